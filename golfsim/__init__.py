@@ -1,0 +1,1 @@
+"""A Monte Carlo research toolkit for Golf solitaire."""

@@ -1,0 +1,1 @@
+"""Statistics, comparisons, round totals and plots. Reads results; plays nothing."""

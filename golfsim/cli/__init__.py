@@ -1,0 +1,1 @@
+"""The click commands. Holds no logic that a notebook would want."""

@@ -1,0 +1,59 @@
+"""The `golfsim` command.
+
+Command modules import only click and the rules at the top, so `--help` starts at once.
+"""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from golfsim.errors import InputError
+from golfsim.version import __version__
+
+# Each is the `command` of the module of that name, in the order that help lists them.
+COMMANDS = (
+    "run", "report", "compare", "plot", "rounds", "claims", "merge",
+    "players", "deal", "solve", "odds", "replay",
+)  # fmt: skip
+INTERRUPTED = 130
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"golfsim.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise BadInput(str(error)) from None
+        except KeyboardInterrupt:
+            click.echo("Stopped.", err=True)
+            ctx.exit(INTERRUPTED)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="golfsim")
+def golfsim() -> None:
+    """Simulate, solve and study Golf solitaire.
+
+    Start with `golfsim run`. Data goes to standard output, and progress and notices to
+    standard error. Bad input exits 2.
+    """
+
+
+def main() -> None:
+    # A legacy console or pipe may be unable to encode a suit symbol or a player's name.
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    golfsim(prog_name="golfsim")

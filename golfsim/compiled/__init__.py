@@ -1,0 +1,1 @@
+"""Vector types and the compile and cache policy. Knows nothing of Golf."""

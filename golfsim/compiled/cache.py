@@ -1,0 +1,88 @@
+"""A disk cache for kernels that is never stale, is locked, and may be unwritable.
+
+numba checks only a kernel's own file, so an edited callee would keep its old code. Here each
+module's kernels live in a folder named from every source file that the module imports.
+"""
+
+import contextlib
+import hashlib
+import os
+import re
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from filelock import FileLock
+from numba.core.caching import FunctionCache
+
+PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(r"^\s*from golfsim([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_config_lock = threading.Lock()
+
+
+def cache_root() -> Path:
+    """Where compiled code is kept. Deleting it costs only compile time."""
+    chosen = os.environ.get("GOLFSIM_CACHE_DIR") or os.environ.get("NUMBA_CACHE_DIR")
+    return Path(chosen or platformdirs.user_cache_dir("golfsim"))
+
+
+@cache
+def _imported_files(source: Path) -> tuple[Path, ...]:
+    candidates = []
+    for module, names in _IMPORT.findall(source.read_text(encoding="utf-8")):
+        parent = PACKAGE.joinpath(*module.split("."))
+        candidates += [parent, *(parent / name for name in re.findall(r"\w+", names))]
+    return tuple(file for stem in candidates if (file := stem.with_suffix(".py")).is_file())
+
+
+@cache
+def source_digest(source: Path) -> str:
+    """A hash of a file and of all in this package that it imports, however indirectly."""
+    found, waiting = {source}, [source]
+    while waiting:
+        new = set(_imported_files(waiting.pop())) - found
+        found |= new
+        waiting += new
+    digests = sorted(hashlib.sha256(file.read_bytes()).digest() for file in found)
+    return hashlib.sha256(b"".join(digests)).hexdigest()
+
+
+class _LockedCache(FunctionCache):
+    """Two processes that save at once could otherwise file one's code under the other's key."""
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError), FileLock(Path(self.cache_path, "lock"), timeout=30):
+            super().save_overload(signature, compiled)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # A damaged entry can fail to unpickle in any way; compile it again.
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+
+def enable_cache(dispatcher: Any) -> None:
+    """Cache a jitted function on disk, or leave it uncached if there is nowhere to write."""
+    source = Path(dispatcher.py_func.__code__.co_filename)
+    if not source.is_file():
+        return
+    config = numba.config
+    flags = (numba.__version__, config.BOUNDSCHECK, config.CPU_NAME, config.CPU_FEATURES)
+    key = hashlib.sha256(f"{source_digest(source)}{flags}{config.OPT}".encode()).hexdigest()
+    folder = cache_root() / f"{source.stem}-{key[:16]}"
+    with _config_lock:
+        users_folder, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+        try:
+            disk_cache = _LockedCache(dispatcher.py_func)
+        except (RuntimeError, OSError):
+            return
+        finally:
+            config.CACHE_DIR = users_folder
+    # numba falls back on __pycache__, where the folder's name would no longer guard the code.
+    if Path(disk_cache.cache_path).is_relative_to(folder):
+        dispatcher._cache = disk_cache

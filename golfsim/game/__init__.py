@@ -1,0 +1,1 @@
+"""Golf as readable Python: rules, cards, positions, decks, board files and scoring."""

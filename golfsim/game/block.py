@@ -1,0 +1,55 @@
+"""Many deals at once, in the arrays that kernels take and return."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.game.cards import Card
+from golfsim.game.position import Position
+from golfsim.game.rules import DECK_SIZE
+from golfsim.game.shuffle import LANES, player_keys
+
+
+class Outcomes(NamedTuple):
+    """The result of each game of a block."""
+
+    strokes: NDArray[np.int8]
+    stock_left: NDArray[np.int8]
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """`count` consecutive deals, numbered from `first`.
+
+    `lanes[g, i, j]` is the rank of card i, in deal order, of the block's deal `g * LANES + j`.
+    The last group is padded with whole deals, which count for nothing.
+    """
+
+    seed: int
+    first: int
+    count: int
+    lanes: NDArray[np.int8]
+
+    @classmethod
+    def from_ranks(cls, ranks: NDArray[np.int8], seed: int = 0, first: int = 1) -> Self:
+        """A block of the deals given as rows of 52 ranks."""
+        padded = np.pad(ranks, ((0, -len(ranks) % LANES), (0, 0)), mode="edge")
+        lanes = padded.reshape(-1, LANES, DECK_SIZE).transpose(0, 2, 1)
+        return cls(seed, first, len(ranks), np.ascontiguousarray(lanes, dtype=np.int8))
+
+    @cached_property
+    def ranks(self) -> NDArray[np.int8]:
+        """One row of 52 ranks for each deal, in deal order."""
+        return self.lanes.transpose(0, 2, 1).reshape(-1, DECK_SIZE)[: self.count].copy()
+
+    @cached_property
+    def keys(self) -> NDArray[np.uint32]:
+        """The key of the player's random stream in each game, padded as `lanes` is."""
+        return player_keys(self.seed, self.first, len(self.lanes))
+
+    def position(self, index: int) -> Position:
+        """The opening position, without suits, of the deal at an index of the block."""
+        return Position.from_deal([Card(rank) for rank in self.ranks[index].tolist()])

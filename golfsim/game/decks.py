@@ -1,0 +1,100 @@
+"""Sources of numbered deals. A deal is identified by its deck, seed and number together."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.errors import InputError, unknown_name
+from golfsim.game.block import Block
+from golfsim.game.cards import PACK, SUITS
+from golfsim.game.position import Position
+from golfsim.game.pysol import pysol_deal
+from golfsim.game.rules import DECK_SIZE
+from golfsim.game.shuffle import LANES, player_keys, shuffled_lanes
+
+DECKS = ("golfsim", "pysol")
+LISTED_DECK = "file"
+MAX_SEED = 2**63 - 1
+MAX_DEAL = 10**18
+
+
+@dataclass(frozen=True)
+class Deck:
+    """Numbered deals, from 1.
+
+    The seed picks the cards of the `golfsim` deck, and players' random streams on every deck.
+    The `file` deck is a user's own deals: `listed` holds 52 indexes into the pack for each.
+    """
+
+    name: str = "golfsim"
+    seed: int = 0
+    listed: bytes = field(default=b"", repr=False)
+
+    def __post_init__(self) -> None:
+        if self.name not in ((LISTED_DECK,) if self.listed else DECKS):
+            raise unknown_name("deck", self.name, DECKS)
+        if not isinstance(self.seed, Integral) or not 0 <= self.seed <= MAX_SEED:
+            raise InputError(f"The seed is a whole number from 0 to 2**63 - 1, not {self.seed!r}.")
+        object.__setattr__(self, "seed", int(self.seed))
+
+    @cached_property
+    def identity(self) -> str:
+        """The deck's name, with a hash of the cards if they came from a file."""
+        if not self.listed:
+            return self.name
+        return f"{self.name}:{hashlib.sha256(self.listed).hexdigest()[:16]}"
+
+    @property
+    def last_deal(self) -> int:
+        return len(self.listed) // DECK_SIZE or MAX_DEAL
+
+    def check_range(self, first: int, count: int) -> None:
+        """Refuse deal numbers that this deck does not have."""
+        for number in (first, first + count - 1):
+            if not isinstance(number, Integral) or not 1 <= number <= self.last_deal:
+                raise InputError(
+                    f"There is no deal {number!r}: this deck's run from 1 to {self.last_deal:,}."
+                )
+
+    def block(self, first: int, count: int) -> Block:
+        """Consecutive deals, for kernels."""
+        self.check_range(first, count)
+        if self.name != "golfsim":
+            return Block.from_ranks(_ranks(self._rows(first, count)), self.seed, first)
+        cards = shuffled_lanes(self.seed, first, groups=-(-count // LANES))
+        return Block(self.seed, first, count, _ranks(cards))
+
+    def position(self, number: int) -> Position:
+        """The opening position of one deal."""
+        self.check_range(number, 1)
+        return Position.from_deal([PACK[card] for card in self._rows(number, 1)[0]])
+
+    def player_key(self, number: int) -> int:
+        """The key of a player's random stream in one deal."""
+        return int(player_keys(self.seed, number, groups=1)[0])
+
+    def _rows(self, first: int, count: int) -> NDArray[np.int8]:
+        if self.listed:
+            rows = np.frombuffer(self.listed, np.int8).reshape(-1, DECK_SIZE)
+            return rows[first - 1 : first - 1 + count]
+        if self.name == "pysol":
+            return np.array([pysol_deal(n) for n in range(first, first + count)], np.int8)
+        cards = shuffled_lanes(self.seed, first, groups=-(-count // LANES))
+        return cards.transpose(0, 2, 1).reshape(-1, DECK_SIZE)[:count]
+
+
+def _ranks(cards: NDArray[np.int8]) -> NDArray[np.int8]:
+    return cards // len(SUITS) + 1
+
+
+def deal(number: int, *, deck: str = "golfsim", seed: int = 0) -> Position:
+    """The opening position of a numbered deal.
+
+    >>> str(deal(10, deck="pysol").foundation)
+    'QS'
+    """
+    return Deck(deck, seed).position(number)

@@ -1,0 +1,36 @@
+"""How a finished game is scored."""
+
+from typing import NamedTuple
+
+from golfsim.game.rules import COLUMN_CARDS
+
+TIERS = {
+    "hole-in-one": range(1),
+    "birdie": range(1, 6),
+    "par": range(6, 11),
+    "bogey": range(11, 21),
+    "double bogey": range(21, COLUMN_CARDS + 1),
+}
+"""The strokes in each tier. These are one guide's names; there is no standard."""
+
+SCORINGS = ("strokes", "traditional")
+
+
+class Outcome(NamedTuple):
+    """The cards left in the columns, and those left undrawn (none, on a loss)."""
+
+    strokes: int
+    stock_left: int
+
+    @property
+    def won(self) -> bool:
+        return self.strokes == 0
+
+    @property
+    def traditional(self) -> int:
+        """The strokes on a loss, and minus the stock left on a win. Lower is better."""
+        return self.strokes - self.stock_left
+
+    @property
+    def tier(self) -> str:
+        return next(name for name, strokes in TIERS.items() if self.strokes in strokes)

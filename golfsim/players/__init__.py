@@ -1,0 +1,1 @@
+"""The plug-in interface, and the built-in players written with it."""

@@ -1,0 +1,1 @@
+"""Experiments, their chunks, the executors that play them and the Parquet store."""

@@ -1,0 +1,1 @@
+"""Exact answers, with the stock known and with the stock hidden."""

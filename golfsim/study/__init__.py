@@ -1,0 +1,1 @@
+"""Questions that both play and analyse."""

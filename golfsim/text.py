@@ -1,0 +1,91 @@
+"""Numbers, lists and text files as people type and save them."""
+
+import codecs
+import re
+from decimal import Decimal
+from numbers import Integral
+from pathlib import Path
+
+from golfsim.errors import InputError
+
+_MULTIPLIERS = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
+_COUNT = re.compile(
+    r"(?P<number>[1-9]\d{0,2}(?:[,_ ']\d{3})+|\d{1,30}(?:\.\d{1,30})?(?:e\+?\d{1,2})?)"
+    r" ?(?P<suffix>[kmbg]?)"
+)
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def parse_count(value: object, what: str = "count") -> int:
+    """A whole number of at least 1.
+
+    >>> {parse_count(text) for text in ("10M", "1e7", "10,000,000", 1e7)}
+    {10000000}
+    """
+    if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1:
+        return int(value)
+    text = " ".join(str(value).lower().split())
+    match = _COUNT.fullmatch(text)
+    # "10.000" is ten in one country and ten thousand in the next.
+    if match and not re.fullmatch(r"\d{1,3}\.\d{3}", text):
+        count = Decimal(re.sub(r"[,_ ']", "", match["number"])) * _MULTIPLIERS[match["suffix"]]
+        if count >= 1 and count == count.to_integral_value():
+            return int(count)
+    raise InputError(
+        f"The {what} must be a whole number of at least 1, not {value!r}. "
+        "Write it like 5000, 10,000,000, 1e7, 250k, 10M or 1B."
+    )
+
+
+def split_list(text: str, separator: str = ",") -> list[str]:
+    """Split at each separator that is outside brackets.
+
+    >>> split_list("first, mine(a=1, b=2)")
+    ['first', 'mine(a=1, b=2)']
+    """
+    items, depth = [""], 0
+    for character in text:
+        depth += (character in "([") - (character in ")]")
+        if character == separator and depth == 0:
+            items.append("")
+        else:
+            items[-1] += character
+    stripped = [item.strip() for item in items if item.strip()]
+    return stripped or [text]
+
+
+def decode(data: bytes, source: str) -> str:
+    """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends made newlines."""
+    marked = [encoding for mark, encoding in _BYTE_ORDER_MARKS if data.startswith(mark)]
+    if not marked and len(data) > 1 and 0 in data[:2]:
+        marked = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
+    for encoding in marked[:1] or ["utf-8-sig", "cp1252"]:
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if not re.search(r"[\x00-\x08\x0e-\x19]", text):
+            return re.sub(r"\r*\n|\r", "\n", text).rstrip("\x1a")
+    raise InputError(f"{source} is not a text file. Save it as plain text, in UTF-8.")
+
+
+def read_text(path: Path, what: str, max_bytes: int) -> str:
+    """A user's text file. `what` names its kind in messages, as in "board file"."""
+    try:
+        with path.open("rb") as file:
+            data = b"" if path.stat().st_size > max_bytes else file.read(max_bytes + 1)
+        too_large = path.stat().st_size > max_bytes or len(data) > max_bytes
+    except OSError as error:
+        reason = error.strerror
+        raise InputError(f"Cannot read the {what} {path}: {reason}. Check the path.") from None
+    if too_large:
+        raise InputError(
+            f"{path} is too large: the limit for a {what} is {max_bytes:,} bytes. "
+            "Check that it is the right file."
+        )
+    return decode(data, str(path))

@@ -1,0 +1,181 @@
+"""The joint table of two series' outcomes on the same deals: all that a paired analysis needs."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.analysis.intervals import (
+    Estimate,
+    mean_interval,
+    paired_difference,
+    paired_ratio,
+    wilson,
+)
+from golfsim.analysis.scores import TRADITIONAL, rescored
+from golfsim.errors import InputError
+from golfsim.game.block import Outcomes
+from golfsim.game.rules import STOCK_SIZE, Variant
+from golfsim.runs.ranges import intersection, total
+from golfsim.runs.stored import Series, StoredRun
+
+SIDE = len(TRADITIONAL)
+TABLE_SHAPE = (SIDE, SIDE)
+_WINS, _LOSSES = slice(STOCK_SIZE + 1), slice(STOCK_SIZE + 1, None)
+_STRIDE = 1 << 16  # Games counted at once: few enough to stay in the processor's cache.
+
+
+@dataclass(frozen=True, eq=False)
+class PairedCounts:
+    """How series `a` and `b` did on the same deals. Differences are a minus b.
+
+    `table[i, j]` counts the deals on which their traditional scores were i - 16 and j - 16.
+    """
+
+    a: Series
+    b: Series
+    ranges: list[range]
+    table: NDArray[np.int64] = field(repr=False)
+
+    @property
+    def deals(self) -> int:
+        return total(self.ranges)
+
+    @property
+    def both(self) -> int:
+        """The deals that both won."""
+        return int(self.table[_WINS, _WINS].sum())
+
+    @property
+    def only_a(self) -> int:
+        """The deals that a won and b lost."""
+        return int(self.table[_WINS, _LOSSES].sum())
+
+    @property
+    def only_b(self) -> int:
+        """The deals that b won and a lost."""
+        return int(self.table[_LOSSES, _WINS].sum())
+
+    def swapped(self) -> "PairedCounts":
+        return PairedCounts(self.b, self.a, self.ranges, self.table.T)
+
+    def win_rate(self, confidence: float = 0.95) -> Estimate:
+        """A's win rate on these deals."""
+        return wilson(self.both + self.only_a, self.deals, confidence)
+
+    def win_difference(self, confidence: float = 0.95) -> Estimate:
+        """A's win rate minus b's."""
+        return paired_difference(self.only_a, self.only_b, self.deals, confidence)
+
+    def win_ratio(self, confidence: float = 0.95) -> Estimate:
+        """A's win rate over b's."""
+        return paired_ratio(self.both, self.only_a, self.only_b, confidence)
+
+    def strokes_difference(self, confidence: float = 0.95) -> Estimate:
+        """A's mean strokes minus b's: below 0 if a is the better."""
+        return mean_interval(*self.differences("strokes"), confidence)
+
+    def differences(self, scoring: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Each possible value of a's score minus b's, and the number of deals that had it."""
+        table = rescored(self.table, scoring)
+        values = np.arange(1 - len(table), len(table))
+        return values, np.array([table.trace(offset=-value) for value in values.tolist()])
+
+
+def describe(series: Series) -> str:
+    """A series as messages name it."""
+    return f"{series.player!r} ({Variant(series.rules, series.draw)})"
+
+
+def paired_counts(
+    stored_a: StoredRun,
+    series_a: Series,
+    stored_b: StoredRun,
+    series_b: Series,
+    deals: Sequence[range] | None = None,
+) -> PairedCounts:
+    """Stream the per-game rows of the deals that two series share, or of those among `deals`."""
+    shared = shared_games(stored_a, series_a, stored_b, series_b)
+    if deals is not None:
+        shared = intersection(shared, deals)
+    if not shared:
+        raise why_unpaired(stored_a, series_a, stored_b, series_b)
+    table = np.zeros(TABLE_SHAPE, np.int64)
+    for a, b in _in_step(stored_a.games(series_a, shared), stored_b.games(series_b, shared)):
+        table += joint_table(a, b)
+    return PairedCounts(series_a, series_b, shared, table)
+
+
+def joint_table(a: Outcomes, b: Outcomes) -> NDArray[np.int64]:
+    """The `table` of `PairedCounts` for two arrays of outcomes on the same deals."""
+    table = np.zeros(SIDE * SIDE, np.int64)
+    for start in range(0, len(a.strokes), _STRIDE):
+        part = slice(start, start + _STRIDE)
+        cells = (a.strokes[part] - a.stock_left[part]).astype(np.int16)
+        cells *= SIDE
+        cells += b.strokes[part] - b.stock_left[part]
+        cells += STOCK_SIZE * (SIDE + 1)
+        table += np.bincount(cells, minlength=len(table))
+    return table.reshape(TABLE_SHAPE)
+
+
+def same_cards(first: StoredRun, second: StoredRun) -> bool:
+    """Whether a deal number means the same deal in two runs."""
+    return (first.deck, first.seed) == (second.deck, second.seed)
+
+
+def shared_games(
+    stored_a: StoredRun, series_a: Series, stored_b: StoredRun, series_b: Series
+) -> list[range]:
+    """The deals for which both series have per-game rows."""
+    if not same_cards(stored_a, stored_b) or {series_a.table, series_b.table} != {"games"}:
+        return []
+    return intersection(stored_a.with_games(series_a), stored_b.with_games(series_b))
+
+
+def why_unpaired(
+    stored_a: StoredRun, series_a: Series, stored_b: StoredRun, series_b: Series
+) -> InputError:
+    """The error for two series that cannot be paired."""
+    both = f"{describe(series_a)} and {describe(series_b)}"
+    if {series_a.table, series_b.table} != {"games"}:
+        return InputError(
+            f"{both} cannot be paired: the fair optimum has a probability for each deal, not a "
+            "game. Choose another player; reports and comparisons show it as a ceiling."
+        )
+    if not same_cards(stored_a, stored_b):
+        return InputError(
+            f"{both} share no deals: one has deck {stored_a.deck}, seed {stored_a.seed} and the "
+            f"other deck {stored_b.deck}, seed {stored_b.seed}. Run both with the same --deck "
+            "and --seed."
+        )
+    if not intersection(stored_a.completed(series_a), stored_b.completed(series_b)):
+        return InputError(
+            f"{both} share no deals: they played different deal numbers. "
+            "Run both with the same --start and --deals."
+        )
+    return InputError(
+        f"Pairing {both} needs the per-game rows of their shared deals, and these results kept "
+        "no games for them. Run them again without --no-games."
+    )
+
+
+def _in_step(
+    first: Iterable[tuple[range, Outcomes]], second: Iterable[tuple[range, Outcomes]]
+) -> Iterator[tuple[Outcomes, Outcomes]]:
+    """Two streams of the same deals, cut wherever either has a break."""
+    others, used, length = iter(second), 0, 0
+    for deals, a in first:
+        done = 0
+        while done < len(deals):
+            if used == length:
+                other_deals, b = next(others)
+                used, length = 0, len(other_deals)
+            count = min(len(deals) - done, length - used)
+            yield _part(a, done, count), _part(b, used, count)
+            done, used = done + count, used + count
+
+
+def _part(outcomes: Outcomes, start: int, count: int) -> Outcomes:
+    return Outcomes(*(column[start : start + count] for column in outcomes))

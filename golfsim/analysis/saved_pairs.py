@@ -1,0 +1,85 @@
+"""`pairs.parquet`: paired counts kept beside a run, one row for each pair of series."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from golfsim.analysis.pairs import TABLE_SHAPE, PairedCounts
+from golfsim.errors import InputError
+from golfsim.runs.stored import Series, StoredRun
+from golfsim.version import __version__
+
+PAIRS_FILE = "pairs.parquet"
+PAIRS_FORMAT = 1
+_SERIES_FIELDS = ("rules", "draw", "player", "identity", "clairvoyant")
+
+
+def read_pairs(run: StoredRun) -> list[PairedCounts]:
+    """The tables saved in a run's folder, if any."""
+    if run.folder is None or not (path := run.folder / PAIRS_FILE).exists():
+        return []
+    try:
+        with path.open("rb") as file:
+            table = pq.ParquetFile(file, page_checksum_verification=True).read()
+        version = int((table.schema.metadata or {})[b"golfsim.pairs_format"])
+        if version <= PAIRS_FORMAT:
+            return [_pair(row, run) for row in table.to_pylist()]
+    except (OSError, KeyError, TypeError, ValueError, pa.ArrowException) as error:
+        raise InputError(
+            f"Cannot use the saved pairs in {path}: {error}. Restore the file, or delete it and "
+            "make it again with `golfsim compare --save`."
+        ) from None
+    raise InputError(f"{path} is in a newer format ({version}). Upgrade golfsim to read it.")
+
+
+def write_pairs(run: StoredRun, pairs: Iterable[PairedCounts]) -> Path:
+    """Add tables to a run's folder. A pair that is there already keeps its widest table."""
+    assert run.folder is not None
+    kept: dict[frozenset[Series], PairedCounts] = {}
+    for pair in sorted([*pairs, *read_pairs(run)], key=lambda pair: pair.deals):
+        kept[frozenset((pair.a, pair.b))] = pair
+    ordered = sorted(kept.values(), key=lambda pair: (repr(pair.a), repr(pair.b)))
+    metadata = {"golfsim.pairs_format": str(PAIRS_FORMAT), "golfsim.version": __version__}
+    table = pa.Table.from_pylist([_row(pair, run) for pair in ordered], metadata=metadata)
+    path = run.folder / PAIRS_FILE
+    temporary = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with temporary.open("wb") as file:
+            pq.write_table(table, file, compression="zstd", write_page_checksum=True)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Nothing was changed.") from None
+    finally:
+        temporary.unlink(missing_ok=True)
+    return path
+
+
+def _row(pair: PairedCounts, run: StoredRun) -> dict[str, Any]:
+    sides = {"a": pair.a, "b": pair.b}
+    return {
+        "deck": run.deck,
+        "seed": run.seed,
+        **{f"{name}_{s}": getattr(sides[s], name) for s in sides for name in _SERIES_FIELDS},
+        "first_deals": [deals[0] for deals in pair.ranges],
+        "last_deals": [deals[-1] for deals in pair.ranges],
+        "counts": pair.table.ravel().tolist(),
+    }
+
+
+def _pair(row: dict[str, Any], run: StoredRun) -> PairedCounts:
+    a, b = (Series(**{name: row[f"{name}_{side}"] for name in _SERIES_FIELDS}) for side in "ab")
+    ends = zip(row["first_deals"], row["last_deals"], strict=True)
+    table = np.array(row["counts"], np.int64).reshape(TABLE_SHAPE)
+    pair = PairedCounts(a, b, [range(first, last + 1) for first, last in ends], table)
+    if (row["deck"], row["seed"]) != (run.deck, run.seed):
+        raise ValueError("they are of another deck or seed")
+    if table.min() < 0 or table.sum() != pair.deals:
+        raise ValueError("their counts do not add up to their deals")
+    return pair

@@ -1,0 +1,93 @@
+"""Numbers as people read them: to the digits that their intervals support."""
+
+from collections.abc import Mapping
+from math import floor, isfinite, isnan, log10
+from typing import Any
+
+from golfsim.analysis.intervals import Estimate
+
+
+def estimate_in(row: Mapping[str, Any], name: str) -> Estimate:
+    """The estimate that a table's row holds as `name`, `name_low` and `name_high`."""
+    return Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"])
+
+
+def value_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
+    """The value alone.
+
+    >>> value_text(Estimate(0.18063, 0.1782, 0.1830), percent=True)
+    '18.06%'
+    """
+    if isnan(estimate.value):
+        return ""
+    return _numbers(estimate, percent, signed)[0] + "%" * percent
+
+
+def interval_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
+    """The interval alone, without its unit.
+
+    >>> interval_text(Estimate(0.18063, 0.1782, 0.1830), percent=True)
+    '17.82 to 18.30'
+    """
+    if isnan(estimate.value):
+        return ""
+    return " to ".join(_numbers(estimate, percent, signed)[1:])
+
+
+def estimate_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
+    """The value, with its interval in brackets."""
+    if isnan(estimate.value):
+        return ""
+    value = value_text(estimate, percent=percent, signed=signed)
+    return f"{value} ({interval_text(estimate, percent=percent, signed=signed)})"
+
+
+def plus_minus_text(estimate: Estimate, *, signed: bool = False) -> str:
+    """The value and the distance to the farther end of its interval.
+
+    >>> plus_minus_text(Estimate(13.4213, 13.384, 13.458))
+    '13.421 ±0.037'
+    """
+    if isnan(estimate.value):
+        return ""
+    reach = max(estimate.high - estimate.value, estimate.value - estimate.low)
+    return f"{value_text(estimate, signed=signed)} ±{reach:.{_decimals(estimate.half_width)}f}"
+
+
+def count_text(count: int) -> str:
+    """A count, exactly, and short where it is round.
+
+    >>> count_text(100_000_000), count_text(2_500_000), count_text(12_345)
+    ('100M', '2.5M', '12,345')
+    """
+    for unit, suffix in ((10**9, "B"), (10**6, "M")):
+        if count >= unit and count % (unit // 10) == 0:
+            return f"{count / unit:g}{suffix}"
+    return f"{count:,}"
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun: "1 deal", "10M deals"."""
+    return f"{count_text(count)} {noun}{'s' * (count != 1)}"
+
+
+def confidence_text(confidence: float) -> str:
+    return f"{100 * confidence:.10g}%"
+
+
+def printable(text: object) -> str:
+    """Text on one line, with control characters spelt out so that they do nothing."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
+
+
+def _numbers(estimate: Estimate, percent: bool, signed: bool) -> list[str]:
+    scale = 100 if percent else 1
+    decimals = _decimals(scale * estimate.half_width)
+    return [f"{scale * number:{'+' * signed}.{decimals}f}" for number in estimate]
+
+
+def _decimals(half_width: float) -> int:
+    """Enough places to give the half-width two figures, or one if it starts with 4 or more."""
+    if not isfinite(half_width) or half_width <= 0:
+        return 2
+    return min(max(-floor(log10(half_width / 4)), 1), 8)

@@ -1,0 +1,38 @@
+"""`golfsim report`."""
+
+from pathlib import Path
+
+import click
+
+from golfsim.cli.options import draw_option, format_option, rules_option
+from golfsim.cli.result_options import confidence_option, folders_argument, player_option
+from golfsim.cli.tables import FORMATS, print_summary
+
+
+@click.command()
+@folders_argument
+@player_option("all")
+@rules_option("all")
+@draw_option("all")
+@confidence_option
+@format_option(*FORMATS)
+def command(
+    folders: tuple[Path, ...],
+    player: list[str],
+    rules: list[str],
+    draw: list[str],
+    confidence: float,
+    output_format: str,
+) -> None:
+    """Print the win rates and scores of stored results.
+
+    Give several folders to see them in one table.
+
+    \b
+    Examples:
+      golfsim report my-run
+      golfsim report my-run --rules wrap --format csv
+    """
+    from golfsim.analysis.results import load
+
+    print_summary(load(*folders).select(player, rules, draw), output_format, confidence)

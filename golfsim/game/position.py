@@ -7,6 +7,7 @@ from typing import Self
 
 from golfsim.errors import InputError
 from golfsim.game.cards import RANK_LETTERS, SUITS, Card
+from golfsim.game.drawing import draw_html, draw_text
 from golfsim.game.rules import (
     ACE,
     COLUMN_CARDS,
@@ -44,6 +45,12 @@ class Position:
                 raise InputError(f"Ranks run from {ACE} (Ace) to {KING} (King); found {rank}.")
             if count > len(SUITS):
                 raise InputError(f"A deck has four cards of rank {RANK_LETTERS[rank]}, not more.")
+
+    def __str__(self) -> str:
+        return draw_text(self)
+
+    def _repr_html_(self) -> str:
+        return draw_html(self)
 
     @classmethod
     def from_deal(cls, cards: Sequence[Card]) -> Self:

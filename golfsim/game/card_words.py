@@ -1,0 +1,113 @@
+"""Cards as people spell them, and the words of a line of cards."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from golfsim.game.cards import RANK_LETTERS, SUITS, Card
+from golfsim.game.rules import ACE, KING
+
+SUIT_SYMBOLS = dict(zip(SUITS, "♣♦♥♠", strict=True))
+SPELLING_HELP = "Write cards like AS, 7h, 10D, TD or Q♠, or ranks alone."
+
+_SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
+_RANK_NAMES = "ace two three four five six seven eight nine ten jack queen king"
+_RANKS = {
+    spelling: rank
+    for rank, name in enumerate(_RANK_NAMES.split(), start=ACE)
+    for spelling in (name, str(rank), RANK_LETTERS[rank].lower())
+}
+_SUITS = {
+    spelling: suit
+    for suit, name, outline in zip(SUITS, _SUIT_NAMES, "♧♢♡♤", strict=True)
+    for spelling in (suit.lower(), SUIT_SYMBOLS[suit], outline)
+}
+_CARDS = {rank: Card(number) for rank, number in _RANKS.items()} | {
+    spelling: Card(number, letter)
+    for rank, number in _RANKS.items()
+    for suit, letter in _SUITS.items()
+    for spelling in (rank + suit, suit + rank)
+    if len(rank) <= 2
+}
+# Unicode's playing cards, which have a Knight between the Jack and the Queen.
+_CARDS |= {
+    chr(0x1F0A0 + 16 * row + rank + (rank > 11)): Card(rank, suit)
+    for row, suit in enumerate("SHDC")
+    for rank in range(ACE, KING + 1)
+}
+
+_RANK, _SUIT = "(?:10|[2-9atjqk])", f"[{''.join(_SUITS)}]"
+_SEPARATORS = r"""\s,;:|/\\&+=*•·→"'`‘’“”«»()\[\]{}<>"""  # noqa: RUF001
+_WORD = re.compile(
+    rf"""(?P<rank>\b(?:{"|".join(_RANKS)}))[ ](?:of[ ])?(?P<suit>{"|".join(_SUIT_NAMES)})\b
+    | \b{_RANK}[ ]{_SUIT}(?!\w)
+    | [^{_SEPARATORS}\-–—_.]+(?:\.0\b)?
+    | (?<![^{_SEPARATORS}])[-–—_.]+(?![^{_SEPARATORS}])""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_GAP = re.compile(r"[-–—_.]+|xx?|empty|none", re.IGNORECASE)
+_RUN_OF_CARDS = re.compile(f"(?:{_RANK}{_SUIT})+|{_RANK}{{4,}}", re.IGNORECASE)
+_CARD_IN_RUN = re.compile(f"{_RANK}{_SUIT}?", re.IGNORECASE)
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0e\ufe0f\ufeff]")
+_COMMENT = re.compile(r"^\s*#.*|#(?!\d).*|//.*")
+
+
+class Word(NamedTuple):
+    """A word of a line, the index of its first character, and the card it spells, if any."""
+
+    text: str
+    start: int
+    card: Card | None
+
+    @property
+    def is_gap(self) -> bool:
+        """Whether it stands for a place without a card."""
+        return bool(_GAP.fullmatch(self.text))
+
+    @property
+    def is_unknown(self) -> bool:
+        return not self.card and not self.is_gap
+
+    @property
+    def has_suit(self) -> bool:
+        return bool(self.card and self.card.suit)
+
+
+def clean(line: str) -> str:
+    """A line without its comment, and without what word processors and phones slip in."""
+    return _COMMENT.sub("", unicodedata.normalize("NFKC", _INVISIBLE.sub("", line)))
+
+
+def split_words(line: str) -> list[Word]:
+    """The words of a line, whatever separates them.
+
+    >>> [str(word.card) for word in split_words("10h, q♠ ace of clubs/7 5S-JH")]
+    ['TH', 'QS', 'AC', '7', '5S', 'JH']
+    """
+    words = []
+    for match in _WORD.finditer(line):
+        text, start = match[0], match.start()
+        spelling = text.lower().replace(" ", "").removesuffix(".0")
+        if match["suit"] and match["rank"].lower() in _RANKS and match["suit"].isascii():
+            card = Card(_RANKS[match["rank"].lower()], match["suit"][0].upper())
+            words.append(Word(text, start, card))
+        elif spelling not in _CARDS and _RUN_OF_CARDS.fullmatch(text):
+            for part in _CARD_IN_RUN.finditer(text):
+                words.append(Word(part[0], start + part.start(), _CARDS.get(part[0].lower())))
+        else:
+            words.append(Word(text, start, _CARDS.get(spelling)))
+    return words
+
+
+def is_prose(words: Sequence[Word]) -> bool:
+    """Whether a line is a title, such as "Tuesday, hole 3", and not cards with a misspelling."""
+    unknown = sum(word.is_unknown for word in words)
+    # Plain numbers are at home in titles, so they count for less than other cards.
+    cards = sum(0.4 if word.text.isdigit() else 1 for word in words if word.card)
+    return unknown > cards
+
+
+def quoted(text: str) -> str:
+    """A user's word for a message: short, and with nothing that a terminal would obey."""
+    return repr(text if len(text) <= 20 else text[:20] + "...")

@@ -1,6 +1,8 @@
 """How a command is given a position: a board file, standard input or a numbered deal."""
 
+import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,48 +15,61 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 
+_NUMBER = re.compile(r"\d[\d,_]{0,30}(?:[kmb]|e\d+)?", re.IGNORECASE)
+
+deals_file_option = click.option(
+    "--deals-file", metavar="FILE", help="Take numbered deals from your own list, one a line."
+)
+
 
 def print_notice(notice: str) -> None:
     click.echo(f"Note: {notice}", err=True)
 
 
-def deck_options(command: Command) -> Command:
-    """`--deck` and `--seed`, each None if not given."""
+def board_options(command: Command) -> Command:
+    """BOARD, `--deal`, `--deck` and `--seed`, each None if not given, for `chosen_position`."""
+    deal = "A numbered deal, in place of BOARD."
     deck = "Whose numbered deals: golfsim or pysol.  [default: golfsim]"
     seed = "The seed of the golfsim deck, and of players' random choices.  [default: 0]"
     command = click.option("--seed", type=int, metavar="N", help=seed)(command)
-    return click.option("--deck", metavar="DECK", help=deck)(command)
+    command = click.option("--deck", metavar="DECK", help=deck)(command)
+    command = click.option("--deal", metavar="N", help=deal)(command)
+    return click.argument("board", required=False)(command)
 
 
-def board_options(command: Command) -> Command:
-    """BOARD, `--deck`, `--seed` and `--deal`, to be passed on to `chosen_position`."""
-    deal = click.option("--deal", metavar="N", help="A numbered deal, in place of BOARD.")
-    return click.argument("board", required=False)(deal(deck_options(command)))
-
-
-def chosen_position(
-    board: str | None, deck: str | None, seed: int | None, deal: str | None
-) -> "Position":
-    """The position that `board_options` name. Notices go to standard error."""
-    from golfsim.game.decks import Deck
-
+def board_or_number(board: str | None, deal: str | None, *deck_choices: object) -> "Position | int":
+    """The position in BOARD, or the deal's number, which may also stand in place of BOARD."""
+    if board and deal is None and _NUMBER.fullmatch(board) and not Path(board).exists():
+        board, deal = None, board
     if board is None and deal is None:
         raise InputError("Give a board file, - for standard input, or a number with --deal N.")
     if board is None:
-        return Deck(deck or "golfsim", seed or 0).position(parse_count(deal, "deal number"))
-    if (deck, seed, deal) != (None, None, None):
-        raise InputError("Give a board file or a numbered deal (--deal, --deck, --seed), not both.")
-    return board_position(board)
+        return parse_count(deal, "deal number")
+    if any(choice is not None for choice in (deal, *deck_choices)):
+        raise InputError("Give a board file or a numbered deal (--deal, --deck...), not both.")
+    return _read(board)
 
 
-def board_position(board: str) -> "Position":
+def chosen_position(
+    board: str | None,
+    deck: str | None,
+    seed: int | None,
+    deal: str | None,
+    deals_file: str | None = None,
+) -> "Position":
+    """The position that `board_options` name. Notices go to standard error."""
+    chosen = board_or_number(board, deal, deck, seed, deals_file)
+    if not isinstance(chosen, int):
+        return chosen
+    from golfsim.game.deal_list import chosen_deck
+
+    return chosen_deck(deck, seed, deals_file, print_notice).position(chosen)
+
+
+def _read(board: str) -> "Position":
     """The position in a file, or on standard input if `board` is "-"."""
-    from pathlib import Path
-
     from golfsim.game.boards import MAX_BOARD_BYTES, parse_board, read_board
 
-    if board.isdigit() and not Path(board).exists():
-        raise InputError(f"There is no board file {board}. For that deal, write --deal {board}.")
     if board != "-":
         return read_board(board, notify=print_notice)
     data = click.get_binary_stream("stdin").read(MAX_BOARD_BYTES + 1)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from golfsim.game.cards import RANK_LETTERS, SUITS, Card
+from golfsim.game.drawing import SUIT_SYMBOLS
 from golfsim.game.rules import ACE, KING
 
-SUIT_SYMBOLS = dict(zip(SUITS, "♣♦♥♠", strict=True))
 SPELLING_HELP = "Write cards like AS, 7h, 10D, TD or Q♠, or ranks alone."
 
 _SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")

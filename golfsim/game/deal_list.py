@@ -13,8 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.errors import InputError
-from golfsim.game.card_words import SUIT_SYMBOLS, Word, clean, is_prose, split_words
+from golfsim.game.card_words import Word, clean, is_prose, split_words
 from golfsim.game.cards import PACK, RANK_LETTERS, SUITS
+from golfsim.game.decks import LISTED_DECK, Deck
+from golfsim.game.drawing import SUIT_SYMBOLS
 from golfsim.game.notices import Notify, warn
 from golfsim.game.rules import DECK_SIZE
 from golfsim.game.written_board import check_one_deck, written_cards
@@ -63,6 +65,20 @@ def read_deal_list(path: str | PathLike[str], *, notify: Notify = warn) -> bytes
     for notice in reader.notices.values():
         notify(f"{path}: {notice}")
     return listed
+
+
+def chosen_deck(
+    deck: str | None,
+    seed: int | None,
+    deals_file: str | PathLike[str] | None,
+    notify: Notify = warn,
+) -> Deck:
+    """The deck that a user's options name, where None is an option not given."""
+    if deals_file is None:
+        return Deck("golfsim" if deck is None else deck, seed or 0)
+    if deck not in (None, LISTED_DECK):
+        raise InputError("A file of deals takes the place of a deck. Give one or the other.")
+    return Deck(LISTED_DECK, seed or 0, read_deal_list(deals_file, notify=notify))
 
 
 def format_deal_list(listed: bytes, first: int = 1) -> str:

@@ -5,14 +5,15 @@ from html import escape
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from golfsim.game.card_words import SUIT_SYMBOLS
-from golfsim.game.cards import RANK_LETTERS, Card
+from golfsim.game.cards import RANK_LETTERS, SUITS, Card
 from golfsim.game.rules import COLUMNS
 
 if TYPE_CHECKING:  # A position draws itself with this module.
     from golfsim.game.position import Position
 
-# Notebooks drop style sheets from saved output, so every style is inline.
+SUIT_SYMBOLS = dict(zip(SUITS, "♣♦♥♠", strict=True))
+
+# Some notebook viewers drop style sheets, so every style is inline.
 _CARD = (
     "display:inline-block;box-sizing:border-box;width:2.7em;margin:1px;padding:0.15em 0;"
     "border:1px solid #888;border-radius:4px;text-align:center;"
@@ -54,7 +55,7 @@ def card_html(card: Card, faded: bool = False) -> str:
 
 
 def draw_html(position: "Position") -> str:
-    """A position for a notebook. Cards that cannot be played yet are grey."""
+    """A position for a notebook. Covered cards are grey."""
     columns = "".join(
         f'<div style="display:flex;flex-direction:column;min-width:3em;align-items:center">{number}'
         + "".join(card_html(card, faded=n < len(column)) for n, card in enumerate(column, start=1))

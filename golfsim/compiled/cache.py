@@ -6,6 +6,7 @@ module's kernels live in a folder named from every source file that the module i
 
 import contextlib
 import hashlib
+import inspect
 import os
 import re
 import threading
@@ -48,6 +49,12 @@ def source_digest(source: Path) -> str:
         waiting += new
     digests = sorted(hashlib.sha256(file.read_bytes()).digest() for file in found)
     return hashlib.sha256(b"".join(digests)).hexdigest()
+
+
+def code_digest(*definitions: Any) -> str:
+    """A hash that identifies some of this package's functions or classes, and all they use."""
+    parts = [(each.__name__, source_digest(Path(inspect.getfile(each)))) for each in definitions]
+    return hashlib.sha256(str(parts).encode()).hexdigest()[:24]
 
 
 class _LockedCache(FunctionCache):

@@ -6,32 +6,44 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 from numba import types
-from numba.extending import overload_attribute, overload_method, register_jitable
+from numba.core.typing.templates import infer_getattr, make_overload_method_template
+from numba.extending import overload, register_jitable
 
 Record = TypeVar("Record", bound=type)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_INLINE = {"forceinline": True}
+_methods: dict[str, dict[type, Callable[..., Any]]] = {}
 
 
 def portable(function: Function) -> Function:
     """Leave a function as plain Python, but let kernels call it too."""
-    return register_jitable(**_INLINE)(function)
+    return register_jitable(forceinline=True)(function)
 
 
 def compiled_methods(record: Record) -> Record:
-    """Make a named tuple's own methods and properties available inside kernels."""
-    for name, member in vars(record).items():
-        function = member.fget if isinstance(member, property) else member
-        if isinstance(function, FunctionType) and function.__module__ == record.__module__:
-            _expose(record, name, function, isinstance(member, property))
+    """Make a named tuple's own methods available inside kernels.
+
+    numba files methods by name alone, so records that share a name must share its signature.
+    """
+    for name, method in vars(record).items():
+        if isinstance(method, FunctionType) and method.__module__ == record.__module__:
+            if name not in _methods:
+                _register(name, method, _methods.setdefault(name, {}))
+            _methods[name][record] = method
     return record
 
 
-def _expose(record: type, name: str, function: Callable[..., Any], is_property: bool) -> None:
-    @functools.wraps(function)
-    def choose(instance: Any, *args: Any, **kwargs: Any) -> Callable[..., Any] | None:
-        return function if instance.instance_class is record else None
+def _register(name: str, example: Callable[..., Any], owners: dict[type, Any]) -> None:
+    @functools.wraps(example)
+    def choose(instance: Any, *args: Any, **kwargs: Any) -> Any:
+        return owners.get(instance.instance_class)
 
-    register = overload_attribute if is_property else overload_method
-    register(types.BaseNamedTuple, name, jit_options=_INLINE)(choose)
+    base = make_overload_method_template(types.BaseNamedTuple, name, choose, inline="never")
+
+    # Left to itself, numba would let the method hide a field of any other named tuple.
+    def resolve(template: Any, record: Any, attribute: str) -> Any:
+        owned = record.instance_class in owners
+        return base._resolve(template, record, attribute) if owned else None
+
+    infer_getattr(type(base.__name__, (base,), {"_resolve": resolve}))
+    overload(choose, jit_options={"forceinline": True})(choose)

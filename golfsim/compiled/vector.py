@@ -140,7 +140,9 @@ def splat(typing: Any, value: Any, lanes: Any) -> Typed:
     return vector(value, lanes), codegen
 
 
-def _address(context: Any, builder: Any, array_type: Any, values: Any, vector: Vector) -> Any:
+def address(context: Any, builder: Any, array_type: Any, values: Any, lanes: int) -> Any:
+    """Emit a pointer to the vector at `values`, which are an array and a flat index."""
+    vector = Vector(array_type.dtype, lanes)
     array, index = context.make_array(array_type)(context, builder, values[0]), values[1]
     if context.enable_boundscheck:  # numba's own checks do not see raw loads and stores.
         for end in (index, builder.add(index, index.type(vector.lanes - 1))):
@@ -157,7 +159,7 @@ def load(typing: Any, array: Any, index: Any, lanes: Any) -> Typed:
     vector = Vector(array.dtype, lanes.literal_value)
 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, values, vector), align=1)
+        return builder.load(address(context, builder, array, values, vector.lanes), align=1)
 
     return vector(array, types.intp, lanes), codegen
 
@@ -169,7 +171,7 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Typed:
         return None
 
     def codegen(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, array, values, vector), align=1)
+        builder.store(values[2], address(context, builder, array, values, vector.lanes), align=1)
 
     return types.none(array, types.intp, vector), codegen
 

@@ -64,20 +64,21 @@ class Deck:
         """Consecutive deals, for kernels."""
         self.check_range(first, count)
         if self.name != "golfsim":
-            return Block.from_ranks(_ranks(self._rows(first, count)), self.seed, first)
+            return Block.from_ranks(_ranks(self.rows(first, count)), self.seed, first)
         cards = shuffled_lanes(self.seed, first, groups=-(-count // LANES))
         return Block(self.seed, first, count, _ranks(cards))
 
     def position(self, number: int) -> Position:
         """The opening position of one deal."""
-        self.check_range(number, 1)
-        return Position.from_deal([PACK[card] for card in self._rows(number, 1)[0]])
+        return Position.from_deal([PACK[card] for card in self.rows(number, 1)[0]])
 
     def player_key(self, number: int) -> int:
         """The key of a player's random stream in one deal."""
         return int(player_keys(self.seed, number, groups=1)[0])
 
-    def _rows(self, first: int, count: int) -> NDArray[np.int8]:
+    def rows(self, first: int, count: int) -> NDArray[np.int8]:
+        """A row of 52 indexes into the pack for each of consecutive deals."""
+        self.check_range(first, count)
         if self.listed:
             rows = np.frombuffer(self.listed, np.int8).reshape(-1, DECK_SIZE)
             return rows[first - 1 : first - 1 + count]

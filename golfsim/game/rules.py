@@ -36,6 +36,11 @@ END_RULE_ALIASES = {
 DRAW_RULES = ("any", "stuck")
 
 
+def neighbour(rank: int, step: int) -> int:
+    """The rank one up (`step` 1) or down (-1), counting round the corner from King to Ace."""
+    return (rank - ACE + step) % RANKS + ACE
+
+
 def end_rule_name(name: str) -> str:
     """The standard name of an end rule, given any of its names."""
     spelling = str(name).strip().lower().replace("_", "-")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from golfsim.compiled.records import compiled_methods, portable
 from golfsim.game.position import Position
-from golfsim.game.rules import ACE, COLUMNS, KING, NO_CARD, Variant
+from golfsim.game.rules import ACE, COLUMNS, KING, NO_CARD, Variant, neighbour
 
 RANDOM_RANGE = 2**15
 """`random` gives whole numbers below this."""
@@ -18,12 +18,18 @@ _WORD = 0xFFFFFFFF
 
 
 @portable
-def scramble(word: int) -> int:
+def _scramble(word: int) -> int:
     """A 32-bit hash. The constants are those of Chris Wellons's hash prospector."""
     word &= _WORD
     word = (word ^ word >> 16) * 0x21F0AAAD & _WORD
     word = (word ^ word >> 15) * 0x735A2D97 & _WORD
     return word ^ word >> 15
+
+
+@portable
+def random_number(key: int, moves_left: int, stream: int) -> int:
+    """A player's randomness is a hash, so that every engine and a replay draw the same."""
+    return _scramble(key + moves_left * 0x9E3779B9 ^ _scramble(stream)) >> 17
 
 
 @compiled_methods
@@ -99,8 +105,7 @@ class View(NamedTuple):
 
     def random(self, stream: int = 0) -> int:
         """A number from 0 to 32,767, fixed by the game, the move number and `stream` alone."""
-        cards_to_go = self.cards_left + self.stock_left
-        return scramble(self.packed_key ^ scramble((stream & _WORD) * 64 + cards_to_go)) >> 17
+        return random_number(self.packed_key, self.cards_left + self.stock_left, stream)
 
     def _moved(self, foundation: int, played: int, heights: int, unseen: int) -> "View":
         return View(
@@ -126,7 +131,7 @@ def pack_rules(variant: Variant) -> tuple[int, int]:
     """A view's `packed_up` and `packed_down`."""
 
     def table(step: int) -> int:
-        neighbours = {on: (on - ACE + step) % KING + ACE for on in range(ACE, KING + 1)}
+        neighbours = {on: neighbour(on, step) for on in range(ACE, KING + 1)}
         return _pack([NO_CARD, *(rank * variant.fits(rank, on) for on, rank in neighbours.items())])
 
     return table(1), table(-1)

@@ -1,0 +1,133 @@
+"""The function behind a heuristic or planner: its parameters, identity and source."""
+
+import hashlib
+import inspect
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from numbers import Integral, Real
+from types import FunctionType
+from typing import Any, Self
+
+from golfsim.compiled.source import Standalone
+from golfsim.errors import InputError, PlayerError, unknown_name
+
+Limits = Mapping[str, tuple[float, float]]
+_KINDS: dict[type, tuple[type, str]] = {
+    bool: (bool, "True or False"),
+    int: (Integral, "a whole number"),
+    float: (Real, "a number"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class PlayerFunction:
+    """A function and the values of its parameters. Only built-ins have a `version`."""
+
+    function: Any
+    defaults: dict[str, Any]
+    limits: Limits
+    version: int | None
+    changed: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, function: Any, given: int, limits: Limits | None, version: int | None) -> Self:
+        """Wrap a function whose first `given` arguments come from the engine."""
+        if not isinstance(function, FunctionType):
+            raise PlayerError(f"A player is made from a plain Python function, not {function!r}.")
+        arguments = list(inspect.signature(function).parameters.values())
+        defaults = {each.name: each.default for each in arguments[given:]}
+        plain = all(each.kind is each.POSITIONAL_OR_KEYWORD for each in arguments)
+        if (
+            len(arguments) < given
+            or not plain
+            or not _KINDS.keys() >= set(map(type, defaults.values()))
+        ):
+            raise PlayerError(
+                f"{function.__name__}() must take what it sees first, then only parameters with a "
+                "number, True or False as their default, like `def mine(play, weight=2)`."
+            )
+        for name in (limits or {}).keys() - defaults.keys():
+            raise unknown_name("parameter in limits", name, defaults)
+        made = cls(function, defaults, limits or {}, version)
+        if version is None:
+            made.standalone()  # Reads the source now, before the file can be edited.
+        return made
+
+    @property
+    def bare_name(self) -> str:
+        name = self.function.__name__
+        return name if self.version is None else name.replace("_", "-")
+
+    @property
+    def source_name(self) -> str:
+        """What `standalone` calls the function."""
+        return self.function.__name__.replace("<lambda>", "anonymous")
+
+    @property
+    def name(self) -> str:
+        return self.bare_name + format_parameters(self.changed)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return self.defaults | self.changed
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        return tuple(self.parameters.values())
+
+    @property
+    def code_identity(self) -> str:
+        if self.version is not None:
+            return f"{self.bare_name}@{self.version}"
+        # Not cached: a notebook may have changed a global that the function reads.
+        return hashlib.sha256(self.standalone().text.encode()).hexdigest()[:20]
+
+    def standalone(self) -> Standalone:
+        return Standalone(self.function, self.source_name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.version is None:
+            return type(self), tuple(vars(self).values())
+        return _built_in, (self.function.__module__, self.function.__name__, self.changed)
+
+    def with_parameters(self, values: Mapping[str, Any]) -> Self:
+        merged = self.parameters | {name: self._checked(name, values[name]) for name in values}
+        changed = {name: value for name, value in merged.items() if value != self.defaults[name]}
+        return replace(self, changed=changed)
+
+    def _checked(self, name: str, value: Any) -> Any:
+        if not self.defaults:
+            raise InputError(f"The player {self.name!r} takes no parameters; leave {name!r} out.")
+        if name not in self.defaults:
+            raise unknown_name(f"parameter of {self.bare_name}", name, self.defaults)
+        kind = type(self.defaults[name])
+        accepted, description = _KINDS[kind]
+        if not isinstance(value, accepted) or isinstance(value, bool) != (kind is bool):
+            hint = (
+                " (Make its default a float to allow fractions.)"
+                if kind is int and self.version is None
+                else ""
+            )
+            raise InputError(
+                f"{self.bare_name}'s {name} must be {description}, not {value!r}.{hint}"
+            )
+        low, high = self.limits.get(
+            name, (-(2**63), 2**63 - 1) if kind is int else (-math.inf, math.inf)
+        )
+        if not low <= value <= high or not math.isfinite(value):
+            raise InputError(
+                f"{self.bare_name}'s {name} must be from {low} to {high}, not {value}."
+            )
+        return kind(value)
+
+
+def _built_in(module: str, name: str, changed: dict[str, Any]) -> PlayerFunction:
+    return replace(getattr(import_module(module), name).parts[0], changed=changed)
+
+
+def format_parameters(parameters: Mapping[str, Any]) -> str:
+    """`(miss=0.05)`, or nothing if there are none."""
+    listed = ", ".join(f"{name}={value!r}" for name, value in parameters.items())
+    return f"({listed})" if listed else ""

@@ -1,0 +1,184 @@
+"""The heuristic: a plug-in that scores one candidate play."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from numbers import Real
+from typing import Any, overload
+
+import numpy as np
+
+from golfsim.compiled.checked import compile_checked
+from golfsim.compiled.jit import inlined, rebound
+from golfsim.compiled.lanes import LaneLoop
+from golfsim.compiled.symbols import NotVectorisable
+from golfsim.errors import InputError
+from golfsim.game.rules import COLUMNS, DRAW, Variant
+from golfsim.players.fair import FairPlayer, compiled_once
+from golfsim.players.function import Limits, PlayerFunction, format_parameters
+from golfsim.players.player import Engine
+from golfsim.simulator.play import Play, play_of
+from golfsim.simulator.vector_engine import compile_game, trace_game
+from golfsim.simulator.view import View
+
+Score = Callable[..., Any]
+VECTOR_SPEED, SCALAR_SPEED = 2e7, 3e5
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Heuristic(FairPlayer):
+    """A player made by `@heuristic`, or several of them that break each other's ties."""
+
+    needs_draw_any: bool = False
+
+    def then(self, tie_breaker: "Heuristic") -> "Heuristic":
+        """This heuristic, with its ties broken by another. A play that either declines is declined.
+
+        >>> import golfsim
+        >>> golfsim.player("follow-on").then(golfsim.player("tallest")).name
+        'follow-on+tallest'
+        """
+        if not isinstance(tie_breaker, Heuristic):
+            raise InputError(f"Only heuristics combine, and {tie_breaker!r} is not one.")
+        return Heuristic(
+            parts=self.parts + tie_breaker.parts,
+            label=f"{self.name}+{tie_breaker.name}" if self.label or tie_breaker.label else None,
+            needs_draw_any=self.needs_draw_any or tie_breaker.needs_draw_any,
+        )
+
+    def check(self, variant: Variant) -> None:
+        if self.needs_draw_any and variant.must_play:
+            raise InputError(
+                f"The player {self.name!r} draws when it could play, which `stuck` forbids. "
+                "Run it with the draw rule `any` only."
+            )
+
+    @property
+    def speed(self) -> float:
+        return VECTOR_SPEED if isinstance(self._traced(), LaneLoop) else SCALAR_SPEED
+
+    def chooser(self, variant: Variant) -> Callable[[View], int]:
+        def choose(view: View) -> int:
+            ranked = []
+            for column in view.plays():
+                play = play_of(view, column)
+                scores = [_checked(part.function(play, *part.arguments)) for part in self.parts]
+                if not play.can_draw or all(score is not None for score in scores):
+                    ranked.append(([(score is not None, score or 0) for score in scores], -column))
+            return -max(ranked)[1] if ranked else DRAW
+
+        return choose
+
+    def definition(self) -> str:
+        first, *rest = (
+            f"golfsim.heuristic({part.source_name}){format_parameters(part.changed)}"
+            if part.version is None
+            else f"golfsim.player({part.name!r})"
+            for part in self.parts
+        )
+        return first + "".join(f".then({each})" for each in rest)
+
+    def _traced(self) -> LaneLoop | str:
+        """The game in lanes, or the reason that it cannot be."""
+
+        def trace() -> LaneLoop | str:
+            try:
+                return trace_game([partial(_score, part) for part in self.parts])
+            except NotVectorisable as reason:
+                return str(reason)
+
+        return compiled_once(f"traced {self.identity}", trace)
+
+    def _engines(self, variant: Variant, reason: str = "") -> Iterator[Engine]:
+        loop = self._traced()
+        if isinstance(loop, LaneLoop):
+            play = compiled_once(loop.digest, partial(compile_game, loop))
+            yield Engine(partial(play, variant), "vector")
+            loop = "in lanes it plays differently"
+        yield from super()._engines(variant, loop)
+
+    def _compiled_chooser(self) -> Any:
+        rank = inlined(_no_more_scores)
+        for part in reversed(self.parts):
+            score = compile_checked(part.function)
+            rank = inlined(rebound(_rank, _score_play=score, _rank_by_rest=rank))
+        return inlined(rebound(_choose_best, _rank_by_rest=rank))
+
+    def _arguments(self, variant: Variant) -> tuple[Any, ...]:
+        return (tuple(part.arguments for part in self.parts),)
+
+
+def _score(part: PlayerFunction, play: Play) -> Any:
+    return part.function(play, *part.arguments)
+
+
+def _checked(score: Any) -> Any:
+    if score is not None and (not isinstance(score, Real | np.bool_) or score != score):
+        raise ValueError(f"a score must be a number, or None to decline the play, not {score!r}")
+    return score
+
+
+# Templates for the compiled twin of `Heuristic.chooser`. `rebound` gives these names a meaning.
+_score_play: Any = None
+_rank_by_rest: Any = None
+
+
+def _no_more_scores(play: Play, arguments: Any) -> Any:
+    return True, (0,)
+
+
+def _rank(play: Play, arguments: Any) -> Any:
+    """Whether no score declines the play, and a tuple by which plays sort."""
+    score = _score_play(play, *arguments[0])
+    accepted, rest = _rank_by_rest(play, arguments[1:])
+    value = 0 if score is None else score + 0
+    if value != value:
+        raise ValueError
+    return accepted and score is not None, (int(score is not None), value) + rest  # noqa: RUF005
+
+
+def _choose_best(view: View, arguments: Any) -> int:
+    best_column, best_rank = DRAW, None
+    for column in range(COLUMNS):
+        if view.can_play(column):
+            play = play_of(view, column)
+            accepted, rank = _rank_by_rest(play, arguments)
+            if (accepted or not play.can_draw) and (best_rank is None or rank > best_rank):
+                best_column, best_rank = column, rank
+    return best_column
+
+
+@overload
+def heuristic(function: Score, /) -> Heuristic: ...
+@overload
+def heuristic(*, limits: Limits | None = None) -> Callable[[Score], Heuristic]: ...
+def heuristic(function: Any = None, /, *, limits: Limits | None = None) -> Any:
+    """Make a player of a function that scores a `Play`. The highest is played, ties to the left.
+
+    Return None to decline a play; if all are declined, the player draws. Where it may not draw,
+    None is merely the lowest score. Further arguments with defaults are the player's parameters,
+    and `limits` gives the range of any of them.
+
+    >>> @heuristic
+    ... def dig(play, bonus=2):
+    ...     return play.height + bonus * play.fits(play.beneath(), on=play.rank)
+    >>> dig(bonus=3).name
+    'dig(bonus=3)'
+    """
+
+    def decorate(function: Score) -> Heuristic:
+        return Heuristic(parts=(PlayerFunction.of(function, 1, limits, version=None),))
+
+    return decorate if function is None else decorate(function)
+
+
+def built_in_heuristic(
+    *, version: int, limits: Limits | None = None, needs_draw_any: bool = False
+) -> Callable[[Score], Heuristic]:
+    """`@heuristic` for golfsim's own. Raise `version` whenever the play changes."""
+
+    def decorate(function: Score) -> Heuristic:
+        part = PlayerFunction.of(function, 1, limits, version)
+        return Heuristic(parts=(part,), needs_draw_any=needs_draw_any)
+
+    return decorate

@@ -1,0 +1,86 @@
+"""The planner: a plug-in that sees the whole position and names its move."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, overload
+
+from golfsim.compiled.checked import compile_checked
+from golfsim.game.rules import Variant
+from golfsim.players.fair import FairPlayer
+from golfsim.players.function import Limits, PlayerFunction, format_parameters
+from golfsim.simulator.view import View
+
+USERS_PLANNER_SPEED = 1e4
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Planner(FairPlayer):
+    """A player made by `@planner`."""
+
+    games_a_second: float | Callable[..., float] = USERS_PLANNER_SPEED
+    equipment: Callable[..., Any] | None = None
+
+    @property
+    def speed(self) -> float:
+        rate = self.games_a_second
+        return rate(**self.parameters) if callable(rate) else rate
+
+    def chooser(self, variant: Variant) -> Callable[[View], int]:
+        function, arguments = self.parts[0].function, self._arguments(variant)
+        return lambda view: function(view, *arguments)
+
+    def _compiled_chooser(self) -> Any:
+        return compile_checked(self.parts[0].function)
+
+    def _arguments(self, variant: Variant) -> tuple[Any, ...]:
+        equipment = (self.equipment(variant, **self.parameters),) if self.equipment else ()
+        return (*equipment, *self.parts[0].arguments)
+
+    def definition(self) -> str:
+        part = self.parts[0]
+        return f"golfsim.planner({part.source_name}){format_parameters(part.changed)}"
+
+
+@overload
+def planner(function: Callable[..., int], /) -> Planner: ...
+@overload
+def planner(*, limits: Limits | None = None) -> Callable[[Callable[..., int]], Planner]: ...
+def planner(function: Any = None, /, *, limits: Limits | None = None) -> Any:
+    """Make a player of a function from a `View` to a column (0 to 6) or `DRAW`.
+
+    It is called for every move, and only when a legal move exists. Further arguments with
+    defaults are the player's parameters, and `limits` gives the range of any of them.
+
+    >>> import golfsim
+    >>> @planner
+    ... def rightmost(view):
+    ...     plays = view.plays()
+    ...     return plays[-1] if plays else golfsim.DRAW
+    >>> rightmost.moves(golfsim.deal(10, deck="pysol"), golfsim.Variant())[:2]
+    [3, -1]
+    """
+
+    def decorate(function: Callable[..., int]) -> Planner:
+        return Planner(parts=(PlayerFunction.of(function, 1, limits, version=None),))
+
+    return decorate if function is None else decorate(function)
+
+
+def built_in_planner(
+    *,
+    version: int,
+    speed: float | Callable[..., float],
+    equipment: Callable[..., Any],
+    limits: Limits | None = None,
+) -> Callable[[Callable[..., int]], Planner]:
+    """`@planner` for golfsim's own. Raise `version` whenever the play changes.
+
+    `equipment(variant, **parameters)` makes the function's second argument, such as weights and
+    scratch space, once for each block of games.
+    """
+
+    def decorate(function: Callable[..., int]) -> Planner:
+        part = PlayerFunction.of(function, 2, limits, version)
+        return Planner(parts=(part,), games_a_second=speed, equipment=equipment)
+
+    return decorate

@@ -1,0 +1,98 @@
+"""Loading a user's player from `file.py:name` or `package.module:name`. This runs their code."""
+
+import importlib
+import linecache
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from types import FunctionType, ModuleType
+
+from golfsim.compiled.source import is_library
+from golfsim.errors import InputError, PlayerError, unknown_name
+from golfsim.players.fair import FairPlayer, users_line
+from golfsim.text import read_text
+
+MAX_PLUGIN_BYTES = 10_000_000
+
+
+def load_plugin(text: str, base: Path) -> FairPlayer:
+    """The player that `text` names. A file is read afresh each time, so edits always count."""
+    place, _, name = text.rpartition(":")
+    if text.endswith(".py") or not place:
+        raise PlayerError(f"Say which player in {text!r} you mean: write it as mine.py:name.")
+    if place.endswith(".py") or "/" in place or "\\" in place:
+        path = base / Path(place).expanduser()
+        module, files = _run_file(path)
+        origin = (f"{path.name}:{name}", files)
+    else:
+        with _reporting(place), _searching(base):
+            module, origin = importlib.import_module(place), None
+    player = _find(module, name, place)
+    return replace(player if player.name == name else player.named(name), origin=origin)
+
+
+def _run_file(path: Path) -> tuple[ModuleType, dict[str, str]]:
+    """A file's module, and the source of it and of the files beside it that it imports."""
+    source = read_text(path, "plug-in", MAX_PLUGIN_BYTES)
+    module, before = ModuleType(f"golfsim_plugin_{path.stem}"), set(sys.modules)
+    module.__file__ = filename = str(path)
+    # With no time stamp, tracebacks and identities keep to this text though the file changes.
+    linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
+    files = {path.name: source}
+    sys.modules[module.__name__] = module  # Dataclasses look for their module as they are made.
+    try:
+        with _reporting(filename), _searching(path.parent):
+            exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
+    finally:
+        del sys.modules[module.__name__]
+        for name in set(sys.modules) - before:
+            file = Path(getattr(sys.modules[name], "__file__", None) or "")
+            if file.parent == path.parent.resolve() and not is_library(sys.modules[name]):
+                files[file.name] = read_text(file, "plug-in", MAX_PLUGIN_BYTES)
+                del sys.modules[name]
+    return module, files
+
+
+@contextmanager
+def _searching(folder: Path) -> Iterator[None]:
+    """Let imports find a folder's modules, and leave no bytecode there to go stale."""
+    entry, wrote_bytecode = str(folder.resolve()), not sys.dont_write_bytecode
+    sys.path.append(entry)
+    sys.dont_write_bytecode = True
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.path.remove(entry)
+        sys.dont_write_bytecode = not wrote_bytecode
+
+
+@contextmanager
+def _reporting(place: str) -> Iterator[None]:
+    try:
+        yield
+    except SyntaxError as error:
+        where = f"{error.filename}, line {error.lineno}"
+        raise PlayerError(
+            f"Cannot load {place}: {error.msg} ({where}). Mend it and run again."
+        ) from None
+    except (Exception, SystemExit) as error:
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        problem = f"{kind}{str(error).rstrip('.')}{users_line(error)}"
+        raise PlayerError(f"Cannot load {place}: {problem}. Mend it and run again.") from error
+
+
+def _find(module: ModuleType, name: str, place: str) -> FairPlayer:
+    found = getattr(module, name, None)
+    if isinstance(found, FairPlayer):
+        return found
+    players = [each for each, value in vars(module).items() if isinstance(value, FairPlayer)]
+    advice = "Put @golfsim.heuristic or @golfsim.planner on the line above"
+    if isinstance(found, FunctionType):
+        line = found.__code__.co_firstlineno
+        raise PlayerError(f"{name} ({place}, line {line}) is a plain function. {advice} it.")
+    if not players:
+        raise PlayerError(f"{place} has no player {name!r}, nor any other. {advice} a function.")
+    raise PlayerError(str(unknown_name(f"player in {place}", name, players)))

@@ -1,0 +1,112 @@
+"""Common tips, each read as exactly as it can be.
+
+A tip scores only what it is about, and leaves the rest to ties, so that `tip+baseline` measures
+the tip alone. Tips 1 to 7 come from guides; tip 8 and the second half of tip 5 are golfsim's.
+"""
+
+from golfsim.compiled.records import portable
+from golfsim.game.rules import ACE, COLUMN_HEIGHT, COLUMNS, KING
+from golfsim.players.heuristic import built_in_heuristic
+from golfsim.simulator import run_search
+from golfsim.simulator.play import Play
+from golfsim.simulator.view import RANDOM_RANGE
+
+_MISSING_STREAM = 1000  # Beyond `random`'s, so that the two are independent when combined.
+
+
+@built_in_heuristic(version=1)
+def longest_run(play: Play) -> int:
+    """Tip 1, keep runs going: make the play that starts the longest chain.
+
+    It looks at every face-up card, buried ones too, and at no draw.
+    """
+    return run_search.longest_run(play.fair_view.after(play.column))
+
+
+@built_in_heuristic(version=1)
+def follow_on(play: Play) -> int:
+    """Tip 3: prefer a play whose next card in the column will be playable too.
+
+    That is, the card beneath fits on the card played.
+    """
+    return play.fits(play.beneath(), on=play.rank)
+
+
+@portable
+def _chains_from(play: Play, column: int, depth: int) -> int:
+    """Whether a column, from `depth` down, is two or more cards that play one after another."""
+    view = play.fair_view
+    chains = view.height(column) >= depth + 2
+    for upper in range(depth, COLUMN_HEIGHT - 1):
+        lower = view.card(column, upper + 1)
+        chains &= (lower == 0) | view.fits(lower, on=view.card(column, upper))
+    return chains
+
+
+@built_in_heuristic(version=1)
+def clear_column(play: Play) -> int:
+    """Tip 4: spot columns that clear in one run (4-5-4-5); save and plan for their entry cards.
+
+    A column is ready if it has two or more cards and they chain. Best is a play from a ready
+    column, then an entry card: one on which a ready column's exposed card fits. Worst is a card
+    that would be the entry to another column that is one play short of ready: it is saved if
+    there is a choice.
+    """
+    enters = wasted = False
+    for column in range(COLUMNS):
+        other = column != play.column
+        enters |= other & _chains_from(play, column, 0) & play.fits(play.exposed(column), play.rank)
+        wasted |= (
+            other
+            & _chains_from(play, column, 1)
+            & play.fits(play.fair_view.card(column, 1), play.rank)
+        )
+    return 4 * _chains_from(play, play.column, 0) + 2 * enters - wasted
+
+
+@built_in_heuristic(version=1)
+def king_ace(play: Play) -> int:
+    """Tip 5: under wrap, favour King-Ace transitions; without it, get Kings and Aces out.
+
+    Under wrap it prefers a King on an Ace or an Ace on a King; otherwise, any King or Ace.
+    """
+    is_end = (play.rank == KING) | (play.rank == ACE)
+    turns_corner = play.rank + play.foundation == KING + ACE
+    return is_end & turns_corner if play.fits(ACE, on=KING) else is_end
+
+
+@built_in_heuristic(version=1)
+def depth(play: Play) -> int:
+    """Tip 6, depth beats width: give up a two-card run to open a five-deep column.
+
+    It prefers a column of five cards unless a run of three or more is on offer.
+    """
+    return play.height == COLUMN_HEIGHT and run_search.longest_run(play.fair_view) <= 2
+
+
+@built_in_heuristic(version=1, limits={"miss": (0, 1)}, needs_draw_any=True)
+def careless(play: Play, miss: float = 0.05) -> int | None:
+    """Tip 7, scan twice before drawing: this player does not, to show what that costs.
+
+    At every move it overlooks each play with probability `miss` (to within 1/32,768), and draws
+    if it sees none. With the stock empty it looks until it finds them all. Needs draw rule `any`.
+    """
+    overlooked = play.random(_MISSING_STREAM) < miss * RANDOM_RANGE
+    return None if overlooked & play.can_draw else 0
+
+
+@built_in_heuristic(version=1, limits={"unseen": (1, 8)})
+def count_cards(play: Play, unseen: int = 3) -> int | None:
+    """Tip 8, count cards: hold a play back when the unseen cards favour it.
+
+    It holds back a column's last card, which uncovers nothing, if no exposed card would follow it
+    and at least `unseen` cards in the stock would accept it later.
+    """
+    followed = False
+    for column in range(COLUMNS):
+        followed |= play.fits(play.exposed(column), on=play.rank)
+    above, below = play.rank % KING + 1, (play.rank + KING - 2) % KING + 1
+    chances = play.unseen(above) * play.fits(play.rank, on=above)
+    chances += play.unseen(below) * play.fits(play.rank, on=below)
+    holds = (play.height == 1) & (followed == 0) & (chances >= unseen) & play.can_draw
+    return None if holds else 0

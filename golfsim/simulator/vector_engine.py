@@ -1,0 +1,187 @@
+"""Play a game in every SIMD lane, with no branches.
+
+One move of the game is written here on symbols. The heuristic's own arithmetic is traced into the
+middle of it, and the whole is compiled as a single loop.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial, reduce
+from operator import or_
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.compiled.jit import specialised
+from golfsim.compiled.lanes import Carried, LaneLoop
+from golfsim.compiled.symbols import Symbol, maximum, pick, select, symbol, variable
+from golfsim.compiled.tracing import Traced, trace
+from golfsim.compiled.vector import store
+from golfsim.game.block import Block, Outcomes
+from golfsim.game.rules import (
+    ACE,
+    COLUMN_CARDS,
+    COLUMN_HEIGHT,
+    COLUMNS,
+    DECK_SIZE,
+    KING,
+    NO_CARD,
+    STOCK_SIZE,
+    Variant,
+    neighbour,
+)
+from golfsim.game.shuffle import LANES
+from golfsim.simulator.lane_view import NOTHING_FITS, LaneView
+from golfsim.simulator.play import Play, play_of
+
+Score = Callable[[Play], Any]
+
+_ENDS = [(rank, step) for rank in (ACE, KING) for step in (1, -1)]
+_DEAL = [variable(f"card {index}", ACE, KING) for index in range(DECK_SIZE)]
+_DEALT_COLUMNS = [
+    _DEAL[start : start + COLUMN_HEIGHT] for start in range(0, COLUMN_CARDS, COLUMN_HEIGHT)
+]
+_DEALT_STOCK = _DEAL[COLUMN_CARDS + 1 :]
+_NOW = LaneView(
+    foundation=variable("foundation", ACE, KING),
+    cards_left=variable("cards left", 0, COLUMN_CARDS),
+    stock_left=variable("stock left", 0, STOCK_SIZE),
+    must_play=variable("must play", 0, 1),
+    cards=[
+        [variable(f"card {depth} of {column}", NO_CARD, KING) for depth in range(COLUMN_HEIGHT)]
+        for column in range(COLUMNS)
+    ],
+    heights=[variable(f"height {column}", 0, COLUMN_HEIGHT) for column in range(COLUMNS)],
+    unseen_counts=[variable(f"unseen {rank}", 0, 4) for rank in range(ACE, KING + 1)],
+    ends={end: variable(f"end {end}", NOTHING_FITS, KING) for end in _ENDS},
+    key=variable("key", 0, 2**32 - 1),
+)
+
+
+def _candidate(column: int) -> Play:
+    """Scores count only where the column can be played, so its card and height are at least 1."""
+    play = play_of(_NOW, column)  # type: ignore[arg-type]
+    return play._replace(rank=maximum(play.rank, ACE), height=maximum(play.height, 1))  # type: ignore[arg-type]
+
+
+def _best(candidates: list[Symbol], scores: list[Traced]) -> list[Symbol]:
+    """Keep the candidates with the highest score, counting None as the lowest."""
+    lowest = min(0, *(0 if value is None else value.low for value, _ in scores))
+    values = [
+        select(is_none, lowest - 1, 0 if value is None else value) for value, is_none in scores
+    ]
+    if len({value.digest for value in values}) == 1:
+        return candidates
+    floor = min(0, *(value.low for value in values))
+    pairs = list(zip(candidates, values, strict=True))
+    best = reduce(maximum, (select(candidate, value, floor) for candidate, value in pairs))
+    return [candidate & (value == best) for candidate, value in pairs]
+
+
+def _choose(scores: Sequence[Score]) -> list[Symbol]:
+    """For each column, whether it is played. At most one is."""
+    plays = [_candidate(column) for column in range(COLUMNS)]
+    table = [[trace(partial(score, play)) for play in plays] for score in scores]
+    candidates = [
+        _NOW.can_play(play.column)
+        & (reduce(or_, (each.is_none for each in row)) & play.can_draw == 0)
+        for play, *row in zip(plays, *table, strict=True)
+    ]
+    taken, chosen = symbol(0), []
+    for candidate in reduce(_best, table, candidates):
+        chosen.append(candidate & (taken == 0))
+        taken |= candidate
+    return chosen
+
+
+def _of_chosen(chosen: list[Symbol], values: Sequence[Any]) -> Symbol:
+    result = values[0]
+    for is_chosen, value in zip(chosen[1:], values[1:], strict=True):
+        result = select(is_chosen, value, result)
+    return result
+
+
+def _in_pairs(cards: Sequence[Symbol]) -> list[Symbol]:
+    """Two ranks to a byte, which halves the selections needed to fetch one."""
+    return [cards[index] | cards[index + 1] << 4 for index in range(0, len(cards) - 1, 2)]
+
+
+def _card_at(index: Symbol, pairs: Sequence[Symbol]) -> Symbol:
+    pair = pick(index, [each for pair in pairs for each in (pair, pair)])
+    return select(index & 1, pair >> 4, pair) & 15
+
+
+def trace_game(scores: Sequence[Score]) -> LaneLoop:
+    """The loop that plays by the first score, then the next, then the leftmost column.
+
+    Raises `NotVectorisable` if a score cannot be computed in lanes.
+    """
+    chosen = _choose(scores)
+    plays = reduce(or_, chosen)
+    draws = (plays == 0) & (_NOW.stock_left > 0) & (_NOW.cards_left > 0)
+    drawn = _card_at(_NOW.stock_left - 1, _in_pairs(_DEALT_STOCK[::-1]))
+    played = _of_chosen(chosen, [cards[0] for cards in _NOW.cards])
+    foundation = select(plays, played, select(draws, drawn, _NOW.foundation))
+    state = [
+        Carried(_NOW.foundation, _DEAL[COLUMN_CARDS], foundation),
+        Carried(_NOW.cards_left, symbol(COLUMN_CARDS), _NOW.cards_left - plays),
+        Carried(_NOW.stock_left, symbol(STOCK_SIZE), _NOW.stock_left - draws),
+        *_column_state(chosen),
+    ]
+    for rank, count in enumerate(_NOW.unseen_counts, ACE):
+        dealt = symbol(sum(card == rank for card in _DEALT_STOCK))
+        state.append(Carried(count, dealt, count - (select(draws, drawn, NO_CARD) == rank)))
+    inputs = [_DEAL, [_NOW.key], [_NOW.must_play, *_NOW.ends.values()]]
+    return LaneLoop(inputs, state, plays | draws, [_NOW.cards_left, _NOW.stock_left])
+
+
+def _column_state(chosen: list[Symbol]) -> Iterator[Carried]:
+    """The heights, and the card at each depth. Depths that no one reads cost nothing."""
+    height = _of_chosen(chosen, _NOW.heights)
+    dealt_pairs = zip(*map(_in_pairs, _DEALT_COLUMNS), strict=True)
+    pairs = [_of_chosen(chosen, each) for each in dealt_pairs]
+    for column, is_chosen in enumerate(chosen):
+        old = _NOW.heights[column]
+        yield Carried(old, symbol(COLUMN_HEIGHT), old - is_chosen)
+        for depth, card in enumerate(_NOW.cards[column]):
+            index = height - (depth + 2)
+            uncovered = select(index >= 0, _card_at(index, pairs), NO_CARD)
+            dealt = _DEALT_COLUMNS[column][-1 - depth]
+            yield Carried(card, dealt, select(is_chosen, uncovered, card))
+
+
+def _play_lanes(
+    deals: NDArray[np.int8],
+    keys: NDArray[np.uint32],
+    rules: NDArray[np.int8],
+    out: NDArray[np.int8],
+) -> None:
+    for group in range(len(deals)):
+        strokes, stock_left = _play_group((deals[group], keys[min(group, len(keys) - 1)], rules))
+        store(out[0], group * LANES, strokes)
+        store(out[1], group * LANES, stock_left)
+
+
+_play_group: Any = None  # Bound to each heuristic's loop by `specialised`.
+_NO_KEYS = np.zeros((1, LANES), np.uint32)
+
+
+def compile_game(loop: LaneLoop) -> Callable[[Variant, Block], Outcomes]:
+    """A function that plays a block with a traced game."""
+    kernel = specialised(_play_lanes, loop.digest, _play_group=loop.function(LANES))
+    uses_random = loop.reads(_NOW.key)
+
+    def play(variant: Variant, block: Block) -> Outcomes:
+        keys = block.keys.reshape(-1, LANES) if uses_random else _NO_KEYS
+        out = np.empty((2, len(block.lanes) * LANES), np.int8)
+        kernel(block.lanes, keys, _rule_lanes(variant), out)
+        return Outcomes(*out[:, : block.count])
+
+    return play
+
+
+@cache
+def _rule_lanes(variant: Variant) -> NDArray[np.int8]:
+    neighbours = [(on, neighbour(on, step)) for on, step in _ENDS]
+    ends = [rank if variant.fits(rank, on) else NOTHING_FITS for on, rank in neighbours]
+    return np.repeat(np.array([variant.must_play, *ends], np.int8), LANES)

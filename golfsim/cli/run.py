@@ -1,0 +1,87 @@
+"""`golfsim run`."""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from golfsim.cli.board_options import print_notice
+from golfsim.cli.options import draw_option, format_option, listed, rules_option
+from golfsim.cli.tables import FORMATS, print_summary
+
+
+@click.command("run", short_help="Play many deals and store the results.")
+@click.argument("experiment", required=False)
+@click.option(
+    "--deals",
+    metavar="COUNT",
+    help="Like 5000, 1e7 or 10M.  [default: 1M, or fewer for a slow player]",
+)
+@click.option("--start", metavar="DEAL", help="The number of the first deal.  [default: 1]")
+@click.option("--seed", metavar="N", help="Picks the shuffles and players' luck.  [default: 0]")
+@click.option(
+    "--deck", metavar="DECK", help="golfsim, or pysol for PySolFC's deals.  [default: golfsim]"
+)
+@click.option("--deals-file", metavar="FILE", help="Play your own deals, one on each line.")
+@rules_option("all four")
+@draw_option("any")
+@click.option(
+    "--player",
+    "players",
+    multiple=True,
+    callback=listed,
+    metavar="PLAYER",
+    help="A name from `golfsim players`, mine.py:name or package.module:name, with commas or "
+    "repeats.  [default: tallest]",
+)
+@click.option(
+    "--games/--no-games",
+    default=None,
+    help="Keep a row for each game, or only counts.  [default: games]",
+)
+@click.option(
+    "--precision",
+    metavar="WIDTH",
+    help="Play until each win rate is known to plus or minus this, like 0.001 or 0.1%. "
+    "--deals is then the most to play.",
+)
+@click.option(
+    "--baseline",
+    metavar="PLAYER",
+    help="Apply --precision to each paired difference from this player.",
+)
+@click.option(
+    "--out",
+    metavar="DIR",
+    help="The folder for results.  [default: under results/, named from the run]",
+)
+@click.option("--workers", metavar="N", help="Local threads.  [default: one for each core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Play on the Dask cluster at this address.")
+@format_option(*FORMATS)
+def command(experiment: str | None, output_format: str, **flags: Any) -> None:
+    """Play every combination of player, end rule and draw rule on the same deals.
+
+    EXPERIMENT is a TOML file of these options, which flags override, or the folder of an earlier
+    run. On a folder with results in it, only what is missing is played: that resumes a stopped
+    run, or adds deals, players or rules.
+
+    \b
+    Examples:
+      golfsim run --deals 10M --rules strict,wrap --player first,tallest
+      golfsim run --player mine.py:name --precision 0.05% --out results/mine
+    """
+    from golfsim.runs.experiment import load_experiment
+    from golfsim.runs.manifest import MANIFEST
+    from golfsim.study.running import run_experiment
+
+    given = {name: value for name, value in flags.items() if value != []}
+    loaded = load_experiment(experiment, given, print_notice)
+    out = loaded.out or loaded.default_folder()
+    try:
+        results = run_experiment(replace(loaded, out=out), progress=True)
+    except KeyboardInterrupt:
+        if (out / MANIFEST).exists():
+            click.echo(f"The work so far is in {out}. The same command resumes it.", err=True)
+        raise
+    print_summary(results, output_format)
+    click.echo(f"Results are in {out}", err=True)

@@ -1,0 +1,201 @@
+"""An experiment: who plays which deals under which rules, from a file, flags or both."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from golfsim.errors import InputError, unknown_name
+from golfsim.game.deal_list import chosen_deck
+from golfsim.game.decks import Deck
+from golfsim.game.notices import Notify, warn
+from golfsim.game.rules import END_RULES, Variant
+from golfsim.players.loading import load_player
+from golfsim.players.player import Player
+from golfsim.runs.chunks import ends, short_hash
+from golfsim.runs.experiment_file import EXPERIMENT, read_experiment_file
+from golfsim.runs.manifest import read_manifest
+from golfsim.runs.settings import (
+    MAX_DEALS,
+    MAX_SERIES,
+    RUN_KEYS,
+    SHARED_KEYS,
+    Settings,
+    checked,
+)
+from golfsim.runs.stored import Series
+
+RESULTS = Path("results")
+_DEFAULTS = {"start": 1, "rules": list(END_RULES), "draw": ["any"], "games": True}
+_DEFAULT_DEALS, _DEFAULT_SECONDS = 10**6, 30
+
+
+@dataclass(frozen=True)
+class Request:
+    """One player, under one variant, on one range of deals."""
+
+    player: Player
+    variant: Variant
+    deals: range
+    games: bool
+
+    @cached_property
+    def series(self) -> Series:
+        player, variant = self.player, self.variant
+        labels = (variant.rules, variant.draw, player.name, player.identity)
+        return Series(*labels, player.clairvoyant, player.table)
+
+    @property
+    def keeps_rows(self) -> bool:
+        return self.games or self.player.table == "odds"
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """With a `precision`, the deals of each request are the most that it may take."""
+
+    deck: Deck
+    requests: list[Request]
+    precision: float | None
+    baseline: str | None
+    out: Path | None
+    workers: int | None
+    scheduler: Any
+
+    def default_folder(self) -> Path:
+        """A folder named from everything that decides the results."""
+        asked = sorted(
+            short_hash(*vars(each.series).values(), ends(each.deals), each.keeps_rows)
+            for each in self.requests
+        )
+        name = short_hash(self.deck.identity, self.deck.seed, asked, self.precision, self.baseline)
+        return RESULTS / f"run-{name[:12]}"
+
+
+def load_experiment(
+    file: str | PathLike[str] | None, given: Mapping[str, Any], notify: Notify = warn
+) -> Experiment:
+    """An experiment file, or a run's folder, overridden by the given settings that are not None."""
+    path = None if file is None else Path(file).expanduser()
+    settings = _overridden(_file_settings(path) if path else {}, checked(given, RUN_KEYS))
+    deck = chosen_deck(
+        settings.get("deck"), settings.get("seed"), settings.get("deals_file"), notify
+    )
+    requests = _requests(settings, deck)
+    return Experiment(
+        deck,
+        requests,
+        settings.get("precision"),
+        _baseline(settings, requests),
+        *map(settings.get, ("out", "workers", "scheduler")),
+    )
+
+
+def _file_settings(path: Path) -> Settings:
+    if not path.is_dir():
+        return read_experiment_file(path)
+    read_manifest(path)
+    return read_experiment_file(path / EXPERIMENT) | {"out": path}
+
+
+def _overridden(file: Settings, flags: Settings) -> Settings:
+    """Flags beat everything in the file. A player named in both keeps its table."""
+    if flags.keys() & {"deck", "deals_file"}:
+        file = {key: value for key, value in file.items() if key not in ("deck", "deals_file")}
+    tables = [
+        {key: value for key, value in table.items() if key not in flags}
+        for table in file.get("players", [])
+    ]
+    if "players" in flags:
+        tables = [
+            table | entry
+            for entry in flags["players"]
+            for table in [each for each in tables if each["player"] == entry["player"]] or [{}]
+        ]
+    return _DEFAULTS | file | flags | {"players": tables or [{"player": "tallest"}]}
+
+
+def _requests(settings: Settings, deck: Deck) -> list[Request]:
+    shared = {key: settings[key] for key in SHARED_KEYS if key in settings}
+    tables = [shared | table for table in settings["players"]]
+    count = sum(
+        math.prod(map(len, (table["rules"], table["draw"], *table.get("sweep", {}).values())))
+        for table in tables
+    )
+    if count > MAX_SERIES:
+        raise InputError(
+            f"That is {count:,} combinations of player, rules and draw rule; the limit is "
+            f"{MAX_SERIES:,}. Split it into several runs."
+        )
+    entrants = [(table, player) for table in tables for player in _swept(table)]
+    _check_names([player for _, player in entrants])
+    requests = []
+    for table, player in entrants:
+        start = table["start"]
+        deck.check_range(start, 1)
+        if "deals" in table:
+            deals = table["deals"]
+        elif deck.listed or "precision" in settings:
+            deals = min(deck.last_deal - start + 1, MAX_DEALS)
+        else:
+            deals = _default_deals([each for other, each in entrants if "deals" not in other])
+        deck.check_range(start, deals)
+        for rules, draw in product(table["rules"], table["draw"]):
+            variant = Variant(rules, draw)
+            player.check(variant)
+            requests.append(Request(player, variant, range(start, start + deals), table["games"]))
+    return requests
+
+
+def _swept(table: Settings) -> Iterator[Player]:
+    player, sweep = load_player(table["player"], table.get("sources")), table.get("sweep", {})
+    for values in product(*sweep.values()):
+        yield player(**dict(zip(sweep, values, strict=True))) if sweep else player
+
+
+def _default_deals(players: list[Player]) -> int:
+    """A million, or the power of ten that the slowest player can manage in a short while."""
+    manageable = min(player.speed for player in players) * _DEFAULT_SECONDS
+    return min(_DEFAULT_DEALS, 10 ** max(math.floor(math.log10(manageable)), 1))
+
+
+def _check_names(players: list[Player]) -> None:
+    identities: dict[str, str] = {}
+    for player in players:
+        if identities.setdefault(player.name, player.identity) != player.identity:
+            raise InputError(f"Two different players are named {player.name!r}. Rename one.")
+
+
+def _baseline(settings: Settings, requests: list[Request]) -> str | None:
+    """The name in the results of the baseline, which must have games to pair with every other."""
+    if "baseline" not in settings:
+        return None
+    if "precision" not in settings:
+        raise InputError("A baseline is only for --precision. Give that too, or leave it out.")
+    names = list(dict.fromkeys(request.player.name for request in requests))
+    name = settings["baseline"]
+    if name not in names:
+        table = next((each for each in settings["players"] if each["player"] == name), {})
+        if table or not isinstance(name, str) or "(" in name:
+            name = load_player(name, table.get("sources")).name
+        if name not in names:
+            raise unknown_name("baseline", name, names)
+    if len(names) < 2:
+        raise InputError("A baseline needs another player to be compared with. Add one.")
+    own = {(each.variant, each.deals.start) for each in requests if each.player.name == name}
+    for request in requests:
+        if not request.games or request.player.table != "games":
+            raise InputError(
+                f"A baseline pairs per-game rows, and {request.player.name!r} would have none. "
+                "Leave out --no-games and any player of exact odds."
+            )
+        if (request.variant, request.deals.start) not in own:
+            raise InputError(
+                f"The baseline {name!r} must also play {request.variant} from deal "
+                f"{request.deals.start:,}, to be compared with {request.player.name!r}."
+            )
+    return str(name)

@@ -1,0 +1,81 @@
+"""Experiment files, in TOML: reading a user's, and writing the one that a folder keeps."""
+
+import re
+import tomllib
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from golfsim.errors import InputError
+from golfsim.game.decks import DECKS
+from golfsim.runs.ledger import Ledger
+from golfsim.runs.ranges import difference
+from golfsim.runs.settings import RUN_KEYS, SHARED_KEYS, Settings, checked
+from golfsim.text import read_text
+
+EXPERIMENT = "experiment.toml"
+LISTED_DEALS = "deals.txt"
+MAX_BYTES = 2_000_000
+
+_HINTS = (
+    (r"[“”‘’„]", 'Use straight quotes, like "this".'),  # noqa: RUF001
+    (r"[^\x00-\x7f\w]", "It has a special space or symbol; type the line again."),
+    (r"\\", "Write paths with /, not \\."),
+    (r"=\s*(True|False|TRUE|FALSE)\b", "Write true and false in lower case."),
+    (r"=\s*\[?\s*[\w.,%/:-]*[A-Za-z,%]", 'Text, and counts like "10M", go in quotes.'),
+    (r"^\s*[\w-]+\s*:", "Write key = value."),
+)
+
+
+def read_experiment_file(path: Path) -> Settings:
+    """The settings in a file. Its paths are relative to it."""
+    text = read_text(path, "experiment file", MAX_BYTES)
+    try:
+        settings = checked(tomllib.loads(text), RUN_KEYS)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.{_hint(text, str(error))}") from None
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"In {path}, {error}") from None
+    if not settings:
+        raise InputError(f'{path} sets nothing. Add a line like players = ["tallest"].')
+    for key in settings.keys() & {"out", "deals_file"}:
+        settings[key] = _beside(path, settings[key])
+    for entry in settings.get("players", []):
+        entry["sources"] = _beside(path, entry.get("sources", Path()))
+    return settings
+
+
+def _beside(file: Path, path: Path) -> Path:
+    return file.parent / str(path).replace("\\", "/")
+
+
+def _hint(text: str, message: str) -> str:
+    place, lines = re.search(r"at line (\d+)", message), text.rstrip("\n").split("\n")
+    line = lines[min(int(place[1]), len(lines)) - 1 if place else -1][:200]
+    hint = next((f" {hint}" for pattern, hint in _HINTS if re.search(pattern, line)), "")
+    return f" The line is: {line.strip()!r}.{hint}"
+
+
+def format_experiment(run: Ledger) -> bytes:
+    """An experiment that asks for everything that was ever asked of a run."""
+    rules = defaultdict(list)
+    for series, entry in run.entries.items():
+        counted_only = difference(entry.requested, entry.rows_requested)
+        for games, ranges in ((True, entry.rows_requested), (False, counted_only)):
+            for deals in ranges:
+                rules[entry.recipe, entry.sources, series.draw, deals, games].append(series.rules)
+    tables: list[dict[str, Any]] = [
+        {"player": recipe}
+        | ({"sources": sources} if sources else {})
+        | {"rules": ", ".join(names), "draw": draw}
+        | {"start": deals.start, "deals": len(deals), "games": games}
+        for (recipe, sources, draw, deals, games), names in rules.items()
+    ]
+    # What all agree on goes at the top, where a player that is added later takes it up too.
+    shared = {key: tables[0][key] for key in SHARED_KEYS if len({t[key] for t in tables}) == 1}
+    deck = {"deck": run.deck} if run.deck in DECKS else {"deals_file": LISTED_DEALS}
+    own = ({key: table[key] for key in table if key not in shared} for table in tables)
+    parts = [tomli_w.dumps(deck | {"seed": run.seed} | shared), *map(tomli_w.dumps, own)]
+    return "\n[[players]]\n".join(parts).encode()

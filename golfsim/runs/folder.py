@@ -1,0 +1,157 @@
+"""Reading a folder of results, and finding what in it is damaged. This never runs its code."""
+
+import logging
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+from golfsim.errors import InputError
+from golfsim.runs.chunks import Checksum, Chunk, best_cover, covered, describe
+from golfsim.runs.counting import count_outcomes
+from golfsim.runs.ledger import Ledger
+from golfsim.runs.manifest import (
+    DISTRIBUTION,
+    RECORDS,
+    TABLES,
+    parse_distribution,
+    parse_record,
+    read_manifest,
+    series_key,
+)
+from golfsim.runs.ranges import difference
+from golfsim.runs.rows import as_outcomes, decode_rows, holds
+from golfsim.runs.stored import Series
+
+_ROWS_FILE = re.compile(r"(?P<key>[0-9a-f]{16})-(?P<first>\d{19})-(?P<count>[1-9]\d*)\.parquet")
+_MOST_NAMED = 10
+
+log = logging.getLogger("golfsim")
+
+
+@dataclass(eq=False, repr=False)
+class FolderRun(Ledger):
+    """A run on disk, as it stood when opened."""
+
+    folder: Path
+    problems: list[str] = field(default_factory=list)
+    lost_rows: dict[Series, list[range]] = field(default_factory=dict)
+    """Deals that had rows, in files now damaged or missing."""
+    unusable: list[Path] = field(default_factory=list)
+    """Files of rows that are damaged, or that repeat the deals of others."""
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        deck, seed, entries = read_manifest(folder)
+        run = cls(deck, seed, folder.absolute(), {entry.series: entry for entry in entries})
+        try:
+            run._find_chunks()
+        except OSError as error:
+            raise InputError(f"Cannot read {error.filename or folder}: {error.strerror}.") from None
+        return run
+
+    def rows_path(self, series: Series, deals: range) -> Path:
+        # Padding makes the order of the names that of the deals.
+        name = f"{series_key(self, series)}-{deals.start:019}-{len(deals)}.parquet"
+        return self.folder / series.table / name
+
+    def rows_bytes(self, series: Series, chunk: Chunk) -> bytes:
+        path = self.rows_path(series, chunk.deals)
+        data = path.read_bytes() if path.is_file() else b""
+        if chunk.rows is None or not chunk.rows.matches(data):
+            raise InputError(
+                f"{path} is damaged or missing. Delete it if it is there; then "
+                f"`golfsim run {self.folder}` plays its deals again."
+            )
+        return data
+
+    def report_problems(self, remedy: str) -> None:
+        if self.problems:
+            more = len(self.problems) - _MOST_NAMED
+            lines = self.problems[:_MOST_NAMED] + [f"... and {more:,} more."] * (more > 0)
+            log.warning("In %s:\n  %s\n%s", self.folder, "\n  ".join(lines), remedy)
+
+    def _find_chunks(self) -> None:
+        recorded, files = self._recorded_chunks(), self._rows_files()
+        for series in self.series:
+            key = series_key(self, series)
+            self.chunks[series] = self._checked(series, recorded[key], files[series])
+
+    def _recorded_chunks(self) -> dict[str, list[Chunk]]:
+        found = []
+        if (self.folder / DISTRIBUTION).exists():
+            spans = parse_distribution((self.folder / DISTRIBUTION).read_bytes())
+            if spans is None:
+                self.problems.append(f"{DISTRIBUTION} is damaged.")
+            found += spans or []
+        if (self.folder / RECORDS).exists():
+            with (self.folder / RECORDS).open("rb") as lines:
+                for number, line in enumerate(lines, 1):
+                    if record := parse_record(line):
+                        found.append(record)
+                    elif line.endswith(b"\n"):  # Otherwise it was still being written.
+                        self.problems.append(f"Line {number} of {RECORDS} is damaged.")
+        by_key = defaultdict(list)
+        for key, chunk in found:
+            by_key[key].append(chunk)
+        return by_key
+
+    def _rows_files(self) -> dict[Series, set[range]]:
+        by_key = {(each.table, series_key(self, each)): each for each in self.series}
+        files = defaultdict(set)
+        for table in TABLES:
+            for path in (self.folder / table).glob("[!._]*"):
+                name = _ROWS_FILE.fullmatch(path.name)
+                if name and (series := by_key.get((table, name["key"]))):
+                    first = int(name["first"])
+                    files[series].add(range(first, first + int(name["count"])))
+                else:
+                    log.warning("%s is no part of this run; move it out of that folder.", path)
+        return files
+
+    def _checked(self, series: Series, recorded: list[Chunk], files: set[range]) -> list[Chunk]:
+        """The chunks of a series that can be trusted. Counts outlive the loss of their rows."""
+        with_rows = {chunk.deals: chunk for chunk in recorded if chunk.rows}
+        whole = {deals: self._whole(series, deals, with_rows.get(deals)) for deals in files}
+        kept = {chunk.deals: chunk for chunk in best_cover(filter(None, whole.values()))}
+        self.unusable += [self.rows_path(series, deals) for deals in files - kept.keys()]
+        suspects = sorted((files | with_rows.keys()) - kept.keys(), key=lambda deals: deals.start)
+        at_hand = covered(kept.values())
+        self.lost_rows[series] = difference(suspects, at_hand)
+        for deals in suspects:
+            if difference([deals], at_hand):
+                self.problems.append(
+                    f"{series.table}/{self.rows_path(series, deals).name} is "
+                    f"{'damaged' if deals in files else 'missing'} ({series.player}, "
+                    f"{series.rules} rules, draw {series.draw}, {describe(deals)})."
+                )
+        counted = {chunk.deals: replace(chunk, rows=None) for chunk in recorded if chunk.counts}
+        return list((counted | kept).values())
+
+    def _whole(self, series: Series, deals: range, record: Chunk | None) -> Chunk | None:
+        """The chunk in a file of rows, or None if the file is damaged."""
+        path = self.rows_path(series, deals)
+        status = path.stat()
+        if record and record.rows:
+            if (record.rows.size, record.rows.modified_ns) == (status.st_size, status.st_mtime_ns):
+                return record
+            data = path.read_bytes()
+            if not record.rows.matches(data):
+                return None
+            counts = record.counts
+        else:  # A run was killed before it could write the record, or the records were left behind.
+            data = path.read_bytes()
+            if not holds(data, self.deck, self.seed, series, deals):
+                return None
+            is_games = series.table == "games"
+            counts = count_outcomes([as_outcomes(decode_rows(data))]) if is_games else ()
+        return Chunk(deals, counts, Checksum.of(data)._replace(modified_ns=status.st_mtime_ns))
+
+
+def open_run(path: str | PathLike[str]) -> FolderRun:
+    """Open a folder of results, finished or not. Damaged files are named and left out."""
+    run = FolderRun.read(Path(path).expanduser())
+    run.report_problems(f"`golfsim run {path}` mends this.")
+    return run

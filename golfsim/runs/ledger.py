@@ -1,0 +1,155 @@
+"""The books of a run: what was asked of each series, and the chunks that answer it."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import psutil
+from numpy.typing import NDArray
+
+from golfsim.errors import InputError
+from golfsim.game.block import Outcomes
+from golfsim.runs.chunks import Chunk, best_cover, covered
+from golfsim.runs.counting import count_grid
+from golfsim.runs.ranges import difference, intersection, union
+from golfsim.runs.rows import Columns, as_outcomes, decode_rows
+from golfsim.runs.stored import Series, StoredRun
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What was asked of a series, and how to load its player again."""
+
+    series: Series
+    requested: list[range]
+    rows_requested: list[range]
+    path: str  # The engine's: vector, scalar, python or exact.
+    recipe: str
+    sources: str = ""  # The folder, within the run's, with the plug-in's files.
+
+    def plus(self, other: "Entry") -> "Entry":
+        return replace(
+            self,
+            requested=union([*self.requested, *other.requested]),
+            rows_requested=union([*self.rows_requested, *other.rows_requested]),
+        )
+
+
+@dataclass(eq=False, repr=False)
+class Ledger(StoredRun):
+    """Chunks with rows never overlap. Others may, so counts always come from `cover`."""
+
+    deck: str
+    seed: int
+    folder: Path | None = None
+    entries: dict[Series, Entry] = field(default_factory=dict)
+    chunks: dict[Series, list[Chunk]] = field(default_factory=dict)
+
+    @abstractmethod
+    def rows_bytes(self, series: Series, chunk: Chunk) -> bytes:
+        """The Parquet file of a chunk that has rows."""
+
+    @property
+    def series(self) -> list[Series]:
+        return list(self.entries)
+
+    def cover(self, series: Series) -> list[Chunk]:
+        return best_cover(self.chunks[series])
+
+    def rows_chunks(self, series: Series) -> list[Chunk]:
+        with_rows = (chunk for chunk in self.chunks[series] if chunk.rows)
+        return sorted(with_rows, key=lambda chunk: chunk.deals.start)
+
+    def requested(self, series: Series) -> list[range]:
+        return self.entries[series].requested
+
+    def completed(self, series: Series) -> list[range]:
+        return covered(self.cover(series))
+
+    def with_games(self, series: Series) -> list[range]:
+        if series.table != "games":
+            return []
+        return intersection(covered(self.rows_chunks(series)), self.completed(series))
+
+    def counts(self, series: Series) -> NDArray[np.int64]:
+        return count_grid(chunk.counts for chunk in self.cover(series))
+
+    def rows(self, series: Series, deals: Sequence[range]) -> Iterator[tuple[range, Columns]]:
+        """The stored columns of some deals, in deal order, a chunk or less at a time."""
+        chunks = self.rows_chunks(series)
+        if difference(deals, covered(chunks)):
+            raise InputError(
+                f"This run has no per-game rows for some of those deals of {series.player!r}. "
+                "Run it again without --no-games."
+            )
+        for chunk in chunks:
+            parts = intersection([chunk.deals], deals)
+            columns = decode_rows(self.rows_bytes(series, chunk)) if parts else {}
+            for part in parts:
+                within = slice(part.start - chunk.deals.start, part.stop - chunk.deals.start)
+                yield part, {name: values[within] for name, values in columns.items()}
+
+    def games(self, series: Series, deals: Sequence[range]) -> Iterator[tuple[range, Outcomes]]:
+        return ((part, as_outcomes(columns)) for part, columns in self.rows(series, deals))
+
+    def odds(self, series: Series) -> dict[str, NDArray[np.generic]]:
+        parts = [
+            {"deal": np.arange(deals.start, deals.stop, dtype=np.int64)} | columns
+            for deals, columns in self.rows(series, self.completed(series))
+        ] or [{"deal": np.empty(0, np.int64), "win_probability": np.empty(0)}]
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+class Store(Ledger):
+    """A run that can be added to."""
+
+    @abstractmethod
+    def add(self, series: Series, chunk: Chunk, rows: bytes | None = None) -> None:
+        """Keep a chunk, with the Parquet file that `chunk.rows` describes."""
+
+    @abstractmethod
+    def free_bytes(self) -> int:
+        """The room that is left for rows."""
+
+    def request(self, entries: Iterable[Entry], files: Mapping[str, bytes]) -> None:
+        """Note what is asked for. `files`, by relative path, are needed to run it again."""
+        for entry in entries:
+            self.entries[entry.series] = self.entries.get(entry.series, entry).plus(entry)
+            self.chunks.setdefault(entry.series, [])
+
+
+@dataclass(eq=False, repr=False)
+class MemoryRun(Store):
+    """A run that lives in memory, with its rows compressed as they would be on disk."""
+
+    _files: dict[tuple[Series, range], bytes] = field(default_factory=dict)
+
+    def rows_bytes(self, series: Series, chunk: Chunk) -> bytes:
+        return self._files[series, chunk.deals]
+
+    def add(self, series: Series, chunk: Chunk, rows: bytes | None = None) -> None:
+        if rows:
+            self._files[series, chunk.deals] = rows
+        self.chunks[series].append(chunk)
+
+    def free_bytes(self) -> int:
+        return int(psutil.virtual_memory().available)
+
+
+def check_poolable(run: Ledger, deck: str, seed: int, others: Iterable[Series]) -> None:
+    """Refuse results that must not be mixed with those of a run."""
+    if (run.deck, run.seed) != (deck, seed):
+        raise InputError(
+            f"{run.folder} holds a different run: deck {run.deck} with seed {run.seed}, not deck "
+            f"{deck} with seed {seed}. Their deals differ, so keep them in separate folders."
+        )
+    identities = {series.player: series.identity for series in run.series}
+    for series in others:
+        if identities.get(series.player, series.identity) != series.identity:
+            raise InputError(
+                f"{run.folder} holds results of a different player named {series.player!r}: its "
+                "code or version has changed, so the two cannot be pooled. Use another folder, "
+                "or another name for the new player."
+            )

@@ -1,0 +1,142 @@
+"""The files that describe a folder: manifest, chunk records and distribution."""
+
+import json
+import re
+import zlib
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from golfsim.errors import InputError
+from golfsim.runs.chunks import Checksum, Chunk, ends, from_ends, joined, short_hash
+from golfsim.runs.ledger import Entry, Ledger
+from golfsim.runs.ranges import union
+from golfsim.runs.rows import FORMAT, LABELS, METADATA_KEY, provenance
+from golfsim.runs.stored import Series
+
+MANIFEST = "manifest.json"
+RECORDS = "chunks.jsonl"
+DISTRIBUTION = "distribution.parquet"
+TABLES = ("games", "odds")
+
+_DISTRIBUTION_FIELDS = [
+    *((name, pa.string()) for name in LABELS),
+    *((name, pa.int64()) for name in ("strokes", "stock_left", "count")),
+    ("clairvoyant", pa.bool_()),
+]
+
+
+def series_key(run: Ledger, series: Series) -> str:
+    """The name of a series in file names and chunk records."""
+    return short_hash(run.deck, run.seed, series.rules, series.draw, series.player, series.identity)
+
+
+def format_manifest(run: Ledger) -> bytes:
+    listed = [
+        {"key": series_key(run, series)}
+        | asdict(series)
+        | {"path": entry.path, "recipe": entry.recipe, "sources": entry.sources}
+        | {"requested": [ends(deals) for deals in entry.requested]}
+        | {"rows_requested": [ends(deals) for deals in entry.rows_requested]}
+        for series, entry in run.entries.items()
+    ]
+    text = json.dumps(provenance(run.deck, run.seed) | {"series": listed}, indent=2)
+    return re.sub(r"\[\s+(\d+),\s+(\d+)\s+\]", r"[\1, \2]", text).encode() + b"\n"
+
+
+def read_manifest(folder: Path) -> tuple[str, int, list[Entry]]:
+    """The deck, seed and entries of a folder."""
+    path = folder / MANIFEST
+    try:
+        manifest = json.loads(path.read_bytes())
+        if manifest["format"] <= FORMAT:
+            entries = [_entry(each) for each in manifest["series"]]
+            return str(manifest["deck"]), int(manifest["seed"]), entries
+    except (FileNotFoundError, NotADirectoryError):
+        found = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
+        raise InputError(
+            f"{folder} {found if folder.exists() else 'does not exist'}. "
+            "Give a folder that `golfsim run` wrote."
+        ) from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError):
+        raise InputError(
+            f"{path} is damaged, or is not golfsim's. Restore it, or use another folder."
+        ) from None
+    raise InputError(
+        f"{folder} is in format {manifest['format']}, from a newer golfsim; this one reads up to "
+        f"format {FORMAT}. Upgrade golfsim."
+    )
+
+
+def _entry(stored: dict[str, Any]) -> Entry:
+    series = Series(**{field.name: stored[field.name] for field in fields(Series)})
+    if series.table not in TABLES or not re.fullmatch(r"(players/\w+)?", stored["sources"]):
+        raise ValueError("a path that leaves the folder")
+    requested, rows = (
+        union(map(from_ends, stored[key])) for key in ("requested", "rows_requested")
+    )
+    return Entry(series, requested, rows, stored["path"], stored["recipe"], stored["sources"])
+
+
+def _record(key: str, chunk: Chunk) -> dict[str, Any]:
+    record: dict[str, Any] = {"key": key, "deals": ends(chunk.deals), "counts": chunk.counts}
+    if chunk.rows:
+        record["rows"] = chunk.rows._asdict()
+    return record | {"check": _check(record)}
+
+
+def _check(record: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(record, separators=(",", ":")).encode())
+
+
+def _chunk(record: dict[str, Any]) -> tuple[str, Chunk]:
+    if record.pop("check") != _check(record):
+        raise ValueError("wrong checksum")
+    rows = Checksum(**record["rows"]) if "rows" in record else None
+    return record["key"], Chunk(from_ends(record["deals"]), tuple(record["counts"]), rows)
+
+
+def format_record(key: str, chunk: Chunk) -> bytes:
+    return json.dumps(_record(key, chunk), separators=(",", ":")).encode() + b"\n"
+
+
+def parse_record(line: bytes) -> tuple[str, Chunk] | None:
+    """The series key and chunk on a line, or None if the line is damaged."""
+    try:
+        return _chunk(json.loads(line))
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return None
+
+
+def format_distribution(run: Ledger) -> bytes:
+    """The counts of every series. Its metadata says which deals they cover."""
+    rows, spans = [], []
+    for series in run.series:
+        if series.table == "games":
+            spans += [_record(series_key(run, series), span) for span in joined(run.cover(series))]
+            counts = run.counts(series)
+            for strokes, stock_left in np.argwhere(counts).tolist():
+                count = int(counts[strokes, stock_left])
+                outcome = {"strokes": strokes, "stock_left": stock_left, "count": count}
+                rows.append(asdict(series) | outcome)
+    about = json.loads(format_manifest(run)) | {"chunks": spans}
+    schema = pa.schema(_DISTRIBUTION_FIELDS, {METADATA_KEY: json.dumps(about)})
+    sink = pa.BufferOutputStream()
+    table = pa.Table.from_pylist(rows, schema)
+    pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
+    return sink.getvalue().to_pybytes()
+
+
+def parse_distribution(data: bytes) -> list[tuple[str, Chunk]] | None:
+    """The series key and counts of each unbroken range, or None if the file is damaged."""
+    try:
+        table = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True).read()
+        return [_chunk(each) for each in json.loads(table.schema.metadata[METADATA_KEY])["chunks"]]
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
+        return None

@@ -1,0 +1,82 @@
+"""Playing one task. The same code runs on a local thread and on a cluster's worker."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from golfsim.compiled.interrupt import check_interrupt
+from golfsim.errors import PlayerError
+from golfsim.game.block import Block
+from golfsim.game.rules import Variant
+from golfsim.runs.chunks import Checksum, Chunk
+from golfsim.runs.counting import Tally
+from golfsim.runs.rows import RowsWriter
+from golfsim.runs.stored import Series
+from golfsim.runs.tasks import Job, Task, power_of_two
+
+_LARGEST_BLOCK = 2**14  # Its cards stay in the processor's cache.
+_BLOCK_SECONDS = 0.25
+
+
+class Played(NamedTuple):
+    series: Series
+    chunk: Chunk
+    rows: bytes | None
+
+
+class PlayerFailed(PlayerError):
+    """A player failed in the middle of a run. The arguments are the message and its name."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class _Recorder:
+    """Plays the blocks of one job, and gathers their results into a chunk."""
+
+    def __init__(self, task: Task, job: Job) -> None:
+        self._deals, self._series = task.deals, job.series
+        self._play = job.player.engine(Variant(job.series.rules, job.series.draw)).play
+        self._tally = Tally() if job.series.table == "games" else None
+        self._rows = None
+        if job.keeps_rows:
+            self._rows = RowsWriter(
+                task.deck_identity, task.deck.seed, job.series, task.deals.start
+            )
+
+    def play(self, block: Block) -> None:
+        try:
+            results = self._play(block)
+        except PlayerError as error:
+            raise PlayerFailed(str(error), self._series.player) from error
+        if any(len(column) != block.count for column in results):
+            raise self._failure("it did not give one result for each deal")
+        if self._tally:
+            self._tally.add(results)
+        if self._rows:
+            self._rows.add(results._asdict())
+
+    def finish(self) -> Played:
+        try:
+            counts = self._tally.counts() if self._tally else ()
+        except ValueError as error:
+            raise self._failure(str(error)) from None
+        rows = self._rows.finish() if self._rows else None
+        chunk = Chunk(self._deals, counts, Checksum.of(rows) if rows else None)
+        return Played(self._series, chunk, rows)
+
+    def _failure(self, reason: str) -> PlayerFailed:
+        name = self._series.player
+        return PlayerFailed(f"The engine of the player {name!r} is broken: {reason}.", name)
+
+
+def play_task(task: Task) -> list[Played]:
+    recorders = [_Recorder(task, job) for job in task.jobs]
+    slowest = min(job.speed for job in task.jobs)
+    size = min(power_of_two(slowest * _BLOCK_SECONDS), _LARGEST_BLOCK)
+    for first in task.deals[::size]:
+        block = task.deck.block(first - task.skipped, min(size, task.deals.stop - first))
+        block = replace(block, first=first)
+        for recorder in recorders:
+            check_interrupt()
+            recorder.play(block)
+    return [recorder.finish() for recorder in recorders]

@@ -1,0 +1,135 @@
+"""A chunk's rows, one for each deal, as the bytes of a Parquet file."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from golfsim.game.block import Outcomes
+from golfsim.runs.stored import Series
+from golfsim.version import __version__
+
+FORMAT = 1
+"""The version of the stored format. Every later release must open it."""
+
+LABELS = ("rules", "draw", "player")
+METADATA_KEY = b"golfsim"
+ROW_GROUP = 2**18
+
+Columns = dict[str, NDArray[Any]]
+
+
+def provenance(deck: str, seed: int) -> dict[str, Any]:
+    """What every stored file says about itself."""
+    return {"format": FORMAT, "golfsim": __version__, "deck": deck, "seed": seed}
+
+
+def as_arrow(values: NDArray[Any]) -> pa.Array:
+    """Wrap numbers without `pa.array`, which imports pandas."""
+    data = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, data])
+
+
+@cache
+def _zeros() -> pa.Array:
+    return as_arrow(np.zeros(ROW_GROUP, np.int32))
+
+
+class RowsWriter:
+    """Takes the columns of consecutive deals, and holds them only compressed."""
+
+    def __init__(self, deck: str, seed: int, series: Series, first: int) -> None:
+        self._labels = {name: pa.array([getattr(series, name)], pa.string()) for name in LABELS}
+        self._metadata = {METADATA_KEY: json.dumps(provenance(deck, seed) | asdict(series))}
+        self._next_deal = first
+        self._waiting: list[Mapping[str, NDArray[Any]]] = []
+        self._waiting_rows = 0
+        self._sink = pa.BufferOutputStream()
+        self._writer: Any = None
+
+    def add(self, columns: Mapping[str, NDArray[Any]]) -> None:
+        self._waiting.append(columns)
+        self._waiting_rows += len(next(iter(columns.values())))
+        if self._waiting_rows >= ROW_GROUP:
+            self._flush()
+
+    def finish(self) -> bytes:
+        self._flush()
+        self._writer.close()
+        return self._sink.getvalue().to_pybytes()
+
+    def _flush(self) -> None:
+        if not self._waiting:
+            return
+        values = {
+            name: _joined([part[name] for part in self._waiting]) for name in self._waiting[0]
+        }
+        for start in range(0, self._waiting_rows, ROW_GROUP):
+            self._write({name: each[start : start + ROW_GROUP] for name, each in values.items()})
+        self._waiting, self._waiting_rows = [], 0
+
+    def _write(self, values: Columns) -> None:
+        count = len(next(iter(values.values())))
+        first, self._next_deal = self._next_deal, self._next_deal + count
+        arrays = {"deal": as_arrow(np.arange(first, self._next_deal, dtype=np.int64))}
+        for name, label in self._labels.items():
+            arrays[name] = pa.DictionaryArray.from_arrays(_zeros()[:count], label, safe=False)
+        arrays |= {name: as_arrow(each) for name, each in values.items()}
+        fields = [pa.field(name, array.type, nullable=False) for name, array in arrays.items()]
+        schema = pa.schema(fields, self._metadata)
+        self._writer = self._writer or pq.ParquetWriter(
+            self._sink,
+            schema,
+            compression="zstd",
+            use_dictionary=[*LABELS, *Outcomes._fields],
+            column_encoding={"deal": "DELTA_BINARY_PACKED"},
+            write_statistics=["deal"],
+            write_page_checksum=True,
+            write_batch_size=ROW_GROUP,
+        )
+        self._writer.write_batch(pa.RecordBatch.from_arrays(list(arrays.values()), schema=schema))
+
+
+def _joined(parts: list[NDArray[Any]]) -> NDArray[Any]:
+    # A user who squares 8-bit strokes would get wrong numbers and no warning.
+    return np.concatenate(parts, dtype=np.int16 if parts[0].dtype == np.int8 else None)
+
+
+def encode_rows(deck: str, seed: int, series: Series, first: int, columns: Columns) -> bytes:
+    writer = RowsWriter(deck, seed, series, first)
+    writer.add(columns)
+    return writer.finish()
+
+
+def decode_rows(data: bytes) -> Columns:
+    """The columns of a chunk, but for its deal numbers and labels."""
+    file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
+    names = [name for name in file.schema_arrow.names if name not in ("deal", *LABELS)]
+    table = file.read(names, use_threads=False)
+    return {name: table[name].to_numpy() for name in names}
+
+
+def holds(data: bytes, deck: str, seed: int, series: Series, deals: range) -> bool:
+    """Whether some bytes are a whole file of rows for just these deals of this series."""
+    try:
+        file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
+        about = json.loads(file.schema_arrow.metadata[METADATA_KEY])
+        numbers = file.read(use_threads=False)["deal"].to_numpy()
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
+        return False
+    expected = {"deck": deck, "seed": seed} | asdict(series)
+    return (
+        expected.items() <= about.items()
+        and len(numbers) == len(deals)
+        and np.array_equal(numbers, np.arange(deals.start, deals.stop))
+    )
+
+
+def as_outcomes(columns: Columns) -> Outcomes:
+    return Outcomes(*(columns[name].astype(np.int8) for name in Outcomes._fields))

@@ -1,0 +1,145 @@
+"""Playing whatever a run lacks. Starting, resuming and topping up are all this one operation."""
+
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from golfsim.errors import InputError
+from golfsim.game.deal_list import format_deal_list
+from golfsim.game.decks import Deck
+from golfsim.runs.chunks import covered, short_hash
+from golfsim.runs.cluster import cluster
+from golfsim.runs.experiment import Experiment, Request
+from golfsim.runs.experiment_file import LISTED_DEALS
+from golfsim.runs.ledger import Entry, MemoryRun, Store
+from golfsim.runs.playing import PlayerFailed
+from golfsim.runs.progress import showing_progress
+from golfsim.runs.ranges import difference, intersection, total
+from golfsim.runs.stored import Series
+from golfsim.runs.tasks import Job, Needs, chunk_size, plan
+from golfsim.runs.workers import Workers, threads
+from golfsim.runs.writing import FolderStore, writing
+
+BYTES_A_GAME, BYTES_A_FILE = 1, 4096
+_WORTH_KEEPING_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Runner:
+    store: Store
+    deck: Deck
+    workers: Workers
+    progress: bool
+
+    def fulfil(self, requests: list[Request]) -> None:
+        """Record some requests in the store, and play what it lacks of them."""
+        needs = self._needs(requests)
+        self._check_room(needs)
+        entries, files = [], {}
+        for request in requests:
+            recipe, sources = request.player.recipe()
+            folder = f"players/{short_hash(sorted(sources.items()))}" if sources else ""
+            files |= {
+                f"{folder}/{Path(name).name}": text.encode() for name, text in sources.items()
+            }
+            rows = [request.deals] if request.keeps_rows else []
+            path = request.player.engine(request.variant).path
+            entries.append(Entry(request.series, [request.deals], rows, path, recipe, folder))
+        if self.deck.listed and self.store.folder:
+            files[LISTED_DEALS] = format_deal_list(self.deck.listed).encode()
+        self.store.request(entries, files)
+        if needs:
+            self._play(needs)
+        else:
+            self.say("Those deals have all been played already.")
+
+    def say(self, notice: str) -> None:
+        if self.progress:
+            print(notice, file=sys.stderr)
+
+    def _needs(self, requests: list[Request]) -> Needs:
+        by_series = defaultdict(list)
+        for request in requests:
+            by_series[request.series].append(request)
+        needs: Needs = {}
+        for series, asked in by_series.items():
+            is_known = series in self.store.entries
+            counted = self.store.completed(series) if is_known else []
+            with_rows = covered(self.store.rows_chunks(series)) if is_known else []
+            rows = difference([each.deals for each in asked if each.keeps_rows], with_rows)
+            counts = difference([each.deals for each in asked], [*counted, *rows])
+            # A chunk that straddled the edge of what is counted could not be added to it.
+            cut = [*intersection(rows, counted), *difference(rows, counted)]
+            player = asked[0].player
+            for keeps_rows, ranges in ((True, cut), (False, counts)):
+                if ranges:
+                    job = Job(series, player, player.speed, keeps_rows)
+                    needs[job] = sorted(ranges, key=lambda deals: deals.start)
+        return needs
+
+    def _check_room(self, needs: Needs) -> None:
+        wanted = sum(
+            total(ranges) * (BYTES_A_GAME + BYTES_A_FILE / chunk_size(job, self.deck))
+            for job, ranges in needs.items()
+            if job.keeps_rows
+        )
+        if wanted > (free := self.store.free_bytes()):
+            place = "disk space" if self.store.folder else "memory"
+            raise InputError(
+                f"The per-game rows would need up to {wanted / 1e9:,.2f} GB of {place}, and "
+                f"{free / 1e9:,.2f} GB is free. Use --no-games (games=False), or fewer deals."
+            )
+
+    def _play(self, needs: Needs) -> None:
+        with showing_progress(needs, self.progress) as advance:
+            # Players that need much memory go last, and hold back only their own workers.
+            for memory in sorted({job.player.worker_memory for job in needs}):
+                group = {job: needs[job] for job in needs if job.player.worker_memory == memory}
+                with closing(self.workers.play(plan(self.deck, group), memory)) as results:
+                    for series, chunk, rows in results:
+                        self.store.add(series, chunk, rows)
+                        advance(series, len(chunk.deals))
+
+
+def open_store(
+    out: Path | None, deck: str, seed: int, series: list[Series]
+) -> AbstractContextManager[Store]:
+    return writing(out, deck, seed, series) if out else nullcontext(MemoryRun(deck, seed))
+
+
+@contextmanager
+def running(experiment: Experiment, progress: bool) -> Iterator[Runner]:
+    """Compile the players, reach the workers and only then open the store."""
+    deck, series = experiment.deck, [request.series for request in experiment.requests]
+    paths = _paths(experiment.requests)
+    scheduler = experiment.scheduler
+    with (
+        threads(experiment.workers) if scheduler is None else cluster(scheduler) as workers,
+        open_store(experiment.out, deck.identity, deck.seed, series) as store,
+    ):
+        runner = Runner(store, deck, workers, progress)
+        for (path, reason), names in paths.items():
+            runner.say(f"{', '.join(names)}: {path} path{f' ({reason})' if reason else ''}")
+        earlier, started = set(store.series), time.monotonic()
+        try:
+            yield runner
+        except PlayerFailed as failure:
+            # The mended player will have a new identity, which its old results would shut out.
+            if isinstance(store, FolderStore):
+                is_brief = time.monotonic() - started < _WORTH_KEEPING_SECONDS
+                new = [each for each in store.series if each not in earlier]
+                store.withdraw(each for each in new if is_brief or each.player == failure.args[1])
+            raise
+
+
+def _paths(requests: Iterable[Request]) -> dict[tuple[str, str], dict[str, None]]:
+    """The names of the players that take each path, for each reason."""
+    paths: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for request in requests:
+        engine = request.player.engine(request.variant)
+        paths[engine.path, engine.reason][request.player.name] = None
+    return paths

@@ -1,0 +1,102 @@
+"""Cutting the deals that a run lacks into tasks, each dealt once for all its series."""
+
+import heapq
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from golfsim.game.decks import Deck
+from golfsim.game.rules import DECK_SIZE
+from golfsim.players.player import Player
+from golfsim.runs.stored import Series
+
+LARGEST_CHUNK = 2**22
+_LARGEST_PYSOL_CHUNK = 2**15  # That deck is shuffled in plain Python.
+_CHUNK_SECONDS = 2
+_TASK_SECONDS = 4
+_MOST_FILES_A_TASK = 16
+
+
+@dataclass(frozen=True)
+class Job:
+    """A series to play, with or without keeping its rows."""
+
+    series: Series
+    player: Player
+    speed: float
+    keeps_rows: bool
+
+
+@dataclass(frozen=True)
+class Task:
+    """A range of deals to play. It yields one chunk for each job."""
+
+    deck: Deck
+    deals: range
+    jobs: tuple[Job, ...]
+    deck_identity: str
+    skipped: int = 0  # Deals cut from the front of a listed deck.
+
+    def trimmed(self) -> "Task":
+        """The same task, without listed deals that it does not play."""
+        skipped = self.deals.start - 1
+        listed = self.deck.listed[skipped * DECK_SIZE : (self.deals.stop - 1) * DECK_SIZE]
+        if not listed:
+            return self
+        return replace(self, deck=replace(self.deck, listed=listed), skipped=skipped)
+
+
+Needs = dict[Job, list[range]]
+"""The deals that each job must play, as sorted ranges. No chunk spans two of them."""
+
+
+def power_of_two(limit: float) -> int:
+    """The largest power of two within a limit, or 1."""
+    return 1 << max(int(limit), 1).bit_length() - 1
+
+
+def chunk_size(job: Job, deck: Deck) -> int:
+    """Chunks start after multiples of this, so separate runs of a player cut its deals alike."""
+    largest = _LARGEST_PYSOL_CHUNK if deck.name == "pysol" else LARGEST_CHUNK
+    return min(power_of_two(job.speed * _CHUNK_SECONDS), largest)
+
+
+def plan(deck: Deck, needs: Needs) -> Iterator[Task]:
+    """Tasks in deal order, made as they are wanted."""
+    by_size: dict[int, Needs] = defaultdict(dict)
+    for job, ranges in needs.items():
+        by_size[chunk_size(job, deck)][job] = ranges
+    streams = [_tasks(deck, group, size) for size, group in by_size.items()]
+    return heapq.merge(*streams, key=lambda task: task.deals.start)
+
+
+def _tasks(deck: Deck, needs: Needs, size: int) -> Iterator[Task]:
+    spans = [deals for ranges in needs.values() for deals in ranges]
+    edges = sorted({edge for deals in spans for edge in (deals.start, deals.stop)})
+    for start, stop in pairwise(edges):
+        teams = list(_teams((job for job in needs if _has(needs[job], start)), size))
+        while teams and start < stop:
+            end = min(stop, start + size - (start - 1) % size)
+            yield from (Task(deck, range(start, end), team, deck.identity) for team in teams)
+            start = end
+
+
+def _has(ranges: list[range], deal: int) -> bool:
+    index = bisect_right(ranges, deal, key=lambda deals: deals.start)
+    return index > 0 and deal in ranges[index - 1]
+
+
+def _teams(jobs: Iterable[Job], size: int) -> Iterator[tuple[Job, ...]]:
+    """As many jobs together as keep a task short and its results small."""
+    team: list[Job] = []
+    for job in jobs:
+        seconds = sum(size / each.speed for each in (*team, job))
+        files = sum(each.keeps_rows for each in (*team, job))
+        if team and (seconds > _TASK_SECONDS or files > _MOST_FILES_A_TASK):
+            yield tuple(team)
+            team = []
+        team.append(job)
+    if team:
+        yield tuple(team)

@@ -1,0 +1,191 @@
+"""Adding to a folder of results, so that a crash at any moment loses only the work in hand."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from golfsim.errors import InputError
+from golfsim.runs.chunks import Checksum, Chunk, covered
+from golfsim.runs.experiment_file import EXPERIMENT, LISTED_DEALS, format_experiment
+from golfsim.runs.folder import FolderRun
+from golfsim.runs.ledger import Entry, Store, check_poolable
+from golfsim.runs.manifest import (
+    DISTRIBUTION,
+    MANIFEST,
+    RECORDS,
+    TABLES,
+    format_distribution,
+    format_manifest,
+    format_record,
+    read_manifest,
+    series_key,
+)
+from golfsim.runs.rows import encode_rows
+from golfsim.runs.stored import Series
+
+_LOCK, _PARTIAL = ".lock", ".partial"
+_HARMLESS = {_LOCK, _PARTIAL, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"}
+
+
+class FolderStore(FolderRun, Store):
+    """A folder that this process has locked. Get one from `writing`."""
+
+    def free_bytes(self) -> int:
+        return shutil.disk_usage(self.folder).free
+
+    def request(self, entries: Iterable[Entry], files: Mapping[str, bytes]) -> None:
+        super().request(entries, files)
+        self._write_manifest(files)
+
+    def add(self, series: Series, chunk: Chunk, rows: bytes | None = None) -> None:
+        if rows and chunk.rows:
+            path = self.rows_path(series, chunk.deals)
+            self._write(path, rows)
+            chunk = replace(chunk, rows=chunk.rows._replace(modified_ns=path.stat().st_mtime_ns))
+        self.chunks[series].append(chunk)
+        with (self.folder / RECORDS).open("ab") as records:
+            records.write(format_record(series_key(self, series), chunk))
+
+    def withdraw(self, unwanted: Iterable[Series]) -> None:
+        """Take some series out of the folder, as if they had never been asked for."""
+        for series in unwanted:
+            for chunk in self.rows_chunks(series):
+                self.rows_path(series, chunk.deals).unlink()
+            sources = self.entries.pop(series).sources
+            del self.chunks[series]
+            if sources and all(entry.sources != sources for entry in self.entries.values()):
+                shutil.rmtree(self.folder / sources, ignore_errors=True)
+        self._write_manifest({})
+        self._write_records()
+
+    def mend(self) -> None:
+        """Clear away what `read` found unusable, so that it is played again."""
+        self.report_problems("What is lost will be played again when this run asks for it.")
+        for path in self.unusable:
+            path.unlink()
+        self._write_records()
+
+    def summarise(self) -> None:
+        """Bring the distribution up to date, and gather the many small files of odds."""
+        self._write(self.folder / DISTRIBUTION, format_distribution(self))
+        for series in self.series:
+            if series.table == "odds":
+                self._gather(series)
+
+    def _gather(self, series: Series) -> None:
+        for span in covered(self.chunks[series]):
+            small = [chunk for chunk in self.chunks[series] if chunk.deals.start in span]
+            if len(small) > 1:
+                parts = [columns for _, columns in self.rows(series, [span])]
+                columns = {name: np.concatenate([p[name] for p in parts]) for name in parts[0]}
+                data = encode_rows(self.deck, self.seed, series, span.start, columns)
+                self.add(series, Chunk(span, (), Checksum.of(data)), data)
+                for chunk in small:
+                    self.rows_path(series, chunk.deals).unlink()
+                self.chunks[series] = list(set(self.chunks[series]) - set(small))
+                self._write_records()
+
+    def _write_manifest(self, files: Mapping[str, bytes]) -> None:
+        # The manifest goes first: it is what marks the folder as a run's.
+        contents = {MANIFEST: format_manifest(self), **files, EXPERIMENT: format_experiment(self)}
+        for name, data in contents.items():
+            self._write(self.folder / name, data)
+
+    def _write_records(self) -> None:
+        keys = {series: series_key(self, series) for series in self.series}
+        lines = (format_record(keys[each], chunk) for each in keys for chunk in self.chunks[each])
+        self._write(self.folder / RECORDS, b"".join(lines))
+
+    def _write(self, path: Path, data: bytes) -> None:
+        """Replace a file with a whole one, or leave it as it was."""
+        if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
+            return
+        partial = self.folder / _PARTIAL
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.replace(path)
+
+
+@contextmanager
+def writing(folder: Path, deck: str, seed: int, series: list[Series]) -> Iterator[FolderStore]:
+    """Lock a new or matching folder. If a new one gets no results, it is removed again."""
+    try:
+        with _locked(folder):
+            is_new = not (folder / MANIFEST).exists()
+            store = (
+                FolderStore(deck, seed, folder.absolute()) if is_new else FolderStore.read(folder)
+            )
+            check_poolable(store, deck, seed, series)
+            if not is_new:
+                store.mend()
+            try:
+                yield store
+            except BaseException:
+                with suppress(OSError):
+                    if is_new and not any(store.chunks.values()):
+                        _clear(folder)
+                    else:
+                        store.summarise()
+                raise
+            store.summarise()
+    except OSError as error:
+        is_kept = os.path.exists(folder / MANIFEST)  # noqa: PTH110 (never raises)
+        raise InputError(
+            f"Cannot write to {folder}: {error.strerror or error}. "
+            + (
+                "The work done so far is kept: mend that, then run the same command to go on."
+                if is_kept
+                else "Mend that, or choose another folder with --out."
+            )
+        ) from None
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The system frees this kind of lock when its process dies, however it dies."""
+    if (folder / MANIFEST).exists():
+        read_manifest(folder)
+    elif folder.exists() and (not folder.is_dir() or _names(folder) - _HARMLESS - {MANIFEST}):
+        kind = "holds other files" if folder.is_dir() else "is a file"
+        raise InputError(f"{folder} {kind}, not a golfsim run. Give --out a new or empty folder.")
+    made = [each for each in (folder, *folder.parents) if not each.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / _LOCK, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"Another golfsim is writing to {folder}. Wait for it, or use another folder and "
+            "`golfsim merge` the two."
+        ) from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            (folder / _PARTIAL).unlink(missing_ok=True)
+        lock.release()
+        with suppress(OSError):
+            if _names(folder) <= {_LOCK}:
+                (folder / _LOCK).unlink(missing_ok=True)
+                for each in made:
+                    each.rmdir()
+
+
+def _names(folder: Path) -> set[str]:
+    return {path.name for path in folder.iterdir()}
+
+
+def _clear(folder: Path) -> None:
+    for name in (*TABLES, "players"):
+        shutil.rmtree(folder / name, ignore_errors=True)
+    for name in (EXPERIMENT, LISTED_DEALS, RECORDS, DISTRIBUTION, MANIFEST):
+        (folder / name).unlink(missing_ok=True)

@@ -1,0 +1,102 @@
+"""Running until intervals are narrow enough.
+
+The run is judged only at checkpoints fixed in advance, each time on every deal up to the
+checkpoint, so where it stops cannot depend on the workers' timing.
+"""
+
+import logging
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+
+from golfsim.analysis.intervals import Estimate, paired_difference, wilson
+from golfsim.analysis.pairs import describe, paired_counts
+from golfsim.runs.experiment import Request
+from golfsim.runs.ledger import Ledger
+from golfsim.runs.ranges import difference, intersection, total
+from golfsim.runs.runner import Runner
+from golfsim.runs.stored import Series
+
+_STEPS = (100, 125, 160, 200, 250, 320, 400, 500, 640, 800)
+_QUIET_SECONDS = 0.5
+
+log = logging.getLogger("golfsim")
+
+
+def checkpoints() -> Iterator[int]:
+    """The numbers of deals at which a run may stop: from 1,000, ten to each power of ten."""
+    return (step * 10**power for power in count(1) for step in _STEPS)
+
+
+def run_to_precision(
+    runner: Runner, requests: list[Request], precision: float, baseline: str | None
+) -> None:
+    """Play on until no interval reaches further than `precision`, or the deals run out."""
+    intervals = _Intervals(runner.store, baseline)
+    reached: list[Request] = []
+    is_slow = False
+    for checkpoint in checkpoints():
+        stage = [_up_to(checkpoint, request, runner.store) for request in requests]
+        if stage == reached:
+            continue
+        reached, started = stage, time.monotonic()
+        replace(runner, progress=runner.progress and is_slow).fulfil(stage)
+        is_slow |= time.monotonic() - started > _QUIET_SECONDS
+        widths = {series: each.half_width for series, each in intervals.of(stage).items()}
+        too_wide = {series for series, width in widths.items() if not width <= precision}
+        growing = {whole.series for whole in requests if whole not in stage}
+        is_last = not too_wide & growing
+        if is_last or is_slow:
+            most = max(len(request.deals) for request in stage)
+            runner.say(f"At {most:,} deals the widest interval is +/- {max(widths.values()):.3g}.")
+        if is_last:
+            for series in filter(too_wide.__contains__, widths):
+                log.warning(
+                    "The deals ran out with %s at +/- %.3g, short of +/- %g. Allow more deals.",
+                    *(describe(series), widths[series], precision),
+                )
+            return
+
+
+def _up_to(checkpoint: int, request: Request, run: Ledger) -> Request:
+    """A request cut at a checkpoint, or further on if an earlier run had already got there."""
+    earlier = run.requested(request.series) if request.series in run.entries else []
+    reached = next((deals.stop for deals in earlier if request.deals.start in deals), 0)
+    return replace(request, deals=request.deals[: max(checkpoint, reached - request.deals.start)])
+
+
+class _Intervals:
+    """The intervals that reports will print. Paired rows are read only once."""
+
+    def __init__(self, run: Ledger, baseline: str | None) -> None:
+        self._run, self._baseline = run, baseline
+        self._paired: dict[Series, tuple[int, int, list[range]]] = {}
+
+    def of(self, requests: list[Request]) -> dict[Series, Estimate]:
+        every = [request.series for request in requests]
+        if self._baseline is None:
+            return {series: self._win_rate(series) for series in every}
+        own = {(each.rules, each.draw): each for each in every if each.player == self._baseline}
+        return {
+            series: self._difference(series, own[series.rules, series.draw])
+            for series in every
+            if series.player != self._baseline
+        }
+
+    def _win_rate(self, series: Series) -> Estimate:
+        if series.table == "odds":
+            from golfsim.analysis.optimum import optimum_rate
+
+            return optimum_rate(self._run.odds(series))
+        counts = self._run.counts(series)
+        return wilson(int(counts[0].sum()), int(counts.sum()))
+
+    def _difference(self, series: Series, baseline: Series) -> Estimate:
+        wins, losses, seen = self._paired.get(series, (0, 0, []))
+        shared = intersection(self._run.with_games(series), self._run.with_games(baseline))
+        if new := difference(shared, seen):
+            pairs = paired_counts(self._run, series, self._run, baseline, new)
+            wins, losses = wins + pairs.only_a, losses + pairs.only_b
+        self._paired[series] = (wins, losses, shared)
+        return paired_difference(wins, losses, total(shared))

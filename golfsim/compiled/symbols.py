@@ -55,6 +55,8 @@ class Symbol:
         self.operation, self.operands = ("constant", ()) if low == high else (operation, operands)
         self.low, self.high = low, high
         self.bits = _bits_for(low, high)
+        own = [operation] if self.operation.startswith("$") else []
+        self.variables: frozenset[str] = frozenset(own).union(*(o.variables for o in self.operands))
         if self.operands and self.operation not in (*MODULAR, "select"):
             self.operand_lanes = self._lanes_for_whole_operands()
         text = f"{self.operation} {low} {high} {[operand.digest for operand in self.operands]}"
@@ -187,6 +189,21 @@ def pick(index: Symbol, values: Sequence[Any]) -> Symbol:
         values = [select(index & bit, pair[-1], pair[0]) for pair in pairs]
         bit *= 2
     return symbol(values[0])
+
+
+def rewrite(root: Symbol, replacement: Callable[[Symbol], Symbol | None]) -> Symbol:
+    """An expression with its outermost replaceable parts replaced, each by one in its range."""
+    done: dict[str, Symbol] = {}
+
+    def visit(part: Symbol) -> Symbol:
+        if part.digest not in done:
+            new = replacement(part)
+            if new is None:
+                new = Symbol(part.operation, list(map(visit, part.operands)), part.low, part.high)
+            done[part.digest] = new
+        return done[part.digest]
+
+    return visit(root)
 
 
 def _by_corners(name: str, left: Symbol, right: Symbol) -> Symbol:

@@ -12,7 +12,7 @@ MAX_PATHS = 64
 class Traced(NamedTuple):
     """What a function returns: `value`, which means nothing where `is_none`."""
 
-    value: Symbol | None
+    value: Symbol
     is_none: Symbol
 
 
@@ -34,14 +34,14 @@ def trace(function: Callable[[], Any]) -> Traced:
         except _Fork as fork:
             condition = fork.condition
         else:
-            return Traced(None if result is None else symbol(result), symbol(result is None))
+            return Traced(symbol(0 if result is None else result), symbol(result is None))
         paths += 1
         if paths > MAX_PATHS:
             raise NotVectorisable(f"it has more than {MAX_PATHS} paths through its branches")
         yes, no = (explore(answers | {condition.digest: answer}) for answer in (True, False))
         is_none = select(condition, yes.is_none, no.is_none)
-        if yes.value is None or no.value is None:
-            return Traced(no.value if yes.value is None else yes.value, is_none)
+        if yes.is_none.constant or no.is_none.constant:
+            return Traced(no.value if yes.is_none.constant else yes.value, is_none)
         return Traced(select(condition, yes.value, no.value), is_none)
 
     return explore({})

@@ -64,9 +64,9 @@ class Deck:
         """Consecutive deals, for kernels."""
         self.check_range(first, count)
         if self.name != "golfsim":
-            return Block.from_ranks(_ranks(self.rows(first, count)), self.seed, first)
-        cards = shuffled_lanes(self.seed, first, groups=-(-count // LANES))
-        return Block(self.seed, first, count, _ranks(cards))
+            return Block.from_ranks(self.rows(first, count) // len(SUITS) + 1, self.seed, first)
+        lanes = shuffled_lanes(self.seed, first, groups=-(-count // LANES), as_ranks=True)
+        return Block(self.seed, first, count, lanes)
 
     def position(self, number: int) -> Position:
         """The opening position of one deal."""
@@ -86,10 +86,6 @@ class Deck:
             return np.array([pysol_deal(n) for n in range(first, first + count)], np.int8)
         cards = shuffled_lanes(self.seed, first, groups=-(-count // LANES))
         return cards.transpose(0, 2, 1).reshape(-1, DECK_SIZE)[:count]
-
-
-def _ranks(cards: NDArray[np.int8]) -> NDArray[np.int8]:
-    return cards // len(SUITS) + 1
 
 
 def deal(number: int, *, deck: str = "golfsim", seed: int = 0) -> Position:

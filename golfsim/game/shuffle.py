@@ -72,22 +72,36 @@ def _draw_digits(seed: int, first: int, digits: NDArray[np.int8], offset: int) -
 
 @inlined
 def _step_over(card: Any, digit: Any) -> Any:
-    return card + convert(card >= digit, np.int8)
+    return card + convert(card > digit - 1, np.int8)
+
+
+@inlined
+def _decode(cards: NDArray[np.int8]) -> None:
+    """Turn digits into cards, as a Lehmer code: each steps over every later digit at or below it.
+
+    Unlike swapping, that needs no lane to index memory. Digits go three at a time to save stores.
+    """
+    for start in range(LANES, DECK_SIZE * LANES, 3 * LANES):
+        a, b = load(cards, start, LANES), load(cards, start + LANES, LANES)
+        c = load(cards, start + 2 * LANES, LANES)
+        for place in range(0, start, LANES):
+            card = load(cards, place, LANES)
+            store(cards, place, _step_over(_step_over(_step_over(card, a), b), c))
+        store(cards, start, _step_over(_step_over(a, b), c))
+        store(cards, start + LANES, _step_over(b, c))
 
 
 @kernel
-def _shuffle(seed: int, first: int, cards: NDArray[np.int8]) -> None:
-    digits = np.zeros(DECK_SIZE * LANES, np.int8)
-    for group in range(len(cards)):
+def _shuffle(seed: int, first: int, as_ranks: bool, out: NDArray[np.int8]) -> None:
+    cards = np.empty(DECK_SIZE * LANES, np.int8)
+    for group in range(len(out)):
+        store(cards, 0, splat(np.int8(0), LANES))
         for offset in range(0, LANES, _WORD_LANES):
-            _draw_digits(seed, first + group * LANES + offset, digits, offset)
-        # Decode the digits as a Lehmer code: each card steps over every later digit at or below
-        # it. Unlike swapping, that needs no lane to index memory.
-        for place in range(DECK_SIZE):
-            card = load(digits, place * LANES, LANES)
-            for later in range(place + 1, DECK_SIZE):
-                card = _step_over(card, load(digits, later * LANES, LANES))
-            store(cards, (group * DECK_SIZE + place) * LANES, card)
+            _draw_digits(seed, first + group * LANES + offset, cards, offset)
+        _decode(cards)
+        for place in range(0, len(cards), LANES):
+            card = load(cards, place, LANES)
+            store(out, group * len(cards) + place, (card >> 2) + 1 if as_ranks else card)
 
 
 @kernel
@@ -98,10 +112,10 @@ def _fill_keys(seed: int, first: int, keys: NDArray[np.uint32]) -> None:
         store(keys, index, convert(_philox(seed, numbers, _PLAYER_STREAM, attempts)[0], np.uint32))
 
 
-def shuffled_lanes(seed: int, first: int, groups: int) -> NDArray[np.int8]:
-    """Indexes into the pack for `groups * LANES` deals, laid out as `Block.lanes` is."""
+def shuffled_lanes(seed: int, first: int, groups: int, as_ranks: bool = False) -> NDArray[np.int8]:
+    """Indexes into the pack, or ranks, for `groups * LANES` deals, laid out as `Block.lanes` is."""
     cards = np.empty((groups, DECK_SIZE, LANES), np.int8)
-    _shuffle(seed, first, cards)
+    _shuffle(seed, first, as_ranks, cards)
     return cards
 
 

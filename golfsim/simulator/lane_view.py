@@ -44,17 +44,15 @@ class LaneView:
     def unseen(self, rank: Any) -> Symbol:
         return _look_up([NO_CARD, *self.unseen_counts], rank)
 
+    def next_rank(self, on: Symbol, step: int) -> Symbol:
+        """The rank one up or down that fits on a rank, or `NOTHING_FITS`."""
+        rank = select(on == ACE, self.ends[ACE, step], on + step)
+        rank = select(on == KING, self.ends[KING, step], rank)
+        return select((on >= ACE) & (on <= KING), rank, NOTHING_FITS)
+
     def fits(self, rank: Any, on: Any) -> Symbol:
         rank, on = symbol(rank), symbol(on)
-        up, down = (
-            select(
-                on == KING,
-                self.ends[KING, step],
-                select(on == ACE, self.ends[ACE, step], on + step),
-            )
-            for step in (1, -1)
-        )
-        return ((rank == up) | (rank == down)) & (rank > NOTHING_FITS) & (on >= ACE) & (on <= KING)
+        return ((rank == self.next_rank(on, 1)) | (rank == self.next_rank(on, -1))) & (rank >= 0)
 
     def can_play(self, column: Any) -> Symbol:
         return self.fits(self.card(column), self.foundation)
@@ -69,4 +67,4 @@ class LaneView:
         return random_number(self.key, self.cards_left + self.stock_left, stream)  # type: ignore[arg-type]
 
     def __getattr__(self, name: str) -> Any:
-        raise NotVectorisable(f"it uses fair_view.{name}")
+        raise NotVectorisable("it looks ahead through fair_view")

@@ -6,6 +6,7 @@ middle of it, and the whole is compiled as a single loop.
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial, reduce
+from itertools import chain
 from operator import or_
 from typing import Any
 
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from golfsim.compiled.jit import specialised
 from golfsim.compiled.lanes import Carried, LaneLoop
-from golfsim.compiled.symbols import Symbol, maximum, pick, select, symbol, variable
+from golfsim.compiled.symbols import Symbol, maximum, pick, rewrite, select, symbol, variable
 from golfsim.compiled.tracing import Traced, trace
 from golfsim.compiled.vector import store
 from golfsim.game.block import Block, Outcomes
@@ -35,6 +36,7 @@ from golfsim.simulator.lane_view import NOTHING_FITS, LaneView
 from golfsim.simulator.play import Play, play_of
 
 Score = Callable[[Play], Any]
+Fetch = Callable[[Sequence[Any]], Symbol]
 
 _ENDS = [(rank, step) for rank in (ACE, KING) for step in (1, -1)]
 _DEAL = [variable(f"card {index}", ACE, KING) for index in range(DECK_SIZE)]
@@ -58,47 +60,74 @@ _NOW = LaneView(
 )
 
 
-def _candidate(column: int) -> Play:
-    """Scores count only where the column can be played, so its card and height are at least 1."""
+_RANK = variable("rank", ACE, KING)
+_BY_COLUMN = frozenset().union(*(each.variables for each in chain(_NOW.heights, *_NOW.cards)))
+
+
+def _trace_score(score: Score, column: int) -> Traced:
+    """A column's score. It counts only in the lanes where that column can be played."""
     play = play_of(_NOW, column)  # type: ignore[arg-type]
-    return play._replace(rank=maximum(play.rank, ACE), height=maximum(play.height, 1))  # type: ignore[arg-type]
+    traced = trace(partial(score, play._replace(rank=_RANK, height=maximum(play.height, 1))))  # type: ignore[arg-type]
+    up, down = (_NOW.next_rank(_NOW.foundation, step) for step in (1, -1))
+
+    def with_rank(part: Symbol, rank: Symbol) -> Symbol:
+        known = Symbol("max", (rank, symbol(ACE)), ACE, KING)
+        return rewrite(part, lambda each: known if each.digest == _RANK.digest else None)
+
+    def shared(part: Symbol) -> Symbol | None:
+        # Only two ranks can be played, so what depends on the rank and not the column is worked
+        # out twice for all seven columns.
+        if not part.variables >= _RANK.variables:
+            return part
+        if part.variables & _BY_COLUMN:
+            return None
+        return select(_NOW.card(column) == up, with_rank(part, up), with_rank(part, down))
+
+    return Traced(rewrite(traced.value, shared), rewrite(traced.is_none, shared))
 
 
-def _best(candidates: list[Symbol], scores: list[Traced]) -> list[Symbol]:
-    """Keep the candidates with the highest score, counting None as the lowest."""
-    lowest = min(0, *(0 if value is None else value.low for value, _ in scores))
-    values = [
-        select(is_none, lowest - 1, 0 if value is None else value) for value, is_none in scores
-    ]
-    if len({value.digest for value in values}) == 1:
-        return candidates
-    floor = min(0, *(value.low for value in values))
-    pairs = list(zip(candidates, values, strict=True))
-    best = reduce(maximum, (select(candidate, value, floor) for candidate, value in pairs))
-    return [candidate & (value == best) for candidate, value in pairs]
+def _masked(candidates: list[Symbol], scores: list[Traced]) -> tuple[list[Symbol], int]:
+    """The scores with None below them all, and below that a floor for all but the candidates."""
+    lowest = min(value.low for value, _ in scores)
+    values = [select(is_none, lowest - 1, value) for value, is_none in scores]
+    floor = min(value.low for value in values) - 1
+    return [
+        select(each, value, floor) for each, value in zip(candidates, values, strict=True)
+    ], floor
 
 
-def _choose(scores: Sequence[Score]) -> list[Symbol]:
-    """For each column, whether it is played. At most one is."""
-    plays = [_candidate(column) for column in range(COLUMNS)]
-    table = [[trace(partial(score, play)) for play in plays] for score in scores]
+def _choose(scores: Sequence[Score]) -> tuple[Symbol, Fetch]:
+    """Whether a column is played, and a way to fetch that column's entry from a list."""
+    table = [[_trace_score(score, column) for column in range(COLUMNS)] for score in scores]
+    can_draw = play_of(_NOW, 0).can_draw  # type: ignore[arg-type]
     candidates = [
-        _NOW.can_play(play.column)
-        & (reduce(or_, (each.is_none for each in row)) & play.can_draw == 0)
-        for play, *row in zip(plays, *table, strict=True)
+        _NOW.can_play(column)
+        & (reduce(or_, (row[column].is_none for row in table)) & can_draw == 0)
+        for column in range(COLUMNS)
     ]
-    taken, chosen = symbol(0), []
-    for candidate in reduce(_best, table, candidates):
-        chosen.append(candidate & (taken == 0))
-        taken |= candidate
-    return chosen
+    for row in table[:-1]:
+        values, _ = _masked(candidates, row)
+        best = reduce(maximum, values)
+        candidates = [
+            each & (value == best) for each, value in zip(candidates, values, strict=True)
+        ]
+    values, floor = _masked(candidates, table[-1])
+    best, of_winner = _knock_out(values)
+    return best > floor, of_winner
 
 
-def _of_chosen(chosen: list[Symbol], values: Sequence[Any]) -> Symbol:
-    result = values[0]
-    for is_chosen, value in zip(chosen[1:], values[1:], strict=True):
-        result = select(is_chosen, value, result)
-    return result
+def _knock_out(values: Sequence[Symbol]) -> tuple[Symbol, Fetch]:
+    """The highest value, ties to the left, and a way to fetch whatever else goes with it.
+
+    A tree is half as deep as a scan, and each move has to wait for the one before.
+    """
+    if len(values) == 1:
+        return values[0], lambda items: symbol(items[0])
+    half = (len(values) + 1) // 2
+    (left, of_left), (right, of_right) = _knock_out(values[:half]), _knock_out(values[half:])
+    return maximum(left, right), lambda items: select(
+        right > left, of_right(items[half:]), of_left(items[:half])
+    )
 
 
 def _in_pairs(cards: Sequence[Symbol]) -> list[Symbol]:
@@ -108,7 +137,7 @@ def _in_pairs(cards: Sequence[Symbol]) -> list[Symbol]:
 
 def _card_at(index: Symbol, pairs: Sequence[Symbol]) -> Symbol:
     pair = pick(index, [each for pair in pairs for each in (pair, pair)])
-    return select(index & 1, pair >> 4, pair) & 15
+    return select(index & 1, pair >> 4, pair & 15)
 
 
 def trace_game(scores: Sequence[Score]) -> LaneLoop:
@@ -116,17 +145,16 @@ def trace_game(scores: Sequence[Score]) -> LaneLoop:
 
     Raises `NotVectorisable` if a score cannot be computed in lanes.
     """
-    chosen = _choose(scores)
-    plays = reduce(or_, chosen)
+    plays, of_chosen = _choose(scores)
     draws = (plays == 0) & (_NOW.stock_left > 0) & (_NOW.cards_left > 0)
     drawn = _card_at(_NOW.stock_left - 1, _in_pairs(_DEALT_STOCK[::-1]))
-    played = _of_chosen(chosen, [cards[0] for cards in _NOW.cards])
+    played = of_chosen([cards[0] for cards in _NOW.cards])
     foundation = select(plays, played, select(draws, drawn, _NOW.foundation))
     state = [
         Carried(_NOW.foundation, _DEAL[COLUMN_CARDS], foundation),
         Carried(_NOW.cards_left, symbol(COLUMN_CARDS), _NOW.cards_left - plays),
         Carried(_NOW.stock_left, symbol(STOCK_SIZE), _NOW.stock_left - draws),
-        *_column_state(chosen),
+        *_column_state(plays, of_chosen),
     ]
     for rank, count in enumerate(_NOW.unseen_counts, ACE):
         dealt = symbol(sum(card == rank for card in _DEALT_STOCK))
@@ -135,13 +163,14 @@ def trace_game(scores: Sequence[Score]) -> LaneLoop:
     return LaneLoop(inputs, state, plays | draws, [_NOW.cards_left, _NOW.stock_left])
 
 
-def _column_state(chosen: list[Symbol]) -> Iterator[Carried]:
+def _column_state(plays: Symbol, of_chosen: Fetch) -> Iterator[Carried]:
     """The heights, and the card at each depth. Depths that no one reads cost nothing."""
-    height = _of_chosen(chosen, _NOW.heights)
+    height = of_chosen(_NOW.heights)
     dealt_pairs = zip(*map(_in_pairs, _DEALT_COLUMNS), strict=True)
-    pairs = [_of_chosen(chosen, each) for each in dealt_pairs]
-    for column, is_chosen in enumerate(chosen):
-        old = _NOW.heights[column]
+    pairs = [of_chosen(each) for each in dealt_pairs]
+    choice = select(plays, of_chosen(range(COLUMNS)), COLUMNS)
+    for column, old in enumerate(_NOW.heights):
+        is_chosen = choice == column
         yield Carried(old, symbol(COLUMN_HEIGHT), old - is_chosen)
         for depth, card in enumerate(_NOW.cards[column]):
             index = height - (depth + 2)

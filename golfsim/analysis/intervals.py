@@ -1,7 +1,7 @@
 """Confidence intervals from counts. docs/statistics.md gives the methods and their limits."""
 
 from collections.abc import Callable
-from math import floor, inf, nan, sqrt
+from math import expm1, floor, inf, log, nan, sqrt
 from numbers import Real
 from statistics import NormalDist
 from typing import NamedTuple
@@ -48,6 +48,11 @@ def critical_value(confidence: float) -> float:
     return -NormalDist().inv_cdf((1 - confidence) / 2)
 
 
+def missed_share(size: float, confidence: float) -> float:
+    """The greatest share that an outcome can plausibly have if a sample never showed it."""
+    return -expm1(log((1 - confidence) / 2) / size)
+
+
 def wilson(wins: int, games: int, confidence: float = 0.95) -> Estimate:
     """A win rate with its Wilson score interval.
 
@@ -84,7 +89,7 @@ def mean_interval(
         reach = _student(z, size - 1, confidence) * sqrt(variance / size)
     low, high = mean - reach, mean + reach
     if size - weights.max() < FEW_OBSERVATIONS:
-        missed = 1 - ((1 - confidence) / 2) ** (1 / size)
+        missed = missed_share(size, confidence)
         low = min(low, mean - missed * (mean - least))
         high = max(high, mean + missed * (greatest - mean))
     return Estimate(mean, max(low, least), min(high, greatest))

@@ -26,6 +26,10 @@ _WINS, _LOSSES = slice(STOCK_SIZE + 1), slice(STOCK_SIZE + 1, None)
 _STRIDE = 1 << 16  # Games counted at once: few enough to stay in the processor's cache.
 
 
+class UnpairedError(InputError):
+    """Two series have no games in common."""
+
+
 @dataclass(frozen=True, eq=False)
 class PairedCounts:
     """How series `a` and `b` did on the same deals. Differences are a minus b.
@@ -136,26 +140,31 @@ def shared_games(
 
 def why_unpaired(
     stored_a: StoredRun, series_a: Series, stored_b: StoredRun, series_b: Series
-) -> InputError:
+) -> UnpairedError:
     """The error for two series that cannot be paired."""
     both = f"{describe(series_a)} and {describe(series_b)}"
     if {series_a.table, series_b.table} != {"games"}:
-        return InputError(
+        return UnpairedError(
             f"{both} cannot be paired: the fair optimum has a probability for each deal, not a "
             "game. Choose another player; reports and comparisons show it as a ceiling."
         )
     if not same_cards(stored_a, stored_b):
-        return InputError(
+        return UnpairedError(
             f"{both} share no deals: one has deck {stored_a.deck}, seed {stored_a.seed} and the "
             f"other deck {stored_b.deck}, seed {stored_b.seed}. Run both with the same --deck "
             "and --seed."
         )
     if not intersection(stored_a.completed(series_a), stored_b.completed(series_b)):
-        return InputError(
+        if intersection(stored_a.requested(series_a), stored_b.requested(series_b)):
+            return UnpairedError(
+                f"{both} share no deals yet, because the run is unfinished. "
+                "Run the same command again to finish it."
+            )
+        return UnpairedError(
             f"{both} share no deals: they played different deal numbers. "
             "Run both with the same --start and --deals."
         )
-    return InputError(
+    return UnpairedError(
         f"Pairing {both} needs the per-game rows of their shared deals, and these results kept "
         "no games for them. Run them again without --no-games."
     )

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import cached_property
-from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -24,9 +23,11 @@ from golfsim.analysis.summary import (
     summary_text,
     win_rate,
 )
-from golfsim.analysis.wording import counted
+from golfsim.analysis.wording import counted, html_table
 from golfsim.errors import InputError
+from golfsim.game.block import Outcomes
 from golfsim.game.rules import END_RULES
+from golfsim.runs.folder import open_run
 from golfsim.runs.ranges import intersection, total
 from golfsim.runs.stored import Series, StoredRun
 
@@ -42,7 +43,7 @@ class Results:
     otherwise the rules are strict and the draw rule is any.
 
     >>> import golfsim
-    >>> results = golfsim.run(deals=1000, rules="wrap", player="tallest")
+    >>> results = golfsim.run(deals=1000, rules="wrap", players="tallest")
     >>> results.summary()[["rules", "player", "deals"]].values.tolist()
     [['wrap', 'tallest', 1000]]
     """
@@ -88,6 +89,11 @@ class Results:
         """How many deals of a series have a result."""
         return total(self.source(series).completed(series))
 
+    def next_deal(self) -> int:
+        """The deal number after all those that these runs asked for: where fresh deals start."""
+        runs = self._catalog.runs
+        return max(deals.stop for run in runs for s in run.series for deals in run.requested(s))
+
     def summary(self, confidence: float = 0.95) -> pd.DataFrame:
         """One row for each series: win rate, mean and median strokes, intervals and tier shares.
 
@@ -102,6 +108,13 @@ class Results:
         return sorted(
             self.series, key=lambda s: (s.draw, ends.index(s.rules), s.clairvoyant, s.table)
         )
+
+    def scored(self) -> list[Series]:
+        """Those of `ordered` that have games with scores. There must be one."""
+        scored = [each for each in self.ordered() if each.table == "games" and self.deals(each)]
+        if not scored:
+            raise _why_unscored(self.series[0])
+        return scored
 
     def win_rate(
         self,
@@ -130,16 +143,8 @@ class Results:
 
     def score_counts(self, series: Series, scoring: str = "strokes") -> NDArray[np.int64]:
         """How many games had each score: 0 to 35 strokes, or traditional scores -16 to 35."""
-        if series.table != "games":
-            raise InputError(
-                f"{describe(series)} has a chance of winning for each deal, but no scores. "
-                "Choose another player."
-            )
-        if not self.deals(series):
-            raise InputError(
-                f"The run is unfinished, and {describe(series)} has no games yet. "
-                "Run the same command again to finish it."
-            )
+        if series.table != "games" or not self.deals(series):
+            raise _why_unscored(series)
         return rescored(by_traditional(self.source(series).counts(series)), scoring)
 
     @cached_property
@@ -184,7 +189,7 @@ class Results:
             )
         return _table(
             [
-                (series, {"deal": np.arange(numbers.start, numbers.stop), **outcomes._asdict()})
+                (series, _game_columns(numbers, outcomes))
                 for series, ranges in wanted.items()
                 for numbers, outcomes in self.source_of_games(series).games(series, ranges)
             ]
@@ -210,7 +215,7 @@ class Results:
         Each is a player, under `rules` and `draw`, or a tuple `(player, rules, draw)`.
 
         >>> import golfsim
-        >>> results = golfsim.run(deals=1000, rules=["strict", "wrap"], player="tallest")
+        >>> results = golfsim.run(deals=1000, rules=["strict", "wrap"], players="tallest")
         >>> results.paired(("tallest", "wrap"), ("tallest", "strict")).win_ratio().low > 5
         True
         """
@@ -247,10 +252,8 @@ class Results:
         return "\n".join([f"Results ({self.provenance()})", table, *self.notices()])
 
     def _repr_html_(self) -> str:
-        table = summary_text(self.summary()).to_html(index=False, border=0)
-        lines = [f"Deals from {self.provenance()}.", *self.notices()]
-        notes = "".join(f"<p>{escape(line)}</p>" for line in lines)
-        return f'<div class="tex2jax_ignore mathjax_ignore">{table}{notes}</div>'
+        notes = [f"Deals from {self.provenance()}.", *self.notices()]
+        return html_table(summary_text(self.summary()), "", notes)
 
     def _of_table(self, table: str) -> Iterable[Series]:
         return (series for series in self.series if series.table == table)
@@ -262,19 +265,35 @@ def load(path: str | PathLike[str], *others: str | PathLike[str]) -> Results:
     A series that is in two folders is taken once, from the one with more deals.
 
     >>> import golfsim
-    >>> _ = golfsim.run(deals=1000, player="tallest", out="my-run")
+    >>> _ = golfsim.run(deals=1000, players="tallest", out="my-run")
     >>> load("my-run").players
     ['tallest']
     """
-    from golfsim.runs.folder import open_run
+    return Results(*(open_run(each) for each in (path, *others)))
 
-    return Results(*(open_run(Path(each)) for each in (path, *others)))
+
+def _why_unscored(series: Series) -> InputError:
+    if series.table != "games":
+        return InputError(
+            f"{describe(series)} has a chance of winning for each deal, but no scores. "
+            "Choose another player."
+        )
+    return InputError(
+        f"The run is unfinished, and {describe(series)} has no games yet. "
+        "Run the same command again to finish it."
+    )
 
 
 def _consecutive(deals: range) -> range:
     if not isinstance(deals, range) or deals.step != 1:
         raise InputError(f"Give the deals as a range, like range(1, 1001), not {deals!r}.")
     return deals
+
+
+def _game_columns(deals: range, outcomes: Outcomes) -> dict[str, Any]:
+    # Wider than kernels need, so that a user who squares the strokes gets the right answer.
+    scores = {name: column.astype(np.int16) for name, column in outcomes._asdict().items()}
+    return {"deal": np.arange(deals.start, deals.stop), **scores}
 
 
 def _table(parts: Sequence[tuple[Series, dict[str, Any]]]) -> pd.DataFrame:

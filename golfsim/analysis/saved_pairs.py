@@ -1,7 +1,7 @@
 """`pairs.parquet`: paired counts kept beside a run, one row for each pair of series."""
 
-import os
 from collections.abc import Iterable
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from golfsim.analysis.files import write_whole
 from golfsim.analysis.pairs import TABLE_SHAPE, PairedCounts
 from golfsim.errors import InputError
 from golfsim.runs.stored import Series, StoredRun
@@ -46,19 +47,10 @@ def write_pairs(run: StoredRun, pairs: Iterable[PairedCounts]) -> Path:
     ordered = sorted(kept.values(), key=lambda pair: (repr(pair.a), repr(pair.b)))
     metadata = {"golfsim.pairs_format": str(PAIRS_FORMAT), "golfsim.version": __version__}
     table = pa.Table.from_pylist([_row(pair, run) for pair in ordered], metadata=metadata)
-    path = run.folder / PAIRS_FILE
-    temporary = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with temporary.open("wb") as file:
-            pq.write_table(table, file, compression="zstd", write_page_checksum=True)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Nothing was changed.") from None
-    finally:
-        temporary.unlink(missing_ok=True)
-    return path
+    data = BytesIO()
+    pq.write_table(table, data, compression="zstd", write_page_checksum=True)
+    write_whole(run.folder / PAIRS_FILE, data.getvalue())
+    return run.folder / PAIRS_FILE
 
 
 def _row(pair: PairedCounts, run: StoredRun) -> dict[str, Any]:

@@ -1,8 +1,11 @@
 """Numbers as people read them: to the digits that their intervals support."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from html import escape
 from math import floor, isfinite, isnan, log10
 from typing import Any
+
+import pandas as pd
 
 from golfsim.analysis.intervals import Estimate
 
@@ -54,6 +57,20 @@ def plus_minus_text(estimate: Estimate, *, signed: bool = False) -> str:
     return f"{value_text(estimate, signed=signed)} ±{reach:.{_decimals(estimate.half_width)}f}"
 
 
+def chance_text(estimate: Estimate) -> str:
+    """A probability and its interval, however near to 0 or 1 it is.
+
+    >>> chance_text(Estimate(2.1e-9, 1.5e-9, 2.9e-9)), chance_text(Estimate(1.0, 0.9999999, 1.0))
+    ('2.1e-07% (1.5e-07 to 2.9e-07)', '>99.999%')
+    """
+    if estimate.low > 0.99999:
+        return ">99.999%"
+    if estimate.high < 1e-6:
+        value, low, high = (f"{100 * number:.2g}" for number in estimate)
+        return f"{value}% ({low} to {high})"
+    return estimate_text(estimate, percent=True)
+
+
 def count_text(count: int) -> str:
     """A count, exactly, and short where it is round.
 
@@ -78,6 +95,14 @@ def confidence_text(confidence: float) -> str:
 def printable(text: object) -> str:
     """Text on one line, with control characters spelt out so that they do nothing."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
+
+
+def html_table(text: pd.DataFrame, title: str, notes: Iterable[str]) -> str:
+    """A table for a notebook, in which no name is taken for markup or mathematics."""
+    table = text.to_html(index=False, border=0)
+    below = "".join(f"<p><small>{escape(note)}</small></p>" for note in notes)
+    above = f"<p><b>{escape(title)}</b></p>" if title else ""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{above}{table}{below}</div>'
 
 
 def _numbers(estimate: Estimate, percent: bool, signed: bool) -> list[str]:

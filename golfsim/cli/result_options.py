@@ -8,6 +8,7 @@ import click
 
 from golfsim.cli.options import listed
 from golfsim.game.scoring import SCORINGS
+from golfsim.text import parse_count
 
 
 def _confidence(context: click.Context, parameter: click.Parameter, text: str) -> float:
@@ -47,3 +48,27 @@ def player_option(default: str) -> Callable[..., Any]:
     """`--player`, as a list that is empty if not given; `default` says what that will mean."""
     text = f"Players in the results, with commas or repeats.  [default: {default}]"
     return click.option("--player", multiple=True, callback=listed, metavar="NAME", help=text)
+
+
+def count_option(name: str, text: str, **settings: Any) -> Callable[..., Any]:
+    """An option for a count as people type it."""
+
+    def parsed(context: click.Context, parameter: click.Parameter, value: Any) -> int | None:
+        return None if value is None else parse_count(value, f"value of {name}")
+
+    return click.option(name, type=str, callback=parsed, metavar="N", help=text, **settings)
+
+
+holes_option = count_option("--holes", "The holes in a round.", default="9", show_default=True)
+target_option = click.option(
+    "--target",
+    type=int,
+    metavar="TOTAL",
+    help="The total to get under.  [default: 10 a hole; traditional, 5 a hole]",
+)
+baseline_option = click.option(
+    "--baseline",
+    metavar="NAME",
+    help="The player, end rule or draw rule to compare with.  [default: the first player; "
+    "with one player, strict]",
+)

@@ -34,6 +34,7 @@ def print_summary(
         output_format,
         text=summary_text(summary),
         notes=[f"Deals from {results.provenance()}."],
+        breaks=["median"],
     )
     print_notices(results.notices())
 
@@ -50,11 +51,12 @@ def print_frame(
     text: "pd.DataFrame | None" = None,
     title: str = "",
     notes: Sequence[str] = (),
+    breaks: Sequence[str] = (),
 ) -> None:
     """Print `frame` as data, or for people as `text` (by default, itself) with title and notes.
 
     In a terminal, the columns `rules`, `draw` and `sight` become headings, and a table that is
-    too wide continues below, so that no number is ever cut.
+    too wide continues below, at the columns in `breaks` if any, so that no number is ever cut.
     """
     if output_format == "csv":
         click.echo(frame.map(_csv_cell).to_csv(index=False, lineterminator="\n"), nl=False)
@@ -63,8 +65,11 @@ def print_frame(
     else:
         shown = frame if text is None else text
         rows = [{_cell(key): _cell(row[key]) for key in row} for row in shown.to_dict("records")]
-        printer = _print_markdown if output_format == "markdown" else _print_terminal
-        printer(rows, _cell(title), [_cell(note) for note in notes])
+        title, notes = _cell(title), [_cell(note) for note in notes]
+        if output_format == "markdown":
+            _print_markdown(rows, title, notes)
+        else:
+            _print_terminal(rows, title, notes, breaks)
 
 
 def json_records(frame: "pd.DataFrame") -> list[dict[str, Any]]:
@@ -82,15 +87,17 @@ def _csv_cell(value: object) -> object:
 
 
 def _cell(value: object) -> str:
+    import pandas as pd
+
     from golfsim.analysis.wording import printable
 
-    if value is None or value != value:
+    if pd.isna(value):
         return ""
     return f"{value:.6g}" if isinstance(value, float) else printable(value)
 
 
 def _is_numeric(rows: Sequence[dict[str, str]], column: str) -> bool:
-    return column != "player" and all(re.match(r"$|[-+<>]?(\d|inf)", row[column]) for row in rows)
+    return column != "player" and any(re.match(r"[-+<>]?(\d|inf\b)", row[column]) for row in rows)
 
 
 def _print_markdown(rows: Sequence[dict[str, str]], title: str, notes: Sequence[str]) -> None:
@@ -107,7 +114,9 @@ def _print_markdown(rows: Sequence[dict[str, str]], title: str, notes: Sequence[
     click.echo("\n\n".join(filter(None, parts)))
 
 
-def _print_terminal(rows: Sequence[dict[str, str]], title: str, notes: Sequence[str]) -> None:
+def _print_terminal(
+    rows: Sequence[dict[str, str]], title: str, notes: Sequence[str], breaks: Sequence[str]
+) -> None:
     from rich.cells import cell_len
     from rich.console import Console
 
@@ -115,7 +124,7 @@ def _print_terminal(rows: Sequence[dict[str, str]], title: str, notes: Sequence[
     lines: list[tuple[str, str]] = []
     columns = [name for name in (rows[0] if rows else ()) if name not in _HEADING_COLUMNS]
     widths = {name: max(map(cell_len, [name, *(row[name] for row in rows)])) for name in columns}
-    for page in _pages(widths, console.width):
+    for page in _pages(widths, console.width, breaks):
         lines += [("", "")] * bool(lines) + _page_lines(rows, {name: widths[name] for name in page})
     if title:
         console.print(title, end="\n\n", style="bold")
@@ -125,15 +134,19 @@ def _print_terminal(rows: Sequence[dict[str, str]], title: str, notes: Sequence[
         console.print("\n" * bool(lines) + "\n".join(notes))
 
 
-def _pages(widths: dict[str, int], room: int) -> list[list[str]]:
+def _pages(widths: dict[str, int], room: int, breaks: Sequence[str]) -> list[list[str]]:
     """The columns, split into tables that fit. Each starts with the first column."""
+
+    def fits(names: Iterable[str]) -> bool:
+        return _INDENT + sum(widths[name] + _GAP for name in names) - _GAP <= room
+
     names = list(widths)
     pages = [names[:2]] if names else []
     for name in names[2:]:
-        if _INDENT + sum(widths[each] + _GAP for each in pages[-1]) + widths[name] <= room:
+        if fits(names) or (name not in breaks and fits([*pages[-1], name])):
             pages[-1].append(name)
-        elif name.endswith("interval") and len(pages[-1]) > 2:  # It stays beside its value.
-            pages.append([names[0], pages[-1].pop(), name])
+        elif name.endswith(("interval", "verdict")) and len(pages[-1]) > 2:
+            pages.append([names[0], pages[-1].pop(), name])  # It stays beside its value.
         else:
             pages.append([names[0], name])
     return pages

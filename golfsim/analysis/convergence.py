@@ -1,0 +1,33 @@
+"""How the estimate of a win rate settles as deals are added."""
+
+import numpy as np
+import pandas as pd
+
+from golfsim.analysis.intervals import wilson
+from golfsim.analysis.pairs import describe
+from golfsim.analysis.results import Results
+from golfsim.errors import InputError
+from golfsim.runs.ranges import total
+from golfsim.runs.stored import Series
+
+POINTS = 400
+
+
+def running_win_rate(results: Results, series: Series) -> pd.DataFrame:
+    """The win rate and its 95% interval after numbers of deals that grow by a constant factor."""
+    stored = results.source_of_games(series)
+    kept = stored.with_games(series)
+    if not kept:
+        raise InputError(
+            f"Convergence needs per-game rows, and these results have none for {describe(series)}. "
+            "Run that player again without --no-games."
+        )
+    sizes = np.unique(np.rint(np.geomspace(1, total(kept), POINTS)).astype(np.int64))
+    wins, seen = np.zeros_like(sizes), 0
+    for deals, outcomes in stored.games(series, kept):
+        wins += np.searchsorted(np.flatnonzero(outcomes.strokes == 0), sizes - seen)
+        seen += len(deals)
+    return pd.DataFrame(
+        {"deals": size, "wins": won, **wilson(won, size).columns("win_rate")}
+        for size, won in zip(sizes.tolist(), wins.tolist(), strict=True)
+    )

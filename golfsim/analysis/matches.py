@@ -1,0 +1,146 @@
+"""Two players over a round: stroke play and match play."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from golfsim.analysis.catalog import Selector
+from golfsim.analysis.intervals import Estimate
+from golfsim.analysis.results import Results
+from golfsim.analysis.scores import possible_scores, scoring_name
+from golfsim.analysis.summary import series_columns, series_text
+from golfsim.analysis.totals import Hole, Totals, checked_holes
+from golfsim.analysis.wording import chance_text, count_text, estimate_in
+from golfsim.errors import InputError
+from golfsim.runs.stored import Series
+
+
+class MatchOdds(NamedTuple):
+    """The first player's chances, and the number of deals that they were measured on."""
+
+    win: Estimate
+    halve: Estimate
+    lose: Estimate
+    deals: int
+
+
+def stroke_play(
+    results: Results,
+    player: Selector,
+    against: Selector,
+    rules: str | None = None,
+    draw: str | None = None,
+    *,
+    holes: int = 9,
+    scoring: str = "strokes",
+    same_deals: bool = True,
+    confidence: float = 0.95,
+) -> MatchOdds:
+    """The chances in a round that the lower total wins.
+
+    Both play the same deals, or separate ones if `same_deals` is false. Either player may be a
+    tuple `(player, rules, draw)`.
+
+    >>> import golfsim
+    >>> results = golfsim.run(deals=10_000, rules="wrap", players=["first", "tallest"])
+    >>> odds = stroke_play(results, "tallest", "first", holes=18)
+    >>> odds.win.low > odds.lose.high
+    True
+    """
+    a, b = results.find(player, rules, draw), results.find(against, rules, draw)
+    return _odds(_margin(results, a, b, scoring, same_deals), holes, confidence)
+
+
+def match_play(
+    results: Results,
+    player: Selector,
+    against: Selector,
+    rules: str | None = None,
+    draw: str | None = None,
+    *,
+    holes: int = 9,
+    scoring: str = "strokes",
+    same_deals: bool = True,
+    confidence: float = 0.95,
+) -> MatchOdds:
+    """The chances in a round that is won by taking more holes; otherwise as `stroke_play`.
+
+    >>> import golfsim
+    >>> results = golfsim.run(deals=1000, rules="wrap", players="tallest")
+    >>> match_play(results, "tallest", "tallest").halve.value
+    1.0
+    """
+    a, b = results.find(player, rules, draw), results.find(against, rules, draw)
+    return _odds(_margin(results, a, b, scoring, same_deals).signs(), holes, confidence)
+
+
+def match_summary(
+    results: Results,
+    players: Results,
+    against: str,
+    *,
+    holes: int,
+    scoring: str,
+    same_deals: bool,
+    confidence: float,
+) -> pd.DataFrame:
+    """Stroke play and match play for each series of `players`, against a player of `results`."""
+    checked_holes(holes)
+    opponents = {(each.rules, each.draw): each for each in results.select(against).series}
+    rows = []
+    for series in players.scored():
+        opponent = opponents.get((series.rules, series.draw))
+        if opponent is None or (opponent == series and len(players.players) > 1):
+            continue
+        margin = _margin(results, series, opponent, scoring, same_deals)
+        for play, hole in (("stroke", margin), ("match", margin.signs())):
+            odds = _odds(hole, holes, confidence)
+            rows.append(
+                {
+                    **series_columns(series),
+                    "clairvoyant": series.clairvoyant,
+                    "against": opponent.player,
+                    "against_clairvoyant": opponent.clairvoyant,
+                    "play": play,
+                    "same_deals": same_deals,
+                    "holes": holes,
+                    "scoring": scoring_name(scoring),
+                    "deals": odds.deals,
+                    **odds.win.columns("win"),
+                    **odds.halve.columns("halve"),
+                    **odds.lose.columns("lose"),
+                    "confidence": confidence,
+                }
+            )
+    if not rows:
+        raise InputError(f"No player met {against!r} under the same rules. Choose another.")
+    return pd.DataFrame(rows)
+
+
+def match_summary_text(summary: pd.DataFrame) -> pd.DataFrame:
+    """A match summary as people read it."""
+    return pd.DataFrame(
+        {
+            **series_text(row),
+            "player": f"{row['player']}, {row['play']} play",
+            "deals": count_text(row["deals"]),
+            **{end: chance_text(estimate_in(row, end)) for end in ("win", "halve", "lose")},
+        }
+        for row in summary.to_dict("records")
+    )
+
+
+def _margin(results: Results, a: Series, b: Series, scoring: str, same_deals: bool) -> Hole:
+    """A's score minus b's on one hole."""
+    if same_deals:
+        return Hole.from_counts(*results.paired(a, b).differences(scoring))
+    scores = possible_scores(scoring)
+    own, other = (Hole.from_counts(scores, results.score_counts(s, scoring)) for s in (a, b))
+    return own.minus(other)
+
+
+def _odds(margin: Hole, holes: int, confidence: float) -> MatchOdds:
+    totals = Totals(margin, holes)
+    events = (totals.values < 0, totals.values == 0, totals.values > 0)
+    win, halve, lose = (totals.chance(event, confidence) for event in events)
+    return MatchOdds(win, halve, lose, margin.deals)

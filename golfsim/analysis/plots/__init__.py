@@ -1,0 +1,1 @@
+"""Plots of results. Only this package imports matplotlib."""

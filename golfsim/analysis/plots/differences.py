@@ -1,0 +1,102 @@
+"""The plot of a comparison: paired differences from the baseline."""
+
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from golfsim.analysis.comparison import Comparison
+from golfsim.analysis.comparison_text import comparison_title
+from golfsim.analysis.plots import style
+from golfsim.analysis.wording import confidence_text, estimate_in, estimate_text
+from golfsim.errors import InputError, unknown_name
+from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
+
+MEASURES = {
+    "wins": ("win", "Difference in win rate (percentage points; right is better)"),
+    "strokes": ("strokes", "Difference in mean strokes (left is better)"),
+}
+
+
+def plot_differences(
+    comparison: Comparison,
+    rules: str | None = None,
+    draw: str | None = None,
+    *,
+    measure: str = "wins",
+    ax: Axes | None = None,
+) -> Axes:
+    """Each paired difference in `wins` or `strokes`, with its interval.
+
+    Between players, the ceilings are stated rather than drawn, since they would dwarf the rest.
+
+    >>> import golfsim
+    >>> results = golfsim.run(deals=1000, rules="wrap", players=["first", "tallest"])
+    >>> ax = plot_differences(golfsim.compare(results, "first"), measure="strokes")
+    """
+    if measure not in MEASURES:
+        raise unknown_name("measure", measure, MEASURES)
+    (column, axis_label), scale = MEASURES[measure], 100 if measure == "wins" else 1
+    every = [
+        row
+        for row in comparison.table.to_dict("records")
+        if (rules is None or row["rules"] == end_rule_name(rules))
+        and (draw is None or row["draw"] == draw_rule_name(draw))
+    ]
+    rows = [row for row in every if row["role"] == "paired"]
+    if comparison.across == "player":
+        rows = [row for row in rows if not row["clairvoyant"]] or rows
+    if not rows:
+        raise InputError("The comparison has no differences under those rules. Choose others.")
+    variants = dict.fromkeys(Variant(row["rules"], row["draw"]) for row in rows)
+
+    ax = style.axes_or_new(ax, differences_size(len(rows)))
+    for place, row in enumerate(rows):
+        difference, look = estimate_in(row, f"{column}_difference"), style.rule_look(row["rules"])
+        value, low, high = (scale * number for number in difference)
+        face = "white" if row[f"{column}_verdict"] == "not resolved" else look["color"]
+        ax.plot([low, high], [place] * 2, color=look["color"], marker="|", markersize=6)
+        ax.plot(value, place, markersize=6, markerfacecolor=face, **look)
+        ax.annotate(
+            estimate_text(difference, percent=scale > 1, signed=True).replace("%", ""),
+            (1, place),
+            (6, 0),
+            xycoords=ax.get_yaxis_transform(),
+            textcoords="offset points",
+            va="center",
+            fontsize=8,
+            color=style.MUTED,
+        )
+    ax.axvline(0, color=style.INK, linewidth=0.9)
+    ax.set_yticks(range(len(rows)), [_label(row, len(variants) > 1) for row in rows])
+    ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel=axis_label)
+    ax.tick_params(axis="y", length=0)
+    ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:+g}" if abs(x) > 1e-12 else "0"))
+    if any(row[f"{column}_verdict"] == "not resolved" for row in rows):
+        hollow = Line2D([], [], marker="o", color=style.MUTED, markerfacecolor="white")
+        style.legend_below(ax, [(hollow, "hollow: not resolved, after Holm's correction")])
+
+    facts = [*map(str, variants)] if len(variants) == 1 else []
+    facts += [f"paired on {style.deals_label(row['deals'] for row in rows)}"]
+    subtitle = f"{', '.join(facts)}; {confidence_text(rows[0]['confidence'])} intervals"
+    if len(variants) == 1 and comparison.across == "player":
+        others = (row for row in every if all(row is not drawn for drawn in rows))
+        subtitle += f". Win rates: {', '.join(map(_rate, others))}"
+    title = comparison_title(comparison.across, style.plain(comparison.baseline))
+    return style.finish(ax, title, subtitle, grid="x")
+
+
+def differences_size(rows: int) -> tuple[float, float]:
+    return 8.5, 2.0 + 0.28 * rows
+
+
+def _label(row: dict[str, Any], with_variant: bool) -> str:
+    variant = f": {row['rules']}, {row['draw']}" * with_variant
+    return style.player_label(row["player"], row["clairvoyant"]) + variant
+
+
+def _rate(row: dict[str, Any]) -> str:
+    rate = estimate_text(estimate_in(row, "win_rate"), percent=True)
+    return f"{style.player_label(row['player'], row['clairvoyant'])} {rate}"

@@ -1,0 +1,207 @@
+"""Rounds of several holes, each hole a fresh deal."""
+
+from math import isfinite
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from golfsim.analysis.catalog import Selector
+from golfsim.analysis.intervals import Estimate, mean_interval
+from golfsim.analysis.pairs import describe
+from golfsim.analysis.results import Results
+from golfsim.analysis.scores import possible_scores, scoring_name
+from golfsim.analysis.summary import series_columns, series_text
+from golfsim.analysis.totals import Hole, Totals, checked_holes
+from golfsim.analysis.wording import (
+    chance_text,
+    count_text,
+    counted,
+    estimate_in,
+    plus_minus_text,
+)
+from golfsim.errors import InputError
+from golfsim.runs.stored import Series
+
+TARGET_PER_HOLE = {"strokes": 10, "traditional": 5}
+"""The usual targets: 90 strokes for nine holes, or a traditional 45."""
+MAX_ROUNDS = 10**12
+
+
+class RoundTotals:
+    """The distribution of one series' total over a round. Lower is better."""
+
+    def __init__(self, results: Results, series: Series, holes: int, scoring: str) -> None:
+        self.series, self.holes, self.scoring = series, checked_holes(holes), scoring_name(scoring)
+        self._counts = results.score_counts(series, scoring)
+        self.deals = int(self._counts.sum())
+        self._totals = Totals(Hole.from_counts(possible_scores(scoring), self._counts), holes)
+
+    @property
+    def distribution(self) -> pd.DataFrame:
+        """Each possible `total`, its `probability`, and the `cumulative` chance of it or less."""
+        chances = self._totals.chances
+        cumulative = np.cumsum(chances).clip(max=1)
+        return pd.DataFrame(
+            {"total": self._totals.values, "probability": chances, "cumulative": cumulative}
+        )
+
+    def mean(self, confidence: float = 0.95) -> Estimate:
+        """The mean total."""
+        one_hole = mean_interval(possible_scores(self.scoring), self._counts, confidence)
+        return Estimate(*(self.holes * number for number in one_hole))
+
+    def quantile(self, share: float) -> int:
+        """The lowest total that this share of rounds reach or better: 0.5 gives the median."""
+        if not 0 < share < 1:
+            raise InputError(f"The share must be between 0 and 1, like 0.5, not {share!r}.")
+        cumulative = np.cumsum(self._totals.chances)
+        return int(self._totals.values[np.searchsorted(cumulative, share * cumulative[-1])])
+
+    def chance_under(self, target: float, confidence: float = 0.95) -> Estimate:
+        """The chance of beating a target: a total below it, so a tie does not count."""
+        if not isinstance(target, Real) or not isfinite(target):
+            raise InputError(f"The target must be a number, like 90, not {target!r}.")
+        return self._totals.chance(self._totals.values < target, confidence)
+
+    def percentile(self, total: int, confidence: float = 0.95) -> Estimate:
+        """The share of this player's rounds that `total` beats, with ties counted as half."""
+        values = self._totals.values
+        if not isinstance(total, Real) or total not in values:
+            raise InputError(
+                f"No round of {counted(self.holes, 'hole')} totals {total!r}: scored as "
+                f"{self.scoring}, totals run from {values[0]} to {values[-1]}. "
+                "Check the holes and the scoring."
+            )
+        return self._totals.chance((values > total) + (values == total) / 2, confidence)
+
+    def personal_best(self, rounds: int, confidence: float = 0.95) -> Estimate:
+        """The expected lowest total after this many rounds."""
+        if not isinstance(rounds, Integral) or not 1 <= rounds <= MAX_ROUNDS:
+            raise InputError(f"The rounds are a whole number from 1 to 10**12, not {rounds!r}.")
+        return self._totals.expected_least(int(rounds), confidence)
+
+    def __repr__(self) -> str:
+        return (
+            f"<{counted(self.holes, 'hole')} by {describe(self.series)}, scored as {self.scoring}: "
+            f"mean {plus_minus_text(self.mean())}, from {counted(self.deals, 'deal')}>"
+        )
+
+
+def round_totals(
+    results: Results,
+    player: Selector = None,
+    rules: str | None = None,
+    draw: str | None = None,
+    *,
+    holes: int = 9,
+    scoring: str = "strokes",
+) -> RoundTotals:
+    """The distribution of one player's total over a round, by convolving its measured games.
+
+    >>> import golfsim
+    >>> results = golfsim.run(deals=10_000, rules="wrap", players="tallest")
+    >>> round_totals(results, holes=9).chance_under(90).low > 0.5
+    True
+    """
+    return RoundTotals(results, results.find(player, rules, draw), holes, scoring)
+
+
+def usual_target(holes: int, scoring: str) -> int:
+    return checked_holes(holes) * TARGET_PER_HOLE[scoring_name(scoring)]
+
+
+def round_summary(
+    results: Results,
+    *,
+    holes: int = 9,
+    scoring: str = "strokes",
+    target: int | None = None,
+    best_of: int = 100,
+    total: int | None = None,
+    confidence: float = 0.95,
+) -> pd.DataFrame:
+    """For each series: the typical total, the chance under a target and the best of some rounds.
+
+    The default target is 10 strokes a hole, or a traditional 5. Give a `total` of your own to
+    get its percentile.
+
+    >>> import golfsim
+    >>> results = golfsim.run(deals=1000, rules="wrap", players="tallest")
+    >>> round_summary(results, holes=18)[["player", "target"]].values.tolist()
+    [['tallest', 180]]
+    """
+    target = usual_target(holes, scoring) if target is None else target
+    rows = []
+    for series in results.scored():
+        totals = RoundTotals(results, series, holes, scoring)
+        row = {
+            **_round_columns(totals),
+            **totals.mean(confidence).columns("mean_total"),
+            "total_5_percent": totals.quantile(0.05),
+            "median_total": totals.quantile(0.5),
+            "total_95_percent": totals.quantile(0.95),
+            "target": target,
+            **totals.chance_under(target, confidence).columns("chance_under_target"),
+            "best_of": best_of,
+            **totals.personal_best(best_of, confidence).columns("personal_best"),
+        }
+        if total is not None:
+            row |= {"total": total, **totals.percentile(total, confidence).columns("percentile")}
+        rows.append(row | {"confidence": confidence})
+    return pd.DataFrame(rows)
+
+
+def round_distribution(results: Results, holes: int, scoring: str) -> pd.DataFrame:
+    """Every series' distribution of totals in one table, without the totals that never occur."""
+    parts = []
+    for series in results.scored():
+        totals = RoundTotals(results, series, holes, scoring)
+        occurring = totals.distribution.query("probability > 0")
+        parts.append(pd.DataFrame(_round_columns(totals), occurring.index).join(occurring))
+    return pd.concat(parts, ignore_index=True)
+
+
+def round_summary_text(summary: pd.DataFrame) -> pd.DataFrame:
+    """A round summary as people read it."""
+    return pd.DataFrame([_text_row(row) for row in summary.to_dict("records")])
+
+
+def round_distribution_text(distribution: pd.DataFrame) -> pd.DataFrame:
+    """A distribution of totals as people read it, without the tails that would print as 0."""
+    return pd.DataFrame(
+        {
+            **series_text(row),
+            "deals": count_text(row["deals"]),
+            "total": str(row["total"]),
+            "chance": f"{row['probability']:.3%}",
+            "this or better": f"{row['cumulative']:.3%}",
+        }
+        for row in distribution.query("probability >= 0.000005").to_dict("records")
+    )
+
+
+def _round_columns(totals: RoundTotals) -> dict[str, Any]:
+    return {
+        **series_columns(totals.series),
+        "clairvoyant": totals.series.clairvoyant,
+        "deals": totals.deals,
+        "holes": totals.holes,
+        "scoring": totals.scoring,
+    }
+
+
+def _text_row(row: dict[str, Any]) -> dict[str, str]:
+    text = {
+        **series_text(row),
+        "deals": count_text(row["deals"]),
+        "mean total": plus_minus_text(estimate_in(row, "mean_total")),
+        "median": str(row["median_total"]),
+        "middle 90%": f"{row['total_5_percent']} to {row['total_95_percent']}",
+        f"best of {row['best_of']:,}": plus_minus_text(estimate_in(row, "personal_best")),
+        f"chance under {row['target']}": chance_text(estimate_in(row, "chance_under_target")),
+    }
+    if "total" in row:
+        text[f"rounds that {row['total']} beats"] = chance_text(estimate_in(row, "percentile"))
+    return text

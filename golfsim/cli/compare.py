@@ -1,0 +1,93 @@
+"""`golfsim compare`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from golfsim.cli.options import draw_option, format_option, rules_option
+from golfsim.cli.result_options import (
+    baseline_option,
+    confidence_option,
+    count_option,
+    folders_argument,
+    player_option,
+)
+from golfsim.cli.tables import FORMATS, print_frame, print_notices
+from golfsim.errors import InputError
+
+
+@click.command()
+@folders_argument
+@baseline_option
+@click.option(
+    "--across",
+    type=click.Choice(["player", "rules", "draw"], case_sensitive=False),
+    help="What differs from the baseline.  [default: whatever --baseline names]",
+)
+@player_option("all")
+@rules_option("all")
+@draw_option("all")
+@confidence_option
+@click.option("--save", is_flag=True, help="Keep the paired counts in DIR/pairs.parquet.")
+@click.option(
+    "--confirm",
+    is_flag=True,
+    help="Play the best player and the baseline again on fresh deals, and compare those.",
+)
+@count_option("--deals", "With --confirm: how many fresh deals.  [default: as many as before]")
+@count_option("--workers", "With --confirm: threads to play on.  [default: all cores]")
+@click.option(
+    "--run-plugins", is_flag=True, help="With --confirm: run the plug-in code kept in DIR."
+)
+@format_option(*FORMATS)
+def command(
+    folders: tuple[Path, ...],
+    across: str | None,
+    save: bool,
+    confirm: bool,
+    deals: int | None,
+    workers: int | None,
+    run_plugins: bool,
+    output_format: str,
+    **choice: Any,
+) -> None:
+    """Rank players, or rules, against a baseline on the same deals.
+
+    It needs per-game rows, or the paired counts that --save keeps.
+
+    \b
+    Examples:
+      golfsim compare my-run --baseline tallest
+      golfsim compare my-run --baseline strict --player tallest
+      golfsim compare my-sweep --baseline tallest --confirm
+    """
+    if not confirm and (deals or workers or run_plugins):
+        raise InputError("--deals, --workers and --run-plugins go with --confirm. Add that.")
+    if confirm and across not in (None, "player"):
+        raise InputError("--confirm is for the best of several players. Leave out --across.")
+
+    from golfsim.analysis.comparison import compare
+    from golfsim.analysis.results import load
+
+    results = load(*folders)
+    print_notices(results.notices())
+    if confirm:
+        from golfsim.study.confirm import confirm as confirm_winner
+
+        playing: dict[str, Any] = {"deals": deals, "workers": workers, "run_plugins": run_plugins}
+        comparison = confirm_winner(results, **choice, **playing, progress=True)
+    else:
+        comparison = compare(results, across=across, **choice)
+    if save:
+        print_notices(f"Saved the paired counts in {path}." for path in results.save_pairs())
+    print_frame(
+        comparison.table,
+        output_format,
+        text=comparison.text(),
+        title=comparison.title,
+        notes=comparison.notes(),
+        breaks=["win difference", "only it won"],
+    )
+    if output_format in ("csv", "json"):
+        print_notices(comparison.remarks)

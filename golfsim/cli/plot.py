@@ -1,0 +1,111 @@
+"""`golfsim plot`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from golfsim.cli.options import draw_option, listed, rules_option
+from golfsim.cli.result_options import (
+    baseline_option,
+    folders_argument,
+    holes_option,
+    player_option,
+    scoring_option,
+    target_option,
+)
+from golfsim.cli.tables import print_notices
+from golfsim.errors import InputError, unknown_name
+
+# The options that each kind of plot takes.
+KINDS = {
+    "distribution": ("scoring",),
+    "cumulative": ("scoring",),
+    "win-rates": ("claimed",),
+    "differences": ("baseline", "measure", "player", "rules", "draw"),
+    "convergence": (),
+    "rounds": ("scoring", "holes", "target"),
+}
+PICTURE_FORMATS = ("png", "svg", "pdf")
+
+
+@click.command()
+@folders_argument
+@click.option(
+    "--kind",
+    "kinds",
+    multiple=True,
+    callback=listed,
+    metavar="KIND",
+    help=f"What to draw, with commas or repeats: {', '.join(KINDS)}.  [default: distribution]",
+)
+@player_option("all")
+@rules_option("all")
+@draw_option("all")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    help="A picture file, or a folder for KIND.png.  [default: the first DIR]",
+)
+@click.option(
+    "--format",
+    "picture_format",
+    type=click.Choice(PICTURE_FORMATS, case_sensitive=False),
+    help="The type of picture.  [default: that of --out, or png]",
+)
+@scoring_option
+@holes_option
+@target_option
+@baseline_option
+@click.option(
+    "--measure",
+    type=click.Choice(["wins", "strokes"], case_sensitive=False),
+    default="wins",
+    show_default=True,
+    help="What the differences are in.",
+)
+@click.option("--no-claims", is_flag=True, help="Leave the claimed bands out of win-rates.")
+def command(
+    folders: tuple[Path, ...],
+    kinds: list[str],
+    out: Path | None,
+    picture_format: str | None,
+    no_claims: bool,
+    **options: Any,
+) -> None:
+    """Draw stored results, and print the name of each picture.
+
+    \b
+    Examples:
+      golfsim plot my-run
+      golfsim plot my-run --kind win-rates,rounds --format svg
+      golfsim plot my-run --kind differences --baseline first --out gain.pdf
+    """
+    files = _files(kinds or ["distribution"], out, folders[0], picture_format)
+
+    from golfsim.analysis.plots.figures import save_plot
+    from golfsim.analysis.results import load
+    from golfsim.study.claim_data import claimed_bands
+
+    results = load(*folders)
+    selection = results.select(options["player"], options["rules"], options["draw"])
+    print_notices(selection.notices())
+    options["claimed"] = None if no_claims else claimed_bands()
+    for kind, file in files.items():
+        source = results if kind == "differences" else selection  # Its baseline may be unselected.
+        click.echo(save_plot(source, file, kind, **{name: options[name] for name in KINDS[kind]}))
+
+
+def _files(
+    kinds: list[str], out: Path | None, folder: Path, picture_format: str | None
+) -> dict[str, Path]:
+    for kind in kinds:
+        if kind not in KINDS:
+            raise unknown_name("kind of plot", kind, KINDS)
+    if out is None or out.is_dir() or not out.suffix:
+        return {kind: (out or folder) / f"{kind}.{picture_format or 'png'}" for kind in kinds}
+    if len(set(kinds)) > 1:
+        raise InputError(f"{out} can hold one kind of plot. Give --out a folder for several.")
+    if picture_format and out.suffix.lower() != f".{picture_format}":
+        raise InputError(f"{out} is not named as a {picture_format} file. Leave out --format.")
+    return {kinds[0]: out}

@@ -1,0 +1,96 @@
+"""Confirming the best player of a comparison on deals that had no part in choosing it."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from golfsim.analysis.catalog import Names
+from golfsim.analysis.comparison import Comparison, compare
+from golfsim.analysis.results import Results
+from golfsim.analysis.wording import counted, estimate_in, estimate_text
+from golfsim.errors import InputError
+from golfsim.game.decks import DECKS
+from golfsim.game.rules import Variant
+from golfsim.players.player import Player
+from golfsim.runs.ledger import Ledger
+from golfsim.runs.reloading import is_plugin, stored_player
+from golfsim.runs.stored import Series
+from golfsim.study.running import Count, run
+
+
+def confirm(
+    results: Results,
+    baseline: str | Player | None = None,
+    *,
+    player: Names = None,
+    rules: Names = None,
+    draw: Names = None,
+    deals: Count | None = None,
+    confidence: float = 0.95,
+    workers: int | None = None,
+    run_plugins: bool = False,
+    progress: bool = False,
+) -> Comparison:
+    """Play the leader of `compare` and the baseline again on fresh deals, and compare only those.
+
+    The best of many owes part of its lead to luck; this estimate does not. There is one leader
+    for each end rule and draw rule. It plays as many `deals` as before unless told otherwise.
+    Plug-ins kept in a folder are run only with `run_plugins`.
+
+    >>> results = run(deals=1000, rules="wrap", players=["random", "shortest", "tallest"])
+    >>> confirm(results, "random").table["deals"].tolist()
+    [1000, 1000]
+    """
+    choice: dict[str, Any] = {"player": player, "rules": rules, "draw": draw}
+    first = compare(results, baseline, across="player", confidence=confidence, **choice)
+    rivals = first.table[(first.table["role"] == "paired") & ~first.table["clairvoyant"]]
+    if rivals.empty:
+        raise InputError("There is no fair player to confirm. Run one beside the baseline.")
+    start, fresh, remarks = results.next_deal(), [], []
+    with TemporaryDirectory(prefix="golfsim-") as scratch:
+        for (end, rule), ranked in rivals.groupby(["rules", "draw"], sort=False):
+            leader = ranked.iloc[0]
+            pair = [results.find(name, end, rule) for name in (leader["player"], first.baseline)]
+            stored = results.source(pair[0])
+            if stored.deck not in DECKS:
+                raise InputError(
+                    "These deals came from a file, so there are no fresh ones. Run the best "
+                    "player and the baseline on another file, and compare those."
+                )
+            played = run(
+                players=[_player(results, series, run_plugins) for series in pair],
+                rules=end,
+                draw=rule,
+                deck=stored.deck,
+                seed=stored.seed,
+                start=start,
+                deals=int(leader["deals"]) if deals is None else deals,
+                out=Path(scratch, f"{end}-{rule}"),
+                workers=workers,
+                progress=progress,
+            )
+            fresh.append(played.stored)
+            lead = estimate_text(estimate_in(leader, "win_difference"), percent=True, signed=True)
+            remarks.append(
+                f"{leader['player']} was the best of {len(ranked)} under {Variant(end, rule)}. "
+                f"On the {counted(leader['deals'], 'deal')} that chose it, its win difference "
+                f"was {lead.replace('%', ' pp')}."
+            )
+        second = compare(Results(*fresh), first.baseline, across="player", confidence=confidence)
+    return replace(second, remarks=(f"These are fresh deals, from number {start:,}.", *remarks))
+
+
+def _player(results: Results, series: Series, run_plugins: bool) -> Player:
+    stored = results.source(series)
+    if (
+        isinstance(stored, Ledger)
+        and series.player not in stored.live_players
+        and is_plugin(stored, series)
+        and not run_plugins
+    ):
+        raise InputError(
+            f"{series.player!r} is a plug-in, so confirming it runs the code kept in "
+            f"{stored.folder}. If you trust that code, add --run-plugins."
+        )
+    return stored_player(stored, series)

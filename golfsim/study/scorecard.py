@@ -1,0 +1,86 @@
+"""The scorecard of one round: consecutive deals, one for each hole."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from golfsim.analysis.pairs import describe
+from golfsim.analysis.results import Results
+from golfsim.analysis.scores import scoring_name
+from golfsim.analysis.summary import series_columns, series_text
+from golfsim.analysis.totals import checked_holes
+from golfsim.errors import InputError
+from golfsim.game.scoring import Outcome
+from golfsim.players.player import Player
+from golfsim.runs.ranges import difference
+from golfsim.study.running import run
+
+
+def scorecard(
+    player: str | Player | Iterable[str | Player] = "tallest",
+    rules: str | Iterable[str] = "strict",
+    draw: str | Iterable[str] = "any",
+    *,
+    holes: int = 9,
+    scoring: str = "strokes",
+    start: int = 1,
+    deck: str = "golfsim",
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Play one round from deal `start`. Each hole has its score, tier and the running total.
+
+    >>> scorecard("tallest", "wrap", holes=3, start=7)[["hole", "deal"]].values.tolist()
+    [[1, 7], [2, 8], [3, 9]]
+    """
+    scoring = scoring_name(scoring)
+    results = play_round(player, rules, draw, holes=holes, start=start, deck=deck, seed=seed)
+    return scorecard_of(results, holes=holes, scoring=scoring)
+
+
+def play_round(player: Any, rules: Any, draw: Any, *, holes: int, **deals: Any) -> Results:
+    return run(players=player, rules=rules, draw=draw, deals=checked_holes(holes), **deals)
+
+
+def scorecard_of(
+    results: Results, *, holes: int, scoring: str, start: int | None = None
+) -> pd.DataFrame:
+    """The scorecard of each series, from its per-game rows; by default, of its first deals."""
+    rows = []
+    for series in results.scored():
+        stored = results.source_of_games(series)
+        first = stored.completed(series)[0].start if start is None else start
+        deals = range(first, first + checked_holes(holes))
+        if difference([deals], stored.with_games(series)):
+            raise InputError(
+                f"These results lack the games of deals {deals[0]:,} to {deals[-1]:,} for "
+                f"{describe(series)}. Leave out the folder to play the round now."
+            )
+        parts = (outcomes for _, outcomes in stored.games(series, [deals]))
+        played = [Outcome(*map(int, game)) for part in parts for game in zip(*part, strict=True)]
+        total = 0
+        for hole, (deal, outcome) in enumerate(zip(deals, played, strict=True), start=1):
+            score = outcome.strokes if scoring == "strokes" else outcome.traditional
+            total += score
+            rows.append(
+                {
+                    **series_columns(series),
+                    "clairvoyant": series.clairvoyant,
+                    "hole": hole,
+                    "deal": deal,
+                    **outcome._asdict(),
+                    "score": score,
+                    "total": total,
+                    "tier": outcome.tier,
+                }
+            )
+    return pd.DataFrame(rows)
+
+
+def scorecard_text(card: pd.DataFrame) -> pd.DataFrame:
+    """A scorecard as people read it."""
+    shown = ("hole", "deal", "score", "total", "tier")
+    return pd.DataFrame(
+        series_text(row) | {name: str(row[name]) for name in shown}
+        for row in card.to_dict("records")
+    )

@@ -1,0 +1,163 @@
+import json
+import re
+import shutil
+import subprocess
+import sys
+from io import StringIO
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from golfsim.analysis.comparison import compare
+from golfsim.analysis.results import load
+from golfsim.cli.tables import print_summary
+from golfsim.study.running import run
+from tests.analysis.samples import results_of, scores_around
+
+PLUG_IN = "import golfsim\n\n@golfsim.heuristic\ndef mine(play):\n    return play.height\n"
+
+
+@pytest.fixture(scope="module")
+def master_copy(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("analysis") / "run"
+    run(deals=5000, rules="strict,wrap", players="first,tallest", out=folder)
+    return folder
+
+
+@pytest.fixture
+def folder(cli, master_copy):
+    return Path(shutil.copytree(master_copy, "my run"))
+
+
+def test_report_gives_the_same_numbers_in_every_format(cli, folder):
+    games = pd.read_parquet(folder / "games").query("rules == 'wrap' and player == 'tallest'")
+    rate = (games["strokes"] == 0).mean()
+    report = ("report", folder, "--rules", "wrap", "--player", "tallest", "--format")
+    assert pd.read_csv(StringIO(cli(*report, "csv").stdout))["win_rate"].tolist() == [rate]
+    assert json.loads(cli(*report, "json").stdout)[0]["win_rate"] == rate
+    for people in ("table", "markdown"):
+        assert f"{rate:.1%}" in cli(*report, people).stdout
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["report", "compare", "compare --baseline strict", "rounds", "rounds --against first"],
+)
+def test_tables_fit_80_columns(cli, folder, command, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    name, *options = command.split()
+    lines = cli(name, folder, *options).stdout.splitlines()
+    assert "wrap rules, draw any, fair play" in lines and max(map(len, lines)) <= 80
+
+
+def test_names_stay_text(capsys):
+    name = "=1+1 [red]|*:smile:\x1b[2J"
+    printed = {}
+    for output_format in ("table", "csv", "markdown", "json"):
+        print_summary(results_of({name: scores_around(9, 100)}), output_format)
+        printed[output_format] = capsys.readouterr().out
+    assert r"=1+1 [red]|*:smile:\x1b[2J" in printed["table"]
+    assert r"=1+1 \[red\]\|\*" in printed["markdown"]
+    assert pd.read_csv(StringIO(printed["csv"]))["player"][0].startswith("'=1+1 [red]")
+    assert json.loads(printed["json"])[0]["player"] == name
+
+
+def test_an_unfinished_run_is_reported_on_standard_error(capsys):
+    print_summary(results_of({"a": [3], "b": []}, asked=10), "json")
+    printed = capsys.readouterr()
+    assert "unfinished" in printed.err
+    assert [row["win_rate"] for row in json.loads(printed.out)] == [0, None]
+
+
+def test_saved_pairs_answer_as_the_rows_did(cli, folder):
+    commands = [
+        ("compare", folder, "--format", "json"),
+        ("compare", folder, "--baseline", "strict", "--format", "csv"),
+        ("rounds", folder, "--against", "first", "--scoring", "traditional"),
+    ]
+    before = [cli(*command).stdout for command in commands]
+    for command in commands[:2]:
+        cli(*command, "--save")
+    shutil.rmtree(folder / "games")
+    assert [cli(*command).stdout for command in commands] == before
+    cli("plot", folder, "--kind", "differences")
+    assert "per-game rows" in cli("plot", folder, "--kind", "convergence", exit_code=2).stderr
+
+
+def test_folders_are_compared_on_their_shared_deals(cli, folder):
+    run(deals=2000, start=4001, rules="wrap", players="shortest", out="more")
+    printed = cli("compare", folder, "more", "--player", "shortest", "--baseline", "tallest")
+    assert "1,000 shared deals" in " ".join(printed.stdout.split())
+
+
+def test_the_fair_optimum_stands_beside_perfect(cli):
+    run(deals=2, rules="dead-ends", players="perfect,fair-optimum,first,tallest", out="ceilings")
+    results = load("ceilings")
+    assert results.summary()["player"].tolist()[2:] == ["fair-optimum", "perfect"]
+    assert compare(results).table["role"].tolist()[2:] == ["ceiling", "paired"]
+    assert results.odds["deal"].tolist() == [1, 2]
+    assert re.search(r"fair-optimum +2 +\d", cli("report", "ceilings").stdout)
+    cli("plot", "ceilings", "--kind", "win-rates")
+    assert "no scores" in cli("rounds", "ceilings", "--player", "fair-optimum", exit_code=2).stderr
+
+
+def test_confirming_a_plug_in_needs_consent(cli):
+    Path("mine.py").write_text(PLUG_IN)
+    run(deals=1000, rules="wrap", players="first,mine.py:mine", out="sweep")
+    assert "--run-plugins" in cli("compare", "sweep", "--confirm", exit_code=2).stderr
+    confirmed = cli("compare", "sweep", "--confirm", "--run-plugins", "--deals", "2k")
+    assert "fresh deals, from number 1,001" in confirmed.stdout and "2,000" in confirmed.stdout
+
+
+def test_a_scorecard_is_the_same_read_or_played(cli, folder):
+    card = ("rounds", "--scorecard", "--player", "tallest", "--rules", "wrap", "--start", 40)
+    assert cli(*card, folder).stdout == cli(*card).stdout
+
+
+def test_the_distribution_of_totals_adds_up(cli, folder):
+    table = pd.read_csv(StringIO(cli("rounds", folder, "--distribution", "--format", "csv").stdout))
+    sums = table.groupby(["rules", "player"])["probability"].sum()
+    assert sums.tolist() == pytest.approx([1] * 4)
+
+
+def test_plot_leaves_a_picture_in_the_folder(cli, folder):
+    assert cli("plot", folder).stdout == f"{folder / 'distribution.png'}\n"
+    assert (folder / "distribution.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("report --player talest", "Did you mean 'tallest'"),
+        ("report --confidence 100", "under 100%"),
+        ("compare --baseline nobody", "Choose from: first, tallest"),
+        ("compare --deals 5", "--confirm"),
+        ("rounds --holes 0", "at least 1"),
+        ("rounds --total 999", "from 0 to 315"),
+        ("rounds --separate-deals", "goes with --against"),
+        ("rounds --scorecard --start 4999", "lack the games"),
+        ("plot --kind winrates", "Did you mean 'win-rates'"),
+        ("plot --out picture.bmp", ".png, .svg or .pdf"),
+        ("plot --kind rounds,cumulative --out one.png", "one kind"),
+    ],
+)
+def test_bad_options_say_how_to_mend_them(cli, folder, command, message):
+    name, *options = command.split()
+    assert message in cli(name, folder, *options, exit_code=2).stderr
+
+
+@pytest.mark.parametrize("command", ["report", "compare", "rounds", "plot"])
+def test_an_empty_folder_is_refused_and_left_empty(cli, command):
+    Path("empty").mkdir()
+    assert "empty" in cli(command, "empty", exit_code=2).stderr
+    assert not list(Path("empty").iterdir())
+
+
+def test_a_report_imports_nothing_slow(folder):
+    script = (
+        "import sys; from golfsim.cli.main import golfsim;"
+        "golfsim(['report', sys.argv[1]], standalone_mode=False);"
+        "sys.exit(bool({'matplotlib', 'scipy.stats'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", script, folder], check=False).returncode == 0

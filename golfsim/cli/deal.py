@@ -66,7 +66,7 @@ def command(
     source.check_range(first, count)
     if style == "list":
         for number in range(first, first + count, _DEALS_AT_ONCE):
-            cards = source._rows(number, min(_DEALS_AT_ONCE, first + count - number))
+            cards = source.rows(number, min(_DEALS_AT_ONCE, first + count - number))
             click.echo(format_deal_list(cards.tobytes(), number), nl=False)
         return
     for number in range(first, first + count):

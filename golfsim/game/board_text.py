@@ -129,8 +129,13 @@ class _Reader:
     def finish(self) -> WrittenBoard:
         if not self.lines and not self.pile_lines:
             raise InputError("There are no cards here. Run `golfsim deal 1` to see a board.")
-        if len(self.lines) == 1 and not self.pile_lines and len(self.lines[0].words) >= DECK_SIZE:
-            return _whole_deal(self.lines[0])
+        if whole := [line for line in self.lines if len(line.words) >= DECK_SIZE]:
+            if len(self.lines) == 1 and not self.pile_lines:
+                return _whole_deal(whole[0])
+            raise InputError(
+                f"Line {whole[0].number} is a whole deal, so this looks like a deal list. "
+                "Keep one line of it, or choose one with --deals-file FILE --deal N."
+            )
         if "[START BOARD]" in self.text:  # black-hole-solver leaves an empty stock out.
             self.board.piles.setdefault("stock", [])
         self.board.guesses = [f"Line {number} was skipped as a title." for number in self.titles]
@@ -163,17 +168,12 @@ class _Reader:
         return [cards.get(number, []) for number in numbers]
 
     def _miscounted(self) -> InputError:
-        sizes = [len(line.cards) for line in self.lines]
-        for line, size in zip(self.lines, sizes, strict=True):
-            if size >= DECK_SIZE:
-                return InputError(
-                    f"Line {line.number} is a whole deal, so this looks like a deal list. "
-                    "Keep one line of it, or give it to `golfsim run --deals-file`."
-                )
-        found = f"The board has {len(sizes) + len(self.empty)} columns"
+        # Reading the cards first reports an unknown word, which is the likelier cause.
+        count = len([line.cards for line in self.lines]) + len(self.empty)
+        found = f"The board has {count} column{'s' * (count != 1)}"
         if self.lines:
             found += f" (lines {self.lines[0].number} to {self.lines[-1].number})"
-        if len(sizes) + len(self.empty) > COLUMNS:
+        if count > COLUMNS:
             remedy = "Label the other piles 'Foundation:' and 'Stock:', and start notes with '#'."
         else:
             remedy = "Add each missing column, or a line with only ':' for an empty one."
@@ -181,6 +181,8 @@ class _Reader:
 
 
 def _words(text: str) -> list[Word]:
+    if re.fullmatch(r"[\s:]*[2-9]{4,}\s*", text):  # Alone on a line, it is ranks and no number.
+        text = " ".join(text)
     return split_words(_REMARK.sub(lambda remark: " " * len(remark[0]), text))
 
 

@@ -1,6 +1,7 @@
 """Reading and writing boards. docs/boards.md describes the formats."""
 
 import json
+import re
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -16,6 +17,8 @@ from golfsim.text import read_text
 
 MAX_BOARD_BYTES = 65_536
 BOARD_STYLES = ("text", "json", "screen")
+
+_COMMENT_OR_FENCE = re.compile(r"^[ \t]*(?://|#|```).*", re.MULTILINE)
 
 
 def read_board(path: str | PathLike[str], *, notify: Notify = warn) -> Position:
@@ -57,8 +60,9 @@ def _read(text: str) -> tuple[Position, list[str]]:
     text = text.removeprefix("\ufeff")
     if not text.strip():
         raise InputError("The board is empty. Run `golfsim deal 1` to see what one looks like.")
-    reader = read_board_json if text.lstrip().startswith("{") else read_board_text
-    return reader(text).position()
+    bare = _COMMENT_OR_FENCE.sub("", text)
+    board = read_board_json(bare) if bare.lstrip().startswith("{") else read_board_text(text)
+    return board.position()
 
 
 def format_board(position: Position, style: str = "text") -> str:

@@ -87,12 +87,12 @@ def split_words(line: str) -> list[Word]:
     """
     words = []
     for match in _WORD.finditer(line):
-        text, start = match[0], match.start()
-        spelling = text.lower().replace(" ", "").removesuffix(".0")
+        text, start = match[0].removesuffix(".0"), match.start()  # A spreadsheet's 5.0.
+        spelling = text.lower().replace(" ", "")
         if match["suit"] and match["rank"].lower() in _RANKS and match["suit"].isascii():
             card = Card(_RANKS[match["rank"].lower()], match["suit"][0].upper())
             words.append(Word(text, start, card))
-        elif spelling not in _CARDS and _RUN_OF_CARDS.fullmatch(text):
+        elif spelling not in _CARDS and not text.isdigit() and _RUN_OF_CARDS.fullmatch(text):
             for part in _CARD_IN_RUN.finditer(text):
                 words.append(Word(part[0], start + part.start(), _CARDS.get(part[0].lower())))
         else:

@@ -5,20 +5,19 @@ what a line means and words every complaint.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from golfsim.errors import InputError
 from golfsim.game.card_words import Word, clean, is_prose, split_words
-from golfsim.game.cards import PACK, RANK_LETTERS, SUITS
+from golfsim.game.cards import PACK
 from golfsim.game.decks import LISTED_DECK, Deck
-from golfsim.game.drawing import SUIT_SYMBOLS
 from golfsim.game.notices import Notify, warn
-from golfsim.game.rules import DECK_SIZE
+from golfsim.game.plain_deals import read_plain_deals, with_suits
+from golfsim.game.rules import COLUMN_HEIGHT, DECK_SIZE
 from golfsim.game.written_board import check_one_deck, written_cards
 from golfsim.text import read_text
 
@@ -26,21 +25,8 @@ MAX_LIST_BYTES = 500_000_000
 
 _BATCH_CHARACTERS = 1 << 20
 _ORDER = "columns 1 to 7 (each from buried to exposed), the foundation, the stock in draw order"
-_PILES_IN_ORDER = ("col|tableau", "foundation|waste", "stock|talon")
-_SEPARATORS_TO_SPACES = bytes.maketrans(b'\t,;|:"', b"      ")
-_NUMBERED_RANKS = [(str(rank).encode(), RANK_LETTERS[rank].encode()) for rank in range(10, 14)]
-_SUIT_LETTERS = [(symbol.encode(), suit.encode()) for suit, symbol in SUIT_SYMBOLS.items()]
-_NOT_A_CARD = 100
-_PACK_INDEXES = np.arange(DECK_SIZE, dtype=np.uint8)
-
-
-def _table(values: dict[str, int]) -> bytes:
-    return bytes(values.get(chr(byte), _NOT_A_CARD) for byte in range(256))
-
-
-# A card's index in the pack is the sum of these two.
-_RANK_PART = _table({RANK_LETTERS[card.rank]: PACK.index(card) for card in PACK[::4]} | {"1": 0})
-_SUIT_PART = _table({suit: index for index, suit in enumerate(SUITS)})
+_PILES_IN_ORDER = (r"\bcol(umn)?s?(?![a-z])|tableau", "foundation|waste", "stock|talon")
+_STRETCH_OF_CARDS = re.compile(r"(?:[2-9ATJQK][CDHS]?){12}", re.IGNORECASE)
 
 
 def read_deal_list(path: str | PathLike[str], *, notify: Notify = warn) -> bytes:
@@ -106,6 +92,7 @@ class _Reader:
         self.lines_read = 0
         self.deals_read = 0
         self.lead: int | None = None  # Words before the cards, going by the first deal.
+        self.trail = 0  # And after them.
         self.notices: dict[str, str] = {}  # The first of each kind.
 
     def read_batch(self, text: str) -> bytes:
@@ -116,7 +103,7 @@ class _Reader:
             opening += 1
         lines = lines[opening:]
         if lines:
-            plain = _read_plain("\n".join(lines), self.lead or 0)
+            plain = read_plain_deals("\n".join(lines), self.lead or 0, self.trail)
             for line, (number, deal) in zip(lines, plain, strict=True):
                 if deal:
                     self.lines_read += 1
@@ -131,25 +118,27 @@ class _Reader:
             raise InputError(f"Line {self.lines_read} is far too long. Give one deal a line.")
         words = [word for word in split_words(clean(line)) if not word.is_gap]
         if not words:
+            if len(split_words(line)) >= DECK_SIZE:  # A spreadsheet's "#N/A" starts a comment.
+                self._note_skipped()
             return b""
-        if is_prose(words) and sum(word.has_suit for word in words) < DECK_SIZE // 2:
+        # Cards run together, with one slip, make a single unknown word.
+        if is_prose(words) and not _STRETCH_OF_CARDS.search(line):
             self._skip_heading(line)
             return b""
         lead, cards = self._find_cards(words)
         written = written_cards(cards, self.lines_read)
         if len(written) != DECK_SIZE:
             raise InputError(
-                f"Line {self.lines_read} has {len(written)} cards. A deal list has all "
-                f"{DECK_SIZE} of a deal on each line: {_ORDER}."
+                f"Line {self.lines_read} has {len(written)} cards. Each line has all {DECK_SIZE} "
+                f"of a deal: {_ORDER}. Number every deal or none."
             )
         check_one_deck(written)
         if self.lead is None:
-            self.lead = lead
+            self.lead, self.trail = lead, len(words) - lead - DECK_SIZE
         self._count_deal(words[lead - 1].text.encode() if lead else b"")
-        ranks = np.array([[card.rank for card, _ in written]])
         if all(card.suit for card, _ in written):
             return bytes(PACK.index(card) for card, _ in written)
-        return _with_suits(ranks).tobytes()
+        return with_suits(np.array([[card.rank for card, _ in written]])).tobytes()
 
     def _find_cards(self, words: list[Word]) -> tuple[int, list[Word]]:
         """Leave out the number or name before the cards, and notes after them."""
@@ -167,16 +156,17 @@ class _Reader:
         return lead, words[lead:]
 
     def _skip_heading(self, line: str) -> None:
-        found = (re.search(names, line, re.IGNORECASE) for names in _PILES_IN_ORDER)
-        starts = [match.start() for match in found if match]
-        if starts != sorted(starts):
+        if not _in_deal_order(line.lower()):
             raise InputError(
-                f"Line {self.lines_read}: the heading has the piles in another order. "
+                f"Line {self.lines_read}: the heading has the cards in another order. "
                 f"Rearrange them: {_ORDER}."
             )
         if self.deals_read:
-            notice = f"Lines without a deal were skipped, the first being line {self.lines_read}."
-            self.notices.setdefault("skipped", notice)
+            self._note_skipped()
+
+    def _note_skipped(self) -> None:
+        notice = f"Comments or titles were skipped, the first being line {self.lines_read}."
+        self.notices.setdefault("skipped", notice)
 
     def _count_deal(self, own_number: bytes) -> None:
         self.deals_read += 1
@@ -188,54 +178,12 @@ class _Reader:
             )
 
 
-def _read_plain(text: str, lead: int) -> Iterable[tuple[bytes, bytes]]:
-    """Each line's own number and its deal, or no bytes unless it is plainly a whole deck."""
-    data = text.encode().upper().translate(_SEPARATORS_TO_SPACES)
-    if not data.isascii():
-        for symbol, letter in _SUIT_LETTERS:
-            data = data.replace(symbol, letter)
-    numbers = [b""] * (data.count(b"\n") + 1)
-    if lead:
-        fields = [line.split(None, lead) for line in data.split(b"\n")]
-        # What leads a deal is not a card, and a line that starts with "#" is a comment.
-        fields = [f if len(f) > lead and _is_label(f[:lead]) else [b"", b""] for f in fields]
-        numbers = [line[-2] for line in fields]
-        data = b"\n".join([line[-1] for line in fields])
-    if b"1" in data:
-        for number, letter in _NUMBERED_RANKS:
-            data = data.replace(number, letter)
-    lines = data.translate(None, b" ").split(b"\n")
-    deals = [b""] * len(lines)
-    for width in (DECK_SIZE, 2 * DECK_SIZE):
-        chosen = [index for index, line in enumerate(lines) if len(line) == width]
-        cards, whole = _decks(b"".join([lines[index] for index in chosen]), width > DECK_SIZE)
-        rows = cards.view(f"V{DECK_SIZE}").ravel().tolist()
-        for index, row, is_whole in zip(chosen, rows, whole.tolist(), strict=True):
-            deals[index] = row if is_whole else b""
-    return zip(numbers, deals, strict=True)
-
-
-def _is_label(words: list[bytes]) -> bool:
-    return words[-1].isdigit() and words[0].isalnum()
-
-
-def _decks(letters: bytes, suited: bool) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-    """Rows of indexes into the pack, and whether each holds every card once."""
-
-    def look_up(text: bytes, table: bytes) -> NDArray[np.uint8]:
-        return np.frombuffer(text.translate(table), np.uint8).reshape(-1, DECK_SIZE)
-
-    if suited:
-        cards = look_up(letters[::2], _RANK_PART) + look_up(letters[1::2], _SUIT_PART)
-        bits = np.uint64(1) << np.minimum(cards, DECK_SIZE)
-        return cards, np.bitwise_or.reduce(bits, axis=1) == 2**DECK_SIZE - 1
-    ranks = look_up(letters, _RANK_PART)
-    cards = _with_suits(ranks)
-    return cards, (cards - cards % len(SUITS) == ranks).all(axis=1)
-
-
-def _with_suits(ranks: NDArray[np.integer]) -> NDArray[np.uint8]:
-    """Indexes into the pack, giving the cards of each rank their suits in the order met."""
-    cards = np.empty(ranks.shape, np.uint8)
-    np.put_along_axis(cards, ranks.argsort(axis=1, kind="stable"), _PACK_INDEXES, axis=1)
-    return cards
+def _in_deal_order(heading: str) -> bool:
+    """Whether the piles and the numbered fields that a heading names, if any, come in order."""
+    starts = [match.start() for names in _PILES_IN_ORDER if (match := re.search(names, heading))]
+    fields: dict[str, list[int]] = {}
+    for name, number in re.findall(r"\b([a-z]+)[ _]?(\d\d?)", heading):
+        fields.setdefault(name, []).append(int(number))
+    series = {name: numbers for name, numbers in fields.items() if len(numbers) >= COLUMN_HEIGHT}
+    by_rows = "row" in series or "r" in series
+    return not by_rows and all(each == sorted(each) for each in (starts, *series.values()))

@@ -1,0 +1,74 @@
+"""`golfsim replay`: one game, move by move, against perfect play."""
+
+import json
+
+import click
+
+from golfsim.cli.board_options import (
+    board_options,
+    board_or_number,
+    deals_file_option,
+    print_notice,
+)
+from golfsim.cli.options import draw_option, format_option, listed, rules_option
+
+
+@click.command(short_help="Step through a player's game, marking the costly moves.")
+@board_options
+@deals_file_option
+@click.option("--run", metavar="DIR", help="Take the deck, seed, players and rules from results.")
+@click.option(
+    "--player",
+    "players",
+    multiple=True,
+    callback=listed,
+    metavar="PLAYER",
+    help="Who plays, with commas or repeats.  [default: tallest, or the run's]",
+)
+@rules_option("strict, or the run's")
+@draw_option("any, or the run's")
+@click.option("--boards", is_flag=True, help="Draw the position before every move.")
+@format_option("text", "json")
+def command(
+    board: str | None,
+    deal: str | None,
+    deck: str | None,
+    seed: int | None,
+    deals_file: str | None,
+    run: str | None,
+    players: list[str],
+    rules: list[str],
+    draw: list[str],
+    boards: bool,
+    output_format: str,
+) -> None:
+    """Step through a player's game, marking each move that cost strokes against perfect play.
+
+    BOARD is a deal's number, a file, or - for standard input. A number gives the very game that
+    a run plays with the same deck and seed. JSON is one object, or a list for several games.
+
+    \b
+    Examples:
+      golfsim replay --deck pysol --deal 10 --player tallest --rules wrap
+      golfsim replay --run results/mine --deal 4711 --player random
+    """
+    chosen = board_or_number(board, deal, deck, deals_file, run)
+
+    from golfsim.study.replay import replay_each
+
+    games = replay_each(
+        chosen,
+        players,
+        rules=rules,
+        draw=draw,
+        deck=deck,
+        seed=seed,
+        deals_file=deals_file,
+        run=run,
+        notify=print_notice,
+    )
+    if output_format == "json":
+        answers = [game.to_dict() for game in games]
+        click.echo(json.dumps(answers if len(answers) > 1 else answers[0]))
+    else:
+        click.echo("\n\n".join(game.to_text(boards) for game in games))

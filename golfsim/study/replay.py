@@ -1,0 +1,167 @@
+"""One player's game on one deal, with each move weighed against perfect play."""
+
+from collections.abc import Iterator, Sequence
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from golfsim.errors import InputError
+from golfsim.game.deal_list import chosen_deck
+from golfsim.game.decks import Deck
+from golfsim.game.notices import Notify, warn
+from golfsim.game.position import Position
+from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
+from golfsim.players.loading import load_player
+from golfsim.players.player import Player
+from golfsim.solver.solve import solve
+from golfsim.study.replayed_game import Replay, Step
+
+if TYPE_CHECKING:
+    from golfsim.runs.folder import FolderRun
+
+DEFAULT_PLAYER = "tallest"
+
+
+def replay(
+    deal: int | Position,
+    player: str | Player | None = None,
+    *,
+    rules: str | None = None,
+    draw: str | None = None,
+    deck: str | None = None,
+    seed: int | None = None,
+    deals_file: str | PathLike[str] | None = None,
+    run: str | PathLike[str] | None = None,
+) -> Replay:
+    """Play a numbered deal or a position, and mark each move that cost strokes.
+
+    The defaults are `tallest`, strict rules, draw any, and the golfsim deck with seed 0. `run` is
+    a folder of results: its deck, seed, players and rules then take their place.
+
+    >>> game = replay(10, "tallest", deck="pysol", rules="wrap")
+    >>> game.perfect, sum(step.cost for step in game.steps) == game.outcome.strokes
+    (Outcome(strokes=0, stock_left=5), True)
+    """
+    players = [] if player is None else [player]
+    ends, draws = ([] if name is None else [name] for name in (rules, draw))
+    source, games = _choose(deal, players, ends, draws, deck, seed, deals_file, run, warn)
+    if len(games) > 1:
+        choices = "; ".join(f"{each.name} under {variant}" for each, variant in games)
+        raise InputError(f"Name a player, rules and draw rule to choose one of: {choices}.")
+    return _play(deal, source, *games[0])
+
+
+def replay_each(
+    deal: int | Position,
+    players: Sequence[str | Player] = (),
+    *,
+    rules: Sequence[str] = (),
+    draw: Sequence[str] = (),
+    deck: str | None = None,
+    seed: int | None = None,
+    deals_file: str | PathLike[str] | None = None,
+    run: str | PathLike[str] | None = None,
+    notify: Notify = warn,
+) -> list[Replay]:
+    """`replay` for every combination of players and rules, or each that a run played.
+
+    >>> [game.variant.rules for game in replay_each(10, rules=["strict", "relaxed"])]
+    ['strict', 'wrap']
+    """
+    source, games = _choose(deal, players, rules, draw, deck, seed, deals_file, run, notify)
+    return [_play(deal, source, player, variant) for player, variant in games]
+
+
+def _choose(
+    deal: int | Position,
+    players: Sequence[str | Player],
+    rules: Sequence[str],
+    draw: Sequence[str],
+    deck: str | None,
+    seed: int | None,
+    deals_file: str | PathLike[str] | None,
+    run: str | PathLike[str] | None,
+    notify: Notify,
+) -> tuple[Deck, list[tuple[Player, Variant]]]:
+    """The deck, and who plays under which rules."""
+    ends = list(dict.fromkeys(map(end_rule_name, rules)))
+    draws = list(dict.fromkeys(map(draw_rule_name, draw)))
+    if run is None:
+        variants = [Variant(end, rule) for end in ends or ["strict"] for rule in draws or ["any"]]
+        loaded = [load_player(spec) for spec in players or [DEFAULT_PLAYER]]
+        games = [(player, variant) for variant in variants for player in loaded]
+        return chosen_deck(deck, seed, deals_file, notify), games
+    if (deck, seed, deals_file) != (None, None, None) or isinstance(deal, Position):
+        raise InputError("A run has its own deck and seed. Give it with a deal's number alone.")
+    # Reading results needs Arrow, which other replays should not wait for.
+    from golfsim.runs.folder import open_run
+    from golfsim.runs.reloading import stored_deck
+
+    stored = open_run(run)
+    source = stored_deck(stored)
+    source.check_range(deal, 1)
+    if not any(deal in deals for series in stored.series for deals in stored.completed(series)):
+        notify(f"The run did not play deal {deal}; this is that deal of its deck and seed.")
+    return source, list(_games_of_run(stored, players, ends, draws, notify))
+
+
+def _games_of_run(
+    run: "FolderRun",
+    players: Sequence[str | Player],
+    ends: list[str],
+    draws: list[str],
+    notify: Notify,
+) -> Iterator[tuple[Player, Variant]]:
+    """A name means the run's own player. Any other is loaded, to try it on the run's deal."""
+    from golfsim.runs.reloading import is_plugin, stored_player
+
+    by_name = {series.player: series for series in run.series}
+    matching = [
+        series
+        for series in run.series
+        if (not ends or series.rules in ends) and (not draws or series.draw in draws)
+    ]
+    for spec in players or dict.fromkeys(series.player for series in matching or run.series):
+        stored = by_name.get(spec) if isinstance(spec, str) else None
+        if stored and is_plugin(run, stored):
+            notify(f"Running the code of the plug-in {stored.player!r}, as the run kept it.")
+        player = stored_player(run, stored) if stored else load_player(spec)
+        own = [series for series in matching if series.player == player.name]
+        if own and not stored and player.identity not in {series.identity for series in own}:
+            notify(
+                f"This {player.name!r} differs from the run's. Give its name alone for that one."
+            )
+        variants = (
+            Variant(end, rule)
+            for series in own or matching or run.series
+            for end in ends or [series.rules]
+            for rule in draws or [series.draw]
+        )
+        yield from ((player, variant) for variant in dict.fromkeys(variants))
+
+
+def _play(deal: int | Position, deck: Deck, player: Player, variant: Variant) -> Replay:
+    number = None if isinstance(deal, Position) else deal
+    start = position = deal if isinstance(deal, Position) else deck.position(deal)
+    perfect = best = solve(start, variant.rules, variant.draw)
+    steps = []
+    for move in player.moves(start, variant, key=deck.player_key(number or 1)):
+        after = position.after(move, variant)
+        if move == best.moves[0]:
+            rest = best._replace(moves=best.moves[1:])
+        else:
+            rest = solve(after, variant.rules, variant.draw)
+        cost = rest.strokes - best.strokes
+        better = best.moves[0] if cost else None
+        steps.append(Step(len(steps) + 1, position, move, rest.strokes, cost, better))
+        position, best = after, rest
+    return Replay(
+        player.name,
+        player.clairvoyant,
+        variant,
+        start,
+        tuple(steps),
+        position.outcome,
+        perfect.outcome,
+        deck=None if number is None else deck,
+        deal=None if number is None else int(number),
+    )

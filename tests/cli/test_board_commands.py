@@ -1,0 +1,132 @@
+"""`golfsim deal`, `solve` and `replay`."""
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from golfsim.game.boards import format_board, parse_board
+from golfsim.game.decks import deal
+from golfsim.game.rules import DRAW, Variant
+from golfsim.solver.solve import solve
+
+BOARDS = Path(__file__).parents[1] / "data" / "boards"
+CLEAN = BOARDS / "same" / "clean.txt"
+DEAL = deal(10, deck="pysol")
+
+
+def answer(cli, *arguments, **options):
+    return json.loads(cli(*arguments, "--format", "json", **options).stdout)
+
+
+def played_out(moves, variant):
+    position = DEAL
+    for move in moves:
+        position = position.after(DRAW if move == "draw" else int(move) - 1, variant)
+    assert not position.legal_moves(variant)
+    return position.outcome
+
+
+@pytest.mark.parametrize("style", ["text", "json", "screen", "list"])
+def test_deal_prints_each_format(cli, style):
+    assert parse_board(cli("deal", 10, "--deck", "pysol", "--format", style).stdout) == DEAL
+
+
+def test_deal_converts_a_board(cli):
+    assert cli("deal", BOARDS / "same" / "solvitaire.json").stdout == CLEAN.read_text()
+
+
+def test_several_deals_make_a_deal_list(cli):
+    Path("mine.txt").write_text(cli("deal", "--deals", 40, "--start", 5, "--seed", 3).stdout)
+    result = cli("deal", "--deals-file", "mine.txt", "--deal", 40)
+    assert parse_board(result.stdout) == deal(44, seed=3)
+    assert "says 5 and is deal 1" in result.stderr
+    boards = cli("deal", "--deals", 2, "--format", "json").stdout.splitlines()
+    assert list(map(parse_board, boards)) == [deal(1), deal(2)]
+
+
+def test_solve_gives_a_line_that_achieves_its_score(cli):
+    answers = answer(cli, "solve", CLEAN, "--rules", "strict,wrap", "--draw", "any,stuck")
+    scores = {
+        (each["rules"], each["draw"]): (each["strokes"], each["stock_left"]) for each in answers
+    }
+    assert list(scores.values())[:3] == [(2, 0), (3, 0), (0, 5)]
+    for each, (variant, score) in zip(answers, scores.items(), strict=True):
+        assert played_out(each["moves"], Variant(*variant)) == score
+
+
+def test_a_person_can_follow_the_line(cli):
+    text = cli("solve", "--deck", "pysol", "--deal", 10, "--rules", "wrap").stdout
+    moves = [column or "draw" for column in re.findall(r"Draw|\((\d)\)", text)]
+    assert played_out(moves, Variant("wrap")) == (0, 5)
+    assert "wins with 5 stock cards left" in text
+    assert max(map(len, text.splitlines())) < 80
+
+
+def test_solve_reads_standard_input_and_says_what_it_assumed(cli):
+    board = (BOARDS / "midgame" / "last-two-cards.txt").read_text().encode("utf-16")
+    result = cli("solve", "-", "--format", "json", input=board)
+    assert json.loads(result.stdout)["strokes"] == 1
+    assert "already played: AC AD" in result.stderr
+
+
+def test_replay_as_text_and_json(cli):
+    game = answer(cli, "replay", 10, "--deck", "pysol", "--player", "first", "--rules", "wrap")
+    assert played_out(game["moves"], Variant("wrap")) == (game["strokes"], game["stock_left"])
+    assert game["perfect"] == {"strokes": 0, "stock_left": 5}
+    assert game["steps"][game["losing_step"] - 1]["cost"] > 0
+    text = cli("replay", CLEAN, "--player", "first", "--rules", "wrap", "--boards").stdout
+    assert f"Move {game['losing_step']} lost the game." in text
+    assert text.count("Foundation:") == len(game["moves"])
+    assert max(map(len, text.splitlines())) < 80
+
+
+def test_a_run_of_listed_deals_replays_without_its_file(cli):
+    Path("mine.txt").write_text(cli("deal", "--deals", 12, "--deck", "pysol").stdout)
+    options = ("--deals-file", "mine.txt", "--seed", 4, "--player", "random", "--rules", "strict")
+    cli("run", *options, "--out", "run")
+    from_file = answer(cli, "replay", 10, *options)
+    Path("mine.txt").unlink()
+    assert answer(cli, "replay", 10, "--run", "run") == from_file
+    assert parse_board(json.dumps(from_file["board"])) == DEAL
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["solve"], "Give a board file"),
+        (["solve", CLEAN, "--deal", 3], "not both"),
+        (["solve", CLEAN, "--rules", "wrapp"], "Did you mean 'wrap'"),
+        (["solve", BOARDS / "midgame" / "stock-not-given.txt"], "order of the stock"),
+        (["solve", BOARDS / "refused" / "duplicate-card.txt"], "Line 5: 5S"),
+        (["solve", "."], "Cannot read"),
+        (["solve", "-"], "too large"),
+        (["deal", 0], "at least 1"),
+        (["deal", 1, "--deck", "kpat"], "Unknown deck"),
+        (["deal", 1, "--start", 2], "first deal once"),
+        (["deal", CLEAN, "--format", "list"], "numbered deals"),
+        (["replay", 1, "--player", "talest"], "Did you mean 'tallest'"),
+        (["replay", 1, "--run", "nowhere"], "does not exist"),
+    ],
+)
+def test_bad_input_exits_2(cli, arguments, cause):
+    result = cli(*arguments, exit_code=2, input="5S " * 30_000)
+    assert cause in result.stderr
+    assert not result.stdout
+
+
+@pytest.mark.skipif(not shutil.which("black-hole-solve"), reason="needs black-hole-solver on PATH")
+@pytest.mark.parametrize("number", [2, 10])
+def test_black_hole_solver_reads_our_boards(tmp_path, number):
+    position, path = deal(number, deck="pysol"), tmp_path / "board.txt"
+    best = solve(position)
+    for count, move in enumerate(best.moves):
+        if count % 8 == 0 or not position.stock:
+            path.write_text(format_board(position), newline="\n")
+            command = ["black-hole-solve", "--game", "golf", path]
+            verdict = subprocess.run(command, capture_output=True, text=True).stdout
+            assert verdict.startswith("Solved!" if best.outcome.won else "Unsolved!")
+        position = position.after(move, Variant())

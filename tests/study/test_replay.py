@@ -1,0 +1,91 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from golfsim.errors import InputError
+from golfsim.game.decks import deal
+from golfsim.game.notices import InputNotice
+from golfsim.game.position import Position
+from golfsim.game.rules import DRAW
+from golfsim.study.replay import replay, replay_each
+from golfsim.study.running import run
+from tests.strategies import positions, variants
+
+# Taking the left 5 strands the other: only the right one uncovers the 6 between them.
+TRAP = Position.from_ranks([[5], [6, 5], [], [], [], [], []], 4, [13])
+
+
+def fewest_strokes(position, variant):
+    after = (position.after(move, variant) for move in position.legal_moves(variant))
+    return min((fewest_strokes(each, variant) for each in after), default=position.cards_left)
+
+
+def test_the_losing_move_is_marked():
+    game = replay(TRAP, "first")
+    assert (game.moves, game.outcome, game.perfect) == ([0, DRAW], (2, 0), (0, 1))
+    assert game.costly_steps == [game.losing_step]
+    assert game.losing_step == (1, TRAP, 0, 2, 2, 1)
+    for shown in (repr(game), game._repr_html_()):
+        assert "cost 2 strokes; better: play 5(2)" in shown
+        assert "Move 1 lost the game." in shown
+        assert "first (fair) loses with 2 strokes." in shown
+
+
+def test_names_stay_text_in_a_notebook():
+    assert "&lt;i&gt;" in replace(replay(TRAP, "first"), player="<i>")._repr_html_()
+
+
+@given(positions(max_height=2, max_stock=3), variants, st.sampled_from(["first", "perfect"]))
+def test_costs_match_a_plain_search(position, variant, player):
+    game = replay(position, player, rules=variant.rules, draw=variant.draw)
+    assert sum(step.cost for step in game.steps) == game.outcome.strokes - game.perfect.strokes
+    assert player != "perfect" or game.outcome == game.perfect
+    for step in game.steps:
+        assert step.best == fewest_strokes(step.position.after(step.move, variant), variant)
+        assert (step.better is None) == (step.cost == 0)
+        if step.cost:
+            instead = step.position.after(step.better, variant)
+            assert fewest_strokes(instead, variant) == step.best - step.cost
+
+
+def test_a_lost_cause_has_no_losing_move():
+    game = replay(10, "first", deck="pysol")
+    assert (game.perfect.strokes, game.losing_step) == (2, None)
+    assert "It could not be won" in repr(game)
+
+
+def test_a_replay_needs_the_stock_order():
+    with pytest.raises(InputError, match="order of the stock"):
+        replay(replace(deal(1), stock_order_known=False))
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    out = tmp_path_factory.mktemp("replayed") / "run"
+    return run(deals=6, start=40, seed=9, players="random", rules="strict,wrap", out=out)
+
+
+def test_every_row_of_a_run_replays(results):
+    rows = results.games()
+    assert len(rows) == 12
+    for row in rows.itertuples():
+        game = replay(row.deal, row.player, rules=row.rules, run=results.folder)
+        assert game.outcome == (row.strokes, row.stock_left)
+
+
+def test_a_run_supplies_what_is_not_given(results):
+    def chosen(*players, **options):
+        games = replay_each(41, players, run=results.folder, **options)
+        return [(game.player, game.variant.rules, game.deck.seed) for game in games]
+
+    assert chosen() == [("random", "strict", 9), ("random", "wrap", 9)]
+    assert chosen("perfect", rules=["relaxed"]) == [("perfect", "wrap", 9)]
+    assert chosen(rules=["no-wrap"]) == [("random", "no-wrap", 9)]
+    with pytest.raises(InputError, match="random under strict rules"):
+        replay(41, run=results.folder)
+    with pytest.raises(InputError, match="its own deck and seed"):
+        replay(41, run=results.folder, seed=1)
+    with pytest.warns(InputNotice, match="did not play deal 3"):
+        replay(3, rules="wrap", run=results.folder)

@@ -32,6 +32,7 @@ from golfsim.runs.stored import Series
 RESULTS = Path("results")
 _DEFAULTS = {"start": 1, "rules": list(END_RULES), "draw": ["any"], "games": True}
 _DEFAULT_DEALS, _DEFAULT_SECONDS = 10**6, 30
+_PYTHON_SPEED = 2_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,12 @@ class Request:
     @property
     def keeps_rows(self) -> bool:
         return self.games or self.player.table == "odds"
+
+    @property
+    def speed(self) -> float:
+        """Roughly the games a second. Only compiling tells if a player is left in plain Python."""
+        is_python = self.player.engine(self.variant).path == "python"
+        return min(self.player.speed, _PYTHON_SPEED) if is_python else self.player.speed
 
 
 @dataclass(frozen=True)

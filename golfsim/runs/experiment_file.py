@@ -44,6 +44,7 @@ def read_experiment_file(path: Path) -> Settings:
         settings[key] = _beside(path, settings[key])
     for entry in settings.get("players", []):
         entry["sources"] = _beside(path, entry.get("sources", Path()))
+        entry["player"] = re.sub(r"\\(?=[^=]*\.py:)", "/", entry["player"])
     return settings
 
 

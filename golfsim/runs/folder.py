@@ -3,6 +3,7 @@
 import logging
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -43,11 +44,12 @@ class FolderRun(Ledger):
     """Files of rows that are damaged, or that repeat the deals of others."""
 
     @classmethod
-    def read(cls, folder: Path) -> Self:
+    def read(cls, folder: Path, is_thorough: bool = False) -> Self:
+        """Open a folder. Unless thorough, trust files of the size and time on record."""
         deck, seed, entries = read_manifest(folder)
         run = cls(deck, seed, folder.absolute(), {entry.series: entry for entry in entries})
         try:
-            run._find_chunks()
+            run._find_chunks(is_thorough)
         except OSError as error:
             raise InputError(f"Cannot read {error.filename or folder}: {error.strerror}.") from None
         return run
@@ -73,30 +75,31 @@ class FolderRun(Ledger):
             lines = self.problems[:_MOST_NAMED] + [f"... and {more:,} more."] * (more > 0)
             log.warning("In %s:\n  %s\n%s", self.folder, "\n  ".join(lines), remedy)
 
-    def _find_chunks(self) -> None:
-        recorded, files = self._recorded_chunks(), self._rows_files()
+    def _find_chunks(self, is_thorough: bool) -> None:
+        recorded, summed = _by_key(self._records()), _by_key(self._distribution())
+        files = self._rows_files()
         for series in self.series:
             key = series_key(self, series)
-            self.chunks[series] = self._checked(series, recorded[key], files[series])
+            chunks = self._checked(series, recorded[key], files[series], is_thorough)
+            if difference(covered(summed[key]), covered(best_cover(chunks))):
+                chunks += summed[key]
+            self.chunks[series] = chunks
 
-    def _recorded_chunks(self) -> dict[str, list[Chunk]]:
-        found = []
-        if (self.folder / DISTRIBUTION).exists():
-            spans = parse_distribution((self.folder / DISTRIBUTION).read_bytes())
-            if spans is None:
-                self.problems.append(f"{DISTRIBUTION} is damaged.")
-            found += spans or []
+    def _records(self) -> Iterator[tuple[str, Chunk]]:
         if (self.folder / RECORDS).exists():
             with (self.folder / RECORDS).open("rb") as lines:
                 for number, line in enumerate(lines, 1):
                     if record := parse_record(line):
-                        found.append(record)
+                        yield record
                     elif line.endswith(b"\n"):  # Otherwise it was still being written.
                         self.problems.append(f"Line {number} of {RECORDS} is damaged.")
-        by_key = defaultdict(list)
-        for key, chunk in found:
-            by_key[key].append(chunk)
-        return by_key
+
+    def _distribution(self) -> list[tuple[str, Chunk]]:
+        path = self.folder / DISTRIBUTION
+        spans = parse_distribution(path.read_bytes()) if path.exists() else []
+        if spans is None:
+            self.problems.append(f"{DISTRIBUTION} is damaged.")
+        return spans or []
 
     def _rows_files(self) -> dict[Series, set[range]]:
         by_key = {(each.table, series_key(self, each)): each for each in self.series}
@@ -111,13 +114,19 @@ class FolderRun(Ledger):
                     log.warning("%s is no part of this run; move it out of that folder.", path)
         return files
 
-    def _checked(self, series: Series, recorded: list[Chunk], files: set[range]) -> list[Chunk]:
+    def _checked(
+        self, series: Series, recorded: list[Chunk], files: set[range], is_thorough: bool
+    ) -> list[Chunk]:
         """The chunks of a series that can be trusted. Counts outlive the loss of their rows."""
         with_rows = {chunk.deals: chunk for chunk in recorded if chunk.rows}
-        whole = {deals: self._whole(series, deals, with_rows.get(deals)) for deals in files}
+        whole = {
+            deals: self._whole(series, deals, with_rows.get(deals), is_thorough) for deals in files
+        }
         kept = {chunk.deals: chunk for chunk in best_cover(filter(None, whole.values()))}
         self.unusable += [self.rows_path(series, deals) for deals in files - kept.keys()]
         suspects = sorted((files | with_rows.keys()) - kept.keys(), key=lambda deals: deals.start)
+        if series.table == "games" and not (self.folder / "games").exists():
+            suspects = []  # They were left out on purpose, to save room.
         at_hand = covered(kept.values())
         self.lost_rows[series] = difference(suspects, at_hand)
         for deals in suspects:
@@ -130,12 +139,15 @@ class FolderRun(Ledger):
         counted = {chunk.deals: replace(chunk, rows=None) for chunk in recorded if chunk.counts}
         return list((counted | kept).values())
 
-    def _whole(self, series: Series, deals: range, record: Chunk | None) -> Chunk | None:
+    def _whole(
+        self, series: Series, deals: range, record: Chunk | None, is_thorough: bool
+    ) -> Chunk | None:
         """The chunk in a file of rows, or None if the file is damaged."""
         path = self.rows_path(series, deals)
         status = path.stat()
         if record and record.rows:
-            if (record.rows.size, record.rows.modified_ns) == (status.st_size, status.st_mtime_ns):
+            size, _, modified_ns = record.rows
+            if not is_thorough and (size, modified_ns) == (status.st_size, status.st_mtime_ns):
                 return record
             data = path.read_bytes()
             if not record.rows.matches(data):
@@ -148,6 +160,13 @@ class FolderRun(Ledger):
             is_games = series.table == "games"
             counts = count_outcomes([as_outcomes(decode_rows(data))]) if is_games else ()
         return Chunk(deals, counts, Checksum.of(data)._replace(modified_ns=status.st_mtime_ns))
+
+
+def _by_key(records: Iterable[tuple[str, Chunk]]) -> dict[str, list[Chunk]]:
+    by_key = defaultdict(list)
+    for key, chunk in records:
+        by_key[key].append(chunk)
+    return by_key
 
 
 def open_run(path: str | PathLike[str]) -> FolderRun:

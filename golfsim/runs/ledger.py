@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from golfsim.errors import InputError
 from golfsim.game.block import Outcomes
+from golfsim.game.decks import Deck
+from golfsim.players.player import Player
 from golfsim.runs.chunks import Chunk, best_cover, covered
 from golfsim.runs.counting import count_grid
 from golfsim.runs.ranges import difference, intersection, union
@@ -46,6 +48,9 @@ class Ledger(StoredRun):
     folder: Path | None = None
     entries: dict[Series, Entry] = field(default_factory=dict)
     chunks: dict[Series, list[Chunk]] = field(default_factory=dict)
+    # What this process played with, which need not be loaded again.
+    live_deck: Deck | None = None
+    live_players: dict[str, Player] = field(default_factory=dict)
 
     @abstractmethod
     def rows_bytes(self, series: Series, chunk: Chunk) -> bytes:

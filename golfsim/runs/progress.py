@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import timedelta
 
 from rich.console import Console
@@ -15,7 +15,7 @@ from golfsim.runs.tasks import Needs
 _FIRST_LINE_SECONDS, _LINE_SECONDS = 2, 15
 
 
-def _short(number: float) -> str:
+def short_count(number: float) -> str:
     for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
         if number >= 0.9995 * size:
             return f"{number / size:.3g}{suffix}"
@@ -40,14 +40,22 @@ class Meter:
         self.share += games / self._speeds[series] / self._all_work
 
     def __str__(self) -> str:
-        text = f"{_short(self._games)} of {_short(self._all_games)} games"
+        text = f"{short_count(self._games)} of {short_count(self._all_games)} games"
         if not self._games:
             return text
-        text += f", {_short(self._games / self.seconds)} a second, "
+        text += f", {short_count(self._games / self.seconds)} a second, "
         if self._games == self._all_games:
             return f"{text}in {self.seconds:.1f} s"
         left = min(self.seconds * (1 - self.share) / self.share, timedelta.max.days)
         return f"{text}{timedelta(seconds=round(left))} left"
+
+
+def showing_status(text: str, is_shown: bool) -> AbstractContextManager[object]:
+    """A spinner, in a terminal only."""
+    console = Console(stderr=True)
+    return (
+        console.status(text, spinner="line") if is_shown and console.is_terminal else nullcontext()
+    )
 
 
 @contextmanager

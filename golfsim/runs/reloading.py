@@ -1,36 +1,52 @@
 """The deck and players of a stored run, ready to play again."""
 
+from pathlib import Path
+
 from golfsim.errors import InputError
 from golfsim.game.deal_list import read_deal_list
 from golfsim.game.decks import DECKS, LISTED_DECK, Deck
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.runs.experiment_file import LISTED_DEALS
-from golfsim.runs.folder import FolderRun
-from golfsim.runs.stored import Series
+from golfsim.runs.ledger import Ledger
+from golfsim.runs.stored import Series, StoredRun
 
 
-def stored_deck(run: FolderRun) -> Deck:
+def stored_deck(run: StoredRun) -> Deck:
+    if isinstance(run, Ledger) and run.live_deck:
+        return run.live_deck
     if run.deck in DECKS:
         return Deck(run.deck, run.seed)
-    deck = Deck(LISTED_DECK, run.seed, read_deal_list(run.folder / LISTED_DEALS))
+    path = _folder(run) / LISTED_DEALS
+    deck = Deck(LISTED_DECK, run.seed, read_deal_list(path))
     if deck.identity != run.deck:
-        raise InputError(f"{run.folder / LISTED_DEALS} has changed since the run. Restore it.")
+        raise InputError(f"{path} has changed since the run. Restore it.")
     return deck
 
 
-def is_plugin(run: FolderRun, series: Series) -> bool:
+def is_plugin(run: Ledger, series: Series) -> bool:
     """Whether loading the player would run code that is not golfsim's own."""
     return ":" in run.entries[series].recipe
 
 
-def stored_player(run: FolderRun, series: Series) -> Player:
+def stored_player(run: StoredRun, series: Series) -> Player:
     """The player of a series. For a plug-in, this runs the code kept in the folder."""
-    entry = run.entries[series]
-    player = load_player(entry.recipe, run.folder / entry.sources)
+    if not isinstance(run, Ledger):
+        player = load_player(series.player)
+    elif series.player in run.live_players:
+        player = run.live_players[series.player]
+    else:
+        entry = run.entries[series]
+        player = load_player(entry.recipe, _folder(run) / entry.sources if entry.sources else None)
     if (player.name, player.identity) != (series.player, series.identity):
         raise InputError(
-            f"The player {series.player!r} has changed since {run.folder} was written, so it may "
-            "not play the same games. Use the golfsim and plug-in that wrote it."
+            f"The player {series.player!r} has changed since these results were made, so it may "
+            "not play the same games. Use the golfsim and plug-in that made them."
         )
     return player
+
+
+def _folder(run: StoredRun) -> Path:
+    if run.folder is None:
+        raise InputError("Results merged in memory keep no plug-ins or deals. Merge with `out`.")
+    return run.folder

@@ -17,7 +17,7 @@ from golfsim.runs.experiment import Experiment, Request
 from golfsim.runs.experiment_file import LISTED_DEALS
 from golfsim.runs.ledger import Entry, MemoryRun, Store
 from golfsim.runs.playing import PlayerFailed
-from golfsim.runs.progress import showing_progress
+from golfsim.runs.progress import showing_progress, showing_status
 from golfsim.runs.ranges import difference, intersection, total
 from golfsim.runs.stored import Series
 from golfsim.runs.tasks import Job, Needs, chunk_size, plan
@@ -37,8 +37,7 @@ class Runner:
 
     def fulfil(self, requests: list[Request]) -> None:
         """Record some requests in the store, and play what it lacks of them."""
-        needs = self._needs(requests)
-        self._check_room(needs)
+        self.check_room(requests)
         entries, files = [], {}
         for request in requests:
             recipe, sources = request.player.recipe()
@@ -49,10 +48,13 @@ class Runner:
             rows = [request.deals] if request.keeps_rows else []
             path = request.player.engine(request.variant).path
             entries.append(Entry(request.series, [request.deals], rows, path, recipe, folder))
-        if self.deck.listed and self.store.folder:
+        out = self.store.folder
+        if self.deck.listed and out and not (out / LISTED_DEALS).exists():
             files[LISTED_DEALS] = format_deal_list(self.deck.listed).encode()
         self.store.request(entries, files)
-        if needs:
+        self.store.live_deck = self.deck
+        self.store.live_players |= {each.player.name: each.player for each in requests}
+        if needs := self._needs(requests):
             self._play(needs)
         else:
             self.say("Those deals have all been played already.")
@@ -74,17 +76,17 @@ class Runner:
             counts = difference([each.deals for each in asked], [*counted, *rows])
             # A chunk that straddled the edge of what is counted could not be added to it.
             cut = [*intersection(rows, counted), *difference(rows, counted)]
-            player = asked[0].player
             for keeps_rows, ranges in ((True, cut), (False, counts)):
                 if ranges:
-                    job = Job(series, player, player.speed, keeps_rows)
+                    job = Job(series, asked[0].player, asked[0].speed, keeps_rows)
                     needs[job] = sorted(ranges, key=lambda deals: deals.start)
         return needs
 
-    def _check_room(self, needs: Needs) -> None:
+    def check_room(self, requests: list[Request]) -> None:
+        """Refuse requests whose rows might not fit."""
         wanted = sum(
             total(ranges) * (BYTES_A_GAME + BYTES_A_FILE / chunk_size(job, self.deck))
-            for job, ranges in needs.items()
+            for job, ranges in self._needs(requests).items()
             if job.keeps_rows
         )
         if wanted > (free := self.store.free_bytes()):
@@ -115,7 +117,8 @@ def open_store(
 def running(experiment: Experiment, progress: bool) -> Iterator[Runner]:
     """Compile the players, reach the workers and only then open the store."""
     deck, series = experiment.deck, [request.series for request in experiment.requests]
-    paths = _paths(experiment.requests)
+    with showing_status("Compiling", progress):
+        paths = _paths(experiment.requests)
     scheduler = experiment.scheduler
     with (
         threads(experiment.workers) if scheduler is None else cluster(scheduler) as workers,

@@ -6,8 +6,9 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
+from pathlib import Path
 
 import psutil
 
@@ -16,6 +17,7 @@ from golfsim.runs.playing import Played, play_task
 from golfsim.runs.tasks import Task
 
 _POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits.
+_OWN_GROUP, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 log = logging.getLogger("golfsim")
 
@@ -33,14 +35,15 @@ class Workers(ABC):
 
     def play(self, tasks: Iterator[Task], memory: int) -> Generator[Played, None, None]:
         """The chunks of some tasks as they finish. Only a few tasks are held at a time."""
-        flying: set[Future[list[Played]]] = set()
+        flying: list[Future[list[Played]]] = []
         try:
             while True:
                 room = max(self.window(memory) - len(flying), 0)
-                flying.update(map(self.submit, islice(tasks, room)))
+                flying += map(self.submit, islice(tasks, room))
                 if not flying:
                     return
-                for future in wait(flying, _POLL_SECONDS, FIRST_COMPLETED).done:
+                done = wait(flying, _POLL_SECONDS, FIRST_COMPLETED).done
+                for future in sorted(done, key=flying.index):
                     flying.remove(future)
                     yield from self.result(future)
         finally:
@@ -75,7 +78,14 @@ class Threads(Workers):
 
 
 def available_memory() -> int:
-    return int(psutil.virtual_memory().available)
+    """Free memory, or the limit that a container or job scheduler sets on Linux if that is less."""
+    limits = [int(psutil.virtual_memory().available)]
+    with suppress(OSError):
+        group = Path(_OWN_GROUP.read_text().rpartition("0::/")[2].strip())
+        for each in (group, *group.parents):
+            with suppress(OSError, ValueError):
+                limits.append(int((_GROUPS / each / "memory.max").read_text()))
+    return min(limits)
 
 
 def usable_cores() -> int:

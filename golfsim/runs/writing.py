@@ -11,7 +11,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from golfsim.errors import InputError
-from golfsim.runs.chunks import Checksum, Chunk, covered
+from golfsim.runs.chunks import Checksum, Chunk, covered, ends
 from golfsim.runs.experiment_file import EXPERIMENT, LISTED_DEALS, format_experiment
 from golfsim.runs.folder import FolderRun
 from golfsim.runs.ledger import Entry, Store, check_poolable
@@ -72,11 +72,14 @@ class FolderStore(FolderRun, Store):
         self._write_records()
 
     def summarise(self) -> None:
-        """Bring the distribution up to date, and gather the many small files of odds."""
         self._write(self.folder / DISTRIBUTION, format_distribution(self))
+
+    def tidy(self) -> None:
+        """Gather the many small files of odds, and put the records in order."""
         for series in self.series:
             if series.table == "odds":
                 self._gather(series)
+        self._write_records()
 
     def _gather(self, series: Series) -> None:
         for span in covered(self.chunks[series]):
@@ -88,8 +91,7 @@ class FolderStore(FolderRun, Store):
                 self.add(series, Chunk(span, (), Checksum.of(data)), data)
                 for chunk in small:
                     self.rows_path(series, chunk.deals).unlink()
-                self.chunks[series] = list(set(self.chunks[series]) - set(small))
-                self._write_records()
+                self.chunks[series] = self.cover(series)
 
     def _write_manifest(self, files: Mapping[str, bytes]) -> None:
         # The manifest goes first: it is what marks the folder as a run's.
@@ -98,8 +100,11 @@ class FolderStore(FolderRun, Store):
             self._write(self.folder / name, data)
 
     def _write_records(self) -> None:
-        keys = {series: series_key(self, series) for series in self.series}
-        lines = (format_record(keys[each], chunk) for each in keys for chunk in self.chunks[each])
+        lines = []
+        for series in self.series:
+            key = series_key(self, series)
+            chunks = sorted(self.chunks[series], key=lambda chunk: ends(chunk.deals))
+            lines += [format_record(key, chunk) for chunk in chunks]
         self._write(self.folder / RECORDS, b"".join(lines))
 
     def _write(self, path: Path, data: bytes) -> None:
@@ -137,6 +142,7 @@ def writing(folder: Path, deck: str, seed: int, series: list[Series]) -> Iterato
                         store.summarise()
                 raise
             store.summarise()
+            store.tidy()
     except OSError as error:
         is_kept = os.path.exists(folder / MANIFEST)  # noqa: PTH110 (never raises)
         raise InputError(

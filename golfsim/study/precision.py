@@ -14,12 +14,14 @@ from golfsim.analysis.intervals import Estimate, paired_difference, wilson
 from golfsim.analysis.pairs import describe, paired_counts
 from golfsim.runs.experiment import Request
 from golfsim.runs.ledger import Ledger
+from golfsim.runs.progress import short_count
 from golfsim.runs.ranges import difference, intersection, total
 from golfsim.runs.runner import Runner
 from golfsim.runs.stored import Series
 
 _STEPS = (100, 125, 160, 200, 250, 320, 400, 500, 640, 800)
 _QUIET_SECONDS = 0.5
+_ENOUGH_TO_FORECAST = 100_000
 
 log = logging.getLogger("golfsim")
 
@@ -45,18 +47,26 @@ def run_to_precision(
         is_slow |= time.monotonic() - started > _QUIET_SECONDS
         widths = {series: each.half_width for series, each in intervals.of(stage).items()}
         too_wide = {series for series, width in widths.items() if not width <= precision}
-        growing = {whole.series for whole in requests if whole not in stage}
-        is_last = not too_wide & growing
-        if is_last or is_slow:
-            most = max(len(request.deals) for request in stage)
-            runner.say(f"At {most:,} deals the widest interval is +/- {max(widths.values()):.3g}.")
-        if is_last:
+        growing = {
+            whole.series for whole, part in zip(requests, stage, strict=True) if whole != part
+        }
+        played, widest = max(len(request.deals) for request in stage), max(widths.values())
+        status = f"At {played:,} deals the widest interval is +/- {widest:.3g}"
+        if not too_wide & growing:
+            runner.say(f"{status}.")
             for series in filter(too_wide.__contains__, widths):
                 log.warning(
                     "The deals ran out with %s at +/- %.3g, short of +/- %g. Allow more deals.",
                     *(describe(series), widths[series], precision),
                 )
             return
+        if played >= _ENOUGH_TO_FORECAST or is_slow:
+            forecast = int(
+                played * (max(map(widths.__getitem__, too_wide & growing)) / precision) ** 2
+            )
+            runner.check_room([replace(each, deals=each.deals[:forecast]) for each in requests])
+            if is_slow:
+                runner.say(f"{status}; it should take about {short_count(forecast)}.")
 
 
 def _up_to(checkpoint: int, request: Request, run: Ledger) -> Request:

@@ -91,7 +91,7 @@ def merge(
     [range(1, 1001)]
     """
     names = [folders] if isinstance(folders, str | PathLike) else folders
-    runs = [FolderRun.read(Path(name).expanduser()) for name in names]
+    runs = [FolderRun.read(Path(name).expanduser(), is_thorough=True) for name in names]
     if not runs:
         raise InputError("There is nothing to merge. Give at least one folder of results.")
     check_mergeable(runs)

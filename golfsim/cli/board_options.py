@@ -1,6 +1,7 @@
 """How a command is given a position: a board file, standard input or a numbered deal."""
 
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -72,7 +73,7 @@ def _read(board: str) -> "Position":
 
     if board != "-":
         return read_board(board, notify=print_notice)
-    data = click.get_binary_stream("stdin").read(MAX_BOARD_BYTES + 1)
+    data = sys.stdin.buffer.read(MAX_BOARD_BYTES + 1)
     if len(data) > MAX_BOARD_BYTES:
         raise InputError(
             f"Standard input is too large: the limit for a board is {MAX_BOARD_BYTES:,} bytes."

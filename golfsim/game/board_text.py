@@ -19,7 +19,7 @@ _LINE_LABEL = re.compile(
 _NEXT_LABEL = re.compile(rf"(?:{_PILE}|\b(?:{_LINE_NAME}) ?\d):", re.IGNORECASE)
 _EMPTY_COLUMNS = re.compile(r"\s*empty columns?\s*:(?P<numbers>(?:[\s,;]*[1-7]\b)+)\W*", re.I)
 _HEADING_FILLER = re.compile(rf"{_LINE_NAME}|\bc(?=\d)|[\W_]", re.IGNORECASE)
-_REMARK = re.compile(r"\((?!empty\))[^()]*[a-z]{4}[^()]*\)", re.IGNORECASE)
+_REMARK = re.compile(r"\((?!empty\))(?=[^()]*[a-z]{4})[^()]*\)", re.IGNORECASE)
 _FACE_DOWN = re.compile(
     r"(?:(?P<count>\d\d?)(?: cards?)?(?: left)?)?[ ,]*(?:face.down|unknown|hidden|\?[? ,]*)?",
     re.IGNORECASE,
@@ -188,8 +188,11 @@ def _words(text: str) -> list[Word]:
 
 def _whole_deal(line: CardLine) -> WrittenBoard:
     """A line of a deal list, with or without its number."""
-    numbered = len(line.words) > DECK_SIZE and line.words[0].text.isdigit()
-    cards = written_cards(line.words[numbered:], line.number)
+    first, *others = line.words
+    numbered = first.text.isdigit() and (len(others) >= DECK_SIZE or others[0].has_suit)
+    cards = written_cards(others if numbered else line.words, line.number)
+    if len(cards) != DECK_SIZE:
+        raise InputError(f"Line {line.number} has {len(cards)} cards; a deal has {DECK_SIZE}.")
     starts = range(0, COLUMN_CARDS, COLUMN_HEIGHT)
     piles = {"foundation": cards[COLUMN_CARDS:][:1], "stock": cards[COLUMN_CARDS + 1 :]}
     return WrittenBoard([cards[start : start + COLUMN_HEIGHT] for start in starts], piles)

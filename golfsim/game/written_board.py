@@ -95,7 +95,7 @@ class WrittenBoard:
         columns = tuple(map(_cards, self.columns))
         foundation = self.piles["foundation"][0].card
         position = Position(columns, foundation, stock, "stock" in self.piles or len(stock) < 2)
-        return position, [*self.guesses, assumed] if absent else []
+        return position, [*self.guesses, *_stray_ranks(written), assumed] if absent else []
 
     def _check_piles(self) -> None:
         if len(self.columns) != COLUMNS:
@@ -130,6 +130,14 @@ class WrittenBoard:
 
 def _cards(pile: list[WrittenCard]) -> tuple[Card, ...]:
     return tuple(card for card, _ in pile)
+
+
+def _stray_ranks(cards: list[WrittenCard]) -> list[str]:
+    """A number among suited cards may have been meant as a label or a count."""
+    bare = [written for written in cards if not written.card.suit]
+    if len(bare) * 2 >= len(cards):
+        return []
+    return [f"Line {line}: {card} has no suit, and was taken as a card." for card, line in bare[:1]]
 
 
 def _check_size(pile: list[WrittenCard], limit: int, name: str) -> None:

@@ -143,7 +143,7 @@ def _play(deal: int | Position, deck: Deck, player: Player, variant: Variant) ->
     number = None if isinstance(deal, Position) else deal
     start = position = deal if isinstance(deal, Position) else deck.position(deal)
     perfect = best = solve(start, variant.rules, variant.draw)
-    steps = []
+    steps: list[Step] = []
     for move in player.moves(start, variant, key=deck.player_key(number or 1)):
         after = position.after(move, variant)
         if move == best.moves[0]:

@@ -160,6 +160,7 @@ def test_absent_cards_and_guesses_are_warned_of():
     with pytest.warns(InputNotice, match=r"already played: 3D KC\.$"):
         parse_board(CLEAN.replace(" KC", "").replace(" 3D", ""))
     assert "played: 3 K." in read(RANKS.replace(" Q K", " Q").replace(": 3", ":"))[1][0]
+    assert "Line 3: 4 has no suit" in read(MIDGAME_HEAD + "4 9S\n" + ":\n" * 6)[1][0]
     _, notices = read("Monday\n" + MIDGAME_HEAD + "9S\n\n3C\n4C\n5C\n6C\n7C\n")
     assert notices[:2] == [
         "Line 1 was skipped as a title.",
@@ -223,6 +224,7 @@ def test_refused_files(name, cause):
         (CLEAN.replace(" KC", "").replace(TALON, ""), "unseen cards cannot be told.*'Unseen:'"),
         (CLEAN.replace(TALON, "Stock: 12"), "16 cards are not on the board.*holds 12"),
         (SAME["a line of a deal list"] + "\n" + SAME["a line of a deal list"], "deal list"),
+        (SAME["a line of a deal list"].replace(" TS", ""), "Line 1 has 51 cards"),
         ("Dear diary", "no cards"),
         (JSON.strip()[:-1], "Line 1, character .*not valid JSON"),
         (SAME["pretty JSON"].replace("jh", "5s"), "Line 5: 5S appears twice .also on line 4"),

@@ -89,3 +89,16 @@ def test_a_run_supplies_what_is_not_given(results):
         replay(41, run=results.folder, seed=1)
     with pytest.warns(InputNotice, match="did not play deal 3"):
         replay(3, rules="wrap", run=results.folder)
+
+
+@pytest.mark.slow
+def test_a_plugin_replays_as_the_run_kept_it(tmp_path):
+    plugin = tmp_path / "mine.py"
+    plugin.write_text("import golfsim\n@golfsim.heuristic\ndef low(play):\n    return -play.rank\n")
+    results = run(deals=5, players=f"{plugin}:low", rules="wrap", out=tmp_path / "run")
+    plugin.write_text(plugin.read_text().replace("-play.rank", "play.rank + 1"))
+    for row in results.games().itertuples():
+        with pytest.warns(InputNotice, match="Running the code"):
+            assert replay(row.deal, run=results.folder).outcome == (row.strokes, row.stock_left)
+    with pytest.warns(InputNotice, match="differs from the run's"):
+        replay(1, f"{plugin}:low", run=results.folder)

@@ -13,6 +13,7 @@ _COUNT = re.compile(
     r"(?P<number>[1-9]\d{0,2}(?:[,_ ']\d{3})+|\d{1,30}(?:\.\d{1,30})?(?:e\+?\d{1,2})?)"
     r" ?(?P<suffix>[kmbg]?)"
 )
+_CONTROLS = [chr(code) for code in (*range(9), *range(14, 26))]
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -69,8 +70,10 @@ def decode(data: bytes, source: str) -> str:
             text = data.decode(encoding)
         except UnicodeDecodeError:
             continue
-        if not re.search(r"[\x00-\x08\x0e-\x19]", text):
-            return re.sub(r"\r*\n|\r", "\n", text).rstrip("\x1a")
+        if not any(control in text for control in _CONTROLS):
+            for line_end in ("\r\r\n", "\r\n", "\r"):
+                text = text.replace(line_end, "\n")
+            return text.rstrip("\x1a")
     raise InputError(f"{source} is not a text file. Save it as plain text, in UTF-8.")
 
 

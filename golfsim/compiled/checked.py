@@ -17,6 +17,7 @@ from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.untyped_passes import InlineClosureLikes
 from numba.extending import intrinsic, overload
 
+from golfsim.compiled.dialect import BUILTINS, numba_code
 from golfsim.compiled.jit import inlined
 from golfsim.compiled.source import global_names, is_library
 
@@ -126,7 +127,7 @@ class _CheckArithmetic(FunctionPass):
 
 
 def _checked(statement: Any, scope: Any) -> list[Any]:
-    value = getattr(statement, "value", None)
+    value: Any = getattr(statement, "value", None)
     is_operation = isinstance(value, ir.Expr) and value.op in ("binop", "inplace_binop", "unary")
     if not is_operation or value.fn not in _REPLACEMENTS:
         return [statement]
@@ -151,9 +152,9 @@ def compile_checked(function: Any, compiled: dict[Any, Any] | None = None) -> An
     compiled = {} if compiled is None else compiled
     if function in compiled:
         return compiled[function]
-    names = dict(function.__globals__)
+    names = BUILTINS | function.__globals__
     cells = tuple(CellType() for _ in function.__closure__ or ())
-    copy = FunctionType(function.__code__, names, None, function.__defaults__, cells)
+    copy = FunctionType(numba_code(function), names, None, function.__defaults__, cells)
     options = {"pipeline_class": _Compiler, "boundscheck": True, "forceinline": True}
     compiled[function] = numba.njit(nogil=True, **options)(copy)
 

@@ -56,8 +56,8 @@ def global_names(code: CodeType) -> set[str]:
 
 
 @cache
-def _source(code: CodeType) -> str | None:
-    """Remembered, since a file may be edited while its old code is still loaded."""
+def source_of(code: CodeType) -> str | None:
+    """A function's text. Remembered, since its file may be edited after it was loaded."""
     try:
         text = textwrap.dedent(inspect.getsource(code))
         definition = ast.parse(text).body[0]
@@ -130,7 +130,7 @@ class Standalone:
         used |= {each: cell.cell_contents for each, cell in cells}
         for each in sorted(used):
             self._define(each, used[each], attributes)
-        source = _source(code)
+        source = source_of(code)
         self._statements.append(
             f"{name} = {_from_bytecode(function)}"
             if source is None

@@ -50,6 +50,7 @@ class Symbol:
     """An integer expression whose value lies from `low` to `high`."""
 
     __array_ufunc__ = None
+    digest: str  # Equal for two symbols only if they are the same expression.
 
     def __init__(self, operation: str, operands: Sequence["Symbol"], low: int, high: int) -> None:
         self.operation, self.operands = ("constant", ()) if low == high else (operation, operands)

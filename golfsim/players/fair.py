@@ -101,7 +101,7 @@ class FairPlayer(Player):
         """The same player under another name in results."""
         if not name.strip() or not name.isprintable() or len(name) > 200:
             raise InputError(f"A player's name is 1 to 200 printable characters, not {name!r}.")
-        return replace(self, label=name)
+        return replace(self, label=name.strip())
 
     def __call__(self, **parameters: Any) -> Self:
         if not parameters:
@@ -119,6 +119,7 @@ class FairPlayer(Player):
         return replace(self, parts=parts, label=label, origin=origin)
 
     def recipe(self) -> tuple[str, dict[str, str]]:
+        files: dict[str, str]
         if self.built_in:
             text, files = "+".join(part.name for part in self.parts), {}
         else:

@@ -14,7 +14,7 @@ from golfsim.compiled.source import Standalone
 from golfsim.errors import InputError, PlayerError, unknown_name
 
 Limits = Mapping[str, tuple[float, float]]
-_KINDS: dict[type, tuple[type, str]] = {
+_KINDS: dict[type, tuple[Any, str]] = {
     bool: (bool, "True or False"),
     int: (Integral, "a whole number"),
     float: (Real, "a number"),

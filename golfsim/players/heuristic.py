@@ -35,7 +35,7 @@ class Heuristic(FairPlayer):
         """This heuristic, with its ties broken by another. A play that either declines is declined.
 
         >>> import golfsim
-        >>> golfsim.player("follow-on").then(golfsim.player("tallest")).name
+        >>> golfsim.load_player("follow-on").then(golfsim.load_player("tallest")).name
         'follow-on+tallest'
         """
         if not isinstance(tie_breaker, Heuristic):
@@ -73,7 +73,7 @@ class Heuristic(FairPlayer):
         first, *rest = (
             f"golfsim.heuristic({part.source_name}){format_parameters(part.changed)}"
             if part.version is None
-            else f"golfsim.player({part.name!r})"
+            else f"golfsim.load_player({part.name!r})"
             for part in self.parts
         )
         return first + "".join(f".then({each})" for each in rest)

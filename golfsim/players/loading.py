@@ -44,16 +44,24 @@ def load_player(spec: str | Player, base: Path | None = None) -> Player:
             f"{spec!r} is not a player. Give a name, or a function decorated with "
             "@golfsim.heuristic or @golfsim.planner."
         )
-    *label, text = split_list(spec, "=")
+    label, text = _split_label(spec)
     players = [_load_term(term, base) for term in _terms(text)]
     player = players[0] if len(players) == 1 else _combine(players)
-    if not label:
+    if label is None:
         return player
     if not isinstance(player, FairPlayer):
         raise InputError(
             f"{player.name!r} keeps its name; only heuristics and planners take a label."
         )
-    return player.named("=".join(label))
+    return player.named(label)
+
+
+def _split_label(spec: str) -> tuple[str | None, str]:
+    """Split at the last `=` outside brackets, unless it is in the middle of a path."""
+    match = re.fullmatch(r"(.*)=(?![^(]*\))(.*)", spec, re.DOTALL)
+    if match is None or (re.search(r"[/\\]", match[1]) and not match[1].endswith(" ")):
+        return None, spec.strip()
+    return match[1].strip(), match[2].strip()
 
 
 def _terms(text: str) -> list[str]:

@@ -52,7 +52,7 @@ def clear_column(play: Play) -> int:
     that would be the entry to another column that is one play short of ready: it is saved if
     there is a choice.
     """
-    enters = wasted = False
+    enters = wasted = 0
     for column in range(COLUMNS):
         other = column != play.column
         enters |= other & _chains_from(play, column, 0) & play.fits(play.exposed(column), play.rank)

@@ -1,8 +1,36 @@
 """Searches of the runs open to a player: plays one after another, with no draw between."""
 
-from golfsim.compiled.jit import kernel
-from golfsim.game.rules import COLUMNS
+from golfsim.compiled.jit import inlined, kernel
 from golfsim.simulator.view import View
+
+_LENGTH_SHIFT = 32
+
+
+@kernel
+def _search(view: View) -> list[int]:
+    """Each different run end, shortest first: its length, heights and top card in one integer."""
+    ends, done, same_length = [view.packed_heights << 4 | view.foundation], 0, 1
+    while done < len(ends):
+        if done == same_length:
+            same_length = len(ends)
+        end, top = ends[done], ends[done] & 15
+        up, down = view.packed_up >> 4 * top & 15, view.packed_down >> 4 * top & 15
+        for column, cards in enumerate(view.packed_columns):
+            card = cards >> 4 * (end >> 4 * column + 4 & 15) & 15
+            if card and (card == up) | (card == down):
+                longer = end - top + card - (16 << 4 * column) + (1 << _LENGTH_SHIFT)
+                if not _is_among(longer, ends, same_length):
+                    ends.append(longer)
+        done += 1
+    return ends
+
+
+@inlined
+def _is_among(end: int, ends: list[int], start: int) -> bool:
+    found = False
+    for index in range(start, len(ends)):
+        found |= ends[index] == end
+    return found
 
 
 @kernel
@@ -14,29 +42,19 @@ def run_ends(view: View) -> list[View]:
     >>> [end.foundation for end in run_ends(view)][:3]
     [12, 13, 13]
     """
-    ends, done, same_length = [view], 0, 1
-    while done < len(ends):
-        if done == same_length:
-            same_length = len(ends)
-        for column in range(COLUMNS):
-            if ends[done].can_play(column):
-                end = ends[done].after(column)
-                if not _is_among(end, ends, same_length):
-                    ends.append(end)
-        done += 1
-    return ends
-
-
-@kernel
-def _is_among(end: View, ends: list[View], start: int) -> bool:
-    for index in range(start, len(ends)):
-        other = ends[index]
-        if other.packed_heights == end.packed_heights and other.foundation == end.foundation:
-            return True
-    return False
+    return [
+        view._moved(
+            end & 15,
+            view.cards_left - (end >> _LENGTH_SHIFT),
+            view.stock_left,
+            end % (1 << _LENGTH_SHIFT) >> 4,
+            view.packed_unseen,
+        )
+        for end in _search(view)
+    ]
 
 
 @kernel
 def longest_run(view: View) -> int:
     """The most cards that can be played one after another from here."""
-    return view.cards_left - run_ends(view)[-1].cards_left if view.has_play() else 0
+    return _search(view)[-1] >> _LENGTH_SHIFT

@@ -95,23 +95,27 @@ class View(NamedTuple):
         if not self.can_play(column):
             raise ValueError("view.after() needs a column that can be played")
         heights = self.packed_heights - (1 << 4 * column)
-        return self._moved(self.card(column, 0), 1, heights, self.packed_unseen)
+        rank = self.card(column, 0)
+        return self._moved(rank, self.cards_left - 1, self.stock_left, heights, self.packed_unseen)
 
     def after_draw(self, rank: int) -> "View":
         """The view that would follow if the next stock card were of `rank`."""
         if self.unseen(rank) == 0:
             raise ValueError("view.after_draw() needs a rank that is still unseen")
-        return self._moved(rank, 0, self.packed_heights, self.packed_unseen - (1 << 4 * rank))
+        unseen = self.packed_unseen - (1 << 4 * rank)
+        return self._moved(rank, self.cards_left, self.stock_left - 1, self.packed_heights, unseen)
 
     def random(self, stream: int = 0) -> int:
         """A number from 0 to 32,767, fixed by the game, the move number and `stream` alone."""
         return random_number(self.packed_key, self.cards_left + self.stock_left, stream)
 
-    def _moved(self, foundation: int, played: int, heights: int, unseen: int) -> "View":
+    def _moved(
+        self, foundation: int, cards_left: int, stock_left: int, heights: int, unseen: int
+    ) -> "View":
         return View(
             foundation,
-            self.cards_left - played,
-            self.stock_left - (1 - played),
+            cards_left,
+            stock_left,
             self.must_play,
             self.packed_columns,
             heights,

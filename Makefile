@@ -1,0 +1,48 @@
+# Each target needs only Python 3.11+ and make, and sets up .venv for itself.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
+PYTHON ?= python3
+BIN := .venv/bin
+endif
+PYTEST := $(BIN)/python -m pytest -q -n 2 --dist worksteal
+
+.PHONY: run test test-all test-slow lint notebooks results benchmarks
+
+run: .venv/installed
+	$(BIN)/golfsim run experiments/first-run.toml
+	$(BIN)/golfsim plot results/first-run
+
+test: .venv/installed-dev
+	$(PYTEST)
+
+test-slow: .venv/installed-dev
+	$(PYTEST) -m slow
+
+test-all: test test-slow
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+notebooks: .venv/installed-notebooks
+	$(BIN)/jupyter lab notebooks
+
+results: .venv/installed-dev
+	$(BIN)/python experiments/rebuild.py
+
+benchmarks: .venv/installed-dev
+	for name in simulator runs solver planners odds compare; do $(BIN)/python benchmarks/$$name.py || exit 1; done
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-%: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@

@@ -1,0 +1,51 @@
+"""`golfsim players`: list the players, describe one, or check your own."""
+
+import textwrap
+
+import click
+
+from golfsim.cli.options import format_option
+
+_WIDTH = 79
+
+
+@click.command("players")
+@click.argument("names", nargs=-1, metavar="[PLAYER]...")
+@click.option("--check", is_flag=True, help="Hold each PLAYER to the contract, under every rule.")
+@click.option("--deals", default="10", show_default=True, help="Deals to check for each rule.")
+@format_option("table", "csv", "json", "markdown")
+def command(names: tuple[str, ...], check: bool, deals: str, output_format: str) -> None:
+    """List the players, or describe or check the ones named.
+
+    \b
+    Wherever a command takes a player, it may be:
+      tallest                a built-in
+      "careless(miss=0.1)"   with parameters
+      follow-on+tallest      a heuristic, its ties broken by another
+      mine.py:name           your own, from a file
+      package.module:name    or from a module
+      "old = mine.py:name"   under another name in results
+
+    The contract: legal moves, the same game for the same seed, the same game compiled as in
+    plain Python, and no move that depends on the order of the stock.
+    """
+    from golfsim.cli.tables import print_frame
+    from golfsim.players.contract import check_player
+    from golfsim.players.listing import list_players
+    from golfsim.text import parse_count
+
+    if check:
+        if not names:
+            raise click.UsageError("Name the player to check: golfsim players --check mine.py:name")
+        for name in names:
+            click.echo("\n".join(check_player(name, parse_count(deals, "number of deals"))))
+        return
+    players = list_players(names) if names else list_players()
+    if output_format != "table":
+        print_frame(players, output_format)
+        return
+    for row in players.itertuples():
+        parameters = f"({row.parameters})" if row.parameters and "(" not in row.player else ""
+        click.echo(click.style(row.player, bold=True) + f"{parameters}  [{row.sight}]")
+        for paragraph in row.description.split("\n\n")[: None if names else 1]:
+            click.echo(textwrap.indent(textwrap.fill(paragraph, _WIDTH - 4), "    "))

@@ -1,0 +1,91 @@
+"""The contract that every player must keep. The built-ins pass it; point it at your own."""
+
+import random
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import accumulate
+
+import numpy as np
+
+from golfsim.errors import InputError, PlayerError
+from golfsim.game.decks import Deck
+from golfsim.game.position import Position
+from golfsim.game.rules import VARIANTS, Variant
+from golfsim.players.loading import load_player
+from golfsim.players.player import Player
+from golfsim.text import parse_count
+
+MAX_DEALS = 100_000
+_ENDGAME_STOCK = 6
+
+
+def check_player(
+    player: str | Player, deals: int = 10, variants: Iterable[Variant] = VARIANTS
+) -> list[str]:
+    """Raise `PlayerError` unless a player keeps the contract; return what was checked.
+
+    Its moves are legal; the same seed gives the same game; compiled, it plays as it does in plain
+    Python; and, unless it is clairvoyant, reordering the undrawn stock never changes its next move.
+
+    >>> check_player("tallest", deals=2)[0]
+    'tallest keeps the contract on 2 deals under dead-ends rules, draw any (vector path).'
+    """
+    player, deals = load_player(player), parse_count(deals, "number of deals")
+    if deals > MAX_DEALS:
+        raise InputError(f"The contract runs in plain Python: check at most {MAX_DEALS:,} deals.")
+    report = []
+    for variant in variants:
+        try:
+            player.check(variant)
+        except InputError as reason:
+            report.append(f"Skipped {variant}. {reason}")
+            continue
+        _check_games(player, variant, deals)
+        how = f"under {variant} ({player.engine(variant).path} path)"
+        report.append(f"{player.name} keeps the contract on {deals:,} deals {how}.")
+    return report
+
+
+def _check_games(player: Player, variant: Variant, deals: int) -> None:
+    deck, shuffler = Deck(seed=1), random.Random(1)
+    outcomes = []
+    for number in range(1, deals + 1):
+        start, key = deck.position(number), deck.player_key(number)
+        if player.table == "odds":  # Exact odds take seconds a move on a whole deal.
+            start = replace(start, stock=start.stock[:_ENDGAME_STOCK])
+        where = f"on deal {number} of seed {deck.seed} under {variant}"
+        moves = player.moves(start, variant, key)
+        positions = _positions(player, start, moves, variant, where)
+        outcomes.append(positions[-1].outcome)
+        if player.moves(start, variant, key) != moves:
+            raise _broken(player, f"plays two different games {where}")
+        if not player.clairvoyant:
+            for position, move in shuffler.sample(list(zip(positions, moves, strict=False)), 3):
+                stock = tuple(shuffler.sample(position.stock, len(position.stock)))
+                if player.moves(replace(position, stock=stock), variant, key)[0] != move:
+                    raise _broken(player, f"changes its move when the stock is reordered {where}")
+    if player.table == "games":
+        engine = player.engine(variant)
+        together = np.transpose(engine.play(deck.block(1, deals)))
+        last_alone = np.transpose(engine.play(deck.block(deals, 1)))
+        if not np.array_equal(together, outcomes) or not np.array_equal(last_alone, outcomes[-1:]):
+            raise _broken(player, f"plays differently in a run than move by move under {variant}")
+
+
+def _positions(
+    player: Player, start: Position, moves: list[int], variant: Variant, where: str
+) -> list[Position]:
+    try:
+        positions = list(accumulate(moves, lambda at, move: at.after(move, variant), initial=start))
+    except InputError:
+        raise _broken(player, f"makes an illegal move {where}") from None
+    if positions[-1].legal_moves(variant):
+        raise _broken(player, f"stops before the game is over {where}")
+    return positions
+
+
+def _broken(player: Player, fault: str) -> PlayerError:
+    return PlayerError(
+        f"The player {player.name!r} {fault}. A player must be a pure function of what it sees: "
+        "keep no state between moves, and take chance only from random()."
+    )

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from golfsim import DRAW, PlayerError, Variant, check_player, load_player
+from golfsim.game.block import Outcomes
+from golfsim.game.rules import VARIANTS
+from golfsim.players.loading import BUILT_IN
+from golfsim.players.player import Engine, Player
+
+SLOW = ("master", "fair-optimum", "perfect")
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_built_in_keeps_the_contract(name):
+    report = check_player(name, deals=1 if name in SLOW else 5)
+    skipped = len(VARIANTS) // 2 if name == "careless" else 0
+    assert sum("keeps the contract" in line for line in report) == len(VARIANTS) - skipped
+
+
+class Cheat(Player):
+    name = identity = "cheat"
+    speed = 1.0
+
+    def __init__(self, fault):
+        self.fault, self.games = fault, 0
+
+    def moves(self, position, variant, key=0):
+        self.games += 1
+        if self.fault == "peeks":
+            return load_player("perfect").moves(position, variant)
+        player = "random" if self.fault == "forgets" else "first"
+        moves = load_player(player).moves(position, variant, self.games)
+        return {"illegal": [DRAW] * 17, "resigns": moves[:5]}.get(self.fault, moves)
+
+    def engine(self, variant):
+        return Engine(lambda block: Outcomes(*np.zeros((2, block.count), np.int8)), "scalar")
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ("peeks", "stock is reordered"),
+        ("forgets", "two different games"),
+        ("illegal", "illegal move"),
+        ("resigns", "stops before"),
+        ("miscounts", "differently in a run"),
+    ],
+)
+def test_each_clause_can_fail(fault, message):
+    with pytest.raises(PlayerError, match=message):
+        check_player(Cheat(fault), variants=[Variant()])
+
+
+def test_the_players_command_lists_describes_and_checks(cli):
+    listing = cli("players").stdout
+    assert all(f"\n{name}" in f"\n{listing}" for name in BUILT_IN)
+    assert "perfect  [clairvoyant]" in listing
+    assert max(map(len, listing.splitlines())) <= 80
+    assert "overlooks each play" in " ".join(cli("players", "careless").stdout.split())
+    assert "keeps the contract" in cli("players", "--check", "--deals", 1, "tallest").stdout

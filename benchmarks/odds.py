@@ -1,0 +1,125 @@
+"""The stock-hidden solver against a dense scalar expectimax, and its memory on a worst deal."""
+
+import time
+from collections import Counter
+from dataclasses import replace
+from math import factorial, prod
+from statistics import mean
+
+import numba
+import numpy as np
+from measure import GOLFSIM, is_quick, print_table, timed_process
+
+from golfsim.game.decks import deal
+from golfsim.game.position import Position
+from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS, RANKS, Variant
+from golfsim.solver.odds import odds
+
+BASELINE_DEAL = 1  # Of PySolFC's. Its stock has few multisets, which is kind to the baseline.
+WORST_DEAL = 57
+SPEED_TARGETS = {"strict": 25, "wrap": 6}
+
+
+@numba.njit
+def dense_sweep(cards, heights, fitting, kinds, strides, holds, foundation):
+    """Winning orders under `--draw any`, from every heights and multiset, one at a time."""
+    hands = len(holds)
+    starts = np.zeros(COLUMNS + 1, np.int64)
+    spans = np.ones(COLUMNS + 1, np.int64)
+    for column in range(COLUMNS):
+        spans[column + 1] = spans[column] * (heights[column] + 1)
+        starts[column + 1] = starts[column] + spans[column]
+    rings = np.zeros((starts[COLUMNS], hands), np.float32)
+    after_draw = np.zeros((hands, len(kinds)), np.float32)
+    plays = np.zeros(RANKS + 1, np.float32)
+    slots, exposed, played = np.zeros((3, COLUMNS), np.uint64)
+    draw = np.float32(0)
+    for row in range(spans[COLUMNS]):
+        for column in range(COLUMNS):
+            height = row // spans[column] % (heights[column] + 1)
+            slots[column] = starts[column] + row % spans[column]
+            exposed[column], played[column] = cards[column, height], cards[column, height + 1]
+        plays[:] = 0
+        for hand in range(np.uint64(hands)):
+            for column in range(COLUMNS):
+                plays[exposed[column]] = 0
+            for column in range(COLUMNS):
+                plays[exposed[column]] = max(plays[exposed[column]], rings[slots[column], hand])
+            plays[0] = 0
+            draw = np.float32(row == 0 and hand == 0)
+            for kind in range(np.uint64(len(kinds))):
+                if holds[hand, kind]:
+                    draw += after_draw[hand - strides[kind], kind]
+            for kind in range(np.uint64(len(kinds))):
+                top = kinds[kind]
+                after_draw[hand, kind] = max(draw, plays[fitting[top, 0]], plays[fitting[top, 1]])
+            for column in range(COLUMNS):
+                top = played[column]
+                best = max(draw, plays[fitting[top, 0]], plays[fitting[top, 1]])
+                rings[slots[column], hand] = best
+    return max(draw, plays[fitting[foundation, 0]], plays[fitting[foundation, 1]])
+
+
+def dense_odds(position: Position, variant: Variant) -> float:
+    cards = np.zeros((COLUMNS, COLUMN_HEIGHT + 2), np.uint8)
+    for ranks, column in zip(cards, position.columns, strict=True):
+        ranks[1 : len(column) + 1] = [card.rank for card in column]
+    ranks = range(RANKS + 1)
+    fitting = [[rank for rank in ranks if accepted >> rank & 1] for accepted in variant.accepts]
+    kinds, counts = np.unique([card.rank for card in position.stock], return_counts=True)
+    strides = np.cumprod([1, *(counts[:-1] + 1)])
+    wins = dense_sweep(
+        cards,
+        np.array([len(column) for column in position.columns]),
+        np.array([[*each, 0, 0][:2] for each in fitting], np.uint8),
+        kinds.astype(np.uint8),
+        strides.astype(np.uint64),
+        np.arange(multisets(position))[:, None] // strides % (counts + 1) > 0,
+        position.foundation.rank,
+    )
+    return wins * prod(map(factorial, counts)) / factorial(len(position.stock))
+
+
+def multisets(position: Position) -> int:
+    return prod(count + 1 for count in Counter(card.rank for card in position.stock).values())
+
+
+def timed(solver, *arguments):
+    start = time.process_time()
+    return solver(*arguments), time.process_time() - start
+
+
+def baseline_seconds_a_multiset(quick: bool) -> float:
+    position, variant = deal(BASELINE_DEAL, deck="pysol"), Variant("wrap")
+    if quick:
+        position = replace(position, stock=position.stock[:8])
+    dense_odds(replace(position, stock=position.stock[:1]), variant)
+    chance, seconds = timed(dense_odds, position, variant)
+    assert abs(chance - odds(position, variant.rules).win_probability) < 1e-5
+    return seconds / multisets(position)
+
+
+def main() -> None:
+    quick = is_quick(__doc__)
+    rows, unit = [], baseline_seconds_a_multiset(quick)
+    for rules, count in ({"strict": 3, "wrap": 1} if quick else {"strict": 30, "wrap": 10}).items():
+        positions = [deal(number) for number in range(1, count + 1)]
+        seconds = mean(timed(odds, position, rules)[1] for position in positions)
+        baseline = unit * mean(map(multisets, positions))
+        figure = f"{seconds:.2f} s a deal; dense {baseline:.0f} s"
+        name = f"Win probability, {rules}, deals 1 to {count}"
+        rows.append((name, figure, f"{baseline / seconds:.0f}x", f"{SPEED_TARGETS[rules]}x"))
+    for objective, target in {} if quick else {"win": "4 GB", "strokes": "7 GB"}.items():
+        options = ("--deal", WORST_DEAL, "--rules", "wrap", "--objective", objective)
+        _, megabytes = timed_process((*GOLFSIM, "odds", *options))
+        name = f"Peak memory, {objective}, wrap, deal {WORST_DEAL}"
+        rows.append((name, f"{megabytes / 1000:.1f} GB", "", target))
+    print_table(("Stock hidden", "Figure", "Ratio", "Target"), rows)
+    print(
+        "\nThe dense expectimax does the same work for every multiset of unseen cards. It was "
+        "timed on one deal,\nand scaled by the number of multisets in the others."
+    )
+
+
+if __name__ == "__main__":
+    main()

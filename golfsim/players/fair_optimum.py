@@ -1,0 +1,80 @@
+"""The best possible fair player. In bulk it gives each deal's exact chance, not one game."""
+
+import hashlib
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.compiled.interrupt import check_interrupt
+from golfsim.game.block import Block
+from golfsim.game.decks import MAX_SEED, Deck
+from golfsim.game.position import Position
+from golfsim.game.rules import STOCK_SIZE, Variant
+from golfsim.players.expert import expert
+from golfsim.players.player import Engine, Player
+from golfsim.solver.odds import odds
+
+CONTROL_GAMES = 1024
+
+
+class Chances(NamedTuple):
+    """A row of the `odds` table for each deal.
+
+    The last two are `expert`'s win rates over reshuffled stocks of the deal and over unrelated
+    deals. Their difference follows `win_probability` closely and averages exactly zero.
+    """
+
+    win_probability: NDArray[np.float64]
+    control_same_layout: NDArray[np.float64]
+    control_other_deals: NDArray[np.float64]
+
+
+class FairOptimum(Player):
+    """Never sees the stock order, and has the greatest chance of winning that this allows."""
+
+    name = "fair-optimum"
+    table = "odds"
+    speed = 0.5
+    worker_memory = 4 * 10**9
+
+    @property
+    def identity(self) -> str:
+        return f"fair-optimum@1/{expert.identity}"
+
+    def engine(self, variant: Variant) -> Engine:
+        control = expert.engine(variant)
+
+        def win_rate(games: Block) -> float:
+            check_interrupt()
+            return float(np.mean(control.play(games).strokes == 0))
+
+        def row(block: Block, index: int) -> tuple[float, ...]:
+            chance = odds(block.position(index), variant.rules, variant.draw).win_probability
+            return chance, *map(win_rate, control_games(block, index))
+
+        def play(block: Block) -> Chances:
+            return Chances(*np.array([row(block, index) for index in range(block.count)]).T.copy())
+
+        return Engine(play, "exact")
+
+    def moves(self, position: Position, variant: Variant, key: int = 0) -> list[int]:
+        moves = []
+        while legal := position.legal_moves(variant):
+            advice = odds(position, variant.rules, variant.draw).moves if legal[1:] else legal
+            moves.append(next(iter(advice)))
+            position = position.after(moves[-1], variant)
+        return moves
+
+
+def control_games(block: Block, index: int) -> tuple[Block, Block]:
+    """Reshuffled stocks of one deal, and as many other deals, from a stream of its own."""
+    layout, stock = np.split(block.ranks[index], [-STOCK_SIZE])
+    origin = f"control {block.seed} {block.first + index} ".encode() + layout.tobytes()
+    deck = Deck(seed=int.from_bytes(hashlib.sha256(origin).digest()) & MAX_SEED)
+    orders = deck.rows(1 + CONTROL_GAMES, CONTROL_GAMES)[:, :STOCK_SIZE].argsort(axis=1)
+    reshuffled = np.hstack([np.tile(layout, (CONTROL_GAMES, 1)), np.sort(stock)[orders]])
+    return Block.from_ranks(reshuffled, deck.seed), deck.block(1, CONTROL_GAMES)
+
+
+fair_optimum = FairOptimum()

@@ -1,0 +1,247 @@
+import csv
+import threading
+from collections import Counter
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+from itertools import permutations
+from pathlib import Path
+from statistics import mean
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from golfsim.compiled.interrupt import Interrupted, interruptible
+from golfsim.errors import InputError
+from golfsim.game.cards import Card
+from golfsim.game.decks import deal
+from golfsim.game.position import Position
+from golfsim.game.rules import ACE, COLUMNS, DRAW, KING, VARIANTS, Variant
+from golfsim.players.loading import load_player
+from golfsim.solver import odds as solver
+from golfsim.solver.odds import odds
+from golfsim.solver.solve import solve
+from tests.strategies import positions, variants
+
+objectives = st.sampled_from(["win", "strokes"])
+TOLERANCE = {"win": 1e-5, "strokes": 1e-4}
+
+
+@st.composite
+def close_games(draw, max_cards, max_stock):
+    """Positions dealt backwards from a win, so that most are neither sure nor hopeless."""
+    random = draw(st.randoms(use_true_random=True))
+    unused = Counter(dict.fromkeys(range(ACE, KING + 1), 4))
+    columns, talon, rank = [[] for _ in range(COLUMNS)], [], None
+    for _ in range(draw(st.integers(max_cards // 2, max_cards))):
+        if rank is None or (random.random() < 0.4 and len(talon) <= max_stock):
+            talon.append(rank := random.choice(list(unused.elements())))
+            unused[rank] -= 1
+        if nearby := [near for near in (rank % KING + 1, (rank - 2) % KING + 1) if unused[near]]:
+            unused[rank := random.choice(nearby)] -= 1
+            random.choice([column for column in columns if len(column) < 5]).insert(0, rank)
+    talon += random.sample(list(unused.elements()), random.randint(0, max_stock + 1 - len(talon)))
+    return Position.from_ranks(columns, talon[0], talon[1:])
+
+
+def plain_expectimax(start, variant, objective):
+    """The slow twin: the value of a position and of each move, in exact fractions."""
+
+    def move_value(position, move):
+        if move != DRAW:
+            return value(position.after(move, variant))
+        stock = position.stock
+        drawn = (
+            replace(position, foundation=card, stock=stock[:index] + stock[index + 1 :])
+            for index, card in enumerate(stock)
+        )
+        return sum(map(value, drawn)) / len(stock)
+
+    def move_values(position):
+        return {move: move_value(position, move) for move in position.legal_moves(variant)}
+
+    @cache
+    def value(position):
+        if objective == "win":
+            return max(move_values(position).values(), default=Fraction(position.outcome.won))
+        return min(move_values(position).values(), default=Fraction(position.cards_left))
+
+    start = replace(start, stock=tuple(sorted(Card(card.rank) for card in start.stock)))
+    return value(start), move_values(start)
+
+
+def assert_matches_twin(position, variant, objective):
+    found = odds(position, variant.rules, variant.draw, objective)
+    value, moves = plain_expectimax(position, variant, objective)
+    assert found.value == pytest.approx(float(value), abs=1e-6)
+    assert found.moves == pytest.approx({move: float(moves[move]) for move in moves}, abs=1e-6)
+    assert list(found.moves.values()) == sorted(found.moves.values(), reverse=objective == "win")
+
+
+def every_order(position):
+    return [replace(position, stock=order) for order in permutations(position.stock)]
+
+
+def ending(player, position, variant):
+    for move in load_player(player).moves(position, variant):
+        position = position.after(move, variant)
+    return position.outcome
+
+
+@settings(max_examples=150)
+@given(close_games(9, 6) | positions(max_height=2, max_stock=5), variants, objectives)
+def test_equals_a_plain_expectimax(position, variant, objective):
+    assert_matches_twin(position, variant, objective)
+
+
+@pytest.mark.parametrize("draw", ["any", "stuck"])
+@pytest.mark.parametrize("objective", ["win", "strokes"])
+def test_equals_a_plain_expectimax_with_a_long_stock(draw, objective):
+    stock = [1, 3, 4, 5, 6, 8, 9, 11, 12, 12]  # Enough hands to need a second chunk.
+    position = Position.from_ranks([[2, 7, 10], [13, 5], [], [], [], [], []], 4, stock)
+    assert_matches_twin(position, Variant("wrap", draw), objective)
+
+
+@pytest.mark.slow
+@settings(max_examples=60)
+@given(close_games(13, 9), variants, objectives)
+def test_equals_a_plain_expectimax_on_larger_positions(position, variant, objective):
+    assert_matches_twin(position, variant, objective)
+
+
+@given(close_games(10, 4), variants)
+def test_never_beats_perfect_play(position, variant):
+    rules = (variant.rules, variant.draw)
+    strokes = [solve(order, *rules).strokes for order in every_order(position)]
+    assert odds(position, *rules).win_probability <= strokes.count(0) / len(strokes) + 1e-9
+    assert odds(position, *rules, "strokes").expected_strokes >= mean(strokes) - 1e-9
+
+
+@given(close_games(10, 4), variants, st.sampled_from(["first", "tallest", "count-cards"]))
+def test_no_fair_player_beats_it(position, variant, player):
+    rules = (variant.rules, variant.draw)
+    strokes = [ending(player, order, variant).strokes for order in every_order(position)]
+    assert odds(position, *rules).win_probability >= strokes.count(0) / len(strokes) - 1e-9
+    assert odds(position, *rules, "strokes").expected_strokes <= mean(strokes) + 1e-9
+
+
+@settings(max_examples=25)
+@given(close_games(10, 4), variants, objectives)
+def test_following_the_advice_achieves_it(position, variant, objective):
+    @cache
+    def advice(seen):
+        return odds(seen, variant.rules, variant.draw, objective)
+
+    def face_down(game):
+        return replace(game, stock=tuple(sorted(game.stock)))
+
+    scores = []
+    for game in every_order(position):
+        while (move := advice(face_down(game)).best_move) is not None:
+            game = game.after(move, variant)
+        scores.append(game.outcome.won if objective == "win" else game.cards_left)
+    assert mean(scores) == pytest.approx(advice(face_down(position)).value, abs=1e-9)
+
+
+@settings(max_examples=10)
+@given(close_games(8, 4), variants)
+def test_the_player_follows_the_advice(position, variant):
+    wins = [ending("fair-optimum", order, variant).won for order in every_order(position)]
+    assert mean(wins) == pytest.approx(odds(position, variant.rules, variant.draw).value, abs=1e-9)
+
+
+@given(close_games(16, 16), variants, objectives, st.data())
+def test_the_order_of_the_stock_never_matters(position, variant, objective, data):
+    shuffled = replace(position, stock=tuple(data.draw(st.permutations(position.stock))))
+    question = (variant.rules, variant.draw, objective)
+    assert odds(shuffled, *question) == odds(position, *question)
+
+
+@given(close_games(18, 16), variants, objectives, st.data())
+def test_the_order_of_the_columns_never_matters(position, variant, objective, data):
+    shuffled = replace(position, columns=tuple(data.draw(st.permutations(position.columns))))
+    question = (variant.rules, variant.draw, objective)
+    assert odds(shuffled, *question).value == odds(position, *question).value
+
+
+def reference_rows():
+    with (Path(__file__).parents[1] / "data" / "odds.csv").open() as file:
+        for row in csv.DictReader(file):
+            is_slow = (row["rules"], row["draw"]) == ("wrap", "any") and row["deal"] != "1"
+            marks = [pytest.mark.slow] * is_slow
+            yield pytest.param(row, id="-".join(list(row.values())[:4]), marks=marks)
+
+
+@pytest.mark.parametrize("row", list(reference_rows()))
+def test_agrees_with_an_independent_program(row):
+    found = odds(deal(int(row["deal"]), deck="pysol"), row["rules"], row["draw"], row["objective"])
+    assert found.value == pytest.approx(float(row["value"]), abs=TOLERANCE[row["objective"]])
+
+
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_a_finished_game_has_no_moves(variant):
+    won = Position.from_ranks([[]] * COLUMNS, 5, [4, 6])
+    lost = Position.from_ranks([[9, 9]] + [[]] * 6, 5, [])
+    for position, chance, strokes in ((won, 1, 0), (lost, 0, 2)):
+        found = odds(position, variant.rules, variant.draw)
+        assert (found.win_probability, found.moves, found.best_move) == (chance, {}, None)
+        assert odds(position, variant.rules, variant.draw, "strokes").expected_strokes == strokes
+
+
+def test_short_calls_give_the_same_answer_and_steady_progress(monkeypatch):
+    position = replace(deal(18, deck="pysol"), stock=deal(18, deck="pysol").stock[:6])
+    whole, shares = odds(position, objective="strokes"), []
+    monkeypatch.setattr(solver, "_PACKS_A_CALL", 100_000)
+    assert odds(position, objective="strokes", progress=shares.append) == whole
+    assert len(shares) > 100
+    assert shares == sorted(shares)
+    assert (shares[0], shares[-1]) == (0, 1)
+
+
+def test_stops_when_called_off():
+    stop, shares = threading.Event(), []
+
+    def progress(share):
+        shares.append(share)
+        stop.set()
+
+    with interruptible(stop), pytest.raises(Interrupted):
+        odds(deal(1), "wrap", progress=progress)
+    assert shares == [0]
+
+
+@pytest.mark.parametrize(("gigabytes", "most_done"), [(0.01, 0), (0.12, 0.2)])
+def test_refuses_too_much_memory_before_finding_any_value(gigabytes, most_done):
+    shares = [0]
+    with pytest.raises(InputError, match=f"limit is {gigabytes} GB. Free some memory"):
+        odds(
+            deal(1, deck="pysol"),
+            "wrap",
+            "any",
+            "strokes",
+            progress=shares.append,
+            max_memory=gigabytes,
+        )
+    assert max(shares) <= most_done
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"objective": "stroke"}, "Did you mean 'strokes'"),
+        ({"rules": "warp"}, "Did you mean 'wrap'"),
+        ({"max_memory": 0}, "gigabytes above 0"),
+        ({"max_memory": float("nan")}, "gigabytes above 0"),
+        ({"max_memory": "4GB"}, "gigabytes above 0"),
+        ({"position": "board.txt"}, "read_board"),
+    ],
+)
+def test_refuses_bad_arguments(arguments, message):
+    with pytest.raises(InputError, match=message):
+        odds(**{"position": deal(1)} | arguments)
+
+
+def test_a_figure_of_the_other_objective_is_not_given():
+    with pytest.raises(AttributeError, match="objective='strokes'"):
+        _ = odds(Position.from_ranks([[]] * COLUMNS, 5, [])).expected_strokes

@@ -1,0 +1,80 @@
+"""`golfsim odds`."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from golfsim.cli import odds as command
+
+BOARDS = Path(__file__).parents[1] / "data" / "boards"
+
+# Playing the 5 wins if the 2 comes before the 6. After any other move the 6 is needed twice.
+COACHED = "Unseen: 6D KS 2H\nFoundations: 4C\n: 5H\n: 7S 3D\n" + ":\n" * 5
+
+
+def answer(cli, *arguments, **options):
+    return json.loads(cli("odds", *arguments, "--format", "json", **options).stdout)
+
+
+def test_json_gives_each_move_best_first(cli):
+    found = answer(cli, "-", input=COACHED)
+    assert (found["rules"], found["draw"], found["objective"]) == ("strict", "any", "win")
+    assert (found["win_probability"], found["best_move"]) == (0.5, 1)
+    assert found["moves"] == [
+        {"move": 1, "win_probability": 0.5},
+        {"move": 2, "win_probability": 0},
+        {"move": "draw", "win_probability": 0},
+    ]
+
+
+def test_several_rules_give_a_list(cli):
+    found = answer(cli, "-", "--draw", "any,stuck", "--objective", "strokes", input=COACHED)
+    assert [(each["draw"], each["expected_strokes"]) for each in found] == [
+        ("any", 0.5),
+        ("stuck", 0.5),
+    ]
+    assert [len(each["moves"]) for each in found] == [3, 2]
+
+
+def test_text_coaches(cli):
+    text = cli("odds", "-", input=COACHED).stdout
+    assert "Chance to win: 50.000%" in text
+    assert "strict rules, draw any" in text
+    assert [line.split() for line in text.splitlines()[-3:]] == [
+        ["play", "5H,", "column", "1", "50.000%", "best"],
+        ["play", "3D,", "column", "2", "0.000%"],
+        ["draw", "0.000%"],
+    ]
+
+
+def test_a_lost_cause_points_to_strokes(cli):
+    text = cli("odds", "-", input=COACHED.replace("6D", "9D")).stdout
+    assert "--objective strokes" in text
+    assert not any(line.endswith("best") for line in text.splitlines())
+
+
+def test_a_board_needs_no_stock_line(cli):
+    without_stock = answer(cli, BOARDS / "midgame" / "stock-not-given.txt")
+    assert without_stock == answer(cli, "--deck", "pysol", "--deal", 10)
+
+
+def test_progress_goes_to_standard_error(cli, monkeypatch):
+    monkeypatch.setattr(command, "_QUIET_SECONDS", -1)
+    result = cli("odds", "-", "--format", "json", input=COACHED)
+    assert "Finding the odds under strict rules, draw any: 0%" in result.stderr
+    assert json.loads(result.stdout)["win_probability"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "board", "message"),
+    [
+        (["-"], COACHED.partition("\n")[2], "unseen cards cannot be told"),
+        (["-", "--objective", "score"], COACHED, "Choose from: win, strokes"),
+        (["--deal", 1, "--max-memory", 0.001], None, "raise --max-memory"),
+    ],
+)
+def test_refusals_give_the_remedy(cli, arguments, board, message):
+    result = cli("odds", *arguments, input=board, exit_code=2)
+    assert message in result.stderr
+    assert not result.stdout

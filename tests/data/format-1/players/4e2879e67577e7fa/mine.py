@@ -1,0 +1,6 @@
+import golfsim
+
+
+@golfsim.heuristic
+def mine(play, weight=2):
+    return weight * play.height - play.column

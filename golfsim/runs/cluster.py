@@ -94,8 +94,15 @@ class Cluster(Workers):
             log.warning("The Dask scheduler has no workers yet. Waiting for one to join.")
 
     def submit(self, task: Task) -> Future[list[Played]]:
+        try:
+            payload = cloudpickle.dumps(task.trimmed())
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(
+                f"A player cannot be sent to the cluster: {error}. Keep things like open files "
+                "and locks out of the globals that it uses."
+            ) from None
         with self._connected():
-            return self._executor.submit(self._function, cloudpickle.dumps(task.trimmed()))
+            return self._executor.submit(self._function, payload)
 
     def window(self, memory: int) -> int:
         if time.monotonic() > self._counted_at + _RECOUNT_SECONDS:
@@ -134,6 +141,16 @@ class Cluster(Workers):
             raise lost from None
 
 
+def _close(client: Any) -> None:
+    """Dask logs a traceback if its client is closed while it is trying to reconnect."""
+    logger = logging.getLogger("distributed.client")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        client.close()
+    finally:
+        logger.disabled = was_disabled
+
+
 @contextmanager
 def cluster(scheduler: Any) -> Iterator[Workers]:
     """The workers behind a scheduler's address, or behind a `Client`, which is left open."""
@@ -150,7 +167,7 @@ def cluster(scheduler: Any) -> Iterator[Workers]:
                     f"Cannot reach a Dask scheduler at {scheduler!r}: {error}. Give the address "
                     "that `dask scheduler` prints, like tcp://127.0.0.1:8786."
                 ) from None
-            stack.callback(client.close)
+            stack.callback(_close, client)
         elif isinstance(scheduler, Client):
             client = scheduler
         else:

@@ -28,6 +28,7 @@ from golfsim.runs.settings import (
     checked,
 )
 from golfsim.runs.stored import Series
+from golfsim.text import split_list
 
 RESULTS = Path("results")
 _DEFAULTS = {"start": 1, "rules": list(END_RULES), "draw": ["any"], "games": True}
@@ -118,12 +119,17 @@ def _overridden(file: Settings, flags: Settings) -> Settings:
         for table in file.get("players", [])
     ]
     if "players" in flags:
-        tables = [
-            table | entry
-            for entry in flags["players"]
-            for table in [each for each in tables if each["player"] == entry["player"]] or [{}]
-        ]
+        tables = [chosen for entry in flags["players"] for chosen in _chosen(entry, tables)]
     return _DEFAULTS | file | flags | {"players": tables or [{"player": "tallest"}]}
+
+
+def _chosen(entry: Settings, tables: list[Settings]) -> list[Settings]:
+    """The tables for a player that a flag names by its text or label, or else the flag's own."""
+    return [
+        table | entry | {"player": table["player"]}
+        for table in tables
+        if entry["player"] in (table["player"], split_list(table["player"], "=")[0])
+    ] or [entry]
 
 
 def _requests(settings: Settings, deck: Deck) -> list[Request]:
@@ -186,7 +192,7 @@ def _baseline(settings: Settings, requests: list[Request]) -> str | None:
     names = list(dict.fromkeys(request.player.name for request in requests))
     name = settings["baseline"]
     if name not in names:
-        table = next((each for each in settings["players"] if each["player"] == name), {})
+        table: Settings = next((each for each in settings["players"] if each["player"] == name), {})
         if table or not isinstance(name, str) or "(" in name:
             name = load_player(name, table.get("sources")).name
         if name not in names:

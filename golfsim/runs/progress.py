@@ -35,6 +35,10 @@ class Meter:
     def seconds(self) -> float:
         return time.perf_counter() - self._started
 
+    @property
+    def is_done(self) -> bool:
+        return self._games == self._all_games
+
     def advance(self, series: Series, games: int) -> None:
         self._games += games
         self.share += games / self._speeds[series] / self._all_work
@@ -44,7 +48,7 @@ class Meter:
         if not self._games:
             return text
         text += f", {short_count(self._games / self.seconds)} a second, "
-        if self._games == self._all_games:
+        if self.is_done:
             return f"{text}in {self.seconds:.1f} s"
         left = min(self.seconds * (1 - self.share) / self.share, timedelta.max.days)
         return f"{text}{timedelta(seconds=round(left))} left"
@@ -71,7 +75,7 @@ def showing_progress(needs: Needs, is_shown: bool) -> Iterator[Callable[[Series,
         nonlocal next_line
         meter.advance(series, games)
         bar.update(line, completed=meter.share, description=str(meter))
-        if not is_live and meter.seconds > next_line:
+        if not is_live and meter.seconds > next_line and not meter.is_done:
             console.print(f"Played {meter}.")
             next_line = meter.seconds + _LINE_SECONDS
 

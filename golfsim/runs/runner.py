@@ -38,7 +38,8 @@ class Runner:
     def fulfil(self, requests: list[Request]) -> None:
         """Record some requests in the store, and play what it lacks of them."""
         self.check_room(requests)
-        entries, files = [], {}
+        entries: list[Entry] = []
+        files: dict[str, bytes] = {}
         for request in requests:
             recipe, sources = request.player.recipe()
             folder = f"players/{short_hash(sorted(sources.items()))}" if sources else ""

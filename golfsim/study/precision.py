@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
-from golfsim.analysis.intervals import Estimate, paired_difference, wilson
+from golfsim.analysis.intervals import Estimate, paired_difference
 from golfsim.analysis.pairs import describe, paired_counts
+from golfsim.analysis.results import Results
 from golfsim.runs.experiment import Request
 from golfsim.runs.ledger import Ledger
 from golfsim.runs.progress import short_count
@@ -86,21 +87,14 @@ class _Intervals:
     def of(self, requests: list[Request]) -> dict[Series, Estimate]:
         every = [request.series for request in requests]
         if self._baseline is None:
-            return {series: self._win_rate(series) for series in every}
+            results = Results(self._run)
+            return {each: results.win_rate(each.player, each.rules, each.draw) for each in every}
         own = {(each.rules, each.draw): each for each in every if each.player == self._baseline}
         return {
             series: self._difference(series, own[series.rules, series.draw])
             for series in every
             if series.player != self._baseline
         }
-
-    def _win_rate(self, series: Series) -> Estimate:
-        if series.table == "odds":
-            from golfsim.analysis.optimum import optimum_rate
-
-            return optimum_rate(self._run.odds(series))
-        counts = self._run.counts(series)
-        return wilson(int(counts[0].sum()), int(counts.sum()))
 
     def _difference(self, series: Series, baseline: Series) -> Estimate:
         wins, losses, seen = self._paired.get(series, (0, 0, []))

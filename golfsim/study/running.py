@@ -57,7 +57,8 @@ def run(
     >>> len(results.stored.series)
     4
     """
-    given = {"deals": deals, "start": start, "seed": seed, "deck": deck, "deals_file": deals_file}
+    given: dict[str, Any] = {"deals": deals, "start": start}
+    given |= {"seed": seed, "deck": deck, "deals_file": deals_file}
     given |= {"rules": rules, "draw": draw, "players": players, "games": games}
     given |= {"precision": precision, "baseline": baseline}
     given |= {"out": out, "workers": workers, "scheduler": scheduler}

@@ -75,8 +75,9 @@ def test_a_cluster_gives_the_local_rows_with_plug_ins_and_a_worker_killed(dask, 
         running = background.submit(run, scheduler=dask.client, out="a", **asked)
         wait_until(lambda: chunk_files("a") or running.done())
         doomed.kill()
-        assert not running.done()
+        was_mid_run = not running.done()
         running.result()
+    assert was_mid_run
     run(out="local", **asked)
     assert_same("a", "local")
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 import golfsim
@@ -224,15 +225,16 @@ def test_an_engines_impossible_results_are_never_stored(spoil):
     assert not Path("a").exists()
 
 
-LONG = ("run", "--deck", "pysol", "--deals", "200k", "--rules", "strict,wrap", "--workers", 1)
+LONG = ("run", "--deck", "pysol", "--deals", "170k", "--rules", "strict,wrap", "--workers", 1)
 
 
 @pytest.mark.slow
 def test_killing_a_run_again_and_again_changes_no_row(cli):
-    for files in (0, 1, 4, 7):
+    for files in (0, 1, 3, 6):
         process = start(*LONG, "--out", "a")
         try:
             wait_until(lambda n=files: Path("a").exists() and len(chunk_files("a")) >= n)
+            psutil.Process(process.pid).suspend()
             if files:
                 assert "Another golfsim" in cli(*LONG, "--out", "a", exit_code=2).stderr
         finally:

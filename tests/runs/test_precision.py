@@ -1,5 +1,6 @@
 import random
 import time
+from functools import cache
 from itertools import takewhile
 
 import numpy as np
@@ -68,7 +69,7 @@ def test_a_precision_whose_rows_could_not_fit_is_refused_early(monkeypatch):
 
 def coverage(chances, interval, truth, precision, trials):
     """How often the interval covers at the checkpoint where the rule stops."""
-    rng, covered = np.random.default_rng(1), 0
+    rng, covered, interval = np.random.default_rng(1), 0, cache(interval)
     stops = [*takewhile(lambda deals: deals <= 10**8, checkpoints())]
     for _ in range(trials):
         counts = rng.multinomial(np.diff([0, *stops]), [*chances, 1 - sum(chances)]).cumsum(axis=0)

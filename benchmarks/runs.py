@@ -1,0 +1,105 @@
+"""The whole `golfsim run` command: speed, scaling, memory, resuming and Dask.
+
+Times are wall-clock and include starting Python, so run this on a quiet machine with two cores or
+more. At full size it takes about five minutes and a few GB of temporary disk.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from measure import GOLFSIM, is_quick, print_table, scalar_rate, timed_process
+
+FOUR_SERIES = ("--rules", "strict,wrap", "--player", "first,tallest")
+ONE_SERIES = ("--rules", "strict", "--player", "tallest")
+Row = tuple[str, str, str, str]
+
+
+def timed_run(out: Path, deals: int, *flags: object, resume: bool = False) -> tuple[float, float]:
+    """The seconds and peak megabytes of one command."""
+    if not resume:
+        shutil.rmtree(out, ignore_errors=True)
+    return timed_process([*GOLFSIM, "run", "--deals", deals, "--out", out, *flags])
+
+
+def speed_rows(out: Path, deals: int, baseline: float) -> Iterator[Row]:
+    for name, flag, target in (("counts only", "--no-games", 6), ("with rows", "--games", 3.5)):
+        one, _ = timed_run(out, deals, *FOUR_SERIES, flag, "--workers", 1)
+        two, memory = timed_run(out, deals, *FOUR_SERIES, flag, "--workers", 2)
+        rate = 4 * deals / one
+        ratio = f"{rate / baseline:.1f}x the scalar loop"
+        yield f"One worker, {name}", f"{rate / 1e6:.1f}M games/s", ratio, f"{target}x"
+        figure = f"{4 * deals / two / 1e6:.1f}M games/s"
+        yield f"Two workers, {name}", figure, f"{one / two:.2f}x one worker", "1.7x"
+    again, _ = timed_run(out, deals, *FOUR_SERIES, resume=True)
+    yield "Resuming that finished run", f"{again:.1f} s", f"{again / two:.2f}x the run", "seconds"
+    size = sum(path.stat().st_size for path in (out / "games").iterdir())
+    yield "Disk for rows", f"{size / 4 / deals:.2f} bytes a game", "", ""
+    _, smaller = timed_run(out, deals // 10, *FOUR_SERIES, "--workers", 2)
+    ratio = f"{memory / smaller:.2f}x a tenth of the deals"
+    yield "Peak memory, with rows", f"{memory:.0f} MB", ratio, "500 MB, flat"
+
+
+def growth_rows(out: Path, deals: int) -> Iterator[Row]:
+    flags = (*ONE_SERIES, "--no-games", "--workers", 2)
+    seconds, memory = timed_run(out, deals, *flags)
+    long_seconds, long_memory = timed_run(out, 10 * deals, *flags)
+    name, tenth = f"{10 * deals:,} deals, counts only", "x a tenth of the deals"
+    yield f"{name}: time", f"{long_seconds:.1f} s", f"{long_seconds / seconds:.1f}{tenth}", "10x"
+    yield f"{name}: memory", f"{long_memory:.0f} MB", f"{long_memory / memory:.2f}{tenth}", "500 MB"
+    again, _ = timed_run(out, 10 * deals, *flags, resume=True)
+    yield f"{name}: resuming", f"{again:.1f} s", f"{again / long_seconds:.2f}x the run", "seconds"
+
+
+def dask_rows(out: Path, trial_deals: int, seconds: float) -> Iterator[Row]:
+    local = (*FOUR_SERIES, "--workers", 2)
+    startup, trial = timed_run(out, 1, *local)[0], timed_run(out, trial_deals, *local)[0]
+    deals = int(trial_deals * seconds / max(trial - startup, trial / 4))
+    threads, _ = timed_run(out, deals, *local)
+    with two_dask_workers(out.parent) as address:
+        dask, _ = timed_run(out, deals, *FOUR_SERIES, "--scheduler", address)
+    figure = f"{4 * deals / dask / 1e6:.1f}M games/s for {dask:.0f} s"
+    yield "Two fresh Dask workers, with rows", figure, f"{threads / dask:.0%} of two threads", "80%"
+
+
+@contextmanager
+def two_dask_workers(folder: Path) -> Iterator[str]:
+    from distributed import Client
+
+    file = folder / "scheduler.json"
+    shared = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    shared += ["--scheduler-file", str(file)]
+    worker = ["worker", "--nthreads", "1", "--no-nanny"]
+    with ExitStack() as stack:
+        for arguments in (["scheduler", "--port", "0"], worker, worker):
+            command = [sys.executable, "-m", "dask", *arguments, *shared]
+            process = subprocess.Popen(command, stderr=subprocess.DEVNULL, cwd=folder)
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+        with Client(scheduler_file=str(file), timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield json.loads(file.read_text())["address"]
+
+
+def main() -> None:
+    quick = is_quick(__doc__)
+    deals = 10**6 if quick else 10**8
+    baseline = scalar_rate()
+    rows: list[Row] = [("Scalar numba loop", f"{baseline / 1e6:.2f}M games/s", "1x", "")]
+    with tempfile.TemporaryDirectory() as temporary:
+        out = Path(temporary, "run")
+        timed_run(out, 1000, *FOUR_SERIES)  # Fills the cache of compiled code.
+        rows += speed_rows(out, deals, baseline)
+        rows += growth_rows(out, deals)
+        rows += dask_rows(out, deals // 3, seconds=0.5 if quick else 60)
+    print(f"{deals:,} deals, strict and wrap rules, `first` and `tallest`, unless stated.")
+    print_table(("Measure", "Figure", "Ratio", "Target"), rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -33,7 +33,7 @@ from golfsim.simulator.game_loop import BadMove, play_game
 from golfsim.simulator.scalar_engine import ScalarEngine
 from golfsim.simulator.view import View
 
-_SAMPLE_GAMES = 32
+_LEAST_SAMPLE_GAMES, _SAMPLE_GAMES = 2, 32
 _SAMPLE_SECONDS = 0.3
 _compile_lock = threading.RLock()
 _engines: dict[tuple[str, str, Variant], Engine] = {}
@@ -166,12 +166,14 @@ class FairPlayer(Player):
             return f"numba cannot compile it{_complaint(error)}"
 
     def _first_sound(self, engines: Iterator[Engine], variant: Variant) -> Engine:
-        deck, started = Deck(), time.thread_time()
+        deck, choose = Deck(), self.chooser(variant)
+        sample, deadline = deck.block(1, _SAMPLE_GAMES), time.thread_time() + _SAMPLE_SECONDS
         expected: list[Outcome] = []
         try:
-            sample, choose = deck.block(1, _SAMPLE_GAMES), self.chooser(variant)
-            while len(expected) < sample.count and time.thread_time() - started < _SAMPLE_SECONDS:
-                expected.append(self._outcome(choose, variant, sample, len(expected)))
+            for index in range(sample.count):
+                expected.append(self._outcome(choose, variant, sample, index))
+                if time.thread_time() > deadline and index >= _LEAST_SAMPLE_GAMES:
+                    break
         except PlayerError:
             # The run itself will meet the fault, and report it on one of its own deals.
             return next(engine for engine in engines if engine.path != "vector")

@@ -1,36 +1,48 @@
 """Searches of the runs open to a player: plays one after another, with no draw between."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from golfsim.compiled.jit import inlined, kernel
+from golfsim.game.rules import COLUMNS
 from golfsim.simulator.view import View
 
 _LENGTH_SHIFT = 32
 
 
-@kernel
-def _search(view: View) -> list[int]:
+@inlined
+def _search(view: View) -> NDArray[np.int64]:
     """Each different run end, shortest first: its length, heights and top card in one integer."""
-    ends, done, same_length = [view.packed_heights << 4 | view.foundation], 0, 1
-    while done < len(ends):
+    ends = np.empty(64, np.int64)
+    count = _fill(view, ends)
+    while count == 0:
+        ends = np.empty(8 * len(ends), np.int64)
+        count = _fill(view, ends)
+    return ends[:count]
+
+
+@kernel
+def _fill(view: View, ends: NDArray[np.int64]) -> int:
+    """Search breadth first into `ends`. Returns how many there are, or 0 if they do not fit."""
+    ends[0] = view.packed_heights << 4 | view.foundation
+    done, count, same_length = 0, 1, 1
+    while done < count:
+        if count + COLUMNS > len(ends):
+            return 0
         if done == same_length:
-            same_length = len(ends)
+            same_length = count
         end, top = ends[done], ends[done] & 15
         up, down = view.packed_up >> 4 * top & 15, view.packed_down >> 4 * top & 15
         for column, cards in enumerate(view.packed_columns):
             card = cards >> 4 * (end >> 4 * column + 4 & 15) & 15
-            if card and (card == up) | (card == down):
-                longer = end - top + card - (16 << 4 * column) + (1 << _LENGTH_SHIFT)
-                if not _is_among(longer, ends, same_length):
-                    ends.append(longer)
+            if (card != 0) & ((card == up) | (card == down)):
+                ends[count] = end - top + card - (16 << 4 * column) + (1 << _LENGTH_SHIFT)
+                twin = same_length
+                while ends[twin] != ends[count]:
+                    twin += 1
+                count += twin == count
         done += 1
-    return ends
-
-
-@inlined
-def _is_among(end: int, ends: list[int], start: int) -> bool:
-    found = False
-    for index in range(start, len(ends)):
-        found |= ends[index] == end
-    return found
+    return count
 
 
 @kernel

@@ -1,0 +1,87 @@
+"""Test what is said about Golf against results."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from golfsim.analysis.results import Results
+from golfsim.errors import InputError, unknown_name
+from golfsim.game.rules import DRAW_RULES, END_RULES
+from golfsim.players.loading import load_player
+from golfsim.runs.folder import open_run
+from golfsim.runs.stored import Series
+from golfsim.study import verdicts
+from golfsim.study.claim_data import stated_claims, tip_trials
+from golfsim.study.claim_tests import TESTS, Evidence
+from golfsim.study.findings import Finding
+from golfsim.study.running import run
+from golfsim.text import parse_count
+
+SHIPPED = Path(__file__).with_name("shipped")
+"""Summaries of the costly runs: `expert`, `master` and both ceilings."""
+
+QUICK_DEALS = 2_000_000
+MAX_QUICK_DEALS = 20_000_000
+_SLOW_SHARE = 20  # Players that search runs get this many times fewer deals.
+_LADDER = ("first", "random", "shortest", "tallest")
+_TIP_TESTS = ("tips_in_wins", "tips_in_strokes", "best_tip")
+
+
+def claims(
+    results: Results | None = None,
+    *,
+    only: str | Iterable[str] | None = None,
+    deals: int | str | None = None,
+    confidence: float = 0.95,
+    progress: bool = False,
+) -> dict[str, Finding]:
+    """Test each claim, or `only` some, and return the findings by name.
+
+    With no `results`, the fast players play `deals` deals now, which by default takes about a
+    minute, and the costly figures come from summaries shipped in the package.
+
+    >>> claims(only="wrapping", deals="20k")["wrapping"].conclusion
+    'Holds in every case tested (...).'
+    """
+    stated = stated_claims()
+    names = [only] if isinstance(only, str) else list(only or stated)
+    for name in set(names) - stated.keys():
+        raise unknown_name("claim", name, stated)
+    shipped: list[Series] = []
+    if results is None:
+        with_tips = any(stated[name]["test"] in _TIP_TESTS for name in names)
+        played = _quick_run(QUICK_DEALS if deals is None else deals, with_tips, progress)
+        results = Results(played.stored, *(open_run(each) for each in sorted(SHIPPED.iterdir())))
+        shipped = [each for each in results.series if each not in played.series]
+    elif deals is not None:
+        raise InputError("Give either results to read or a number of deals to play, not both.")
+    evidence = Evidence(results, confidence)
+    return {name: _finding(evidence, shipped, **stated[name]) for name in names}
+
+
+def _quick_run(deals: int | str, with_tips: bool, progress: bool) -> Results:
+    count = parse_count(deals, "number of deals")
+    if count > MAX_QUICK_DEALS:
+        raise InputError(
+            f"These games are held in memory, so the limit is {MAX_QUICK_DEALS:,} deals. "
+            "For more, use `golfsim run` and test the claims on its folder."
+        )
+    players = [
+        {"player": name, "rules": list(END_RULES), "draw": list(DRAW_RULES), "deals": count}
+        for name in _LADDER
+    ]
+    trials = dict.fromkeys(name for trial in tip_trials() for name in trial.players if with_tips)
+    for player in (load_player(name) for name in trials if name not in _LADDER):
+        share = 1 if player.speed >= load_player("tallest").speed else _SLOW_SHARE
+        players.append({"player": player, "rules": ["strict", "wrap"], "deals": -(-count // share)})
+    return run(players=players, progress=progress)
+
+
+def _finding(
+    evidence: Evidence, shipped: list[Series], name: str, statement: str, test: str, **terms: object
+) -> Finding:
+    measurements = [
+        each if each.deals >= verdicts.MIN_DEALS else each._replace(verdict=verdicts.UNRESOLVED)
+        for each in TESTS[test](evidence, **terms)
+    ]
+    rule = " ".join((TESTS[test].__doc__ or "").split())
+    return Finding(name, statement, rule, evidence.confidence, measurements, shipped)

@@ -1,0 +1,108 @@
+"""Every command and example in the manual runs, with large counts made small."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pytest
+
+import golfsim
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+QUICK_PAGES = ("README.md", "players.md")
+PUBLISHED = ("heuristics", "skill", "fair-optimum")
+BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("golfsim.study.claims.QUICK_DEALS", 2000)
+    plt.switch_backend("agg")
+    yield
+    plt.close("all")
+
+
+def shrunk(text):
+    return re.sub(r"""(deals[ ="']+)(\d+)[MB]\b""", r"\1\2k", text)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=() if page.name in QUICK_PAGES else pytest.mark.slow)
+        for page in PAGES
+        if re.search("```(console|python)", page.read_text(encoding="utf-8"))
+    ],
+)
+def test_the_examples_of_a_page_run(page, cli, tmp_path):
+    for name in PUBLISHED:
+        skipped = shutil.ignore_patterns("games", "chunks.jsonl")
+        shutil.copytree(ROOT / "results" / name, tmp_path / "results" / name, ignore=skipped)
+    names, ran = {"__name__": "__main__"}, 0
+    for language, file, body in BLOCK.findall(page.read_text(encoding="utf-8")):
+        named = re.match(r"# (\S+\.(py|toml))\n", body)
+        if file or named:
+            Path(file or named[1]).write_text(shrunk(body), encoding="utf-8")
+        elif language == "python":
+            script = tmp_path / f"example_{ran}.py"
+            script.write_text(shrunk(body), encoding="utf-8")
+            exec(compile(shrunk(body), script, "exec"), names)
+            ran += 1
+        elif language == "console":
+            for line in re.findall(r"^\$ golfsim (.*)", body.replace("\\\n", ""), re.MULTILINE):
+                command, _, target = shrunk(line).partition(" > ")
+                output = cli(*shlex.split(command, comments=True)).stdout
+                if target:
+                    Path(target.strip()).write_text(output, encoding="utf-8")
+                ran += 1
+    assert ran
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    for file, anchor in links:
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            slugs = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            assert anchor in slugs, (file, anchor)
+
+
+@pytest.mark.slow
+def test_the_examples_in_docstrings_run():
+    found = pkgutil.walk_packages(golfsim.__path__, "golfsim.")
+    names = ["golfsim", *(each.name for each in found if each.name != "golfsim.__main__")]
+    modules = map(importlib.import_module, names)
+    results = [doctest.testmod(module, optionflags=doctest.ELLIPSIS) for module in modules]
+    assert sum(each.attempted for each in results) > 50
+    assert sum(each.failed for each in results) == 0
+
+
+def test_every_public_function_has_an_example():
+    public = {name: getattr(golfsim, name) for name in golfsim.__all__}
+    functions = {name: each for name, each in public.items() if callable(each) and name.islower()}
+    assert [name for name, each in functions.items() if ">>>" not in (each.__doc__ or "")] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem
+)
+def test_a_notebook_runs_and_is_committed_with_its_output(path):
+    import nbformat
+    from nbclient import NotebookClient
+
+    notebook = nbformat.read(path, as_version=4)
+    assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
+    NotebookClient(notebook, resources={"metadata": {"path": path.parent}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert any("image/png" in output.get("data", {}) for output in outputs)

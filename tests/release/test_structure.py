@@ -1,0 +1,53 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import golfsim
+from golfsim.cli.main import COMMANDS
+
+PACKAGE = Path(golfsim.__file__).parent
+LAYERS = ["compiled", "game", "simulator", "solver", "players", "runs", "analysis", "study", "cli"]
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_run_one_way_and_in_the_form_that_the_kernel_cache_follows(layer):
+    allowed = {"errors", "text", "version", *LAYERS[: LAYERS.index(layer) + 1]}
+    for file in (PACKAGE / layer).rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                assert not any(each.name.startswith("golfsim") for each in node.names), file
+            elif isinstance(node, ast.ImportFrom):
+                assert node.level == 0, file
+                package, _, rest = node.module.partition(".")
+                assert package != "golfsim" or rest.partition(".")[0] in allowed, file
+
+
+def test_help_imports_nothing_heavy():
+    program = f"""
+import sys
+from golfsim.cli.main import golfsim
+for command in [[], *([name] for name in {COMMANDS})]:
+    golfsim([*command, "--help"], standalone_mode=False)
+sys.exit(" ".join({{"numba", "numpy", "pandas", "matplotlib", "pyarrow"}} & sys.modules.keys()) or 0)
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.count("Usage:") == len(COMMANDS) + 1
+
+
+@pytest.mark.slow
+def test_a_second_run_with_built_in_players_compiles_nothing(tmp_path):
+    program = """
+from numba.core import event
+with event.install_recorder("numba:compile") as compiled:
+    import golfsim
+    golfsim.run(deals=40, players=["tallest", "random", "longest-run", "expert", "perfect"])
+print(len(compiled.buffer))
+"""
+    runs = [
+        subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path) for _ in range(2)
+    ]
+    assert int(runs[1]) == 0

@@ -2,6 +2,7 @@
 
 import hashlib
 import pickle
+import sys
 import threading
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +21,9 @@ def reduce_player(
     own = [part.standalone().modules for part in parts if part.version is None]
     with _registry_lock:
         registered = cloudpickle.list_registry_pickle_by_value()
-        modules = [each for each in set().union(*own) if each.__name__ not in registered]
+        # A module that was loaded for one plug-in file is not importable, and goes by value anyway.
+        importable = [each for each in set().union(*own) if sys.modules.get(each.__name__) is each]
+        modules = [each for each in importable if each.__name__ not in registered]
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
         try:

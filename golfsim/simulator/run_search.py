@@ -68,5 +68,10 @@ def run_ends(view: View) -> list[View]:
 
 @kernel
 def longest_run(view: View) -> int:
-    """The most cards that can be played one after another from here."""
+    """The most cards that can be played one after another from here.
+
+    >>> import golfsim
+    >>> longest_run(golfsim.view_of(golfsim.deal(10, deck="pysol"), golfsim.Variant("strict")))
+    1
+    """
     return _search(view)[-1] >> _LENGTH_SHIFT

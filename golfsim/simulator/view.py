@@ -142,7 +142,12 @@ def pack_rules(variant: Variant) -> tuple[int, int]:
 
 
 def view_of(position: Position, variant: Variant, key: int = 0) -> View:
-    """The fair view of a position, with `key` for the player's random stream."""
+    """The fair view of a position, with `key` for the player's random stream.
+
+    >>> import golfsim
+    >>> view_of(golfsim.deal(10, deck="pysol"), Variant("strict")).plays()
+    [0, 3]
+    """
     return View(
         position.foundation.rank,
         position.cards_left,

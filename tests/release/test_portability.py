@@ -15,7 +15,8 @@ def wide(play):
     return None if play.rank == 7 else 1000 * play.height // (play.unseen(play.rank) + 1)
 
 players = ["tallest", "careless+random", "longest-run", wide, {"player": "expert", "deals": 200}]
-players += [{"player": "perfect", "deals": 40, "draw": "any,stuck"}, {"player": "master", "deals": 3}]
+players.append({"player": "perfect", "deals": 40, "draw": "any,stuck"})
+players.append({"player": "master", "deals": 3})
 games = golfsim.run(deals=3000, players=players).games()
 print(games.sort_values(["player", "rules", "draw", "deal"]).to_csv(index=False))
 for rules, draw in (("strict", "any"), ("wrap", "any"), ("wrap", "stuck")):

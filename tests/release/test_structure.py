@@ -31,7 +31,8 @@ import sys
 from golfsim.cli.main import golfsim
 for command in [[], *([name] for name in {COMMANDS})]:
     golfsim([*command, "--help"], standalone_mode=False)
-sys.exit(" ".join({{"numba", "numpy", "pandas", "matplotlib", "pyarrow"}} & sys.modules.keys()) or 0)
+heavy = {{"numba", "numpy", "pandas", "matplotlib", "pyarrow"}}
+sys.exit(" ".join(heavy & sys.modules.keys()) or 0)
 """
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr

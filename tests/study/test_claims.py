@@ -46,7 +46,8 @@ def test_a_wide_interval_does_not_confirm_a_published_rate():
 def results():
     tips = ["king-ace+tallest", "careless+tallest", "count-cards+tallest"]
     return golfsim.run(
-        deals="400k", players=["random", "tallest", {"player": tips, "rules": "wrap"}]
+        deals="400k",
+        players=["random", "tallest", *({"player": tip, "rules": "wrap"} for tip in tips)],
     )
 
 

@@ -57,7 +57,8 @@ def chosen(series: Sequence[Series], player: Names, rules: Names, draw: Names) -
     """The series with any of the given names. Players come in the order in which they are named."""
     kept = list(series)
     players = list(dict.fromkeys(each.player for each in series))
-    names = [_player_name(name, players) for name in _listed(player)]
+    typed = (item for n in _listed(player) for item in ([n] if n in players else split_list(n)))
+    names = [_player_name(name, players) for name in typed]
     if names:
         kept = [each for name in dict.fromkeys(names) for each in series if each.player == name]
     kept = _narrowed(kept, "rules", _listed(rules), end_rule_name)

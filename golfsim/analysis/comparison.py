@@ -105,6 +105,10 @@ def compare(
     if across == "player":
         shown |= {s for s in results.series if _is_ceiling(s) and _place(s, across) in places}
 
+    for place, each in held.items():
+        rivals = (s for s in results.series if s in shown and _place(s, across) == place)
+        results.pairing.prepare((rival for rival in rivals if rival != each), each)
+
     rows, pairs, remarks = [], [], []
     for series in (each for each in results.ordered() if each in shown):
         base = held.get(_place(series, across))
@@ -126,7 +130,7 @@ def compare(
         )
     _judge(pairs, confidence)
     table = pd.DataFrame(_ranked(rows), columns=_COLUMNS).astype(dict.fromkeys(_COUNTS, "Int64"))
-    return Comparison(table, across, name, tuple(remarks))
+    return Comparison(table, across, name, tuple(dict.fromkeys(remarks)))
 
 
 def _axis(results: Results, selection: Results, baseline: object, across: str | None) -> str:
@@ -222,7 +226,7 @@ def _unequal(results: Results, pair: PairedCounts) -> list[str]:
     if own == other == pair.deals:
         return []
     return [
-        f"{describe(pair.a)} is compared on {pair.deals:,} shared deals: it played {own:,} and "
+        f"{pair.a.player} is compared on {pair.deals:,} shared deals: it played {own:,} and "
         f"the baseline {other:,}."
     ]
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from golfsim.analysis.significance import POWER
-from golfsim.analysis.summary import series_text, win_rate_text
+from golfsim.analysis.summary import ceiling_notes, series_text, win_rate_text
 from golfsim.analysis.wording import (
     confidence_text,
     count_text,
@@ -44,7 +44,7 @@ def comparison_notes(table: pd.DataFrame) -> list[str]:
             "time if it is real, and it may be nothing."
         )
     sources = dict.fromkeys(f"deck {row['deck']}, seed {row['seed']}" for row in paired)
-    return [*unresolved, method, f"Deals from {'; '.join(sources)}."]
+    return [*unresolved, *ceiling_notes(table), method, f"Deals from {'; '.join(sources)}."]
 
 
 def _text_row(row: Mapping[str, Any]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Finding the paired counts of two series: from a saved table, or else from per-game rows."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 from golfsim.analysis.catalog import Catalog
 from golfsim.analysis.pairs import (
     PairedCounts,
-    paired_counts,
+    Source,
+    paired_with_one,
     same_cards,
     shared_games,
     why_unpaired,
@@ -16,6 +18,8 @@ from golfsim.analysis.saved_pairs import read_pairs, write_pairs
 from golfsim.errors import InputError
 from golfsim.runs.ranges import difference, total
 from golfsim.runs.stored import Series, StoredRun
+
+_RIVALS_AT_ONCE = 2  # Each keeps a chunk of rows in memory.
 
 
 class Pairing:
@@ -26,11 +30,31 @@ class Pairing:
         self._used: dict[tuple[Series, Series], tuple[PairedCounts, StoredRun]] = {}
 
     def counts(self, a: Series, b: Series) -> PairedCounts:
+        self.prepare([a], b)
+        if (a, b) in self._used:
+            return self._used[a, b][0]
         if (b, a) in self._used:
             return self._used[b, a][0].swapped()
-        if (a, b) not in self._used:
-            self._used[a, b] = self._widest(a, b)
-        return self._used[a, b][0]
+        raise why_unpaired(self._catalog.holders[a][0], a, self._catalog.holders[b][0], b)
+
+    def prepare(self, rivals: Iterable[Series], baseline: Series) -> None:
+        """Find the widest table for each rival that has one, sharing passes over the baseline."""
+        to_read: dict[tuple[StoredRun, tuple[range, ...]], list[Source]] = {}
+        for rival in rivals:
+            if (rival, baseline) in self._used or (baseline, rival) in self._used:
+                continue
+            own_run, base_run, shared = self._most_rows(rival, baseline)
+            saved = self._widest_saved(rival, baseline)
+            if saved and saved[0].deals >= total(shared):
+                self._used[rival, baseline] = saved
+            elif shared:
+                to_read.setdefault((base_run, tuple(shared)), []).append((own_run, rival))
+        for (base_run, deals), sources in to_read.items():
+            for start in range(0, len(sources), _RIVALS_AT_ONCE):
+                batch = sources[start : start + _RIVALS_AT_ONCE]
+                pairs = paired_with_one(batch, (base_run, baseline), list(deals))
+                for (own_run, rival), pair in zip(batch, pairs, strict=True):
+                    self._used[rival, baseline] = pair, own_run
 
     def save(self) -> list[Path]:
         homes: dict[StoredRun, list[PairedCounts]] = {}
@@ -44,26 +68,18 @@ class Pairing:
     def _saved(self) -> list[tuple[PairedCounts, StoredRun]]:
         return [(pair, run) for run in self._catalog.runs for pair in read_pairs(run)]
 
-    def _widest(self, a: Series, b: Series) -> tuple[PairedCounts, StoredRun]:
-        """The table that covers most deals, and the run that it belongs with."""
-        holders = self._catalog.holders
-        run_a, run_b = max(
-            product(holders[a], holders[b]),
-            key=lambda runs: (total(shared_games(runs[0], a, runs[1], b)), runs[0] is runs[1]),
-        )
+    def _most_rows(self, a: Series, b: Series) -> tuple[StoredRun, StoredRun, list[range]]:
+        runs = product(self._catalog.holders[a], self._catalog.holders[b])
+        options = ((own, other, shared_games(own, a, other, b)) for own, other in runs)
+        return max(options, key=lambda each: (total(each[2]), each[0] is each[1]))
+
+    def _widest_saved(self, a: Series, b: Series) -> tuple[PairedCounts, StoredRun] | None:
         saved = [
-            (pair, run)
-            for table, run in self._saved
-            for pair in (table, table.swapped())
-            if (pair.a, pair.b) == (a, b) and self._is_current(pair, run)
+            (pair if pair.a == a else pair.swapped(), run)
+            for pair, run in self._saved
+            if (pair.a, pair.b) in ((a, b), (b, a)) and self._is_current(pair, run)
         ]
-        best = max(saved, key=lambda each: each[0].deals, default=None)
-        in_rows = total(shared_games(run_a, a, run_b, b))
-        if best and best[0].deals >= in_rows:
-            return best
-        if not in_rows:
-            raise why_unpaired(holders[a][0], a, holders[b][0], b)
-        return paired_counts(run_a, a, run_b, b), run_a
+        return max(saved, key=lambda each: each[0].deals, default=None)
 
     def _is_current(self, pair: PairedCounts, home: StoredRun) -> bool:
         """Whether both series, as loaded, played all of the deals of a saved table."""

@@ -1,7 +1,9 @@
 """The joint table of two series' outcomes on the same deals: all that a paired analysis needs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +26,9 @@ SIDE = len(TRADITIONAL)
 TABLE_SHAPE = (SIDE, SIDE)
 _WINS, _LOSSES = slice(STOCK_SIZE + 1), slice(STOCK_SIZE + 1, None)
 _STRIDE = 1 << 16  # Games counted at once: few enough to stay in the processor's cache.
+_THREADS = 2  # Each holds a chunk while decoding it, so more would cost memory.
+
+Source = tuple[StoredRun, Series]
 
 
 class UnpairedError(InputError):
@@ -105,10 +110,36 @@ def paired_counts(
         shared = intersection(shared, deals)
     if not shared:
         raise why_unpaired(stored_a, series_a, stored_b, series_b)
-    table = np.zeros(TABLE_SHAPE, np.int64)
-    for a, b in _in_step(stored_a.games(series_a, shared), stored_b.games(series_b, shared)):
-        table += joint_table(a, b)
-    return PairedCounts(series_a, series_b, shared, table)
+    return paired_with_one([(stored_a, series_a)], (stored_b, series_b), shared)[0]
+
+
+def paired_with_one(
+    rivals: Sequence[Source], baseline: Source, deals: list[range]
+) -> list[PairedCounts]:
+    """Several series against one, whose rows are read only once. All must have these deals."""
+    streams = [stored.games(series, deals) for stored, series in (*rivals, baseline)]
+    unread: dict[int, Outcomes] = {}
+    tables = np.zeros((len(rivals), *TABLE_SHAPE), np.int64)
+    left = total(deals)
+    with ThreadPoolExecutor(_THREADS) as pool:
+        while left:
+            # Chunks need not line up, so each turn goes only as far as the first of them to end.
+            spent = [index for index in range(len(streams)) if index not in unread]
+            unread.update(zip(spent, pool.map(lambda i: next(streams[i])[1], spent), strict=True))
+            count = min(len(each.strokes) for each in unread.values())
+            *own, base = (_part(unread[index], slice(count)) for index in range(len(streams)))
+            tables += list(pool.map(joint_table, own, repeat(base)))
+            del own, base  # Frees the old chunks before the next are read.
+            unread = {
+                index: _part(each, slice(count, None))
+                for index, each in unread.items()
+                if len(each.strokes) > count
+            }
+            left -= count
+    return [
+        PairedCounts(series, baseline[1], deals, table)
+        for (_, series), table in zip(rivals, tables, strict=True)
+    ]
 
 
 def joint_table(a: Outcomes, b: Outcomes) -> NDArray[np.int64]:
@@ -170,21 +201,5 @@ def why_unpaired(
     )
 
 
-def _in_step(
-    first: Iterable[tuple[range, Outcomes]], second: Iterable[tuple[range, Outcomes]]
-) -> Iterator[tuple[Outcomes, Outcomes]]:
-    """Two streams of the same deals, cut wherever either has a break."""
-    others, used, length = iter(second), 0, 0
-    for deals, a in first:
-        done = 0
-        while done < len(deals):
-            if used == length:
-                other_deals, b = next(others)
-                used, length = 0, len(other_deals)
-            count = min(len(deals) - done, length - used)
-            yield _part(a, done, count), _part(b, used, count)
-            done, used = done + count, used + count
-
-
-def _part(outcomes: Outcomes, start: int, count: int) -> Outcomes:
-    return Outcomes(*(column[start : start + count] for column in outcomes))
+def _part(outcomes: Outcomes, part: slice) -> Outcomes:
+    return Outcomes(outcomes.strokes[part], outcomes.stock_left[part])

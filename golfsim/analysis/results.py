@@ -51,7 +51,7 @@ class Results:
     def __init__(self, stored: StoredRun, *others: StoredRun) -> None:
         self.stored = stored
         self._catalog = Catalog([stored, *others])
-        self._pairing = Pairing(self._catalog)
+        self.pairing = Pairing(self._catalog)
         self.series = self._catalog.series
 
     @property
@@ -219,14 +219,14 @@ class Results:
         >>> results.paired(("tallest", "wrap"), ("tallest", "strict")).win_ratio().low > 5
         True
         """
-        return self._pairing.counts(self.find(a, rules, draw), self.find(b, rules, draw))
+        return self.pairing.counts(self.find(a, rules, draw), self.find(b, rules, draw))
 
     def save_pairs(self) -> list[Path]:
         """Store the paired counts used so far, so that they outlive the per-game rows.
 
         Each goes to `pairs.parquet` in the folder of its first series. Returns the files.
         """
-        return self._pairing.save()
+        return self.pairing.save()
 
     def notices(self) -> list[str]:
         """What a reader of these results must be told, such as that a run is unfinished."""

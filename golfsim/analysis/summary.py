@@ -16,6 +16,7 @@ from golfsim.analysis.wording import (
     plus_minus_text,
     value_text,
 )
+from golfsim.game.decks import DECKS
 from golfsim.game.scoring import TIERS
 from golfsim.runs.ranges import difference, total
 from golfsim.runs.stored import Series, StoredRun
@@ -35,7 +36,7 @@ def win_rate(stored: StoredRun, series: Series, confidence: float) -> Estimate:
     if series.table == "odds":
         from golfsim.analysis.optimum import optimum_rate
 
-        return optimum_rate(stored.odds(series), confidence)
+        return optimum_rate(stored.odds(series), confidence, random_deals=stored.deck in DECKS)
     counts = stored.counts(series)
     return wilson(int(counts[0].sum()), int(counts.sum()), confidence)
 
@@ -66,6 +67,19 @@ def summary_row(stored: StoredRun, series: Series, confidence: float) -> dict[st
         "deck": stored.deck,
         "seed": stored.seed,
     }
+
+
+def is_fair_optimum(row: Mapping[str, Any]) -> bool:
+    """Whether a table's row holds exact odds: it has deals, but no strokes."""
+    return bool(row["deals"] and pd.isna(row["mean_strokes"]))
+
+
+def ceiling_notes(table: pd.DataFrame) -> list[str]:
+    names = {row["player"] for row in table.to_dict("records") if is_fair_optimum(row)}
+    return [
+        f"{name} is the ceiling for fair players: the best chance with the stock hidden."
+        for name in sorted(names)
+    ]
 
 
 def series_text(row: Mapping[str, Any]) -> dict[str, str]:

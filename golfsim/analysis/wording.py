@@ -85,7 +85,7 @@ def count_text(count: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     """A count with its noun: "1 deal", "10M deals"."""
-    return f"{count_text(count)} {noun}{'s' * (count != 1)}"
+    return f"{count_text(count)} {noun}{'' if count == 1 else 's'}"
 
 
 def confidence_text(confidence: float) -> str:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from math import isfinite
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -26,14 +27,14 @@ def print_summary(
     results: "Results", output_format: str = "table", confidence: float = 0.95
 ) -> None:
     """Print the summary that ends a run, and on standard error whether it is unfinished."""
-    from golfsim.analysis.summary import summary_text
+    from golfsim.analysis.summary import ceiling_notes, summary_text
 
     summary = results.summary(confidence)
     print_frame(
         summary,
         output_format,
         text=summary_text(summary),
-        notes=[f"Deals from {results.provenance()}."],
+        notes=[*ceiling_notes(summary), f"Deals from {results.provenance()}."],
         breaks=["median"],
     )
     print_notices(results.notices())
@@ -131,7 +132,8 @@ def _print_terminal(
     for line, style in lines:
         console.print(line, style=style, soft_wrap=True)
     if notes:
-        console.print("\n" * bool(lines) + "\n".join(notes))
+        wrapped = (fill(note, console.width, break_on_hyphens=False) for note in notes)
+        console.print("\n" * bool(lines) + "\n".join(wrapped), soft_wrap=True)
 
 
 def _pages(widths: dict[str, int], room: int, breaks: Sequence[str]) -> list[list[str]]:

@@ -41,7 +41,13 @@ class Sample(StoredRun):
                 yield part, outcomes(self.scores[series][first - self.start :][: len(part)])
 
     def odds(self, series):
-        raise NotImplementedError
+        deals, luck = np.array(self.completed(series)[0]), self.scores[series] / 200
+        return {
+            "deal": deals,
+            "win_probability": luck + 0.01 * (deals % 2),
+            "control_same_layout": luck,
+            "control_other_deals": np.full(len(deals), 0.2),
+        }
 
 
 def named(key):
@@ -49,7 +55,8 @@ def named(key):
     if isinstance(key, Series):
         return key
     player, rules, draw = (*key, "any")[:3] if isinstance(key, tuple) else (key, "strict", "any")
-    return Series(rules, draw, player, f"{player}@1", clairvoyant=player == "perfect")
+    table = "odds" if player == "fair-optimum" else "games"
+    return Series(rules, draw, player, f"{player}@1", player == "perfect", table)
 
 
 def outcomes(scores):

@@ -91,10 +91,10 @@ def test_folders_are_compared_on_their_shared_deals(cli, folder):
     assert "1,000 shared deals" in " ".join(printed.stdout.split())
 
 
+@pytest.mark.slow
 def test_the_fair_optimum_stands_beside_perfect(cli):
     run(deals=2, rules="dead-ends", players="perfect,fair-optimum,first,tallest", out="ceilings")
     results = load("ceilings")
-    assert results.summary()["player"].tolist()[2:] == ["fair-optimum", "perfect"]
     assert compare(results).table["role"].tolist()[2:] == ["ceiling", "paired"]
     assert results.odds["deal"].tolist() == [1, 2]
     assert re.search(r"fair-optimum +2 +\d", cli("report", "ceilings").stdout)

@@ -60,9 +60,10 @@ def test_unequal_runs_use_their_shared_deals_and_say_how_many():
 
 def test_a_ceiling_is_shown_even_if_unchosen_and_unpaired():
     fair = Sample({name: FIELD[name] for name in ("base", "weak", "twin")})
-    results = Results(fair, Sample({"perfect": FIELD["perfect"]}, seed=7))
+    results = Results(fair, Sample({"perfect": FIELD["perfect"], "fair-optimum": [9]}, seed=7))
     rows = compare(results, "base", player="weak").table[["player", "role"]].values.tolist()
-    assert rows == [["base", "baseline"], ["weak", "paired"], ["perfect", "ceiling"]]
+    assert rows[:2] == [["base", "baseline"], ["weak", "paired"]]
+    assert rows[2:] == [["fair-optimum", "ceiling"], ["perfect", "ceiling"]]
 
 
 @pytest.mark.parametrize("baseline", [None, "strict", "dead-king"])

@@ -34,6 +34,16 @@ def test_paired_counts_equal_a_count_by_deal_number(a, b, start, chunk_a, chunk_
         assert +Counter(dict(zip(*pair.differences(scoring), strict=True))) == expected
 
 
+def test_many_rivals_at_once_equal_one_at_a_time():
+    field = {f"p{n}": scores_around(6, 3000 - n // 6, n) for n in range(7)}
+    runs = [Sample({name: own}, chunk=90 + n) for n, (name, own) in enumerate(field.items())]
+    results = Results(Sample({"b": B}), *runs)
+    results.pairing.prepare(results.series[1:], named("b"))
+    for name, own in field.items():
+        expected = np.histogram2d(own, B[: len(own)], np.arange(-16, 37))[0]
+        assert np.array_equal(results.paired(name, "b").table, expected)
+
+
 def test_long_chunks_are_counted_whole():
     a, b = np.random.default_rng(0).integers(-16, 36, (2, 150_001), np.int8)
     expected = np.histogram2d(a, b, np.arange(-16, 37))[0]

@@ -28,7 +28,8 @@ def ax():
 
 def words(ax):
     legend = ax.get_legend().get_texts() if ax.get_legend() else []
-    return " | ".join(text.get_text() for text in [*ax.texts, *legend, *ax.get_yticklabels()])
+    texts = [*ax.texts, *legend, *ax.get_yticklabels()]
+    return " | ".join([ax.get_title("left"), *(text.get_text() for text in texts)])
 
 
 def points(ax):
@@ -40,7 +41,13 @@ def test_the_distribution_shows_the_best_fair_player_under_each_rule(ax):
     for rules in ("strict", "wrap"):
         strokes = GRID["good", rules].clip(0)
         assert {(each, (strokes == each).mean()) for each in range(36)} <= points(ax)
-    for label in ("good, draw any, 3,000 deals", "strict rules", "birdie", "double bogey"):
+    for label in (
+        "Scores: good",
+        "draw any, 3,000 deals",
+        "strict rules",
+        "birdie",
+        "double bogey",
+    ):
         assert label in words(ax)
 
 
@@ -55,7 +62,7 @@ def test_win_rates_rise_to_the_ceiling_past_the_claimed_bands(ax):
     names = [label.get_text().split("\n")[0] for label in ax.get_yticklabels()]
     assert names == ["poor", "good", "perfect"]
     assert ((GRID["good", "wrap"] <= 0).mean(), 1) in points(ax)
-    assert "claimed 15–20%" in words(ax) and "clairvoyant" in words(ax)
+    assert "claimed\nwith wrap\n15–20%" in words(ax) and "clairvoyant" in words(ax)
 
 
 def test_rates_of_none_and_all_are_shown_as_bounds(ax):
@@ -73,7 +80,7 @@ def test_differences_are_those_of_the_comparison(ax):
 def test_round_totals_state_the_chance_under_the_target(ax):
     plot_round_totals(results_of({"a": [0, 10] * 5000}), holes=2, target=10, ax=ax)
     assert {(0, 0.25), (10, 0.5), (20, 0.25)} <= points(ax)
-    assert "25.0% (24.0 to 26.0) under 10" in words(ax)
+    assert "25.0% (24.0 to 26.0)" in words(ax)
 
 
 def test_the_running_win_rate_counts_across_chunks():

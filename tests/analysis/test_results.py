@@ -94,5 +94,15 @@ def test_an_unfinished_run_says_so():
         results.median("b")
 
 
+def test_the_fair_optimum_is_corrected_only_on_random_deals():
+    run = Sample({"perfect": SCORES, "fair-optimum": [10, 10, 30, 30] * 50, "a": SCORES})
+    summary = Results(run).summary()
+    assert summary["player"].tolist() == ["a", "fair-optimum", "perfect"]
+    assert summary["win_rate"][1] == pytest.approx(0.205)
+    run.deck = "file:0123456789abcdef"
+    assert Results(run).win_rate("fair-optimum").value == pytest.approx(0.105)
+    assert len(Results(run).odds) == 200
+
+
 def test_names_stay_text_in_a_notebook():
     assert "&lt;b&gt;x" in results_of({"<b>x": SCORES})._repr_html_()

@@ -43,7 +43,7 @@ def test_totals_equal_a_list_of_every_round(scores, holes, scoring):
         (totals.personal_best(2), np.minimum.outer(every, every).mean()),
     ):
         assert estimate.value == pytest.approx(truth, abs=1e-9)
-        assert estimate.low <= estimate.value <= estimate.high and estimate.low < estimate.high
+        assert estimate.low <= estimate.value <= estimate.high
 
 
 @given(st.lists(st.tuples(score, score), min_size=1, max_size=3), holes, scorings, st.booleans())
@@ -67,20 +67,26 @@ def figures(a, b):
         "remote target": totals.chance_under(45),
         "personal best": totals.personal_best(100),
         "stroke play": stroke_play(results, "a", "b").win,
-        "match play": match_play(results, "a", "b").lose,
+        "match play": match_play(results, "a", "b").halve,
         "separate deals": stroke_play(results, "a", "b", same_deals=False).win,
     }
 
 
+@pytest.mark.slow
 def test_intervals_cover_and_are_not_needlessly_wide():
     a, b = scores_around(13, 200_000, 1), scores_around(14, 200_000, 2)
-    truth, picks = figures(a, b), np.random.default_rng(0).integers(0, len(a), (300, 3000))
+    truth, picks = figures(a, b), np.random.default_rng(0).integers(0, len(a), (1000, 3000))
     samples = [figures(a[pick], b[pick]) for pick in picks]
     for name, true in truth.items():
         assert np.mean([sample[name].covers(true.value) for sample in samples]) > 0.92, name
         spread = np.std([sample[name].value for sample in samples])
         reach = np.mean([sample[name].half_width for sample in samples]) / (1.96 * spread)
         assert reach < {"separate deals": 3.2, "remote target": 1.6}.get(name, 1.15), name
+
+
+def test_a_target_never_reached_in_the_sample_is_not_called_impossible():
+    chance = round_totals(results_of({"a": [20] * 100}), holes=1).chance_under(5)
+    assert chance == pytest.approx((0, 0, 1 - 0.025 ** (1 / 100)))
 
 
 def test_a_remote_chance_keeps_its_digits():

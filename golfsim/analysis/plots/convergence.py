@@ -42,11 +42,12 @@ def plot_convergence(
     ax.margins(x=0)
     ax.xaxis.set_major_formatter(FuncFormatter(lambda count, _: count_text(round(count))))
     ax.xaxis.set_minor_formatter(NullFormatter())
-    ax.yaxis.set_major_formatter(style.PERCENT)
+    style.percent_axis(ax)
     entries = [
         (line, "running win rate"),
         (band, "95% interval at each point"),
         (last, f"final: {estimate_text(final, percent=True)}"),
     ]
     style.legend_below(ax, entries, columns=len(entries))
-    return style.finish(ax, "Convergence of the win rate", style.split_labels([series], [deals])[0])
+    facts, _ = style.split_labels([series], [deals])
+    return style.finish(ax, *style.titles("Convergence of the win rate", facts))

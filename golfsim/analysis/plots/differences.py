@@ -9,7 +9,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from golfsim.analysis.comparison import Comparison
 from golfsim.analysis.comparison_text import comparison_title
 from golfsim.analysis.plots import style
-from golfsim.analysis.wording import confidence_text, estimate_in, estimate_text
+from golfsim.analysis.summary import is_fair_optimum
+from golfsim.analysis.wording import confidence_text, counted, estimate_in, estimate_text
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
 
@@ -50,53 +51,54 @@ def plot_differences(
     if not rows:
         raise InputError("The comparison has no differences under those rules. Choose others.")
     variants = dict.fromkeys(Variant(row["rules"], row["draw"]) for row in rows)
+    one_variant = len(variants) == 1 and comparison.across == "player"
+    sizes = {row["deals"] for row in rows}
 
     ax = style.axes_or_new(ax, differences_size(len(rows)))
     for place, row in enumerate(rows):
         difference, look = estimate_in(row, f"{column}_difference"), style.rule_look(row["rules"])
         value, low, high = (scale * number for number in difference)
         face = "white" if row[f"{column}_verdict"] == "not resolved" else look["color"]
-        ax.plot([low, high], [place] * 2, color=look["color"], marker="|", markersize=6)
+        ax.plot([low, high], [place] * 2, color=look["color"], linewidth=2, solid_capstyle="butt")
         ax.plot(value, place, markersize=6, markerfacecolor=face, **look)
-        ax.annotate(
-            estimate_text(difference, percent=scale > 1, signed=True).replace("%", ""),
-            (1, place),
-            (6, 0),
-            xycoords=ax.get_yaxis_transform(),
-            textcoords="offset points",
-            va="center",
-            fontsize=8,
-            color=style.MUTED,
-        )
+        text = estimate_text(difference, percent=scale > 1, signed=True)
+        size = f", {counted(row['deals'], 'deal')}" if len(sizes) > 1 else ""
+        style.label_right(ax, text.replace("%", "").replace("-", "−") + size, place)
     ax.axvline(0, color=style.INK, linewidth=0.9)
-    ax.set_yticks(range(len(rows)), [_label(row, len(variants) > 1) for row in rows])
+    ax.set_yticks(range(len(rows)), [_label(row, not one_variant) for row in rows])
     ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel=axis_label)
     ax.tick_params(axis="y", length=0)
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:+g}" if abs(x) > 1e-12 else "0"))
+    ax.xaxis.set_major_formatter(FuncFormatter(_signed))
     if any(row[f"{column}_verdict"] == "not resolved" for row in rows):
         hollow = Line2D([], [], marker="o", color=style.MUTED, markerfacecolor="white")
         style.legend_below(ax, [(hollow, "hollow: not resolved, after Holm's correction")])
 
-    facts = [*map(str, variants)] if len(variants) == 1 else []
-    facts += [f"paired on {style.deals_label(row['deals'] for row in rows)}"]
-    subtitle = f"{', '.join(facts)}; {confidence_text(rows[0]['confidence'])} intervals"
-    if len(variants) == 1 and comparison.across == "player":
-        others = (row for row in every if all(row is not drawn for drawn in rows))
-        subtitle += f". Win rates: {', '.join(map(_rate, others))}"
     title = comparison_title(comparison.across, style.plain(comparison.baseline))
+    deals = style.deals_label(sizes)
+    subtitle = f"paired on {deals}; {confidence_text(rows[0]['confidence'])} intervals"
+    if one_variant:
+        title += f": {next(iter(variants))}"
+        stated = [row for row in every if all(row is not drawn for drawn in rows)]
+        subtitle += "".join(f"\n{_rate(row)}" for row in stated)
     return style.finish(ax, title, subtitle, grid="x")
 
 
 def differences_size(rows: int) -> tuple[float, float]:
-    return 8.5, 2.0 + 0.28 * rows
+    return 9.0, 2.3 + 0.28 * rows
 
 
 def _label(row: dict[str, Any], with_variant: bool) -> str:
-    variant = f": {row['rules']}, {row['draw']}" * with_variant
+    variant = f": {row['rules']}, draw {row['draw']}" * with_variant
     return style.player_label(row["player"], row["clairvoyant"]) + variant
 
 
 def _rate(row: dict[str, Any]) -> str:
     rate = estimate_text(estimate_in(row, "win_rate"), percent=True)
-    return f"{style.player_label(row['player'], row['clairvoyant'])} {rate}"
+    name = style.player_label(row["player"], row["clairvoyant"])
+    name += " (fair ceiling)" * is_fair_optimum(row)
+    return f"{name} wins {rate} of {counted(row['deals'], 'deal')}"
+
+
+def _signed(value: float, position: object) -> str:
+    return f"{value:+g}".replace("-", "−") if round(value, 12) else "0"

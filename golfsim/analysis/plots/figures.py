@@ -75,10 +75,10 @@ def figure(results: Results, kind: str, **options: Any) -> Figure:
 
 
 def _score_panels(plot: Callable[..., Axes], results: Results, **options: Any) -> Panels:
-    """One panel if there is one variant; otherwise one for each player, to compare the rules."""
+    """One panel for a few lines of different players; otherwise one for each player."""
     series = results.scored()
     players = list(dict.fromkeys(each.player for each in series))
-    if len(players) == len(series) <= len(style.MARKERS):
+    if len(players) == len(series) <= len(style.COLOURS):
         groups = [players]
     else:
         groups = [[each] for each in sorted(players, key=_clairvoyance(results))]
@@ -102,6 +102,10 @@ def _win_rate_panels(results: Results, **options: Any) -> Panels:
 def _difference_panels(results: Results, measure: str = "wins", **options: Any) -> Panels:
     comparison = compare(results, **options)
     paired = comparison.table[comparison.table["role"] == "paired"]
+    if comparison.across != "player":
+        _check_size(len(paired), MAX_ROWS, "rows")
+        whole = partial(plot_differences, comparison, measure=measure)
+        return [whole], differences_size(len(paired))
     rows = paired.groupby(["rules", "draw"], sort=False).size()
     _check_size(rows.max(), MAX_ROWS, "players")
     panels = [partial(plot_differences, comparison, *each, measure=measure) for each in rows.index]

@@ -20,7 +20,7 @@ _SCORE_LABELS = {
     "strokes": "Strokes (cards left in the columns; 0 is a win)",
     "traditional": "Traditional score (cards left; on a win, minus the stock left)",
 }
-_TIER_HEADROOM = 13
+_BRACKETS = "95% intervals in brackets"
 _SHOWN_TAIL = 0.0005
 
 
@@ -51,8 +51,9 @@ def plot_distribution(
     >>> results = golfsim.run(deals=1000, rules=["strict", "wrap"], players="tallest")
     >>> plot_distribution(results).figure.savefig("scores.png")
     """
-    subtitle, lines = _lines(results, player, rules, draw)
+    facts, lines = _lines(results, player, rules, draw)
     ax, scores, entries = style.axes_or_new(ax), possible_scores(scoring), []
+    peaks = []
     for line in lines:
         counts = results.score_counts(line.series, scoring)
         shares, won = counts / counts.sum(), scores <= 0
@@ -63,12 +64,11 @@ def plot_distribution(
         )
         rate = estimate_text(results.win_rate(line.series), percent=True)
         entries.append((handle, line.labelled(f"wins {rate}")))
-    ax.set_ylim(bottom=0)
-    ax.set_ylabel("Share of games")
+        peaks.append((shares[won].max(), shares[~won].max()))
+    _share_axis(ax, *np.max(peaks, axis=0))
     _score_axis(ax, scoring)
     style.legend_below(ax, entries)
-    subtitle = _joined(subtitle, "95% intervals in brackets")
-    return style.finish(ax, "Scores of single games", subtitle, headroom=_TIER_HEADROOM)
+    return _finish(ax, "Scores", facts)
 
 
 def plot_cumulative(
@@ -85,7 +85,7 @@ def plot_cumulative(
     >>> import golfsim
     >>> ax = plot_cumulative(golfsim.run(deals=1000, rules="wrap", players="tallest"))
     """
-    subtitle, lines = _lines(results, player, rules, draw)
+    facts, lines = _lines(results, player, rules, draw)
     ax, scores, entries = style.axes_or_new(ax), possible_scores(scoring), []
     for line in lines:
         counts = results.score_counts(line.series, scoring)
@@ -96,12 +96,12 @@ def plot_cumulative(
         median = results.median(line.series, scoring=scoring)
         figure = f"median {median.value:g} ({median.low:g} to {median.high:g})"
         entries.append((handle, line.labelled(figure)))
+    style.percent_axis(ax)
     ax.axhline(0.5, color=style.MUTED, linewidth=0.7, linestyle=":")
-    ax.set(ylim=(0, 1), yticks=[0, 0.25, 0.5, 0.75, 1], ylabel="Share with this score or better")
+    ax.set(ylim=(0, 1.03), ylabel="Share with this score or better")
     _score_axis(ax, scoring)
     style.legend_below(ax, entries)
-    subtitle = _joined(subtitle, "95% intervals in brackets")
-    return style.finish(ax, "Cumulative scores", subtitle, headroom=_TIER_HEADROOM)
+    return _finish(ax, "Cumulative scores", facts)
 
 
 def plot_round_totals(
@@ -120,7 +120,7 @@ def plot_round_totals(
     >>> import golfsim
     >>> ax = plot_round_totals(golfsim.run(deals=1000, players="tallest"), holes=18)
     """
-    subtitle, lines = _lines(results, player, rules, draw)
+    facts, lines = _lines(results, player, rules, draw)
     target = usual_target(holes, scoring) if target is None else target
     rounds = [RoundTotals(results, line.series, holes, scoring) for line in lines]
     least = min(target, *(each.quantile(_SHOWN_TAIL) for each in rounds))
@@ -130,27 +130,33 @@ def plot_round_totals(
         shown = totals.distribution[totals.distribution["total"].between(least, greatest)]
         x, y = shown["total"].to_numpy(), shown["probability"].to_numpy()
         [handle] = ax.plot(x, y, markevery=[int(y.argmax())], linewidth=1.5, **line.look)
-        ax.fill_between(x, y, where=x < target, color=line.look["color"], alpha=0.1, linewidth=0)
         chance = chance_text(totals.chance_under(target))
-        entries.append((handle, line.labelled(f"{chance} under {target}")))
+        entries.append((handle, line.labelled(chance)))
     ax.axvline(target, color=style.INK, linewidth=0.9, linestyle="--")
-    _label_above(ax, f"target {target}", target)
+    style.label_above(ax, f"target {target}", target, fontstyle="italic")
+    ax.set_xlim(ax.get_xlim())
+    ax.axvspan(ax.get_xlim()[0], target, color=style.SHADE, linewidth=0, zorder=0)
     ax.set_ylim(bottom=0)
     ax.set(xlabel=f"Total ({scoring_name(scoring)} scoring)", ylabel="Share of rounds")
+    style.percent_axis(ax)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    ax.yaxis.set_major_formatter(style.PERCENT)
     style.legend_below(ax, entries)
-    subtitle = _joined(subtitle, "95% intervals in brackets")
-    title = f"Totals over {counted(holes, 'hole')}"
-    return style.finish(ax, title, subtitle, headroom=_TIER_HEADROOM)
+    remark = f"the key gives the chance under {target}, with its 95% interval"
+    return _finish(ax, f"Totals over {counted(holes, 'hole')}", facts, remark)
 
 
-def _lines(results: Results, player: Names, rules: Names, draw: Names) -> tuple[str, list[_Line]]:
+def _finish(ax: Axes, title: str, facts: Sequence[str], remark: str = _BRACKETS) -> Axes:
+    return style.finish(ax, *style.titles(title, facts, remark), headroom=13)
+
+
+def _lines(
+    results: Results, player: Names, rules: Names, draw: Names
+) -> tuple[list[str], list[_Line]]:
     series = results.select(player, rules, draw).scored()
     if not player and len({(each.rules, each.draw) for each in series}) > 1:
         best = _best_fair_player(results, series)
         series = [each for each in series if each.player == best]
-    subtitle, labels = style.split_labels(series, [results.deals(each) for each in series])
+    facts, labels = style.split_labels(series, [results.deals(each) for each in series])
     players = list(dict.fromkeys(each.player for each in series))
     lines = []
     for index, (each, label) in enumerate(zip(series, labels, strict=True)):
@@ -160,7 +166,7 @@ def _lines(results: Results, player: Names, rules: Names, draw: Names) -> tuple[
         elif each.clairvoyant:
             look |= {"linestyle": "--"}
         lines.append(_Line(each, label, look))
-    return subtitle, lines
+    return facts, lines
 
 
 def _best_fair_player(results: Results, series: Sequence[Series]) -> str:
@@ -171,32 +177,26 @@ def _best_fair_player(results: Results, series: Sequence[Series]) -> str:
     return max(dict.fromkeys(each.player for each in series), key=merit)
 
 
+def _share_axis(ax: Axes, highest_win: float, highest_loss: float) -> None:
+    """Linear, unless the wins would press the other scores flat."""
+    if highest_win < 3 * highest_loss:
+        style.percent_axis(ax)
+        ax.set(ylim=(0, None), ylabel="Share of games")
+        return
+    ax.set_yscale("function", functions=(lambda share: np.sqrt(np.maximum(share, 0)), np.square))
+    ax.set_yticks([0, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1])
+    ax.yaxis.set_major_formatter(style.PERCENT)
+    ax.set(ylim=(0, 1.1 * highest_win), ylabel="Share of games (square-root scale)")
+
+
 def _score_axis(ax: Axes, scoring: str) -> None:
     scores = possible_scores(scoring)
     for index, (tier, strokes) in enumerate(TIERS.items()):
         left, right = strokes.start - 0.5 if strokes.start else scores[0] - 1, strokes.stop - 0.5
         if index % 2 == 0:
             ax.axvspan(left, right, color=style.SHADE, linewidth=0, zorder=0)
-        narrow = right - left < 3  # Its name leans out over the margin.
-        _label_above(ax, tier, right if narrow else (left + right) / 2, narrow)
+        # The name of a narrow tier leans out over the margin.
+        x, side = (right, "right") if right - left < 3 else ((left + right) / 2, "center")
+        style.label_above(ax, tier, x, ha=side, fontstyle="italic")
     ax.set(xlim=(scores[0] - 1, scores[-1] + 0.5), xlabel=_SCORE_LABELS[scoring_name(scoring)])
     ax.xaxis.set_major_locator(MultipleLocator(5))
-    ax.yaxis.set_major_formatter(style.PERCENT)
-
-
-def _label_above(ax: Axes, text: str, x: float, leftwards: bool = False) -> None:
-    ax.annotate(
-        text,
-        (x, 1),
-        (0, 4),
-        xycoords=ax.get_xaxis_transform(),
-        textcoords="offset points",
-        ha="right" if leftwards else "center",
-        fontsize=style.SMALL,
-        color=style.MUTED,
-        fontstyle="italic",
-    )
-
-
-def _joined(*parts: str) -> str:
-    return "; ".join(filter(None, parts))

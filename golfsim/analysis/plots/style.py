@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from golfsim.analysis.wording import count_text, counted, printable
@@ -63,8 +63,8 @@ def deals_label(counts: Iterable[int]) -> str:
     return f"{count_text(sizes[0])} to {counted(sizes[-1], 'deal')}"
 
 
-def split_labels(series: Sequence[Series], deals: Sequence[int]) -> tuple[str, list[str]]:
-    """What some series share, for a subtitle, and what tells each apart, for a legend."""
+def split_labels(series: Sequence[Series], deals: Sequence[int]) -> tuple[list[str], list[str]]:
+    """The facts that some series share, for the titles, and what tells each apart, for a legend."""
     facts = [
         (
             player_label(each.player, each.clairvoyant),
@@ -75,10 +75,47 @@ def split_labels(series: Sequence[Series], deals: Sequence[int]) -> tuple[str, l
         for each, count in zip(series, deals, strict=True)
     ]
     shared = [len(set(column)) == 1 for column in zip(*facts, strict=True)]
-    common = ", ".join(fact for fact, same in zip(facts[0], shared, strict=True) if same)
+    common = [fact for fact, same in zip(facts[0], shared, strict=True) if same]
     return common, [
         ", ".join(fact for fact, same in zip(row, shared, strict=True) if not same) for row in facts
     ]
+
+
+def titles(title: str, facts: Sequence[str], remark: str = "") -> tuple[str, str]:
+    """A title that ends with the first fact, which tells panels apart, and a subtitle."""
+    subtitle = "; ".join(filter(None, [", ".join(facts[1:]), remark]))
+    return ": ".join([title, *facts[:1]]), subtitle
+
+
+def percent_axis(ax: Axes) -> None:
+    ax.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_formatter(PERCENT)
+
+
+def label_right(ax: Axes, text: str, y: float) -> None:
+    """A note on a row, in the right margin."""
+    ax.annotate(
+        text,
+        (1, y),
+        (6, 0),
+        xycoords=ax.get_yaxis_transform(),
+        textcoords="offset points",
+        va="center",
+        fontsize=8,
+        color=MUTED,
+    )
+
+
+def label_above(ax: Axes, text: str, x: float, **look: Any) -> None:
+    """A note on a place along the x axis, just above the plot."""
+    ax.annotate(
+        text,
+        (x, 1),
+        (0, 2),
+        xycoords=ax.get_xaxis_transform(),
+        textcoords="offset points",
+        **{"ha": "center", "va": "bottom", "fontsize": SMALL, "color": MUTED} | look,
+    )
 
 
 def finish(
@@ -90,7 +127,7 @@ def finish(
     headroom: float = 0,
 ) -> Axes:
     """Title and tidy the axes. `headroom` is the points that labels above them take."""
-    lines = textwrap.wrap(subtitle, 95)
+    lines = [line for part in subtitle.split("\n") for line in textwrap.wrap(part, 95)]
     ax.annotate(
         "\n".join(lines),
         (0, 1),
@@ -121,7 +158,7 @@ def legend_below(ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int =
         bbox_to_anchor=(0, 0),
         bbox_transform=ax.transAxes + ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans),
         borderaxespad=0,
-        ncols=columns or (2 if max(map(len, labels)) < 52 else 1),
+        ncols=columns or (2 if max(map(len, labels)) < 48 else 1),
         frameon=False,
         fontsize=SMALL,
         columnspacing=1.2,

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import NullLocator
+from matplotlib.patheffects import withStroke
+from matplotlib.ticker import MaxNLocator, NullLocator
 from scipy.special import expit, logit
 
 from golfsim.analysis.catalog import Names
 from golfsim.analysis.plots import style
 from golfsim.analysis.results import Results
+from golfsim.analysis.summary import is_fair_optimum
 from golfsim.errors import InputError
 from golfsim.game.rules import END_RULES, Variant, end_rule_name
 
@@ -20,8 +22,10 @@ Bands = Mapping[str, tuple[float, float]]
 Row = Mapping[str, Any]
 
 _TICKS = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999)
+_FINE_TICKS = [step / 10**power for power in range(1, 9) for step in (1, 2, 5)]
+_FINE_TICKS += [0.8, 0.9, 0.95, 0.98, 0.99]
 _CEILING_GAP = 0.35
-_LABEL_WIDTH = 0.07  # As a share of the axis.
+_LABEL_WIDTH = 0.058  # As a share of the axis.
 
 
 def plot_win_rates(
@@ -64,18 +68,18 @@ def plot_win_rates(
     _player_axis(ax, rows, heights)
     entries = [(Line2D([], [], linewidth=0, **style.rule_look(name)), name) for name in ends]
     style.legend_below(ax, entries, columns=len(entries))
-    subtitle = f"Draw {shown_draw}; bars are 95% intervals, which a marker may hide"
+    subtitle = f"draw {shown_draw}; bars are 95% intervals, which a marker may hide"
     title = "Win rate by player and end rule"
-    return style.finish(ax, title, subtitle, grid="x", headroom=24 if bands else 0)
+    return style.finish(ax, title, subtitle, grid="x", headroom=34 if bands else 0)
 
 
 def win_rates_size(players: int) -> tuple[float, float]:
-    return 9.0, 2.3 + 0.42 * players
+    return 9.0, 2.5 + 0.42 * players
 
 
 def _level(row: Row) -> int:
     """0 for a fair player, 1 for the fair optimum and 2 for a clairvoyant player."""
-    return 2 if row["clairvoyant"] else int(np.isnan(row["mean_strokes"]))
+    return 2 if row["clairvoyant"] else int(is_fair_optimum(row))
 
 
 def _ends(row: Row) -> list[float]:
@@ -105,11 +109,12 @@ def _rate_axis(ax: Axes, rates: Sequence[float]) -> None:
     least, greatest = logit(min(rates)), logit(max(rates))
     margin = max(0.06 * (greatest - least), 0.2)
     low, high = expit([least - margin, greatest + margin])
-    ticks = [tick for tick in _TICKS if low <= tick <= high]
-    if greatest - least < 4:
-        ticks = sorted({float(f"{rate:.2g}") for rate in expit(np.linspace(least, greatest, 5))})
+    span = greatest - least
+    ticks = (
+        MaxNLocator(6).tick_values(low, high) if span < 2 else _FINE_TICKS if span < 6 else _TICKS
+    )
     ax.set_xscale("logit")
-    ax.set_xticks(ticks)
+    ax.set_xticks([tick for tick in ticks if low <= tick <= high])
     ax.set(xlim=(low, high), xlabel="Games won (log-odds scale)")
     ax.xaxis.set_major_formatter(style.PERCENT)
     ax.xaxis.set_minor_locator(NullLocator())
@@ -119,19 +124,12 @@ def _draw_bands(ax: Axes, bands: Mapping[str, tuple[float, ...]], ends: Sequence
     for low, high in dict.fromkeys(bands.values()):
         names = [name for name in ends if bands.get(name) == (low, high)]
         colour = style.rule_look(names[0])["color"] if len(names) == 1 else style.MUTED
-        whose = "without wrap" if len(names) > 1 and "wrap" not in names else ", ".join(names)
+        whose = "with wrap" if "wrap" in names else "without wrap"
+        if names != [name for name in ends if (name == "wrap") == ("wrap" in names)]:
+            whose = f"for {', '.join(names)}"
         ax.axvspan(low, high, color=colour, alpha=0.16, linewidth=0, zorder=0.5)
-        ax.annotate(
-            f"claimed {100 * low:g}–{100 * high:g}%\n{whose}",
-            (expit((logit(low) + logit(high)) / 2), 1),
-            (0, 3),
-            xycoords=ax.get_xaxis_transform(),
-            textcoords="offset points",
-            ha="center",
-            va="bottom",
-            fontsize=8,
-            color=colour,
-        )
+        text = f"claimed\n{whose}\n{100 * low:g}–{100 * high:g}%"
+        style.label_above(ax, text, expit((logit(low) + logit(high)) / 2), color=colour)
 
 
 def _draw_rule(ax: Axes, rows: Sequence[Row], heights: Mapping[str, float]) -> None:
@@ -141,7 +139,7 @@ def _draw_rule(ax: Axes, rows: Sequence[Row], heights: Mapping[str, float]) -> N
     for row in rows:
         height = heights[row["player"]]
         span = np.clip([row["win_rate_low"], row["win_rate_high"]], left, right)
-        ax.plot(span, [height] * 2, color=look["color"], linewidth=1.5, marker="|", markersize=5)
+        ax.plot(span, [height] * 2, color=look["color"], linewidth=2, solid_capstyle="butt")
         face = "white" if row["clairvoyant"] else look["color"]
         ax.plot(_position(row), height, markersize=6, markerfacecolor=face, zorder=3, **look)
 
@@ -162,22 +160,14 @@ def _label_row(ax: Axes, rows: Sequence[Row], height: float) -> None:
             ha="center",
             fontsize=7.5,
             color=style.INK,
+            path_effects=[withStroke(linewidth=2, foreground="white", alpha=0.7)],
         )
-    ax.annotate(
-        style.deals_label(row["deals"] for row in rows),
-        (1, height),
-        (6, 0),
-        xycoords=ax.get_yaxis_transform(),
-        textcoords="offset points",
-        va="center",
-        fontsize=8,
-        color=style.MUTED,
-    )
+    style.label_right(ax, style.deals_label(row["deals"] for row in rows), height)
 
 
 def _player_axis(ax: Axes, rows: Sequence[Row], heights: Mapping[str, float]) -> None:
     levels = {row["player"]: _level(row) for row in rows}
-    captions = ("", "\nceiling, stock hidden", "\nclairvoyant: sees the stock")
+    captions = ("", "\n(fair ceiling)", "\n(clairvoyant)")
     top = max(heights.values()) + 0.7
     ax.set_yticks([*heights.values()], [style.plain(n) + captions[levels[n]] for n in heights])
     ax.set_ylim(min(heights.values()) - 0.6, top)

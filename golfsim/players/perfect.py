@@ -1,11 +1,9 @@
 """The clairvoyant optimum, as a player."""
 
-import numpy as np
-
-from golfsim.game.block import Block, Outcomes
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.players.player import Engine, Player
+from golfsim.solver.known.bulk import perfect_outcomes
 from golfsim.solver.solve import solve
 
 
@@ -18,14 +16,7 @@ class Perfect(Player):
     speed = 5000.0
 
     def engine(self, variant: Variant) -> Engine:
-        def play(block: Block) -> Outcomes:
-            rows = [
-                solve(block.position(i), variant.rules, variant.draw)[:2]
-                for i in range(block.count)
-            ]
-            return Outcomes(*np.array(rows, np.int8).T.copy())
-
-        return Engine(play, "exact")
+        return Engine(lambda block: perfect_outcomes(block.ranks, variant), "exact")
 
     def moves(self, position: Position, variant: Variant, key: int = 0) -> list[int]:
         return list(solve(position, variant.rules, variant.draw).moves)

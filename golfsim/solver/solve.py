@@ -8,7 +8,7 @@ from golfsim.errors import InputError
 from golfsim.game.position import Position
 from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS, DRAW, Variant
 from golfsim.game.scoring import Outcome
-from golfsim.solver.perfect_search import best_steps
+from golfsim.solver.known.search import best_steps
 
 
 class Solution(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.compiled.jit import inlined, kernel
-from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, RANKS
+from golfsim.game.rules import ACE, COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, KING, RANKS
 
 _HEIGHTS = COLUMN_HEIGHT + 1
 _STRIDES = _HEIGHTS ** np.arange(COLUMNS)
@@ -16,22 +16,22 @@ _NEVER = 31  # More cards than any stock has.
 
 
 @inlined
-def unmatched(
-    wanted: NDArray[np.int64], spare: NDArray[np.int64], accepts: NDArray[np.int64]
+def _unmatched(
+    wanted: NDArray[np.int64], talon_cards: NDArray[np.int64], accepts: NDArray[np.int64]
 ) -> int:
     """A lower bound on strokes: the column cards that can have no card of their own to go on.
 
-    `wanted` counts the column cards of each rank, and `spare` the foundation and stock cards.
+    `wanted` counts the column cards of each rank. Ranks are served in the order A 3 ... K 2 ... Q.
     """
-    below = RANKS
-    unused, short = wanted[below] + spare[below], 0
+    below = KING
+    spare, short = wanted[below] + talon_cards[below], 0
     for _ in range(RANKS):
-        rank = below % RANKS + 1
-        above = rank % RANKS + 1
-        need = max(wanted[rank] - unused * (accepts[below] >> rank & 1), 0)
-        unused = wanted[above] + spare[above]
-        taken = min(need, unused) * (accepts[above] >> rank & 1)
-        unused, short, below = unused - taken, short + need - taken, above
+        rank = below + 1 if below < KING else ACE
+        above = rank + 1 if rank < KING else ACE
+        need = max(wanted[rank] - spare * (accepts[below] >> rank & 1), 0)
+        spare = wanted[above] + talon_cards[above]
+        taken = min(need, spare) * (accepts[above] >> rank & 1)
+        spare, short, below = spare - taken, short + need - taken, above
     return short
 
 
@@ -69,14 +69,15 @@ def best_steps(
     `talon` is the foundation's rank, then the stock's in draw order.
     """
     stock = len(talon) - 1
-    next_fit = np.full((stock + 1, RANKS + 1), _NEVER)
+    next_fit = np.zeros((stock + 1, RANKS + 1), np.int64)
+    next_fit.fill(_NEVER)
     for drawn in range(stock - 1, -1, -1):
         for rank in range(RANKS + 1):
             fits = accepts[talon[drawn + 1]] >> rank & 1
             next_fit[drawn, rank] = drawn + 1 if fits else next_fit[drawn + 1, rank]
 
     heights, exposed = np.zeros(COLUMNS, np.int64), np.zeros(COLUMNS, np.int64)
-    wanted, spare = np.zeros(RANKS + 1, np.int64), np.zeros(RANKS + 1, np.int64)
+    wanted, talon_cards = np.zeros(RANKS + 1, np.int64), np.zeros(RANKS + 1, np.int64)
     left = index = 0
     for column in range(COLUMNS):
         for height in range(1, _HEIGHTS):
@@ -87,12 +88,13 @@ def best_steps(
 
     # Bit d of seen[heights, column last played]: that position was searched with d cards drawn.
     seen = np.zeros((index + 1, COLUMNS), np.int32)
-    untried = np.empty((COLUMN_CARDS + 1, COLUMNS), np.int64)
-    line, best_line = np.empty((COLUMN_CARDS, 2), np.int64), np.empty((COLUMN_CARDS, 2), np.int64)
+    # untried[depth, column]: the cards drawn by that step, until it has been tried.
+    untried = np.zeros((COLUMN_CARDS + 1, COLUMNS), np.int64)
+    line, best_line = np.zeros((COLUMN_CARDS, 2), np.int64), np.zeros((COLUMN_CARDS, 2), np.int64)
     best, depth, best_depth = left if left else -stock, 0, 0
     _draws_for_plays(untried[0], exposed, accepts[talon[0]], 0, next_fit, must_play)
     while True:
-        column = 0
+        column = 0  # The step that draws least comes first.
         for other in range(1, COLUMNS):
             if untried[depth, other] < untried[depth, column]:
                 column = other
@@ -124,11 +126,11 @@ def best_steps(
             best, best_depth = score, depth
             for step in range(depth):
                 best_line[step, 0], best_line[step, 1] = line[step, 0], line[step, 1]
-        spare[:] = 0
-        spare[rank] = 1
+        talon_cards.fill(0)
+        talon_cards[rank] = 1
         for card in range(drawn + 1, last_draw + 1):
-            spare[talon[card]] += 1
-        if unmatched(wanted, spare, accepts) < max(best, 1):
+            talon_cards[talon[card]] += 1
+        if _unmatched(wanted, talon_cards, accepts) < max(best, 1):
             _draws_for_plays(untried[depth], exposed, accepts[rank], drawn, next_fit, must_play)
         else:
-            untried[depth] = _NEVER
+            untried[depth].fill(_NEVER)

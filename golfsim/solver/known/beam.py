@@ -1,0 +1,60 @@
+"""Narrowing a sweep to its most promising plays, to find a good score cheaply.
+
+Nothing here can change an answer, only the time that it takes. The weights were fitted to make
+the narrow sweeps end near the best score.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.compiled.jit import inlined
+from golfsim.compiled.lookup import TABLE_SIZE, lookup
+from golfsim.compiled.vector import convert, lane, load, select, splat, store
+from golfsim.game.rules import ACE, COLUMNS, KING
+from golfsim.solver.known.layers import GROUP, ROW, Layers
+from golfsim.solver.known.matching import LAST_PROBE, Matching, demand, unmatched
+
+_BY_HEIGHT = np.pad(np.array([12, 6, 4, 6, 11, 20], np.uint8), (0, TABLE_SIZE - 6))
+_PER_STOCK_CARD, _PER_NEIGHBOUR, _PER_UNMATCHED, _PER_RUN_NEEDED = 11, 3, 10, 5
+_BASE, _PROMISE_BITS = 700, 10  # A play's promise is positive, and fits in these bits.
+
+
+@inlined
+def rate_plays(
+    promise: NDArray[np.int16], layers: Layers, matching: Matching, first: int, drawn: Any
+) -> None:
+    """Rate the plays of the group in hand, whose nodes were reached with `drawn` draws."""
+    shape = neighbours = splat(np.uint8(0), GROUP)
+    for column in range(COLUMNS):
+        heights = load(layers.heights, column * GROUP, GROUP)
+        shape += lookup(load(_BY_HEIGHT, 0, TABLE_SIZE), heights)
+    for rank in range(ACE, KING):
+        neighbours += min(demand(matching, rank), demand(matching, rank + 1))
+    node = _BASE + convert(neighbours, np.int16) * _PER_NEIGHBOUR - convert(shape, np.int16)
+    node -= convert(unmatched(matching, drawn, False), np.int16) * _PER_UNMATCHED
+    node -= convert(unmatched(matching, drawn | LAST_PROBE, False), np.int16) * _PER_RUN_NEEDED
+    for column in range(COLUMNS):
+        times = convert(load(layers.plays, column * ROW + first, GROUP), np.int16)
+        store(promise, column * ROW + first, select(times != 0, node + times * _PER_STOCK_CARD, 0))
+
+
+@inlined
+def narrow(layers: Layers, promise: NDArray[np.int16], count: int, width: int) -> None:
+    """Keep only the `width` most promising plays of a layer, and any that tie."""
+    bar = 0
+    for bit in range(_PROMISE_BITS - 1, -1, -1):
+        higher, passing = bar | 1 << bit, splat(np.int16(0), GROUP)
+        for first in range(0, count, GROUP):
+            for column in range(COLUMNS):
+                passing += convert(load(promise, column * ROW + first, GROUP) >= higher, np.int16)
+        total = 0
+        for index in range(GROUP):
+            total += lane(passing, index)
+        bar = higher if total >= width else bar
+    for first in range(0, count, GROUP):
+        for column in range(COLUMNS):
+            place = column * ROW + first
+            kept = load(promise, place, GROUP) >= bar
+            store(layers.plays, place, select(kept, load(layers.plays, place, GROUP), 0))

@@ -77,8 +77,9 @@ def the_one(
     if isinstance(player, Series):
         player = (player.player, player.rules, player.draw)
     if isinstance(player, tuple):
-        name, rules, draw = (*player, *(None, rules, draw)[len(player) :])  # type: ignore[assignment]
-        return the_one(series, name, rules, draw)
+        if len(player) not in (2, 3):
+            raise InputError(f"Write (player, rules) or (player, rules, draw), not {player!r}.")
+        return the_one(series, player[0], str(player[1]), str(player[2]) if player[2:] else draw)
     kept = chosen(series, player, rules, draw)
     for field, default in (("rules", Variant().rules), ("draw", Variant().draw)):
         kept = [each for each in kept if getattr(each, field) == default] or kept

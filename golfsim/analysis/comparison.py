@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from golfsim.analysis.catalog import Names
@@ -215,10 +216,12 @@ def _judge(pairs: Sequence[tuple[dict[str, Any], PairedCounts]], confidence: flo
             else:
                 row[f"{measure}_verdict"] = "better" if low * good_sign > 0 else "worse"
         for row, pair in unresolved:
-            wins = (-1, 0, 1), (pair.only_b, pair.deals - pair.only_a - pair.only_b, pair.only_a)
-            sample = wins if measure == "win" else pair.differences("strokes")
+            values, counts = pair.differences("strokes")
+            if measure == "win":
+                alike = pair.deals - pair.only_a - pair.only_b
+                values, counts = np.array([[-1, 0, 1], [pair.only_b, alike, pair.only_a]])
             corrected = 1 - (1 - confidence) / len(unresolved)
-            row[f"{measure}_deals_needed"] = deals_to_resolve(*sample, corrected)
+            row[f"{measure}_deals_needed"] = deals_to_resolve(values, counts, corrected)
 
 
 def _unequal(results: Results, pair: PairedCounts) -> list[str]:

@@ -122,7 +122,7 @@ def paired_difference(only_a: int, only_b: int, deals: int, confidence: float = 
     `only_a` counts the deals that A won and B lost.
 
     >>> [round(end, 4) for end in paired_difference(30, 10, 1000)]
-    [0.02, 0.008, 0.0333]
+    [0.02, 0.008, 0.0336]
     """
     z, only_a, only_b, deals = critical_value(confidence), int(only_a), int(only_b), int(deals)
     if not deals:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from golfsim.cli.options import draw_option, listed, rules_option
 from golfsim.cli.result_options import (
@@ -82,6 +83,7 @@ def command(
       golfsim plot my-run --kind differences --baseline first --out gain.pdf
     """
     files = _files(kinds or ["distribution"], out, folders[0], picture_format)
+    _refuse_unused(list(files))
 
     from golfsim.analysis.plots.figures import save_plot
     from golfsim.analysis.results import load
@@ -94,6 +96,14 @@ def command(
     for kind, file in files.items():
         source = results if kind == "differences" else selection  # Its baseline may be unselected.
         click.echo(save_plot(source, file, kind, **{name: options[name] for name in KINDS[kind]}))
+
+
+def _refuse_unused(kinds: list[str]) -> None:
+    source = click.get_current_context().get_parameter_source
+    for name in ("scoring", "holes", "target", "baseline", "measure"):
+        users = [kind for kind in KINDS if name in KINDS[kind]]
+        if source(name) is not ParameterSource.DEFAULT and not set(users) & set(kinds):
+            raise InputError(f"--{name} goes with --kind {' or '.join(users)}. Add that.")
 
 
 def _files(

@@ -138,6 +138,7 @@ def test_plot_leaves_a_picture_in_the_folder(cli, folder):
         ("rounds --separate-deals", "goes with --against"),
         ("rounds --scorecard --start 4999", "lack the games"),
         ("plot --kind winrates", "Did you mean 'win-rates'"),
+        ("plot --baseline first", "goes with --kind differences"),
         ("plot --out picture.bmp", ".png, .svg or .pdf"),
         ("plot --kind rounds,cumulative --out one.png", "one kind"),
     ],

@@ -112,6 +112,11 @@ def test_the_same_results_give_the_same_file(tmp_path, suffix, start):
     assert first == second and first.startswith(start)
 
 
-def test_too_many_panels_are_refused():
-    with pytest.raises(InputError, match="limit is 24"):
-        figure(results_of({f"player {n}": [1] for n in range(25)}), "distribution")
+def test_a_plot_that_leaves_panels_out_says_so(caplog):
+    drawn = figure(results_of({f"player {n}": [1] for n in range(25)}), "distribution")
+    assert len(drawn.axes) == 24 and "first 24 of 25" in caplog.text
+
+
+def test_too_many_rows_are_refused():
+    with pytest.raises(InputError, match="limit is 100"):
+        figure(results_of({f"player {n}": [1] for n in range(101)}), "win-rates")

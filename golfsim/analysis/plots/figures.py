@@ -1,5 +1,6 @@
 """Whole figures, with a panel for each player or rule, and their files."""
 
+import logging
 from collections.abc import Callable
 from functools import partial
 from io import BytesIO
@@ -17,7 +18,12 @@ from golfsim.analysis.files import write_whole
 from golfsim.analysis.plots import style
 from golfsim.analysis.plots.convergence import plot_convergence
 from golfsim.analysis.plots.differences import differences_size, plot_differences
-from golfsim.analysis.plots.scores import plot_cumulative, plot_distribution, plot_round_totals
+from golfsim.analysis.plots.scores import (
+    plot_cumulative,
+    plot_distribution,
+    plot_round_totals,
+    scores_size,
+)
 from golfsim.analysis.plots.win_rates import plot_win_rates, win_rates_size
 from golfsim.analysis.results import Results
 from golfsim.errors import InputError, unknown_name
@@ -31,6 +37,9 @@ _METADATA: dict[str, dict[str, Any]] = {
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},
 }
+_CHOOSE = "Choose fewer with --player, --rules or --draw."
+
+log = logging.getLogger("golfsim")
 
 Panels = tuple[list[Callable[..., Axes]], tuple[float, float]]
 
@@ -64,7 +73,9 @@ def figure(results: Results, kind: str, **options: Any) -> Figure:
     if kind not in _KINDS:
         raise unknown_name("plot", kind, _KINDS)
     panels, (width, height) = _KINDS[kind](results, **options)
-    _check_size(len(panels), MAX_PANELS, "panels")
+    if len(panels) > MAX_PANELS:
+        log.warning("Drawing the first %d of %d panels. %s", MAX_PANELS, len(panels), _CHOOSE)
+        panels = panels[:MAX_PANELS]
     columns = 1 if len(panels) < 4 and kind == "win-rates" else ceil(sqrt(len(panels) / 1.5))
     rows = ceil(len(panels) / columns)
     whole = Figure((width * columns, height * rows), layout="constrained")
@@ -83,9 +94,8 @@ def _score_panels(plot: Callable[..., Axes], results: Results, **options: Any) -
     else:
         groups = [[each] for each in sorted(players, key=_clairvoyance(results))]
     lines = max(sum(each.player in group for each in series) for group in groups)
-    width, height = style.PANEL
     panels = [partial(plot, results, group, **options) for group in groups]
-    return [*panels], (width + 0.5, height + 0.14 * lines)
+    return [*panels], scores_size(lines)
 
 
 def _clairvoyance(results: Results) -> Callable[[str], bool]:
@@ -93,7 +103,7 @@ def _clairvoyance(results: Results) -> Callable[[str], bool]:
 
 
 def _win_rate_panels(results: Results, **options: Any) -> Panels:
-    _check_size(len(results.players), MAX_ROWS, "players")
+    _check_rows(len(results.players))
     draws = dict.fromkeys(each.draw for each in results.ordered() if results.deals(each))
     panels = [partial(plot_win_rates, results, draw=draw, **options) for draw in draws or [None]]
     return [*panels], win_rates_size(len(results.players))
@@ -103,11 +113,11 @@ def _difference_panels(results: Results, measure: str = "wins", **options: Any) 
     comparison = compare(results, **options)
     paired = comparison.table[comparison.table["role"] == "paired"]
     if comparison.across != "player":
-        _check_size(len(paired), MAX_ROWS, "rows")
+        _check_rows(len(paired))
         whole = partial(plot_differences, comparison, measure=measure)
         return [whole], differences_size(len(paired))
     rows = paired.groupby(["rules", "draw"], sort=False).size()
-    _check_size(rows.max(), MAX_ROWS, "players")
+    _check_rows(rows.max())
     panels = [partial(plot_differences, comparison, *each, measure=measure) for each in rows.index]
     return [*panels], differences_size(rows.max())
 
@@ -116,12 +126,9 @@ def _convergence_panels(results: Results) -> Panels:
     return [partial(plot_convergence, results, each) for each in results.scored()], style.PANEL
 
 
-def _check_size(count: int, limit: int, what: str) -> None:
-    if count > limit:
-        raise InputError(
-            f"That plot would have {count:,} {what}, and the limit is {limit}. "
-            "Choose fewer with --player, --rules or --draw."
-        )
+def _check_rows(count: int) -> None:
+    if count > MAX_ROWS:
+        raise InputError(f"That plot has {count:,} rows; the limit is {MAX_ROWS}. {_CHOOSE}")
 
 
 _KINDS: dict[str, Callable[..., Panels]] = {

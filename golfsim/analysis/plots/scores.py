@@ -52,7 +52,11 @@ def plot_distribution(
     >>> plot_distribution(results).figure.savefig("scores.png")
     """
     facts, lines = _lines(results, player, rules, draw)
-    ax, scores, entries = style.axes_or_new(ax), possible_scores(scoring), []
+    ax, scores, entries = (
+        style.axes_or_new(ax, scores_size(len(lines))),
+        possible_scores(scoring),
+        [],
+    )
     peaks = []
     for line in lines:
         counts = results.score_counts(line.series, scoring)
@@ -86,7 +90,11 @@ def plot_cumulative(
     >>> ax = plot_cumulative(golfsim.run(deals=1000, rules="wrap", players="tallest"))
     """
     facts, lines = _lines(results, player, rules, draw)
-    ax, scores, entries = style.axes_or_new(ax), possible_scores(scoring), []
+    ax, scores, entries = (
+        style.axes_or_new(ax, scores_size(len(lines))),
+        possible_scores(scoring),
+        [],
+    )
     for line in lines:
         counts = results.score_counts(line.series, scoring)
         shares = np.cumsum(counts) / counts.sum()
@@ -125,7 +133,7 @@ def plot_round_totals(
     rounds = [RoundTotals(results, line.series, holes, scoring) for line in lines]
     least = min(target, *(each.quantile(_SHOWN_TAIL) for each in rounds))
     greatest = max(target, *(each.quantile(1 - _SHOWN_TAIL) for each in rounds))
-    ax, entries = style.axes_or_new(ax), []
+    ax, entries = style.axes_or_new(ax, scores_size(len(lines))), []
     for line, totals in zip(lines, rounds, strict=True):
         shown = totals.distribution[totals.distribution["total"].between(least, greatest)]
         x, y = shown["total"].to_numpy(), shown["probability"].to_numpy()
@@ -143,6 +151,10 @@ def plot_round_totals(
     style.legend_below(ax, entries)
     remark = f"the key gives the chance under {target}, with its 95% interval"
     return _finish(ax, f"Totals over {counted(holes, 'hole')}", facts, remark)
+
+
+def scores_size(lines: int) -> tuple[float, float]:
+    return 7.5, 4.2 + 0.16 * lines
 
 
 def _finish(ax: Axes, title: str, facts: Sequence[str], remark: str = _BRACKETS) -> Axes:

@@ -114,8 +114,11 @@ def label_above(ax: Axes, text: str, x: float, **look: Any) -> None:
         (0, 2),
         xycoords=ax.get_xaxis_transform(),
         textcoords="offset points",
-        **{"ha": "center", "va": "bottom", "fontsize": SMALL, "color": MUTED} | look,
-    )
+        ha="center",
+        va="bottom",
+        fontsize=SMALL,
+        color=MUTED,
+    ).set(**look)
 
 
 def finish(

@@ -20,6 +20,7 @@ LISTED_DEALS = "deals.txt"
 MAX_BYTES = 2_000_000
 
 _HINTS = (
+    (r"^\s*```", "Take out the lines of backticks."),
     (r"[“”‘’„]", 'Use straight quotes, like "this".'),  # noqa: RUF001
     (r"[^\x00-\x7f\w]", "It has a special space or symbol; type the line again."),
     (r"\\", "Write paths with /, not \\."),

@@ -1,5 +1,6 @@
 """A chunk's rows, one for each deal, as the bytes of a Parquet file."""
 
+import io
 import json
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -20,7 +21,7 @@ FORMAT = 1
 
 LABELS = ("rules", "draw", "player")
 METADATA_KEY = b"golfsim"
-ROW_GROUP = 2**18
+ROW_GROUP = 2**17
 
 Columns = dict[str, NDArray[Any]]
 
@@ -50,7 +51,7 @@ class RowsWriter:
         self._next_deal = first
         self._waiting: list[Mapping[str, NDArray[Any]]] = []
         self._waiting_rows = 0
-        self._sink = pa.BufferOutputStream()
+        self._sink = io.BytesIO()
         self._writer: Any = None
 
     def add(self, columns: Mapping[str, NDArray[Any]]) -> None:
@@ -62,7 +63,7 @@ class RowsWriter:
     def finish(self) -> bytes:
         self._flush()
         self._writer.close()
-        return self._sink.getvalue().to_pybytes()
+        return self._sink.getvalue()
 
     def _flush(self) -> None:
         if not self._waiting:

@@ -1,7 +1,7 @@
 """The fair optimum's win rate over all deals, from its exact chance on a sample of them."""
 
 from collections.abc import Mapping
-from math import sqrt
+from math import hypot, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,8 @@ from golfsim.analysis.intervals import UNKNOWN, Estimate, critical_value
 # Below either of these, a sample says too little about its own spread.
 FEWEST_DEALS = 30
 FEWEST_EFFECTIVE_DEALS = 8
+
+_SAME, _OTHER = "_same_layout", "_other_deals"
 
 
 def optimum_rate(
@@ -29,17 +31,19 @@ def optimum_rate(
     chances = np.asarray(columns["win_probability"], float)
     if not len(chances):
         return UNKNOWN
-    if len(chances) < FEWEST_DEALS or _effective_deals(chances) < FEWEST_EFFECTIVE_DEALS:
+    if len(chances) < FEWEST_DEALS or _is_lopsided(chances):
         return _as_coin_tosses(chances, confidence)
-    control = np.zeros_like(chances)
-    if random_deals and "control_same_layout" in columns:
-        control = np.subtract(columns["control_same_layout"], columns["control_other_deals"])
-    return _regression(chances, control, confidence)
+    controls = [
+        np.subtract(columns[name], columns[name.removesuffix(_SAME) + _OTHER])
+        for name in sorted(columns)
+        if random_deals and name.endswith(_SAME)
+    ]
+    return _regression(chances, np.column_stack([np.ones_like(chances), *controls]), confidence)
 
 
-def _effective_deals(chances: NDArray[np.float64]) -> float:
-    """How many equal deals would carry the total as evenly as these do."""
-    return float(chances.sum() ** 2 / (chances**2).sum()) if chances.any() else 0.0
+def _is_lopsided(chances: NDArray[np.float64]) -> bool:
+    """Whether the deals are all alike, or a handful of them hold nearly all the wins."""
+    return not np.ptp(chances) or chances.sum() ** 2 < FEWEST_EFFECTIVE_DEALS * (chances**2).sum()
 
 
 def _as_coin_tosses(chances: NDArray[np.float64], confidence: float) -> Estimate:
@@ -52,29 +56,23 @@ def _as_coin_tosses(chances: NDArray[np.float64], confidence: float) -> Estimate
 
 
 def _regression(
-    chances: NDArray[np.float64], control: NDArray[np.float64], confidence: float
+    chances: NDArray[np.float64], design: NDArray[np.float64], confidence: float
 ) -> Estimate:
-    """The fitted chance where the control is zero, with a jackknife interval."""
-    deals = len(chances)
-    terms = np.array([control, chances, control**2, control * chances])
-    totals = terms.sum(axis=1, keepdims=True)
-    value = float(_intercept(totals / deals)[0])
-    without_each = _intercept((totals - terms) / (deals - 1))
-    pulls = (deals - 1) * (without_each.mean() - without_each)
-    spread = float(pulls.std(ddof=1))
-    skew = float(np.mean(pulls**3)) / spread**3 if spread else 0.0
+    """The fitted chance where every control is zero, with a jackknife interval."""
+    deals, terms = design.shape
+    weights = np.linalg.pinv(design)
+    fit, leverage = weights @ chances, np.einsum("ij,ji->i", design, weights)
+    # What leaving out each deal would take from the intercept.
+    pulls = weights[0] * (chances - design @ fit) / np.maximum(1 - leverage, 1e-9)
+    pulls -= pulls.mean()
+    spread = float(pulls.std())
+    # Allow for one more deal, of a kind that the sample missed and the controls do not explain.
+    error = hypot(spread * sqrt(deals - 1), chances.std() / deals)
+    skew = float(np.mean(pulls**3)) / spread**3 if spread > 1e-12 else 0.0
 
-    # A skewed sample is too sure of itself on its long side: stretch that by Cornish and Fisher's
-    # term, and leave the other.
-    reach = float(stdtrit(deals - 2, (1 + confidence) / 2))
+    # A skewed sample is too sure of itself on its long side. Stretch that side alone, by Cornish
+    # and Fisher's term.
+    reach = float(stdtrit(deals - terms, (1 + confidence) / 2))
     stretch = skew * (2 * reach**2 + 1) / (6 * sqrt(deals))
-    error = spread / sqrt(deals)
-    low, high = value - (reach - min(stretch, 0)) * error, value + (reach + max(stretch, 0)) * error
-    return Estimate(*np.clip([value, low, high], 0, 1).tolist())
-
-
-def _intercept(means: NDArray[np.float64]) -> NDArray[np.float64]:
-    control, chance, square, product = means
-    variance, covariance = square - control**2, product - control * chance
-    slope = np.divide(covariance, variance, out=np.zeros_like(variance), where=variance > 1e-12)
-    return chance - slope * control
+    below, above = reach + max(-stretch, 0), reach + max(stretch, 0)
+    return Estimate(*np.clip(fit[0] + error * np.array([0, -below, above]), 0, 1).tolist())

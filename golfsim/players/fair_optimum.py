@@ -12,22 +12,28 @@ from golfsim.game.decks import MAX_SEED, Deck
 from golfsim.game.position import Position
 from golfsim.game.rules import STOCK_SIZE, Variant
 from golfsim.players.expert import expert
+from golfsim.players.perfect import perfect
 from golfsim.players.player import Engine, Player
 from golfsim.solver.odds import odds
 
-CONTROL_GAMES = 1024
+CONTROLS = ((expert, 2048), (perfect, 1024))
+"""Fast players, and how many games each plays for each of its two columns."""
+
+_FIRST_ORDER = 10**6  # Stock orders come from shuffles far past those that give the other deals.
 
 
 class Chances(NamedTuple):
     """A row of the `odds` table for each deal.
 
-    The last two are `expert`'s win rates over reshuffled stocks of the deal and over unrelated
-    deals. Their difference follows `win_probability` closely and averages exactly zero.
+    Each control has a win rate over reshuffled stocks of the deal and one over unrelated deals.
+    Their difference follows `win_probability` closely and averages exactly zero.
     """
 
     win_probability: NDArray[np.float64]
-    control_same_layout: NDArray[np.float64]
-    control_other_deals: NDArray[np.float64]
+    expert_same_layout: NDArray[np.float64]
+    expert_other_deals: NDArray[np.float64]
+    perfect_same_layout: NDArray[np.float64]
+    perfect_other_deals: NDArray[np.float64]
 
 
 class FairOptimum(Player):
@@ -40,18 +46,19 @@ class FairOptimum(Player):
 
     @property
     def identity(self) -> str:
-        return f"fair-optimum@1/{expert.identity}"
+        return "/".join(["fair-optimum@1", *(player.identity for player, _ in CONTROLS)])
 
     def engine(self, variant: Variant) -> Engine:
-        control = expert.engine(variant)
+        controls = [(player.engine(variant), games) for player, games in CONTROLS]
 
-        def win_rate(games: Block) -> float:
-            check_interrupt()
-            return float(np.mean(control.play(games).strokes == 0))
-
-        def row(block: Block, index: int) -> tuple[float, ...]:
+        def row(block: Block, index: int) -> list[float]:
             chance = odds(block.position(index), variant.rules, variant.draw).win_probability
-            return chance, *map(win_rate, control_games(block, index))
+            rates = [
+                _win_rate(engine, deals)
+                for engine, games in controls
+                for deals in control_deals(block, index, games)
+            ]
+            return [chance, *rates]
 
         def play(block: Block) -> Chances:
             return Chances(*np.array([row(block, index) for index in range(block.count)]).T.copy())
@@ -67,14 +74,19 @@ class FairOptimum(Player):
         return moves
 
 
-def control_games(block: Block, index: int) -> tuple[Block, Block]:
+def control_deals(block: Block, index: int, count: int) -> tuple[Block, Block]:
     """Reshuffled stocks of one deal, and as many other deals, from a stream of its own."""
     layout, stock = np.split(block.ranks[index], [-STOCK_SIZE])
     origin = f"control {block.seed} {block.first + index} ".encode() + layout.tobytes()
     deck = Deck(seed=int.from_bytes(hashlib.sha256(origin).digest()) & MAX_SEED)
-    orders = deck.rows(1 + CONTROL_GAMES, CONTROL_GAMES)[:, :STOCK_SIZE].argsort(axis=1)
-    reshuffled = np.hstack([np.tile(layout, (CONTROL_GAMES, 1)), np.sort(stock)[orders]])
-    return Block.from_ranks(reshuffled, deck.seed), deck.block(1, CONTROL_GAMES)
+    orders = deck.rows(_FIRST_ORDER, count)[:, :STOCK_SIZE].argsort(axis=1)
+    reshuffled = np.hstack([np.tile(layout, (count, 1)), np.sort(stock)[orders]])
+    return Block.from_ranks(reshuffled, deck.seed), deck.block(1, count)
+
+
+def _win_rate(engine: Engine, deals: Block) -> float:
+    check_interrupt()
+    return float(np.mean(engine.play(deals).strokes == 0))
 
 
 fair_optimum = FairOptimum()

@@ -63,7 +63,7 @@ def dask_rows(out: Path, trial_deals: int, seconds: float) -> Iterator[Row]:
     threads, _ = timed_run(out, deals, *local)
     with two_dask_workers(out.parent) as address:
         dask, _ = timed_run(out, deals, *FOUR_SERIES, "--scheduler", address)
-    figure = f"{4 * deals / dask / 1e6:.1f}M games/s for {dask:.0f} s"
+    figure = f"{4 * deals / dask / 1e6:.3g}M games/s for {dask:.0f} s"
     yield "Two fresh Dask workers, with rows", figure, f"{threads / dask:.0%} of two threads", "80%"
 
 
@@ -97,6 +97,8 @@ def main() -> None:
         rows += speed_rows(out, deals, baseline)
         rows += growth_rows(out, deals)
         rows += dask_rows(out, deals // 3, seconds=0.5 if quick else 60)
+    if quick:
+        print("These runs are so short that they time little but starting Python.")
     print(f"{deals:,} deals, strict and wrap rules, `first` and `tallest`, unless stated.")
     print_table(("Measure", "Figure", "Ratio", "Target"), rows)
 

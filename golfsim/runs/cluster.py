@@ -157,7 +157,9 @@ def cluster(scheduler: Any) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("A cluster needs Dask: pip install 'golfsim[cluster]'.") from None
+        raise InputError(
+            "A cluster needs Dask: install golfsim's `cluster` extra, or `pip install distributed`."
+        ) from None
     with ExitStack() as stack:
         if isinstance(scheduler, str):
             try:

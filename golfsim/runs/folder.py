@@ -11,7 +11,6 @@ from typing import Self
 
 from golfsim.errors import InputError
 from golfsim.runs.chunks import Checksum, Chunk, best_cover, covered, describe
-from golfsim.runs.counting import count_outcomes
 from golfsim.runs.ledger import Ledger
 from golfsim.runs.manifest import (
     DISTRIBUTION,
@@ -23,7 +22,7 @@ from golfsim.runs.manifest import (
     series_key,
 )
 from golfsim.runs.ranges import difference
-from golfsim.runs.rows import as_outcomes, decode_rows, holds
+from golfsim.runs.rows import count_rows, decode_rows, holds
 from golfsim.runs.stored import Series
 
 _ROWS_FILE = re.compile(r"(?P<key>[0-9a-f]{16})-(?P<first>\d{19})-(?P<count>[1-9]\d*)\.parquet")
@@ -157,8 +156,7 @@ class FolderRun(Ledger):
             data = path.read_bytes()
             if not holds(data, self.deck, self.seed, series, deals):
                 return None
-            is_games = series.table == "games"
-            counts = count_outcomes([as_outcomes(decode_rows(data))]) if is_games else ()
+            counts = count_rows(series, decode_rows(data))
         return Chunk(deals, counts, Checksum.of(data)._replace(modified_ns=status.st_mtime_ns))
 
 

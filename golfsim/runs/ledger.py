@@ -13,10 +13,10 @@ from golfsim.errors import InputError
 from golfsim.game.block import Outcomes
 from golfsim.game.decks import Deck
 from golfsim.players.player import Player
-from golfsim.runs.chunks import Chunk, best_cover, covered
+from golfsim.runs.chunks import Checksum, Chunk, best_cover, covered
 from golfsim.runs.counting import count_grid
 from golfsim.runs.ranges import difference, intersection, union
-from golfsim.runs.rows import Columns, as_outcomes, decode_rows
+from golfsim.runs.rows import Columns, as_outcomes, count_rows, decode_rows, encode_rows, row_count
 from golfsim.runs.stored import Series, StoredRun
 
 
@@ -82,7 +82,7 @@ class Ledger(StoredRun):
         return count_grid(chunk.counts for chunk in self.cover(series))
 
     def rows(self, series: Series, deals: Sequence[range]) -> Iterator[tuple[range, Columns]]:
-        """The stored columns of some deals, in deal order, a chunk or less at a time."""
+        """The stored columns of some deals, in deal order, a row group or less at a time."""
         chunks = self.rows_chunks(series)
         if difference(deals, covered(chunks)):
             raise InputError(
@@ -90,11 +90,19 @@ class Ledger(StoredRun):
                 "Run it again without --no-games."
             )
         for chunk in chunks:
-            parts = intersection([chunk.deals], deals)
-            columns = decode_rows(self.rows_bytes(series, chunk)) if parts else {}
-            for part in parts:
-                within = slice(part.start - chunk.deals.start, part.stop - chunk.deals.start)
-                yield part, {name: values[within] for name, values in columns.items()}
+            if wanted := intersection([chunk.deals], deals):
+                group = chunk.deals[:0]
+                for columns in decode_rows(self.rows_bytes(series, chunk)):
+                    group = range(group.stop, group.stop + row_count(columns))
+                    for part in intersection([group], wanted):
+                        within = slice(part.start - group.start, part.stop - group.start)
+                        yield part, {name: values[within] for name, values in columns.items()}
+
+    def encoded(self, series: Series, deals: range) -> tuple[Chunk, bytes]:
+        """The rows of some deals, cut from or gathered out of other chunks, as one chunk."""
+        parts = [columns for _, columns in self.rows(series, [deals])]
+        data = encode_rows(self.deck, self.seed, series, deals.start, parts)
+        return Chunk(deals, count_rows(series, parts), Checksum.of(data)), data
 
     def games(self, series: Series, deals: Sequence[range]) -> Iterator[tuple[range, Outcomes]]:
         return ((part, as_outcomes(columns)) for part, columns in self.rows(series, deals))

@@ -6,13 +6,12 @@ from itertools import combinations
 
 from golfsim.errors import InputError
 from golfsim.game.decks import DECKS
-from golfsim.runs.chunks import Checksum, Chunk, best_cover, covered, describe
-from golfsim.runs.counting import count_outcomes
+from golfsim.runs.chunks import Chunk, best_cover, covered, describe
 from golfsim.runs.experiment_file import LISTED_DEALS
 from golfsim.runs.folder import FolderRun
 from golfsim.runs.ledger import Store, check_poolable
 from golfsim.runs.ranges import difference, intersection
-from golfsim.runs.rows import as_outcomes, encode_rows
+from golfsim.runs.rows import count_rows
 from golfsim.runs.stored import Series
 
 
@@ -62,11 +61,9 @@ def _copy_rows(store: Store, run: FolderRun, series: Series) -> None:
         new = difference([chunk.deals], at_hand)
         if new == [chunk.deals]:
             store.add(series, chunk, run.rows_bytes(series, chunk))
-        elif new:
-            for deals, columns in run.rows(series, new):
-                data = encode_rows(store.deck, store.seed, series, deals.start, columns)
-                counts = count_outcomes([as_outcomes(columns)]) if chunk.counts else ()
-                store.add(series, Chunk(deals, counts, Checksum.of(data)), data)
+        else:
+            for deals in new:
+                store.add(series, *run.encoded(series, deals))
 
 
 def _copy_counts(store: Store, runs: list[FolderRun], series: Series) -> None:
@@ -78,8 +75,9 @@ def _copy_counts(store: Store, runs: list[FolderRun], series: Series) -> None:
         if chunk.deals not in own:
             store.add(series, chunk)
     uncounted = difference(covered(store.rows_chunks(series)), store.completed(series))
-    for deals, outcomes in store.games(series, uncounted):
-        store.add(series, Chunk(deals, count_outcomes([outcomes])))
+    for deals in uncounted:
+        counts = count_rows(series, (columns for _, columns in store.rows(series, [deals])))
+        store.add(series, Chunk(deals, counts))
 
 
 def lost_in_merge(store: Store, runs: list[FolderRun], series: Series) -> dict[bool, list[range]]:

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from functools import cache
 from typing import Any
@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from golfsim.game.block import Outcomes
+from golfsim.runs.counting import count_outcomes
 from golfsim.runs.stored import Series
 from golfsim.version import __version__
 
@@ -56,7 +57,7 @@ class RowsWriter:
 
     def add(self, columns: Mapping[str, NDArray[Any]]) -> None:
         self._waiting.append(columns)
-        self._waiting_rows += len(next(iter(columns.values())))
+        self._waiting_rows += row_count(columns)
         if self._waiting_rows >= ROW_GROUP:
             self._flush()
 
@@ -76,7 +77,7 @@ class RowsWriter:
         self._waiting, self._waiting_rows = [], 0
 
     def _write(self, values: Columns) -> None:
-        count = len(next(iter(values.values())))
+        count = row_count(values)
         first, self._next_deal = self._next_deal, self._next_deal + count
         arrays = {"deal": as_arrow(np.arange(first, self._next_deal, dtype=np.int64))}
         for name, label in self._labels.items():
@@ -102,34 +103,47 @@ def _joined(parts: list[NDArray[Any]]) -> NDArray[Any]:
     return np.concatenate(parts, dtype=np.int16 if parts[0].dtype == np.int8 else None)
 
 
-def encode_rows(deck: str, seed: int, series: Series, first: int, columns: Columns) -> bytes:
+def encode_rows(
+    deck: str, seed: int, series: Series, first: int, parts: Iterable[Columns]
+) -> bytes:
     writer = RowsWriter(deck, seed, series, first)
-    writer.add(columns)
+    for columns in parts:
+        writer.add(columns)
     return writer.finish()
 
 
-def decode_rows(data: bytes) -> Columns:
-    """The columns of a chunk, but for its deal numbers and labels."""
+def decode_rows(data: bytes) -> Iterator[Columns]:
+    """The columns of a chunk, but for its deal numbers and labels, a row group at a time."""
     file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
     names = [name for name in file.schema_arrow.names if name not in ("deal", *LABELS)]
-    table = file.read(names, use_threads=False)
-    return {name: table[name].to_numpy() for name in names}
+    for group in range(file.num_row_groups):
+        table = file.read_row_group(group, names, use_threads=False)
+        yield {name: table[name].to_numpy() for name in names}
+
+
+def row_count(columns: Mapping[str, NDArray[Any]]) -> int:
+    return len(next(iter(columns.values())))
 
 
 def holds(data: bytes, deck: str, seed: int, series: Series, deals: range) -> bool:
     """Whether some bytes are a whole file of rows for just these deals of this series."""
+    expected, first = {"deck": deck, "seed": seed} | asdict(series), deals.start
     try:
         file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
         about = json.loads(file.schema_arrow.metadata[METADATA_KEY])
-        numbers = file.read(use_threads=False)["deal"].to_numpy()
+        for group in range(file.num_row_groups):
+            numbers = file.read_row_group(group, use_threads=False)["deal"].to_numpy()
+            if not np.array_equal(numbers, np.arange(first, first + len(numbers))):
+                return False
+            first += len(numbers)
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
         return False
-    expected = {"deck": deck, "seed": seed} | asdict(series)
-    return (
-        expected.items() <= about.items()
-        and len(numbers) == len(deals)
-        and np.array_equal(numbers, np.arange(deals.start, deals.stop))
-    )
+    return expected.items() <= about.items() and first == deals.stop
+
+
+def count_rows(series: Series, parts: Iterable[Columns]) -> tuple[int, ...]:
+    """The counts of the chunk that has these rows."""
+    return count_outcomes(map(as_outcomes, parts)) if series.table == "games" else ()
 
 
 def as_outcomes(columns: Columns) -> Outcomes:

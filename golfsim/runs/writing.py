@@ -7,11 +7,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 from filelock import FileLock, Timeout
 
 from golfsim.errors import InputError
-from golfsim.runs.chunks import Checksum, Chunk, covered, ends
+from golfsim.runs.chunks import Chunk, covered, ends
 from golfsim.runs.experiment_file import EXPERIMENT, LISTED_DEALS, format_experiment
 from golfsim.runs.folder import FolderRun
 from golfsim.runs.ledger import Entry, Store, check_poolable
@@ -26,7 +25,6 @@ from golfsim.runs.manifest import (
     read_manifest,
     series_key,
 )
-from golfsim.runs.rows import encode_rows
 from golfsim.runs.stored import Series
 
 _LOCK, _PARTIAL = ".lock", ".partial"
@@ -85,10 +83,7 @@ class FolderStore(FolderRun, Store):
         for span in covered(self.chunks[series]):
             small = [chunk for chunk in self.chunks[series] if chunk.deals.start in span]
             if len(small) > 1:
-                parts = [columns for _, columns in self.rows(series, [span])]
-                columns = {name: np.concatenate([p[name] for p in parts]) for name in parts[0]}
-                data = encode_rows(self.deck, self.seed, series, span.start, columns)
-                self.add(series, Chunk(span, (), Checksum.of(data)), data)
+                self.add(series, *self.encoded(series, span))
                 for chunk in small:
                     self.rows_path(series, chunk.deals).unlink()
                 self.chunks[series] = self.cover(series)

@@ -80,7 +80,7 @@ def test_rows_survive_parquet_across_row_groups():
     for part in np.array_split(values, 7):
         writer.add({"strokes": part})
     data, deals = writer.finish(), range(10**17, 10**17 + len(values))
-    assert np.array_equal(decode_rows(data)["strokes"], values)
+    assert np.array_equal(np.concatenate([part["strokes"] for part in decode_rows(data)]), values)
     assert holds(data, "golfsim", 0, SERIES, deals)
     assert not holds(data, "golfsim", 1, SERIES, deals)
     assert not holds(data, "golfsim", 0, SERIES, range(1, len(values) + 1))

@@ -132,7 +132,7 @@ def test_an_unreachable_scheduler_is_a_clear_error(cli, address):
 
 def test_without_dask_the_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "golfsim[cluster]" in cli("run", "--scheduler", "127.0.0.1:1", exit_code=2).stderr
+    assert "`cluster` extra" in cli("run", "--scheduler", "127.0.0.1:1", exit_code=2).stderr
 
 
 def test_a_task_carries_only_its_own_listed_deals():

@@ -19,7 +19,7 @@ from golfsim.errors import InputError
 from golfsim.runs.ranges import difference, total
 from golfsim.runs.stored import Series, StoredRun
 
-_RIVALS_AT_ONCE = 2  # Each keeps a chunk of rows in memory.
+_RIVALS_AT_ONCE = 8  # Each keeps a compressed chunk of rows in memory.
 
 
 class Pairing:

@@ -26,7 +26,7 @@ SIDE = len(TRADITIONAL)
 TABLE_SHAPE = (SIDE, SIDE)
 _WINS, _LOSSES = slice(STOCK_SIZE + 1), slice(STOCK_SIZE + 1, None)
 _STRIDE = 1 << 16  # Games counted at once: few enough to stay in the processor's cache.
-_THREADS = 2  # Each holds a chunk while decoding it, so more would cost memory.
+_THREADS = 2
 
 Source = tuple[StoredRun, Series]
 
@@ -129,7 +129,6 @@ def paired_with_one(
             count = min(len(each.strokes) for each in unread.values())
             *own, base = (_part(unread[index], slice(count)) for index in range(len(streams)))
             tables += list(pool.map(joint_table, own, repeat(base)))
-            del own, base  # Frees the old chunks before the next are read.
             unread = {
                 index: _part(each, slice(count, None))
                 for index, each in unread.items()

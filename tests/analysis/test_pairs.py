@@ -35,7 +35,7 @@ def test_paired_counts_equal_a_count_by_deal_number(a, b, start, chunk_a, chunk_
 
 
 def test_many_rivals_at_once_equal_one_at_a_time():
-    field = {f"p{n}": scores_around(6, 3000 - n // 6, n) for n in range(7)}
+    field = {f"p{n}": scores_around(6, 3000 - n // 10, n) for n in range(11)}
     runs = [Sample({name: own}, chunk=90 + n) for n, (name, own) in enumerate(field.items())]
     results = Results(Sample({"b": B}), *runs)
     results.pairing.prepare(results.series[1:], named("b"))

@@ -13,7 +13,7 @@ class Perfect(Player):
     clairvoyant = True
     name = "perfect"
     identity = "perfect@1"
-    speed = 5000.0
+    speed = 4000.0
 
     def engine(self, variant: Variant) -> Engine:
         return Engine(lambda block: perfect_outcomes(block.ranks, variant), "exact")

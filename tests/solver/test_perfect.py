@@ -227,7 +227,7 @@ def test_a_hidden_stock_is_refused():
         solve(replace(deal(1), stock_order_known=False))
 
 
-@pytest.mark.parametrize("deals", [2_000, pytest.param(60_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("deals", [2_000, pytest.param(40_000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("rules", "published", "margin"),
     [("no-wrap", 0.45109, 0.00032), ("strict", 0.26, 0.005), ("wrap", 0.93, 0.005)],

@@ -25,7 +25,7 @@ ROW = (_WIDEST_LAYER // _SCAN + 2) * _SCAN
 # A key is six heights in base 6. The seventh follows from the number of cards left.
 _KEYS = _HEIGHTS ** (COLUMNS - 1)
 _STRIDES = np.array([_HEIGHTS**column % _KEYS for column in range(COLUMNS)], np.uint64)
-_ABSENT = 0xFFFF
+_ABSENT = 0xFFFF  # Beyond any place in a layer.
 
 
 class Layers(NamedTuple):
@@ -142,14 +142,14 @@ def advance(layers: Layers, left: int, count: int) -> int:
                 waiting &= waiting - 1
                 key = keys[here + parent] - stride
                 known = np.uint64(nodes[key])
-                child = min(known, found)
-                found += known >> np.uint64(15)  # Only _ABSENT has that bit.
+                child = min(known, found)  # A branch here could not be predicted.
+                found += np.uint64(known > found)
                 nodes[key], keys[there + child] = child, key
                 arrivals[row + child] = plays[row + parent]
             store(plays, column * ROW + first, times & 0)
-    for child in range(found):
-        nodes[keys[there + child]] = _ABSENT
-    return np.int64(found)
+    for node in range(found):
+        nodes[keys[there + node]] = _ABSENT
+    return np.int64(found).item()
 
 
 @inlined

@@ -48,11 +48,12 @@ def black_hole_solver(variant: Variant, block: Block) -> tuple[float, list[bool]
     return seconds, [word == "Solved" for word in re.findall("(Solved|Unsolved)!", text)]
 
 
-def kpat(variant: Variant, block: Block) -> tuple[float, list[bool]]:
-    """KPat numbers its deals as PySolFC does. Its start-up time is taken off."""
+def kpat(variant: Variant, block: Block) -> tuple[float, list[bool | None]]:
+    """KPat numbers deals as PySolFC does, and gives up on a few. Start-up time is taken off."""
     start_up, _ = run_peer(["kpat", "--solve", 12, "--start", 2, "--end", 2])
     seconds, text = run_peer(["kpat", "--solve", 12, "--start", 1, "--end", block.count])
-    return seconds - start_up, [word == "won" for word in re.findall(r"\d+ (won|lost)", text)]
+    verdicts = {"won": True, "lost": False, "unknown": None}
+    return seconds - start_up, [verdicts[word] for word in re.findall(r"\d+ (\w+) \(", text)]
 
 
 def run_peer(command: list[object]) -> tuple[float, str]:
@@ -71,9 +72,11 @@ def against(name: str, rival: Callable, variant: Variant, deals: int, target: in
     ours = best_seconds(lambda: play(block))
     theirs, answers = rival(variant, block)
     expected = strokes - stock_left if rival is plain_search else strokes == 0
-    if not np.array_equal(answers, expected):
+    if any(answer not in (None, own) for answer, own in zip(answers, expected, strict=True)):
         raise SystemExit(f"{name} and golfsim disagree under {variant}.")
     figure = f"{deals / ours:,.0f} against {deals / theirs:,.1f} deals/s"
+    if None in answers:
+        figure += f" (it gave up on {answers.count(None)})"
     return f"{name}: {variant}, {deals} deals", figure, f"{theirs / ours:,.0f}x", f"{target}x"
 
 

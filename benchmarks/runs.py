@@ -74,13 +74,13 @@ def two_dask_workers(folder: Path) -> Iterator[str]:
     file = folder / "scheduler.json"
     shared = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     shared += ["--scheduler-file", str(file)]
-    worker = ["worker", "--nthreads", "1", "--no-nanny"]
+    worker = ["worker", "--nthreads", "1"]
     with ExitStack() as stack:
         for arguments in (["scheduler", "--port", "0"], worker, worker):
             command = [sys.executable, "-m", "dask", *arguments, *shared]
             process = subprocess.Popen(command, stderr=subprocess.DEVNULL, cwd=folder)
             stack.callback(process.wait)
-            stack.callback(process.kill)
+            stack.callback(process.terminate)
         with Client(scheduler_file=str(file), timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
         yield json.loads(file.read_text())["address"]

@@ -1,8 +1,10 @@
 """Playing tasks on a Dask cluster. Workers need golfsim, but no shared disk and no plug-ins."""
 
+import ctypes
 import hashlib
 import logging
 import pickle
+import platform
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -24,6 +26,7 @@ _ENGINE_FOLDERS = ("compiled", "game", "simulator", "solver", "players", "runs")
 _CONNECT_SECONDS = 4
 _RECOUNT_SECONDS = 2
 _TASKS_A_THREAD = 3
+_MALLOC_OPTIONS = {-1: 2**25, -3: 2**23}  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD, in bytes.
 _RESUME = "The work done so far is kept in the run's folder, if it has one: run it again to go on."
 
 log = logging.getLogger("golfsim")
@@ -49,7 +52,16 @@ def _slots(memory: int) -> threading.Semaphore:
     return threading.Semaphore(max(limit // max(memory, 1), 1))
 
 
+@cache
+def _reuse_freed_memory() -> None:
+    """Dask has glibc return all freed memory at once, so each block would fault in new pages."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, size in _MALLOC_OPTIONS.items():
+            ctypes.CDLL(None).mallopt(option, size)
+
+
 def play_pickled(payload: bytes) -> list[Played]:
+    _reuse_freed_memory()
     task = pickle.loads(payload)
     with _slots(max(job.player.worker_memory for job in task.jobs)):
         return play_task(task)

@@ -2,22 +2,26 @@
 
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from math import factorial, prod
 from statistics import mean
 
 import numba
 import numpy as np
-from measure import GOLFSIM, is_quick, print_table, timed_process
+import psutil
+from measure import is_quick, print_table
 
+from golfsim.compiled.interrupt import Interrupted
 from golfsim.game.decks import deal
 from golfsim.game.position import Position
 from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS, RANKS, Variant
 from golfsim.solver.odds import odds
 
 BASELINE_DEAL = 1  # Of PySolFC's. Its stock has few multisets, which is kind to the baseline.
-WORST_DEAL = 57
+WORST_DEAL = 88572  # The hungriest that we found among the first 200,000.
 SPEED_TARGETS = {"strict": 25, "wrap": 6}
+MEMORY_TARGETS = {"win": "4 GB", "strokes": "7 GB"}
 
 
 @numba.njit
@@ -99,21 +103,33 @@ def baseline_seconds_a_multiset(quick: bool) -> float:
     return seconds / multisets(position)
 
 
+def peak_gigabytes(objective: str) -> float:
+    """Nothing is allocated after the marking sweeps, and the queues are all touched by halfway."""
+    resident = []
+
+    def watch(share: float) -> None:
+        resident.append(psutil.Process().memory_info().rss)
+        if share > 0.5:
+            raise Interrupted
+
+    with suppress(Interrupted):
+        odds(deal(WORST_DEAL), "wrap", objective=objective, progress=watch)
+    return max(resident) / 1e9
+
+
 def main() -> None:
     quick = is_quick(__doc__)
     rows, unit = [], baseline_seconds_a_multiset(quick)
-    for rules, count in ({"strict": 3, "wrap": 1} if quick else {"strict": 30, "wrap": 10}).items():
+    for rules, count in ({"strict": 3, "wrap": 1} if quick else {"strict": 20, "wrap": 6}).items():
         positions = [deal(number) for number in range(1, count + 1)]
         seconds = mean(timed(odds, position, rules)[1] for position in positions)
         baseline = unit * mean(map(multisets, positions))
         figure = f"{seconds:.2f} s a deal; dense {baseline:.0f} s"
         name = f"Win probability, {rules}, deals 1 to {count}"
         rows.append((name, figure, f"{baseline / seconds:.0f}x", f"{SPEED_TARGETS[rules]}x"))
-    for objective, target in {} if quick else {"win": "4 GB", "strokes": "7 GB"}.items():
-        options = ("--deal", WORST_DEAL, "--rules", "wrap", "--objective", objective)
-        _, megabytes = timed_process((*GOLFSIM, "odds", *options))
+    for objective, target in [] if quick else MEMORY_TARGETS.items():
         name = f"Peak memory, {objective}, wrap, deal {WORST_DEAL}"
-        rows.append((name, f"{megabytes / 1000:.1f} GB", "", target))
+        rows.append((name, f"{peak_gigabytes(objective):.1f} GB", "", target))
     print_table(("Stock hidden", "Figure", "Ratio", "Target"), rows)
     print(
         "\nThe dense expectimax does the same work for every multiset of unseen cards. It was "

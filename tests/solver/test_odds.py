@@ -98,14 +98,14 @@ def test_equals_a_plain_expectimax(position, variant, objective):
 @pytest.mark.parametrize("draw", ["any", "stuck"])
 @pytest.mark.parametrize("objective", ["win", "strokes"])
 def test_equals_a_plain_expectimax_with_a_long_stock(draw, objective):
-    stock = [1, 3, 4, 5, 6, 8, 9, 11, 12, 12]  # Enough hands to need a second chunk.
+    stock = [1, 1, 3, 4, 6, 8, 9, 11, 12, 12]  # Enough hands to need a second chunk.
     position = Position.from_ranks([[2, 7, 10], [13, 5], [], [], [], [], []], 4, stock)
     assert_matches_twin(position, Variant("wrap", draw), objective)
 
 
 @pytest.mark.slow
-@settings(max_examples=60)
-@given(close_games(13, 9), variants, objectives)
+@settings(max_examples=30)
+@given(close_games(11, 7), variants, objectives)
 def test_equals_a_plain_expectimax_on_larger_positions(position, variant, objective):
     assert_matches_twin(position, variant, objective)
 

@@ -43,12 +43,12 @@ WARM_UP = 50
 LESSONS = (  # A variant, the one whose weights it starts from, its games and its peak step size.
     (Variant("wrap"), None, 3_200_000, 1.6e-3),
     (Variant("strict"), Variant("wrap"), 4_500_000, 1.6e-3),
-    (Variant("no-wrap"), Variant("strict"), 1_200_000, 1.4e-3),
-    (Variant("dead-ends"), Variant("strict"), 1_000_000, 1.4e-3),
-    (Variant("wrap", "stuck"), Variant("wrap"), 600_000, 1.4e-3),
-    (Variant("strict", "stuck"), Variant("strict"), 800_000, 1.4e-3),
-    (Variant("no-wrap", "stuck"), Variant("no-wrap"), 600_000, 1.4e-3),
-    (Variant("dead-ends", "stuck"), Variant("dead-ends"), 600_000, 1.4e-3),
+    (Variant("no-wrap"), Variant("strict"), 350_000, 1e-3),
+    (Variant("dead-ends"), Variant("strict"), 250_000, 1e-3),
+    (Variant("wrap", "stuck"), Variant("wrap"), 150_000, 1e-3),
+    (Variant("strict", "stuck"), Variant("strict"), 150_000, 1e-3),
+    (Variant("no-wrap", "stuck"), Variant("no-wrap"), 150_000, 1e-3),
+    (Variant("dead-ends", "stuck"), Variant("dead-ends"), 150_000, 1e-3),
 )
 
 _FEATURE_LIMIT = np.iinfo(np.int8).max / FEATURE_ONE

@@ -17,17 +17,17 @@ DEEPENING = ((8, 1.0), (4, 0.4), (3, 0.15), (2, 0.1), (2, 0.08))
 
 
 def _search(variant: Variant, effort: int) -> Search:
-    return search_for(variant, depth=effort + ENDGAME, slots=2 ** (13 + effort))
+    return search_for(variant, depth=effort + ENDGAME, slots=2 ** min(14 + 2 * effort, 22))
 
 
 def _speed(effort: int) -> float:
-    return 2e4 / 6**effort
+    return 6e3 / 7**effort
 
 
 @built_in_planner(
     version=1, speed=_speed, equipment=_search, limits={"effort": (1, len(DEEPENING))}
 )
-def master(view: View, search: Search, effort: int = 3) -> int:
+def master(view: View, search: Search, effort: int = 2) -> int:
     """Weigh `expert`'s best few runs over every way that the next `effort` draws could fall.
 
     It plays exactly once the stock is down to `effort` + 2 cards. Each step of effort takes

@@ -51,7 +51,7 @@ def slow_value_ahead(position, variant, depth):
 
 
 @settings(max_examples=60)
-@given(positions(max_height=3, max_stock=3 + ENDGAME), variants)
+@given(positions(max_height=3, max_stock=2 + ENDGAME), variants)
 def test_endgames_equal_a_plain_expectimax(position, variant):
     assume(position.legal_moves(variant))
     move = master.chooser(variant)(view_of(position, variant))

@@ -46,8 +46,8 @@ from .solver.odds import Odds as Odds
 from .solver.odds import odds as odds
 from .solver.solve import Solution as Solution
 from .solver.solve import solve as solve
-from .study.confirm import confirm as confirm
 from .study.claims import claims as claims
+from .study.confirm import confirm as confirm
 from .study.findings import Finding as Finding
 from .study.replay import replay as replay
 from .study.replayed_game import Replay as Replay

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from golfsim.analysis.pairs import describe, same_cards
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
+from golfsim.runs.names import stored_name
 from golfsim.runs.ranges import total
 from golfsim.runs.stored import Series, StoredRun
 from golfsim.text import split_list
@@ -58,7 +59,7 @@ def chosen(series: Sequence[Series], player: Names, rules: Names, draw: Names) -
     kept = list(series)
     players = list(dict.fromkeys(each.player for each in series))
     typed = (item for n in _listed(player) for item in ([n] if n in players else split_list(n)))
-    names = [_player_name(name, players) for name in typed]
+    names = [_player_name(name, series) for name in typed]
     if names:
         kept = [each for name in dict.fromkeys(names) for each in series if each.player == name]
     kept = _narrowed(kept, "rules", _listed(rules), end_rule_name)
@@ -100,15 +101,12 @@ def _each(names: object) -> Iterable[object]:
     return names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
-def _player_name(name: str, players: Sequence[str]) -> str:
-    """The stored name, allowing for other spacing, and for the `file.py:` that `run` was given."""
-    if name in players:
-        return name
+def _player_name(name: str, series: Sequence[Series]) -> str:
+    """The stored name, allowing also for the `file.py:` that `run` was given."""
     bare = "+".join(part.rpartition(":")[2] for part in split_list(name, "+"))
-    for player in players:
-        if "".join(player.split()) == "".join(bare.split()):
-            return player
-    error = unknown_name("player", name, players)
+    if found := stored_name(name, series) or stored_name(bare, series):
+        return found
+    error = unknown_name("player", name, dict.fromkeys(each.player for each in series))
     raise InputError(f"These results do not hold that player. {error}")
 
 

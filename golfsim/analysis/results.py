@@ -27,7 +27,7 @@ from golfsim.analysis.wording import counted, html_table
 from golfsim.errors import InputError
 from golfsim.game.block import Outcomes
 from golfsim.game.rules import END_RULES
-from golfsim.runs.folder import open_run
+from golfsim.runs.folder import folder_paths, open_run
 from golfsim.runs.ranges import intersection, total
 from golfsim.runs.stored import Series, StoredRun
 
@@ -180,7 +180,7 @@ class Results:
         if not count:
             raise InputError(
                 "These results kept no games for that choice of players and deals. "
-                "Run them again without --no-games, or use `distribution`."
+                "Choose deals that were played, without --no-games, or use `distribution`."
             )
         if count > MAX_GAME_ROWS:
             raise InputError(
@@ -259,7 +259,7 @@ class Results:
         return (series for series in self.series if series.table == table)
 
 
-def load(path: str | PathLike[str], *others: str | PathLike[str]) -> Results:
+def load(*folders: str | PathLike[str] | Iterable[str | PathLike[str]]) -> Results:
     """Open one result folder, or several as one. It runs no code from them.
 
     A series that is in two folders is taken once, from the one with more deals.
@@ -269,7 +269,7 @@ def load(path: str | PathLike[str], *others: str | PathLike[str]) -> Results:
     >>> load("my-run").players
     ['tallest']
     """
-    return Results(*(open_run(each) for each in (path, *others)))
+    return Results(*map(open_run, folder_paths(folders)))
 
 
 def _why_unscored(series: Series) -> InputError:

@@ -172,3 +172,14 @@ def open_run(path: str | PathLike[str]) -> FolderRun:
     run = FolderRun.read(Path(path).expanduser())
     run.report_problems(f"`golfsim run {path}` mends this.")
     return run
+
+
+def folder_paths(
+    given: Iterable[str | PathLike[str] | Iterable[str | PathLike[str]]],
+) -> list[Path]:
+    """Folders given one by one, or in lists such as a glob's. There must be one."""
+    groups = ([each] if isinstance(each, str | PathLike) else each for each in given)
+    paths = [Path(name).expanduser() for group in groups for name in group]
+    if not paths:
+        raise InputError("Give at least one folder of results.")
+    return paths

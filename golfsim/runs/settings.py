@@ -143,11 +143,15 @@ def checked(given: Mapping[str, Any], keys: Mapping[str, Callable[[Any], Any]]) 
     settings = {}
     for spelling, value in given.items():
         key = spelling.replace("-", "_")
+        if key == "player" and keys is RUN_KEYS:  # As the flag is spelt.
+            key = "players"
         if key not in keys:
             if keys is PLAYER_KEYS and key in RUN_KEYS.keys() - {"players"}:
                 raise InputError(f"{key!r} is for the whole run: put it above [[players]].")
             raise unknown_name("key", spelling, keys)
         if value is not None:
+            if key in settings:
+                raise InputError(f"{key!r} is given twice, in two spellings. Keep one.")
             try:
                 settings[key] = keys[key](value)
             except InputError as error:

@@ -11,7 +11,7 @@ from golfsim.errors import InputError
 from golfsim.game.rules import Variant
 from golfsim.players.player import Player
 from golfsim.runs.experiment import Experiment, Request, load_experiment
-from golfsim.runs.folder import FolderRun
+from golfsim.runs.folder import FolderRun, folder_paths
 from golfsim.runs.ledger import Store
 from golfsim.runs.merging import check_mergeable, lost_in_merge, merge_into
 from golfsim.runs.reloading import is_plugin, stored_deck, stored_player
@@ -38,6 +38,7 @@ def run(
     rules: str | Iterable[str] | None = None,
     draw: str | Iterable[str] | None = None,
     players: Entrant | Iterable[Entrant] | None = None,
+    player: Entrant | Iterable[Entrant] | None = None,
     games: bool | None = None,
     precision: float | str | None = None,
     baseline: str | Player | None = None,
@@ -51,7 +52,8 @@ def run(
     The arguments are those of `golfsim run`, and override the `experiment` file if there is one.
     With neither, `tallest` plays a million deals under all four end rules. Results stay in
     memory unless `out` names a folder, where only what is missing gets played. `games=False`
-    keeps counts alone. `scheduler` is a Dask address or `Client`.
+    keeps counts alone. `scheduler` is a Dask address or `Client`. `player` is `players`, spelt
+    as in the command and every other function.
 
     >>> results = run(deals="10k", rules="strict, wrap", players=["first", "tallest"])
     >>> len(results.stored.series)
@@ -59,7 +61,7 @@ def run(
     """
     given: dict[str, Any] = {"deals": deals, "start": start}
     given |= {"seed": seed, "deck": deck, "deals_file": deals_file}
-    given |= {"rules": rules, "draw": draw, "players": players, "games": games}
+    given |= {"rules": rules, "draw": draw, "players": players, "player": player, "games": games}
     given |= {"precision": precision, "baseline": baseline}
     given |= {"out": out, "workers": workers, "scheduler": scheduler}
     return run_experiment(load_experiment(experiment, given), progress)
@@ -75,8 +77,7 @@ def run_experiment(experiment: Experiment, progress: bool = False) -> Results:
 
 
 def merge(
-    folders: PathName | Iterable[PathName],
-    *,
+    *folders: PathName | Iterable[PathName],
     out: PathName | None = None,
     run_plugins: bool = False,
     progress: bool = False,
@@ -87,14 +88,11 @@ def merge(
     plug-in that means running the code kept in the folders, which needs `run_plugins`.
 
     >>> _ = run(deals=600, rules="wrap", out="a"), run(start=401, deals=600, rules="wrap", out="b")
-    >>> stored = merge(["a", "b"]).stored
+    >>> stored = merge("a", "b").stored
     >>> stored.completed(stored.series[0])
     [range(1, 1001)]
     """
-    names = [folders] if isinstance(folders, str | PathLike) else folders
-    runs = [FolderRun.read(Path(name).expanduser(), is_thorough=True) for name in names]
-    if not runs:
-        raise InputError("There is nothing to merge. Give at least one folder of results.")
+    runs = [FolderRun.read(path, is_thorough=True) for path in folder_paths(folders)]
     check_mergeable(runs)
     series = [each for source in runs for each in source.series]
     target = None if out is None else Path(out).expanduser()

@@ -44,7 +44,7 @@ def test_any_overlaps_count_each_deal_once(tmp_path_factory, jobs):
 def test_a_chunk_of_many_row_groups_is_cut_in_the_right_places():
     for out, start, deals in (("a", 100_000, 50_000), ("b", 1, 300_000)):
         run(start=start, deals=deals, rules="wrap", out=out)
-    merged = merge(["a", "b"], out="c")
+    merged = merge("a", "b", out="c")
     assert len(chunk_files("c")) == 3
     assert_same("b", "c")
     assert merged.games().strokes.tolist() == table("b").strokes.tolist()

@@ -89,7 +89,8 @@ def load_experiment(
 ) -> Experiment:
     """An experiment file, or a run's folder, overridden by the given settings that are not None."""
     path = None if file is None else Path(file).expanduser()
-    settings = _overridden(_file_settings(path) if path else {}, checked(given, RUN_KEYS))
+    flags = checked(given, RUN_KEYS)
+    settings = _overridden(_file_settings(path, flags) if path else {}, flags)
     deck = chosen_deck(
         settings.get("deck"), settings.get("seed"), settings.get("deals_file"), notify
     )
@@ -103,11 +104,25 @@ def load_experiment(
     )
 
 
-def _file_settings(path: Path) -> Settings:
+def _file_settings(path: Path, flags: Settings) -> Settings:
     if not path.is_dir():
+        _refuse_a_flags_value(path)
         return read_experiment_file(path)
     read_manifest(path)
-    return read_experiment_file(path / EXPERIMENT) | {"out": path}
+    settings: Settings = read_experiment_file(path / EXPERIMENT) | {"out": path}
+    if "precision" in flags:  # A folder's deals are how far it has got, not a cap.
+        for table in (settings, *settings.get("players", [])):
+            table.pop("deals", None)
+    return settings
+
+
+def _refuse_a_flags_value(path: Path) -> None:
+    """`golfsim run 10M` and `golfsim run mine.py` are likelier slips than experiment files."""
+    if path.suffix == ".py" or (not path.suffix and not path.exists()) or ".py:" in path.name:
+        raise InputError(
+            f"{path} is not an experiment file or the folder of a run. Give a player with "
+            "--player, a count with --deals, and a new folder with --out."
+        )
 
 
 def _overridden(file: Settings, flags: Settings) -> Settings:

@@ -52,13 +52,13 @@ def run_to_precision(
             whole.series for whole, part in zip(requests, stage, strict=True) if whole != part
         }
         played, widest = max(len(request.deals) for request in stage), max(widths.values())
-        status = f"At {played:,} deals the widest interval is +/- {widest:.3g}"
+        status = f"At {played:,} deals the widest interval is {_points(widest)}"
         if not too_wide & growing:
             runner.say(f"{status}.")
             for series in filter(too_wide.__contains__, widths):
                 log.warning(
-                    "The deals ran out with %s at +/- %.3g, short of +/- %g. Allow more deals.",
-                    *(describe(series), widths[series], precision),
+                    "The deals ran out with %s at %s, short of %s. Allow more deals.",
+                    *(describe(series), _points(widths[series]), _points(precision)),
                 )
             return
         if played >= _ENOUGH_TO_FORECAST or is_slow:
@@ -68,6 +68,11 @@ def run_to_precision(
             runner.check_room([replace(each, deals=each.deals[:forecast]) for each in requests])
             if is_slow:
                 runner.say(f"{status}; it should take about {short_count(forecast)}.")
+
+
+def _points(half_width: float) -> str:
+    """In percentage points, as the tables are."""
+    return f"+/- {100 * half_width:.3g} points"
 
 
 def _up_to(checkpoint: int, request: Request, run: Ledger) -> Request:

@@ -160,3 +160,19 @@ def test_any_value_for_any_key_is_taken_or_refused_by_name(value):
             assert checked({key: value}, RUN_KEYS).keys() == {key}
         except InputError as error:
             assert str(error).startswith(key)
+
+
+def test_player_may_be_spelt_as_its_flag_is():
+    Path("one.toml").write_text('player = "first, shortest"\nrules = "wrap"')
+    for file, flags in (("one.toml", {}), (None, {"player": "first, shortest", "rules": "wrap"})):
+        requests = load_experiment(file, {"players": None} | flags).requests
+        assert [each.player.name for each in requests] == ["first", "shortest"]
+    with pytest.raises(InputError, match="given twice"):
+        load_experiment(None, {"player": "first", "players": "tallest"})
+
+
+@pytest.mark.parametrize("slip", ["10M", "tallest", "mine.py", "mine.py:dig"])
+def test_a_value_without_its_flag_is_not_taken_for_an_experiment_file(slip):
+    Path("mine.py").write_text(PLUGIN)
+    with pytest.raises(InputError, match="--player, a count with --deals"):
+        load_experiment(slip, {})

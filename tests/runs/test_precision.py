@@ -57,7 +57,7 @@ def test_timing_interruption_and_repetition_do_not_move_the_stop():
 def test_deals_are_a_cap_and_falling_short_is_said(caplog):
     run(precision=0.001, deals=1500, rules="wrap", games=False, out="a")
     assert table("a", "distribution.parquet")["count"].sum() == 1500
-    assert "short of +/- 0.001" in caplog.text
+    assert "short of +/- 0.1 points" in caplog.text
 
 
 def test_a_precision_whose_rows_could_not_fit_is_refused_early(monkeypatch):
@@ -104,3 +104,10 @@ def test_stopping_keeps_the_coverage_across_rates_and_precisions():
         print(f"{name}: least {min(found):.1%}, mean {np.mean(found):.1%}")
         assert min(found) > 0.925
         assert np.mean(found) > 0.945
+
+
+def test_a_folder_can_be_taken_to_a_finer_precision():
+    run(precision="2%", rules="wrap", out="a")
+    finer = run("a", precision="1%")
+    assert finer.win_rate() == run(precision="1%", rules="wrap").win_rate()
+    assert run("a", precision="0.1%", deals=7000).summary().deals.tolist() == [7000]

@@ -1,8 +1,9 @@
 """One player's game on one deal, with each move weighed against perfect play."""
 
 from collections.abc import Iterator, Sequence
+from numbers import Integral
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 from golfsim.errors import InputError
 from golfsim.game.deal_list import chosen_deck
@@ -16,26 +17,29 @@ from golfsim.solver.solve import solve
 from golfsim.study.replayed_game import Replay, Step
 
 if TYPE_CHECKING:
-    from golfsim.runs.folder import FolderRun
+    from golfsim.analysis.results import Results
+    from golfsim.runs.ledger import Ledger
+    from golfsim.runs.stored import Series
 
+Run: TypeAlias = "str | PathLike[str] | Results"
 DEFAULT_PLAYER = "tallest"
 
 
 def replay(
     deal: int | Position,
     player: str | Player | None = None,
-    *,
     rules: str | None = None,
     draw: str | None = None,
+    *,
     deck: str | None = None,
     seed: int | None = None,
     deals_file: str | PathLike[str] | None = None,
-    run: str | PathLike[str] | None = None,
+    run: "Run | None" = None,
 ) -> Replay:
     """Play a numbered deal or a position, and mark each move that cost strokes.
 
     The defaults are `tallest`, strict rules, draw any, and the golfsim deck with seed 0. `run` is
-    a folder of results: its deck, seed, players and rules then take their place.
+    results, or their folder: its deck, seed, players and rules then take their place.
 
     >>> game = replay(10, "tallest", deck="pysol", rules="wrap")
     >>> game.perfect, sum(step.cost for step in game.steps) == game.outcome.strokes
@@ -59,7 +63,7 @@ def replay_each(
     deck: str | None = None,
     seed: int | None = None,
     deals_file: str | PathLike[str] | None = None,
-    run: str | PathLike[str] | None = None,
+    run: "Run | None" = None,
     notify: Notify = warn,
 ) -> list[Replay]:
     """`replay` for every combination of players and rules, or each that a run played.
@@ -79,10 +83,12 @@ def _choose(
     deck: str | None,
     seed: int | None,
     deals_file: str | PathLike[str] | None,
-    run: str | PathLike[str] | None,
+    run: "Run | None",
     notify: Notify,
 ) -> tuple[Deck, list[tuple[Player, Variant]]]:
     """The deck, and who plays under which rules."""
+    if not isinstance(deal, Integral | Position):
+        raise InputError(f"Give a deal's number, or a position from `read_board`, not {deal!r}.")
     ends = list(dict.fromkeys(map(end_rule_name, rules)))
     draws = list(dict.fromkeys(map(draw_rule_name, draw)))
     if run is None:
@@ -93,38 +99,53 @@ def _choose(
     if (deck, seed, deals_file) != (None, None, None) or isinstance(deal, Position):
         raise InputError("A run has its own deck and seed. Give it with a deal's number alone.")
     # Reading results needs Arrow, which other replays should not wait for.
-    from golfsim.runs.folder import open_run
     from golfsim.runs.reloading import stored_deck
 
-    stored = open_run(run)
+    stored, held = _opened(run)
     source = stored_deck(stored)
     source.check_range(deal, 1)
-    if not any(deal in deals for series in stored.series for deals in stored.completed(series)):
+    if not any(deal in deals for series in held for deals in stored.completed(series)):
         notify(f"The run did not play deal {deal}; this is that deal of its deck and seed.")
-    return source, list(_games_of_run(stored, players, ends, draws, notify))
+    return source, list(_games_of_run(stored, held, players, ends, draws, notify))
+
+
+def _opened(run: Run) -> tuple["Ledger", Sequence["Series"]]:
+    """The stored run, and those of its series that are on offer."""
+    from golfsim.runs.folder import open_run
+
+    if isinstance(run, str | PathLike):
+        stored = open_run(run)
+        return stored, stored.series
+    first, *others = (run.source(series) for series in run.series)
+    if any(other is not first for other in others):
+        raise InputError("These results come from several runs. Give one, or `select` from one.")
+    return cast("Ledger", first), run.series
 
 
 def _games_of_run(
-    run: "FolderRun",
+    run: "Ledger",
+    held: Sequence["Series"],
     players: Sequence[str | Player],
     ends: list[str],
     draws: list[str],
     notify: Notify,
 ) -> Iterator[tuple[Player, Variant]]:
     """A name means the run's own player. Any other is loaded, to try it on the run's deal."""
+    from golfsim.runs.names import stored_name
     from golfsim.runs.reloading import is_plugin, stored_player
 
-    by_name = {series.player: series for series in run.series}
+    by_name = {series.player: series for series in held}
     matching = [
         series
-        for series in run.series
+        for series in held
         if (not ends or series.rules in ends) and (not draws or series.draw in draws)
     ]
-    for spec in players or dict.fromkeys(series.player for series in matching or run.series):
-        stored = by_name.get(spec) if isinstance(spec, str) else None
-        if stored and is_plugin(run, stored):
+    for spec in players or dict.fromkeys(series.player for series in matching or held):
+        name = stored_name(spec, held) if isinstance(spec, str) else None
+        stored = by_name[name] if name else None
+        if stored and name not in run.live_players and is_plugin(run, stored):
             notify(f"Running the code of the plug-in {stored.player!r}, as the run kept it.")
-        player = stored_player(run, stored) if stored else load_player(spec)
+        player = stored_player(run, stored) if stored else _outsider(spec, list(by_name))
         own = [series for series in matching if series.player == player.name]
         if own and not stored and player.identity not in {series.identity for series in own}:
             notify(
@@ -132,11 +153,18 @@ def _games_of_run(
             )
         variants = (
             Variant(end, rule)
-            for series in own or matching or run.series
+            for series in own or matching or held
             for end in ends or [series.rules]
             for rule in draws or [series.draw]
         )
         yield from ((player, variant) for variant in dict.fromkeys(variants))
+
+
+def _outsider(spec: str | Player, insiders: list[str]) -> Player:
+    try:
+        return load_player(spec)
+    except InputError as error:
+        raise type(error)(f"{error} The run's own players are: {', '.join(insiders)}.") from None
 
 
 def _play(deal: int | Position, deck: Deck, player: Player, variant: Variant) -> Replay:

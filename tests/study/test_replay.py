@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from golfsim.analysis.results import load
 from golfsim.errors import InputError
 from golfsim.game.decks import deal
 from golfsim.game.notices import InputNotice
@@ -102,3 +103,28 @@ def test_a_plugin_replays_as_the_run_kept_it(tmp_path):
             assert replay(row.deal, run=results.folder).outcome == (row.strokes, row.stock_left)
     with pytest.warns(InputNotice, match="differs from the run's"):
         replay(1, f"{plugin}:low", run=results.folder)
+
+
+def test_results_in_memory_replay_their_own_games():
+    results = run(deals=20, seed=5, rules="strict,wrap", player="random,careless(miss=0.3)")
+    for row in results.games(deals=range(7, 9)).itertuples():
+        game = replay(row.deal, row.player, row.rules, run=results)
+        assert game.outcome == (row.strokes, row.stock_left)
+    chosen = results.select("careless(miss = .3)", "wrap")
+    assert replay(7, run=chosen).moves == replay(7, "careless(miss=0.3)", "wrap", seed=5).moves
+    with pytest.raises(InputError, match="own players are: random, careless"):
+        replay(7, "nobody", run=results)
+
+
+def test_results_of_several_runs_must_be_narrowed_to_one(tmp_path):
+    for seed, player in enumerate(["first", "tallest"]):
+        run(deals=5, seed=seed, rules="wrap", player=player, out=tmp_path / player)
+    both = load(tmp_path.iterdir())
+    with pytest.raises(InputError, match="several runs"):
+        replay(3, "tallest", run=both)
+    assert replay(3, run=both.select("tallest")).deck.seed == 1
+
+
+def test_a_file_name_is_not_a_deal():
+    with pytest.raises(InputError, match="read_board"):
+        replay("board.txt")

@@ -24,6 +24,14 @@ _FACE_DOWN = re.compile(
     r"(?:(?P<count>\d\d?)(?: cards?)?(?: left)?)?[ ,]*(?:face.down|unknown|hidden|\?[? ,]*)?",
     re.IGNORECASE,
 )
+# Remarks are ignored, but one that says the cards run the other way must not be.
+_STOCK_BACKWARDS = re.compile(
+    r"\b(?:revers\w*|right to left|bottom (?:to top|(?:card )?first)"
+    r"|(?:top|next)(?: card)?(?: is)? (?:last|at the end|on the right)"
+    r"|last(?: card)?(?: is)?(?: drawn)? (?:first|next|on top))",
+    re.IGNORECASE,
+)
+_COLUMNS_BACKWARDS = re.compile(r"\b(?:exposed|playable)(?: cards?)? first", re.IGNORECASE)
 # These also head titles: "Hole 3", "Deck: pysol", "Draw: any".
 _LOOSE_NAMES = ("hole", "top", "deck", "draw")
 
@@ -51,6 +59,8 @@ class _Reader:
     def read(self, number: int, line: str) -> None:
         if self._read_pile(number, line):
             return
+        if remark := _COLUMNS_BACKWARDS.search(line):
+            raise _backwards(number, remark[0], "each column with its exposed card last")
         open_pile, self.open_pile = self.open_pile, ""
         if match := _EMPTY_COLUMNS.fullmatch(line):
             self.empty = sorted(set(map(int, re.findall("[1-7]", match["numbers"]))))
@@ -92,8 +102,22 @@ class _Reader:
                 self.board.piles[pile] = []
         else:
             self.board.piles[pile] = written_cards(words, number)
+            if pile == "stock":
+                self._check_stock(number, line, size)
         self.open_pile = pile if pile in self.board.piles else ""
         return True
+
+    def _check_stock(self, number: int, line: str, listed: str) -> None:
+        """Look for signs that the cards listed are not the whole stock in draw order."""
+        if remark := _STOCK_BACKWARDS.search(line):
+            raise _backwards(number, remark[0], "the stock with the next card to be drawn first")
+        if listed.endswith("...") and 0 < len(self.board.piles["stock"]) < STOCK_SIZE:
+            raise InputError(
+                f"Line {number}: the stock trails off. List all of it; or for `odds`, list its "
+                "cards in any order after 'Unseen:'."
+            )
+        if listed.isdigit() and len(self.board.piles["stock"]) == 1:
+            self.board.guesses.append(f"Line {number}: {listed} was taken as a card, not a count.")
 
     def _has_suits(self) -> bool:
         return any(word.has_suit for line in self.text for word in split_words(line))
@@ -138,7 +162,7 @@ class _Reader:
             )
         if "[START BOARD]" in self.text:  # black-hole-solver leaves an empty stock out.
             self.board.piles.setdefault("stock", [])
-        self.board.guesses = [f"Line {number} was skipped as a title." for number in self.titles]
+        self.board.guesses += [f"Line {number} was skipped as a title." for number in self.titles]
         columns = find_columns(self.lines, self.heading, self.empty) or self._with_blank_columns()
         if not columns:
             raise self._miscounted()
@@ -178,6 +202,10 @@ class _Reader:
         else:
             remedy = "Add each missing column, or a line with only ':' for an empty one."
         return InputError(" ".join([f"{found}; Golf has {COLUMNS}.", remedy, *self.board.guesses]))
+
+
+def _backwards(number: int, remark: str, wanted: str) -> InputError:
+    return InputError(f"Line {number} says {remark!r}. List {wanted}, and take that remark out.")
 
 
 def _words(text: str) -> list[Word]:

@@ -16,7 +16,7 @@ from golfsim.game.position import Position
 from golfsim.text import read_text
 
 MAX_BOARD_BYTES = 65_536
-BOARD_STYLES = ("text", "json", "screen")
+BOARD_FORMATS = ("text", "json", "screen")
 
 _COMMENT_OR_FENCE = re.compile(r"^[ \t]*(?://|#|```).*", re.MULTILINE)
 
@@ -65,22 +65,22 @@ def _read(text: str) -> tuple[Position, list[str]]:
     return board.position()
 
 
-def format_board(position: Position, style: str = "text") -> str:
+def format_board(position: Position, format: str = "text") -> str:
     """A position as the text of a board file.
 
-    black-hole-solver reads the style `text`, and Solvitaire `json`. Both need suits, so a card
+    black-hole-solver reads the format `text`, and Solvitaire `json`. Both need suits, so a card
     without one is given a suit that is free. `screen` is rows, as a person sees them.
 
     >>> from golfsim.game.decks import deal
     >>> format_board(deal(10, deck="pysol")).splitlines()[1:3]
     ['Foundations: QS', '5S JH 3S QH KC']
     """
-    if style not in BOARD_STYLES:
-        raise unknown_name("board style", style, BOARD_STYLES)
-    if style == "screen":
+    if format not in BOARD_FORMATS:
+        raise unknown_name("board format", format, BOARD_FORMATS)
+    if format == "screen":
         return draw_text(position) + "\n"
     position = _with_suits(position)
-    if style == "json":
+    if format == "json":
         return json.dumps(board_json(position)) + "\n"
     lines = [stock_line(position, "Talon"), f"Foundations: {position.foundation}"]
     lines += map(spell, position.columns)

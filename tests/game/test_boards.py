@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from golfsim.errors import InputError
 from golfsim.game.boards import (
-    BOARD_STYLES,
+    BOARD_FORMATS,
     MAX_BOARD_BYTES,
     format_board,
     parse_board,
@@ -250,14 +250,14 @@ def test_binary_and_huge_files(tmp_path, data, cause):
         read_board(tmp_path / "board")
 
 
-@given(positions(), st.sampled_from(BOARD_STYLES), st.booleans())
+@given(positions(), st.sampled_from(BOARD_FORMATS), st.booleans())
 @settings(max_examples=200)
 def test_written_boards_read_back_equal(position, style, known):
     position = replace(position, stock_order_known=known or len(position.stock) < 2)
     assert read(format_board(position, style))[0] == position
 
 
-@given(positions(), st.sampled_from(BOARD_STYLES))
+@given(positions(), st.sampled_from(BOARD_FORMATS))
 def test_boards_without_suits_read_back(position, style):
     *columns, (foundation,), stock = ranks(position)
     bare = type(position).from_ranks(columns, foundation, stock)
@@ -309,3 +309,28 @@ def test_positions_draw_themselves():
     assert read(str(DEAL))[0] == DEAL
     faces = re.findall(r">(\w+[♣♦♥♠])<", DEAL._repr_html_())
     assert faces == [str(card)[0].replace("T", "10") + SYMBOLS[card.suit] for card in DEAL.cards]
+
+
+@pytest.mark.parametrize(
+    ("label", "cause"),
+    [
+        ("Stock (top card last):", "Line 1 says 'top card last'"),
+        ("Stock (reversed):", "Line 1 says 'reversed'"),
+        ("Stock (last card is drawn first):", "next card to be drawn first"),
+        ("Columns, exposed card first\nStock:", "exposed card last"),
+    ],
+)
+def test_a_remark_that_the_cards_run_backwards_is_not_ignored(label, cause):
+    text = format_board(deal(10))
+    assert parse_board(text.replace("Talon:", "Stock (top card first):")) == deal(10)
+    with pytest.raises(InputError, match=cause):
+        parse_board(text.replace("Talon:", label))
+
+
+def test_part_of_a_stock_is_not_taken_for_all_of_it():
+    rest = "\nFoundation: Q\n5 J\nEmpty columns: 2 3 4 5 6 7"
+    with pytest.raises(InputError, match="Line 1: the stock trails off"):
+        parse_board("Stock: 3 4 J…" + rest)
+    notices = []
+    assert len(parse_board("Stock: 9" + rest, notify=notices.append).stock) == 1
+    assert "Line 1: 9 was taken as a card, not a count." in notices

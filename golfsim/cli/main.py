@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from golfsim.errors import InputError
+from golfsim.errors import InputError, unknown_name
 from golfsim.version import __version__
 
 # Each is the `command` of the module of that name, in the order that help lists them.
@@ -30,6 +30,11 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"golfsim.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            raise unknown_name("command", args[0], COMMANDS)
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

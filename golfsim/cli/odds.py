@@ -19,6 +19,15 @@ if TYPE_CHECKING:
 _QUIET_SECONDS, _LINE_SECONDS = 2, 5
 
 
+def _gigabytes(
+    context: click.Context, parameter: click.Parameter, text: str | None
+) -> float | None:
+    try:
+        return None if text is None else float(text.upper().removesuffix("GB").removesuffix("G"))
+    except ValueError:
+        raise click.BadParameter(f"write gigabytes, like 4 or 0.5GB, not {text!r}.") from None
+
+
 @click.command(short_help="Find the exact odds of a board, with the stock hidden.")
 @board_options
 @deals_file_option
@@ -33,7 +42,7 @@ _QUIET_SECONDS, _LINE_SECONDS = 2, 5
 )
 @click.option(
     "--max-memory",
-    type=float,
+    callback=_gigabytes,
     metavar="GB",
     help="Refuse work that needs more gigabytes.  [default: what is available]",
 )

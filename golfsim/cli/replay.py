@@ -1,6 +1,7 @@
 """`golfsim replay`: one game, move by move, against perfect play."""
 
 import json
+from pathlib import Path
 
 import click
 
@@ -11,6 +12,7 @@ from golfsim.cli.board_options import (
     print_notice,
 )
 from golfsim.cli.options import draw_option, format_option, listed, rules_option
+from golfsim.errors import InputError
 
 
 @click.command(short_help="Step through a player's game, marking the costly moves.")
@@ -52,6 +54,8 @@ def command(
       golfsim replay --deck pysol --deal 10 --player tallest --rules wrap
       golfsim replay --run results/mine --deal 4711 --player random
     """
+    if board and not board.isdecimal() and Path(board).is_dir():
+        raise InputError(f"{board} is a folder. To replay a run's game: --run {board} --deal N.")
     chosen = board_or_number(board, deal, deck, deals_file, run)
 
     from golfsim.study.replay import replay_each

@@ -61,7 +61,7 @@ def chosen_deck(
 ) -> Deck:
     """The deck that a user's options name, where None is an option not given."""
     if deals_file is None:
-        return Deck("golfsim" if deck is None else deck, seed or 0)
+        return Deck("golfsim" if deck is None else str(deck).strip().lower(), seed or 0)
     if deck not in (None, LISTED_DECK):
         raise InputError("A file of deals takes the place of a deck. Give one or the other.")
     return Deck(LISTED_DECK, seed or 0, read_deal_list(deals_file, notify=notify))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from golfsim.analysis.catalog import Selector
+from golfsim.analysis.catalog import Names, Selector
 from golfsim.analysis.intervals import Estimate, mean_interval
 from golfsim.analysis.pairs import describe
 from golfsim.analysis.results import Results
@@ -114,6 +114,9 @@ def usual_target(holes: int, scoring: str) -> int:
 
 def round_summary(
     results: Results,
+    player: Names = None,
+    rules: Names = None,
+    draw: Names = None,
     *,
     holes: int = 9,
     scoring: str = "strokes",
@@ -134,7 +137,7 @@ def round_summary(
     """
     target = usual_target(holes, scoring) if target is None else target
     rows = []
-    for series in results.scored():
+    for series in results.select(player, rules, draw).scored():
         totals = RoundTotals(results, series, holes, scoring)
         row = {
             **_round_columns(totals),

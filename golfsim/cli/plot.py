@@ -23,7 +23,7 @@ KINDS = {
     "distribution": ("scoring",),
     "cumulative": ("scoring",),
     "win-rates": ("claimed",),
-    "differences": ("baseline", "measure", "player", "rules", "draw"),
+    "differences": ("baseline", "measure"),
     "convergence": (),
     "rounds": ("scoring", "holes", "target"),
 }
@@ -90,12 +90,12 @@ def command(
     from golfsim.study.claim_data import claimed_bands
 
     results = load(*folders)
-    selection = results.select(options["player"], options["rules"], options["draw"])
-    print_notices(selection.notices())
+    choice = {name: options[name] for name in ("player", "rules", "draw")}
+    print_notices(results.select(**choice).notices())
     options["claimed"] = None if no_claims else claimed_bands()
     for kind, file in files.items():
-        source = results if kind == "differences" else selection  # Its baseline may be unselected.
-        click.echo(save_plot(source, file, kind, **{name: options[name] for name in KINDS[kind]}))
+        own = {name: options[name] for name in KINDS[kind]}
+        click.echo(save_plot(results, file, kind, **choice, **own))
 
 
 def _refuse_unused(kinds: list[str]) -> None:

@@ -120,3 +120,23 @@ def test_a_plot_that_leaves_panels_out_says_so(caplog):
 def test_too_many_rows_are_refused():
     with pytest.raises(InputError, match="limit is 100"):
         figure(results_of({f"player {n}": [1] for n in range(101)}), "win-rates")
+
+
+@pytest.mark.parametrize("kind", ["distribution", "differences"])
+def test_a_saved_plot_can_be_narrowed(kind, tmp_path):
+    file = save_plot(results_of(GRID), tmp_path / "a.svg", kind, player="poor", rules="wrap")
+    assert "poor" in file.read_text("utf-8")
+    assert "strict" not in file.read_text("utf-8")
+
+
+def test_differences_can_be_plotted_straight_from_results(ax):
+    plot_differences(results_of(GRID), "wrap", ax=ax)
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["poor"]
+
+
+def test_an_interval_that_all_but_reaches_zero_does_not_stretch_the_axis(ax, monkeypatch):
+    results = results_of({"good": scores_around(3, 3000)})
+    summary = results.summary().assign(win_rate_low=1e-100)
+    monkeypatch.setattr(type(results), "summary", lambda self: summary)
+    left, right = plot_win_rates(results, ax=ax).get_xlim()
+    assert 0.01 < left < summary.win_rate[0] < right < 0.9

@@ -122,3 +122,8 @@ def test_a_scorecard_is_the_games_that_were_played():
         strokes = 35 - (len(moves) - draws)
         assert row.score == (strokes or draws - 16)
         assert (row.tier == "hole-in-one") == (strokes == 0)
+
+
+def test_a_summary_of_rounds_can_be_narrowed():
+    results = results_of({"a": scores_around(9, 200), "b": scores_around(5, 200)})
+    assert round_summary(results, "b").equals(round_summary(results.select("b")))

@@ -6,9 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from golfsim.analysis.comparison import Comparison
+from golfsim.analysis.comparison import Comparison, compare
 from golfsim.analysis.comparison_text import comparison_title
 from golfsim.analysis.plots import style
+from golfsim.analysis.results import Results
 from golfsim.analysis.summary import is_fair_optimum
 from golfsim.analysis.wording import confidence_text, counted, estimate_in, estimate_text
 from golfsim.errors import InputError, unknown_name
@@ -21,7 +22,7 @@ MEASURES = {
 
 
 def plot_differences(
-    comparison: Comparison,
+    comparison: Comparison | Results,
     rules: str | None = None,
     draw: str | None = None,
     *,
@@ -31,6 +32,7 @@ def plot_differences(
     """Each paired difference in `wins` or `strokes`, with its interval.
 
     Between players, the ceilings are stated rather than drawn, since they would dwarf the rest.
+    Results are first compared with their default baseline.
 
     >>> import golfsim
     >>> results = golfsim.run(deals=1000, rules="wrap", players=["first", "tallest"])
@@ -38,6 +40,8 @@ def plot_differences(
     """
     if measure not in MEASURES:
         raise unknown_name("measure", measure, MEASURES)
+    if isinstance(comparison, Results):
+        comparison = compare(comparison)
     (column, axis_label), scale = MEASURES[measure], 100 if measure == "wins" else 1
     every = [
         row

@@ -13,6 +13,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from golfsim.analysis.catalog import Names
 from golfsim.analysis.comparison import compare
 from golfsim.analysis.files import write_whole
 from golfsim.analysis.plots import style
@@ -45,12 +46,19 @@ Panels = tuple[list[Callable[..., Axes]], tuple[float, float]]
 
 
 def save_plot(
-    results: Results, path: str | PathLike[str], kind: str = "distribution", **options: Any
+    results: Results,
+    path: str | PathLike[str],
+    kind: str = "distribution",
+    *,
+    player: Names = None,
+    rules: Names = None,
+    draw: Names = None,
+    **options: Any,
 ) -> Path:
-    """Draw every series of some results, in as many panels as it takes, as PNG, SVG or PDF.
+    """Draw every series, or those chosen, in as many panels as it takes, as PNG, SVG or PDF.
 
     `kind` is distribution, cumulative, win-rates, differences, convergence or rounds. `options`
-    go to its plot function; differences also takes the `baseline` and `player` of `compare`.
+    go to its plot function; differences also takes the `baseline` of `compare`.
 
     >>> import golfsim
     >>> save_plot(golfsim.run(deals=1000, players="tallest"), "rates.svg", "win-rates").name
@@ -60,6 +68,10 @@ def save_plot(
     picture_format = file.suffix.lower().removeprefix(".")
     if picture_format not in _METADATA:
         raise InputError(f"Cannot tell the format of {file}. End its name in .png, .svg or .pdf.")
+    if kind == "differences":  # Its baseline need not be among those chosen.
+        options |= {"player": player, "rules": rules, "draw": draw}
+    else:
+        results = results.select(player, rules, draw)
     data = BytesIO()
     with rc_context({"svg.hashsalt": "golfsim", "pdf.fonttype": 42}):
         figure(results, kind, **options).savefig(

@@ -83,9 +83,11 @@ def _level(row: Row) -> int:
 
 
 def _ends(row: Row) -> list[float]:
-    """The ends of an interval that a log-odds axis can show."""
-    ends = [end for end in (row["win_rate_low"], row["win_rate_high"]) if 0 < end < 1]
-    return ends or [min(max(row["win_rate"], 0.001), 0.999)]
+    """What a log-odds axis must show of a rate. An end next to 0 or 1 runs off the axis."""
+    rate = row["win_rate"]
+    points = (row["win_rate_low"], rate, row["win_rate_high"])
+    ends = [each for each in points if rate / 100 < each < 1 - (1 - rate) / 100]
+    return ends or [min(max(rate, 0.001), 0.999)]
 
 
 def _position(row: Row) -> float:

@@ -11,6 +11,7 @@ from scipy.special import betainc, stdtr
 from golfsim.analysis.intervals import critical_value
 
 POWER = 0.8
+FEWEST_NEEDED = 100  # Below this, intervals are wider than the variance alone would make them.
 
 
 def mcnemar(only_a: int, only_b: int) -> float:
@@ -49,13 +50,13 @@ def holm(p_values: Sequence[float]) -> list[float]:
 def deals_to_resolve(differences: ArrayLike, counts: ArrayLike, confidence: float) -> int | None:
     """About how many deals would detect the mean difference seen, four times in five.
 
-    It is None if no difference was seen, and never less than twice the deals played.
+    It is None if no difference was seen, and never less than twice the deals played, or 100.
     """
     size, mean, variance = _moments(differences, counts)
     if not mean:
         return None
     reach = critical_value(confidence) + NormalDist().inv_cdf(POWER)
-    needed = max(reach**2 * variance / mean**2, 2 * size)
+    needed = max(reach**2 * variance / mean**2, 2 * size, FEWEST_NEEDED)
     unit = 10 ** max(floor(log10(needed)) - 1, 0)
     return ceil(needed / unit) * unit
 

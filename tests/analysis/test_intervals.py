@@ -168,3 +168,4 @@ def test_the_deals_needed_do_resolve_four_times_in_five():
     power = np.mean([mcnemar(c[0], c[2]) < 0.05 for c in draws(needed, seen / seen.sum())])
     assert 0.76 < power < 0.85
     assert deals_to_resolve([-1, 0, 1], [5, 100, 5], 0.95) is None
+    assert deals_to_resolve([-7, -4], [2, 1], 0.95) == 100

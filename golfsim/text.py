@@ -39,7 +39,7 @@ def parse_count(value: object, what: str = "count") -> int:
             return int(count)
     raise InputError(
         f"The {what} must be a whole number of at least 1, not {value!r}. "
-        "Write it like 5000, 10,000,000, 1e7, 250k, 10M or 1B."
+        "Write it like 9; a large one may be 250k, 10M, 1e7 or 10,000,000."
     )
 
 

@@ -126,7 +126,9 @@ def _print_terminal(
     columns = [name for name in (rows[0] if rows else ()) if name not in _HEADING_COLUMNS]
     widths = {name: max(map(cell_len, [name, *(row[name] for row in rows)])) for name in columns}
     for page in _pages(widths, console.width, breaks):
-        lines += [("", "")] * bool(lines) + _page_lines(rows, {name: widths[name] for name in page})
+        table = _page_lines(rows, {name: widths[name] for name in page})
+        if len(table) > 1 or not lines:  # Not a header with nothing beneath it.
+            lines += [("", "")] * bool(lines) + table
     if title:
         console.print(title, end="\n\n", style="bold")
     for line, style in lines:

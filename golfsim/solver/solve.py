@@ -35,6 +35,8 @@ def solve(position: Position, rules: str = "strict", draw: str = "any") -> Solut
     Outcome(strokes=0, stock_left=0)
     """
     variant = Variant(rules, draw)
+    if not isinstance(position, Position):
+        raise InputError(f"Give a position, from `deal` or `read_board`, not {position!r}.")
     if not position.stock_order_known:
         raise InputError(
             "Perfect play needs the order of the stock, and this board does not give it. "

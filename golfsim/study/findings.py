@@ -33,7 +33,7 @@ _FORMS: dict[str, Callable[[Estimate], str]] = {
     "with wrap": _percent_text,
     "wins gained": partial(estimate_text, percent=True, signed=True),
     "strokes saved": partial(estimate_text, signed=True),
-    "win ratio": estimate_text,
+    "win ratio": plus_minus_text,
     "chance": chance_text,
     "median strokes": lambda median: f"{median.value:g} ({median.low:g} to {median.high:g})",
 }

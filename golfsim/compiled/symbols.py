@@ -20,6 +20,9 @@ MODULAR = ("add", "sub", "mul", "and_", "or_", "xor")
 decide: ContextVar[Callable[["Symbol"], bool]] = ContextVar("decide")
 """Who answers when an `if` asks a symbol for its truth. See `tracing`."""
 
+met_numpy: ContextVar[bool] = ContextVar("met_numpy", default=False)
+"""Whether a truth may now be numpy's, which adds as `or` and inverts as `not`."""
+
 
 class NotVectorisable(BaseException):
     """The code cannot run in lanes. It passes any `except Exception` in the code being traced."""
@@ -90,6 +93,11 @@ class Symbol:
     def __int__(self) -> int:
         return self.__index__()
 
+    def __str__(self) -> str:
+        raise NotVectorisable("it turns a number into text")
+
+    __repr__ = __str__
+
     def __lt__(self, other: Any) -> "Symbol":
         return _less(self, symbol(math.ceil(other) if isinstance(other, float) else other))
 
@@ -117,6 +125,7 @@ class Symbol:
         return self
 
     def __invert__(self) -> "Symbol":
+        _refuse_numpy_truths(self)
         return _subtract(symbol(-1), self)
 
     def __abs__(self) -> "Symbol":
@@ -153,6 +162,8 @@ def symbol(value: Any) -> Symbol:
     """A symbol for a symbol, an integer or a boolean."""
     if isinstance(value, Symbol):
         return value
+    if isinstance(value, np.int64 | np.bool_):
+        met_numpy.set(True)
     if isinstance(value, int | np.int64 | np.bool_):
         return Symbol("constant", (), int(value), int(value))
     if isinstance(value, float):
@@ -214,11 +225,18 @@ def _by_corners(name: str, left: Symbol, right: Symbol) -> Symbol:
     return Symbol(name, (left, right), min(corners), max(corners))
 
 
+def _refuse_numpy_truths(*operands: Symbol) -> None:
+    if met_numpy.get() and all(each.bits == 1 for each in operands):
+        raise NotVectorisable("it uses numpy and adds up truths")
+
+
 def _add(left: Symbol, right: Symbol) -> Symbol:
+    _refuse_numpy_truths(left, right)
     return _by_corners("add", left, right)
 
 
 def _subtract(left: Symbol, right: Symbol) -> Symbol:
+    _refuse_numpy_truths(left, right)
     return _by_corners("sub", left, right)
 
 

@@ -1,6 +1,7 @@
 """Turn a function with branches into one branch-free expression, by running every path."""
 
 from collections.abc import Callable
+from contextvars import copy_context
 from typing import Any, NamedTuple
 
 from golfsim.compiled.symbols import NotVectorisable, Symbol, decide, select, symbol
@@ -19,9 +20,6 @@ class Traced(NamedTuple):
 class _Fork(BaseException):
     """The function asked a question that this path has not yet answered."""
 
-    def __init__(self, condition: Symbol) -> None:
-        self.condition = condition
-
 
 def trace(function: Callable[[], Any]) -> Traced:
     """The result of a pure function of symbols, which returns an integer or None."""
@@ -29,12 +27,9 @@ def trace(function: Callable[[], Any]) -> Traced:
 
     def explore(answers: dict[str, bool]) -> Traced:
         nonlocal paths
-        try:
-            result = _run(function, answers)
-        except _Fork as fork:
-            condition = fork.condition
-        else:
-            return Traced(symbol(0 if result is None else result), symbol(result is None))
+        condition = copy_context().run(_run, function, answers)
+        if isinstance(condition, Traced):
+            return condition
         paths += 1
         if paths > MAX_PATHS:
             raise NotVectorisable(f"it has more than {MAX_PATHS} paths through its branches")
@@ -47,17 +42,36 @@ def trace(function: Callable[[], Any]) -> Traced:
     return explore({})
 
 
-def _run(function: Callable[[], Any], answers: dict[str, bool]) -> Any:
+def _is_last_value(condition: Symbol, answers: dict[str, bool]) -> bool:
+    """Whether this asks if a symbol has the only value left to it, as a dictionary does."""
+    if condition.operation != "eq":
+        return False
+    asked, value = condition.operands
+    others = (asked == other for other in range(asked.low, asked.high))
+    return value.constant == asked.high and all(
+        answers.get(other.digest) is False for other in others
+    )
+
+
+def _run(function: Callable[[], Any], answers: dict[str, bool]) -> Traced | Symbol:
+    """The function's result on one path, or else the first question that is still open."""
+    unanswered = []  # Kept apart from the exception, which numpy swallows when it takes an index.
+
     def answer(condition: Symbol) -> bool:
+        if _is_last_value(condition, answers):
+            return True
         if condition.digest not in answers:
-            raise _Fork(condition)
+            unanswered.append(condition)
+            raise _Fork
         return answers[condition.digest]
 
-    token = decide.set(answer)
+    decide.set(answer)
     try:
-        return function()
-    except Exception as error:
-        # The path may be one that no game takes; a slower engine finds out.
-        raise NotVectorisable(f"tracing it raised {type(error).__name__}") from error
-    finally:
-        decide.reset(token)
+        result = function()
+    except (Exception, _Fork) as error:
+        if not unanswered:
+            # The path may be one that no game takes; a slower engine finds out.
+            raise NotVectorisable(f"tracing it raised {type(error).__name__}") from error
+    if unanswered:
+        return unanswered[0]
+    return Traced(symbol(0 if result is None else result), symbol(result is None))

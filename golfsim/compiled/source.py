@@ -1,45 +1,59 @@
-"""A user's function, with everything of the user's that it reads, written out as one module.
-
-The text serves twice: its hash identifies the function's behaviour, and it lets a function from
-a notebook cell be run again later. Comments and layout are not part of it.
-"""
+"""What a function's code says and reads, and whether it is the user's or a library's."""
 
 import ast
 import dis
+import functools
 import inspect
+import linecache
 import sys
 import sysconfig
-import textwrap
+import warnings
 from collections.abc import Iterator
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
-import cloudpickle
-import numpy as np
-
-_LIBRARY_FOLDERS = [Path(__file__).parents[1], Path(sysconfig.get_path("stdlib"))]
+_PACKAGE = Path(__file__).parents[1]
+_LIBRARY_FOLDERS = [_PACKAGE, Path(sysconfig.get_path("stdlib"))]
 _LIBRARY_NAMES = {"site-packages", "dist-packages"}
+_PADDING = {"PUSH_NULL", "EXTENDED_ARG", "NOP"}
+CachedFunction = type(functools.cache(len))
 
 
-def is_library(value: Any) -> bool:
-    """Whether a module, class or function belongs to Python, golfsim or an installed package."""
+def package_of(value: Any) -> str:
+    """The top-level package of a module, class or function."""
+    name = value.__name__ if isinstance(value, ModuleType) else value.__module__
+    return (name or "").partition(".")[0]
+
+
+def is_library(value: Any, home: str = "") -> bool:
+    """Whether a module, class or function belongs to Python, golfsim or an installed package.
+
+    `home` is the package of a plug-in, which is the user's own even if it is installed.
+    """
     module = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__ or "")
-    if module is None or module.__name__ == "__main__":
+    if module is None or module.__name__ == "__main__" or package_of(module) == home != "golfsim":
         return False
     file = getattr(module, "__file__", None)
     if file is None:
-        return module.__name__.partition(".")[0] in sys.stdlib_module_names
+        return package_of(module) in sys.stdlib_module_names
     return is_library_file(file)
 
 
+@functools.cache
 def is_library_file(file: str) -> bool:
     """The same, for the name of a source file."""
     if file.startswith("<frozen"):
         return True
     path = Path(file).absolute()
-    return bool(_LIBRARY_NAMES & set(path.parts)) or any(map(path.is_relative_to, _LIBRARY_FOLDERS))
+    return is_installed_file(file) or any(map(path.is_relative_to, _LIBRARY_FOLDERS))
+
+
+def is_installed_file(file: str) -> bool:
+    """Whether a file is of an installed package other than golfsim."""
+    path = Path(file).absolute()
+    return bool(_LIBRARY_NAMES & set(path.parts)) and not path.is_relative_to(_PACKAGE)
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
@@ -49,126 +63,75 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
             yield from _nested(constant)
 
 
+@functools.cache
+def instructions(code: CodeType) -> tuple[tuple[str, Any], ...]:
+    """A function's steps and those of the functions in it, the same wherever it was compiled."""
+    found: list[tuple[str, Any]] = []
+    for part in _nested(code):
+        steps = [each for each in dis.get_instructions(part) if each.opname not in _PADDING]
+        found.append(("ARGUMENTS", part.co_varnames[: part.co_argcount + part.co_kwonlyargcount]))
+        for step in steps:
+            argument = step.argval
+            if step.opcode in dis.hasjrel:
+                argument = sum(each.offset < step.argval for each in steps)
+            elif step.opcode in dis.hasconst:
+                constant = part.co_consts[step.arg or 0]
+                argument = constant.co_name if isinstance(constant, CodeType) else constant
+            # Which of the two is used depends on whether the same cell has the import.
+            found.append((step.opname.replace("LOAD_METHOD", "LOAD_ATTR"), argument))
+    return tuple(found)
+
+
+def arguments_of(code: CodeType, *operations: str) -> set[str]:
+    """The names that a function's code gives to some kinds of instruction."""
+    return {argument for operation, argument in instructions(code) if operation in operations}
+
+
 def global_names(code: CodeType) -> set[str]:
-    """The global names that a function's code reads."""
-    instructions = (each for part in _nested(code) for each in dis.get_instructions(part))
-    return {each.argval for each in instructions if each.opname == "LOAD_GLOBAL"}
+    return arguments_of(code, "LOAD_GLOBAL")
 
 
-@cache
-def source_of(code: CodeType) -> str | None:
-    """A function's text. Remembered, since its file may be edited after it was loaded."""
+def attribute_names(code: CodeType) -> set[str]:
+    return arguments_of(code, "LOAD_ATTR", "IMPORT_FROM")
+
+
+def outer_values(function: Any) -> dict[str, Any]:
+    """The globals and closure variables that a function reads, in order of name."""
+    code, names = function.__code__, function.__globals__
+    values = {name: names[name] for name in global_names(code) & names.keys()}
+    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # Not assigned yet.
+            values[name] = cell.cell_contents
+    return dict(sorted(values.items()))
+
+
+def unwrapped(value: Any) -> Any:
+    """The plain function behind one that is jitted or cached; anything else as it is."""
+    if isinstance(value, CachedFunction):
+        return value.__wrapped__
+    return value.py_func if inspect.isfunction(getattr(value, "py_func", None)) else value
+
+
+@functools.cache
+def definition_of(code: CodeType) -> ast.FunctionDef | None:
+    """A function's syntax tree, which callers must not change.
+
+    None for a lambda, for code typed at a prompt, and if the file was edited after it was loaded.
+    """
+    linecache.checkcache(code.co_filename)
     try:
-        text = textwrap.dedent(inspect.getsource(code))
-        definition = ast.parse(text).body[0]
-    except (OSError, SyntaxError):
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse("".join(linecache.getlines(code.co_filename)))
+            module = compile(tree, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    except SyntaxError:
         return None
-    return text if isinstance(definition, ast.FunctionDef) and code.co_name != "<lambda>" else None
-
-
-def _literal(value: Any) -> str:
-    """An expression for a value, the same in every process where that can be had."""
-    if value is None or type(value) in (bool, int, str, bytes, range):
-        return repr(value)
-    if type(value) is float:
-        return repr(value) if np.isfinite(value) else f"float('{value}')"
-    if type(value) in (list, tuple, set, frozenset):
-        items = [_literal(item) for item in value]
-        ordered = sorted(items) if isinstance(value, set | frozenset) else items
-        return f"{type(value).__name__}([{', '.join(ordered)}])"
-    if type(value) is dict:
-        return f"dict({_literal(list(value.items()))})"
-    if type(value) is np.ndarray and value.dtype.kind in "biuf":
-        return f"__import__('numpy').array({_literal(value.tolist())}, {value.dtype.name!r})"
-    return f"__import__('pickle').loads({cloudpickle.dumps(value)!r})"
-
-
-class Standalone:
-    """The module `text` that defines a function as `name`, and the user's `modules` it draws on."""
-
-    def __init__(self, function: Any, name: str) -> None:
-        self.modules: set[ModuleType] = set()
-        self._statements: list[str] = []
-        self._seen: set[tuple[str, int]] = set()
-        self._define_function(name, function)
-        self.text = "\n\n".join(self._statements) + "\n"
-
-    def _define(self, name: str, value: Any, attributes: set[str]) -> None:
-        if (name, id(value)) in self._seen and not isinstance(value, ModuleType):
-            return
-        self._seen.add((name, id(value)))
-        function = getattr(value, "py_func", value)  # What the user has jitted counts as source.
-        if isinstance(value, ModuleType):
-            self._define_module(name, value, attributes)
-        elif callable(function) and hasattr(function, "__qualname__") and _importable(function):
-            self._statements.append(f"from {function.__module__} import {value.__name__} as {name}")
-        elif isinstance(function, FunctionType):
-            self._define_function(name, function)
-        else:
-            self._note_module(value if isinstance(value, type) else type(value))
-            self._statements.append(f"{name} = {_literal(value)}")
-
-    def _define_module(self, name: str, module: ModuleType, attributes: set[str]) -> None:
-        if not is_library(module):
-            self.modules.add(module)
-            for attribute in sorted(attributes & vars(module).keys()):
-                self._define(
-                    f"{name}_{attribute}", vars(module)[attribute], attributes - {attribute}
-                )
-        self._statements.append(f"import {module.__name__} as {name}")
-
-    def _define_function(self, name: str, function: Any) -> None:
-        self._note_module(function)
-        self._seen.add((name, id(function)))
-        code = function.__code__
-        attributes = {attribute for part in _nested(code) for attribute in part.co_names}
-        cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
-        used = {
-            each: function.__globals__[each]
-            for each in global_names(code) & function.__globals__.keys()
-        }
-        used |= {each: cell.cell_contents for each, cell in cells}
-        for each in sorted(used):
-            self._define(each, used[each], attributes)
-        source = source_of(code)
-        self._statements.append(
-            f"{name} = {_from_bytecode(function)}"
-            if source is None
-            else _plain(source, name, function)
-        )
-
-    def _note_module(self, value: Any) -> None:
-        module = sys.modules.get(value.__module__)
-        if module is not None and module.__name__ != "__main__" and not is_library(module):
-            self.modules.add(module)
-
-
-def _importable(value: Any) -> bool:
-    return (
-        getattr(value, "__module__", None) is not None
-        and value.__qualname__.isidentifier()
-        and is_library(value)
-    )
-
-
-def _plain(source: str, name: str, function: Any) -> str:
-    """A definition with its defaults spelt out, and no decorators or annotations to import."""
-    definition = ast.parse(source).body[0]
-    assert isinstance(definition, ast.FunctionDef)
-    definition.name, definition.decorator_list, definition.returns = name, [], None
-    arguments = definition.args
-    for argument in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs):
-        argument.annotation = None
-    arguments.defaults = [ast.Name(_literal(value)) for value in function.__defaults__ or ()]
-    return ast.unparse(definition)
-
-
-def _from_bytecode(function: Any) -> str:
-    """For a function typed at a prompt, or a lambda. Only this version of Python will read it."""
-
-    def placeless(code: CodeType) -> CodeType:
-        parts = (placeless(each) if isinstance(each, CodeType) else each for each in code.co_consts)
-        return code.replace(co_filename="", co_firstlineno=1, co_consts=tuple(parts))
-
-    code, defaults = _literal(placeless(function.__code__)), _literal(function.__defaults__)
-    return f"type(lambda: 0)({code}, globals(), None, {defaults})"
+    place = code.co_name, code.co_firstlineno
+    twins = (each for each in _nested(module) if (each.co_name, each.co_firstlineno) == place)
+    if instructions(code) not in map(instructions, twins):
+        return None
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
+            first_line = min([node.lineno, *(each.lineno for each in node.decorator_list)])
+            if (node.name, first_line) == place:
+                return node
+    return None

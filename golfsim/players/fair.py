@@ -11,15 +11,19 @@ import time
 import traceback
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from golfsim.compiled.cache import code_digest
+from golfsim.compiled.checked import Inexact
 from golfsim.compiled.interrupt import check_interrupt
-from golfsim.compiled.source import is_library_file
+from golfsim.compiled.obstacles import obstacle_to_numba
+from golfsim.compiled.source import is_installed_file, is_library_file
+from golfsim.compiled.survey import Survey
 from golfsim.errors import InputError, PlayerError
 from golfsim.game.block import Block, Outcomes
 from golfsim.game.decks import Deck
@@ -36,7 +40,6 @@ from golfsim.simulator.view import View
 _LEAST_SAMPLE_GAMES, _SAMPLE_GAMES = 2, 32
 _SAMPLE_SECONDS = 0.3
 _compile_lock = threading.RLock()
-_engines: dict[tuple[str, str, Variant], Engine] = {}
 _compiled: dict[str, Any] = {}
 
 
@@ -52,6 +55,7 @@ def compiled_once(key: str, build: Callable[[], Any]) -> Any:
 class FairPlayer(Player):
     """A player made of functions that see only a `View`."""
 
+    decorator: ClassVar[str]  # The name of what makes this kind of player.
     parts: tuple[PlayerFunction, ...]
     label: str | None = None
     origin: tuple[str, dict[str, str]] | None = None  # The recipe, for a player from a file.
@@ -67,10 +71,6 @@ class FairPlayer(Player):
 
     @abstractmethod
     def _arguments(self, variant: Variant) -> tuple[Any, ...]: ...
-
-    @abstractmethod
-    def definition(self) -> str:
-        """An expression that makes this player, in a module that defines its functions."""
 
     @property
     def built_in(self) -> bool:
@@ -119,11 +119,7 @@ class FairPlayer(Player):
         return replace(self, parts=parts, label=label, origin=origin)
 
     def recipe(self) -> tuple[str, dict[str, str]]:
-        files: dict[str, str]
-        if self.built_in:
-            text, files = "+".join(part.name for part in self.parts), {}
-        else:
-            text, files = self.origin or standalone_recipe(self.parts, self.definition())
+        text, files = self.origin or standalone_recipe(self.parts, self.decorator)
         return (text if text == self.name else f"{self.name} = {text}"), files
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -135,19 +131,24 @@ class FairPlayer(Player):
 
     def engine(self, variant: Variant) -> Engine:
         self.check(variant)
-        key = (self.identity, self.name, variant)
-        with _compile_lock:
-            if key not in _engines:
-                engines = self._engines(variant)
-                _engines[key] = (
-                    next(engines) if self.built_in else self._first_sound(engines, variant)
-                )
-            return _engines[key]
+        if self.built_in:
+            return next(self._engines(variant))
+        key = f"engine {self.identity} {variant}"
+        found = compiled_once(key, partial(self._first_sound, variant))
+        if found.path == "vector":
+            return found
+        # The others call on Python, and whoever found them has its own name and globals.
+        if found.path == "python":
+            return replace(found, play=partial(self.play_in_python, variant))
+        return replace(found, play=partial(self._play_compiled, self._scalar(variant), variant))
+
+    def _scalar(self, variant: Variant) -> Any:
+        key = f"{type(self).__name__} {self.code_identities}"
+        return compiled_once(key, partial(self._compile_scalar, variant))
 
     def _engines(self, variant: Variant, reason: str = "") -> Iterator[Engine]:
         """Each way to run this player, fastest first. `reason` says why none is faster."""
-        key = f"{type(self).__name__} {self.code_identities}"
-        scalar = compiled_once(key, partial(self._compile_scalar, variant))
+        scalar = self._scalar(variant)
         if isinstance(scalar, ScalarEngine):
             yield Engine(partial(self._play_compiled, scalar, variant), "scalar", reason)
             scalar = "compiled, it plays differently"
@@ -155,6 +156,8 @@ class FairPlayer(Player):
 
     def _compile_scalar(self, variant: Variant) -> ScalarEngine | str:
         """The engine, or the reason that there is none."""
+        if obstacle := self._obstacle(obstacle_to_numba):
+            return obstacle
         # Only golfsim's own code goes in the disk cache, since only its imports can be followed.
         functions = [part.function for part in self.parts]
         cache_key = code_digest(type(self), *functions) if self.built_in else None
@@ -163,27 +166,47 @@ class FairPlayer(Player):
         except Exception as error:  # numba fails on foreign code with many kinds of error.
             if self.built_in:
                 raise
+            if isinstance(error, Inexact):
+                return str(error)
             return f"numba cannot compile it{_complaint(error)}"
 
-    def _first_sound(self, engines: Iterator[Engine], variant: Variant) -> Engine:
+    def _obstacle(self, find: Callable[[Survey], str | None]) -> str | None:
+        own = (part.survey() for part in self.parts if part.version is None)
+        return next(filter(None, map(find, own)), None)
+
+    @contextmanager
+    def _keeping_no_state(self) -> Iterator[None]:
+        before = [part.code_identity for part in self.parts]
+        yield
+        if [part.code_identity for part in self.parts] != before:
+            raise self._irreproducible("changes a variable outside itself, so it may play")
+
+    def _irreproducible(self, plays: str) -> PlayerError:
+        return PlayerError(
+            f"The player {self.name!r} {plays} the same deal differently each time, and its "
+            "results could not be reproduced. Keep no state (functools.cache is fine), and take "
+            "chance from its random() method."
+        )
+
+    def _first_sound(self, variant: Variant) -> Engine:
+        """The fastest engine that plays some sample deals as Python does."""
         deck, choose = Deck(), self.chooser(variant)
         sample, deadline = deck.block(1, _SAMPLE_GAMES), time.thread_time() + _SAMPLE_SECONDS
         expected: list[Outcome] = []
-        try:
-            for index in range(sample.count):
-                expected.append(self._outcome(choose, variant, sample, index))
-                if time.thread_time() > deadline and index >= _LEAST_SAMPLE_GAMES:
-                    break
-        except PlayerError:
-            # The run itself will meet the fault, and report it on one of its own deals.
-            return next(engine for engine in engines if engine.path != "vector")
-        for engine in engines:
+        with self._keeping_no_state():
+            try:
+                for index in range(sample.count):
+                    expected.append(self._outcome(choose, variant, sample, index))
+                    if time.thread_time() > deadline and index >= _LEAST_SAMPLE_GAMES:
+                        break
+            except PlayerError:
+                # The run itself will meet the fault, and report it on one of its own deals.
+                play = partial(self.play_in_python, variant)
+                return Engine(play, "python", "it fails on a sample deal")
+        for engine in self._engines(variant):
             if np.array_equal(np.transpose(engine.play(deck.block(1, len(expected)))), expected):
                 return engine
-        raise PlayerError(
-            f"The player {self.name!r} plays the same deal differently each time, so its results "
-            "could not be reproduced. Keep no state, and take chance from its random() method."
-        )
+        raise self._irreproducible("plays")
 
     def play_in_python(self, variant: Variant, block: Block) -> Outcomes:
         """Play a block with nothing compiled: slow, and the standard that engines are held to."""
@@ -219,6 +242,8 @@ def users_line(error: BaseException | None) -> str:
     """` (mine.py, line 3)` for the last line of the user's own code in a traceback."""
     frames = traceback.extract_tb(error.__traceback__ if error else None)
     own = [frame for frame in frames if not is_library_file(frame.filename)]
+    # A plug-in may be installed, like a library.
+    own = own or [frame for frame in frames if is_installed_file(frame.filename)][:1]
     return f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
 
 

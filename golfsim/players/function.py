@@ -1,6 +1,5 @@
 """The function behind a heuristic or planner: its parameters, identity and source."""
 
-import hashlib
 import inspect
 import math
 from collections.abc import Mapping
@@ -10,7 +9,8 @@ from numbers import Integral, Real
 from types import FunctionType
 from typing import Any, Self
 
-from golfsim.compiled.source import Standalone
+from golfsim.compiled.standalone import code_hash
+from golfsim.compiled.survey import Survey
 from golfsim.errors import InputError, PlayerError, unknown_name
 
 Limits = Mapping[str, tuple[float, float]]
@@ -50,10 +50,9 @@ class PlayerFunction:
             )
         for name in (limits or {}).keys() - defaults.keys():
             raise unknown_name("parameter in limits", name, defaults)
-        made = cls(function, defaults, limits or {}, version)
         if version is None:
-            made.standalone()  # Reads the source now, before the file can be edited.
-        return made
+            code_hash(function, "")  # Reads the source now, before the file can be edited.
+        return cls(function, defaults, limits or {}, version)
 
     @property
     def bare_name(self) -> str:
@@ -62,7 +61,7 @@ class PlayerFunction:
 
     @property
     def source_name(self) -> str:
-        """What `standalone` calls the function."""
+        """What the function is called when it is written out on its own."""
         return self.function.__name__.replace("<lambda>", "anonymous")
 
     @property
@@ -82,10 +81,10 @@ class PlayerFunction:
         if self.version is not None:
             return f"{self.bare_name}@{self.version}"
         # Not cached: a notebook may have changed a global that the function reads.
-        return hashlib.sha256(self.standalone().text.encode()).hexdigest()[:20]
+        return code_hash(self.function, self.source_name)
 
-    def standalone(self) -> Standalone:
-        return Standalone(self.function, self.source_name)
+    def survey(self) -> Survey:
+        return Survey(self.function)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.version is None:

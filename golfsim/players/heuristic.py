@@ -8,14 +8,16 @@ from typing import Any, overload
 
 import numpy as np
 
+from golfsim.compiled.arithmetic import exact
 from golfsim.compiled.checked import compile_checked
 from golfsim.compiled.jit import inlined, rebound
 from golfsim.compiled.lanes import LaneLoop
+from golfsim.compiled.obstacles import obstacle_to_lanes
 from golfsim.compiled.symbols import NotVectorisable
 from golfsim.errors import InputError
 from golfsim.game.rules import COLUMNS, DRAW, Variant
 from golfsim.players.fair import FairPlayer, compiled_once
-from golfsim.players.function import Limits, PlayerFunction, format_parameters
+from golfsim.players.function import Limits, PlayerFunction
 from golfsim.players.player import Engine
 from golfsim.simulator.play import Play, play_of
 from golfsim.simulator.vector_engine import compile_game, trace_game
@@ -29,6 +31,7 @@ VECTOR_SPEED, SCALAR_SPEED = 2e7, 3e5
 class Heuristic(FairPlayer):
     """A player made by `@heuristic`, or several of them that break each other's ties."""
 
+    decorator = "heuristic"
     needs_draw_any: bool = False
 
     def then(self, tie_breaker: "Heuristic") -> "Heuristic":
@@ -69,23 +72,19 @@ class Heuristic(FairPlayer):
 
         return choose
 
-    def definition(self) -> str:
-        first, *rest = (
-            f"golfsim.heuristic({part.source_name}){format_parameters(part.changed)}"
-            if part.version is None
-            else f"golfsim.load_player({part.name!r})"
-            for part in self.parts
-        )
-        return first + "".join(f".then({each})" for each in rest)
-
     def _traced(self) -> LaneLoop | str:
         """The game in lanes, or the reason that it cannot be."""
 
         def trace() -> LaneLoop | str:
-            try:
-                return trace_game([partial(_score, part) for part in self.parts])
-            except NotVectorisable as reason:
-                return str(reason)
+            if obstacle := self._obstacle(obstacle_to_lanes):
+                return obstacle
+            with self._keeping_no_state():
+                try:
+                    return trace_game([partial(_score, part) for part in self.parts])
+                except NotVectorisable as reason:
+                    return str(reason)
+                except RecursionError:
+                    return "its arithmetic is too long"
 
         return compiled_once(f"traced {self.identity}", trace)
 
@@ -100,7 +99,7 @@ class Heuristic(FairPlayer):
     def _compiled_chooser(self) -> Any:
         rank = inlined(_no_more_scores)
         for part in reversed(self.parts):
-            score = compile_checked(part.function)
+            score = compile_checked(part.function, part.survey().uses_numpy)
             rank = inlined(rebound(_rank, _score_play=score, _rank_by_rest=rank))
         return inlined(rebound(_choose_best, _rank_by_rest=rank))
 
@@ -131,9 +130,7 @@ def _rank(play: Play, arguments: Any) -> Any:
     """Whether no score declines the play, and a tuple by which plays sort."""
     score = _score_play(play, *arguments[0])
     accepted, rest = _rank_by_rest(play, arguments[1:])
-    value = 0 if score is None else score + 0
-    if value != value:
-        raise ValueError
+    value = 0 if score is None else exact(score + 0)
     return accepted and score is not None, (int(score is not None), value) + rest  # noqa: RUF005
 
 

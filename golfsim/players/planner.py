@@ -7,7 +7,7 @@ from typing import Any, overload
 from golfsim.compiled.checked import compile_checked
 from golfsim.game.rules import Variant
 from golfsim.players.fair import FairPlayer
-from golfsim.players.function import Limits, PlayerFunction, format_parameters
+from golfsim.players.function import Limits, PlayerFunction
 from golfsim.simulator.view import View
 
 USERS_PLANNER_SPEED = 1e4
@@ -17,6 +17,7 @@ USERS_PLANNER_SPEED = 1e4
 class Planner(FairPlayer):
     """A player made by `@planner`."""
 
+    decorator = "planner"
     games_a_second: float | Callable[..., float] = USERS_PLANNER_SPEED
     equipment: Callable[..., Any] | None = None
 
@@ -30,15 +31,11 @@ class Planner(FairPlayer):
         return lambda view: function(view, *arguments)
 
     def _compiled_chooser(self) -> Any:
-        return compile_checked(self.parts[0].function)
+        return compile_checked(self.parts[0].function, self.parts[0].survey().uses_numpy)
 
     def _arguments(self, variant: Variant) -> tuple[Any, ...]:
         equipment = (self.equipment(variant, **self.parameters),) if self.equipment else ()
         return (*equipment, *self.parts[0].arguments)
-
-    def definition(self) -> str:
-        part = self.parts[0]
-        return f"golfsim.planner({part.source_name}){format_parameters(part.changed)}"
 
 
 @overload

@@ -87,7 +87,7 @@ def tells_symbols_from_numbers(play):
         (uses_floats, "scalar"),
         (outgrows_64_bits, "scalar"),
         (uses_fractions, "python"),
-        (tells_symbols_from_numbers, "scalar"),
+        (tells_symbols_from_numbers, "python"),
     ],
 )
 def test_every_path_plays_the_games_of_plain_python(function, path):

@@ -53,6 +53,23 @@ def misbehaves(view, how=0):
     return plays[0] if plays and how != 2 else DRAW
 
 
+def test_a_fault_that_the_sample_deals_miss_still_stops_the_run():
+    columns = Deck().position(77).columns
+    first, second, third = (column[0].rank for column in columns[:3])
+
+    @planner
+    def rare(view):
+        plays = view.plays()
+        if (view.card(0, 4), view.card(1, 4), view.card(2, 4)) == (first, second, third):
+            return plays[7]
+        return plays[0] if plays else DRAW
+
+    engine = rare.engine(Variant())
+    assert engine.path == "scalar"
+    with pytest.raises(PlayerError, match=r"(?s)'rare' raised IndexError.*line.*deal 77 "):
+        engine.play(BLOCK)
+
+
 @pytest.mark.parametrize(
     ("how", "draw", "message"),
     [

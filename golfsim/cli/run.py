@@ -1,6 +1,7 @@
 """`golfsim run`."""
 
 from dataclasses import replace
+from os.path import normpath
 from typing import Any
 
 import click
@@ -84,4 +85,4 @@ def command(experiment: str | None, output_format: str, **flags: Any) -> None:
             click.echo(f"The work so far is in {out}. The same command resumes it.", err=True)
         raise
     print_summary(results, output_format)
-    click.echo(f"Results are in {out}", err=True)
+    click.echo(f"Results are in {normpath(out)}", err=True)

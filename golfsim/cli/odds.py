@@ -44,7 +44,7 @@ def _gigabytes(
     "--max-memory",
     callback=_gigabytes,
     metavar="GB",
-    help="Refuse work that needs more gigabytes.  [default: what is available]",
+    help="Past this many gigabytes, use a temporary file too, or refuse.  [default: 3.5]",
 )
 @format_option("text", "json")
 def command(

@@ -42,7 +42,7 @@ class FairOptimum(Player):
     name = "fair-optimum"
     table = "odds"
     speed = 0.5
-    worker_memory = 6 * 10**9  # The worst deals under wrap; most need a fifth of it.
+    worker_memory = 4 * 10**9  # The worst deals under wrap; most need under half of it.
 
     @property
     def identity(self) -> str:

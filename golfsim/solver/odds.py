@@ -1,17 +1,18 @@
 """The exact odds of a position under the best fair play, with the stock face down."""
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
 from golfsim.compiled.interrupt import check_interrupt
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
+from golfsim.solver.hidden.memory import check_memory, memory_limit, temporary_file, too_big
+from golfsim.solver.hidden.overflow import exchange_parcels, plan_overflow
 from golfsim.solver.hidden.pruning import (
     mark_hopeful,
     mark_reachable,
@@ -83,8 +84,8 @@ def odds(
     """The best chance of winning, over all orders of the unseen cards, and that after each move.
 
     With `objective="strokes"` it is the lowest expected strokes instead. `progress` is called now
-    and then with the share done. Work that needs more than `max_memory` gigabytes, or than is
-    available, is refused.
+    and then with the share done. Past `max_memory` gigabytes (3.5 unless given), or what is
+    available, the largest table goes to a temporary file; work that still needs more is refused.
 
     >>> position = Position.from_ranks([[9, 5], [], [], [], [], [], []], 13, stock=[4, 8])
     >>> odds(position).win_probability, odds(position, objective="strokes").expected_strokes
@@ -93,7 +94,7 @@ def odds(
     variant, objective = Variant(rules, draw), objective_name(objective)
     if not isinstance(position, Position):
         raise InputError(f"Give a position, from `deal` or `read_board`, not {position!r}.")
-    memory, cards = _memory_limit(max_memory), position.cards_left
+    memory, cards = memory_limit(max_memory), position.cards_left
     # The sweeps maximise a payoff that is never negative: a win, or the cards cleared.
     left = np.arange(cards + 1)
     payoffs = (left == 0 if objective == "win" else cards - left).astype(np.uint8)
@@ -101,7 +102,7 @@ def odds(
     try:
         found = _move_payoffs(position, variant, payoffs, progress, memory) if legal else {}
     except MemoryError:
-        raise _too_big("more memory than the system would give") from None
+        raise too_big("more memory than the system would give") from None
 
     def value(payoff: float) -> float:
         bounded = min(payoff, float(payoffs[0]))  # Rounding may have passed the greatest.
@@ -130,53 +131,35 @@ def _move_payoffs(
 ) -> dict[int, float]:
     """The mean payoff after each legal move. A move that is left out has none."""
     rows, hands = number_rows(position, variant, payoffs), number_hands(position, variant)
-    count = len(rows.payoff)
+    count, step = len(rows.payoff), _PACKS_A_CALL // hands.width
 
-    def spans(stop: int, done: float, share: float) -> Iterator[tuple[int, int]]:
-        step = _PACKS_A_CALL // hands.width
+    def spans(stop: int, step: int, done: float, share: float) -> Iterator[tuple[int, int]]:
         for first in range(0, stop, step):
             check_interrupt()
             if progress:
                 progress(done + share * first / stop)
             yield first, min(first + step, stop)
 
-    _check_memory(marks_memory(rows, hands), memory, "at least ")
+    check_memory(marks_memory(rows, hands), memory)
     marks, sets = new_marks(rows, hands), new_sets(rows, hands)
-    for first, stop in spans(count, 0, _MARKING_SHARE):
+    for first, stop in spans(count, step, 0, _MARKING_SHARE):
         mark_reachable(rows, hands, sets, marks, count - stop, count - first)
-    for first, stop in spans(count, _MARKING_SHARE, _MARKING_SHARE):
+    for first, stop in spans(count, step, _MARKING_SHARE, _MARKING_SHARE):
         mark_hopeful(rows, hands, sets, marks, first, stop)
     del sets
 
-    lengths = queue_lengths(rows, hands, marks)
-    _check_memory(marks.packs.nbytes + int(lengths.sum()) * QUEUE_ENTRY_BYTES, memory, "")
+    lengths, overflow = queue_lengths(rows, hands, marks), None
+    if marks.packs.nbytes + lengths.sum() * QUEUE_ENTRY_BYTES > memory:
+        overflow = plan_overflow(rows, hands, marks, int(lengths.argmax()))
+        lengths[overflow.column], step = overflow.length, overflow.span
+    check_memory(marks.packs.nbytes + lengths.sum() * QUEUE_ENTRY_BYTES, memory)
     queues, work = new_queues(lengths), new_workspace(hands)
-    for first, stop in spans(count - 1, 2 * _MARKING_SHARE, 1 - 2 * _MARKING_SHARE):
-        find_values(rows, hands, marks, queues, work, first, stop)
+    with temporary_file(overflow.file_bytes) if overflow else nullcontext() as file:
+        for first, stop in spans(count, step, 2 * _MARKING_SHARE, 1 - 2 * _MARKING_SHARE):
+            if overflow and file:
+                exchange_parcels(overflow, file, queues, first)
+            find_values(rows, hands, marks, queues, work, first, min(stop, count - 1))
     totals = last_row_values(rows, hands, marks, queues, work)
     if progress:
         progress(1.0)
     return {move: total / hands.orders for move, total in totals.items()}
-
-
-def _memory_limit(max_memory: float | None) -> float:
-    available = psutil.virtual_memory().available
-    if max_memory is None:
-        return available
-    if not isinstance(max_memory, Real) or not max_memory > 0:
-        raise InputError(f"The memory limit is a number of gigabytes above 0, not {max_memory!r}.")
-    return min(max_memory * 1e9, available)
-
-
-def _check_memory(needed: int, limit: float, qualifier: str) -> None:
-    if needed > limit:
-        raise _too_big(
-            f"{qualifier}{needed / 1e9:.3g} GB of memory, and the limit is {limit / 1e9:.3g} GB"
-        )
-
-
-def _too_big(need: str) -> InputError:
-    return InputError(
-        f"These odds need {need}. Free some memory, raise --max-memory if you set it, or ask "
-        "later in the game. The chance to win needs less than the expected strokes."
-    )

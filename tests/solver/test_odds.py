@@ -1,5 +1,7 @@
 import csv
+import shutil
 import threading
+import tracemalloc
 from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
@@ -7,6 +9,7 @@ from functools import cache
 from itertools import permutations
 from pathlib import Path
 from statistics import mean
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -209,6 +212,35 @@ def test_stops_when_called_off():
     with interruptible(stop), pytest.raises(Interrupted):
         odds(deal(1), "wrap", progress=progress)
     assert shares == [0]
+
+
+@given(close_games(18, 12), variants, objectives)
+def test_a_queue_on_disk_gives_the_same_bits(position, variant, objective):
+    question = (position, variant.rules, variant.draw, objective)
+    with patch.object(solver, "check_memory"):
+        on_disk = odds(*question, max_memory=1e-9)
+    assert on_disk == odds(*question)
+
+
+def test_work_past_the_memory_limit_keeps_to_it_or_names_the_full_disk(monkeypatch):
+    position = replace(deal(18, deck="pysol"), stock=deal(18, deck="pysol").stock[:12])
+
+    def answer_and_peak(gigabytes):
+        tracemalloc.start()
+        found = odds(position, "wrap", objective="strokes", max_memory=gigabytes)
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return found, peak / 1e9
+
+    odds(position)  # Compiling takes memory too.
+    (in_memory, whole), (on_disk, part) = answer_and_peak(1), answer_and_peak(0.1)
+    assert on_disk == in_memory
+    assert part < 0.1 < whole
+
+    full = shutil.disk_usage(".")._replace(free=1000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: full)
+    with pytest.raises(InputError, match=r"temporary file of .* set TMPDIR"):
+        odds(position, "wrap", objective="strokes", max_memory=0.1)
 
 
 @pytest.mark.parametrize(("gigabytes", "most_done"), [(0.01, 0), (0.12, 0.2)])

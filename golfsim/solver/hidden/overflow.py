@@ -1,0 +1,64 @@
+"""A temporary file for the longest queue of values, when memory will not hold it.
+
+The queue is first in, first out. So the sweep goes a span of rows at a time, and what one span adds
+is a parcel that a single later span reads. Only those two parcels need be in memory.
+"""
+
+from io import BufferedIOBase
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.solver.hidden.pruning import Marks
+from golfsim.solver.hidden.states import PACK_HANDS, Hands, Rows
+from golfsim.solver.hidden.values import QUEUE_ENTRY_BYTES, Queues
+
+_LEAST_PARCELS = 30
+
+
+class Overflow(NamedTuple):
+    """How one column's queue is cut into parcels. The file has a slot for each that waits."""
+
+    column: int
+    span: int  # In rows. It divides the column's stride.
+    slots: int
+    sizes: NDArray[np.int64]  # [span]: the entries that it adds.
+    length: int  # The entries that the queue still needs in memory.
+
+    @property
+    def slot_bytes(self) -> int:
+        return int(self.sizes.max()) * QUEUE_ENTRY_BYTES
+
+    @property
+    def file_bytes(self) -> int:
+        return self.slots * self.slot_bytes
+
+
+def plan_overflow(rows: Rows, hands: Hands, marks: Marks, column: int) -> Overflow:
+    stride = int(rows.strides[column])
+    span = max(int(each) for each in rows.strides if each <= max(stride // _LEAST_PARCELS, 1))
+    sizes = marks.sizes[column].reshape(-1, span).sum(axis=1, dtype=np.int64)
+    return Overflow(column, span, stride // span, sizes, 2 * (int(sizes.max()) + hands.packs))
+
+
+def exchange_parcels(overflow: Overflow, file: BufferedIOBase, queues: Queues, first: int) -> None:
+    """Before the span from row `first`: file the last span's parcel, and fetch this one's."""
+    column, index = overflow.column, first // overflow.span
+    if index:
+        tail = queues.tails[column]
+        file.seek((index - 1) % overflow.slots * overflow.slot_bytes)
+        file.writelines(_entries(queues, tail - overflow.sizes[index - 1], tail))
+    head = queues.bounds[column]
+    tail = head + (overflow.sizes[index - overflow.slots] if index >= overflow.slots else 0)
+    file.seek(index % overflow.slots * overflow.slot_bytes)
+    for part in _entries(queues, head, tail):
+        file.readinto(part)
+    queues.heads[column], queues.tails[column] = head, tail
+
+
+def _entries(queues: Queues, first: int, stop: int) -> list[memoryview]:
+    return [
+        queues.values[first * PACK_HANDS : stop * PACK_HANDS].data,
+        queues.packs[first:stop].data,
+    ]

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
 from golfsim.errors import InputError
 from golfsim.game.block import Outcomes
 from golfsim.game.decks import Deck
+from golfsim.machine import available_memory
 from golfsim.players.player import Player
 from golfsim.runs.chunks import Checksum, Chunk, best_cover, covered
 from golfsim.runs.counting import count_grid
@@ -148,7 +148,7 @@ class MemoryRun(Store):
         self.chunks[series].append(chunk)
 
     def free_bytes(self) -> int:
-        return int(psutil.virtual_memory().available)
+        return available_memory()
 
 
 def check_poolable(run: Ledger, deck: str, seed: int, others: Iterable[Series]) -> None:

@@ -1,23 +1,19 @@
 """Where tasks are played: local threads by default."""
 
 import logging
-import os
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import islice
-from pathlib import Path
-
-import psutil
 
 from golfsim.compiled.interrupt import interruptible
+from golfsim.machine import available_memory, usable_cores
 from golfsim.runs.playing import Played, play_task
 from golfsim.runs.tasks import Task
 
 _POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits.
-_OWN_GROUP, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 log = logging.getLogger("golfsim")
 
@@ -75,23 +71,6 @@ class Threads(Workers):
     def _play(self, task: Task) -> list[Played]:
         with interruptible(self._stop):
             return play_task(task)
-
-
-def available_memory() -> int:
-    """Free memory, or the limit that a container or job scheduler sets on Linux if that is less."""
-    limits = [int(psutil.virtual_memory().available)]
-    with suppress(OSError):
-        group = Path(_OWN_GROUP.read_text().rpartition("0::/")[2].strip())
-        for each in (group, *group.parents):
-            with suppress(OSError, ValueError):
-                limits.append(int((_GROUPS / each / "memory.max").read_text()))
-    return min(limits)
-
-
-def usable_cores() -> int:
-    """The cores that this process may use, which under a job scheduler is not all of them."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 @contextmanager

@@ -14,7 +14,7 @@ LAYERS = ["compiled", "game", "simulator", "solver", "players", "runs", "analysi
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_run_one_way_and_in_the_form_that_the_kernel_cache_follows(layer):
-    allowed = {"errors", "text", "version", *LAYERS[: LAYERS.index(layer) + 1]}
+    allowed = {"errors", "machine", "text", "version", *LAYERS[: LAYERS.index(layer) + 1]}
     for file in (PACKAGE / layer).rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):

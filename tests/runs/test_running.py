@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import golfsim
+from golfsim import machine
 from golfsim.errors import InputError
 from golfsim.game.deal_list import format_deal_list
 from golfsim.game.decks import Deck
@@ -202,9 +203,9 @@ def test_a_containers_memory_limit_counts(monkeypatch):
     Path("own").write_text("0::/jobs/7\n")
     Path("jobs/7/memory.max").write_text("max\n")
     Path("jobs/memory.max").write_text("12345\n")
-    monkeypatch.setattr(workers, "_OWN_GROUP", Path("own"))
-    monkeypatch.setattr(workers, "_GROUPS", Path())
-    assert workers.available_memory() == 12345
+    monkeypatch.setattr(machine, "_OWN_GROUP", Path("own"))
+    monkeypatch.setattr(machine, "_GROUPS", Path())
+    assert machine.available_memory() == 12345
 
 
 def test_a_players_name_stays_text():

@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from io import BufferedIOBase
 from numbers import Real
 
-import psutil
-
 from golfsim.errors import InputError
+from golfsim.machine import available_memory
 
 DEFAULT_GIGABYTES = 3.5
 """For the tables. With Python's own memory, a worker stays under 4 GB."""
@@ -21,7 +20,7 @@ def memory_limit(gigabytes: float | None) -> float:
         gigabytes = DEFAULT_GIGABYTES
     if not isinstance(gigabytes, Real) or not gigabytes > 0:
         raise InputError(f"The memory limit is a number of gigabytes above 0, not {gigabytes!r}.")
-    return min(gigabytes * 1e9, psutil.virtual_memory().available)
+    return min(gigabytes * 1e9, available_memory())
 
 
 def check_memory(needed: int, limit: float) -> None:

@@ -17,9 +17,10 @@ import cloudpickle
 
 from golfsim.compiled.cache import PACKAGE
 from golfsim.errors import InputError
+from golfsim.machine import available_memory
 from golfsim.runs.playing import Played, play_task
 from golfsim.runs.tasks import Task
-from golfsim.runs.workers import Workers, available_memory
+from golfsim.runs.workers import Workers
 from golfsim.version import __version__
 
 _ENGINE_FOLDERS = ("compiled", "game", "simulator", "solver", "players", "runs")
@@ -37,8 +38,8 @@ def engine_version() -> str:
     """The release, and a hash of all the code and weights that a result can depend on."""
     digest = hashlib.sha256()
     for folder in _ENGINE_FOLDERS:
-        for path in sorted((PACKAGE / folder).iterdir(), key=lambda path: path.name):
-            if path.suffix in (".py", ".npz", ".npy") and not path.name.startswith("."):
+        for path in sorted((PACKAGE / folder).rglob("[!.]*"), key=lambda path: path.as_posix()):
+            if path.suffix in (".py", ".npz") and ".ipynb_checkpoints" not in path.parts:
                 digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return f"{__version__}+{digest.hexdigest()[:12]}"
 

@@ -18,6 +18,7 @@ from golfsim.errors import InputError, PlayerError
 from golfsim.game.deal_list import format_deal_list
 from golfsim.game.decks import Deck
 from golfsim.game.pysol import pysol_deal
+from golfsim.runs import cluster
 from golfsim.runs.playing import play_task
 from golfsim.runs.stored import Series
 from golfsim.runs.tasks import Job, plan
@@ -141,3 +142,15 @@ def test_a_task_carries_only_its_own_listed_deals():
     for task in plan(deck, {job: [range(3, 21)]}):
         assert len(task.trimmed().deck.listed) == 52 * len(task.deals)
         assert play_task(task.trimmed()) == play_task(task)
+
+
+@pytest.mark.parametrize(
+    "file", ["game/rules.py", "solver/known/matching.py", "players/learned/weights.npz"]
+)
+def test_the_engine_version_covers_all_that_a_result_depends_on(file, tmp_path, monkeypatch):
+    copy = shutil.copytree(PACKAGE, tmp_path / "golfsim")
+    version = cluster.engine_version()
+    monkeypatch.setattr(cluster, "PACKAGE", copy)
+    assert cluster.engine_version.__wrapped__() == version
+    (copy / file).write_bytes((copy / file).read_bytes() + b"\n")
+    assert cluster.engine_version.__wrapped__() != version

@@ -112,10 +112,10 @@ def test_sweep_search_and_unpruned_search_agree(ranks, variant):
 
 
 @pytest.mark.parametrize("rules", END_RULES)
-@pytest.mark.parametrize("widths", [[], [1], [1, 2, 3, 4], [64]])
-def test_the_beam_never_changes_an_answer(rules, widths):
+@pytest.mark.parametrize("width", [1, 4, 64, 10**6])
+def test_the_beam_never_changes_an_answer(rules, width):
     variant = Variant(rules)
-    found = sweep_any(SAMPLE.ranks[:100], np.array(variant.accepts), np.array(widths, np.int64))
+    found = sweep_any(SAMPLE.ranks[:100], np.array(variant.accepts), width)
     assert found.tolist() == sample_scores(variant)[:100].tolist()
 
 

@@ -1,7 +1,7 @@
 """Narrowing a sweep to its most promising plays, to find a good score cheaply.
 
 Nothing here can change an answer, only the time that it takes. The weights were fitted to make
-the narrow sweeps end near the best score.
+the narrow sweep end near the best score.
 """
 
 from typing import Any
@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from golfsim.compiled.jit import inlined
 from golfsim.compiled.lookup import TABLE_SIZE, lookup
-from golfsim.compiled.vector import convert, lane, load, select, splat, store
+from golfsim.compiled.subsets import count_bits
+from golfsim.compiled.vector import convert, load, mask_bits, select, splat, store
 from golfsim.game.rules import ACE, COLUMNS, KING
 from golfsim.solver.known.layers import GROUP, ROW, Layers
-from golfsim.solver.known.matching import LAST_PROBE, Matching, demand, unmatched
+from golfsim.solver.known.matching import MOST_DRAWS, Matching, demand, unmatched
 
 _BY_HEIGHT = np.pad(np.array([12, 6, 4, 6, 11, 20], np.uint8), (0, TABLE_SIZE - 6))
 _PER_STOCK_CARD, _PER_NEIGHBOUR, _PER_UNMATCHED, _PER_RUN_NEEDED = 11, 3, 10, 5
@@ -23,9 +24,9 @@ _BASE, _PROMISE_BITS = 700, 10  # A play's promise is positive, and fits in thes
 
 @inlined
 def rate_plays(
-    promise: NDArray[np.int16], layers: Layers, matching: Matching, first: int, drawn: Any
+    promise: NDArray[np.int16], layers: Layers, matching: Matching, first: int, short: Any
 ) -> None:
-    """Rate the plays of the group in hand, whose nodes were reached with `drawn` draws."""
+    """Rate the plays of the group in hand, whose nodes each have a shortfall of `short`."""
     shape = neighbours = splat(np.uint8(0), GROUP)
     for column in range(COLUMNS):
         heights = load(layers.heights, column * GROUP, GROUP)
@@ -33,8 +34,9 @@ def rate_plays(
     for rank in range(ACE, KING):
         neighbours += min(demand(matching, rank), demand(matching, rank + 1))
     node = _BASE + convert(neighbours, np.int16) * _PER_NEIGHBOUR - convert(shape, np.int16)
-    node -= convert(unmatched(matching, drawn, False), np.int16) * _PER_UNMATCHED
-    node -= convert(unmatched(matching, drawn | LAST_PROBE, False), np.int16) * _PER_RUN_NEEDED
+    node -= convert(short, np.int16) * _PER_UNMATCHED
+    without_stock = unmatched(matching, splat(np.uint8(MOST_DRAWS), GROUP), False)
+    node -= convert(without_stock, np.int16) * _PER_RUN_NEEDED
     for column in range(COLUMNS):
         times = convert(load(layers.plays, column * ROW + first, GROUP), np.int16)
         store(promise, column * ROW + first, select(times != 0, node + times * _PER_STOCK_CARD, 0))
@@ -45,14 +47,12 @@ def narrow(layers: Layers, promise: NDArray[np.int16], count: int, width: int) -
     """Keep only the `width` most promising plays of a layer, and any that tie."""
     bar = 0
     for bit in range(_PROMISE_BITS - 1, -1, -1):
-        higher, passing = bar | 1 << bit, splat(np.int16(0), GROUP)
+        higher, passing = bar | 1 << bit, 0
         for first in range(0, count, GROUP):
             for column in range(COLUMNS):
-                passing += convert(load(promise, column * ROW + first, GROUP) >= higher, np.int16)
-        total = 0
-        for index in range(GROUP):
-            total += lane(passing, index)
-        bar = higher if total >= width else bar
+                rated = load(promise, column * ROW + first, GROUP)
+                passing += count_bits(mask_bits(rated >= higher))
+        bar = higher if passing >= width else bar
     for first in range(0, count, GROUP):
         for column in range(COLUMNS):
             place = column * ROW + first

@@ -10,7 +10,7 @@ from golfsim.solver.known.sweep_any import sweep_any
 from golfsim.solver.known.sweep_stuck import sweep_stuck
 
 _DEALS_A_CALL = 256
-_BEAM_WIDTHS = np.array([16, 256], np.int64)
+_BEAM_WIDTH = 256
 
 
 def perfect_outcomes(deals: NDArray[np.int8], variant: Variant) -> Outcomes:
@@ -27,5 +27,5 @@ def perfect_outcomes(deals: NDArray[np.int8], variant: Variant) -> Outcomes:
         if variant.must_play:
             scores[some] = sweep_stuck(deals[some], accepts)
         else:
-            scores[some] = sweep_any(deals[some], accepts, _BEAM_WIDTHS)
+            scores[some] = sweep_any(deals[some], accepts, _BEAM_WIDTH)
     return Outcomes(np.maximum(scores, 0), np.maximum(-scores, 0))

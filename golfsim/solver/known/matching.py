@@ -15,7 +15,7 @@ from golfsim.compiled.vector import convert, load, splat, store
 from golfsim.game.rules import ACE, COLUMN_HEIGHT, COLUMNS, KING, QUEEN, RANKS
 from golfsim.solver.known.layers import GROUP, Layers, rank_at
 
-LAST_PROBE = TABLE_SIZE - 1
+MOST_DRAWS = TABLE_SIZE - 1
 """The most draws after which the bound can be asked for."""
 
 _END_PLAYS = ((ACE, KING), (KING, ACE), (2, ACE), (QUEEN, KING))  # A card, and one to go on.

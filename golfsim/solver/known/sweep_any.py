@@ -1,6 +1,6 @@
 """Perfect scores in bulk under `any`.
 
-Narrow sweeps find a good score, then a full one beats it or proves it best. Only the earliest
+A narrow sweep finds a good score, then a full one beats it or proves it best. Only the earliest
 time matters. It is coded as the stock left plus one, so that greater is better.
 """
 
@@ -27,7 +27,7 @@ from golfsim.solver.known.layers import (
     without_drawing,
 )
 from golfsim.solver.known.matching import (
-    LAST_PROBE,
+    MOST_DRAWS,
     Matching,
     count_columns,
     count_stock,
@@ -57,40 +57,30 @@ def _find_playable(
 ) -> Any:
     """Find the plays that might lead to at most `strokes`, with at most `usable` cards drawn.
 
-    Returns the fewest draws that reach each node, counting an empty stock as `LAST_PROBE`.
+    Returns each node's shortfall after the fewest draws that reach it.
     """
     earliest = splat(np.uint8(0), GROUP)
     for rank in range(1, RANKS + 1):
         earliest = max(earliest, load(layers.on_top, rank * GROUP, GROUP))
-    drawn = min(_OPENING - earliest, LAST_PROBE)
-
-    # Any probe is sound. The one that prunes most is the first at which the bound is broken.
-    probe = drawn
-    for bit in range(2, -1, -1):
-        later = min(probe + (1 << bit), LAST_PROBE)
-        probe = select(unmatched(matching, later - 1, False) <= strokes, later, probe)
-    short = unmatched(matching, probe, True)
+    drawn = min(_OPENING - earliest, MOST_DRAWS)
+    short = unmatched(matching, drawn, True)
     mark_scarce(matching)
-    last_draw = min(select(short > strokes, probe, STOCK_SIZE), usable)
-    last_draw = select(earliest > _EMPTY, last_draw, 0)
+    can_draw = (short <= strokes) & (earliest > _EMPTY)
+    last_time = select(can_draw, splat(np.uint8(_OPENING - usable), GROUP), _OPENING)
 
     for rank in range(1, RANKS + 1):
         time = lookup(load(next_fit, rank * TABLE_SIZE, TABLE_SIZE), drawn)
-        time = select(time >= _OPENING - last_draw, time, 0)
-        time = max(time, without_drawing(layers, rank, max))
+        time = max(select(time >= last_time, time, 0), without_drawing(layers, rank, max))
         relief = min(load(matching.scarce, rank * GROUP, GROUP), 1)
-        hopeful = (time > _OPENING - probe) | (short <= relief + strokes)
-        store(layers.playable, rank * GROUP, select(hopeful, time, 0))
-    return drawn
+        store(layers.playable, rank * GROUP, select(short <= relief + strokes, time, 0))
+    return short
 
 
 @kernel
-def sweep_any(
-    deals: NDArray[np.int8], accepts: NDArray[np.int64], widths: NDArray[np.int64]
-) -> NDArray[np.int64]:
+def sweep_any(deals: NDArray[np.int8], accepts: NDArray[np.int64], width: int) -> NDArray[np.int64]:
     """The best traditional score of each row of 52 ranks.
 
-    Narrow sweeps of these `widths` come before the full one. They change only the time taken.
+    A sweep of this `width` comes before the full one. It changes only the time taken.
     """
     layers, matching = new_layers(accepts, np.uint8), new_matching(accepts)
     next_fit = np.zeros((RANKS + 1) * TABLE_SIZE, np.uint8)
@@ -99,23 +89,22 @@ def sweep_any(
         deal, best = deals[index], COLUMN_CARDS
         stock = deal[COLUMN_CARDS + 1 :]
         _tabulate_draws(next_fit, stock, accepts)
-        sweeps, narrowed = 0, True
-        while narrowed:
+        for is_full in (False, True):
             strokes, usable = max(best - 1, 0), max(STOCK_SIZE + min(best - 1, 0), 0)
             count_stock(matching, stock, usable)
             begin(layers, deal, _OPENING)
             count, narrowed = 1, False
             for left in range(COLUMN_CARDS, 0, -1):
-                crowded = sweeps < len(widths) and 2 * count > widths[sweeps]
+                crowded = not is_full and 2 * count > width
                 for first in range(0, count, GROUP):
                     open_group(layers, left, first, max)
                     count_columns(matching, layers)
-                    drawn = _find_playable(layers, matching, next_fit, strokes, usable)
+                    short = _find_playable(layers, matching, next_fit, strokes, usable)
                     close_group(layers, first)
                     if crowded:
-                        rate_plays(promise, layers, matching, first, drawn)
+                        rate_plays(promise, layers, matching, first, short)
                 if crowded:
-                    narrow(layers, promise, count, widths[sweeps])
+                    narrow(layers, promise, count, width)
                     narrowed = True
                 count = advance(layers, left, count)
                 if not count:
@@ -123,6 +112,7 @@ def sweep_any(
                     break
             else:
                 best = min(best, _EMPTY - winning_time(layers, max))
-            sweeps += 1
+            if not narrowed:
+                break
         scores[index] = best
     return scores

@@ -1,7 +1,7 @@
 """The whole `golfsim run` command: speed, scaling, memory, resuming and Dask.
 
 Times are wall-clock and include starting Python, so run this on a quiet machine with two cores or
-more. At full size it takes about five minutes and a few GB of temporary disk.
+more. At full size it takes about ten minutes and a few GB of temporary disk.
 """
 
 import json
@@ -27,10 +27,18 @@ def timed_run(out: Path, deals: int, *flags: object, resume: bool = False) -> tu
     return timed_process([*GOLFSIM, "run", "--deals", deals, "--out", out, *flags])
 
 
+def best_of_three(out: Path, deals: int, flag: str) -> list[tuple[float, float]]:
+    """The quickest run on one worker and on two. They take turns, since noise comes in spells."""
+    turns = [
+        [timed_run(out, deals, *FOUR_SERIES, flag, "--workers", workers) for workers in (1, 2)]
+        for _ in range(3)
+    ]
+    return [min(runs) for runs in zip(*turns, strict=True)]
+
+
 def speed_rows(out: Path, deals: int, baseline: float) -> Iterator[Row]:
     for name, flag, target in (("counts only", "--no-games", 6), ("with rows", "--games", 3.5)):
-        one, _ = timed_run(out, deals, *FOUR_SERIES, flag, "--workers", 1)
-        two, memory = timed_run(out, deals, *FOUR_SERIES, flag, "--workers", 2)
+        (one, _), (two, memory) = best_of_three(out, deals, flag)
         rate = 4 * deals / one
         ratio = f"{rate / baseline:.1f}x the scalar loop"
         yield f"One worker, {name}", f"{rate / 1e6:.1f}M games/s", ratio, f"{target}x"

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from golfsim.errors import InputError
 from golfsim.game.cards import RANK_LETTERS, SUITS, Card
@@ -51,6 +51,9 @@ class Position:
 
     def _repr_html_(self) -> str:
         return draw_html(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
 
     @classmethod
     def from_deal(cls, cards: Sequence[Card]) -> Self:

@@ -1,7 +1,7 @@
 """Rebuild all that is published: the results, their tables and figures, and the notebooks.
 
-Only what a folder lacks is played. From a fresh clone that is about an hour and a half on two
-cores, and the per-game rows take about 4 GB.
+Only what a folder lacks is played. From a fresh clone that is the per-game rows: about half an
+hour on two cores, and 4 GB. The exact odds are kept in git; deleting them adds an hour.
 """
 
 import shutil
@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import nbformat
+from doc_tables import with_current_tables
 from nbclient import NotebookClient
 
 import golfsim
@@ -77,6 +78,12 @@ def publish() -> None:
         command("plot", *line.split(), "--out", f"figures/{name}")
 
 
+def update_pages(results: golfsim.Results) -> None:
+    for page in (ROOT / "README.md", ROOT / "docs" / "findings.md"):
+        text = with_current_tables(page.read_text(encoding="utf-8"), results)
+        page.write_text(text, encoding="utf-8", newline="\n")
+
+
 def run_notebooks() -> None:
     for path in sorted((ROOT / "notebooks").glob("*.ipynb")):
         notebook = nbformat.read(path, as_version=4)
@@ -86,7 +93,9 @@ def run_notebooks() -> None:
 
 
 if __name__ == "__main__":
-    save_pairs(play())
+    study = play()
+    save_pairs(study)
+    update_pages(study)
     ship_summaries()
     publish()
     run_notebooks()

@@ -12,6 +12,7 @@ import matplotlib.pyplot as plt
 import pytest
 
 import golfsim
+from experiments.doc_tables import with_current_tables
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -75,6 +76,14 @@ def test_links_lead_somewhere(page):
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             slugs = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
             assert anchor in slugs, (file, anchor)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/findings.md"])
+def test_the_tables_of_a_page_are_those_of_the_published_results(page):
+    results = golfsim.load(ROOT / "results" / name for name in PUBLISHED)
+    text = (ROOT / page).read_text(encoding="utf-8")
+    assert "-->\n| " in text
+    assert with_current_tables(text, results) == text
 
 
 @pytest.mark.slow

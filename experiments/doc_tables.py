@@ -1,0 +1,112 @@
+"""The tables of results in the README and the findings, each under a `<!-- name -->` line."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import golfsim
+from golfsim import Estimate, Results
+from golfsim.analysis.wording import chance_text, count_text, plus_minus_text
+from golfsim.game.rules import END_RULES
+
+LADDER = ("random", "tallest", "expert", "master", "fair-optimum", "perfect")
+ROLES = {
+    "random": "any play",
+    "tallest": "the commonest tip",
+    "expert": "plans each run",
+    "master": "looks two draws ahead",
+    "fair-optimum": "the best with the stock face down",
+    "perfect": "sees the stock (clairvoyant)",
+}
+MAIN_RULES = ("strict", "wrap")
+_TABLE = re.compile(r"^<!-- ([\w-]+) -->\n(?:\|.*\n)*", re.MULTILINE)
+
+Rows = list[list[str]]
+
+
+def with_current_tables(page: str, results: Results) -> str:
+    def current(marked: re.Match[str]) -> str:
+        header, *rows = TABLES[marked[1]](results)
+        lines = (f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
+        return f"<!-- {marked[1]} -->\n{''.join(lines)}"
+
+    return _TABLE.sub(current, page)
+
+
+def _percent(estimate: Estimate, signed: bool = False) -> str:
+    return plus_minus_text(Estimate(*(100 * each for each in estimate)), signed=signed)
+
+
+def _sizes(counts: Iterable[int]) -> str:
+    """One figure if all the cells of a row share it, or else one for each."""
+    texts = [count_text(int(count)) for count in counts]
+    return texts[0] if len(set(texts)) == 1 else " / ".join(texts)
+
+
+def _deals(results: Results, player: str, ends: Iterable[str], draw: str) -> str:
+    return _sizes(results.deals(results.find(player, end, draw)) for end in ends)
+
+
+def _win_rates(results: Results, players: Sequence[str], ends: Sequence[str], draw: str) -> Rows:
+    return [["Player", *(f"`{end}`" for end in ends), "Deals"]] + [
+        [
+            f"`{player}`: {ROLES[player]}",
+            *(_percent(results.win_rate(player, end, draw)) for end in ends),
+            _deals(results, player, ends, draw),
+        ]
+        for player in players
+    ]
+
+
+def _wrapping(results: Results) -> Rows:
+    *ends, wrap = END_RULES
+    rows = [["Player", *(f"Over `{end}`" for end in ends), "Deals"]]
+    for player in (each for each in LADDER if each != "fair-optimum"):
+        pairs = [results.paired((player, wrap), (player, end), draw="any") for end in ends]
+        ratios = (plus_minus_text(pair.win_ratio()) for pair in pairs)
+        rows.append([f"`{player}`", *ratios, _sizes(pair.deals for pair in pairs)])
+    return rows
+
+
+def _rounds(results: Results) -> Rows:
+    targets = {"9 holes under 90": (9, "strokes", 90), "18 under 180": (18, "strokes", 180)}
+    targets["Par: 9 in a traditional 45"] = (9, "traditional", 46)
+    rows = [["Rules", "Player", *targets, "Median game", "Deals"]]
+    for end, player in ((end, player) for end in MAIN_RULES for player in LADDER[:4]):
+        totals = (
+            golfsim.round_totals(
+                results, player, end, "any", holes=holes, scoring=scoring
+            ).chance_under(under)
+            for holes, scoring, under in targets.values()
+        )
+        median = results.median(player, end, "any")
+        middle = " to ".join(dict.fromkeys(f"{each:g}" for each in (median.low, median.high)))
+        deals = _deals(results, player, [end], "any")
+        rows.append([f"`{end}`", f"`{player}`", *map(chance_text, totals), middle, deals])
+    return rows
+
+
+def _tips(results: Results) -> Rows:
+    wins, strokes = (
+        finding.table.set_index(["subject", "rules"])
+        for finding in golfsim.claims(results, only=["tips-in-wins", "tips-in-strokes"]).values()
+    )
+    rows = [["Tip", "On", "Wins, `strict`", "`wrap`", "Strokes saved, `strict`", "`wrap`", "Deals"]]
+    for subject in wins.index.unique("subject"):
+        cells = []
+        for table, scale in ((wins, 100), (strokes, 1)):
+            for found in (table.loc[subject, end] for end in MAIN_RULES):
+                gain = Estimate(*(scale * found[name] for name in Estimate._fields))
+                mark = "" if found["verdict"] == "negligible" else "**"
+                cells.append(f"{mark}{plus_minus_text(gain, signed=True)}{mark}")
+        rows.append([*subject.split(" on "), *cells, _sizes(wins.loc[subject, "deals"])])
+    return rows
+
+
+TABLES = {
+    "headline": lambda results: _win_rates(results, LADDER, ["strict", "no-wrap", "wrap"], "any"),
+    "win-rates": lambda results: _win_rates(results, LADDER, list(END_RULES), "any"),
+    "win-rates-stuck": lambda results: _win_rates(results, LADDER[2:], list(END_RULES), "stuck"),
+    "wrapping": _wrapping,
+    "rounds": _rounds,
+    "tips": _tips,
+}

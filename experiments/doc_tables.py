@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 import golfsim
 from golfsim import Estimate, Results
-from golfsim.analysis.wording import chance_text, count_text, plus_minus_text
+from golfsim.analysis.wording import chance_text, plus_minus_text
 from golfsim.game.rules import END_RULES
+from golfsim.text import count_text
 
 LADDER = ("random", "tallest", "expert", "master", "fair-optimum", "perfect")
 ROLES = {

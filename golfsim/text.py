@@ -1,4 +1,4 @@
-"""Numbers, lists and text files as people type and save them."""
+"""Numbers, lists and text files as people type, read and save them."""
 
 import codecs
 import re
@@ -41,6 +41,23 @@ def parse_count(value: object, what: str = "count") -> int:
         f"The {what} must be a whole number of at least 1, not {value!r}. "
         "Write it like 9; a large one may be 250k, 10M, 1e7 or 10,000,000."
     )
+
+
+def count_text(count: int) -> str:
+    """A count, exactly, and short where it is round.
+
+    >>> count_text(100_000_000), count_text(2_500_000), count_text(12_345)
+    ('100M', '2.5M', '12,345')
+    """
+    for unit, suffix in ((10**9, "B"), (10**6, "M")):
+        if count >= unit and count % (unit // 10) == 0:
+            return f"{count / unit:g}{suffix}"
+    return f"{count:,}"
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun: "1 deal", "10M deals"."""
+    return f"{count_text(count)} {noun}{'' if count == 1 else 's'}"
 
 
 def split_list(text: str, separator: str = ",") -> list[str]:

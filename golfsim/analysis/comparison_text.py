@@ -7,15 +7,9 @@ import pandas as pd
 
 from golfsim.analysis.significance import POWER
 from golfsim.analysis.summary import ceiling_notes, series_text, win_rate_text
-from golfsim.analysis.wording import (
-    confidence_text,
-    count_text,
-    counted,
-    estimate_in,
-    estimate_text,
-    plus_minus_text,
-)
+from golfsim.analysis.wording import confidence_text, estimate_in, estimate_text, plus_minus_text
 from golfsim.game.rules import Variant
+from golfsim.text import count_text, counted
 
 
 def comparison_title(across: str, baseline: str) -> str:

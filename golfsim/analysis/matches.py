@@ -10,9 +10,10 @@ from golfsim.analysis.results import Results
 from golfsim.analysis.scores import possible_scores, scoring_name
 from golfsim.analysis.summary import series_columns, series_text
 from golfsim.analysis.totals import Hole, Totals, checked_holes
-from golfsim.analysis.wording import chance_text, count_text, estimate_in
+from golfsim.analysis.wording import chance_text, estimate_in
 from golfsim.errors import InputError
 from golfsim.runs.stored import Series
+from golfsim.text import count_text
 
 
 class MatchOdds(NamedTuple):

@@ -23,13 +23,14 @@ from golfsim.analysis.summary import (
     summary_text,
     win_rate,
 )
-from golfsim.analysis.wording import counted, html_table
+from golfsim.analysis.wording import html_table
 from golfsim.errors import InputError
 from golfsim.game.block import Outcomes
 from golfsim.game.rules import END_RULES
 from golfsim.runs.folder import folder_paths, open_run
 from golfsim.runs.ranges import intersection, total
 from golfsim.runs.stored import Series, StoredRun
+from golfsim.text import counted
 
 MAX_GAME_ROWS = 200_000_000
 _NAMES = ("rules", "draw", "player")

@@ -14,15 +14,10 @@ from golfsim.analysis.results import Results
 from golfsim.analysis.scores import possible_scores, scoring_name
 from golfsim.analysis.summary import series_columns, series_text
 from golfsim.analysis.totals import Hole, Totals, checked_holes
-from golfsim.analysis.wording import (
-    chance_text,
-    count_text,
-    counted,
-    estimate_in,
-    plus_minus_text,
-)
+from golfsim.analysis.wording import chance_text, estimate_in, plus_minus_text
 from golfsim.errors import InputError
 from golfsim.runs.stored import Series
+from golfsim.text import count_text, counted
 
 TARGET_PER_HOLE = {"strokes": 10, "traditional": 5}
 """The usual targets: 90 strokes for nine holes, or a traditional 45."""

@@ -10,7 +10,6 @@ from golfsim.analysis.intervals import UNKNOWN, Estimate, mean_interval, median_
 from golfsim.analysis.scores import STROKES
 from golfsim.analysis.wording import (
     confidence_text,
-    count_text,
     estimate_in,
     interval_text,
     plus_minus_text,
@@ -20,6 +19,7 @@ from golfsim.game.decks import DECKS
 from golfsim.game.scoring import TIERS
 from golfsim.runs.ranges import difference, total
 from golfsim.runs.stored import Series, StoredRun
+from golfsim.text import count_text
 
 TIER_COLUMNS = {tier: tier.replace("-", "_").replace(" ", "_") for tier in TIERS}
 

@@ -71,23 +71,6 @@ def chance_text(estimate: Estimate) -> str:
     return estimate_text(estimate, percent=True)
 
 
-def count_text(count: int) -> str:
-    """A count, exactly, and short where it is round.
-
-    >>> count_text(100_000_000), count_text(2_500_000), count_text(12_345)
-    ('100M', '2.5M', '12,345')
-    """
-    for unit, suffix in ((10**9, "B"), (10**6, "M")):
-        if count >= unit and count % (unit // 10) == 0:
-            return f"{count / unit:g}{suffix}"
-    return f"{count:,}"
-
-
-def counted(count: int, noun: str) -> str:
-    """A count with its noun: "1 deal", "10M deals"."""
-    return f"{count_text(count)} {noun}{'' if count == 1 else 's'}"
-
-
 def confidence_text(confidence: float) -> str:
     return f"{100 * confidence:.10g}%"
 

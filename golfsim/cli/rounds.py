@@ -77,7 +77,7 @@ def command(
     answer = _answer(options, bool(folders))
 
     from golfsim.analysis.results import load
-    from golfsim.analysis.wording import counted
+    from golfsim.text import counted
 
     round_: dict[str, Any] = {"holes": holes, "scoring": scoring}
     title = f"{counted(holes, 'hole')}, {scoring} scoring"

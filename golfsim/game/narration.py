@@ -7,10 +7,7 @@ from golfsim.game.cards import Card
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+from golfsim.text import counted
 
 
 def describe_outcome(outcome: Outcome) -> str:

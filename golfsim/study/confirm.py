@@ -8,7 +8,7 @@ from typing import Any
 from golfsim.analysis.catalog import Names
 from golfsim.analysis.comparison import Comparison, compare
 from golfsim.analysis.results import Results
-from golfsim.analysis.wording import counted, estimate_in, estimate_text
+from golfsim.analysis.wording import estimate_in, estimate_text
 from golfsim.errors import InputError
 from golfsim.game.decks import DECKS
 from golfsim.game.rules import Variant
@@ -17,6 +17,7 @@ from golfsim.runs.ledger import Ledger
 from golfsim.runs.reloading import is_plugin, stored_player
 from golfsim.runs.stored import Series
 from golfsim.study.running import Count, run
+from golfsim.text import counted
 
 
 def confirm(

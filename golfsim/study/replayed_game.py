@@ -9,10 +9,11 @@ from golfsim.game.board_json import board_json
 from golfsim.game.cards import Card
 from golfsim.game.decks import Deck
 from golfsim.game.drawing import card_html, draw_html
-from golfsim.game.narration import counted, describe_move, describe_outcome, moved_card
+from golfsim.game.narration import describe_move, describe_outcome, moved_card
 from golfsim.game.position import Position, move_name
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
+from golfsim.text import counted
 
 _KEY = (
     "Columns are in brackets. Best is the fewest strokes still possible. Costs are hindsight: "

@@ -7,7 +7,8 @@ from golfsim.analysis.catalog import Selector
 from golfsim.analysis.convergence import running_win_rate
 from golfsim.analysis.plots import style
 from golfsim.analysis.results import Results
-from golfsim.analysis.wording import count_text, estimate_in, estimate_text
+from golfsim.analysis.wording import estimate_in, estimate_text
+from golfsim.text import count_text
 
 _SETTLED = 10  # The plot starts once this many wins and losses are to be expected.
 

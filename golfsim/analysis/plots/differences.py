@@ -11,9 +11,10 @@ from golfsim.analysis.comparison_text import comparison_title
 from golfsim.analysis.plots import style
 from golfsim.analysis.results import Results
 from golfsim.analysis.summary import is_fair_optimum
-from golfsim.analysis.wording import confidence_text, counted, estimate_in, estimate_text
+from golfsim.analysis.wording import confidence_text, estimate_in, estimate_text
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
+from golfsim.text import counted
 
 MEASURES = {
     "wins": ("win", "Difference in win rate (percentage points; right is better)"),

@@ -12,9 +12,10 @@ from golfsim.analysis.plots import style
 from golfsim.analysis.results import Results
 from golfsim.analysis.rounds import RoundTotals, usual_target
 from golfsim.analysis.scores import possible_scores, scoring_name
-from golfsim.analysis.wording import chance_text, counted, estimate_text
+from golfsim.analysis.wording import chance_text, estimate_text
 from golfsim.game.scoring import TIERS
 from golfsim.runs.stored import Series
+from golfsim.text import counted
 
 _SCORE_LABELS = {
     "strokes": "Strokes (cards left in the columns; 0 is a win)",

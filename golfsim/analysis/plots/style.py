@@ -9,9 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
-from golfsim.analysis.wording import count_text, counted, printable
+from golfsim.analysis.wording import printable
 from golfsim.game.rules import END_RULES
 from golfsim.runs.stored import Series
+from golfsim.text import count_text, counted
 
 # Okabe and Ito's colour-blind safe palette, without its pale yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")

@@ -13,6 +13,9 @@ from golfsim.analysis.intervals import UNKNOWN, Estimate, critical_value
 FEWEST_DEALS = 30
 FEWEST_EFFECTIVE_DEALS = 8
 
+UNEXPLAINED = 0.25
+"""How far the controls can miss a rare deal's chance, even under rules that seldom win."""
+
 _SAME, _OTHER = "_same_layout", "_other_deals"
 
 
@@ -67,7 +70,7 @@ def _regression(
     pulls -= pulls.mean()
     spread = float(pulls.std())
     # Allow for one more deal, of a kind that the sample missed and the controls do not explain.
-    error = hypot(spread * sqrt(deals - 1), chances.std() / deals)
+    error = hypot(spread * sqrt(deals - 1), max(chances.std(), UNEXPLAINED) / deals)
     skew = float(np.mean(pulls**3)) / spread**3 if spread > 1e-12 else 0.0
 
     # A skewed sample is too sure of itself on its long side. Stretch that side alone, by Cornish

@@ -1,9 +1,13 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.special import ndtr, ndtri
 
+import golfsim
 from golfsim.analysis.optimum import optimum_rate
 from golfsim.errors import InputError
+from golfsim.game.rules import VARIANTS
 
 # The mean chances of the optimum, `expert` and `perfect`, and how widely layouts vary in probits.
 POPULATIONS = {
@@ -46,6 +50,21 @@ def coverage(population, deals, repeats, **options):
 @pytest.mark.parametrize("deals", [2, 30, 100, 400])
 def test_the_interval_covers(population, deals):
     assert coverage(population, deals, 1500) > 0.935  # Under three standard errors below 95%.
+
+
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_the_interval_covers_on_resamples_of_the_published_deals(variant):
+    published = golfsim.load(Path(__file__).parents[2] / "results" / "fair-optimum")
+    rows = published.select(rules=variant.rules, draw=variant.draw).odds.select_dtypes(float)
+    for name in ("expert", "perfect"):  # In a population, each control averages zero.
+        rows[f"{name}_other_deals"] += np.mean(
+            rows[f"{name}_same_layout"] - rows[f"{name}_other_deals"]
+        )
+    columns, random = {name: rows[name].to_numpy() for name in rows}, np.random.default_rng(1)
+    for deals in (100, len(rows)):
+        picks = random.integers(len(rows), size=(1500, deals))
+        found = [optimum_rate({name: columns[name][each] for name in columns}) for each in picks]
+        assert np.mean([each.covers(rows.win_probability.mean()) for each in found]) > 0.935
 
 
 @pytest.mark.parametrize("confidence", [0.8, 0.95])

@@ -22,7 +22,7 @@ TARGETS = {  # The least win rate, and the greatest cost.
 CASES = (
     *((expert, variant, 40_000) for variant in VARIANTS),
     *((master(effort=1), variant, 10_000) for variant in (STRICT, WRAP)),
-    *((master, variant, 4_000) for variant in (STRICT, WRAP)),
+    *((each, variant, 4_000) for each in (master, master(effort=3)) for variant in (STRICT, WRAP)),
 )
 
 

@@ -127,6 +127,9 @@ def paired_difference(only_a: int, only_b: int, deals: int, confidence: float = 
     z, only_a, only_b, deals = critical_value(confidence), int(only_a), int(only_b), int(deals)
     if not deals:
         return Estimate(nan, -1.0, 1.0)
+    if only_b > only_a:  # The quadratic below loses digits as the difference nears -1.
+        value, low, high = paired_difference(only_b, only_a, deals, confidence)
+        return Estimate(-value, -high, -low)
 
     def plausible(difference: float) -> bool:
         # The likeliest chance of a deal that only B wins, given the difference, solves a quadratic.

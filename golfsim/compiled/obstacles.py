@@ -44,7 +44,9 @@ def _obstacle_in(code: CodeType) -> str | None:
     if asked := global_names(code) & {"isinstance", "type", "id", "hasattr"}:
         return f"it calls {min(asked)}()"
     for before, (operation, _) in pairwise(instructions(code)):
-        if operation == "IS_OP" and before != ("LOAD_CONST", None):
+        # Python 3.14 itself checks with `is` that `any`, `all` and `tuple` are the built-ins.
+        is_harmless = before == ("LOAD_CONST", None) or before[0] == "LOAD_COMMON_CONSTANT"
+        if operation == "IS_OP" and not is_harmless:
             return "it compares with `is`; == compiles"
         if operation == "MATCH_CLASS":
             return "it matches on a type"

@@ -22,7 +22,10 @@ from golfsim.compiled.source import (
 )
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, range, type(...))
-_GENERATED = {f"__{name}__" for name in ("repr", "setattr", "delattr", "getstate", "setstate")}
+_GENERATED = {
+    f"__{name}__"
+    for name in ("repr", "setattr", "delattr", "getstate", "setstate", "annotate", "annotate_func")
+}
 
 
 class Survey:

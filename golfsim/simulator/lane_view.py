@@ -67,6 +67,6 @@ class LaneView:
         return random_number(self.key, self.cards_left + self.stock_left, stream)  # type: ignore[arg-type]
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):  # Tools such as `inspect` probe for these.
+        if name.startswith("_"):  # Tools such as `inspect` and numba probe for these.
             raise AttributeError(name)
         raise NotVectorisable("it looks ahead through fair_view")

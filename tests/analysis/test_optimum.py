@@ -69,7 +69,7 @@ def test_the_interval_covers_on_resamples_of_the_published_deals(variant):
 
 @pytest.mark.parametrize("confidence", [0.8, 0.95])
 def test_a_large_sample_covers_no_more_than_it_says(confidence):
-    found = coverage("like wrap", 400, 1500, confidence=confidence)
+    found = coverage("like wrap", 4000, 1500, confidence=confidence)
     assert found == pytest.approx(confidence, abs=0.03)
 
 

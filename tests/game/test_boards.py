@@ -231,7 +231,7 @@ def test_refused_files(name, cause):
         (JSON.replace("stock", "stok"), "'stok' is not a pile"),
         (JSON.replace('"hole"', '"stock": [], "hole"'), "'stock' repeats"),
         (JSON.replace('"QS"', "{}"), "no foundation"),
-        ('{"stock": ' + "[" * 30_000, "not a board"),
+        ('{"stock": ' + "[" * 30_000, "not a board|not valid JSON"),
         (CLEAN + " " * MAX_BOARD_BYTES, "too large"),
     ],
     ids=lambda value: value[:30],

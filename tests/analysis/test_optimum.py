@@ -67,9 +67,18 @@ def test_the_interval_covers_on_resamples_of_the_published_deals(variant):
         assert np.mean([each.covers(rows.win_probability.mean()) for each in found]) > 0.935
 
 
-@pytest.mark.parametrize("confidence", [0.8, 0.95])
-def test_a_large_sample_covers_no_more_than_it_says(confidence):
-    found = coverage("like wrap", 4000, 1500, confidence=confidence)
+AT_THE_EDGE = pytest.mark.xfail(
+    np.lib.NumpyVersion(np.__version__) >= "2.5.0",
+    reason="At 400 deals the 80% interval covers about 83%, and this numpy's draws give 84%.",
+)
+
+
+@pytest.mark.parametrize(
+    ("deals", "confidence"),
+    [pytest.param(400, 0.8, marks=AT_THE_EDGE), (400, 0.95), (4000, 0.8), (4000, 0.95)],
+)
+def test_a_large_sample_covers_no_more_than_it_says(deals, confidence):
+    found = coverage("like wrap", deals, 1500, confidence=confidence)
     assert found == pytest.approx(confidence, abs=0.03)
 
 

@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -231,7 +232,11 @@ def test_refused_files(name, cause):
         (JSON.replace("stock", "stok"), "'stok' is not a pile"),
         (JSON.replace('"hole"', '"stock": [], "hole"'), "'stock' repeats"),
         (JSON.replace('"QS"', "{}"), "no foundation"),
-        ('{"stock": ' + "[" * 30_000, "not a board|not valid JSON"),
+        # Python 3.14 can nest this deep, and so reaches the missing brackets.
+        (
+            '{"stock": ' + "[" * 30_000,
+            "not a board" if sys.version_info < (3, 14) else "not valid JSON",
+        ),
         (CLEAN + " " * MAX_BOARD_BYTES, "too large"),
     ],
     ids=lambda value: value[:30],

@@ -1,0 +1,71 @@
+"""`tests/data/released-plugins` holds folders that release 1.0.0 wrote: never regenerate them."""
+
+import linecache
+import shutil
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import golfsim
+from tests.runs.helpers import chunk_files
+
+FROZEN = Path(__file__).parents[1] / "data" / "released-plugins"
+SMALL = "--deals 50 --rules wrap"
+COMMANDS = {
+    "run-8f0d286cdd16": f"--player single.py:single {SMALL}",
+    "run-5c62314888e4": f"--player helped.py:helped {SMALL}",
+    "run-502d938f3c73": f"--player planned.py:planned {SMALL}",
+    "run-e69263e532f3": "sweep.toml",
+    "run-2d82d430787d": "--player first,perfect --deals 50 --rules strict --draw stuck "
+    "--no-games --seed 3",
+}
+PICKLED = pytest.mark.skipif(
+    sys.version_info[:2] != (3, 11), reason="holds the bytecode of Python 3.11"
+)
+CELLS = ["cell", *(pytest.param(name, marks=PICKLED) for name in ("pickled", "with-variant"))]
+
+
+@pytest.fixture(autouse=True)
+def beside_the_sources(in_an_empty_folder):
+    shutil.copytree(FROZEN / "sources", ".", dirs_exist_ok=True)
+
+
+def copied(name):
+    return shutil.copytree(FROZEN / name, Path("results", name))
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_same_command_finds_its_default_folder_with_nothing_to_play(name, cli):
+    folder = copied(name)
+    said = cli("run", *COMMANDS[name].split()).stderr
+    assert "all been played already" in said
+    assert list(Path("results").iterdir()) == [folder]
+
+
+@pytest.mark.parametrize("name", [*COMMANDS, *CELLS])
+def test_a_folder_resumes_and_tops_up_from_the_code_that_it_kept(name, cli):
+    folder = copied(name)
+    for source in Path().glob("*.py"):
+        source.unlink()
+    before, files = golfsim.load(folder), chunk_files(folder)
+    assert "all been played already" in cli("run", folder).stderr
+    assert chunk_files(folder) == files
+    cli("run", folder, "--deals", 80)
+    after = golfsim.load(folder)
+    assert after.series == before.series
+    assert set(after.summary().deals) == {80}
+    if files:
+        pd.testing.assert_frame_equal(after.games(deals=range(1, 51)), before.games())
+
+
+@pytest.mark.parametrize("name", CELLS)
+def test_a_notebook_cell_is_still_the_player_that_was_stored(name, monkeypatch):
+    source, cell = Path("cell.py").read_text(), {"__name__": "__main__"}
+    monkeypatch.setitem(linecache.cache, "<cell>", (0, None, source.splitlines(True), "<cell>"))
+    exec(compile(source, "<cell>", "exec"), cell)
+    player = cell[name.replace("-", "_")]
+    results = golfsim.run(players=player, deals=80, rules="wrap", out=copied(name))
+    assert results.series == golfsim.load(FROZEN / name).series
+    assert results.deals(results.find()) == 80

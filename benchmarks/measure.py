@@ -13,7 +13,7 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
-from golfsim.game.decks import Deck
+from golfsim.deals.decks import Deck
 from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, DECK_SIZE, Variant
 
 GOLFSIM = (sys.executable, "-m", "golfsim")

@@ -12,10 +12,10 @@ import numpy as np
 import psutil
 from measure import is_quick, print_table
 
-from golfsim.compiled.interrupt import Interrupted
-from golfsim.game.decks import deal
+from golfsim.deals.decks import deal
 from golfsim.game.position import Position
 from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS, RANKS, Variant
+from golfsim.kernels.interrupt import Interrupted
 from golfsim.solver.odds import odds
 
 BASELINE_DEAL = 1  # Of PySolFC's. Its stock has few multisets, which is kind to the baseline.

@@ -4,12 +4,12 @@ import time
 
 from measure import is_quick, print_table, scalar_rate
 
-from golfsim.analysis.intervals import wilson
-from golfsim.game.decks import Deck
+from golfsim.deals.decks import Deck
 from golfsim.game.rules import VARIANTS, Variant
-from golfsim.players.expert import expert
-from golfsim.players.master import master
+from golfsim.players.built_in.expert import expert
+from golfsim.players.built_in.master import master
 from golfsim.players.player import Player
+from golfsim.statistics.intervals import wilson
 
 SEED = 1
 STRICT, WRAP = Variant("strict"), Variant("wrap")

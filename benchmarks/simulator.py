@@ -8,7 +8,7 @@ import numpy as np
 from measure import is_quick, print_table, scalar_tallest
 
 from golfsim import Play, Player, Variant, heuristic, load_player
-from golfsim.game.decks import Deck
+from golfsim.deals.decks import Deck
 
 VARIANT = Variant("strict")
 BLOCK_DEALS, PYTHON_DEALS = 8192, 100

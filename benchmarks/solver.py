@@ -18,11 +18,11 @@ import numpy as np
 from exhaustive import exhaustive_scores
 from measure import best_seconds, is_quick, print_table
 
-from golfsim.game.block import Block
-from golfsim.game.boards import format_board
-from golfsim.game.decks import Deck
+from golfsim.boards.formats import format_board
+from golfsim.deals.block import Block
+from golfsim.deals.decks import Deck
 from golfsim.game.rules import VARIANTS, Variant
-from golfsim.players.perfect import perfect
+from golfsim.players.built_in.perfect import perfect
 from golfsim.solver.solve import solve
 
 DECK = Deck("pysol")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 import golfsim
 from golfsim import Estimate, Results
-from golfsim.analysis.wording import chance_text, plus_minus_text
 from golfsim.game.rules import END_RULES
+from golfsim.reports.wording import chance_text, plus_minus_text
 from golfsim.text import count_text
 
 LADDER = ("random", "tallest", "expert", "master", "fair-optimum", "perfect")

@@ -8,9 +8,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.jit import kernel
-from golfsim.compiled.vector import load, splat, store
-from golfsim.players.learned.weights import CHANNELS
+from golfsim.kernels.jit import kernel
+from golfsim.kernels.vector import load, splat, store
+from golfsim.players.built_in.learned.weights import CHANNELS
 
 Matrix = NDArray[np.float32]
 

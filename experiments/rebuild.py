@@ -14,7 +14,7 @@ from doc_tables import with_current_tables
 from nbclient import NotebookClient
 
 import golfsim
-from golfsim.study.claims import SHIPPED
+from golfsim.research.claims.judging import SHIPPED
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.compiled.jit import inlined, kernel
-from golfsim.compiled.vector import convert, load, select, splat, store
 from golfsim.game.rules import ACE, COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, KING, STOCK_SIZE
-from golfsim.players.learned.network import (
+from golfsim.kernels.jit import inlined, kernel
+from golfsim.kernels.vector import convert, load, select, splat, store
+from golfsim.players.built_in.learned.network import (
     LEAK,
     POOL_SCALE,
     STROKE_COST,
@@ -21,9 +21,9 @@ from golfsim.players.learned.network import (
     stock_feature,
     total,
 )
-from golfsim.players.learned.stops import best_stop, find_stops, stop_heights
-from golfsim.players.learned.tables import UNITS, Tables
-from golfsim.players.learned.weights import CHANNELS, HIDDEN, SUM_ONE, WEIGHT_ONE, Weights
+from golfsim.players.built_in.learned.stops import best_stop, find_stops, stop_heights
+from golfsim.players.built_in.learned.tables import UNITS, Tables
+from golfsim.players.built_in.learned.weights import CHANNELS, HIDDEN, SUM_ONE, WEIGHT_ONE, Weights
 
 TRACE = 0.4
 """The lambda of TD(lambda)."""

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from optimisers import Muon, SharedAdam
 from self_play import DICE, learn_from
 
-from golfsim.game.decks import Deck
+from golfsim.deals.decks import Deck
 from golfsim.game.rules import RANKS, Variant
-from golfsim.players.learned.tables import tables_with
-from golfsim.players.learned.weights import (
+from golfsim.players.built_in.learned.tables import tables_with
+from golfsim.players.built_in.learned.weights import (
     CHANNELS,
     FEATURE_ONE,
     KINDS,

@@ -8,17 +8,17 @@ from typing import Any
 
 from golfsim.analysis.results import Results
 from golfsim.errors import InputError
+from golfsim.execution.precision import run_to_precision
+from golfsim.execution.runner import Runner, open_store, running
+from golfsim.execution.threads import threads
+from golfsim.experiments.experiment import Experiment, Request, load_experiment
 from golfsim.game.rules import Variant
 from golfsim.players.player import Player
-from golfsim.runs.experiment import Experiment, Request, load_experiment
-from golfsim.runs.folder import FolderRun, folder_paths
-from golfsim.runs.ledger import Store
-from golfsim.runs.merging import check_mergeable, lost_in_merge, merge_into
-from golfsim.runs.reloading import is_plugin, stored_deck, stored_player
-from golfsim.runs.runner import Runner, open_store, running
-from golfsim.runs.stored import Series
-from golfsim.runs.workers import threads
-from golfsim.study.precision import run_to_precision
+from golfsim.store.folder_reader import FolderRun, folder_paths
+from golfsim.store.merging import check_mergeable, lost_in_merge, merge_into
+from golfsim.store.reloading import is_plugin, stored_deck, stored_player
+from golfsim.store.run import Store
+from golfsim.store.series import Series
 
 Count = int | float | str
 PathName = str | PathLike[str]

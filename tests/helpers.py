@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from golfsim.game.block import Outcomes
+from golfsim.deals.block import Outcomes
 from golfsim.players.player import Engine, Player
 
 LABELS = ["rules", "draw", "player"]

@@ -1,1 +1,1 @@
-"""Statistics, comparisons, round totals and plots. Reads results; plays nothing."""
+"""Tables of results: summaries, comparisons and rounds. Plays nothing."""

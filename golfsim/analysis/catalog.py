@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from golfsim.analysis.pairs import describe, same_cards
+from golfsim.analysis.paired.counts import describe, same_cards
+from golfsim.deals.ranges import total
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
-from golfsim.runs.names import stored_name
-from golfsim.runs.ranges import total
-from golfsim.runs.stored import Series, StoredRun
+from golfsim.players.spec import stored_name
+from golfsim.store.series import Series, StoredRun
 from golfsim.text import split_list
 
 if TYPE_CHECKING:

@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from golfsim.analysis.catalog import Names
-from golfsim.analysis.comparison_text import comparison_notes, comparison_text, comparison_title
-from golfsim.analysis.intervals import critical_value, mean_interval
-from golfsim.analysis.pairs import PairedCounts, UnpairedError, describe
+from golfsim.analysis.paired.counts import PairedCounts, UnpairedError, describe
 from golfsim.analysis.results import Results
-from golfsim.analysis.scores import STROKES, rescored
-from golfsim.analysis.significance import deals_to_resolve, holm, mcnemar, paired_t_test
 from golfsim.analysis.summary import series_columns, summary_row
-from golfsim.analysis.wording import html_table
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.rules import DRAW_RULES, END_RULE_ALIASES, END_RULES, Variant
-from golfsim.runs.stored import Series
+from golfsim.reports.comparison_text import comparison_notes, comparison_text, comparison_title
+from golfsim.reports.wording import html_table
+from golfsim.statistics.intervals import critical_value, mean_interval
+from golfsim.statistics.scores import STROKES, rescored
+from golfsim.statistics.significance import deals_to_resolve, holm, mcnemar, paired_t_test
+from golfsim.store.series import Series
 
 if TYPE_CHECKING:
     from golfsim.players.player import Player

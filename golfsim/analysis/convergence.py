@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from golfsim.analysis.intervals import wilson
-from golfsim.analysis.pairs import describe
+from golfsim.analysis.paired.counts import describe
 from golfsim.analysis.results import Results
+from golfsim.deals.ranges import total
 from golfsim.errors import InputError
-from golfsim.runs.ranges import total
-from golfsim.runs.stored import Series
+from golfsim.statistics.intervals import wilson
+from golfsim.store.series import Series
 
 POINTS = 400
 

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import pandas as pd
 
 from golfsim.analysis.catalog import Selector
-from golfsim.analysis.intervals import Estimate
 from golfsim.analysis.results import Results
-from golfsim.analysis.scores import possible_scores, scoring_name
 from golfsim.analysis.summary import series_columns, series_text
-from golfsim.analysis.totals import Hole, Totals, checked_holes
-from golfsim.analysis.wording import chance_text, estimate_in
 from golfsim.errors import InputError
-from golfsim.runs.stored import Series
+from golfsim.reports.wording import chance_text, estimate_in
+from golfsim.statistics.intervals import Estimate
+from golfsim.statistics.scores import possible_scores, scoring_name
+from golfsim.statistics.totals import Hole, Totals, checked_holes
+from golfsim.store.series import Series
 from golfsim.text import count_text
 
 

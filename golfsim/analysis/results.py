@@ -12,10 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from golfsim.analysis.catalog import Catalog, Names, Selector, chosen, the_one
-from golfsim.analysis.intervals import Estimate, median_interval
-from golfsim.analysis.pairing import Pairing
-from golfsim.analysis.pairs import PairedCounts, describe
-from golfsim.analysis.scores import by_traditional, possible_scores, rescored
+from golfsim.analysis.paired.counts import PairedCounts, describe
+from golfsim.analysis.paired.finder import Pairing
 from golfsim.analysis.summary import (
     missing_deals,
     series_columns,
@@ -23,13 +21,15 @@ from golfsim.analysis.summary import (
     summary_text,
     win_rate,
 )
-from golfsim.analysis.wording import html_table
+from golfsim.deals.block import Outcomes
+from golfsim.deals.ranges import intersection, total
 from golfsim.errors import InputError
-from golfsim.game.block import Outcomes
 from golfsim.game.rules import END_RULES
-from golfsim.runs.folder import folder_paths, open_run
-from golfsim.runs.ranges import intersection, total
-from golfsim.runs.stored import Series, StoredRun
+from golfsim.reports.wording import html_table
+from golfsim.statistics.intervals import Estimate, median_interval
+from golfsim.statistics.scores import by_traditional, possible_scores, rescored
+from golfsim.store.folder_reader import folder_paths, open_run
+from golfsim.store.series import Series, StoredRun
 from golfsim.text import counted
 
 MAX_GAME_ROWS = 200_000_000

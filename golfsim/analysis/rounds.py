@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from golfsim.analysis.catalog import Names, Selector
-from golfsim.analysis.intervals import Estimate, mean_interval
-from golfsim.analysis.pairs import describe
+from golfsim.analysis.paired.counts import describe
 from golfsim.analysis.results import Results
-from golfsim.analysis.scores import possible_scores, scoring_name
 from golfsim.analysis.summary import series_columns, series_text
-from golfsim.analysis.totals import Hole, Totals, checked_holes
-from golfsim.analysis.wording import chance_text, estimate_in, plus_minus_text
 from golfsim.errors import InputError
-from golfsim.runs.stored import Series
+from golfsim.reports.wording import chance_text, estimate_in, plus_minus_text
+from golfsim.statistics.intervals import Estimate, mean_interval
+from golfsim.statistics.scores import possible_scores, scoring_name
+from golfsim.statistics.totals import Hole, Totals, checked_holes
+from golfsim.store.series import Series
 from golfsim.text import count_text, counted
 
 TARGET_PER_HOLE = {"strokes": 10, "traditional": 5}

@@ -6,19 +6,19 @@ from typing import Any
 
 import pandas as pd
 
-from golfsim.analysis.intervals import UNKNOWN, Estimate, mean_interval, median_interval, wilson
-from golfsim.analysis.scores import STROKES
-from golfsim.analysis.wording import (
+from golfsim.deals.decks import DECKS
+from golfsim.deals.ranges import difference, total
+from golfsim.game.scoring import TIERS
+from golfsim.reports.wording import (
     confidence_text,
     estimate_in,
     interval_text,
     plus_minus_text,
     value_text,
 )
-from golfsim.game.decks import DECKS
-from golfsim.game.scoring import TIERS
-from golfsim.runs.ranges import difference, total
-from golfsim.runs.stored import Series, StoredRun
+from golfsim.statistics.intervals import UNKNOWN, Estimate, mean_interval, median_interval, wilson
+from golfsim.statistics.scores import STROKES
+from golfsim.store.series import Series, StoredRun
 from golfsim.text import count_text
 
 TIER_COLUMNS = {tier: tier.replace("-", "_").replace(" ", "_") for tier in TIERS}
@@ -34,7 +34,7 @@ def win_rate(stored: StoredRun, series: Series, confidence: float) -> Estimate:
     if not stored.completed(series):
         return UNKNOWN
     if series.table == "odds":
-        from golfsim.analysis.optimum import optimum_rate
+        from golfsim.statistics.optimum import optimum_rate
 
         return optimum_rate(stored.odds(series), confidence, random_deals=stored.deck in DECKS)
     counts = stored.counts(series)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from golfsim.boards.spelling import Word
+from golfsim.boards.written import WrittenCard, written_cards
 from golfsim.errors import InputError
-from golfsim.game.card_words import Word
 from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS
-from golfsim.game.written_board import WrittenCard, written_cards
 
 Columns = list[list[WrittenCard]]
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+from golfsim.boards.lines import read_board_text
+from golfsim.boards.solvitaire import board_json, read_board_json
 from golfsim.errors import InputError, unknown_name
-from golfsim.game.board_json import board_json, read_board_json
-from golfsim.game.board_text import read_board_text
 from golfsim.game.cards import PACK, Card
 from golfsim.game.drawing import draw_text, spell, stock_line
-from golfsim.game.notices import Notify, warn
 from golfsim.game.position import Position
+from golfsim.notices import Notify, warn
 from golfsim.text import read_text
 
 MAX_BOARD_BYTES = 65_536
@@ -26,7 +26,7 @@ def read_board(path: str | PathLike[str], *, notify: Notify = warn) -> Position:
 
     Whatever had to be assumed, such as which cards are already played, becomes a warning.
 
-    >>> from golfsim.game.decks import deal
+    >>> from golfsim.deals.decks import deal
     >>> _ = Path("board.txt").write_text(format_board(deal(7)))
     >>> read_board("board.txt") == deal(7)
     True
@@ -71,7 +71,7 @@ def format_board(position: Position, format: str = "text") -> str:
     black-hole-solver reads the format `text`, and Solvitaire `json`. Both need suits, so a card
     without one is given a suit that is free. `screen` is rows, as a person sees them.
 
-    >>> from golfsim.game.decks import deal
+    >>> from golfsim.deals.decks import deal
     >>> format_board(deal(10, deck="pysol")).splitlines()[1:3]
     ['Foundations: QS', '5S JH 3S QH KC']
     """

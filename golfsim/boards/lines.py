@@ -2,11 +2,11 @@
 
 import re
 
+from golfsim.boards.columns import CardLine, Columns, find_columns
+from golfsim.boards.spelling import Word, clean, is_prose, split_words
+from golfsim.boards.written import PILE_BY_NAME, WrittenBoard, written_cards
 from golfsim.errors import InputError
-from golfsim.game.board_layout import CardLine, Columns, find_columns
-from golfsim.game.card_words import Word, clean, is_prose, split_words
 from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, DECK_SIZE, STOCK_SIZE
-from golfsim.game.written_board import PILE_BY_NAME, WrittenBoard, written_cards
 
 _PILE = rf"\b(?P<name>{'|'.join(PILE_BY_NAME)})(?: ?(?:pile|cards?))?\b"
 _LINE_NAME = "column|col|pile|stack|tableau|row"

@@ -4,11 +4,11 @@ import json
 import re
 from typing import Any
 
+from golfsim.boards.spelling import clean, quoted, split_words
+from golfsim.boards.written import PILE_BY_NAME, WrittenBoard, WrittenCard, written_cards
 from golfsim.errors import InputError
-from golfsim.game.card_words import clean, quoted, split_words
 from golfsim.game.cards import Card
 from golfsim.game.position import Position
-from golfsim.game.written_board import PILE_BY_NAME, WrittenBoard, WrittenCard, written_cards
 
 _COLUMN_KEYS = ("tableau piles", "tableau", "columns")
 _STRING_OR_NUMBER = re.compile(r'"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*')

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from golfsim.boards.spelling import SPELLING_HELP, Word, quoted
 from golfsim.errors import InputError
-from golfsim.game.card_words import SPELLING_HELP, Word, quoted
 from golfsim.game.cards import PACK, RANK_LETTERS, SUITS, Card
 from golfsim.game.position import Position
 from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS, STOCK_SIZE

@@ -62,14 +62,14 @@ def chosen_position(
     chosen = board_or_number(board, deal, deck, seed, deals_file)
     if not isinstance(chosen, int):
         return chosen
-    from golfsim.game.deal_list import chosen_deck
+    from golfsim.deals.deal_list import chosen_deck
 
     return chosen_deck(deck, seed, deals_file, print_notice).position(chosen)
 
 
 def _read(board: str) -> "Position":
     """The position in a file, or on standard input if `board` is "-"."""
-    from golfsim.game.boards import MAX_BOARD_BYTES, parse_board, read_board
+    from golfsim.boards.formats import MAX_BOARD_BYTES, parse_board, read_board
 
     if board != "-":
         return read_board(board, notify=print_notice)

@@ -44,7 +44,7 @@ def command(
     import pandas as pd
 
     from golfsim.analysis.results import load
-    from golfsim.study.claims import claims
+    from golfsim.research.claims.judging import claims
 
     results = load(*folders) if folders else None
     findings = claims(results, only=only, deals=deals, confidence=confidence, progress=True)

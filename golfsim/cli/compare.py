@@ -73,7 +73,7 @@ def command(
     results = load(*folders)
     print_notices(results.notices())
     if confirm:
-        from golfsim.study.confirm import confirm as confirm_winner
+        from golfsim.research.confirm import confirm as confirm_winner
 
         playing: dict[str, Any] = {"deals": deals, "workers": workers, "run_plugins": run_plugins}
         comparison = confirm_winner(results, **choice, **playing, progress=True)

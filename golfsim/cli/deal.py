@@ -46,8 +46,8 @@ def command(
       golfsim deal board.txt --format json
       golfsim deal --deals 1000 --seed 7 > deals.txt
     """
-    from golfsim.game.boards import format_board
-    from golfsim.game.deal_list import chosen_deck, format_deal_list
+    from golfsim.boards.formats import format_board
+    from golfsim.deals.deal_list import chosen_deck, format_deal_list
 
     if board is None and deal is None and (deals or start):
         deal = start or "1"

@@ -118,7 +118,7 @@ def _face_down(position: "Position") -> "Position":
 
 
 def _as_json(position: "Position", answer: "Odds") -> dict[str, Any]:
-    from golfsim.game.board_json import board_json
+    from golfsim.boards.solvitaire import board_json
     from golfsim.game.position import move_name
     from golfsim.solver.odds import OBJECTIVES
 

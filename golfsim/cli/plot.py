@@ -85,9 +85,9 @@ def command(
     files = _files(kinds or ["distribution"], out, folders[0], picture_format)
     _refuse_unused(list(files))
 
-    from golfsim.analysis.plots.figures import save_plot
     from golfsim.analysis.results import load
-    from golfsim.study.claim_data import claimed_bands
+    from golfsim.plots.figures import save_plot
+    from golfsim.research.claims.stated import claimed_bands
 
     results = load(*folders)
     choice = {name: options[name] for name in ("player", "rules", "draw")}

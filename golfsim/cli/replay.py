@@ -58,7 +58,7 @@ def command(
         raise InputError(f"{board} is a folder. To replay a run's game: --run {board} --deal N.")
     chosen = board_or_number(board, deal, deck, deals_file, run)
 
-    from golfsim.study.replay import replay_each
+    from golfsim.research.replays.replay import replay_each
 
     games = replay_each(
         chosen,

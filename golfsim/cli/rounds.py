@@ -86,7 +86,7 @@ def command(
         selection = results.select(player, rules, draw)
         print_notices(selection.notices())
     else:
-        from golfsim.study.scorecard import play_round
+        from golfsim.research.scorecard import play_round
 
         deals = {name: options[name] for name in ("start", "deck", "seed")}
         results = selection = play_round(
@@ -94,7 +94,7 @@ def command(
         )
 
     if answer == "scorecard":
-        from golfsim.study.scorecard import scorecard_of, scorecard_text
+        from golfsim.research.scorecard import scorecard_of, scorecard_text
 
         card = scorecard_of(selection, start=options["start"], **round_)
         notes = [f"Deals from {selection.provenance()}."]
@@ -158,6 +158,6 @@ def _print_matches(
 
 
 def _intervals_note(confidence: float) -> str:
-    from golfsim.analysis.wording import confidence_text
+    from golfsim.reports.wording import confidence_text
 
     return f"Brackets and ± are {confidence_text(confidence)} intervals."

@@ -71,9 +71,9 @@ def command(experiment: str | None, output_format: str, **flags: Any) -> None:
       golfsim run --deals 10M --rules strict,wrap --player first,tallest
       golfsim run --player mine.py:name --precision 0.05% --out results/mine
     """
-    from golfsim.runs.experiment import load_experiment
-    from golfsim.runs.manifest import MANIFEST
-    from golfsim.study.running import run_experiment
+    from golfsim.api import run_experiment
+    from golfsim.experiments.experiment import load_experiment
+    from golfsim.store.manifest import MANIFEST
 
     given = {name: value for name, value in flags.items() if value != []}
     loaded = load_experiment(experiment, given, print_notice)

@@ -38,8 +38,8 @@ def command(
     chosen = variants(rules, draw)
     position = chosen_position(board, deck, seed, deal, deals_file)
 
-    from golfsim.game.board_json import board_json
-    from golfsim.game.narration import describe_line, describe_outcome
+    from golfsim.boards.narration import describe_line, describe_outcome
+    from golfsim.boards.solvitaire import board_json
     from golfsim.game.position import move_name
     from golfsim.solver.solve import solve
 

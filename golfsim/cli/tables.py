@@ -90,7 +90,7 @@ def _csv_cell(value: object) -> object:
 def _cell(value: object) -> str:
     import pandas as pd
 
-    from golfsim.analysis.wording import printable
+    from golfsim.reports.wording import printable
 
     if pd.isna(value):
         return ""

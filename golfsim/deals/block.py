@@ -7,10 +7,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.deals.shuffle import LANES, player_keys
 from golfsim.game.cards import Card
 from golfsim.game.position import Position
 from golfsim.game.rules import DECK_SIZE
-from golfsim.game.shuffle import LANES, player_keys
 
 
 class Outcomes(NamedTuple):

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import numpy as np
 
+from golfsim.boards.spelling import Word, clean, is_prose, split_words
+from golfsim.boards.written import check_one_deck, written_cards
+from golfsim.deals.decks import LISTED_DECK, Deck
+from golfsim.deals.plain_deals import read_plain_deals, with_suits
 from golfsim.errors import InputError
-from golfsim.game.card_words import Word, clean, is_prose, split_words
 from golfsim.game.cards import PACK
-from golfsim.game.decks import LISTED_DECK, Deck
-from golfsim.game.notices import Notify, warn
-from golfsim.game.plain_deals import read_plain_deals, with_suits
 from golfsim.game.rules import COLUMN_HEIGHT, DECK_SIZE
-from golfsim.game.written_board import check_one_deck, written_cards
+from golfsim.notices import Notify, warn
 from golfsim.text import read_text
 
 MAX_LIST_BYTES = 500_000_000

@@ -8,13 +8,13 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.deals.block import Block
+from golfsim.deals.pysol import pysol_deal
+from golfsim.deals.shuffle import LANES, player_keys, shuffled_lanes
 from golfsim.errors import InputError, unknown_name
-from golfsim.game.block import Block
 from golfsim.game.cards import PACK, SUITS
 from golfsim.game.position import Position
-from golfsim.game.pysol import pysol_deal
 from golfsim.game.rules import DECK_SIZE
-from golfsim.game.shuffle import LANES, player_keys, shuffled_lanes
 
 DECKS = ("golfsim", "pysol")
 LISTED_DECK = "file"

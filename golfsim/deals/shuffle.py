@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.jit import inlined, kernel
-from golfsim.compiled.vector import convert, load, mask_bits, select, splat, store
 from golfsim.game.rules import DECK_SIZE
+from golfsim.kernels.jit import inlined, kernel
+from golfsim.kernels.vector import convert, load, mask_bits, select, splat, store
 
 LANES = 32
 """Deals side by side: one byte each of a 256-bit register."""

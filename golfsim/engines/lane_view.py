@@ -5,9 +5,9 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from golfsim.compiled.symbols import NotVectorisable, Symbol, pick, select, symbol
+from golfsim.engines.view import random_number
 from golfsim.game.rules import ACE, COLUMN_HEIGHT, COLUMNS, KING, NO_CARD
-from golfsim.simulator.view import random_number
+from golfsim.tracer.symbols import NotVectorisable, Symbol, pick, select, symbol
 
 NOTHING_FITS = -1
 

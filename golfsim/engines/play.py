@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from golfsim.compiled.records import compiled_methods, portable
+from golfsim.engines.view import View
 from golfsim.game.rules import COLUMNS
-from golfsim.simulator.view import View
+from golfsim.kernels.records import compiled_methods, portable
 
 
 @compiled_methods

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from numbers import Integral
 from typing import Any
 
+from golfsim.engines.view import View, view_of
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
-from golfsim.simulator.view import View, view_of
 
 
 class BadMove(Exception):

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.jit import inlined, kernel
+from golfsim.engines.view import View
 from golfsim.game.rules import COLUMNS
-from golfsim.simulator.view import View
+from golfsim.kernels.jit import inlined, kernel
 
 _LENGTH_SHIFT = 32
 

@@ -8,9 +8,8 @@ import numpy as np
 from numba import typeof, types
 from numpy.typing import NDArray
 
-from golfsim.compiled.interrupt import check_interrupt
-from golfsim.compiled.jit import inlined, specialised
-from golfsim.game.block import Block, Outcomes
+from golfsim.deals.block import Block, Outcomes
+from golfsim.engines.view import View, pack_rules
 from golfsim.game.rules import (
     COLUMN_CARDS,
     COLUMN_HEIGHT,
@@ -21,7 +20,8 @@ from golfsim.game.rules import (
     Variant,
 )
 from golfsim.game.scoring import Outcome
-from golfsim.simulator.view import View, pack_rules
+from golfsim.kernels.interrupt import check_interrupt
+from golfsim.kernels.jit import inlined, specialised
 
 _CALL_SECONDS = 0.05
 _FULL_HEIGHTS = sum(COLUMN_HEIGHT << 4 * column for column in range(COLUMNS))

@@ -13,12 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.jit import specialised
-from golfsim.compiled.lanes import Carried, LaneLoop
-from golfsim.compiled.symbols import Symbol, maximum, pick, rewrite, select, symbol, variable
-from golfsim.compiled.tracing import Traced, trace
-from golfsim.compiled.vector import store
-from golfsim.game.block import Block, Outcomes
+from golfsim.deals.block import Block, Outcomes
+from golfsim.deals.shuffle import LANES
+from golfsim.engines.lane_view import NOTHING_FITS, LaneView
+from golfsim.engines.play import Play, play_of
 from golfsim.game.rules import (
     ACE,
     COLUMN_CARDS,
@@ -31,9 +29,11 @@ from golfsim.game.rules import (
     Variant,
     neighbour,
 )
-from golfsim.game.shuffle import LANES
-from golfsim.simulator.lane_view import NOTHING_FITS, LaneView
-from golfsim.simulator.play import Play, play_of
+from golfsim.kernels.jit import specialised
+from golfsim.kernels.vector import store
+from golfsim.tracer.lanes import Carried, LaneLoop
+from golfsim.tracer.symbols import Symbol, maximum, pick, rewrite, select, symbol, variable
+from golfsim.tracer.tracing import Traced, trace
 
 Score = Callable[[Play], Any]
 Fetch = Callable[[Sequence[Any]], Symbol]

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from golfsim.compiled.records import compiled_methods, portable
 from golfsim.game.position import Position
 from golfsim.game.rules import ACE, COLUMNS, KING, NO_CARD, Variant, neighbour
+from golfsim.kernels.records import compiled_methods, portable
 
 RANDOM_RANGE = 2**15
 """`random` gives whole numbers below this."""

@@ -15,12 +15,12 @@ from typing import Any
 
 import cloudpickle
 
-from golfsim.compiled.cache import PACKAGE
 from golfsim.errors import InputError
+from golfsim.execution.recording import Played, play_task
+from golfsim.execution.tasks import Task
+from golfsim.execution.threads import Workers
+from golfsim.kernels.cache import PACKAGE
 from golfsim.machine import available_memory
-from golfsim.runs.playing import Played, play_task
-from golfsim.runs.tasks import Task
-from golfsim.runs.workers import Workers
 from golfsim.version import __version__
 
 _ENGINE_FOLDERS = ("compiled", "game", "simulator", "solver", "players", "runs")
@@ -77,7 +77,7 @@ def _guarded(version: str) -> Callable[[bytes], Any]:
 
     def golfsim_task(payload: bytes) -> Any:
         try:
-            from golfsim.runs import cluster
+            from golfsim.execution import cluster
         except ImportError as error:
             return f"cannot import golfsim ({error})"
         if cluster.engine_version() != version:

@@ -8,9 +8,9 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from golfsim.runs.ranges import total
-from golfsim.runs.stored import Series
-from golfsim.runs.tasks import Needs
+from golfsim.deals.ranges import total
+from golfsim.execution.tasks import Needs
+from golfsim.store.series import Series
 
 _FIRST_LINE_SECONDS, _LINE_SECONDS = 2, 15
 

@@ -10,15 +10,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
-from golfsim.analysis.intervals import Estimate, paired_difference
-from golfsim.analysis.pairs import describe, paired_counts
+from golfsim.analysis.paired.counts import describe, paired_counts
 from golfsim.analysis.results import Results
-from golfsim.runs.experiment import Request
-from golfsim.runs.ledger import Ledger
-from golfsim.runs.progress import short_count
-from golfsim.runs.ranges import difference, intersection, total
-from golfsim.runs.runner import Runner
-from golfsim.runs.stored import Series
+from golfsim.deals.ranges import difference, intersection, total
+from golfsim.execution.meter import short_count
+from golfsim.execution.runner import Runner
+from golfsim.experiments.experiment import Request
+from golfsim.statistics.intervals import Estimate, paired_difference
+from golfsim.store.run import Ledger
+from golfsim.store.series import Series
 
 _STEPS = (100, 125, 160, 200, 250, 320, 400, 500, 640, 800)
 _QUIET_SECONDS = 0.5

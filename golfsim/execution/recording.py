@@ -3,15 +3,15 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from golfsim.compiled.interrupt import check_interrupt
+from golfsim.deals.block import Block
 from golfsim.errors import PlayerError
-from golfsim.game.block import Block
+from golfsim.execution.tasks import Job, Task, power_of_two
 from golfsim.game.rules import Variant
-from golfsim.runs.chunks import Checksum, Chunk
-from golfsim.runs.counting import Tally
-from golfsim.runs.rows import RowsWriter
-from golfsim.runs.stored import Series
-from golfsim.runs.tasks import Job, Task, power_of_two
+from golfsim.kernels.interrupt import check_interrupt
+from golfsim.store.chunks import Checksum, Chunk
+from golfsim.store.rows import RowsWriter
+from golfsim.store.series import Series
+from golfsim.store.tally import Tally
 
 _LARGEST_BLOCK = 2**14  # Its cards stay in the processor's cache.
 _BLOCK_SECONDS = 0.25

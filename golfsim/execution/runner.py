@@ -8,21 +8,21 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from dataclasses import dataclass
 from pathlib import Path
 
+from golfsim.deals.deal_list import format_deal_list
+from golfsim.deals.decks import Deck
+from golfsim.deals.ranges import difference, intersection, total
 from golfsim.errors import InputError
-from golfsim.game.deal_list import format_deal_list
-from golfsim.game.decks import Deck
-from golfsim.runs.chunks import covered, short_hash
-from golfsim.runs.cluster import cluster
-from golfsim.runs.experiment import Experiment, Request
-from golfsim.runs.experiment_file import LISTED_DEALS
-from golfsim.runs.ledger import Entry, MemoryRun, Store
-from golfsim.runs.playing import PlayerFailed
-from golfsim.runs.progress import showing_progress, showing_status
-from golfsim.runs.ranges import difference, intersection, total
-from golfsim.runs.stored import Series
-from golfsim.runs.tasks import Job, Needs, chunk_size, plan
-from golfsim.runs.workers import Workers, threads
-from golfsim.runs.writing import FolderStore, writing
+from golfsim.execution.cluster import cluster
+from golfsim.execution.meter import showing_progress, showing_status
+from golfsim.execution.recording import PlayerFailed
+from golfsim.execution.tasks import Job, Needs, chunk_size, plan
+from golfsim.execution.threads import Workers, threads
+from golfsim.experiments.experiment import Experiment, Request
+from golfsim.experiments.experiment_file import LISTED_DEALS
+from golfsim.store.chunks import covered, short_hash
+from golfsim.store.folder_writer import FolderStore, writing
+from golfsim.store.run import Entry, MemoryRun, Store
+from golfsim.store.series import Series
 
 BYTES_A_GAME, BYTES_A_FILE = 1, 4096
 _WORTH_KEEPING_SECONDS = 60

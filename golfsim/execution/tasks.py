@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from golfsim.game.decks import Deck
+from golfsim.deals.decks import Deck
 from golfsim.game.rules import DECK_SIZE
 from golfsim.players.player import Player
-from golfsim.runs.stored import Series
+from golfsim.store.series import Series
 
 LARGEST_CHUNK = 2**22
 _LARGEST_PYSOL_CHUNK = 2**15  # That deck is shuffled in plain Python.

@@ -8,10 +8,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
 
-from golfsim.compiled.interrupt import interruptible
+from golfsim.execution.recording import Played, play_task
+from golfsim.execution.tasks import Task
+from golfsim.kernels.interrupt import interruptible
 from golfsim.machine import available_memory, usable_cores
-from golfsim.runs.playing import Played, play_task
-from golfsim.runs.tasks import Task
 
 _POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits.
 

@@ -9,17 +9,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from golfsim.deals.deal_list import chosen_deck
+from golfsim.deals.decks import Deck
 from golfsim.errors import InputError, unknown_name
-from golfsim.game.deal_list import chosen_deck
-from golfsim.game.decks import Deck
-from golfsim.game.notices import Notify, warn
-from golfsim.game.rules import END_RULES, Variant
-from golfsim.players.loading import load_player
-from golfsim.players.player import Player
-from golfsim.runs.chunks import ends, short_hash
-from golfsim.runs.experiment_file import EXPERIMENT, read_experiment_file
-from golfsim.runs.manifest import read_manifest
-from golfsim.runs.settings import (
+from golfsim.experiments.experiment_file import EXPERIMENT, read_experiment_file
+from golfsim.experiments.settings import (
     MAX_DEALS,
     MAX_SERIES,
     RUN_KEYS,
@@ -27,7 +21,13 @@ from golfsim.runs.settings import (
     Settings,
     checked,
 )
-from golfsim.runs.stored import Series
+from golfsim.game.rules import END_RULES, Variant
+from golfsim.notices import Notify, warn
+from golfsim.players.loading import load_player
+from golfsim.players.player import Player
+from golfsim.store.chunks import ends, short_hash
+from golfsim.store.manifest import read_manifest
+from golfsim.store.series import Series
 from golfsim.text import split_list
 
 RESULTS = Path("results")

@@ -8,11 +8,11 @@ from typing import Any
 
 import tomli_w
 
+from golfsim.deals.decks import DECKS
+from golfsim.deals.ranges import difference
 from golfsim.errors import InputError
-from golfsim.game.decks import DECKS
-from golfsim.runs.ledger import Ledger
-from golfsim.runs.ranges import difference
-from golfsim.runs.settings import RUN_KEYS, SHARED_KEYS, Settings, checked
+from golfsim.experiments.settings import RUN_KEYS, SHARED_KEYS, Settings, checked
+from golfsim.store.run import Ledger
 from golfsim.text import read_text
 
 EXPERIMENT = "experiment.toml"

@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from golfsim.deals.decks import Deck
 from golfsim.errors import InputError, unknown_name
-from golfsim.game.decks import Deck
 from golfsim.game.rules import draw_rule_name, end_rule_name
 from golfsim.players.player import Player
 from golfsim.text import parse_count, split_list

@@ -1,1 +1,1 @@
-"""Golf as readable Python: rules, cards, positions, decks, board files and scoring."""
+"""The game as readable Python: cards, layouts, rules, positions and scores."""

@@ -1,1 +1,1 @@
-"""Vector types and the compile and cache policy. Knows nothing of Golf."""
+"""How code is compiled and cached, and the vector type. Knows nothing of Golf."""

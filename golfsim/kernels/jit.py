@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numba
 
-from golfsim.compiled.cache import enable_cache
+from golfsim.kernels.cache import enable_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

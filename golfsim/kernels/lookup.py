@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from golfsim.compiled.vector import Typed, Vector
+from golfsim.kernels.vector import Typed, Vector
 
 TABLE_SIZE = 16
 

@@ -8,7 +8,7 @@ from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
-from golfsim.compiled.vector import Typed
+from golfsim.kernels.vector import Typed
 
 
 @intrinsic(prefer_literal=True)

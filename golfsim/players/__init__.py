@@ -1,1 +1,1 @@
-"""The plug-in interface, and the built-in players written with it."""
+"""What a player is, the decorators that make one, and the text that names one."""

@@ -7,8 +7,8 @@ from itertools import accumulate
 
 import numpy as np
 
+from golfsim.deals.decks import Deck
 from golfsim.errors import InputError, PlayerError
-from golfsim.game.decks import Deck
 from golfsim.game.position import Position
 from golfsim.game.rules import VARIANTS, Variant
 from golfsim.players.loading import load_player

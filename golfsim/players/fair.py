@@ -18,24 +18,24 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from golfsim.compiled.cache import code_digest
-from golfsim.compiled.checked import Inexact
-from golfsim.compiled.interrupt import check_interrupt
-from golfsim.compiled.obstacles import obstacle_to_numba
-from golfsim.compiled.source import is_installed_file, is_library_file
-from golfsim.compiled.survey import Survey
+from golfsim.deals.block import Block, Outcomes
+from golfsim.deals.decks import Deck
+from golfsim.engines.python_engine import BadMove, play_game
+from golfsim.engines.scalar_engine import ScalarEngine
+from golfsim.engines.view import View
 from golfsim.errors import InputError, PlayerError
-from golfsim.game.block import Block, Outcomes
-from golfsim.game.decks import Deck
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Outcome
-from golfsim.players.function import PlayerFunction, format_parameters
+from golfsim.kernels.cache import code_digest
+from golfsim.kernels.interrupt import check_interrupt
 from golfsim.players.player import Engine, Player
-from golfsim.players.shipping import reduce_player, standalone_recipe
-from golfsim.simulator.game_loop import BadMove, play_game
-from golfsim.simulator.scalar_engine import ScalarEngine
-from golfsim.simulator.view import View
+from golfsim.plugins.exact.checked import Inexact
+from golfsim.plugins.exact.obstacles import obstacle_to_numba
+from golfsim.plugins.function import PlayerFunction, format_parameters
+from golfsim.plugins.shipping import reduce_player, standalone_recipe
+from golfsim.plugins.source import is_installed_file, is_library_file
+from golfsim.plugins.survey import Survey
 
 _LEAST_SAMPLE_GAMES, _SAMPLE_GAMES = 2, 32
 _SAMPLE_SECONDS = 0.3

@@ -8,20 +8,20 @@ from typing import Any, overload
 
 import numpy as np
 
-from golfsim.compiled.arithmetic import exact
-from golfsim.compiled.checked import compile_checked
-from golfsim.compiled.jit import inlined, rebound
-from golfsim.compiled.lanes import LaneLoop
-from golfsim.compiled.obstacles import obstacle_to_lanes
-from golfsim.compiled.symbols import NotVectorisable
+from golfsim.engines.play import Play, play_of
+from golfsim.engines.vector_engine import compile_game, trace_game
+from golfsim.engines.view import View
 from golfsim.errors import InputError
 from golfsim.game.rules import COLUMNS, DRAW, Variant
+from golfsim.kernels.jit import inlined, rebound
 from golfsim.players.fair import FairPlayer, compiled_once
-from golfsim.players.function import Limits, PlayerFunction
 from golfsim.players.player import Engine
-from golfsim.simulator.play import Play, play_of
-from golfsim.simulator.vector_engine import compile_game, trace_game
-from golfsim.simulator.view import View
+from golfsim.plugins.exact.arithmetic import exact
+from golfsim.plugins.exact.checked import compile_checked
+from golfsim.plugins.exact.obstacles import obstacle_to_lanes
+from golfsim.plugins.function import Limits, PlayerFunction
+from golfsim.tracer.lanes import LaneLoop
+from golfsim.tracer.symbols import NotVectorisable
 
 Score = Callable[..., Any]
 VECTOR_SPEED, SCALAR_SPEED = 2e7, 3e5

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from golfsim.players.function import format_parameters
 from golfsim.players.loading import BUILT_IN, load_player
 from golfsim.players.player import Player
+from golfsim.plugins.function import format_parameters
 
 
 def list_players(players: Iterable[str | Player] = BUILT_IN) -> pd.DataFrame:

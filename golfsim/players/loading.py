@@ -12,7 +12,7 @@ from golfsim.errors import InputError, unknown_name
 from golfsim.players.fair import FairPlayer
 from golfsim.players.heuristic import Heuristic
 from golfsim.players.player import Player
-from golfsim.players.plugins import load_plugin
+from golfsim.plugins.importing import load_plugin
 from golfsim.text import split_list
 
 # Each name's module is imported only when asked for.
@@ -98,7 +98,9 @@ def _load_term(text: str, base: Path | None) -> Player:
     if name not in BUILT_IN:
         error = unknown_name("player", text, BUILT_IN)
         raise InputError(f"{error} Load your own as mine.py:name.")
-    return getattr(import_module(f"golfsim.players.{BUILT_IN[name]}"), name.replace("-", "_"))
+    return getattr(
+        import_module(f"golfsim.players.built_in.{BUILT_IN[name]}"), name.replace("-", "_")
+    )
 
 
 def _parameters(call: str, whole: str) -> dict[str, Any]:

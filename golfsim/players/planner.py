@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, overload
 
-from golfsim.compiled.checked import compile_checked
+from golfsim.engines.view import View
 from golfsim.game.rules import Variant
 from golfsim.players.fair import FairPlayer
-from golfsim.players.function import Limits, PlayerFunction
-from golfsim.simulator.view import View
+from golfsim.plugins.exact.checked import compile_checked
+from golfsim.plugins.function import Limits, PlayerFunction
 
 USERS_PLANNER_SPEED = 1e4
 

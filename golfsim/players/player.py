@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from golfsim.deals.block import Block
 from golfsim.errors import InputError
-from golfsim.game.block import Block
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 

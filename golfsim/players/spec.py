@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from golfsim.runs.stored import Series
+from golfsim.store.series import Series
 from golfsim.text import split_list
 
 Part = tuple[str, set[tuple[str, float | str]]]

@@ -5,9 +5,9 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from golfsim.analysis.catalog import Selector
 from golfsim.analysis.convergence import running_win_rate
-from golfsim.analysis.plots import style
 from golfsim.analysis.results import Results
-from golfsim.analysis.wording import estimate_in, estimate_text
+from golfsim.plots import style
+from golfsim.reports.wording import estimate_in, estimate_text
 from golfsim.text import count_text
 
 _SETTLED = 10  # The plot starts once this many wins and losses are to be expected.

@@ -7,13 +7,13 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from golfsim.analysis.comparison import Comparison, compare
-from golfsim.analysis.comparison_text import comparison_title
-from golfsim.analysis.plots import style
 from golfsim.analysis.results import Results
 from golfsim.analysis.summary import is_fair_optimum
-from golfsim.analysis.wording import confidence_text, estimate_in, estimate_text
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
+from golfsim.plots import style
+from golfsim.reports.comparison_text import comparison_title
+from golfsim.reports.wording import confidence_text, estimate_in, estimate_text
 from golfsim.text import counted
 
 MEASURES = {

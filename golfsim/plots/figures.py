@@ -15,19 +15,19 @@ from matplotlib.figure import Figure
 
 from golfsim.analysis.catalog import Names
 from golfsim.analysis.comparison import compare
-from golfsim.analysis.files import write_whole
-from golfsim.analysis.plots import style
-from golfsim.analysis.plots.convergence import plot_convergence
-from golfsim.analysis.plots.differences import differences_size, plot_differences
-from golfsim.analysis.plots.scores import (
+from golfsim.analysis.results import Results
+from golfsim.errors import InputError, unknown_name
+from golfsim.files import write_whole
+from golfsim.plots import style
+from golfsim.plots.convergence import plot_convergence
+from golfsim.plots.differences import differences_size, plot_differences
+from golfsim.plots.scores import (
     plot_cumulative,
     plot_distribution,
     plot_round_totals,
     scores_size,
 )
-from golfsim.analysis.plots.win_rates import plot_win_rates, win_rates_size
-from golfsim.analysis.results import Results
-from golfsim.errors import InputError, unknown_name
+from golfsim.plots.win_rates import plot_win_rates, win_rates_size
 
 MAX_PANELS = 24
 MAX_ROWS = 100

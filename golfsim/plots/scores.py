@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, MultipleLocator
 
 from golfsim.analysis.catalog import Names
-from golfsim.analysis.plots import style
 from golfsim.analysis.results import Results
 from golfsim.analysis.rounds import RoundTotals, usual_target
-from golfsim.analysis.scores import possible_scores, scoring_name
-from golfsim.analysis.wording import chance_text, estimate_text
 from golfsim.game.scoring import TIERS
-from golfsim.runs.stored import Series
+from golfsim.plots import style
+from golfsim.reports.wording import chance_text, estimate_text
+from golfsim.statistics.scores import possible_scores, scoring_name
+from golfsim.store.series import Series
 from golfsim.text import counted
 
 _SCORE_LABELS = {

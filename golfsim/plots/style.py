@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
-from golfsim.analysis.wording import printable
 from golfsim.game.rules import END_RULES
-from golfsim.runs.stored import Series
+from golfsim.reports.wording import printable
+from golfsim.store.series import Series
 from golfsim.text import count_text, counted
 
 # Okabe and Ito's colour-blind safe palette, without its pale yellow.

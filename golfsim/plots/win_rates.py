@@ -12,11 +12,11 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from scipy.special import expit, logit
 
 from golfsim.analysis.catalog import Names
-from golfsim.analysis.plots import style
 from golfsim.analysis.results import Results
 from golfsim.analysis.summary import is_fair_optimum
 from golfsim.errors import InputError
 from golfsim.game.rules import END_RULES, Variant, end_rule_name
+from golfsim.plots import style
 
 Bands = Mapping[str, tuple[float, float]]
 Row = Mapping[str, Any]

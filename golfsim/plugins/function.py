@@ -9,9 +9,9 @@ from numbers import Integral, Real
 from types import FunctionType
 from typing import Any, Self
 
-from golfsim.compiled.standalone import code_hash
-from golfsim.compiled.survey import Survey
 from golfsim.errors import InputError, PlayerError, unknown_name
+from golfsim.plugins.standalone import code_hash
+from golfsim.plugins.survey import Survey
 
 Limits = Mapping[str, tuple[float, float]]
 _KINDS: dict[type, tuple[Any, str]] = {

@@ -9,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from types import FunctionType, ModuleType
 
-from golfsim.compiled.source import is_library, is_library_file
 from golfsim.errors import InputError, PlayerError, unknown_name
 from golfsim.players.fair import FairPlayer, users_line
+from golfsim.plugins.source import is_library, is_library_file
 from golfsim.text import read_text
 
 MAX_PLUGIN_BYTES = 10_000_000

@@ -4,8 +4,8 @@ import pickle
 from collections.abc import Sequence
 from typing import Any
 
-from golfsim.compiled.standalone import pickled, standalone_text
-from golfsim.players.function import PlayerFunction, format_parameters
+from golfsim.plugins.function import PlayerFunction, format_parameters
+from golfsim.plugins.standalone import pickled, standalone_text
 
 
 def reduce_player(

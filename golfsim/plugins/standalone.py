@@ -20,7 +20,8 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from golfsim.compiled.source import (
+from golfsim.errors import PlayerError
+from golfsim.plugins.source import (
     CachedFunction,
     arguments_of,
     attribute_names,
@@ -30,8 +31,7 @@ from golfsim.compiled.source import (
     package_of,
     unwrapped,
 )
-from golfsim.compiled.survey import Survey
-from golfsim.errors import PlayerError
+from golfsim.plugins.survey import Survey
 
 _registry_lock = threading.RLock()
 

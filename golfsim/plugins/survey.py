@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.compiled.source import (
+from golfsim.plugins.source import (
     CachedFunction,
     arguments_of,
     attribute_names,

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from golfsim.analysis.significance import POWER
 from golfsim.analysis.summary import ceiling_notes, series_text, win_rate_text
-from golfsim.analysis.wording import confidence_text, estimate_in, estimate_text, plus_minus_text
 from golfsim.game.rules import Variant
+from golfsim.reports.wording import confidence_text, estimate_in, estimate_text, plus_minus_text
+from golfsim.statistics.significance import POWER
 from golfsim.text import count_text, counted
 
 

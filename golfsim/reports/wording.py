@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from golfsim.analysis.intervals import Estimate
+from golfsim.statistics.intervals import Estimate
 
 
 def estimate_in(row: Mapping[str, Any], name: str) -> Estimate:

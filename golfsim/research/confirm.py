@@ -8,15 +8,15 @@ from typing import Any
 from golfsim.analysis.catalog import Names
 from golfsim.analysis.comparison import Comparison, compare
 from golfsim.analysis.results import Results
-from golfsim.analysis.wording import estimate_in, estimate_text
+from golfsim.api import Count, run
+from golfsim.deals.decks import DECKS
 from golfsim.errors import InputError
-from golfsim.game.decks import DECKS
 from golfsim.game.rules import Variant
 from golfsim.players.player import Player
-from golfsim.runs.ledger import Ledger
-from golfsim.runs.reloading import is_plugin, stored_player
-from golfsim.runs.stored import Series
-from golfsim.study.running import Count, run
+from golfsim.reports.wording import estimate_in, estimate_text
+from golfsim.store.reloading import is_plugin, stored_player
+from golfsim.store.run import Ledger
+from golfsim.store.series import Series
 from golfsim.text import counted
 
 

@@ -5,16 +5,16 @@ from typing import Any
 
 import pandas as pd
 
-from golfsim.analysis.pairs import describe
+from golfsim.analysis.paired.counts import describe
 from golfsim.analysis.results import Results
-from golfsim.analysis.scores import scoring_name
 from golfsim.analysis.summary import series_columns, series_text
-from golfsim.analysis.totals import checked_holes
+from golfsim.api import run
+from golfsim.deals.ranges import difference
 from golfsim.errors import InputError
 from golfsim.game.scoring import Outcome
 from golfsim.players.player import Player
-from golfsim.runs.ranges import difference
-from golfsim.study.running import run
+from golfsim.statistics.scores import scoring_name
+from golfsim.statistics.totals import checked_holes
 
 
 def scorecard(

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.interrupt import check_interrupt
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
+from golfsim.kernels.interrupt import check_interrupt
 from golfsim.solver.hidden.memory import check_memory, memory_limit, temporary_file, too_big
 from golfsim.solver.hidden.overflow import exchange_parcels, plan_overflow
 from golfsim.solver.hidden.pruning import (

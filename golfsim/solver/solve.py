@@ -30,7 +30,7 @@ def solve(position: Position, rules: str = "strict", draw: str = "any") -> Solut
 
     This is clairvoyant play: it looks at the order of the stock.
 
-    >>> from golfsim.game.decks import deal
+    >>> from golfsim.deals.decks import deal
     >>> solve(deal(2, deck="pysol"), rules="dead-ends").outcome
     Outcome(strokes=0, stock_left=0)
     """

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import betaincinv, stdtrit
 
-from golfsim.analysis.intervals import UNKNOWN, Estimate, critical_value
+from golfsim.statistics.intervals import UNKNOWN, Estimate, critical_value
 
 # Below either of these, a sample says too little about its own spread.
 FEWEST_DEALS = 30

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, stdtr
 
-from golfsim.analysis.intervals import critical_value
+from golfsim.statistics.intervals import critical_value
 
 POWER = 0.8
 FEWEST_NEEDED = 100  # Below this, intervals are wider than the variance alone would make them.

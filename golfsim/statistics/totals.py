@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from golfsim.analysis.intervals import Estimate, critical_value, missed_share
 from golfsim.errors import InputError
+from golfsim.statistics.intervals import Estimate, critical_value, missed_share
 
 MAX_HOLES = 1000
 NEGLIGIBLE = 1e-150  # Smaller chances count as 0, which keeps their products out of denormals.

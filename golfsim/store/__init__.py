@@ -1,1 +1,1 @@
-"""Experiments, their chunks, the executors that play them and the Parquet store."""
+"""The results of a run, in memory or in a folder."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from golfsim.runs.ranges import union
+from golfsim.deals.ranges import union
 
 
 def short_hash(*parts: object) -> str:

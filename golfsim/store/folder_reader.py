@@ -9,10 +9,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
+from golfsim.deals.ranges import difference
 from golfsim.errors import InputError
-from golfsim.runs.chunks import Checksum, Chunk, best_cover, covered, describe
-from golfsim.runs.ledger import Ledger
-from golfsim.runs.manifest import (
+from golfsim.store.chunks import Checksum, Chunk, best_cover, covered, describe
+from golfsim.store.manifest import (
     DISTRIBUTION,
     RECORDS,
     TABLES,
@@ -21,9 +21,9 @@ from golfsim.runs.manifest import (
     read_manifest,
     series_key,
 )
-from golfsim.runs.ranges import difference
-from golfsim.runs.rows import count_rows, decode_rows, holds
-from golfsim.runs.stored import Series
+from golfsim.store.rows import count_rows, decode_rows, holds
+from golfsim.store.run import Ledger
+from golfsim.store.series import Series
 
 _ROWS_FILE = re.compile(r"(?P<key>[0-9a-f]{16})-(?P<first>\d{19})-(?P<count>[1-9]\d*)\.parquet")
 _MOST_NAMED = 10

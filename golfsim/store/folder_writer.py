@@ -10,11 +10,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from golfsim.errors import InputError
-from golfsim.runs.chunks import Chunk, covered, ends
-from golfsim.runs.experiment_file import EXPERIMENT, LISTED_DEALS, format_experiment
-from golfsim.runs.folder import FolderRun
-from golfsim.runs.ledger import Entry, Store, check_poolable
-from golfsim.runs.manifest import (
+from golfsim.experiments.experiment_file import EXPERIMENT, LISTED_DEALS, format_experiment
+from golfsim.store.chunks import Chunk, covered, ends
+from golfsim.store.folder_reader import FolderRun
+from golfsim.store.manifest import (
     DISTRIBUTION,
     MANIFEST,
     RECORDS,
@@ -25,7 +24,8 @@ from golfsim.runs.manifest import (
     read_manifest,
     series_key,
 )
-from golfsim.runs.stored import Series
+from golfsim.store.run import Entry, Store, check_poolable
+from golfsim.store.series import Series
 
 _LOCK, _PARTIAL = ".lock", ".partial"
 _HARMLESS = {_LOCK, _PARTIAL, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"}

@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from golfsim.deals.ranges import union
 from golfsim.errors import InputError
-from golfsim.runs.chunks import Checksum, Chunk, ends, from_ends, joined, short_hash
-from golfsim.runs.ledger import Entry, Ledger
-from golfsim.runs.ranges import union
-from golfsim.runs.rows import FORMAT, LABELS, METADATA_KEY, provenance
-from golfsim.runs.stored import Series
+from golfsim.store.chunks import Checksum, Chunk, ends, from_ends, joined, short_hash
+from golfsim.store.rows import FORMAT, LABELS, METADATA_KEY, provenance
+from golfsim.store.run import Entry, Ledger
+from golfsim.store.series import Series
 
 MANIFEST = "manifest.json"
 RECORDS = "chunks.jsonl"

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
+from golfsim.deals.decks import DECKS
+from golfsim.deals.ranges import difference, intersection
 from golfsim.errors import InputError
-from golfsim.game.decks import DECKS
-from golfsim.runs.chunks import Chunk, best_cover, covered, describe
-from golfsim.runs.experiment_file import LISTED_DEALS
-from golfsim.runs.folder import FolderRun
-from golfsim.runs.ledger import Store, check_poolable
-from golfsim.runs.ranges import difference, intersection
-from golfsim.runs.rows import count_rows
-from golfsim.runs.stored import Series
+from golfsim.experiments.experiment_file import LISTED_DEALS
+from golfsim.store.chunks import Chunk, best_cover, covered, describe
+from golfsim.store.folder_reader import FolderRun
+from golfsim.store.rows import count_rows
+from golfsim.store.run import Store, check_poolable
+from golfsim.store.series import Series
 
 
 def check_mergeable(runs: list[FolderRun]) -> None:

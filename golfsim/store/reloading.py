@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from golfsim.deals.deal_list import read_deal_list
+from golfsim.deals.decks import DECKS, LISTED_DECK, Deck
 from golfsim.errors import InputError
-from golfsim.game.deal_list import read_deal_list
-from golfsim.game.decks import DECKS, LISTED_DECK, Deck
+from golfsim.experiments.experiment_file import LISTED_DEALS
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
-from golfsim.runs.experiment_file import LISTED_DEALS
-from golfsim.runs.ledger import Ledger
-from golfsim.runs.stored import Series, StoredRun
+from golfsim.store.run import Ledger
+from golfsim.store.series import Series, StoredRun
 
 
 def stored_deck(run: StoredRun) -> Deck:

@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from golfsim.game.block import Outcomes
-from golfsim.runs.counting import count_outcomes
-from golfsim.runs.stored import Series
+from golfsim.deals.block import Outcomes
+from golfsim.store.series import Series
+from golfsim.store.tally import count_outcomes
 from golfsim.version import __version__
 
 FORMAT = 1

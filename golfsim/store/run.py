@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.deals.block import Outcomes
+from golfsim.deals.decks import Deck
+from golfsim.deals.ranges import difference, intersection, union
 from golfsim.errors import InputError
-from golfsim.game.block import Outcomes
-from golfsim.game.decks import Deck
 from golfsim.machine import available_memory
 from golfsim.players.player import Player
-from golfsim.runs.chunks import Checksum, Chunk, best_cover, covered
-from golfsim.runs.counting import count_grid
-from golfsim.runs.ranges import difference, intersection, union
-from golfsim.runs.rows import Columns, as_outcomes, count_rows, decode_rows, encode_rows, row_count
-from golfsim.runs.stored import Series, StoredRun
+from golfsim.store.chunks import Checksum, Chunk, best_cover, covered
+from golfsim.store.rows import Columns, as_outcomes, count_rows, decode_rows, encode_rows, row_count
+from golfsim.store.series import Series, StoredRun
+from golfsim.store.tally import count_grid
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.game.block import Outcomes
+from golfsim.deals.block import Outcomes
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.jit import kernel
-from golfsim.game.block import Outcomes
+from golfsim.deals.block import Outcomes
 from golfsim.game.rules import COLUMN_CARDS, STOCK_SIZE
+from golfsim.kernels.jit import kernel
 
 _SCORES = np.arange(-STOCK_SIZE, COLUMN_CARDS + 1)
 _STROKES, _STOCK_LEFT = np.maximum(_SCORES, 0), np.maximum(-_SCORES, 0)

@@ -11,8 +11,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from golfsim.compiled.symbols import MODULAR, Symbol
-from golfsim.compiled.vector import Vector, address
+from golfsim.kernels.vector import Vector, address
+from golfsim.tracer.symbols import MODULAR, Symbol
 
 
 class Carried(NamedTuple):

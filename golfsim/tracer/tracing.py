@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextvars import copy_context
 from typing import Any, NamedTuple
 
-from golfsim.compiled.symbols import NotVectorisable, Symbol, decide, select, symbol
+from golfsim.tracer.symbols import NotVectorisable, Symbol, decide, select, symbol
 
 MAX_PATHS = 64
 """Every lane pays for every path, so beyond this many a scalar loop is the better choice."""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from golfsim.analysis.results import Results
-from golfsim.game.block import Outcomes
-from golfsim.runs.stored import Series, StoredRun
+from golfsim.deals.block import Outcomes
+from golfsim.store.series import Series, StoredRun
 
 
 class Sample(StoredRun):

@@ -6,9 +6,9 @@ from scipy import stats
 
 from golfsim.analysis.comparison import compare
 from golfsim.analysis.results import Results
+from golfsim.api import run
 from golfsim.errors import InputError
-from golfsim.study.confirm import confirm
-from golfsim.study.running import run
+from golfsim.research.confirm import confirm
 from tests.analysis.samples import Sample, results_of, scores_around
 
 MEANS = {"base": 8, "weak": 10, "twin": 8, "strong": 5, "perfect": 0}

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from golfsim.analysis.pairs import joint_table, paired_counts
+from golfsim.analysis.paired.counts import joint_table, paired_counts
 from golfsim.analysis.results import Results
 from golfsim.errors import InputError
-from golfsim.runs.stored import Series
+from golfsim.store.series import Series
 from tests.analysis.samples import Sample, named, outcomes, results_of, scores_around
 
 scores = st.lists(st.integers(-16, 35), min_size=8, max_size=60)

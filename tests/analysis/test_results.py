@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from golfsim.analysis.intervals import wilson
 from golfsim.analysis.results import Results
 from golfsim.errors import InputError
 from golfsim.game.scoring import Outcome
-from golfsim.runs.stored import Series
+from golfsim.statistics.intervals import wilson
+from golfsim.store.series import Series
 from tests.analysis.samples import Sample, results_of, scores_around
 
 SCORES = scores_around(9, 2000)

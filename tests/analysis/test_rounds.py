@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from golfsim.analysis.matches import match_play, stroke_play
 from golfsim.analysis.rounds import round_summary, round_totals
+from golfsim.deals.decks import deal
 from golfsim.errors import InputError
-from golfsim.game.decks import deal
 from golfsim.game.rules import Variant
 from golfsim.players.loading import load_player
-from golfsim.study.scorecard import scorecard
+from golfsim.research.scorecard import scorecard
 from tests.analysis.samples import results_of, scores_around
 
 score = st.integers(-16, 35) | st.integers(-1, 2)

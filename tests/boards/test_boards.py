@@ -8,17 +8,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from golfsim.errors import InputError
-from golfsim.game.boards import (
+from golfsim.boards.formats import (
     BOARD_FORMATS,
     MAX_BOARD_BYTES,
     format_board,
     parse_board,
     read_board,
 )
+from golfsim.deals.decks import deal
+from golfsim.errors import InputError
 from golfsim.game.cards import PACK, Card
-from golfsim.game.decks import deal
-from golfsim.game.notices import InputNotice
+from golfsim.notices import InputNotice
 from tests.strategies import positions
 
 BOARDS = Path(__file__).parents[1] / "data" / "boards"

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from golfsim.game.boards import format_board, parse_board
-from golfsim.game.decks import deal
+from golfsim.boards.formats import format_board, parse_board
+from golfsim.deals.decks import deal
 from golfsim.game.rules import DRAW, Variant
 from golfsim.solver.solve import solve
 

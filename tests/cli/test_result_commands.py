@@ -11,8 +11,8 @@ import pytest
 
 from golfsim.analysis.comparison import compare
 from golfsim.analysis.results import load
+from golfsim.api import run
 from golfsim.cli.tables import print_summary
-from golfsim.study.running import run
 from tests.analysis.samples import results_of, scores_around
 
 PLUG_IN = "import golfsim\n\n@golfsim.heuristic\ndef mine(play):\n    return play.height\n"

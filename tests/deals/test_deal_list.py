@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from golfsim.deals import deal_list
+from golfsim.deals.deal_list import chosen_deck, format_deal_list, read_deal_list
+from golfsim.deals.decks import deal
+from golfsim.deals.pysol import pysol_deal
 from golfsim.errors import InputError
-from golfsim.game import deal_list
-from golfsim.game.deal_list import chosen_deck, format_deal_list, read_deal_list
-from golfsim.game.decks import deal
-from golfsim.game.pysol import pysol_deal
 
 LISTED = b"".join(bytes(pysol_deal(number)) for number in range(1, 13))
 NUMBERED = format_deal_list(LISTED)

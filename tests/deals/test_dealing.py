@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from golfsim import InputError, deal
-from golfsim.game.decks import MAX_DEAL, MAX_SEED, Deck
+from golfsim.deals.decks import MAX_DEAL, MAX_SEED, Deck
 
 WORD = 2**32
 DATA = Path(__file__).parents[1] / "data"

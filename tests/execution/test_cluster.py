@@ -13,17 +13,17 @@ from types import SimpleNamespace
 import pytest
 
 import golfsim
-from golfsim.compiled.cache import PACKAGE
+from golfsim.api import run
+from golfsim.deals.deal_list import format_deal_list
+from golfsim.deals.decks import Deck
+from golfsim.deals.pysol import pysol_deal
 from golfsim.errors import InputError, PlayerError
-from golfsim.game.deal_list import format_deal_list
-from golfsim.game.decks import Deck
-from golfsim.game.pysol import pysol_deal
-from golfsim.runs import cluster
-from golfsim.runs.playing import play_task
-from golfsim.runs.stored import Series
-from golfsim.runs.tasks import Job, plan
-from golfsim.study.running import run
-from tests.runs.helpers import PLUGIN, Stub, assert_same, chunk_files, start, wait_until
+from golfsim.execution import cluster
+from golfsim.execution.recording import play_task
+from golfsim.execution.tasks import Job, plan
+from golfsim.kernels.cache import PACKAGE
+from golfsim.store.series import Series
+from tests.helpers import PLUGIN, Stub, assert_same, chunk_files, start, wait_until
 
 LONG = {"deck": "pysol", "deals": "200k", "rules": "wrap"}
 
@@ -145,7 +145,7 @@ def test_a_task_carries_only_its_own_listed_deals():
 
 
 @pytest.mark.parametrize(
-    "file", ["game/rules.py", "solver/known/matching.py", "players/learned/weights.npz"]
+    "file", ["game/rules.py", "solver/known/matching.py", "players/built_in/learned/weights.npz"]
 )
 def test_the_engine_version_covers_all_that_a_result_depends_on(file, tmp_path, monkeypatch):
     copy = shutil.copytree(PACKAGE, tmp_path / "golfsim")

@@ -6,12 +6,12 @@ from itertools import takewhile
 import numpy as np
 import pytest
 
-from golfsim.analysis.intervals import paired_difference, wilson
+from golfsim.api import run
 from golfsim.errors import InputError
-from golfsim.runs.writing import FolderStore
-from golfsim.study.precision import checkpoints
-from golfsim.study.running import run
-from tests.runs.helpers import Stub, assert_same, table
+from golfsim.execution.precision import checkpoints
+from golfsim.statistics.intervals import paired_difference, wilson
+from golfsim.store.folder_writer import FolderStore
+from tests.helpers import Stub, assert_same, table
 
 
 def first_narrow_checkpoint(interval, precision):

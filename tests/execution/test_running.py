@@ -10,18 +10,18 @@ from hypothesis import strategies as st
 
 import golfsim
 from golfsim import machine
+from golfsim.api import run
+from golfsim.deals.deal_list import format_deal_list
+from golfsim.deals.decks import Deck
+from golfsim.deals.pysol import pysol_deal
 from golfsim.errors import InputError
-from golfsim.game.deal_list import format_deal_list
-from golfsim.game.decks import Deck
-from golfsim.game.pysol import pysol_deal
+from golfsim.execution import threads as workers
 from golfsim.game.rules import Variant
 from golfsim.players.loading import load_player
-from golfsim.runs import workers
-from golfsim.runs.folder import open_run
-from golfsim.runs.ledger import Ledger
-from golfsim.runs.reloading import stored_deck, stored_player
-from golfsim.study.running import run
-from tests.runs.helpers import PLUGIN, OddsStub, Stub, assert_same, chunk_files, snapshot, table
+from golfsim.store.folder_reader import open_run
+from golfsim.store.reloading import stored_deck, stored_player
+from golfsim.store.run import Ledger
+from tests.helpers import PLUGIN, OddsStub, Stub, assert_same, chunk_files, snapshot, table
 
 
 def test_stored_rows_are_the_games_that_plain_python_plays():

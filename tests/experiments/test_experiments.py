@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golfsim.errors import InputError
-from golfsim.runs.experiment import load_experiment
-from golfsim.runs.settings import PLAYER_KEYS, RUN_KEYS, checked
-from tests.runs.helpers import PLUGIN, Stub
+from golfsim.experiments.experiment import load_experiment
+from golfsim.experiments.settings import PLAYER_KEYS, RUN_KEYS, checked
+from tests.helpers import PLUGIN, Stub
 
 FILE = """\
 # A café's study.

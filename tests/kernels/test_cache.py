@@ -11,14 +11,14 @@ import pytest
 import golfsim
 
 CALLER = """
-from golfsim.compiled.jit import kernel
+from golfsim.kernels.jit import kernel
 from golfsim.callee import step
 
 @kernel
 def caller(value):
     return step(value)
 """
-CALLEE = "from golfsim.compiled.jit import inlined\nstep = inlined(lambda value: value + {})\n"
+CALLEE = "from golfsim.kernels.jit import inlined\nstep = inlined(lambda value: value + {})\n"
 PROGRAM = "from golfsim.caller import caller; print(caller(1), len(caller.stats.cache_hits))"
 
 

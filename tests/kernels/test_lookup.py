@@ -5,8 +5,8 @@ import sys
 import numba
 import numpy as np
 
-from golfsim.compiled.lookup import TABLE_SIZE, lookup
-from golfsim.compiled.vector import load, store
+from golfsim.kernels.lookup import TABLE_SIZE, lookup
+from golfsim.kernels.vector import load, store
 
 
 @numba.njit

@@ -4,15 +4,15 @@ from hypothesis import assume, given, settings
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
-from golfsim.game.decks import Deck
+from golfsim.deals.decks import Deck
+from golfsim.engines.view import view_of
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, VARIANTS, Variant
-from golfsim.players.expert import expert
-from golfsim.players.learned.network import can_be_matched, set_columns
-from golfsim.players.learned.stops import find_stops, first_move, stop_heights
-from golfsim.players.learned.tables import tables_for
-from golfsim.players.learned.weights import SHAPES, load_weights, wraps
-from golfsim.simulator.view import view_of
+from golfsim.players.built_in.expert import expert
+from golfsim.players.built_in.learned.network import can_be_matched, set_columns
+from golfsim.players.built_in.learned.stops import find_stops, first_move, stop_heights
+from golfsim.players.built_in.learned.tables import tables_for
+from golfsim.players.built_in.learned.weights import SHAPES, load_weights, wraps
 from tests.players import slow_planners as slow
 from tests.strategies import positions, variants
 

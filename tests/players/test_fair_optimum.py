@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from scipy.stats import chisquare
 
-from golfsim.game.block import Block
-from golfsim.game.decks import Deck
+from golfsim.deals.block import Block
+from golfsim.deals.decks import Deck
 from golfsim.game.rules import STOCK_SIZE, Variant
-from golfsim.players.expert import expert
-from golfsim.players.fair_optimum import control_deals, fair_optimum
+from golfsim.players.built_in.expert import expert
+from golfsim.players.built_in.fair_optimum import control_deals, fair_optimum
 
 LAYOUT, GAMES = 52 - STOCK_SIZE, 1024
 

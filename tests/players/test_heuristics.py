@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from golfsim import DRAW, PlayerError, Position, Variant, heuristic, load_player
-from golfsim.game.decks import Deck
+from golfsim.deals.decks import Deck
 from golfsim.game.rules import VARIANTS
 
 BLOCK = Deck(seed=5).block(1, 70)

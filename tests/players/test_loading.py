@@ -6,7 +6,7 @@ import cloudpickle
 import pytest
 
 from golfsim import InputError, Variant, deal, heuristic, load_player
-from golfsim.game.decks import Deck
+from golfsim.deals.decks import Deck
 
 PLUGIN = """
 import golfsim

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 
+from golfsim.deals.decks import Deck
+from golfsim.engines.view import view_of
 from golfsim.errors import InputError
-from golfsim.game.decks import Deck
 from golfsim.game.rules import DRAW, VARIANTS, Variant
-from golfsim.players.expert import expert
-from golfsim.players.learned.expectimax import MARGIN, WIDTH, search_for, value_ahead
-from golfsim.players.learned.network import set_columns
-from golfsim.players.master import DEEPENING, ENDGAME, master
-from golfsim.simulator.view import view_of
+from golfsim.players.built_in.expert import expert
+from golfsim.players.built_in.learned.expectimax import MARGIN, WIDTH, search_for, value_ahead
+from golfsim.players.built_in.learned.network import set_columns
+from golfsim.players.built_in.master import DEEPENING, ENDGAME, master
 from tests.players import slow_planners as slow
 from tests.players.test_expert import found_stops
 from tests.strategies import positions, variants

@@ -1,9 +1,9 @@
 import pytest
 
+from golfsim.api import run
 from golfsim.errors import InputError
-from golfsim.runs.names import stored_name
-from golfsim.runs.stored import Series
-from golfsim.study.running import run
+from golfsim.players.spec import stored_name
+from golfsim.store.series import Series
 
 IDENTITIES = {
     "dig(a=3)": "f00(a=3, b=0.5)",

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from golfsim.game.decks import Deck
+from golfsim.deals.decks import Deck
 from golfsim.game.rules import DRAW, VARIANTS, Variant
-from golfsim.players.expert import expert
-from golfsim.players.learned.tables import tables_for
-from golfsim.players.learned.weights import SHAPES, Weights, load_weights
+from golfsim.players.built_in.expert import expert
+from golfsim.players.built_in.learned.tables import tables_for
+from golfsim.players.built_in.learned.weights import SHAPES, Weights, load_weights
 from tests.players import slow_planners as slow
 from tests.players.test_expert import passes_bound
 

@@ -4,12 +4,12 @@ from matplotlib.figure import Figure
 
 from golfsim.analysis.comparison import compare
 from golfsim.analysis.convergence import running_win_rate
-from golfsim.analysis.plots.convergence import plot_convergence
-from golfsim.analysis.plots.differences import plot_differences
-from golfsim.analysis.plots.figures import figure, save_plot
-from golfsim.analysis.plots.scores import plot_cumulative, plot_distribution, plot_round_totals
-from golfsim.analysis.plots.win_rates import plot_win_rates
 from golfsim.errors import InputError
+from golfsim.plots.convergence import plot_convergence
+from golfsim.plots.differences import plot_differences
+from golfsim.plots.figures import figure, save_plot
+from golfsim.plots.scores import plot_cumulative, plot_distribution, plot_round_totals
+from golfsim.plots.win_rates import plot_win_rates
 from tests.analysis.samples import results_of, scores_around
 
 KINDS = ("distribution", "cumulative", "win-rates", "differences", "convergence", "rounds")

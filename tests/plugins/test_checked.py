@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from golfsim.compiled.checked import compile_checked
+from golfsim.plugins.exact.checked import compile_checked
 
 
 def doubled(value):

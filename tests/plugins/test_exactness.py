@@ -6,12 +6,12 @@ import math
 import numpy as np
 import pytest
 
-from golfsim.compiled.arithmetic import _compensated_sum
-from golfsim.compiled.checked import Inexact, compile_checked
-from golfsim.compiled.obstacles import obstacle_to_lanes, obstacle_to_numba
-from golfsim.compiled.survey import Survey
-from golfsim.compiled.symbols import NotVectorisable, variable
-from golfsim.compiled.tracing import trace
+from golfsim.plugins.exact.arithmetic import _compensated_sum
+from golfsim.plugins.exact.checked import Inexact, compile_checked
+from golfsim.plugins.exact.obstacles import obstacle_to_lanes, obstacle_to_numba
+from golfsim.plugins.survey import Survey
+from golfsim.tracer.symbols import NotVectorisable, variable
+from golfsim.tracer.tracing import trace
 
 MIXED, BY_RANK = [0, 1.5, 2, 3], {1: 2, 13: 0.5}
 TABLE, BYTES = np.arange(14), np.arange(14, dtype=np.int8)

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import golfsim
-from tests.runs.helpers import chunk_files
+from tests.helpers import chunk_files
 
 FROZEN = Path(__file__).parents[1] / "data" / "released-plugins"
 SMALL = "--deals 50 --rules wrap"

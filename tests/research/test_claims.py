@@ -7,8 +7,8 @@ import pytest
 
 import golfsim
 from golfsim import Estimate, InputError
-from golfsim.study import verdicts
-from golfsim.study.claim_data import claimed_bands, stated_claims
+from golfsim.research.claims import verdicts
+from golfsim.research.claims.stated import claimed_bands, stated_claims
 
 
 def interval(low, high):

@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golfsim.analysis.results import load
+from golfsim.api import run
+from golfsim.deals.decks import deal
 from golfsim.errors import InputError
-from golfsim.game.decks import deal
-from golfsim.game.notices import InputNotice
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW
-from golfsim.study.replay import replay, replay_each
-from golfsim.study.running import run
+from golfsim.notices import InputNotice
+from golfsim.research.replays.replay import replay, replay_each
 from tests.strategies import positions, variants
 
 # Taking the left 5 strands the other: only the right one uncovers the 6 between them.

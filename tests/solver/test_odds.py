@@ -15,12 +15,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from golfsim.compiled.interrupt import Interrupted, interruptible
+from golfsim.deals.decks import deal
 from golfsim.errors import InputError
 from golfsim.game.cards import Card
-from golfsim.game.decks import deal
 from golfsim.game.position import Position
 from golfsim.game.rules import ACE, COLUMNS, DRAW, KING, VARIANTS, Variant
+from golfsim.kernels.interrupt import Interrupted, interruptible
 from golfsim.players.loading import load_player
 from golfsim.solver import odds as solver
 from golfsim.solver.odds import odds

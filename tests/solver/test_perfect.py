@@ -12,14 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.exhaustive import exhaustive_scores
-from golfsim.compiled.interrupt import Interrupted, interruptible
+from golfsim.deals.block import Block
+from golfsim.deals.decks import Deck, deal
 from golfsim.errors import InputError
-from golfsim.game.block import Block
-from golfsim.game.decks import Deck, deal
 from golfsim.game.position import Position
 from golfsim.game.rules import COLUMNS, DRAW, END_RULES, VARIANTS, Variant
+from golfsim.kernels.interrupt import Interrupted, interruptible
+from golfsim.players.built_in.perfect import perfect
 from golfsim.players.loading import load_player
-from golfsim.players.perfect import perfect
 from golfsim.solver.known.bulk import perfect_outcomes
 from golfsim.solver.known.sweep_any import sweep_any
 from golfsim.solver.solve import solve

@@ -6,15 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
-from golfsim.analysis.intervals import (
+from golfsim.errors import InputError
+from golfsim.statistics.intervals import (
     mean_interval,
     median_interval,
     paired_difference,
     paired_ratio,
     wilson,
 )
-from golfsim.analysis.significance import deals_to_resolve, holm, mcnemar, paired_t_test
-from golfsim.errors import InputError
+from golfsim.statistics.significance import deals_to_resolve, holm, mcnemar, paired_t_test
 
 counts = st.integers(0, 300) | st.integers(0, 10**11)
 levels = st.sampled_from([0.8, 0.95, 0.999])

@@ -5,9 +5,9 @@ import pytest
 from scipy.special import ndtr, ndtri
 
 import golfsim
-from golfsim.analysis.optimum import optimum_rate
 from golfsim.errors import InputError
 from golfsim.game.rules import VARIANTS
+from golfsim.statistics.optimum import optimum_rate
 
 # The mean chances of the optimum, `expert` and `perfect`, and how widely layouts vary in probits.
 POPULATIONS = {

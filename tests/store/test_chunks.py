@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from golfsim.game.block import Outcomes
-from golfsim.game.decks import Deck
-from golfsim.runs import ranges
-from golfsim.runs.chunks import Checksum, Chunk, best_cover
-from golfsim.runs.counting import count_grid, count_outcomes
-from golfsim.runs.manifest import format_record, parse_record
-from golfsim.runs.rows import ROW_GROUP, RowsWriter, decode_rows, holds
-from golfsim.runs.stored import Series
-from golfsim.runs.tasks import Job, chunk_size, plan
+from golfsim.deals import ranges
+from golfsim.deals.block import Outcomes
+from golfsim.deals.decks import Deck
+from golfsim.execution.tasks import Job, chunk_size, plan
+from golfsim.store.chunks import Checksum, Chunk, best_cover
+from golfsim.store.manifest import format_record, parse_record
+from golfsim.store.rows import ROW_GROUP, RowsWriter, decode_rows, holds
+from golfsim.store.series import Series
+from golfsim.store.tally import count_grid, count_outcomes
 
 spans = st.builds(lambda a, n: range(a, a + n), st.integers(1, 60), st.integers(1, 25))
 span_lists = st.lists(spans, max_size=7)

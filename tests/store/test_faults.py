@@ -11,13 +11,13 @@ import psutil
 import pytest
 
 import golfsim
+from golfsim.api import run
+from golfsim.deals.block import Outcomes
 from golfsim.errors import InputError, PlayerError
-from golfsim.game.block import Outcomes
-from golfsim.runs import runner
-from golfsim.runs.folder import open_run
-from golfsim.runs.writing import FolderStore, writing
-from golfsim.study.running import run
-from tests.runs.helpers import (
+from golfsim.execution import runner
+from golfsim.store.folder_reader import open_run
+from golfsim.store.folder_writer import FolderStore, writing
+from tests.helpers import (
     PLUGIN,
     OddsStub,
     Stub,

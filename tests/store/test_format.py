@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import golfsim
-from golfsim.runs.folder import open_run
-from golfsim.study.running import run
-from tests.runs.helpers import Stub, assert_same, chunk_files, table
+from golfsim.api import run
+from golfsim.store.folder_reader import open_run
+from tests.helpers import Stub, assert_same, chunk_files, table
 
 FROZEN = Path(__file__).parents[1] / "data" / "format-1"
 

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import golfsim
+from golfsim.api import merge, run
 from golfsim.errors import InputError
-from golfsim.study.running import merge, run
-from tests.runs.helpers import (
+from tests.helpers import (
     PLUGIN,
     OddsStub,
     Stub,

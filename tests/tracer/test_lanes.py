@@ -8,10 +8,10 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from golfsim.compiled.lanes import LaneLoop
-from golfsim.compiled.symbols import NotVectorisable, symbol, variable
-from golfsim.compiled.tracing import trace
-from golfsim.compiled.vector import store
+from golfsim.kernels.vector import store
+from golfsim.tracer.lanes import LaneLoop
+from golfsim.tracer.symbols import NotVectorisable, symbol, variable
+from golfsim.tracer.tracing import trace
 
 RANGES = [(0, 1), (0, 13), (-128, 127), (1, 255), (-7, -1), (-40_000, 70_000)]
 BINARY = [

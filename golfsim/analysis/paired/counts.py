@@ -8,19 +8,19 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.analysis.intervals import (
+from golfsim.deals.block import Outcomes
+from golfsim.deals.ranges import intersection, total
+from golfsim.errors import InputError
+from golfsim.game.rules import STOCK_SIZE, Variant
+from golfsim.statistics.intervals import (
     Estimate,
     mean_interval,
     paired_difference,
     paired_ratio,
     wilson,
 )
-from golfsim.analysis.scores import TRADITIONAL, rescored
-from golfsim.errors import InputError
-from golfsim.game.block import Outcomes
-from golfsim.game.rules import STOCK_SIZE, Variant
-from golfsim.runs.ranges import intersection, total
-from golfsim.runs.stored import Series, StoredRun
+from golfsim.statistics.scores import TRADITIONAL, rescored
+from golfsim.store.series import Series, StoredRun
 
 SIDE = len(TRADITIONAL)
 TABLE_SHAPE = (SIDE, SIDE)

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from golfsim.analysis.files import write_whole
-from golfsim.analysis.pairs import TABLE_SHAPE, PairedCounts
+from golfsim.analysis.paired.counts import TABLE_SHAPE, PairedCounts
 from golfsim.errors import InputError
-from golfsim.runs.stored import Series, StoredRun
+from golfsim.files import write_whole
+from golfsim.store.series import Series, StoredRun
 from golfsim.version import __version__
 
 PAIRS_FILE = "pairs.parquet"

@@ -6,7 +6,7 @@ from itertools import product
 from pathlib import Path
 
 from golfsim.analysis.catalog import Catalog
-from golfsim.analysis.pairs import (
+from golfsim.analysis.paired.counts import (
     PairedCounts,
     Source,
     paired_with_one,
@@ -14,10 +14,10 @@ from golfsim.analysis.pairs import (
     shared_games,
     why_unpaired,
 )
-from golfsim.analysis.saved_pairs import read_pairs, write_pairs
+from golfsim.analysis.paired.file import read_pairs, write_pairs
+from golfsim.deals.ranges import difference, total
 from golfsim.errors import InputError
-from golfsim.runs.ranges import difference, total
-from golfsim.runs.stored import Series, StoredRun
+from golfsim.store.series import Series, StoredRun
 
 _RIVALS_AT_ONCE = 8  # Each keeps a compressed chunk of rows in memory.
 

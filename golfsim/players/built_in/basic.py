@@ -1,7 +1,7 @@
 """The simplest players, which the others are measured against."""
 
+from golfsim.engines.play import Play
 from golfsim.players.heuristic import built_in_heuristic
-from golfsim.simulator.play import Play
 
 
 @built_in_heuristic(version=1, limits={"stream": (0, 999)})

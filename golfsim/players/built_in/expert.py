@@ -1,12 +1,18 @@
 """`expert`: search every run, and stop where the learned evaluation likes the position best."""
 
-from golfsim.compiled.jit import kernel
+from golfsim.engines.view import View
 from golfsim.game.rules import DRAW
-from golfsim.players.learned.network import entry, set_columns
-from golfsim.players.learned.stops import best_stop, find_stops, first_move, playable, stop_heights
-from golfsim.players.learned.tables import Tables, tables_for
+from golfsim.kernels.jit import kernel
+from golfsim.players.built_in.learned.network import entry, set_columns
+from golfsim.players.built_in.learned.stops import (
+    best_stop,
+    find_stops,
+    first_move,
+    playable,
+    stop_heights,
+)
+from golfsim.players.built_in.learned.tables import Tables, tables_for
 from golfsim.players.planner import built_in_planner
-from golfsim.simulator.view import View
 
 
 @built_in_planner(version=1, speed=1e4, equipment=tables_for)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.interrupt import check_interrupt
-from golfsim.game.block import Block
-from golfsim.game.decks import MAX_SEED, Deck
+from golfsim.deals.block import Block
+from golfsim.deals.decks import MAX_SEED, Deck
 from golfsim.game.position import Position
 from golfsim.game.rules import STOCK_SIZE, Variant
-from golfsim.players.expert import expert
-from golfsim.players.perfect import perfect
+from golfsim.kernels.interrupt import check_interrupt
+from golfsim.players.built_in.expert import expert
+from golfsim.players.built_in.perfect import perfect
 from golfsim.players.player import Engine, Player
 from golfsim.solver.odds import odds
 

@@ -1,13 +1,19 @@
 """`master`: `expert`'s evaluation under an expectimax search, and exact endgames."""
 
-from golfsim.compiled.jit import inlined, kernel
+from golfsim.engines.view import View
 from golfsim.game.rules import DRAW, Variant
-from golfsim.players.learned.expectimax import Search, search_for, shortlist, value_ahead
-from golfsim.players.learned.network import set_columns
-from golfsim.players.learned.stops import best_stop, find_stops, first_move, playable, stop_heights
-from golfsim.players.learned.tables import Tables
+from golfsim.kernels.jit import inlined, kernel
+from golfsim.players.built_in.learned.expectimax import Search, search_for, shortlist, value_ahead
+from golfsim.players.built_in.learned.network import set_columns
+from golfsim.players.built_in.learned.stops import (
+    best_stop,
+    find_stops,
+    first_move,
+    playable,
+    stop_heights,
+)
+from golfsim.players.built_in.learned.tables import Tables
 from golfsim.players.planner import built_in_planner
-from golfsim.simulator.view import View
 
 ENDGAME = 2
 """Play is exact once the stock has at most this many cards more than the effort."""

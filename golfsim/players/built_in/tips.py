@@ -4,12 +4,12 @@ A tip scores only what it is about, and leaves the rest to ties, so that `tip+ba
 the tip alone. Tips 1 to 7 come from guides; tip 8 and the second half of tip 5 are golfsim's.
 """
 
-from golfsim.compiled.records import portable
+from golfsim.engines import run_search
+from golfsim.engines.play import Play
+from golfsim.engines.view import RANDOM_RANGE
 from golfsim.game.rules import ACE, COLUMN_HEIGHT, COLUMNS, KING
+from golfsim.kernels.records import portable
 from golfsim.players.heuristic import built_in_heuristic
-from golfsim.simulator import run_search
-from golfsim.simulator.play import Play
-from golfsim.simulator.view import RANDOM_RANGE
 
 _MISSING_STREAM = 1000  # Beyond `random`'s, so that the two are independent when combined.
 

@@ -15,7 +15,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
-from golfsim.compiled.jit import inlined
+from golfsim.kernels.jit import inlined
 
 _WHOLE_FLOATS = 2.0**53
 _COMPENSATED_SUM = sys.version_info >= (3, 12)

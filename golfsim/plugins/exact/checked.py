@@ -20,9 +20,9 @@ from numba.core.ir_utils import build_definitions, get_definition, guard
 from numba.core.typed_passes import NopythonTypeInference
 from numba.core.untyped_passes import InlineClosureLikes
 
-from golfsim.compiled.arithmetic import FUNCTIONS, OPERATORS, check_assigned, check_index
-from golfsim.compiled.dialect import HELPERS, numba_code, of_one_type
-from golfsim.compiled.source import (
+from golfsim.plugins.exact.arithmetic import FUNCTIONS, OPERATORS, check_assigned, check_index
+from golfsim.plugins.exact.dialect import HELPERS, numba_code, of_one_type
+from golfsim.plugins.source import (
     CachedFunction,
     attribute_names,
     global_names,

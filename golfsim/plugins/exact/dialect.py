@@ -5,8 +5,8 @@ import copy
 from types import CodeType
 from typing import Any
 
-from golfsim.compiled.jit import inlined
-from golfsim.compiled.source import definition_of, global_names
+from golfsim.kernels.jit import inlined
+from golfsim.plugins.source import definition_of, global_names
 
 _MAX_DICTIONARY = 64
 

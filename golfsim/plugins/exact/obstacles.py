@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 from types import CodeType
 
-from golfsim.compiled.source import attribute_names, global_names, instructions
-from golfsim.compiled.survey import Survey
+from golfsim.plugins.source import attribute_names, global_names, instructions
+from golfsim.plugins.survey import Survey
 
 _NARROW_NUMBER = re.compile(r"uint\d+|int(8|16|32)|float(16|32)")
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from golfsim.analysis.intervals import Estimate
-from golfsim.analysis.wording import chance_text, estimate_text, html_table, plus_minus_text
-from golfsim.runs.stored import Series
-from golfsim.study import verdicts
-from golfsim.study.claim_tests import Measurement
+from golfsim.reports.wording import chance_text, estimate_text, html_table, plus_minus_text
+from golfsim.research.claims import verdicts
+from golfsim.research.claims.measurements import Measurement
+from golfsim.statistics.intervals import Estimate
+from golfsim.store.series import Series
 from golfsim.text import count_text
 
 SHIPPED_MARK = "*"

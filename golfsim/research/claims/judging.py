@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from golfsim.analysis.results import Results
+from golfsim.api import run
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.rules import DRAW_RULES, END_RULES
 from golfsim.players.loading import load_player
-from golfsim.runs.folder import open_run
-from golfsim.runs.stored import Series
-from golfsim.study import verdicts
-from golfsim.study.claim_data import stated_claims, tip_trials
-from golfsim.study.claim_tests import TESTS, Evidence
-from golfsim.study.findings import Finding
-from golfsim.study.running import run
+from golfsim.research.claims import verdicts
+from golfsim.research.claims.findings import Finding
+from golfsim.research.claims.measurements import TESTS, Evidence
+from golfsim.research.claims.stated import stated_claims, tip_trials
+from golfsim.store.folder_reader import open_run
+from golfsim.store.series import Series
 from golfsim.text import parse_count
 
 SHIPPED = Path(__file__).with_name("shipped")

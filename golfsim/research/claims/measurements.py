@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from golfsim.analysis.intervals import Estimate
-from golfsim.analysis.pairs import PairedCounts, UnpairedError
+from golfsim.analysis.paired.counts import PairedCounts, UnpairedError
 from golfsim.analysis.results import Results
 from golfsim.analysis.rounds import round_totals
 from golfsim.game.rules import DRAW_RULES, END_RULES
-from golfsim.runs.stored import Series
-from golfsim.study import verdicts
-from golfsim.study.claim_data import tip_trials
+from golfsim.research.claims import verdicts
+from golfsim.research.claims.stated import tip_trials
+from golfsim.statistics.intervals import Estimate
+from golfsim.store.series import Series
 
 Band = Sequence[float]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from golfsim.analysis.intervals import Estimate
+from golfsim.statistics.intervals import Estimate
 
 HOLDS, FAILS, UNRESOLVED = "holds", "fails", "not resolved"
 HELPS, HURTS, NEGLIGIBLE = "helps", "hurts", "negligible"

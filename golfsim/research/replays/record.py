@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any, NamedTuple
 
-from golfsim.game.board_json import board_json
+from golfsim.boards.narration import describe_move, describe_outcome, moved_card
+from golfsim.boards.solvitaire import board_json
+from golfsim.deals.decks import Deck
 from golfsim.game.cards import Card
-from golfsim.game.decks import Deck
 from golfsim.game.drawing import card_html, draw_html
-from golfsim.game.narration import describe_move, describe_outcome, moved_card
 from golfsim.game.position import Position, move_name
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome

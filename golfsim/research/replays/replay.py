@@ -5,21 +5,21 @@ from numbers import Integral
 from os import PathLike
 from typing import TYPE_CHECKING, TypeAlias, cast
 
+from golfsim.deals.deal_list import chosen_deck
+from golfsim.deals.decks import Deck
 from golfsim.errors import InputError
-from golfsim.game.deal_list import chosen_deck
-from golfsim.game.decks import Deck
-from golfsim.game.notices import Notify, warn
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
+from golfsim.notices import Notify, warn
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
+from golfsim.research.replays.record import Replay, Step
 from golfsim.solver.solve import solve
-from golfsim.study.replayed_game import Replay, Step
 
 if TYPE_CHECKING:
     from golfsim.analysis.results import Results
-    from golfsim.runs.ledger import Ledger
-    from golfsim.runs.stored import Series
+    from golfsim.store.run import Ledger
+    from golfsim.store.series import Series
 
 Run: TypeAlias = "str | PathLike[str] | Results"
 DEFAULT_PLAYER = "tallest"
@@ -99,7 +99,7 @@ def _choose(
     if (deck, seed, deals_file) != (None, None, None) or isinstance(deal, Position):
         raise InputError("A run has its own deck and seed. Give it with a deal's number alone.")
     # Reading results needs Arrow, which other replays should not wait for.
-    from golfsim.runs.reloading import stored_deck
+    from golfsim.store.reloading import stored_deck
 
     stored, held = _opened(run)
     source = stored_deck(stored)
@@ -111,7 +111,7 @@ def _choose(
 
 def _opened(run: Run) -> tuple["Ledger", Sequence["Series"]]:
     """The stored run, and those of its series that are on offer."""
-    from golfsim.runs.folder import open_run
+    from golfsim.store.folder_reader import open_run
 
     if isinstance(run, str | PathLike):
         stored = open_run(run)
@@ -131,8 +131,8 @@ def _games_of_run(
     notify: Notify,
 ) -> Iterator[tuple[Player, Variant]]:
     """A name means the run's own player. Any other is loaded, to try it on the run's deal."""
-    from golfsim.runs.names import stored_name
-    from golfsim.runs.reloading import is_plugin, stored_player
+    from golfsim.players.spec import stored_name
+    from golfsim.store.reloading import is_plugin, stored_player
 
     by_name = {series.player: series for series in held}
     matching = [

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.jit import inlined, kernel
-from golfsim.compiled.subsets import count_bits, members
-from golfsim.compiled.vector import load, mask_bits, select, splat, store
 from golfsim.game.rules import COLUMNS
+from golfsim.kernels.jit import inlined, kernel
+from golfsim.kernels.subsets import count_bits, members
+from golfsim.kernels.vector import load, mask_bits, select, splat, store
 from golfsim.solver.hidden.states import (
     CHUNK,
     PACK_HANDS,

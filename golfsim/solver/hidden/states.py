@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.jit import inlined
 from golfsim.game.position import Position
 from golfsim.game.rules import COLUMNS, NO_CARD, RANKS, Variant
+from golfsim.kernels.jit import inlined
 
 PACK_CARDS = 3
 PACK_HANDS = 2**PACK_CARDS

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.jit import inlined, kernel
-from golfsim.compiled.subsets import from_lane_without, members
-from golfsim.compiled.vector import load, mask_bits, splat, store
 from golfsim.game.rules import COLUMNS, DRAW, RANKS
+from golfsim.kernels.jit import inlined, kernel
+from golfsim.kernels.subsets import from_lane_without, members
+from golfsim.kernels.vector import load, mask_bits, splat, store
 from golfsim.solver.hidden.pruning import Marks
 from golfsim.solver.hidden.states import (
     CHUNK,

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.jit import inlined
-from golfsim.compiled.lookup import TABLE_SIZE, lookup
-from golfsim.compiled.subsets import count_bits
-from golfsim.compiled.vector import convert, load, mask_bits, select, splat, store
 from golfsim.game.rules import ACE, COLUMNS, KING
+from golfsim.kernels.jit import inlined
+from golfsim.kernels.lookup import TABLE_SIZE, lookup
+from golfsim.kernels.subsets import count_bits
+from golfsim.kernels.vector import convert, load, mask_bits, select, splat, store
 from golfsim.solver.known.layers import GROUP, ROW, Layers
 from golfsim.solver.known.matching import MOST_DRAWS, Matching, demand, unmatched
 

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.interrupt import check_interrupt
-from golfsim.game.block import Outcomes
+from golfsim.deals.block import Outcomes
 from golfsim.game.rules import Variant
+from golfsim.kernels.interrupt import check_interrupt
 from golfsim.solver.known.sweep_any import sweep_any
 from golfsim.solver.known.sweep_stuck import sweep_stuck
 
@@ -16,7 +16,7 @@ _BEAM_WIDTH = 256
 def perfect_outcomes(deals: NDArray[np.int8], variant: Variant) -> Outcomes:
     """The fewest strokes, and on a win the most stock left, for each row of 52 ranks.
 
-    >>> from golfsim.game.decks import Deck
+    >>> from golfsim.deals.decks import Deck
     >>> perfect_outcomes(Deck("pysol").block(1, 4).ranks, Variant("dead-ends")).strokes.tolist()
     [6, 0, 2, 2]
     """

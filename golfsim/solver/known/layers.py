@@ -11,9 +11,9 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from golfsim.compiled.jit import inlined
-from golfsim.compiled.vector import convert, load, mask_bits, select, splat, store
 from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, RANKS
+from golfsim.kernels.jit import inlined
+from golfsim.kernels.vector import convert, load, mask_bits, select, splat, store
 
 GROUP = 32
 _SCAN = 2 * GROUP

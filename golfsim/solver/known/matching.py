@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.jit import inlined
-from golfsim.compiled.lookup import TABLE_SIZE, lookup
-from golfsim.compiled.vector import convert, load, splat, store
 from golfsim.game.rules import ACE, COLUMN_HEIGHT, COLUMNS, KING, QUEEN, RANKS
+from golfsim.kernels.jit import inlined
+from golfsim.kernels.lookup import TABLE_SIZE, lookup
+from golfsim.kernels.vector import convert, load, splat, store
 from golfsim.solver.known.layers import GROUP, Layers, rank_at
 
 MOST_DRAWS = TABLE_SIZE - 1

@@ -7,8 +7,8 @@ fewer strokes first and then more stock left.
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.jit import inlined, kernel
 from golfsim.game.rules import ACE, COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, KING, RANKS
+from golfsim.kernels.jit import inlined, kernel
 
 _HEIGHTS = COLUMN_HEIGHT + 1
 _STRIDES = _HEIGHTS ** np.arange(COLUMNS)

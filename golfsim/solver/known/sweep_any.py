@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.jit import inlined, kernel
-from golfsim.compiled.lookup import TABLE_SIZE, lookup
-from golfsim.compiled.vector import load, select, splat, store
 from golfsim.game.rules import COLUMN_CARDS, COLUMNS, RANKS, STOCK_SIZE
+from golfsim.kernels.jit import inlined, kernel
+from golfsim.kernels.lookup import TABLE_SIZE, lookup
+from golfsim.kernels.vector import load, select, splat, store
 from golfsim.solver.known.beam import narrow, rate_plays
 from golfsim.solver.known.layers import (
     GROUP,

@@ -9,9 +9,9 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from golfsim.compiled.jit import inlined, kernel
-from golfsim.compiled.vector import load, select, splat, store
 from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, RANKS, STOCK_SIZE
+from golfsim.kernels.jit import inlined, kernel
+from golfsim.kernels.vector import load, select, splat, store
 from golfsim.solver.known.layers import (
     GROUP,
     Layers,

@@ -1,0 +1,1 @@
+"""The learned evaluation and the searches behind `expert` and `master`."""

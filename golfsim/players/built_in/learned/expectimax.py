@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiled.jit import inlined, kernel
 from golfsim.game.rules import KING, Variant
-from golfsim.players.learned.network import entry, final_value, total
-from golfsim.players.learned.stops import best_stop, find_stops, stop_heights
-from golfsim.players.learned.tables import Tables, tables_with
-from golfsim.players.learned.weights import load_weights
+from golfsim.kernels.jit import inlined, kernel
+from golfsim.players.built_in.learned.network import entry, final_value, total
+from golfsim.players.built_in.learned.stops import best_stop, find_stops, stop_heights
+from golfsim.players.built_in.learned.tables import Tables, tables_with
+from golfsim.players.built_in.learned.weights import load_weights
 
 WIDTH = 2
 MARGIN = 0.15

@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.compiled.jit import inlined, kernel
-from golfsim.compiled.vector import convert, lane, load, splat, store
 from golfsim.game.rules import ACE, COLUMNS, KING, RANKS
-from golfsim.players.learned.tables import HEIGHTS, UNITS, Tables
-from golfsim.players.learned.weights import (
+from golfsim.kernels.jit import inlined, kernel
+from golfsim.kernels.vector import convert, lane, load, splat, store
+from golfsim.players.built_in.learned.tables import HEIGHTS, UNITS, Tables
+from golfsim.players.built_in.learned.weights import (
     CARD_KINDS,
     CHANNELS,
     COUNT_KINDS,

@@ -1,8 +1,8 @@
 """The run search: every layout at which a run from the foundation can stop, and its worth."""
 
-from golfsim.compiled.jit import inlined, kernel
 from golfsim.game.rules import COLUMNS, DRAW
-from golfsim.players.learned.network import (
+from golfsim.kernels.jit import inlined, kernel
+from golfsim.players.built_in.learned.network import (
     STROKE_COST,
     advance_sums,
     entry,
@@ -12,7 +12,7 @@ from golfsim.players.learned.network import (
     start_sums,
     total,
 )
-from golfsim.players.learned.tables import HEIGHTS, Tables
+from golfsim.players.built_in.learned.tables import HEIGHTS, Tables
 
 _HEIGHT_BITS = 4 * COLUMNS
 _HEIGHTS, _COUNTS, _TAKEN, _UNTRIED = range(4)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.engines.view import pack_rules
 from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, RANKS, Variant
-from golfsim.players.learned.weights import (
+from golfsim.players.built_in.learned.weights import (
     CHANNELS,
     HIDDEN,
     Weights,
@@ -15,7 +16,6 @@ from golfsim.players.learned.weights import (
     load_weights,
     wraps,
 )
-from golfsim.simulator.view import pack_rules
 
 UNITS = RANKS * CHANNELS
 HEIGHTS = COLUMN_HEIGHT + 1

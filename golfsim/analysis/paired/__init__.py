@@ -1,0 +1,1 @@
+"""Two players' outcomes on the same deals."""

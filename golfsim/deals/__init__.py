@@ -1,0 +1,1 @@
+"""Decks, shuffles and deal lists: numbers in, cards out."""

@@ -1,0 +1,1 @@
+"""Playing what a run lacks, on threads or a cluster."""

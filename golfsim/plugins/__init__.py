@@ -1,0 +1,1 @@
+"""A user's code: importing it, identifying it and sending it elsewhere."""

@@ -1,0 +1,1 @@
+"""What is said about Golf, tested against results."""

@@ -1,0 +1,1 @@
+"""One game, move by move."""

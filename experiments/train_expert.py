@@ -18,6 +18,7 @@ from self_play import DICE, learn_from
 
 from golfsim.deals.decks import Deck
 from golfsim.game.rules import RANKS, Variant
+from golfsim.kernels.vector import aligned_zeros
 from golfsim.players.built_in.learned.tables import tables_with
 from golfsim.players.built_in.learned.weights import (
     CHANNELS,
@@ -29,7 +30,6 @@ from golfsim.players.built_in.learned.weights import (
     WEIGHT_ONE,
     WEIGHTS_FILE,
     Weights,
-    aligned_zeros,
     laid_out,
     save_weights,
     wraps,

@@ -22,6 +22,7 @@ from .engines.run_search import run_ends as run_ends
 from .engines.view import View as View
 from .engines.view import view_of as view_of
 from .errors import InputError as InputError
+from .errors import InputNotice as InputNotice
 from .errors import PlayerError as PlayerError
 from .game.cards import Card as Card
 from .game.position import Position as Position
@@ -29,7 +30,6 @@ from .game.rules import ACE as ACE
 from .game.rules import DRAW as DRAW
 from .game.rules import KING as KING
 from .game.rules import Variant as Variant
-from .notices import InputNotice as InputNotice
 from .players.contract import check_player as check_player
 from .players.heuristic import heuristic as heuristic
 from .players.listing import list_players as list_players

@@ -12,12 +12,12 @@ from golfsim.execution.precision import run_to_precision
 from golfsim.execution.runner import Runner, open_store, running
 from golfsim.execution.threads import threads
 from golfsim.experiments.experiment import Experiment, Request, load_experiment
-from golfsim.game.rules import Variant
+from golfsim.experiments.settings import RUN_KEYS
 from golfsim.players.player import Player
 from golfsim.store.folder_reader import FolderRun, folder_paths
 from golfsim.store.merging import check_mergeable, lost_in_merge, merge_into
 from golfsim.store.reloading import is_plugin, stored_deck, stored_player
-from golfsim.store.run import Store
+from golfsim.store.run import Run
 from golfsim.store.series import Series
 
 Count = int | float | str
@@ -59,11 +59,7 @@ def run(
     >>> len(results.stored.series)
     4
     """
-    given: dict[str, Any] = {"deals": deals, "start": start}
-    given |= {"seed": seed, "deck": deck, "deals_file": deals_file}
-    given |= {"rules": rules, "draw": draw, "players": players, "player": player, "games": games}
-    given |= {"precision": precision, "baseline": baseline}
-    given |= {"out": out, "workers": workers, "scheduler": scheduler}
+    given = {name: value for name, value in locals().items() if name in (*RUN_KEYS, "player")}
     return run_experiment(load_experiment(experiment, given), progress)
 
 
@@ -109,13 +105,13 @@ def merge(
     return Results(store)
 
 
-def _lost(store: Store, runs: list[FolderRun], series: Series, run_plugins: bool) -> list[Request]:
+def _lost(store: Run, runs: list[FolderRun], series: Series, run_plugins: bool) -> list[Request]:
     """Requests for the deals of a series that a merge must play again, if it may."""
     lost = lost_in_merge(store, runs, series)
     if not any(lost.values()):
         return []
     source = next(each for each in runs if series in each.entries)
-    variant = Variant(series.rules, series.draw)
+    variant = series.variant
     try:
         if is_plugin(source, series) and not run_plugins:
             raise InputError("It is a plug-in: if you trust its code, merge with --run-plugins.")

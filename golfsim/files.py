@@ -1,26 +1,67 @@
-"""Writing the files that analysis adds to a folder."""
+"""Reading a user's text files, and writing files that are never left half done."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
 from golfsim.errors import InputError
 
+PARTIAL_PREFIX = ".partial"
+_ENCODINGS = (
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252",
+)  # fmt: skip
 
-def write_whole(path: Path, data: bytes) -> None:
-    """Replace a file in one step, so that no reader or crash ever sees half of it."""
-    temporary = path.with_name(f".golfsim-{os.getpid()}{path.suffix}")
+
+def decode(data: bytes, source: str) -> str:
+    """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends made newlines."""
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with temporary.open("wb") as file:
+        text = data.decode(found["encoding"] or "undefined")
+    except UnicodeError:
+        raise InputError(f"{source} is not a text file. Save it as plain text, in UTF-8.") from None
+    return re.sub(r"\r\r?\n|\r", "\n", text).rstrip("\x1a")
+
+
+def read_text(path: Path, what: str, max_bytes: int) -> str:
+    """A user's text file. `what` names its kind in messages, as in "board file"."""
+    try:
+        with path.open("rb") as file:
+            data = b"" if path.stat().st_size > max_bytes else file.read(max_bytes + 1)
+        too_large = path.stat().st_size > max_bytes or len(data) > max_bytes
+    except OSError as error:
+        reason = error.strerror
+        raise InputError(f"Cannot read the {what} {path}: {reason}. Check the path.") from None
+    if too_large:
+        raise InputError(
+            f"{path} is too large: the limit for a {what} is {max_bytes:,} bytes. "
+            "Check that it is the right file."
+        )
+    return decode(data, str(path))
+
+
+def write_whole(path: Path, data: bytes, scratch: Path | None = None) -> None:
+    """Replace a file in one step, by way of a `scratch` folder, so that nobody sees half of it."""
+    partial = (scratch or path.parent) / f"{PARTIAL_PREFIX}-{os.getpid()}"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with partial.open("wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(path)
+        partial.replace(path)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def save(path: Path, data: bytes) -> None:
+    """`write_whole`, with a failure worded for the user."""
+    try:
+        write_whole(path, data)
     except OSError as error:
         raise InputError(
             f"Cannot write {path}: {error.strerror}. Nothing was changed; check the folder."
         ) from None
-    finally:
-        with suppress(OSError):
-            temporary.unlink()

@@ -1,10 +1,8 @@
-"""Numbers, lists and text files as people type, read and save them."""
+"""Numbers and lists as people type and read them."""
 
-import codecs
 import re
 from decimal import Decimal
 from numbers import Integral
-from pathlib import Path
 
 from golfsim.errors import InputError
 
@@ -12,13 +10,6 @@ _MULTIPLIERS = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 _COUNT = re.compile(
     r"(?P<number>[1-9]\d{0,2}(?:[,_ ']\d{3})+|\d{1,30}(?:\.\d{1,30})?(?:e\+?\d{1,2})?)"
     r" ?(?P<suffix>[kmbg]?)"
-)
-_CONTROLS = [chr(code) for code in (*range(9), *range(14, 26))]
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
 )
 
 
@@ -77,35 +68,8 @@ def split_list(text: str, separator: str = ",") -> list[str]:
     return stripped or [text]
 
 
-def decode(data: bytes, source: str) -> str:
-    """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends made newlines."""
-    marked = [encoding for mark, encoding in _BYTE_ORDER_MARKS if data.startswith(mark)]
-    if not marked and len(data) > 1 and 0 in data[:2]:
-        marked = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    for encoding in marked[:1] or ["utf-8-sig", "cp1252"]:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if not any(control in text for control in _CONTROLS):
-            for line_end in ("\r\r\n", "\r\n", "\r"):
-                text = text.replace(line_end, "\n")
-            return text.rstrip("\x1a")
-    raise InputError(f"{source} is not a text file. Save it as plain text, in UTF-8.")
-
-
-def read_text(path: Path, what: str, max_bytes: int) -> str:
-    """A user's text file. `what` names its kind in messages, as in "board file"."""
-    try:
-        with path.open("rb") as file:
-            data = b"" if path.stat().st_size > max_bytes else file.read(max_bytes + 1)
-        too_large = path.stat().st_size > max_bytes or len(data) > max_bytes
-    except OSError as error:
-        reason = error.strerror
-        raise InputError(f"Cannot read the {what} {path}: {reason}. Check the path.") from None
-    if too_large:
-        raise InputError(
-            f"{path} is too large: the limit for a {what} is {max_bytes:,} bytes. "
-            "Check that it is the right file."
-        )
-    return decode(data, str(path))
+def short_count(number: float) -> str:
+    for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if number >= 0.9995 * size:
+            return f"{number / size:.3g}{suffix}"
+    return f"{number:.3g}"

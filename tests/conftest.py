@@ -15,10 +15,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture
-def cli(tmp_path, monkeypatch):
-    """Call the golfsim command in this process, from an empty folder, and check its exit code."""
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli():
+    """Call the golfsim command in this process, and check its exit code."""
 
     def call(*arguments, exit_code=0, input=None):
         result = CliRunner().invoke(

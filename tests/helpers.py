@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from golfsim.deals.block import Outcomes
+from golfsim.game.scoring import Kind
 from golfsim.players.player import Engine, Player
 
 LABELS = ["rules", "draw", "player"]
@@ -56,7 +57,7 @@ class Stub(Player):
 
 
 class OddsStub(Stub):
-    table = "odds"
+    kind = Kind.ODDS
 
     def results(self, ranks):
         return Chances(ranks[:, 0] / 13)

@@ -1,18 +1,17 @@
 """Which runs hold which series, and how a user's names pick among them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
-from golfsim.analysis.paired.counts import describe, same_cards
+from golfsim.analysis.paired.counts import same_cards
 from golfsim.deals.ranges import total
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
+from golfsim.players.player import Player
 from golfsim.players.spec import stored_name
-from golfsim.store.series import Series, StoredRun
+from golfsim.store.run import Run
+from golfsim.store.series import Series
 from golfsim.text import split_list
-
-if TYPE_CHECKING:
-    from golfsim.players.player import Player
 
 Names: TypeAlias = "str | Player | Iterable[str | Player] | None"
 Selector: TypeAlias = "str | Player | Series | tuple[str | Player, ...] | None"
@@ -21,10 +20,10 @@ Selector: TypeAlias = "str | Player | Series | tuple[str | Player, ...] | None"
 class Catalog:
     """The series of several runs. `holders` lists the runs that hold each, the largest first."""
 
-    def __init__(self, runs: Sequence[StoredRun]) -> None:
+    def __init__(self, runs: Sequence[Run]) -> None:
         self.runs = runs
-        self.holders: dict[Series, list[StoredRun]] = {}
-        named: dict[str, tuple[Series, StoredRun]] = {}
+        self.holders: dict[Series, list[Run]] = {}
+        named: dict[str, tuple[Series, Run]] = {}
         for run in runs:
             for series in run.series:
                 namesake, other = named.setdefault(series.player, (series, run))
@@ -42,11 +41,11 @@ class Catalog:
     def series(self) -> list[Series]:
         return list(self.holders)
 
-    def _add(self, series: Series, run: StoredRun) -> None:
+    def _add(self, series: Series, run: Run) -> None:
         holders = self.holders.setdefault(series, [])
         if holders and not same_cards(other := holders[0], run):
             raise InputError(
-                f"{describe(series)} is in {_place(other)} (deck {other.deck}, seed {other.seed}) "
+                f"{series} is in {_place(other)} (deck {other.deck}, seed {other.seed}) "
                 f"and in {_place(run)} (deck {run.deck}, seed {run.seed}). These share no deals "
                 "and are never pooled: open one at a time, or use one --deck and --seed for both."
             )
@@ -66,7 +65,7 @@ def chosen(series: Sequence[Series], player: Names, rules: Names, draw: Names) -
     kept = _narrowed(kept, "draw", _listed(draw), draw_rule_name)
     for name in names:
         if all(each.player != name for each in kept):
-            played = "; ".join(str(Variant(s.rules, s.draw)) for s in series if s.player == name)
+            played = "; ".join(str(s.variant) for s in series if s.player == name)
             raise InputError(f"{name!r} did not play under those rules. It played: {played}.")
     return kept
 
@@ -102,9 +101,7 @@ def _each(names: object) -> Iterable[object]:
 
 
 def _player_name(name: str, series: Sequence[Series]) -> str:
-    """The stored name, allowing also for the `file.py:` that `run` was given."""
-    bare = "+".join(part.rpartition(":")[2] for part in split_list(name, "+"))
-    if found := stored_name(name, series) or stored_name(bare, series):
+    if found := stored_name(name, {each.player: each.identity for each in series}):
         return found
     error = unknown_name("player", name, dict.fromkeys(each.player for each in series))
     raise InputError(f"These results do not hold that player. {error}")
@@ -123,5 +120,5 @@ def _narrowed(
     return [each for each in series if not wanted or getattr(each, field) in wanted]
 
 
-def _place(run: StoredRun) -> str:
+def _place(run: Run) -> str:
     return str(run.folder or "a run in memory")

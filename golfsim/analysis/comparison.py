@@ -1,27 +1,26 @@
 """A leaderboard: every player against a baseline on the same deals, or one rule against another."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from golfsim.analysis.catalog import Names
-from golfsim.analysis.paired.counts import PairedCounts, UnpairedError, describe
+from golfsim.analysis.paired.counts import PairedCounts, UnpairedError
 from golfsim.analysis.results import Results
 from golfsim.analysis.summary import series_columns, summary_row
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.rules import DRAW_RULES, END_RULE_ALIASES, END_RULES, Variant
+from golfsim.game.scoring import Kind
+from golfsim.players.player import Player
 from golfsim.reports.comparison_text import comparison_notes, comparison_text, comparison_title
 from golfsim.reports.wording import html_table
 from golfsim.statistics.intervals import critical_value, mean_interval
 from golfsim.statistics.scores import STROKES, rescored
 from golfsim.statistics.significance import deals_to_resolve, holm, mcnemar, paired_t_test
 from golfsim.store.series import Series
-
-if TYPE_CHECKING:
-    from golfsim.players.player import Player
 
 AXES = ("player", "rules", "draw")
 
@@ -54,6 +53,7 @@ class Comparison:
     across: str
     baseline: str
     remarks: tuple[str, ...] = ()
+    kinds: Mapping[str, Kind] = field(default_factory=dict)  # By player.
 
     @property
     def title(self) -> str:
@@ -65,7 +65,7 @@ class Comparison:
 
     def notes(self) -> list[str]:
         """How to read the table, and what it leaves unresolved."""
-        return [*self.remarks, *comparison_notes(self.table)]
+        return [*self.remarks, *comparison_notes(self.table, self.kinds)]
 
     def __repr__(self) -> str:
         return "\n".join([self.title, self.text().to_string(index=False), *self.notes()])
@@ -114,11 +114,15 @@ def compare(
     for series in (each for each in results.ordered() if each in shown):
         base = held.get(_place(series, across))
         if base is None:
-            remarks.append(f"Left out, with no baseline to compare with: {describe(series)}.")
+            remarks.append(f"Left out, with no baseline to compare with: {series}.")
             continue
         pair = None if series == base else _pair(results, series, base)
         row = summary_row(results.source(series), series, confidence)
-        row |= {"baseline": name, "role": "baseline" if series == base else "ceiling"}
+        row |= {
+            "kind": series.kind,
+            "baseline": name,
+            "role": "baseline" if series == base else "ceiling",
+        }
         if pair:
             row |= _paired_columns(pair, confidence)
             pairs.append((row, pair))
@@ -131,7 +135,7 @@ def compare(
         )
     _judge(pairs, confidence)
     table = pd.DataFrame(_ranked(rows), columns=_COLUMNS).astype(dict.fromkeys(_COUNTS, "Int64"))
-    return Comparison(table, across, name, tuple(dict.fromkeys(remarks)))
+    return Comparison(table, across, name, tuple(dict.fromkeys(remarks)), results.kinds)
 
 
 def _axis(results: Results, selection: Results, baseline: object, across: str | None) -> str:
@@ -170,7 +174,7 @@ def _place(series: Series, across: str) -> tuple[str, ...]:
 
 
 def _is_ceiling(series: Series) -> bool:
-    return series.clairvoyant or series.table == "odds"
+    return series.clairvoyant or series.kind is Kind.ODDS
 
 
 def _pair(results: Results, series: Series, base: Series) -> PairedCounts | None:
@@ -179,7 +183,7 @@ def _pair(results: Results, series: Series, base: Series) -> PairedCounts | None
         return results.paired(series, base)
     except UnpairedError:
         others_can_pair = any(not _is_ceiling(each) and each != base for each in results.series)
-        if series.table == "odds" or (series.clairvoyant and others_can_pair):
+        if series.kind is Kind.ODDS or (series.clairvoyant and others_can_pair):
             return None
         raise
 
@@ -242,7 +246,7 @@ def _ranked(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
         key=lambda row: (
             variants.index((row["rules"], row["draw"])),
             row["clairvoyant"],
-            row["wins"] is None,
+            row["kind"] is Kind.ODDS,
             -row.get("win_difference", 0),
             row.get("strokes_difference", 0),
         ),

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from golfsim.analysis.paired.counts import describe
 from golfsim.analysis.results import Results
 from golfsim.deals.ranges import total
 from golfsim.errors import InputError
@@ -19,7 +18,7 @@ def running_win_rate(results: Results, series: Series) -> pd.DataFrame:
     kept = stored.with_games(series)
     if not kept:
         raise InputError(
-            f"Convergence needs per-game rows, and these results have none for {describe(series)}. "
+            f"Convergence needs per-game rows, and these results have none for {series}. "
             "Run that player again without --no-games."
         )
     sizes = np.unique(np.rint(np.geomspace(1, total(kept), POINTS)).astype(np.int64))

@@ -6,14 +6,12 @@ import pandas as pd
 
 from golfsim.analysis.catalog import Selector
 from golfsim.analysis.results import Results
-from golfsim.analysis.summary import series_columns, series_text
+from golfsim.analysis.summary import series_columns
 from golfsim.errors import InputError
-from golfsim.reports.wording import chance_text, estimate_in
 from golfsim.statistics.intervals import Estimate
 from golfsim.statistics.scores import possible_scores, scoring_name
 from golfsim.statistics.totals import Hole, Totals, checked_holes
 from golfsim.store.series import Series
-from golfsim.text import count_text
 
 
 class MatchOdds(NamedTuple):
@@ -116,19 +114,6 @@ def match_summary(
     if not rows:
         raise InputError(f"No player met {against!r} under the same rules. Choose another.")
     return pd.DataFrame(rows)
-
-
-def match_summary_text(summary: pd.DataFrame) -> pd.DataFrame:
-    """A match summary as people read it."""
-    return pd.DataFrame(
-        {
-            **series_text(row),
-            "player": f"{row['player']}, {row['play']} play",
-            "deals": count_text(row["deals"]),
-            **{end: chance_text(estimate_in(row, end)) for end in ("win", "halve", "lose")},
-        }
-        for row in summary.to_dict("records")
-    )
 
 
 def _margin(results: Results, a: Series, b: Series, scoring: str, same_deals: bool) -> Hole:

@@ -12,24 +12,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from golfsim.analysis.catalog import Catalog, Names, Selector, chosen, the_one
-from golfsim.analysis.paired.counts import PairedCounts, describe
+from golfsim.analysis.paired.counts import PairedCounts
 from golfsim.analysis.paired.finder import Pairing
-from golfsim.analysis.summary import (
-    missing_deals,
-    series_columns,
-    summary_row,
-    summary_text,
-    win_rate,
-)
-from golfsim.deals.block import Outcomes
+from golfsim.analysis.summary import missing_deals, series_columns, summary_row, win_rate
 from golfsim.deals.ranges import intersection, total
 from golfsim.errors import InputError
 from golfsim.game.rules import END_RULES
+from golfsim.game.scoring import Kind
+from golfsim.reports.summary_text import summary_text
 from golfsim.reports.wording import html_table
 from golfsim.statistics.intervals import Estimate, median_interval
-from golfsim.statistics.scores import by_traditional, possible_scores, rescored
+from golfsim.statistics.scores import possible_scores, rescored
 from golfsim.store.folder_reader import folder_paths, open_run
-from golfsim.store.series import Series, StoredRun
+from golfsim.store.run import Run
+from golfsim.store.series import Series
 from golfsim.text import counted
 
 MAX_GAME_ROWS = 200_000_000
@@ -49,7 +45,7 @@ class Results:
     [['wrap', 'tallest', 1000]]
     """
 
-    def __init__(self, stored: StoredRun, *others: StoredRun) -> None:
+    def __init__(self, stored: Run, *others: Run) -> None:
         self.stored = stored
         self._catalog = Catalog([stored, *others])
         self.pairing = Pairing(self._catalog)
@@ -63,6 +59,11 @@ class Results:
     @property
     def players(self) -> list[str]:
         return list(dict.fromkeys(series.player for series in self.series))
+
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        """The kind of result that each player has."""
+        return {series.player: series.kind for series in self.series}
 
     @property
     def finished(self) -> bool:
@@ -82,7 +83,7 @@ class Results:
         """One series. `player` is a name, a player, a series or `(player, rules, draw)`."""
         return the_one(self.series, player, rules, draw)
 
-    def source(self, series: Series) -> StoredRun:
+    def source(self, series: Series) -> Run:
         """The run that a series is taken from: of those that hold it, the one with most deals."""
         return self._catalog.holders[series][0]
 
@@ -107,12 +108,12 @@ class Results:
         """The series in the order of tables: by draw rule and end rule, then ceilings last."""
         ends = list(END_RULES)
         return sorted(
-            self.series, key=lambda s: (s.draw, ends.index(s.rules), s.clairvoyant, s.table)
+            self.series, key=lambda s: (s.draw, ends.index(s.rules), s.clairvoyant, s.kind)
         )
 
     def scored(self) -> list[Series]:
         """Those of `ordered` that have games with scores. There must be one."""
-        scored = [each for each in self.ordered() if each.table == "games" and self.deals(each)]
+        scored = [each for each in self.ordered() if each.kind.has_scores and self.deals(each)]
         if not scored:
             raise _why_unscored(self.series[0])
         return scored
@@ -144,15 +145,15 @@ class Results:
 
     def score_counts(self, series: Series, scoring: str = "strokes") -> NDArray[np.int64]:
         """How many games had each score: 0 to 35 strokes, or traditional scores -16 to 35."""
-        if series.table != "games" or not self.deals(series):
+        if not series.kind.has_scores or not self.deals(series):
             raise _why_unscored(series)
-        return rescored(by_traditional(self.source(series).counts(series)), scoring)
+        return rescored(self.source(series).tally(series), scoring)
 
     @cached_property
     def distribution(self) -> pd.DataFrame:
         """One row for each outcome seen: rules, draw, player, strokes, stock_left and count."""
         rows = []
-        for series in self._of_table("games"):
+        for series in self._of_kind(Kind.GAMES):
             counts = self.source(series).counts(series)
             rows += [
                 (*series_columns(series).values(), *cell, counts[*cell])
@@ -173,7 +174,7 @@ class Results:
         The rows are read into memory, so choose a player or a range of `deals` in a large run.
         """
         wanted = {}
-        for series in self.select(player, rules, draw)._of_table("games"):
+        for series in self.select(player, rules, draw)._of_kind(Kind.GAMES):
             stored = self.source_of_games(series)
             kept = stored.with_games(series)
             wanted[series] = kept if deals is None else intersection(kept, [_consecutive(deals)])
@@ -190,20 +191,20 @@ class Results:
             )
         return _table(
             [
-                (series, _game_columns(numbers, outcomes))
+                (series, {"deal": np.arange(numbers.start, numbers.stop), **outcomes._asdict()})
                 for series, ranges in wanted.items()
                 for numbers, outcomes in self.source_of_games(series).games(series, ranges)
             ]
         )
 
-    def source_of_games(self, series: Series) -> StoredRun:
+    def source_of_games(self, series: Series) -> Run:
         """Of the runs that hold a series, the one with most per-game rows."""
         return max(self._catalog.holders[series], key=lambda run: total(run.with_games(series)))
 
     @property
     def odds(self) -> pd.DataFrame:
         """One row for each deal of the fair optimum, with its `win_probability`."""
-        parts = [(s, self.source(s).odds(s)) for s in self._of_table("odds") if self.deals(s)]
+        parts = [(s, self.source(s).odds(s)) for s in self._of_kind(Kind.ODDS) if self.deals(s)]
         return (
             _table(parts) if parts else pd.DataFrame(columns=["deal", *_NAMES, "win_probability"])
         )
@@ -223,7 +224,7 @@ class Results:
         return self.pairing.counts(self.find(a, rules, draw), self.find(b, rules, draw))
 
     def save_pairs(self) -> list[Path]:
-        """Store the paired counts used so far, so that they outlive the per-game rows.
+        """Run the paired counts used so far, so that they outlive the per-game rows.
 
         Each goes to `pairs.parquet` in the folder of its first series. Returns the files.
         """
@@ -256,8 +257,8 @@ class Results:
         notes = [f"Deals from {self.provenance()}.", *self.notices()]
         return html_table(summary_text(self.summary()), "", notes)
 
-    def _of_table(self, table: str) -> Iterable[Series]:
-        return (series for series in self.series if series.table == table)
+    def _of_kind(self, kind: Kind) -> Iterable[Series]:
+        return (series for series in self.series if series.kind is kind)
 
 
 def load(*folders: str | PathLike[str] | Iterable[str | PathLike[str]]) -> Results:
@@ -274,13 +275,12 @@ def load(*folders: str | PathLike[str] | Iterable[str | PathLike[str]]) -> Resul
 
 
 def _why_unscored(series: Series) -> InputError:
-    if series.table != "games":
+    if not series.kind.has_scores:
         return InputError(
-            f"{describe(series)} has a chance of winning for each deal, but no scores. "
-            "Choose another player."
+            f"{series} has a chance of winning for each deal, but no scores. Choose another player."
         )
     return InputError(
-        f"The run is unfinished, and {describe(series)} has no games yet. "
+        f"The run is unfinished, and {series} has no games yet. "
         "Run the same command again to finish it."
     )
 
@@ -289,12 +289,6 @@ def _consecutive(deals: range) -> range:
     if not isinstance(deals, range) or deals.step != 1:
         raise InputError(f"Give the deals as a range, like range(1, 1001), not {deals!r}.")
     return deals
-
-
-def _game_columns(deals: range, outcomes: Outcomes) -> dict[str, Any]:
-    # Wider than kernels need, so that a user who squares the strokes gets the right answer.
-    scores = {name: column.astype(np.int16) for name, column in outcomes._asdict().items()}
-    return {"deal": np.arange(deals.start, deals.stop), **scores}
 
 
 def _table(parts: Sequence[tuple[Series, dict[str, Any]]]) -> pd.DataFrame:

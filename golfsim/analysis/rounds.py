@@ -8,16 +8,15 @@ import numpy as np
 import pandas as pd
 
 from golfsim.analysis.catalog import Names, Selector
-from golfsim.analysis.paired.counts import describe
 from golfsim.analysis.results import Results
-from golfsim.analysis.summary import series_columns, series_text
+from golfsim.analysis.summary import series_columns
 from golfsim.errors import InputError
-from golfsim.reports.wording import chance_text, estimate_in, plus_minus_text
+from golfsim.reports.wording import plus_minus_text
 from golfsim.statistics.intervals import Estimate, mean_interval
 from golfsim.statistics.scores import possible_scores, scoring_name
 from golfsim.statistics.totals import Hole, Totals, checked_holes
 from golfsim.store.series import Series
-from golfsim.text import count_text, counted
+from golfsim.text import counted
 
 TARGET_PER_HOLE = {"strokes": 10, "traditional": 5}
 """The usual targets: 90 strokes for nine holes, or a traditional 45."""
@@ -79,7 +78,7 @@ class RoundTotals:
 
     def __repr__(self) -> str:
         return (
-            f"<{counted(self.holes, 'hole')} by {describe(self.series)}, scored as {self.scoring}: "
+            f"<{counted(self.holes, 'hole')} by {self.series}, scored as {self.scoring}: "
             f"mean {plus_minus_text(self.mean())}, from {counted(self.deals, 'deal')}>"
         )
 
@@ -161,25 +160,6 @@ def round_distribution(results: Results, holes: int, scoring: str) -> pd.DataFra
     return pd.concat(parts, ignore_index=True)
 
 
-def round_summary_text(summary: pd.DataFrame) -> pd.DataFrame:
-    """A round summary as people read it."""
-    return pd.DataFrame([_text_row(row) for row in summary.to_dict("records")])
-
-
-def round_distribution_text(distribution: pd.DataFrame) -> pd.DataFrame:
-    """A distribution of totals as people read it, without the tails that would print as 0."""
-    return pd.DataFrame(
-        {
-            **series_text(row),
-            "deals": count_text(row["deals"]),
-            "total": str(row["total"]),
-            "chance": f"{row['probability']:.3%}",
-            "this or better": f"{row['cumulative']:.3%}",
-        }
-        for row in distribution.query("probability >= 0.000005").to_dict("records")
-    )
-
-
 def _round_columns(totals: RoundTotals) -> dict[str, Any]:
     return {
         **series_columns(totals.series),
@@ -188,18 +168,3 @@ def _round_columns(totals: RoundTotals) -> dict[str, Any]:
         "holes": totals.holes,
         "scoring": totals.scoring,
     }
-
-
-def _text_row(row: dict[str, Any]) -> dict[str, str]:
-    text = {
-        **series_text(row),
-        "deals": count_text(row["deals"]),
-        "mean total": plus_minus_text(estimate_in(row, "mean_total")),
-        "median": str(row["median_total"]),
-        "middle 90%": f"{row['total_5_percent']} to {row['total_95_percent']}",
-        f"best of {row['best_of']:,}": plus_minus_text(estimate_in(row, "personal_best")),
-        f"chance under {row['target']}": chance_text(estimate_in(row, "chance_under_target")),
-    }
-    if "total" in row:
-        text[f"rounds that {row['total']} beats"] = chance_text(estimate_in(row, "percentile"))
-    return text

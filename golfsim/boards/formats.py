@@ -8,12 +8,11 @@ from pathlib import Path
 
 from golfsim.boards.lines import read_board_text
 from golfsim.boards.solvitaire import board_json, read_board_json
-from golfsim.errors import InputError, unknown_name
+from golfsim.errors import InputError, Notify, unknown_name, warn
+from golfsim.files import read_text
 from golfsim.game.cards import PACK, Card
 from golfsim.game.drawing import draw_text, spell, stock_line
 from golfsim.game.position import Position
-from golfsim.notices import Notify, warn
-from golfsim.text import read_text
 
 MAX_BOARD_BYTES = 65_536
 BOARD_FORMATS = ("text", "json", "screen")

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from golfsim.errors import InputError
-from golfsim.text import decode, parse_count
+from golfsim.files import decode
+from golfsim.text import parse_count
 
 if TYPE_CHECKING:
     from golfsim.game.position import Position
@@ -18,20 +19,18 @@ Command = Callable[..., Any]
 
 _NUMBER = re.compile(r"\d[\d,_]{0,30}(?:[kmb]|e\d+)?", re.IGNORECASE)
 
-deals_file_option = click.option(
-    "--deals-file", metavar="FILE", help="Take numbered deals from your own list, one a line."
-)
-
 
 def print_notice(notice: str) -> None:
     click.echo(f"Note: {notice}", err=True)
 
 
 def board_options(command: Command) -> Command:
-    """BOARD, `--deal`, `--deck` and `--seed`, each None if not given, for `chosen_position`."""
+    """BOARD, and the options that name a numbered deal in its place. Each is None if not given."""
     deal = "A numbered deal, in place of BOARD."
     deck = "Whose numbered deals: golfsim or pysol.  [default: golfsim]"
     seed = "The seed of the golfsim deck, and of players' random choices.  [default: 0]"
+    listed = "Take numbered deals from your own list, one a line."
+    command = click.option("--deals-file", metavar="FILE", help=listed)(command)
     command = click.option("--seed", type=int, metavar="N", help=seed)(command)
     command = click.option("--deck", metavar="DECK", help=deck)(command)
     command = click.option("--deal", metavar="N", help=deal)(command)
@@ -52,11 +51,7 @@ def board_or_number(board: str | None, deal: str | None, *deck_choices: object) 
 
 
 def chosen_position(
-    board: str | None,
-    deck: str | None,
-    seed: int | None,
-    deal: str | None,
-    deals_file: str | None = None,
+    board: str | None, deck: str | None, seed: int | None, deal: str | None, deals_file: str | None
 ) -> "Position":
     """The position that `board_options` name. Notices go to standard error."""
     chosen = board_or_number(board, deal, deck, seed, deals_file)

@@ -4,17 +4,15 @@ from pathlib import Path
 
 import click
 
-from golfsim.cli.options import format_option, listed
+from golfsim.cli.options import format_option, list_option
 from golfsim.cli.result_options import confidence_option
 from golfsim.cli.tables import FORMATS, print_frame, print_notices
 
 
 @click.command("claims")
 @click.argument("folders", nargs=-1, type=click.Path(path_type=Path), metavar="[DIR]...")
-@click.option(
+@list_option(
     "--only",
-    multiple=True,
-    callback=listed,
     metavar="CLAIM",
     help="Only these, with commas or repeats: win-rates, wrapping, nine-holes, eighteen-holes, "
     "par, typical-game, tips-in-wins, tips-in-strokes, king-ace, tall-column, perfect-play.",

@@ -2,12 +2,7 @@
 
 import click
 
-from golfsim.cli.board_options import (
-    board_options,
-    board_or_number,
-    deals_file_option,
-    print_notice,
-)
+from golfsim.cli.board_options import board_options, board_or_number, print_notice
 from golfsim.errors import InputError
 from golfsim.text import parse_count
 
@@ -16,7 +11,6 @@ _DEALS_AT_ONCE = 10_000
 
 @click.command(short_help="Print numbered deals, or convert a board file.")
 @board_options
-@deals_file_option
 @click.option("--deals", metavar="N", help="Print this many consecutive deals.")
 @click.option("--start", metavar="N", help="The first of them.  [default: 1]")
 @click.option(

@@ -1,22 +1,19 @@
 """`golfsim odds`: the best fair play on one board."""
 
 import json
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from golfsim.cli.board_options import board_options, chosen_position, deals_file_option
+from golfsim.cli.board_options import board_options, chosen_position
 from golfsim.cli.options import draw_option, format_option, rules_option, variants
 from golfsim.game.rules import DRAW, Variant
 
 if TYPE_CHECKING:
     from golfsim.game.position import Position
     from golfsim.solver.odds import Odds
-
-_QUIET_SECONDS, _LINE_SECONDS = 2, 5
 
 
 def _gigabytes(
@@ -30,7 +27,6 @@ def _gigabytes(
 
 @click.command(short_help="Find the exact odds of a board, with the stock hidden.")
 @board_options
-@deals_file_option
 @rules_option("strict")
 @draw_option("any")
 @click.option(
@@ -48,16 +44,12 @@ def _gigabytes(
 )
 @format_option("text", "json")
 def command(
-    board: str | None,
-    deal: str | None,
-    deck: str | None,
-    seed: int | None,
-    deals_file: str | None,
     rules: list[str],
     draw: list[str],
     objective: str,
     max_memory: float | None,
     output_format: str,
+    **where: Any,
 ) -> None:
     """Find the chance of winning under the best fair play, and the same after each legal move.
 
@@ -71,13 +63,15 @@ def command(
       golfsim odds --deck pysol --deal 78 --objective strokes --format json
     """
     chosen = variants(rules, draw)
-    position = chosen_position(board, deck, seed, deal, deals_file)
+    position = chosen_position(**where)
 
+    from golfsim.progress import showing_progress
     from golfsim.solver.odds import odds
 
     answers = []
     for variant in chosen:
-        with _showing_progress(f"Finding the odds under {variant}") as progress:
+        with showing_progress() as report:
+            progress = partial(_report, report, variant)
             question = (position, variant.rules, variant.draw, objective)
             answers.append(odds(*question, progress=progress, max_memory=max_memory))
     if output_format == "json":
@@ -89,26 +83,8 @@ def command(
         click.echo(f"\n{_as_text(position, answer)}")
 
 
-@contextmanager
-def _showing_progress(label: str) -> Iterator[Callable[[float], None]]:
-    """A bar in a terminal; in a log, a line now and then once the work proves long."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console, next_line = Console(stderr=True), time.monotonic() + _QUIET_SECONDS
-
-    def log(share: float) -> None:
-        nonlocal next_line
-        if time.monotonic() > next_line:
-            click.echo(f"{label}: {share:.0%}", err=True)
-            next_line = time.monotonic() + _LINE_SECONDS
-
-    if not console.is_terminal:
-        yield log
-        return
-    with Progress(console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=1)
-        yield lambda share: bar.update(task, completed=share)
+def _report(report: Callable[[float, str], None], variant: Variant, share: float) -> None:
+    report(share, f"Finding the odds under {variant}: {share:.0%}")
 
 
 def _face_down(position: "Position") -> "Position":

@@ -9,21 +9,24 @@ from golfsim.game.rules import END_RULES, Variant
 from golfsim.text import split_list
 
 
-def listed(context: click.Context, parameter: click.Parameter, values: Iterable[str]) -> list[str]:
-    """The callback of an option that takes commas or repeats."""
-    return [item for value in values for item in split_list(value)]
+def list_option(*names: str, metavar: str, help: str) -> Callable[..., Any]:
+    """An option that takes commas or repeats, as a list that is empty if not given."""
+
+    def listed(context: click.Context, option: click.Parameter, values: Iterable[str]) -> list[str]:
+        return [item for value in values for item in split_list(value)]
+
+    return click.option(*names, multiple=True, callback=listed, metavar=metavar, help=help)
 
 
 def rules_option(default: str) -> Callable[..., Any]:
-    """`--rules`, as a list that is empty if not given; `default` says what that will mean."""
+    """`default` says what leaving it out will mean."""
     text = f"End rules, with commas or repeats: {', '.join(END_RULES)}.  [default: {default}]"
-    return click.option("--rules", multiple=True, callback=listed, metavar="RULES", help=text)
+    return list_option("--rules", metavar="RULES", help=text)
 
 
 def draw_option(default: str) -> Callable[..., Any]:
-    """`--draw`, in the same way."""
     text = f"any: draw when you like; stuck: only when nothing plays.  [default: {default}]"
-    return click.option("--draw", multiple=True, callback=listed, metavar="RULE", help=text)
+    return list_option("--draw", metavar="RULE", help=text)
 
 
 def format_option(*formats: str) -> Callable[..., Any]:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from golfsim.cli.options import draw_option, listed, rules_option
+from golfsim.cli.options import draw_option, list_option, rules_option
 from golfsim.cli.result_options import (
     baseline_option,
     folders_argument,
@@ -32,11 +32,9 @@ PICTURE_FORMATS = ("png", "svg", "pdf")
 
 @click.command()
 @folders_argument
-@click.option(
+@list_option(
     "--kind",
     "kinds",
-    multiple=True,
-    callback=listed,
     metavar="KIND",
     help=f"What to draw, with commas or repeats: {', '.join(KINDS)}.  [default: distribution]",
 )

@@ -2,28 +2,21 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import click
 
-from golfsim.cli.board_options import (
-    board_options,
-    board_or_number,
-    deals_file_option,
-    print_notice,
-)
-from golfsim.cli.options import draw_option, format_option, listed, rules_option
+from golfsim.cli.board_options import board_options, board_or_number, print_notice
+from golfsim.cli.options import draw_option, format_option, list_option, rules_option
 from golfsim.errors import InputError
 
 
 @click.command(short_help="Step through a player's game, marking the costly moves.")
 @board_options
-@deals_file_option
 @click.option("--run", metavar="DIR", help="Take the deck, seed, players and rules from results.")
-@click.option(
+@list_option(
     "--player",
     "players",
-    multiple=True,
-    callback=listed,
     metavar="PLAYER",
     help="Who plays, with commas or repeats.  [default: tallest, or the run's]",
 )
@@ -34,15 +27,10 @@ from golfsim.errors import InputError
 def command(
     board: str | None,
     deal: str | None,
-    deck: str | None,
-    seed: int | None,
-    deals_file: str | None,
-    run: str | None,
     players: list[str],
-    rules: list[str],
-    draw: list[str],
     boards: bool,
     output_format: str,
+    **choices: Any,
 ) -> None:
     """Step through a player's game, marking each move that cost strokes against perfect play.
 
@@ -56,21 +44,11 @@ def command(
     """
     if board and not board.isdecimal() and Path(board).is_dir():
         raise InputError(f"{board} is a folder. To replay a run's game: --run {board} --deal N.")
-    chosen = board_or_number(board, deal, deck, deals_file, run)
+    chosen = board_or_number(board, deal, *map(choices.get, ("deck", "deals_file", "run")))
 
     from golfsim.research.replays.replay import replay_each
 
-    games = replay_each(
-        chosen,
-        players,
-        rules=rules,
-        draw=draw,
-        deck=deck,
-        seed=seed,
-        deals_file=deals_file,
-        run=run,
-        notify=print_notice,
-    )
+    games = replay_each(chosen, players, **choices, notify=print_notice)
     if output_format == "json":
         answers = [game.to_dict() for game in games]
         click.echo(json.dumps(answers if len(answers) > 1 else answers[0]))

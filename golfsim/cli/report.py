@@ -1,6 +1,7 @@
 """`golfsim report`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -17,12 +18,7 @@ from golfsim.cli.tables import FORMATS, print_summary
 @confidence_option
 @format_option(*FORMATS)
 def command(
-    folders: tuple[Path, ...],
-    player: list[str],
-    rules: list[str],
-    draw: list[str],
-    confidence: float,
-    output_format: str,
+    folders: tuple[Path, ...], confidence: float, output_format: str, **choice: Any
 ) -> None:
     """Print the win rates and scores of stored results.
 
@@ -35,4 +31,4 @@ def command(
     """
     from golfsim.analysis.results import load
 
-    print_summary(load(*folders).select(player, rules, draw), output_format, confidence)
+    print_summary(load(*folders).select(**choice), output_format, confidence)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from golfsim.cli.options import listed
+from golfsim.cli.options import list_option
 from golfsim.game.scoring import SCORINGS
 from golfsim.text import parse_count
 
@@ -45,9 +45,8 @@ scoring_option = click.option(
 
 
 def player_option(default: str) -> Callable[..., Any]:
-    """`--player`, as a list that is empty if not given; `default` says what that will mean."""
     text = f"Players in the results, with commas or repeats.  [default: {default}]"
-    return click.option("--player", multiple=True, callback=listed, metavar="NAME", help=text)
+    return list_option("--player", metavar="NAME", help=text)
 
 
 def count_option(name: str, text: str, **settings: Any) -> Callable[..., Any]:

@@ -94,7 +94,8 @@ def command(
         )
 
     if answer == "scorecard":
-        from golfsim.research.scorecard import scorecard_of, scorecard_text
+        from golfsim.reports.rounds_text import scorecard_text
+        from golfsim.research.scorecard import scorecard_of
 
         card = scorecard_of(selection, start=options["start"], **round_)
         notes = [f"Deals from {selection.provenance()}."]
@@ -126,15 +127,16 @@ def _answer(options: dict[str, Any], has_results: bool) -> str:
 
 def _print_totals(results: "Results", title: str, output_format: str, options: Any) -> None:
     from golfsim.analysis import rounds
+    from golfsim.reports import rounds_text
 
     notes = [f"Deals from {results.provenance()}."]
     if options["distribution"]:
         table = rounds.round_distribution(results, options["holes"], options["scoring"])
-        text = rounds.round_distribution_text(table)
+        text = rounds_text.round_distribution_text(table)
     else:
         names = ("holes", "scoring", "target", "best_of", "total", "confidence")
         table = rounds.round_summary(results, **{name: options[name] for name in names})
-        text = rounds.round_summary_text(table)
+        text = rounds_text.round_summary_text(table)
         notes.insert(0, _intervals_note(options["confidence"]))
     print_frame(table, output_format, text=text, title=f"Rounds of {title}", notes=notes)
 
@@ -142,7 +144,8 @@ def _print_totals(results: "Results", title: str, output_format: str, options: A
 def _print_matches(
     results: "Results", selection: "Results", title: str, output_format: str, options: Any
 ) -> None:
-    from golfsim.analysis.matches import match_summary, match_summary_text
+    from golfsim.analysis.matches import match_summary
+    from golfsim.reports.rounds_text import match_summary_text
 
     settings = {name: options[name] for name in ("holes", "scoring", "confidence")}
     same_deals = not options["separate_deals"]

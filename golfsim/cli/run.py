@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from golfsim.cli.board_options import print_notice
-from golfsim.cli.options import draw_option, format_option, listed, rules_option
+from golfsim.cli.options import draw_option, format_option, list_option, rules_option
 from golfsim.cli.tables import FORMATS, print_summary
 
 
@@ -26,11 +26,9 @@ from golfsim.cli.tables import FORMATS, print_summary
 @click.option("--deals-file", metavar="FILE", help="Play your own deals, one on each line.")
 @rules_option("all four")
 @draw_option("any")
-@click.option(
+@list_option(
     "--player",
     "players",
-    multiple=True,
-    callback=listed,
     metavar="PLAYER",
     help="A name from `golfsim players`, mine.py:name or package.module:name, with commas or "
     "repeats.  [default: tallest]",

@@ -1,29 +1,20 @@
 """`golfsim solve`: perfect play on one board."""
 
 import json
+from typing import Any
 
 import click
 
-from golfsim.cli.board_options import board_options, chosen_position, deals_file_option
+from golfsim.cli.board_options import board_options, chosen_position
 from golfsim.cli.options import draw_option, format_option, rules_option, variants
 
 
 @click.command(short_help="Find the best line on a board, with the stock known.")
 @board_options
-@deals_file_option
 @rules_option("strict")
 @draw_option("any")
 @format_option("text", "json")
-def command(
-    board: str | None,
-    deal: str | None,
-    deck: str | None,
-    seed: int | None,
-    deals_file: str | None,
-    rules: list[str],
-    draw: list[str],
-    output_format: str,
-) -> None:
+def command(rules: list[str], draw: list[str], output_format: str, **where: Any) -> None:
     """Find the fewest strokes on a board, and a line that achieves them.
 
     BOARD is a file, - for standard input, or a deal's number. The solver sees the order of the
@@ -36,7 +27,7 @@ def command(
       golfsim solve --deck pysol --deal 10 --rules strict,wrap --format json
     """
     chosen = variants(rules, draw)
-    position = chosen_position(board, deck, seed, deal, deals_file)
+    position = chosen_position(**where)
 
     from golfsim.boards.narration import describe_line, describe_outcome
     from golfsim.boards.solvitaire import board_json

@@ -27,14 +27,17 @@ def print_summary(
     results: "Results", output_format: str = "table", confidence: float = 0.95
 ) -> None:
     """Print the summary that ends a run, and on standard error whether it is unfinished."""
-    from golfsim.analysis.summary import ceiling_notes, summary_text
+    from golfsim.reports.summary_text import ceiling_notes, summary_text
 
     summary = results.summary(confidence)
     print_frame(
         summary,
         output_format,
         text=summary_text(summary),
-        notes=[*ceiling_notes(summary), f"Deals from {results.provenance()}."],
+        notes=[
+            *ceiling_notes(results.players, results.kinds),
+            f"Deals from {results.provenance()}.",
+        ],
         breaks=["median"],
     )
     print_notices(results.notices())

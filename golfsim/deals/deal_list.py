@@ -15,11 +15,10 @@ from golfsim.boards.spelling import Word, clean, is_prose, split_words
 from golfsim.boards.written import check_one_deck, written_cards
 from golfsim.deals.decks import LISTED_DECK, Deck
 from golfsim.deals.plain_deals import read_plain_deals, with_suits
-from golfsim.errors import InputError
+from golfsim.errors import InputError, Notify, warn
+from golfsim.files import read_text
 from golfsim.game.cards import PACK
 from golfsim.game.rules import COLUMN_HEIGHT, DECK_SIZE
-from golfsim.notices import Notify, warn
-from golfsim.text import read_text
 
 MAX_LIST_BYTES = 500_000_000
 

@@ -1,9 +1,10 @@
 """Sources of numbered deals. A deal is identified by its deck, seed and number together."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,7 @@ class Deck:
     name: str = "golfsim"
     seed: int = 0
     listed: bytes = field(default=b"", repr=False)
+    skipped: int = 0  # Deals cut from the front of `listed`.
 
     def __post_init__(self) -> None:
         if self.name not in ((LISTED_DECK,) if self.listed else DECKS):
@@ -50,7 +52,14 @@ class Deck:
 
     @property
     def last_deal(self) -> int:
-        return len(self.listed) // DECK_SIZE or MAX_DEAL
+        return self.skipped + len(self.listed) // DECK_SIZE or MAX_DEAL
+
+    def cut_to(self, deals: range) -> Self:
+        """The same deck without the other listed deals, which a cluster need not be sent."""
+        if not self.listed:
+            return self
+        listed = self.rows(deals.start, len(deals)).tobytes()
+        return replace(self, listed=listed, skipped=deals.start - 1)
 
     def check_range(self, first: int, count: int) -> None:
         """Refuse deal numbers that this deck does not have."""
@@ -81,7 +90,7 @@ class Deck:
         self.check_range(first, count)
         if self.listed:
             rows = np.frombuffer(self.listed, np.int8).reshape(-1, DECK_SIZE)
-            return rows[first - 1 : first - 1 + count]
+            return rows[first - 1 - self.skipped :][:count]
         if self.name == "pysol":
             return np.array([pysol_deal(n) for n in range(first, first + count)], np.int8)
         cards = shuffled_lanes(self.seed, first, groups=-(-count // LANES))

@@ -45,7 +45,7 @@ def _philox(seed: int, numbers: Any, block: int, attempts: Any) -> tuple[Any, An
 
 @inlined
 def _read_digits(word: Any, index: int, digits: NDArray[np.int8], offset: int) -> Any:
-    """Store the digits of word `index`; return the lanes in which they would be biased."""
+    """Run the digits of word `index`; return the lanes in which they would be biased."""
     for base in range(index + 2, DECK_SIZE + 1, _WORDS):
         word = (word & _LOW_WORD) * base
         store(digits, offset + (base - 1) * LANES, convert(word >> 32, np.int8))

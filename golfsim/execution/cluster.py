@@ -23,7 +23,6 @@ from golfsim.kernels.cache import PACKAGE
 from golfsim.machine import available_memory
 from golfsim.version import __version__
 
-_ENGINE_FOLDERS = ("compiled", "game", "simulator", "solver", "players", "runs")
 _CONNECT_SECONDS = 4
 _RECOUNT_SECONDS = 2
 _TASKS_A_THREAD = 3
@@ -35,12 +34,11 @@ log = logging.getLogger("golfsim")
 
 @cache
 def engine_version() -> str:
-    """The release, and a hash of all the code and weights that a result can depend on."""
+    """The release, and a hash of all its code and weights."""
     digest = hashlib.sha256()
-    for folder in _ENGINE_FOLDERS:
-        for path in sorted((PACKAGE / folder).rglob("[!.]*"), key=lambda path: path.as_posix()):
-            if path.suffix in (".py", ".npz") and ".ipynb_checkpoints" not in path.parts:
-                digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    for path in sorted(PACKAGE.rglob("[!.]*"), key=lambda path: path.as_posix()):
+        if path.suffix in (".py", ".npz") and ".ipynb_checkpoints" not in path.parts:
+            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return f"{__version__}+{digest.hexdigest()[:12]}"
 
 
@@ -108,7 +106,7 @@ class Cluster(Workers):
 
     def submit(self, task: Task) -> Future[list[Played]]:
         try:
-            payload = cloudpickle.dumps(task.trimmed())
+            payload = cloudpickle.dumps(task)
         except (pickle.PicklingError, TypeError) as error:
             raise InputError(
                 f"A player cannot be sent to the cluster: {error}. Keep things like open files "

@@ -10,15 +10,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
-from golfsim.analysis.paired.counts import describe, paired_counts
+from golfsim.analysis.paired.counts import paired_with_one
 from golfsim.analysis.results import Results
 from golfsim.deals.ranges import difference, intersection, total
-from golfsim.execution.meter import short_count
 from golfsim.execution.runner import Runner
 from golfsim.experiments.experiment import Request
 from golfsim.statistics.intervals import Estimate, paired_difference
-from golfsim.store.run import Ledger
+from golfsim.store.run import Run
 from golfsim.store.series import Series
+from golfsim.text import short_count
 
 _STEPS = (100, 125, 160, 200, 250, 320, 400, 500, 640, 800)
 _QUIET_SECONDS = 0.5
@@ -58,7 +58,7 @@ def run_to_precision(
             for series in filter(too_wide.__contains__, widths):
                 log.warning(
                     "The deals ran out with %s at %s, short of %s. Allow more deals.",
-                    *(describe(series), _points(widths[series]), _points(precision)),
+                    *(series, _points(widths[series]), _points(precision)),
                 )
             return
         if played >= _ENOUGH_TO_FORECAST or is_slow:
@@ -75,7 +75,7 @@ def _points(half_width: float) -> str:
     return f"+/- {100 * half_width:.3g} points"
 
 
-def _up_to(checkpoint: int, request: Request, run: Ledger) -> Request:
+def _up_to(checkpoint: int, request: Request, run: Run) -> Request:
     """A request cut at a checkpoint, or further on if an earlier run had already got there."""
     earlier = run.requested(request.series) if request.series in run.entries else []
     reached = next((deals.stop for deals in earlier if request.deals.start in deals), 0)
@@ -85,7 +85,7 @@ def _up_to(checkpoint: int, request: Request, run: Ledger) -> Request:
 class _Intervals:
     """The intervals that reports will print. Paired rows are read only once."""
 
-    def __init__(self, run: Ledger, baseline: str | None) -> None:
+    def __init__(self, run: Run, baseline: str | None) -> None:
         self._run, self._baseline = run, baseline
         self._paired: dict[Series, tuple[int, int, list[range]]] = {}
 
@@ -105,7 +105,7 @@ class _Intervals:
         wins, losses, seen = self._paired.get(series, (0, 0, []))
         shared = intersection(self._run.with_games(series), self._run.with_games(baseline))
         if new := difference(shared, seen):
-            pairs = paired_counts(self._run, series, self._run, baseline, new)
+            [pairs] = paired_with_one([(self._run, series)], (self._run, baseline), new)
             wins, losses = wins + pairs.only_a, losses + pairs.only_b
         self._paired[series] = (wins, losses, shared)
         return paired_difference(wins, losses, total(shared))

@@ -1,12 +1,10 @@
 """Playing one task. The same code runs on a local thread and on a cluster's worker."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from golfsim.deals.block import Block
 from golfsim.errors import PlayerError
 from golfsim.execution.tasks import Job, Task, power_of_two
-from golfsim.game.rules import Variant
 from golfsim.kernels.interrupt import check_interrupt
 from golfsim.store.chunks import Checksum, Chunk
 from golfsim.store.rows import RowsWriter
@@ -35,8 +33,8 @@ class _Recorder:
 
     def __init__(self, task: Task, job: Job) -> None:
         self._deals, self._series = task.deals, job.series
-        self._play = job.player.engine(Variant(job.series.rules, job.series.draw)).play
-        self._tally = Tally() if job.series.table == "games" else None
+        self._play = job.player.engine(job.series.variant).play
+        self._tally = Tally() if job.series.kind.is_counted else None
         self._rows = None
         if job.keeps_rows:
             self._rows = RowsWriter(
@@ -74,8 +72,7 @@ def play_task(task: Task) -> list[Played]:
     slowest = min(job.speed for job in task.jobs)
     size = min(power_of_two(slowest * _BLOCK_SECONDS), _LARGEST_BLOCK)
     for first in task.deals[::size]:
-        block = task.deck.block(first - task.skipped, min(size, task.deals.stop - first))
-        block = replace(block, first=first)
+        block = task.deck.block(first, min(size, task.deals.stop - first))
         for recorder in recorders:
             check_interrupt()
             recorder.play(block)

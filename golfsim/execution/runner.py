@@ -13,16 +13,17 @@ from golfsim.deals.decks import Deck
 from golfsim.deals.ranges import difference, intersection, total
 from golfsim.errors import InputError
 from golfsim.execution.cluster import cluster
-from golfsim.execution.meter import showing_progress, showing_status
 from golfsim.execution.recording import PlayerFailed
 from golfsim.execution.tasks import Job, Needs, chunk_size, plan
 from golfsim.execution.threads import Workers, threads
 from golfsim.experiments.experiment import Experiment, Request
-from golfsim.experiments.experiment_file import LISTED_DEALS
+from golfsim.progress import showing_progress, showing_status
 from golfsim.store.chunks import covered, short_hash
-from golfsim.store.folder_writer import FolderStore, writing
-from golfsim.store.run import Entry, MemoryRun, Store
+from golfsim.store.folder_writer import FolderWriter, writing
+from golfsim.store.rerun import LISTED_DEALS
+from golfsim.store.run import Entry, Run
 from golfsim.store.series import Series
+from golfsim.text import short_count
 
 BYTES_A_GAME, BYTES_A_FILE = 1, 4096
 _WORTH_KEEPING_SECONDS = 60
@@ -30,14 +31,15 @@ _WORTH_KEEPING_SECONDS = 60
 
 @dataclass(frozen=True)
 class Runner:
-    store: Store
+    store: Run
     deck: Deck
     workers: Workers
     progress: bool
 
     def fulfil(self, requests: list[Request]) -> None:
         """Record some requests in the store, and play what it lacks of them."""
-        self.check_room(requests)
+        needs = self._needs(requests)
+        self._check_room(needs)
         entries: list[Entry] = []
         files: dict[str, bytes] = {}
         for request in requests:
@@ -55,7 +57,7 @@ class Runner:
         self.store.request(entries, files)
         self.store.live_deck = self.deck
         self.store.live_players |= {each.player.name: each.player for each in requests}
-        if needs := self._needs(requests):
+        if needs:
             self._play(needs)
         else:
             self.say("Those deals have all been played already.")
@@ -85,9 +87,12 @@ class Runner:
 
     def check_room(self, requests: list[Request]) -> None:
         """Refuse requests whose rows might not fit."""
+        self._check_room(self._needs(requests))
+
+    def _check_room(self, needs: Needs) -> None:
         wanted = sum(
             total(ranges) * (BYTES_A_GAME + BYTES_A_FILE / chunk_size(job, self.deck))
-            for job, ranges in self._needs(requests).items()
+            for job, ranges in needs.items()
             if job.keeps_rows
         )
         if wanted > (free := self.store.free_bytes()):
@@ -98,20 +103,32 @@ class Runner:
             )
 
     def _play(self, needs: Needs) -> None:
-        with showing_progress(needs, self.progress) as advance:
+        speeds = {job.series: job.speed for job in needs}
+        all_games = sum(map(total, needs.values()))
+        all_work = sum(total(ranges) / job.speed for job, ranges in needs.items())
+        games, work, started = 0, 0.0, time.perf_counter()
+        with showing_progress(self.progress) as report:
+            report(0, f"Playing {short_count(all_games)} games")
             # Players that need much memory go last, and hold back only their own workers.
             for memory in sorted({job.player.worker_memory for job in needs}):
                 group = {job: needs[job] for job in needs if job.player.worker_memory == memory}
                 with closing(self.workers.play(plan(self.deck, group), memory)) as results:
                     for series, chunk, rows in results:
                         self.store.add(series, chunk, rows)
-                        advance(series, len(chunk.deals))
+                        games += len(chunk.deals)
+                        work += len(chunk.deals) / speeds[series]
+                        seconds = time.perf_counter() - started
+                        status = "Played {} of {} games, {} a second".format(
+                            *map(short_count, (games, all_games, games / seconds))
+                        )
+                        report(work / all_work if games < all_games else 1, status)
+        self.say(f"{status}, in {seconds:.1f} s.")
 
 
 def open_store(
     out: Path | None, deck: str, seed: int, series: list[Series]
-) -> AbstractContextManager[Store]:
-    return writing(out, deck, seed, series) if out else nullcontext(MemoryRun(deck, seed))
+) -> AbstractContextManager[Run]:
+    return writing(out, deck, seed, series) if out else nullcontext(Run(deck, seed))
 
 
 @contextmanager
@@ -133,7 +150,7 @@ def running(experiment: Experiment, progress: bool) -> Iterator[Runner]:
             yield runner
         except PlayerFailed as failure:
             # The mended player will have a new identity, which its old results would shut out.
-            if isinstance(store, FolderStore):
+            if isinstance(store, FolderWriter):
                 is_brief = time.monotonic() - started < _WORTH_KEEPING_SECONDS
                 new = [each for each in store.series if each not in earlier]
                 store.withdraw(each for each in new if is_brief or each.player == failure.args[1])

@@ -4,11 +4,10 @@ import heapq
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 from golfsim.deals.decks import Deck
-from golfsim.game.rules import DECK_SIZE
 from golfsim.players.player import Player
 from golfsim.store.series import Series
 
@@ -37,15 +36,6 @@ class Task:
     deals: range
     jobs: tuple[Job, ...]
     deck_identity: str
-    skipped: int = 0  # Deals cut from the front of a listed deck.
-
-    def trimmed(self) -> "Task":
-        """The same task, without listed deals that it does not play."""
-        skipped = self.deals.start - 1
-        listed = self.deck.listed[skipped * DECK_SIZE : (self.deals.stop - 1) * DECK_SIZE]
-        if not listed:
-            return self
-        return replace(self, deck=replace(self.deck, listed=listed), skipped=skipped)
 
 
 Needs = dict[Job, list[range]]
@@ -78,9 +68,9 @@ def _tasks(deck: Deck, needs: Needs, size: int) -> Iterator[Task]:
     for start, stop in pairwise(edges):
         teams = list(_teams((job for job in needs if _has(needs[job], start)), size))
         while teams and start < stop:
-            end = min(stop, start + size - (start - 1) % size)
-            yield from (Task(deck, range(start, end), team, deck.identity) for team in teams)
-            start = end
+            deals = range(start, min(stop, start + size - (start - 1) % size))
+            yield from (Task(deck.cut_to(deals), deals, team, deck.identity) for team in teams)
+            start = deals.stop
 
 
 def _has(ranges: list[range], deal: int) -> bool:

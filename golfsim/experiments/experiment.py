@@ -11,8 +11,8 @@ from typing import Any
 
 from golfsim.deals.deal_list import chosen_deck
 from golfsim.deals.decks import Deck
-from golfsim.errors import InputError, unknown_name
-from golfsim.experiments.experiment_file import EXPERIMENT, read_experiment_file
+from golfsim.errors import InputError, Notify, unknown_name, warn
+from golfsim.experiments.experiment_file import read_experiment_file
 from golfsim.experiments.settings import (
     MAX_DEALS,
     MAX_SERIES,
@@ -22,13 +22,13 @@ from golfsim.experiments.settings import (
     checked,
 )
 from golfsim.game.rules import END_RULES, Variant
-from golfsim.notices import Notify, warn
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
+from golfsim.players.spec import PlayerSpec
 from golfsim.store.chunks import ends, short_hash
 from golfsim.store.manifest import read_manifest
+from golfsim.store.rerun import EXPERIMENT
 from golfsim.store.series import Series
-from golfsim.text import split_list
 
 RESULTS = Path("results")
 _DEFAULTS = {"start": 1, "rules": list(END_RULES), "draw": ["any"], "games": True}
@@ -47,13 +47,12 @@ class Request:
 
     @cached_property
     def series(self) -> Series:
-        player, variant = self.player, self.variant
-        labels = (variant.rules, variant.draw, player.name, player.identity)
-        return Series(*labels, player.clairvoyant, player.table)
+        player = self.player
+        return Series(self.variant, player.name, player.identity, player.clairvoyant, player.kind)
 
     @property
     def keeps_rows(self) -> bool:
-        return self.games or self.player.table == "odds"
+        return self.games or not self.player.kind.is_counted
 
     @property
     def speed(self) -> float:
@@ -77,7 +76,7 @@ class Experiment:
     def default_folder(self) -> Path:
         """A folder named from everything that decides the results."""
         asked = sorted(
-            short_hash(*vars(each.series).values(), ends(each.deals), each.keeps_rows)
+            short_hash(*each.series.record().values(), ends(each.deals), each.keeps_rows)
             for each in self.requests
         )
         name = short_hash(self.deck.identity, self.deck.seed, asked, self.precision, self.baseline)
@@ -143,7 +142,7 @@ def _chosen(entry: Settings, tables: list[Settings]) -> list[Settings]:
     return [
         table | entry | {"player": table["player"]}
         for table in tables
-        if entry["player"] in (table["player"], split_list(table["player"], "=")[0])
+        if entry["player"] in (table["player"], PlayerSpec.parse(table["player"]).label)
     ] or [entry]
 
 
@@ -216,7 +215,7 @@ def _baseline(settings: Settings, requests: list[Request]) -> str | None:
         raise InputError("A baseline needs another player to be compared with. Add one.")
     own = {(each.variant, each.deals.start) for each in requests if each.player.name == name}
     for request in requests:
-        if not request.games or request.player.table != "games":
+        if not request.games or not request.player.kind.has_scores:
             raise InputError(
                 f"A baseline pairs per-game rows, and {request.player.name!r} would have none. "
                 "Leave out --no-games and any player of exact odds."

@@ -1,22 +1,13 @@
-"""Experiment files, in TOML: reading a user's, and writing the one that a folder keeps."""
+"""Reading an experiment file, in TOML."""
 
 import re
 import tomllib
-from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
-import tomli_w
-
-from golfsim.deals.decks import DECKS
-from golfsim.deals.ranges import difference
 from golfsim.errors import InputError
-from golfsim.experiments.settings import RUN_KEYS, SHARED_KEYS, Settings, checked
-from golfsim.store.run import Ledger
-from golfsim.text import read_text
+from golfsim.experiments.settings import RUN_KEYS, Settings, checked
+from golfsim.files import read_text
 
-EXPERIMENT = "experiment.toml"
-LISTED_DEALS = "deals.txt"
 MAX_BYTES = 2_000_000
 
 _HINTS = (
@@ -58,26 +49,3 @@ def _hint(text: str, message: str) -> str:
     line = lines[min(int(place[1]), len(lines)) - 1 if place else -1][:200]
     hint = next((f" {hint}" for pattern, hint in _HINTS if re.search(pattern, line)), "")
     return f" The line is: {line.strip()!r}.{hint}"
-
-
-def format_experiment(run: Ledger) -> bytes:
-    """An experiment that asks for everything that was ever asked of a run."""
-    rules = defaultdict(list)
-    for series, entry in run.entries.items():
-        counted_only = difference(entry.requested, entry.rows_requested)
-        for games, ranges in ((True, entry.rows_requested), (False, counted_only)):
-            for deals in ranges:
-                rules[entry.recipe, entry.sources, series.draw, deals, games].append(series.rules)
-    tables: list[dict[str, Any]] = [
-        {"player": recipe}
-        | ({"sources": sources} if sources else {})
-        | {"rules": ", ".join(names), "draw": draw}
-        | {"start": deals.start, "deals": len(deals), "games": games}
-        for (recipe, sources, draw, deals, games), names in rules.items()
-    ]
-    # What all agree on goes at the top, where a player that is added later takes it up too.
-    shared = {key: tables[0][key] for key in SHARED_KEYS if len({t[key] for t in tables}) == 1}
-    deck = {"deck": run.deck} if run.deck in DECKS else {"deals_file": LISTED_DEALS}
-    own = ({key: table[key] for key in table if key not in shared} for table in tables)
-    parts = [tomli_w.dumps(deck | {"seed": run.seed} | shared), *map(tomli_w.dumps, own)]
-    return "\n[[players]]\n".join(parts).encode()

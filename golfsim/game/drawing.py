@@ -3,13 +3,10 @@
 from collections.abc import Iterable
 from html import escape
 from itertools import zip_longest
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from golfsim.game.cards import RANK_LETTERS, SUITS, Card
 from golfsim.game.rules import COLUMNS
-
-if TYPE_CHECKING:  # A position draws itself with this module.
-    from golfsim.game.position import Position
 
 SUIT_SYMBOLS = dict(zip(SUITS, "♣♦♥♠", strict=True))
 
@@ -21,19 +18,32 @@ _CARD = (
 _RED_SUITS = ("D", "H")
 
 
+class Piles(Protocol):
+    """What a picture needs of a `Position`, which draws itself with this module."""
+
+    @property
+    def columns(self) -> tuple[tuple[Card, ...], ...]: ...
+    @property
+    def foundation(self) -> Card: ...
+    @property
+    def stock(self) -> tuple[Card, ...]: ...
+    @property
+    def stock_order_known(self) -> bool: ...
+
+
 def spell(cards: Iterable[Card]) -> str:
     return " ".join(map(str, cards))
 
 
-def stock_line(position: "Position", label: str = "Stock") -> str:
+def stock_line(position: Piles, label: str = "Stock") -> str:
     """The stock in draw order, or labelled as unseen if its order is not known."""
     return f"{label if position.stock_order_known else 'Unseen'}: {spell(position.stock)}"
 
 
-def draw_text(position: "Position") -> str:
+def draw_text(position: Piles) -> str:
     """A position as on screen, with the exposed cards lowest. It reads back as a board.
 
-    >>> from golfsim.game.position import Position
+    >>> from golfsim import Position
     >>> print(draw_text(Position.from_ranks([[9, 5], [], [1], [], [], [], []], 13, [10, 4])))
      1   2   3   4   5   6   7
      9   .   A   .   .   .   .
@@ -54,7 +64,7 @@ def card_html(card: Card, faded: bool = False) -> str:
     return f'<span style="{_CARD}{look}">{escape(face)}</span>'
 
 
-def draw_html(position: "Position") -> str:
+def draw_html(position: Piles) -> str:
     """A position for a notebook. Covered cards are grey."""
     columns = "".join(
         f'<div style="display:flex;flex-direction:column;min-width:3em;align-items:center">{number}'

@@ -7,7 +7,7 @@ files number them 1 to 7.
 from dataclasses import dataclass
 from functools import cached_property
 
-from golfsim.errors import unknown_name
+from golfsim.errors import standard_name, unknown_name
 
 COLUMNS = 7
 COLUMN_HEIGHT = 5
@@ -51,11 +51,7 @@ def end_rule_name(name: str) -> str:
 
 
 def draw_rule_name(name: str) -> str:
-    """The standard name of a draw rule."""
-    spelling = str(name).strip().lower()
-    if spelling not in DRAW_RULES:
-        raise unknown_name("draw rule", name, DRAW_RULES)
-    return spelling
+    return standard_name("draw rule", name, DRAW_RULES)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """How a finished game is scored."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 from golfsim.game.rules import COLUMN_CARDS
@@ -13,7 +14,25 @@ TIERS = {
 }
 """The strokes in each tier. These are one guide's names; there is no standard."""
 
+TIER_COLUMNS = {tier: tier.replace("-", "_").replace(" ", "_") for tier in TIERS}
+
 SCORINGS = ("strokes", "traditional")
+
+
+class Kind(StrEnum):
+    """What a player's result on a deal is. Each value names the table that stores that kind."""
+
+    GAMES = "games"  # An `Outcome`.
+    ODDS = "odds"  # The exact chance of a win.
+
+    @property
+    def has_scores(self) -> bool:
+        return self is Kind.GAMES
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether results fall into a few counts, which can stand in for the rows."""
+        return self is not Kind.ODDS
 
 
 class Outcome(NamedTuple):

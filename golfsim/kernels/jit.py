@@ -4,6 +4,7 @@ Kernels are serial and release the GIL, so a thread pool runs them side by side.
 Ctrl-C, so callers keep each call short.
 """
 
+import threading
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any, TypeVar
@@ -44,3 +45,15 @@ def specialised(template: Callable[..., Any], key: str | None, **bindings: Any) 
         return numba.njit(nogil=True)(function)
     function.__qualname__ = f"{template.__name__}_{key}"
     return kernel(function)
+
+
+_compile_lock = threading.RLock()
+_compiled: dict[str, Any] = {}
+
+
+def compiled_once(key: str, build: Callable[[], Any]) -> Any:
+    """What `build` made the first time that this process asked for `key`."""
+    with _compile_lock:
+        if key not in _compiled:
+            _compiled[key] = build()
+        return _compiled[key]

@@ -9,10 +9,12 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
+from numpy.typing import NDArray
 
 Typed = tuple[Any, Callable[..., Any]] | None
 
@@ -232,3 +234,10 @@ def lane(typing: Any, vector: Any, index: Any) -> Typed:
         return builder.extract_element(*values)
 
     return vector.dtype(vector, types.intp), codegen
+
+
+def aligned_zeros(size: int, dtype: Any) -> NDArray[Any]:
+    """A flat array that starts on a cache line, so that no vector load straddles two."""
+    padded = np.zeros(size + 64, dtype)
+    start = -padded.ctypes.data % 64 // padded.itemsize
+    return padded[start : start + size]

@@ -51,7 +51,7 @@ def _check_games(player: Player, variant: Variant, deals: int) -> None:
     outcomes = []
     for number in range(1, deals + 1):
         start, key = deck.position(number), deck.player_key(number)
-        if player.table == "odds":  # Exact odds take seconds a move on a whole deal.
+        if not player.kind.is_counted:  # Exact odds take seconds a move on a whole deal.
             start = replace(start, stock=start.stock[:_ENDGAME_STOCK])
         where = f"on deal {number} of seed {deck.seed} under {variant}"
         moves = player.moves(start, variant, key)
@@ -64,7 +64,7 @@ def _check_games(player: Player, variant: Variant, deals: int) -> None:
                 stock = tuple(shuffler.sample(position.stock, len(position.stock)))
                 if player.moves(replace(position, stock=stock), variant, key)[0] != move:
                     raise _broken(player, f"changes its move when the stock is reordered {where}")
-    if player.table == "games":
+    if player.kind.is_counted:
         engine = player.engine(variant)
         together = np.transpose(engine.play(deck.block(1, deals)))
         last_alone = np.transpose(engine.play(deck.block(deals, 1)))

@@ -13,13 +13,14 @@ from golfsim.engines.vector_engine import compile_game, trace_game
 from golfsim.engines.view import View
 from golfsim.errors import InputError
 from golfsim.game.rules import COLUMNS, DRAW, Variant
-from golfsim.kernels.jit import inlined, rebound
-from golfsim.players.fair import FairPlayer, compiled_once
+from golfsim.kernels.jit import compiled_once, inlined, rebound
+from golfsim.players.fair import FairPlayer
 from golfsim.players.player import Engine
 from golfsim.plugins.exact.arithmetic import exact
 from golfsim.plugins.exact.checked import compile_checked
 from golfsim.plugins.exact.obstacles import obstacle_to_lanes
 from golfsim.plugins.function import Limits, PlayerFunction
+from golfsim.plugins.survey import Survey
 from golfsim.tracer.lanes import LaneLoop
 from golfsim.tracer.symbols import NotVectorisable
 
@@ -99,7 +100,7 @@ class Heuristic(FairPlayer):
     def _compiled_chooser(self) -> Any:
         rank = inlined(_no_more_scores)
         for part in reversed(self.parts):
-            score = compile_checked(part.function, part.survey().uses_numpy)
+            score = compile_checked(part.function, Survey(part.function).uses_numpy)
             rank = inlined(rebound(_rank, _score_play=score, _rank_by_rest=rank))
         return inlined(rebound(_choose_best, _rank_by_rest=rank))
 

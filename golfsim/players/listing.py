@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from golfsim.players.loading import BUILT_IN, load_player
+from golfsim.players.built_in import BUILT_IN
+from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.plugins.function import format_parameters
 

@@ -1,31 +1,18 @@
 """Players by name: `tallest`, `careless(miss=0.1)`, `follow-on+tallest`, `old = mine.py:name`."""
 
-import ast
-import re
 from dataclasses import replace
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from types import FunctionType, ModuleType
 
-from golfsim.errors import InputError, unknown_name
+from golfsim.errors import InputError, PlayerError, unknown_name
+from golfsim.players.built_in import BUILT_IN
 from golfsim.players.fair import FairPlayer
 from golfsim.players.heuristic import Heuristic
 from golfsim.players.player import Player
-from golfsim.plugins.importing import load_plugin
-from golfsim.text import split_list
-
-# Each name's module is imported only when asked for.
-BUILT_IN = {
-    **dict.fromkeys(("random", "first", "tallest", "shortest"), "basic"),
-    **dict.fromkeys(("longest-run", "follow-on", "clear-column", "king-ace"), "tips"),
-    **dict.fromkeys(("depth", "careless", "count-cards"), "tips"),
-    "expert": "expert",
-    "master": "master",
-    "fair-optimum": "fair_optimum",
-    "perfect": "perfect",
-}
-_TRAILING_PARAMETERS = re.compile(r"(?P<target>.*?)\s*(?P<call>\([^()]*\))", re.DOTALL)
+from golfsim.players.spec import PlayerSpec, Term
+from golfsim.plugins.importing import import_plugin
 
 
 def load_player(spec: str | Player, base: Path | None = None) -> Player:
@@ -44,8 +31,8 @@ def load_player(spec: str | Player, base: Path | None = None) -> Player:
             f"{spec!r} is not a player. Give a name, or a function decorated with "
             "@golfsim.heuristic or @golfsim.planner."
         )
-    label, text = _split_label(spec)
-    players = [_load_term(term, base) for term in _terms(text)]
+    label, terms = PlayerSpec.parse(spec)
+    players = [_load_term(term, base)(**term.parameters) for term in terms]
     player = players[0] if len(players) == 1 else _combine(players)
     if label is None:
         return player
@@ -54,25 +41,6 @@ def load_player(spec: str | Player, base: Path | None = None) -> Player:
             f"{player.name!r} keeps its name; only heuristics and planners take a label."
         )
     return player.named(label)
-
-
-def _split_label(spec: str) -> tuple[str | None, str]:
-    """Split at the last `=` outside brackets, unless it is in the middle of a path."""
-    match = re.fullmatch(r"(.*)=(?![^(]*\))(.*)", spec, re.DOTALL)
-    if match is None or (re.search(r"[/\\]", match[1]) and not match[1].endswith(" ")):
-        return None, spec.strip()
-    return match[1].strip(), match[2].strip()
-
-
-def _terms(text: str) -> list[str]:
-    """Split at each `+`, except one in the middle of a path such as `c++/mine.py:name`."""
-    terms = split_list(text, "+")
-    looks_like_path = any("/" in term or "\\" in term for term in terms) and text.count(":") <= 1
-    return [text] if looks_like_path and not all(map(_is_term, terms)) else terms
-
-
-def _is_term(text: str) -> bool:
-    return ":" in text or text.partition("(")[0].strip() in BUILT_IN
 
 
 def _combine(players: list[Player]) -> Player:
@@ -89,38 +57,36 @@ def _combine(players: list[Player]) -> Player:
     return combined
 
 
-def _load_term(text: str, base: Path | None) -> Player:
-    if match := _TRAILING_PARAMETERS.fullmatch(text):
-        return _load_term(match["target"], base)(**_parameters(match["call"], text))
-    if ":" in text or text.endswith(".py"):
-        return load_plugin(text, base or Path())
-    name = text.lower().replace("_", "-")
+def _load_term(term: Term, base: Path | None) -> Player:
+    if term.is_plugin:
+        return _load_plugin(term.target, base or Path())
+    name = term.target.lower().replace("_", "-")
     if name not in BUILT_IN:
-        error = unknown_name("player", text, BUILT_IN)
+        error = unknown_name("player", term.target, BUILT_IN)
         raise InputError(f"{error} Load your own as mine.py:name.")
-    return getattr(
-        import_module(f"golfsim.players.built_in.{BUILT_IN[name]}"), name.replace("-", "_")
-    )
+    module = import_module(f"golfsim.players.built_in.{BUILT_IN[name]}")
+    return getattr(module, name.replace("-", "_"))
 
 
-def _parameters(call: str, whole: str) -> dict[str, Any]:
-    words = {"true": True, "false": False}
-    try:
-        node = ast.parse(f"f{call}", mode="eval").body
-        if (
-            not isinstance(node, ast.Call)
-            or node.args
-            or not all(each.arg for each in node.keywords)
-        ):
-            raise ValueError
-        return {
-            str(each.arg): words[word]
-            if (word := ast.unparse(each.value)) in words
-            else ast.literal_eval(each.value)
-            for each in node.keywords
-        }
-    except (SyntaxError, ValueError):
-        raise InputError(
-            f"Cannot read the parameters in {whole!r}. Write them as name=number, "
-            "like careless(miss=0.05)."
-        ) from None
+def _load_plugin(text: str, base: Path) -> FairPlayer:
+    place, _, name = text.rpartition(":")
+    if text.endswith(".py") or not place:
+        raise PlayerError(f"Say which player in {text!r} you mean: write it as mine.py:name.")
+    module, files = import_plugin(place, base)
+    player = _find(module, name, place)
+    origin = (f"{Path(place).name}:{name}", files) if files else None
+    return replace(player if player.name == name else player.named(name), origin=origin)
+
+
+def _find(module: ModuleType, name: str, place: str) -> FairPlayer:
+    found = getattr(module, name, None)
+    if isinstance(found, FairPlayer):
+        return found
+    players = [each for each, value in vars(module).items() if isinstance(value, FairPlayer)]
+    advice = "Put @golfsim.heuristic or @golfsim.planner on the line above"
+    if isinstance(found, FunctionType):
+        line = found.__code__.co_firstlineno
+        raise PlayerError(f"{name} ({place}, line {line}) is a plain function. {advice} it.")
+    if not players:
+        raise PlayerError(f"{place} has no player {name!r}, nor any other. {advice} a function.")
+    raise PlayerError(str(unknown_name(f"player in {place}", name, players)))

@@ -9,6 +9,7 @@ from golfsim.game.rules import Variant
 from golfsim.players.fair import FairPlayer
 from golfsim.plugins.exact.checked import compile_checked
 from golfsim.plugins.function import Limits, PlayerFunction
+from golfsim.plugins.survey import Survey
 
 USERS_PLANNER_SPEED = 1e4
 
@@ -31,7 +32,7 @@ class Planner(FairPlayer):
         return lambda view: function(view, *arguments)
 
     def _compiled_chooser(self) -> Any:
-        return compile_checked(self.parts[0].function, self.parts[0].survey().uses_numpy)
+        return compile_checked(self.parts[0].function, Survey(self.parts[0].function).uses_numpy)
 
     def _arguments(self, variant: Variant) -> tuple[Any, ...]:
         equipment = (self.equipment(variant, **self.parameters),) if self.equipment else ()

@@ -9,8 +9,7 @@ from golfsim.deals.block import Block
 from golfsim.errors import InputError
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
-
-Table = Literal["games", "odds"]
+from golfsim.game.scoring import Kind
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Player(ABC):
     """A way to play Golf. Players are immutable, and pickle without their machine code."""
 
     clairvoyant = False
-    table: Table = "games"
+    kind = Kind.GAMES
     worker_memory = 0
     """Bytes that one worker may need, where that is enough to limit the number of workers."""
 
@@ -43,6 +42,10 @@ class Player(ABC):
     @abstractmethod
     def identity(self) -> str:
         """Equal for two players only if they play alike. Results pool by this, never by name."""
+
+    @property
+    def table(self) -> str:
+        return self.kind.value
 
     @property
     def description(self) -> str:

@@ -1,47 +1,118 @@
-"""Finding a stored player from a name as a person types it."""
+"""The text that names a player: `label = follow-on+mine.py:dig(bonus=3)`."""
 
-from collections.abc import Sequence
+import ast
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import accumulate
+from typing import Any, NamedTuple, Self
 
-from golfsim.store.series import Series
+from golfsim.errors import InputError
+from golfsim.players.built_in import BUILT_IN
 from golfsim.text import split_list
 
-Part = tuple[str, set[tuple[str, float | str]]]
+_TRAILING_PARAMETERS = re.compile(r"(?P<target>.*?)\s*(?P<call>\((?:[^()]|\([^()]*\))*\))", re.S)
 
 
-def stored_name(typed: str, series: Sequence[Series]) -> str | None:
-    """The name in the results, allowing for spacing and for parameters typed at their defaults.
+class Term(NamedTuple):
+    """A built-in's name or a plug-in's place, and the parameters given to it."""
 
-    A name leaves those out, so the middle of a sweep may be plain `dig`; its identity has them.
+    target: str
+    parameters: dict[str, Any]
+
+    @property
+    def is_plugin(self) -> bool:
+        return ":" in self.target or self.target.endswith(".py")
+
+
+class PlayerSpec(NamedTuple):
+    """Terms that break each other's ties, perhaps under a label. Parsing runs no code."""
+
+    label: str | None
+    terms: list[Term]
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        label, rest = _split_label(text)
+        return cls(label, [_term(each) for each in _terms(rest)])
+
+    @property
+    def has_plugin(self) -> bool:
+        return any(term.is_plugin for term in self.terms)
+
+    def means(self, name: Self, identity: Self) -> bool:
+        """Whether this is a stored name, perhaps with a `file.py:` or defaults spelt out."""
+        sizes = {len(each.terms) for each in (self, name, identity)}
+        return (self.label, len(sizes)) == (name.label, 1) and all(
+            stored.target in (typed.target, typed.target.rpartition(":")[2])
+            and stored.parameters.keys() <= typed.parameters.keys()
+            and every.parameters | stored.parameters == every.parameters | typed.parameters
+            for typed, stored, every in zip(self.terms, name.terms, identity.terms, strict=True)
+        )
+
+
+def stored_name(typed: str, identities: Mapping[str, str]) -> str | None:
+    """The name in results that some text means. `identities` are the players' there, by name.
+
+    A name leaves out parameters at their defaults, so the middle of a sweep may be plain `dig`.
     """
-    identities = {each.player: each.identity for each in series}
     if typed in identities:
         return typed
     for name, identity in identities.items():
-        if "".join(name.split()) == "".join(typed.split()) or _means(typed, name, identity):
-            return name
+        with suppress(InputError):  # A label may be any text.
+            if "".join(name.split()) == "".join(typed.split()) or PlayerSpec.parse(typed).means(
+                PlayerSpec.parse(name), PlayerSpec.parse(identity)
+            ):
+                return name
     return None
 
 
-def _means(typed: str, name: str, identity: str) -> bool:
-    parts = [_parts(text) for text in (typed, name, identity)]
-    return len({*map(len, parts)}) == 1 and all(
-        stem == stored_stem and changed <= given <= every
-        for (stem, given), (stored_stem, changed), (_, every) in zip(*parts, strict=True)
-    )
+def _split_label(text: str) -> tuple[str | None, str]:
+    """Split at the last `=` outside brackets, unless it is in the middle of a path."""
+    depths = accumulate((each == ")") - (each == "(") for each in reversed(text))
+    places = zip(reversed(range(len(text))), depths, strict=True)
+    at = next((at for at, depth in places if text[at] == "=" and depth <= 0), None)
+    if at is None or (re.search(r"[/\\]", text[:at]) and not text[:at].endswith(" ")):
+        return None, text.strip()
+    return text[:at].strip(), text[at + 1 :].strip()
 
 
-def _parts(text: str) -> list[Part]:
-    """`a(x=1)+b` as each heuristic's name and its parameters."""
-    parts = []
-    for part in split_list("".join(text.split()), "+"):
-        stem, _, inside = part.removesuffix(")").partition("(")
-        settings = (setting.partition("=") for setting in inside.split(",") if setting)
-        parts.append((stem, {(key, _value(value)) for key, _, value in settings}))
-    return parts
+def _term(text: str) -> Term:
+    if match := _TRAILING_PARAMETERS.fullmatch(text):
+        target, earlier = _term(match["target"])
+        return Term(target, earlier | _parameters(match["call"], text))
+    return Term(text, {})
 
 
-def _value(text: str) -> float | str:
+def _terms(text: str) -> list[str]:
+    """Split at each `+`, except one in the middle of a path such as `c++/mine.py:name`."""
+    terms = split_list(text, "+")
+    looks_like_path = any("/" in term or "\\" in term for term in terms) and text.count(":") <= 1
+    return [text] if looks_like_path and not all(map(_is_term, terms)) else terms
+
+
+def _is_term(text: str) -> bool:
+    return ":" in text or text.partition("(")[0].strip() in BUILT_IN
+
+
+def _parameters(call: str, whole: str) -> dict[str, Any]:
+    words = {"true": True, "false": False}
     try:
-        return float(text)
-    except ValueError:
-        return text
+        node = ast.parse(f"f{call}", mode="eval").body
+        if (
+            not isinstance(node, ast.Call)
+            or node.args
+            or not all(each.arg for each in node.keywords)
+        ):
+            raise ValueError
+        return {
+            str(each.arg): words[word]
+            if (word := ast.unparse(each.value)) in words
+            else ast.literal_eval(each.value)
+            for each in node.keywords
+        }
+    except (SyntaxError, ValueError):
+        raise InputError(
+            f"Cannot read the parameters in {whole!r}. Write them as name=number, "
+            "like careless(miss=0.05)."
+        ) from None

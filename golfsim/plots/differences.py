@@ -8,9 +8,9 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from golfsim.analysis.comparison import Comparison, compare
 from golfsim.analysis.results import Results
-from golfsim.analysis.summary import is_fair_optimum
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
+from golfsim.game.scoring import Kind
 from golfsim.plots import style
 from golfsim.reports.comparison_text import comparison_title
 from golfsim.reports.wording import confidence_text, estimate_in, estimate_text
@@ -85,7 +85,7 @@ def plot_differences(
     if one_variant:
         title += f": {next(iter(variants))}"
         stated = [row for row in every if all(row is not drawn for drawn in rows)]
-        subtitle += "".join(f"\n{_rate(row)}" for row in stated)
+        subtitle += "".join(f"\n{_rate(row, comparison)}" for row in stated)
     return style.finish(ax, title, subtitle, grid="x")
 
 
@@ -98,10 +98,10 @@ def _label(row: dict[str, Any], with_variant: bool) -> str:
     return style.player_label(row["player"], row["clairvoyant"]) + variant
 
 
-def _rate(row: dict[str, Any]) -> str:
+def _rate(row: dict[str, Any], comparison: Comparison) -> str:
     rate = estimate_text(estimate_in(row, "win_rate"), percent=True)
     name = style.player_label(row["player"], row["clairvoyant"])
-    name += " (fair ceiling)" * is_fair_optimum(row)
+    name += " (fair ceiling)" * (comparison.kinds.get(row["player"]) is Kind.ODDS)
     return f"{name} wins {rate} of {counted(row['deals'], 'deal')}"
 
 

@@ -17,7 +17,7 @@ from golfsim.analysis.catalog import Names
 from golfsim.analysis.comparison import compare
 from golfsim.analysis.results import Results
 from golfsim.errors import InputError, unknown_name
-from golfsim.files import write_whole
+from golfsim.files import save
 from golfsim.plots import style
 from golfsim.plots.convergence import plot_convergence
 from golfsim.plots.differences import differences_size, plot_differences
@@ -77,7 +77,7 @@ def save_plot(
         figure(results, kind, **options).savefig(
             data, format=picture_format, dpi=DOTS_PER_INCH, metadata=_METADATA[picture_format]
         )
-    write_whole(file, data.getvalue())
+    save(file, data.getvalue())
     return file
 
 

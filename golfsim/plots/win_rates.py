@@ -13,9 +13,9 @@ from scipy.special import expit, logit
 
 from golfsim.analysis.catalog import Names
 from golfsim.analysis.results import Results
-from golfsim.analysis.summary import is_fair_optimum
 from golfsim.errors import InputError
 from golfsim.game.rules import END_RULES, Variant, end_rule_name
+from golfsim.game.scoring import Kind
 from golfsim.plots import style
 
 Bands = Mapping[str, tuple[float, float]]
@@ -47,6 +47,7 @@ def plot_win_rates(
     >>> ax = plot_win_rates(results, claimed={"wrap": (0.15, 0.20)})
     """
     summary = results.select(player, rules, draw).summary().query("deals > 0")
+    summary["kind"] = summary["player"].map(results.kinds)
     if summary.empty:
         raise InputError("The run is unfinished, and has no games yet. Run it again to finish it.")
     shown_draw = (
@@ -79,7 +80,7 @@ def win_rates_size(players: int) -> tuple[float, float]:
 
 def _level(row: Row) -> int:
     """0 for a fair player, 1 for the fair optimum and 2 for a clairvoyant player."""
-    return 2 if row["clairvoyant"] else int(is_fair_optimum(row))
+    return 2 if row["clairvoyant"] else int(row["kind"] == Kind.ODDS)
 
 
 def _ends(row: Row) -> list[float]:

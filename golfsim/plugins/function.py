@@ -11,7 +11,6 @@ from typing import Any, Self
 
 from golfsim.errors import InputError, PlayerError, unknown_name
 from golfsim.plugins.standalone import code_hash
-from golfsim.plugins.survey import Survey
 
 Limits = Mapping[str, tuple[float, float]]
 _KINDS: dict[type, tuple[Any, str]] = {
@@ -82,9 +81,6 @@ class PlayerFunction:
             return f"{self.bare_name}@{self.version}"
         # Not cached: a notebook may have changed a global that the function reads.
         return code_hash(self.function, self.source_name)
-
-    def survey(self) -> Survey:
-        return Survey(self.function)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.version is None:

@@ -1,36 +1,27 @@
-"""Loading a user's player from `file.py:name` or `package.module:name`. This runs their code."""
+"""Importing a user's file or module. This runs their code."""
 
 import importlib
 import linecache
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import ModuleType
 
-from golfsim.errors import InputError, PlayerError, unknown_name
-from golfsim.players.fair import FairPlayer, users_line
+from golfsim.errors import InputError, PlayerError
+from golfsim.files import read_text
 from golfsim.plugins.source import is_library, is_library_file
-from golfsim.text import read_text
+from golfsim.plugins.tracebacks import users_line
 
 MAX_PLUGIN_BYTES = 10_000_000
 
 
-def load_plugin(text: str, base: Path) -> FairPlayer:
-    """The player that `text` names. Its files are read afresh each time, so edits always count."""
-    place, _, name = text.rpartition(":")
-    if text.endswith(".py") or not place:
-        raise PlayerError(f"Say which player in {text!r} you mean: write it as mine.py:name.")
+def import_plugin(place: str, base: Path) -> tuple[ModuleType, dict[str, str]]:
+    """A module, and the source files to keep of it. They are read afresh, so edits always count."""
     if place.endswith(".py") or "/" in place or "\\" in place:
-        path = base / Path(place).expanduser()
-        module, files = _run_file(path)
-        origin = (f"{path.name}:{name}", files) if files else None
-    else:
-        with _reporting(place), _searching(base):
-            module, origin = importlib.import_module(place), None
-    player = _find(module, name, place)
-    return replace(player if player.name == name else player.named(name), origin=origin)
+        return _run_file(base / Path(place).expanduser())
+    with _reporting(place), _searching(base):
+        return importlib.import_module(place), {}
 
 
 def _run_file(path: Path) -> tuple[ModuleType, dict[str, str]]:
@@ -107,17 +98,3 @@ def _reporting(place: str) -> Iterator[None]:
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         problem = f"{kind}{str(error).rstrip('.')}{users_line(error)}"
         raise PlayerError(f"Cannot load {place}: {problem}. Mend it and run again.") from error
-
-
-def _find(module: ModuleType, name: str, place: str) -> FairPlayer:
-    found = getattr(module, name, None)
-    if isinstance(found, FairPlayer):
-        return found
-    players = [each for each, value in vars(module).items() if isinstance(value, FairPlayer)]
-    advice = "Put @golfsim.heuristic or @golfsim.planner on the line above"
-    if isinstance(found, FunctionType):
-        line = found.__code__.co_firstlineno
-        raise PlayerError(f"{name} ({place}, line {line}) is a plain function. {advice} it.")
-    if not players:
-        raise PlayerError(f"{place} has no player {name!r}, nor any other. {advice} a function.")
-    raise PlayerError(str(unknown_name(f"player in {place}", name, players)))

@@ -14,8 +14,9 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-_PACKAGE = Path(__file__).parents[1]
-_LIBRARY_FOLDERS = [_PACKAGE, Path(sysconfig.get_path("stdlib"))]
+from golfsim.kernels.cache import PACKAGE
+
+_LIBRARY_FOLDERS = [PACKAGE, Path(sysconfig.get_path("stdlib"))]
 _LIBRARY_NAMES = {"site-packages", "dist-packages"}
 _PADDING = {"PUSH_NULL", "EXTENDED_ARG", "NOP"}
 CachedFunction = type(functools.cache(len))
@@ -32,8 +33,10 @@ def is_library(value: Any, home: str = "") -> bool:
 
     `home` is the package of a plug-in, which is the user's own even if it is installed.
     """
+    if package_of(value) == "golfsim":
+        return True
     module = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__ or "")
-    if module is None or module.__name__ == "__main__" or package_of(module) == home != "golfsim":
+    if module is None or module.__name__ == "__main__" or package_of(module) == home:
         return False
     file = getattr(module, "__file__", None)
     if file is None:
@@ -53,7 +56,7 @@ def is_library_file(file: str) -> bool:
 def is_installed_file(file: str) -> bool:
     """Whether a file is of an installed package other than golfsim."""
     path = Path(file).absolute()
-    return bool(_LIBRARY_NAMES & set(path.parts)) and not path.is_relative_to(_PACKAGE)
+    return bool(_LIBRARY_NAMES & set(path.parts)) and not path.is_relative_to(PACKAGE)
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

@@ -21,6 +21,7 @@ import cloudpickle
 import numpy as np
 
 from golfsim.errors import PlayerError
+from golfsim.moved import released_name
 from golfsim.plugins.source import (
     CachedFunction,
     arguments_of,
@@ -108,7 +109,8 @@ class _Writer:
         if isinstance(value, ModuleType):
             self._define_module(name, value)
         elif self._is_importable(value):
-            self._statements.append(f"from {value.__module__} import {value.__name__} as {name}")
+            module = released_name(value.__module__)
+            self._statements.append(f"from {module} import {value.__name__} as {name}")
         elif isinstance(plain, FunctionType) and not is_library(plain, self._home):
             self._define_function(name, plain)
         else:
@@ -121,7 +123,7 @@ class _Writer:
 
     def _define_module(self, name: str, module: ModuleType) -> None:
         if is_library(module, self._home):
-            self._statements.append(f"import {module.__name__} as {name}")
+            self._statements.append(f"import {released_name(module.__name__)} as {name}")
             return
         if sum(each is module for each in self._values.values()) > 1:
             raise _NotPlain

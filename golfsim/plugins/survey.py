@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from golfsim.moved import released_name
 from golfsim.plugins.source import (
     CachedFunction,
     arguments_of,
@@ -77,7 +78,7 @@ class Survey:
     def _definition(self, value: Any, plain: Any) -> list[Any]:
         if is_library(plain, self._home):
             self.uses_numpy |= package_of(plain) == "numpy"
-            return [package_of(plain), plain.__name__]
+            return [package_of(plain), released_name(plain.__name__)]
         if isinstance(plain, ModuleType):
             self.modules.add(plain)
             names = sorted(self._attributes & vars(plain).keys())

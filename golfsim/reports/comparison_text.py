@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from golfsim.analysis.summary import ceiling_notes, series_text, win_rate_text
 from golfsim.game.rules import Variant
+from golfsim.game.scoring import Kind
+from golfsim.reports.summary_text import ceiling_notes, series_text, win_rate_text
 from golfsim.reports.wording import confidence_text, estimate_in, estimate_text, plus_minus_text
 from golfsim.statistics.significance import POWER
 from golfsim.text import count_text, counted
@@ -24,7 +25,7 @@ def comparison_text(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame([_text_row(row) for row in table.to_dict("records")]).fillna("")
 
 
-def comparison_notes(table: pd.DataFrame) -> list[str]:
+def comparison_notes(table: pd.DataFrame, kinds: Mapping[str, Kind]) -> list[str]:
     paired = table[table["role"] == "paired"].to_dict("records")
     unresolved = [note for row in paired for note in _unresolved(row)]
     method = (
@@ -38,7 +39,12 @@ def comparison_notes(table: pd.DataFrame) -> list[str]:
             "time if it is real, and it may be nothing."
         )
     sources = dict.fromkeys(f"deck {row['deck']}, seed {row['seed']}" for row in paired)
-    return [*unresolved, *ceiling_notes(table), method, f"Deals from {'; '.join(sources)}."]
+    return [
+        *unresolved,
+        *ceiling_notes(table["player"], kinds),
+        method,
+        f"Deals from {'; '.join(sources)}.",
+    ]
 
 
 def _text_row(row: Mapping[str, Any]) -> dict[str, str]:

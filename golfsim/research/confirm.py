@@ -15,7 +15,6 @@ from golfsim.game.rules import Variant
 from golfsim.players.player import Player
 from golfsim.reports.wording import estimate_in, estimate_text
 from golfsim.store.reloading import is_plugin, stored_player
-from golfsim.store.run import Ledger
 from golfsim.store.series import Series
 from golfsim.text import counted
 
@@ -84,12 +83,7 @@ def confirm(
 
 def _player(results: Results, series: Series, run_plugins: bool) -> Player:
     stored = results.source(series)
-    if (
-        isinstance(stored, Ledger)
-        and series.player not in stored.live_players
-        and is_plugin(stored, series)
-        and not run_plugins
-    ):
+    if series.player not in stored.live_players and is_plugin(stored, series) and not run_plugins:
         raise InputError(
             f"{series.player!r} is a plug-in, so confirming it runs the code kept in "
             f"{stored.folder}. If you trust that code, add --run-plugins."

@@ -5,9 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from golfsim.analysis.paired.counts import describe
 from golfsim.analysis.results import Results
-from golfsim.analysis.summary import series_columns, series_text
+from golfsim.analysis.summary import series_columns
 from golfsim.api import run
 from golfsim.deals.ranges import difference
 from golfsim.errors import InputError
@@ -54,7 +53,7 @@ def scorecard_of(
         if difference([deals], stored.with_games(series)):
             raise InputError(
                 f"These results lack the games of deals {deals[0]:,} to {deals[-1]:,} for "
-                f"{describe(series)}. Leave out the folder to play the round now."
+                f"{series}. Leave out the folder to play the round now."
             )
         parts = (outcomes for _, outcomes in stored.games(series, [deals]))
         played = [Outcome(*map(int, game)) for part in parts for game in zip(*part, strict=True)]
@@ -75,12 +74,3 @@ def scorecard_of(
                 }
             )
     return pd.DataFrame(rows)
-
-
-def scorecard_text(card: pd.DataFrame) -> pd.DataFrame:
-    """A scorecard as people read it."""
-    shown = ("hole", "deal", "score", "total", "tier")
-    return pd.DataFrame(
-        series_text(row) | {name: str(row[name]) for name in shown}
-        for row in card.to_dict("records")
-    )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.errors import InputError, unknown_name
+from golfsim.errors import InputError, standard_name
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.kernels.interrupt import check_interrupt
@@ -91,7 +91,7 @@ def odds(
     >>> odds(position).win_probability, odds(position, objective="strokes").expected_strokes
     (0.5, 0.5)
     """
-    variant, objective = Variant(rules, draw), objective_name(objective)
+    variant, objective = Variant(rules, draw), standard_name("objective", objective, OBJECTIVES)
     if not isinstance(position, Position):
         raise InputError(f"Give a position, from `deal` or `read_board`, not {position!r}.")
     memory, cards = memory_limit(max_memory), position.cards_left
@@ -112,14 +112,6 @@ def odds(
     moves = {move: value(found.get(move, 0.0)) for move in best_first}
     best = moves[best_first[0]] if legal else value(float(payoffs[cards]))
     return Odds(best, moves, objective, variant.rules, variant.draw)
-
-
-def objective_name(name: str) -> str:
-    """The standard spelling of an objective."""
-    spelling = str(name).strip().lower()
-    if spelling not in OBJECTIVES:
-        raise unknown_name("objective", name, OBJECTIVES)
-    return spelling
 
 
 def _move_payoffs(

@@ -6,7 +6,7 @@ The traditional score tells every outcome from every other, so tables are indexe
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.errors import unknown_name
+from golfsim.errors import standard_name
 from golfsim.game.rules import COLUMN_CARDS, STOCK_SIZE
 from golfsim.game.scoring import SCORINGS
 
@@ -15,21 +15,12 @@ TRADITIONAL = np.arange(-STOCK_SIZE, COLUMN_CARDS + 1)
 
 
 def scoring_name(name: str) -> str:
-    """The standard name of a scoring."""
-    spelling = str(name).strip().lower()
-    if spelling not in SCORINGS:
-        raise unknown_name("scoring", name, SCORINGS)
-    return spelling
+    return standard_name("scoring", name, SCORINGS)
 
 
 def possible_scores(scoring: str) -> NDArray[np.int64]:
     """Every score of one game, in ascending order."""
     return STROKES if scoring_name(scoring) == "strokes" else TRADITIONAL
-
-
-def by_traditional(counts: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Counts indexed `[strokes, stock_left]`, as counts of each traditional score."""
-    return np.concatenate([counts[0, ::-1], counts[1:].sum(axis=1)])
 
 
 def rescored(counts: NDArray[np.int64], scoring: str) -> NDArray[np.int64]:

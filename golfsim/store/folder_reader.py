@@ -11,18 +11,18 @@ from typing import Self
 
 from golfsim.deals.ranges import difference
 from golfsim.errors import InputError
+from golfsim.game.scoring import Kind
 from golfsim.store.chunks import Checksum, Chunk, best_cover, covered, describe
 from golfsim.store.manifest import (
     DISTRIBUTION,
     RECORDS,
-    TABLES,
     parse_distribution,
     parse_record,
     read_manifest,
     series_key,
 )
 from golfsim.store.rows import count_rows, decode_rows, holds
-from golfsim.store.run import Ledger
+from golfsim.store.run import Run
 from golfsim.store.series import Series
 
 _ROWS_FILE = re.compile(r"(?P<key>[0-9a-f]{16})-(?P<first>\d{19})-(?P<count>[1-9]\d*)\.parquet")
@@ -32,7 +32,7 @@ log = logging.getLogger("golfsim")
 
 
 @dataclass(eq=False, repr=False)
-class FolderRun(Ledger):
+class FolderRun(Run):
     """A run on disk, as it stood when opened."""
 
     folder: Path
@@ -56,7 +56,7 @@ class FolderRun(Ledger):
     def rows_path(self, series: Series, deals: range) -> Path:
         # Padding makes the order of the names that of the deals.
         name = f"{series_key(self, series)}-{deals.start:019}-{len(deals)}.parquet"
-        return self.folder / series.table / name
+        return self.folder / series.kind / name
 
     def rows_bytes(self, series: Series, chunk: Chunk) -> bytes:
         path = self.rows_path(series, chunk.deals)
@@ -101,9 +101,9 @@ class FolderRun(Ledger):
         return spans or []
 
     def _rows_files(self) -> dict[Series, set[range]]:
-        by_key = {(each.table, series_key(self, each)): each for each in self.series}
+        by_key = {(each.kind, series_key(self, each)): each for each in self.series}
         files = defaultdict(set)
-        for table in TABLES:
+        for table in Kind:
             for path in (self.folder / table).glob("[!._]*"):
                 name = _ROWS_FILE.fullmatch(path.name)
                 if name and (series := by_key.get((table, name["key"]))):
@@ -124,14 +124,14 @@ class FolderRun(Ledger):
         kept = {chunk.deals: chunk for chunk in best_cover(filter(None, whole.values()))}
         self.unusable += [self.rows_path(series, deals) for deals in files - kept.keys()]
         suspects = sorted((files | with_rows.keys()) - kept.keys(), key=lambda deals: deals.start)
-        if series.table == "games" and not (self.folder / "games").exists():
+        if series.kind.is_counted and not (self.folder / series.kind).exists():
             suspects = []  # They were left out on purpose, to save room.
         at_hand = covered(kept.values())
         self.lost_rows[series] = difference(suspects, at_hand)
         for deals in suspects:
             if difference([deals], at_hand):
                 self.problems.append(
-                    f"{series.table}/{self.rows_path(series, deals).name} is "
+                    f"{series.kind}/{self.rows_path(series, deals).name} is "
                     f"{'damaged' if deals in files else 'missing'} ({series.player}, "
                     f"{series.rules} rules, draw {series.draw}, {describe(deals)})."
                 )

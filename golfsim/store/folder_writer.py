@@ -10,28 +10,29 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from golfsim.errors import InputError
-from golfsim.experiments.experiment_file import EXPERIMENT, LISTED_DEALS, format_experiment
+from golfsim.files import PARTIAL_PREFIX, write_whole
+from golfsim.game.scoring import Kind
 from golfsim.store.chunks import Chunk, covered, ends
 from golfsim.store.folder_reader import FolderRun
 from golfsim.store.manifest import (
     DISTRIBUTION,
     MANIFEST,
     RECORDS,
-    TABLES,
     format_distribution,
     format_manifest,
     format_record,
     read_manifest,
     series_key,
 )
-from golfsim.store.run import Entry, Store, check_poolable
+from golfsim.store.rerun import EXPERIMENT, LISTED_DEALS, format_experiment
+from golfsim.store.run import Entry, check_poolable
 from golfsim.store.series import Series
 
-_LOCK, _PARTIAL = ".lock", ".partial"
-_HARMLESS = {_LOCK, _PARTIAL, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"}
+_LOCK = ".lock"
+_HARMLESS = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"}
 
 
-class FolderStore(FolderRun, Store):
+class FolderWriter(FolderRun):
     """A folder that this process has locked. Get one from `writing`."""
 
     def free_bytes(self) -> int:
@@ -75,7 +76,7 @@ class FolderStore(FolderRun, Store):
     def tidy(self) -> None:
         """Gather the many small files of odds, and put the records in order."""
         for series in self.series:
-            if series.table == "odds":
+            if not series.kind.is_counted:
                 self._gather(series)
         self._write_records()
 
@@ -104,25 +105,18 @@ class FolderStore(FolderRun, Store):
 
     def _write(self, path: Path, data: bytes) -> None:
         """Replace a file with a whole one, or leave it as it was."""
-        if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
-            return
-        partial = self.folder / _PARTIAL
-        with partial.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.replace(path)
+        if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
+            write_whole(path, data, scratch=self.folder)
 
 
 @contextmanager
-def writing(folder: Path, deck: str, seed: int, series: list[Series]) -> Iterator[FolderStore]:
+def writing(folder: Path, deck: str, seed: int, series: list[Series]) -> Iterator[FolderWriter]:
     """Lock a new or matching folder. If a new one gets no results, it is removed again."""
     try:
         with _locked(folder):
             is_new = not (folder / MANIFEST).exists()
             store = (
-                FolderStore(deck, seed, folder.absolute()) if is_new else FolderStore.read(folder)
+                FolderWriter(deck, seed, folder.absolute()) if is_new else FolderWriter.read(folder)
             )
             check_poolable(store, deck, seed, series)
             if not is_new:
@@ -171,8 +165,9 @@ def _locked(folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        with suppress(OSError):
-            (folder / _PARTIAL).unlink(missing_ok=True)
+        with suppress(OSError):  # Those of a run that was killed.
+            for partial in folder.glob(f"{PARTIAL_PREFIX}*"):
+                partial.unlink()
         lock.release()
         with suppress(OSError):
             if _names(folder) <= {_LOCK}:
@@ -182,11 +177,11 @@ def _locked(folder: Path) -> Iterator[None]:
 
 
 def _names(folder: Path) -> set[str]:
-    return {path.name for path in folder.iterdir()}
+    return {path.name for path in folder.iterdir() if not path.name.startswith(PARTIAL_PREFIX)}
 
 
 def _clear(folder: Path) -> None:
-    for name in (*TABLES, "players"):
+    for name in (*Kind, "players"):
         shutil.rmtree(folder / name, ignore_errors=True)
     for name in (EXPERIMENT, LISTED_DEALS, RECORDS, DISTRIBUTION, MANIFEST):
         (folder / name).unlink(missing_ok=True)

@@ -3,7 +3,6 @@
 import json
 import re
 import zlib
-from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +14,12 @@ from golfsim.deals.ranges import union
 from golfsim.errors import InputError
 from golfsim.store.chunks import Checksum, Chunk, ends, from_ends, joined, short_hash
 from golfsim.store.rows import FORMAT, LABELS, METADATA_KEY, provenance
-from golfsim.store.run import Entry, Ledger
+from golfsim.store.run import Entry, Run
 from golfsim.store.series import Series
 
 MANIFEST = "manifest.json"
 RECORDS = "chunks.jsonl"
 DISTRIBUTION = "distribution.parquet"
-TABLES = ("games", "odds")
 
 _DISTRIBUTION_FIELDS = [
     *((name, pa.string()) for name in LABELS),
@@ -30,15 +28,15 @@ _DISTRIBUTION_FIELDS = [
 ]
 
 
-def series_key(run: Ledger, series: Series) -> str:
+def series_key(run: Run, series: Series) -> str:
     """The name of a series in file names and chunk records."""
     return short_hash(run.deck, run.seed, series.rules, series.draw, series.player, series.identity)
 
 
-def format_manifest(run: Ledger) -> bytes:
+def format_manifest(run: Run) -> bytes:
     listed = [
         {"key": series_key(run, series)}
-        | asdict(series)
+        | series.record()
         | {"path": entry.path, "recipe": entry.recipe, "sources": entry.sources}
         | {"requested": [ends(deals) for deals in entry.requested]}
         | {"rows_requested": [ends(deals) for deals in entry.rows_requested]}
@@ -75,8 +73,8 @@ def read_manifest(folder: Path) -> tuple[str, int, list[Entry]]:
 
 
 def _entry(stored: dict[str, Any]) -> Entry:
-    series = Series(**{field.name: stored[field.name] for field in fields(Series)})
-    if series.table not in TABLES or not re.fullmatch(r"(players/\w+)?", stored["sources"]):
+    series = Series.from_record(stored)
+    if not re.fullmatch(r"(players/\w+)?", stored["sources"]):
         raise ValueError("a path that leaves the folder")
     requested, rows = (
         union(map(from_ends, stored[key])) for key in ("requested", "rows_requested")
@@ -114,17 +112,17 @@ def parse_record(line: bytes) -> tuple[str, Chunk] | None:
         return None
 
 
-def format_distribution(run: Ledger) -> bytes:
+def format_distribution(run: Run) -> bytes:
     """The counts of every series. Its metadata says which deals they cover."""
     rows, spans = [], []
     for series in run.series:
-        if series.table == "games":
+        if series.kind.is_counted:
             spans += [_record(series_key(run, series), span) for span in joined(run.cover(series))]
             counts = run.counts(series)
             for strokes, stock_left in np.argwhere(counts).tolist():
                 count = int(counts[strokes, stock_left])
                 outcome = {"strokes": strokes, "stock_left": stock_left, "count": count}
-                rows.append(asdict(series) | outcome)
+                rows.append(series.record() | outcome)
     about = json.loads(format_manifest(run)) | {"chunks": spans}
     schema = pa.schema(_DISTRIBUTION_FIELDS, {METADATA_KEY: json.dumps(about)})
     sink = pa.BufferOutputStream()

@@ -7,11 +7,11 @@ from itertools import combinations
 from golfsim.deals.decks import DECKS
 from golfsim.deals.ranges import difference, intersection
 from golfsim.errors import InputError
-from golfsim.experiments.experiment_file import LISTED_DEALS
 from golfsim.store.chunks import Chunk, best_cover, covered, describe
 from golfsim.store.folder_reader import FolderRun
+from golfsim.store.rerun import LISTED_DEALS
 from golfsim.store.rows import count_rows
-from golfsim.store.run import Store, check_poolable
+from golfsim.store.run import Run, check_poolable
 from golfsim.store.series import Series
 
 
@@ -34,7 +34,7 @@ def check_mergeable(runs: list[FolderRun]) -> None:
                     )
 
 
-def merge_into(store: Store, runs: list[FolderRun]) -> None:
+def merge_into(store: Run, runs: list[FolderRun]) -> None:
     """Copy what the store lacks. Counts with no rows cannot be cut, so some may be left out."""
     for run in runs:
         store.request(run.entries.values(), dict(_files_to_run_again(run)))
@@ -42,7 +42,7 @@ def merge_into(store: Store, runs: list[FolderRun]) -> None:
         having = [run for run in runs if series in run.entries]
         for run in having:
             _copy_rows(store, run, series)
-        if series.table == "games":
+        if series.kind.is_counted:
             _copy_counts(store, having, series)
 
 
@@ -55,7 +55,7 @@ def _files_to_run_again(run: FolderRun) -> Iterator[tuple[str, bytes]]:
             yield path.relative_to(run.folder).as_posix(), path.read_bytes()
 
 
-def _copy_rows(store: Store, run: FolderRun, series: Series) -> None:
+def _copy_rows(store: Run, run: FolderRun, series: Series) -> None:
     at_hand = covered(store.rows_chunks(series))
     for chunk in run.rows_chunks(series):
         new = difference([chunk.deals], at_hand)
@@ -66,7 +66,7 @@ def _copy_rows(store: Store, run: FolderRun, series: Series) -> None:
                 store.add(series, *run.encoded(series, deals))
 
 
-def _copy_counts(store: Store, runs: list[FolderRun], series: Series) -> None:
+def _copy_counts(store: Run, runs: list[FolderRun], series: Series) -> None:
     own = {chunk.deals: chunk for chunk in store.chunks[series]}
     offered = {
         chunk.deals: replace(chunk, rows=None) for run in runs for chunk in run.chunks[series]
@@ -80,7 +80,7 @@ def _copy_counts(store: Store, runs: list[FolderRun], series: Series) -> None:
         store.add(series, Chunk(deals, counts))
 
 
-def lost_in_merge(store: Store, runs: list[FolderRun], series: Series) -> dict[bool, list[range]]:
+def lost_in_merge(store: Run, runs: list[FolderRun], series: Series) -> dict[bool, list[range]]:
     """The deals that the runs had played but the store lacks, by whether they need rows."""
     having = [run for run in runs if series in run.entries]
     lost_rows = [deals for run in having for deals in run.lost_rows[series]]

@@ -5,15 +5,16 @@ from pathlib import Path
 from golfsim.deals.deal_list import read_deal_list
 from golfsim.deals.decks import DECKS, LISTED_DECK, Deck
 from golfsim.errors import InputError
-from golfsim.experiments.experiment_file import LISTED_DEALS
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
-from golfsim.store.run import Ledger
-from golfsim.store.series import Series, StoredRun
+from golfsim.players.spec import PlayerSpec
+from golfsim.store.rerun import LISTED_DEALS
+from golfsim.store.run import Run
+from golfsim.store.series import Series
 
 
-def stored_deck(run: StoredRun) -> Deck:
-    if isinstance(run, Ledger) and run.live_deck:
+def stored_deck(run: Run) -> Deck:
+    if run.live_deck:
         return run.live_deck
     if run.deck in DECKS:
         return Deck(run.deck, run.seed)
@@ -24,16 +25,14 @@ def stored_deck(run: StoredRun) -> Deck:
     return deck
 
 
-def is_plugin(run: Ledger, series: Series) -> bool:
+def is_plugin(run: Run, series: Series) -> bool:
     """Whether loading the player would run code that is not golfsim's own."""
-    return ":" in run.entries[series].recipe
+    return PlayerSpec.parse(run.entries[series].recipe).has_plugin
 
 
-def stored_player(run: StoredRun, series: Series) -> Player:
+def stored_player(run: Run, series: Series) -> Player:
     """The player of a series. For a plug-in, this runs the code kept in the folder."""
-    if not isinstance(run, Ledger):
-        player = load_player(series.player)
-    elif series.player in run.live_players:
+    if series.player in run.live_players:
         player = run.live_players[series.player]
     else:
         entry = run.entries[series]
@@ -46,7 +45,7 @@ def stored_player(run: StoredRun, series: Series) -> Player:
     return player
 
 
-def _folder(run: StoredRun) -> Path:
+def _folder(run: Run) -> Path:
     if run.folder is None:
         raise InputError("Results merged in memory keep no plug-ins or deals. Merge with `out`.")
     return run.folder

@@ -3,7 +3,6 @@
 import io
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
 from functools import cache
 from typing import Any
 
@@ -48,7 +47,7 @@ class RowsWriter:
 
     def __init__(self, deck: str, seed: int, series: Series, first: int) -> None:
         self._labels = {name: pa.array([getattr(series, name)], pa.string()) for name in LABELS}
-        self._metadata = {METADATA_KEY: json.dumps(provenance(deck, seed) | asdict(series))}
+        self._metadata = {METADATA_KEY: json.dumps(provenance(deck, seed) | series.record())}
         self._next_deal = first
         self._waiting: list[Mapping[str, NDArray[Any]]] = []
         self._waiting_rows = 0
@@ -103,15 +102,6 @@ def _joined(parts: list[NDArray[Any]]) -> NDArray[Any]:
     return np.concatenate(parts, dtype=np.int16 if parts[0].dtype == np.int8 else None)
 
 
-def encode_rows(
-    deck: str, seed: int, series: Series, first: int, parts: Iterable[Columns]
-) -> bytes:
-    writer = RowsWriter(deck, seed, series, first)
-    for columns in parts:
-        writer.add(columns)
-    return writer.finish()
-
-
 def decode_rows(data: bytes) -> Iterator[Columns]:
     """The columns of a chunk, but for its deal numbers and labels, a row group at a time."""
     file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
@@ -127,7 +117,7 @@ def row_count(columns: Mapping[str, NDArray[Any]]) -> int:
 
 def holds(data: bytes, deck: str, seed: int, series: Series, deals: range) -> bool:
     """Whether some bytes are a whole file of rows for just these deals of this series."""
-    expected, first = {"deck": deck, "seed": seed} | asdict(series), deals.start
+    expected, first = {"deck": deck, "seed": seed} | series.record(), deals.start
     try:
         file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
         about = json.loads(file.schema_arrow.metadata[METADATA_KEY])
@@ -143,8 +133,8 @@ def holds(data: bytes, deck: str, seed: int, series: Series, deals: range) -> bo
 
 def count_rows(series: Series, parts: Iterable[Columns]) -> tuple[int, ...]:
     """The counts of the chunk that has these rows."""
-    return count_outcomes(map(as_outcomes, parts)) if series.table == "games" else ()
+    return count_outcomes(map(as_outcomes, parts)) if series.kind.is_counted else ()
 
 
 def as_outcomes(columns: Columns) -> Outcomes:
-    return Outcomes(*(columns[name].astype(np.int8) for name in Outcomes._fields))
+    return Outcomes(*(columns[name] for name in Outcomes._fields))

@@ -1,6 +1,5 @@
-"""The books of a run: what was asked of each series, and the chunks that answer it."""
+"""A run: what was asked of each series, and the chunks that answer it."""
 
-from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,9 +14,9 @@ from golfsim.errors import InputError
 from golfsim.machine import available_memory
 from golfsim.players.player import Player
 from golfsim.store.chunks import Checksum, Chunk, best_cover, covered
-from golfsim.store.rows import Columns, as_outcomes, count_rows, decode_rows, encode_rows, row_count
-from golfsim.store.series import Series, StoredRun
-from golfsim.store.tally import count_grid
+from golfsim.store.rows import Columns, RowsWriter, as_outcomes, count_rows, decode_rows, row_count
+from golfsim.store.series import Series
+from golfsim.store.tally import count_grid, summed
 
 
 @dataclass(frozen=True)
@@ -40,10 +39,14 @@ class Entry:
 
 
 @dataclass(eq=False, repr=False)
-class Ledger(StoredRun):
-    """Chunks with rows never overlap. Others may, so counts always come from `cover`."""
+class Run:
+    """A run in memory, with its rows compressed as they would be on disk.
 
-    deck: str
+    Sets of deals are sorted lists of disjoint ranges. Chunks with rows never overlap. Others may,
+    so counts always come from `cover`.
+    """
+
+    deck: str  # The deck's identity.
     seed: int
     folder: Path | None = None
     entries: dict[Series, Entry] = field(default_factory=dict)
@@ -51,10 +54,26 @@ class Ledger(StoredRun):
     # What this process played with, which need not be loaded again.
     live_deck: Deck | None = None
     live_players: dict[str, Player] = field(default_factory=dict)
+    _files: dict[tuple[Series, range], bytes] = field(default_factory=dict)
 
-    @abstractmethod
+    def request(self, entries: Iterable[Entry], files: Mapping[str, bytes]) -> None:
+        """Note what is asked for. `files`, by relative path, are needed to run it again."""
+        for entry in entries:
+            self.entries[entry.series] = self.entries.get(entry.series, entry).plus(entry)
+            self.chunks.setdefault(entry.series, [])
+
+    def add(self, series: Series, chunk: Chunk, rows: bytes | None = None) -> None:
+        """Keep a chunk, with the Parquet file that `chunk.rows` describes."""
+        if rows:
+            self._files[series, chunk.deals] = rows
+        self.chunks[series].append(chunk)
+
     def rows_bytes(self, series: Series, chunk: Chunk) -> bytes:
-        """The Parquet file of a chunk that has rows."""
+        return self._files[series, chunk.deals]
+
+    def free_bytes(self) -> int:
+        """The room that is left for rows."""
+        return available_memory()
 
     @property
     def series(self) -> list[Series]:
@@ -74,12 +93,17 @@ class Ledger(StoredRun):
         return covered(self.cover(series))
 
     def with_games(self, series: Series) -> list[range]:
-        if series.table != "games":
+        if not series.kind.is_counted:
             return []
         return intersection(covered(self.rows_chunks(series)), self.completed(series))
 
+    def tally(self, series: Series) -> NDArray[np.int64]:
+        """The games at each traditional score, lowest first."""
+        return summed(chunk.counts for chunk in self.cover(series))
+
     def counts(self, series: Series) -> NDArray[np.int64]:
-        return count_grid(chunk.counts for chunk in self.cover(series))
+        """The same, indexed `[strokes, stock_left]`, as the distribution lists them."""
+        return count_grid(self.tally(series))
 
     def rows(self, series: Series, deals: Sequence[range]) -> Iterator[tuple[range, Columns]]:
         """The stored columns of some deals, in deal order, a row group or less at a time."""
@@ -101,7 +125,10 @@ class Ledger(StoredRun):
     def encoded(self, series: Series, deals: range) -> tuple[Chunk, bytes]:
         """The rows of some deals, cut from or gathered out of other chunks, as one chunk."""
         parts = [columns for _, columns in self.rows(series, [deals])]
-        data = encode_rows(self.deck, self.seed, series, deals.start, parts)
+        writer = RowsWriter(self.deck, self.seed, series, deals.start)
+        for columns in parts:
+            writer.add(columns)
+        data = writer.finish()
         return Chunk(deals, count_rows(series, parts), Checksum.of(data)), data
 
     def games(self, series: Series, deals: Sequence[range]) -> Iterator[tuple[range, Outcomes]]:
@@ -115,43 +142,7 @@ class Ledger(StoredRun):
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-class Store(Ledger):
-    """A run that can be added to."""
-
-    @abstractmethod
-    def add(self, series: Series, chunk: Chunk, rows: bytes | None = None) -> None:
-        """Keep a chunk, with the Parquet file that `chunk.rows` describes."""
-
-    @abstractmethod
-    def free_bytes(self) -> int:
-        """The room that is left for rows."""
-
-    def request(self, entries: Iterable[Entry], files: Mapping[str, bytes]) -> None:
-        """Note what is asked for. `files`, by relative path, are needed to run it again."""
-        for entry in entries:
-            self.entries[entry.series] = self.entries.get(entry.series, entry).plus(entry)
-            self.chunks.setdefault(entry.series, [])
-
-
-@dataclass(eq=False, repr=False)
-class MemoryRun(Store):
-    """A run that lives in memory, with its rows compressed as they would be on disk."""
-
-    _files: dict[tuple[Series, range], bytes] = field(default_factory=dict)
-
-    def rows_bytes(self, series: Series, chunk: Chunk) -> bytes:
-        return self._files[series, chunk.deals]
-
-    def add(self, series: Series, chunk: Chunk, rows: bytes | None = None) -> None:
-        if rows:
-            self._files[series, chunk.deals] = rows
-        self.chunks[series].append(chunk)
-
-    def free_bytes(self) -> int:
-        return available_memory()
-
-
-def check_poolable(run: Ledger, deck: str, seed: int, others: Iterable[Series]) -> None:
+def check_poolable(run: Run, deck: str, seed: int, others: Iterable[Series]) -> None:
     """Refuse results that must not be mixed with those of a run."""
     if (run.deck, run.seed) != (deck, seed):
         raise InputError(

@@ -1,60 +1,44 @@
-"""What analysis may ask of a run, whether it is in memory or in a folder."""
+"""A series: the unit in which results are kept."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
-from golfsim.deals.block import Outcomes
+from golfsim.game.rules import Variant
+from golfsim.game.scoring import Kind
 
 
 @dataclass(frozen=True)
 class Series:
     """One player under one end rule and draw rule."""
 
-    rules: str
-    draw: str
+    variant: Variant
     player: str
     identity: str
     clairvoyant: bool = False
-    table: str = "games"
-
-
-class StoredRun(ABC):
-    """The results of a run. Sets of deals are sorted lists of disjoint ranges of deal numbers."""
-
-    deck: str  # The deck's identity.
-    seed: int
-    folder: Path | None
+    kind: Kind = Kind.GAMES
 
     @property
-    @abstractmethod
-    def series(self) -> list[Series]:
-        """Every series, in the order first asked for."""
+    def rules(self) -> str:
+        return self.variant.rules
 
-    @abstractmethod
-    def requested(self, series: Series) -> list[range]:
-        """The deals asked for."""
+    @property
+    def draw(self) -> str:
+        return self.variant.draw
 
-    @abstractmethod
-    def completed(self, series: Series) -> list[range]:
-        """The deals that `counts` or `odds` covers: fewer than requested in an unfinished run."""
+    @property
+    def table(self) -> str:
+        return self.kind.value
 
-    @abstractmethod
-    def with_games(self, series: Series) -> list[range]:
-        """The deals whose per-game rows are at hand."""
+    def __str__(self) -> str:
+        return f"{self.player!r} ({self.variant})"
 
-    @abstractmethod
-    def counts(self, series: Series) -> NDArray[np.int64]:
-        """How many games ended each way, indexed `[strokes, stock_left]`."""
+    def record(self) -> dict[str, Any]:
+        """As files store it. Default folders are named from this, so it may never gain a field."""
+        names = ("rules", "draw", "player", "identity", "clairvoyant", "table")
+        return {name: getattr(self, name) for name in names}
 
-    @abstractmethod
-    def games(self, series: Series, deals: Sequence[range]) -> Iterator[tuple[range, Outcomes]]:
-        """The games of some of `with_games`, in deal order, a chunk or less at a time."""
-
-    @abstractmethod
-    def odds(self, series: Series) -> dict[str, NDArray[np.generic]]:
-        """The columns of a series of the `odds` table, `deal` among them, in deal order."""
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        variant, kind = Variant(record["rules"], record["draw"]), Kind(record["table"])
+        return cls(variant, record["player"], record["identity"], record["clairvoyant"], kind)

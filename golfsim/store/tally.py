@@ -49,9 +49,11 @@ def count_outcomes(parts: Iterable[Outcomes]) -> tuple[int, ...]:
     return tally.counts()
 
 
-def count_grid(counts: Iterable[tuple[int, ...]]) -> NDArray[np.int64]:
-    """The sum of some chunks' counts, indexed `[strokes, stock_left]`."""
+def summed(counts: Iterable[tuple[int, ...]]) -> NDArray[np.int64]:
+    return np.array(list(counts), np.int64).reshape(-1, len(_SCORES)).sum(axis=0)
+
+
+def count_grid(counts: NDArray[np.int64]) -> NDArray[np.int64]:
     grid = np.zeros((COLUMN_CARDS + 1, STOCK_SIZE + 1), np.int64)
-    rows = np.array(list(counts), np.int64).reshape(-1, len(_SCORES))
-    grid[_STROKES, _STOCK_LEFT] = rows.sum(axis=0)
+    grid[_STROKES, _STOCK_LEFT] = counts
     return grid

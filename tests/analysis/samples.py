@@ -4,10 +4,13 @@ import numpy as np
 
 from golfsim.analysis.results import Results
 from golfsim.deals.block import Outcomes
-from golfsim.store.series import Series, StoredRun
+from golfsim.game.rules import Variant
+from golfsim.game.scoring import Kind
+from golfsim.store.run import Run
+from golfsim.store.series import Series
 
 
-class Sample(StoredRun):
+class Sample(Run):
     """A run that holds the traditional scores of each series, from deal `start`."""
 
     def __init__(self, scores, *, start=1, seed=0, folder=None, rows=True, asked=0, chunk=1000):
@@ -28,10 +31,8 @@ class Sample(StoredRun):
     def with_games(self, series):
         return self.completed(series) if self.rows else []
 
-    def counts(self, series):
-        counts = np.zeros((36, 17), np.int64)
-        np.add.at(counts, outcomes(self.scores[series]), 1)
-        return counts
+    def tally(self, series):
+        return np.bincount(self.scores[series] + 16, minlength=52)
 
     def games(self, series, deals):
         assert self.rows
@@ -55,8 +56,8 @@ def named(key):
     if isinstance(key, Series):
         return key
     player, rules, draw = (*key, "any")[:3] if isinstance(key, tuple) else (key, "strict", "any")
-    table = "odds" if player == "fair-optimum" else "games"
-    return Series(rules, draw, player, f"{player}@1", player == "perfect", table)
+    kind = Kind.ODDS if player == "fair-optimum" else Kind.GAMES
+    return Series(Variant(rules, draw), player, f"{player}@1", player == "perfect", kind)
 
 
 def outcomes(scores):

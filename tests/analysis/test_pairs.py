@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from golfsim.analysis.paired.counts import joint_table, paired_counts
+from golfsim.analysis.paired.counts import joint_table, paired_with_one, shared_games
 from golfsim.analysis.results import Results
+from golfsim.deals.ranges import intersection
 from golfsim.errors import InputError
+from golfsim.game.rules import Variant
 from golfsim.store.series import Series
 from tests.analysis.samples import Sample, named, outcomes, results_of, scores_around
 
@@ -21,7 +23,8 @@ A, B = scores_around(6, 3000, 1), scores_around(8, 3000, 2)
 def test_paired_counts_equal_a_count_by_deal_number(a, b, start, chunk_a, chunk_b):
     runs = Sample({"a": a}, chunk=chunk_a), Sample({"b": b}, start=start, chunk=chunk_b)
     wanted = [range(1, 7), range(8, 50)]
-    pair = paired_counts(runs[0], named("a"), runs[1], named("b"), wanted)
+    shared = intersection(shared_games(runs[0], named("a"), runs[1], named("b")), wanted)
+    [pair] = paired_with_one([(runs[0], named("a"))], (runs[1], named("b")), shared)
     of_a, of_b = dict(enumerate(a, 1)), dict(enumerate(b, start))
     games = [(of_a[n], of_b[n]) for part in wanted for n in part if n in of_a and n in of_b]
 
@@ -111,7 +114,7 @@ def test_saving_adds_to_what_is_there(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "changed", [{Series("strict", "any", "a", "a@2"): A, "b": B}, {"a": A[:10], "b": B}]
+    "changed", [{Series(Variant("strict"), "a", "a@2"): A, "b": B}, {"a": A[:10], "b": B}]
 )
 def test_saved_pairs_of_other_games_are_not_used(tmp_path, changed):
     saved_in(tmp_path)

@@ -3,6 +3,7 @@ import pytest
 
 from golfsim.analysis.results import Results
 from golfsim.errors import InputError
+from golfsim.game.rules import Variant
 from golfsim.game.scoring import Outcome
 from golfsim.statistics.intervals import wilson
 from golfsim.store.series import Series
@@ -81,7 +82,7 @@ def test_different_seeds_and_namesakes_are_never_pooled():
     with pytest.raises(InputError, match="never pooled"):
         Results(Sample({"a": SCORES}), Sample({"a": SCORES}, seed=1))
     with pytest.raises(InputError, match="Two different players are both named 'a'"):
-        Results(Sample({"a": SCORES}), Sample({Series("wrap", "any", "a", "a@2"): SCORES}))
+        Results(Sample({"a": SCORES}), Sample({Series(Variant("wrap"), "a", "a@2"): SCORES}))
 
 
 def test_an_unfinished_run_says_so():

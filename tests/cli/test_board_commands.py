@@ -2,8 +2,6 @@
 
 import json
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -118,15 +116,13 @@ def test_bad_input_exits_2(cli, arguments, cause):
     assert not result.stdout
 
 
-@pytest.mark.skipif(not shutil.which("black-hole-solve"), reason="needs black-hole-solver on PATH")
-@pytest.mark.parametrize("number", [2, 10])
-def test_black_hole_solver_reads_our_boards(tmp_path, number):
-    position, path = deal(number, deck="pysol"), tmp_path / "board.txt"
-    best = solve(position)
-    for count, move in enumerate(best.moves):
-        if count % 8 == 0 or not position.stock:
-            path.write_text(format_board(position), newline="\n")
-            command = ["black-hole-solve", "--game", "golf", path]
-            verdict = subprocess.run(command, capture_output=True, text=True).stdout
-            assert verdict.startswith("Solved!" if best.outcome.won else "Unsolved!")
-        position = position.after(move, Variant())
+def test_boards_are_written_as_black_hole_solver_read_them_and_get_its_verdicts():
+    """The file holds boards from whole games, and what black-hole-solver 1.14 said of each."""
+    recorded = json.loads((Path(__file__).parents[1] / "data/black-hole-solver.json").read_text())
+    assert {each["solved"] for each in recorded} == {True, False}
+    for each in recorded:
+        position = deal(each["deal"], deck="pysol")
+        for move in each["moves"]:
+            position = position.after(move, Variant())
+        assert format_board(position) == each["board"]
+        assert solve(position).outcome.won == each["solved"]

@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from golfsim.cli import odds as command
-
 BOARDS = Path(__file__).parents[1] / "data" / "boards"
 
 # Playing the 5 wins if the 2 comes before the 6. After any other move the 6 is needed twice.
@@ -60,7 +58,7 @@ def test_a_board_needs_no_stock_line(cli):
 
 
 def test_progress_goes_to_standard_error(cli, monkeypatch):
-    monkeypatch.setattr(command, "_QUIET_SECONDS", -1)
+    monkeypatch.setattr("golfsim.progress._FIRST_LINE_SECONDS", -1)
     result = cli("odds", "-", "--format", "json", input=COACHED)
     assert "Finding the odds under strict rules, draw any: 0%" in result.stderr
     assert json.loads(result.stdout)["win_probability"] == 0.5

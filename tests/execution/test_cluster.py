@@ -7,6 +7,7 @@ import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -21,6 +22,7 @@ from golfsim.errors import InputError, PlayerError
 from golfsim.execution import cluster
 from golfsim.execution.recording import play_task
 from golfsim.execution.tasks import Job, plan
+from golfsim.game.rules import Variant
 from golfsim.kernels.cache import PACKAGE
 from golfsim.store.series import Series
 from tests.helpers import PLUGIN, Stub, assert_same, chunk_files, start, wait_until
@@ -138,10 +140,10 @@ def test_without_dask_the_extra_is_named(cli, monkeypatch):
 
 def test_a_task_carries_only_its_own_listed_deals():
     deck = Deck("file", 1, bytes(card for deal in range(1, 21) for card in pysol_deal(deal)))
-    job = Job(Series("wrap", "any", "stub", "stub@1"), Stub(), 4, True)
+    job = Job(Series(Variant("wrap"), "stub", "stub@1"), Stub(), 4, True)
     for task in plan(deck, {job: [range(3, 21)]}):
-        assert len(task.trimmed().deck.listed) == 52 * len(task.deals)
-        assert play_task(task.trimmed()) == play_task(task)
+        assert len(task.deck.listed) == 52 * len(task.deals)
+        assert play_task(task) == play_task(replace(task, deck=deck))
 
 
 @pytest.mark.parametrize(

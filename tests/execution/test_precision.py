@@ -10,7 +10,7 @@ from golfsim.api import run
 from golfsim.errors import InputError
 from golfsim.execution.precision import checkpoints
 from golfsim.statistics.intervals import paired_difference, wilson
-from golfsim.store.folder_writer import FolderStore
+from golfsim.store.folder_writer import FolderWriter
 from tests.helpers import Stub, assert_same, table
 
 
@@ -61,7 +61,7 @@ def test_deals_are_a_cap_and_falling_short_is_said(caplog):
 
 
 def test_a_precision_whose_rows_could_not_fit_is_refused_early(monkeypatch):
-    monkeypatch.setattr(FolderStore, "free_bytes", lambda self: 10**9)
+    monkeypatch.setattr(FolderWriter, "free_bytes", lambda self: 10**9)
     with pytest.raises(InputError, match="--no-games"):
         run(precision=1e-5, rules="wrap", out="a")
     assert len(table("a")) == 100_000

@@ -4,7 +4,7 @@ import pytest
 from golfsim import DRAW, PlayerError, Variant, check_player, load_player
 from golfsim.deals.block import Outcomes
 from golfsim.game.rules import VARIANTS
-from golfsim.players.loading import BUILT_IN
+from golfsim.players.built_in import BUILT_IN
 from golfsim.players.player import Engine, Player
 
 SLOW = ("master", "fair-optimum", "perfect")

@@ -9,13 +9,29 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from golfsim import DRAW, PlayerError, Position, Variant, heuristic, load_player
+from golfsim import DRAW, PlayerError, Position, Variant, heuristic, load_player, view_of
 from golfsim.deals.decks import Deck
+from golfsim.engines.play import play_of
 from golfsim.game.rules import VARIANTS
 
 BLOCK = Deck(seed=5).block(1, 70)
 WEIGHTS = [0, 9, 3, 1, 1, 2, 2, 5, 5, 0, 0, 4, 7, 9]
 BY_RANK = {rank: rank * 7 % 5 for rank in range(1, 14)}
+
+
+def played_by_the_book(score, variant):
+    """The games of `BLOCK` by the documented rule, with none of golfsim's engines or choosers."""
+    outcomes = []
+    for index in range(BLOCK.count):
+        position = BLOCK.position(index)
+        while legal := position.legal_moves(variant):
+            view = view_of(position, variant, int(BLOCK.keys[index]))
+            scores = {column: score(play_of(view, column)) for column in position.plays(variant)}
+            wanted = [column for column in scores if scores[column] is not None]
+            unwanted = DRAW if DRAW in legal else legal[0]
+            position = position.after(max(wanted, key=scores.get, default=unwanted), variant)
+        outcomes.append(position.outcome)
+    return np.transpose(outcomes)
 
 
 def sees_everything(play):
@@ -96,7 +112,7 @@ def test_every_path_plays_the_games_of_plain_python(function, path):
         engine = player.engine(variant)
         assert engine.path == path, engine.reason
         assert bool(engine.reason) == (path != "vector")
-        assert np.array_equal(engine.play(BLOCK), player.play_in_python(variant, BLOCK))
+        assert np.array_equal(engine.play(BLOCK), played_by_the_book(function, variant))
 
 
 @pytest.mark.parametrize("first", [declines, uses_floats])

@@ -3,7 +3,6 @@ import pytest
 from golfsim.api import run
 from golfsim.errors import InputError
 from golfsim.players.spec import stored_name
-from golfsim.store.series import Series
 
 IDENTITIES = {
     "dig(a=3)": "f00(a=3, b=0.5)",
@@ -11,7 +10,6 @@ IDENTITIES = {
     "dig(b=0.1)+tallest": "f00(a=1, b=0.1)+tallest@1",
     "my best": "f00(a=9, b=0.5)+tallest@1",
 }
-SERIES = [Series("wrap", "any", *each, False, "games") for each in IDENTITIES.items()]
 
 
 @pytest.mark.parametrize(
@@ -23,7 +21,9 @@ SERIES = [Series("wrap", "any", *each, False, "games") for each in IDENTITIES.it
         ("dig(b=0.5,a=3)", "dig(a=3)"),
         ("dig(a=1, b=0.10) + tallest", "dig(b=0.1)+tallest"),
         ("my  best", "my best"),
+        ("mine.py:dig(a=3)", "dig(a=3)"),
         ("dig(a=2)", None),
+        ("old = dig", None),
         ("dig(b=0.1)", None),
         ("dig+tallest", None),
         ("dug(a=1)", None),
@@ -31,7 +31,7 @@ SERIES = [Series("wrap", "any", *each, False, "games") for each in IDENTITIES.it
     ],
 )
 def test_a_name_may_spell_out_defaults(typed, name):
-    assert stored_name(typed, SERIES) == name
+    assert stored_name(typed, IDENTITIES) == name
 
 
 def test_every_value_of_a_sweep_can_be_asked_for():

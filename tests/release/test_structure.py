@@ -1,6 +1,8 @@
 import ast
+import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -9,13 +11,35 @@ import golfsim
 from golfsim.cli.main import COMMANDS
 
 PACKAGE = Path(golfsim.__file__).parent
-LAYERS = ["compiled", "game", "simulator", "solver", "players", "runs", "analysis", "study", "cli"]
+LAYERS = re.findall(
+    r"^\| `(\w+)(?:/|\.py)` \|",
+    (Path(__file__).parents[2] / "docs/architecture.md").read_text().partition("| Beside it")[0],
+    re.MULTILINE,
+)
+PLUMBING = ["version", "errors", "moved", "text", "files", "machine", "progress"]
+
+
+def test_the_manual_lists_every_folder_and_the_tests_mirror_them():
+    found = {path.stem for path in PACKAGE.glob("[a-z]*") if path.suffix in ("", ".py")}
+    assert found == {*PLUMBING, *LAYERS}
+    tested = {path.parent.name for path in Path(__file__).parents[1].glob("*/test_*.py")}
+    assert tested - {"release"} == set(LAYERS) - {"api"}
+
+
+def test_no_two_modules_import_each_other():
+    imports = {
+        ".".join(("golfsim", *file.relative_to(PACKAGE).with_suffix("").parts)): set(
+            re.findall(r"^\s*from (golfsim[\w.]*) import", file.read_text("utf-8"), re.MULTILINE)
+        )
+        for file in PACKAGE.rglob("*.py")
+    }
+    assert len(list(TopologicalSorter(imports).static_order())) >= len(imports)
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_run_one_way_and_in_the_form_that_the_kernel_cache_follows(layer):
-    allowed = {"errors", "machine", "text", "version", *LAYERS[: LAYERS.index(layer) + 1]}
-    for file in (PACKAGE / layer).rglob("*.py"):
+    allowed = {*PLUMBING, *LAYERS[: LAYERS.index(layer) + 1]}
+    for file in [*(PACKAGE / layer).rglob("*.py"), *PACKAGE.glob(f"{layer}.py")]:
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):
                 assert not any(each.name.startswith("golfsim") for each in node.names), file

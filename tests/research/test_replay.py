@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 from golfsim.analysis.results import load
 from golfsim.api import run
 from golfsim.deals.decks import deal
-from golfsim.errors import InputError
+from golfsim.errors import InputError, InputNotice
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW
-from golfsim.notices import InputNotice
 from golfsim.research.replays.replay import replay, replay_each
 from tests.strategies import positions, variants
 

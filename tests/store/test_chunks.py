@@ -10,6 +10,7 @@ from golfsim.deals import ranges
 from golfsim.deals.block import Outcomes
 from golfsim.deals.decks import Deck
 from golfsim.execution.tasks import Job, chunk_size, plan
+from golfsim.game.rules import Variant
 from golfsim.store.chunks import Checksum, Chunk, best_cover
 from golfsim.store.manifest import format_record, parse_record
 from golfsim.store.rows import ROW_GROUP, RowsWriter, decode_rows, holds
@@ -18,7 +19,7 @@ from golfsim.store.tally import count_grid, count_outcomes
 
 spans = st.builds(lambda a, n: range(a, a + n), st.integers(1, 60), st.integers(1, 25))
 span_lists = st.lists(spans, max_size=7)
-SERIES = Series("strict", "any", "someone", "someone@1")
+SERIES = Series(Variant("strict"), "someone", "someone@1")
 
 
 def numbers(parts):
@@ -45,7 +46,7 @@ def test_no_choice_of_disjoint_chunks_covers_more_than_the_best_cover(parts):
 def test_counting_matches_a_counter(scores):
     pairs = [(max(score, 0), max(-score, 0)) for score in scores]
     outcomes = Outcomes(*np.array(pairs, np.int8).reshape(-1, 2).T.copy())
-    grid = count_grid([count_outcomes([outcomes])])
+    grid = count_grid(count_outcomes([outcomes]))
     assert {tuple(cell): grid[*cell] for cell in np.argwhere(grid).tolist()} == Counter(pairs)
 
 

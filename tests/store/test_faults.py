@@ -16,7 +16,7 @@ from golfsim.deals.block import Outcomes
 from golfsim.errors import InputError, PlayerError
 from golfsim.execution import runner
 from golfsim.store.folder_reader import open_run
-from golfsim.store.folder_writer import FolderStore, writing
+from golfsim.store.folder_writer import FolderWriter, writing
 from tests.helpers import (
     PLUGIN,
     OddsStub,
@@ -126,7 +126,7 @@ def test_a_full_disk_keeps_the_work_done(room, monkeypatch):
 
 
 def test_rows_that_could_not_fit_are_refused_before_the_start(cli, monkeypatch):
-    monkeypatch.setattr(FolderStore, "free_bytes", lambda self: 10**9)
+    monkeypatch.setattr(FolderWriter, "free_bytes", lambda self: 10**9)
     assert "--no-games" in cli("run", "--deals", "1B", "--out", "x/a", exit_code=2).stderr
     assert not Path("x").exists()
     with pytest.raises(InputError, match="GB of memory"):

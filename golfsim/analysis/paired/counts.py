@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from golfsim.deals.block import Outcomes
 from golfsim.deals.ranges import intersection, total
 from golfsim.errors import InputError
-from golfsim.game.rules import STOCK_SIZE, Variant
+from golfsim.game.rules import STOCK_SIZE
+from golfsim.game.scoring import Kind
 from golfsim.statistics.intervals import (
     Estimate,
     mean_interval,
@@ -20,7 +21,8 @@ from golfsim.statistics.intervals import (
     wilson,
 )
 from golfsim.statistics.scores import TRADITIONAL, rescored
-from golfsim.store.series import Series, StoredRun
+from golfsim.store.run import Run
+from golfsim.store.series import Series
 
 SIDE = len(TRADITIONAL)
 TABLE_SHAPE = (SIDE, SIDE)
@@ -28,7 +30,7 @@ _WINS, _LOSSES = slice(STOCK_SIZE + 1), slice(STOCK_SIZE + 1, None)
 _STRIDE = 1 << 16  # Games counted at once: few enough to stay in the processor's cache.
 _THREADS = 2
 
-Source = tuple[StoredRun, Series]
+Source = tuple[Run, Series]
 
 
 class UnpairedError(InputError):
@@ -92,27 +94,6 @@ class PairedCounts:
         return values, np.array([table.trace(offset=-value) for value in values.tolist()])
 
 
-def describe(series: Series) -> str:
-    """A series as messages name it."""
-    return f"{series.player!r} ({Variant(series.rules, series.draw)})"
-
-
-def paired_counts(
-    stored_a: StoredRun,
-    series_a: Series,
-    stored_b: StoredRun,
-    series_b: Series,
-    deals: Sequence[range] | None = None,
-) -> PairedCounts:
-    """Stream the per-game rows of the deals that two series share, or of those among `deals`."""
-    shared = shared_games(stored_a, series_a, stored_b, series_b)
-    if deals is not None:
-        shared = intersection(shared, deals)
-    if not shared:
-        raise why_unpaired(stored_a, series_a, stored_b, series_b)
-    return paired_with_one([(stored_a, series_a)], (stored_b, series_b), shared)[0]
-
-
 def paired_with_one(
     rivals: Sequence[Source], baseline: Source, deals: list[range]
 ) -> list[PairedCounts]:
@@ -154,26 +135,22 @@ def joint_table(a: Outcomes, b: Outcomes) -> NDArray[np.int64]:
     return table.reshape(TABLE_SHAPE)
 
 
-def same_cards(first: StoredRun, second: StoredRun) -> bool:
+def same_cards(first: Run, second: Run) -> bool:
     """Whether a deal number means the same deal in two runs."""
     return (first.deck, first.seed) == (second.deck, second.seed)
 
 
-def shared_games(
-    stored_a: StoredRun, series_a: Series, stored_b: StoredRun, series_b: Series
-) -> list[range]:
+def shared_games(stored_a: Run, series_a: Series, stored_b: Run, series_b: Series) -> list[range]:
     """The deals for which both series have per-game rows."""
-    if not same_cards(stored_a, stored_b) or {series_a.table, series_b.table} != {"games"}:
+    if not same_cards(stored_a, stored_b) or Kind.ODDS in (series_a.kind, series_b.kind):
         return []
     return intersection(stored_a.with_games(series_a), stored_b.with_games(series_b))
 
 
-def why_unpaired(
-    stored_a: StoredRun, series_a: Series, stored_b: StoredRun, series_b: Series
-) -> UnpairedError:
+def why_unpaired(stored_a: Run, series_a: Series, stored_b: Run, series_b: Series) -> UnpairedError:
     """The error for two series that cannot be paired."""
-    both = f"{describe(series_a)} and {describe(series_b)}"
-    if {series_a.table, series_b.table} != {"games"}:
+    both = f"{series_a} and {series_b}"
+    if Kind.ODDS in (series_a.kind, series_b.kind):
         return UnpairedError(
             f"{both} cannot be paired: the fair optimum has a probability for each deal, not a "
             "game. Choose another player; reports and comparisons show it as a ceiling."

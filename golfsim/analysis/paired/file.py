@@ -11,8 +11,10 @@ import pyarrow.parquet as pq
 
 from golfsim.analysis.paired.counts import TABLE_SHAPE, PairedCounts
 from golfsim.errors import InputError
-from golfsim.files import write_whole
-from golfsim.store.series import Series, StoredRun
+from golfsim.files import save
+from golfsim.game.scoring import Kind
+from golfsim.store.run import Run
+from golfsim.store.series import Series
 from golfsim.version import __version__
 
 PAIRS_FILE = "pairs.parquet"
@@ -20,7 +22,7 @@ PAIRS_FORMAT = 1
 _SERIES_FIELDS = ("rules", "draw", "player", "identity", "clairvoyant")
 
 
-def read_pairs(run: StoredRun) -> list[PairedCounts]:
+def read_pairs(run: Run) -> list[PairedCounts]:
     """The tables saved in a run's folder, if any."""
     if run.folder is None or not (path := run.folder / PAIRS_FILE).exists():
         return []
@@ -38,7 +40,7 @@ def read_pairs(run: StoredRun) -> list[PairedCounts]:
     raise InputError(f"{path} is in a newer format ({version}). Upgrade golfsim to read it.")
 
 
-def write_pairs(run: StoredRun, pairs: Iterable[PairedCounts]) -> Path:
+def write_pairs(run: Run, pairs: Iterable[PairedCounts]) -> Path:
     """Add tables to a run's folder. A pair that is there already keeps its widest table."""
     assert run.folder is not None
     kept: dict[frozenset[Series], PairedCounts] = {}
@@ -49,11 +51,11 @@ def write_pairs(run: StoredRun, pairs: Iterable[PairedCounts]) -> Path:
     table = pa.Table.from_pylist([_row(pair, run) for pair in ordered], metadata=metadata)
     data = BytesIO()
     pq.write_table(table, data, compression="zstd", write_page_checksum=True)
-    write_whole(run.folder / PAIRS_FILE, data.getvalue())
+    save(run.folder / PAIRS_FILE, data.getvalue())
     return run.folder / PAIRS_FILE
 
 
-def _row(pair: PairedCounts, run: StoredRun) -> dict[str, Any]:
+def _row(pair: PairedCounts, run: Run) -> dict[str, Any]:
     sides = {"a": pair.a, "b": pair.b}
     return {
         "deck": run.deck,
@@ -65,8 +67,13 @@ def _row(pair: PairedCounts, run: StoredRun) -> dict[str, Any]:
     }
 
 
-def _pair(row: dict[str, Any], run: StoredRun) -> PairedCounts:
-    a, b = (Series(**{name: row[f"{name}_{side}"] for name in _SERIES_FIELDS}) for side in "ab")
+def _pair(row: dict[str, Any], run: Run) -> PairedCounts:
+    a, b = (
+        Series.from_record(
+            {name: row[f"{name}_{side}"] for name in _SERIES_FIELDS} | {"table": Kind.GAMES}
+        )
+        for side in "ab"
+    )
     ends = zip(row["first_deals"], row["last_deals"], strict=True)
     table = np.array(row["counts"], np.int64).reshape(TABLE_SHAPE)
     pair = PairedCounts(a, b, [range(first, last + 1) for first, last in ends], table)

@@ -10,6 +10,7 @@ from golfsim.deals.block import Block
 from golfsim.deals.decks import MAX_SEED, Deck
 from golfsim.game.position import Position
 from golfsim.game.rules import STOCK_SIZE, Variant
+from golfsim.game.scoring import Kind
 from golfsim.kernels.interrupt import check_interrupt
 from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.perfect import perfect
@@ -40,7 +41,7 @@ class FairOptimum(Player):
     """Never sees the stock order, and has the greatest chance of winning that this allows."""
 
     name = "fair-optimum"
-    table = "odds"
+    kind = Kind.ODDS
     speed = 0.5
     worker_memory = 4 * 10**9  # The worst deals under wrap; most need under half of it.
 

@@ -92,7 +92,7 @@ def wrapping(evidence: Evidence, readings: Sequence[str]) -> Iterator[Measuremen
 
 
 def _scored(evidence: Evidence) -> Iterator[Series]:
-    return (each for each in evidence.ladder(list(END_RULES)) if each.table == "games")
+    return (each for each in evidence.ladder(list(END_RULES)) if each.kind.has_scores)
 
 
 def round_target(evidence: Evidence, holes: int, scoring: str, under: int) -> Iterator[Measurement]:

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from numbers import Integral
 from os import PathLike
-from typing import TYPE_CHECKING, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from golfsim.deals.deal_list import chosen_deck
 from golfsim.deals.decks import Deck
-from golfsim.errors import InputError
+from golfsim.errors import InputError, Notify, warn
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
-from golfsim.notices import Notify, warn
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.research.replays.record import Replay, Step
@@ -18,10 +17,10 @@ from golfsim.solver.solve import solve
 
 if TYPE_CHECKING:
     from golfsim.analysis.results import Results
-    from golfsim.store.run import Ledger
+    from golfsim.store.run import Run
     from golfsim.store.series import Series
 
-Run: TypeAlias = "str | PathLike[str] | Results"
+Source: TypeAlias = "str | PathLike[str] | Results"
 DEFAULT_PLAYER = "tallest"
 
 
@@ -34,7 +33,7 @@ def replay(
     deck: str | None = None,
     seed: int | None = None,
     deals_file: str | PathLike[str] | None = None,
-    run: "Run | None" = None,
+    run: "Source | None" = None,
 ) -> Replay:
     """Play a numbered deal or a position, and mark each move that cost strokes.
 
@@ -47,7 +46,9 @@ def replay(
     """
     players = [] if player is None else [player]
     ends, draws = ([] if name is None else [name] for name in (rules, draw))
-    source, games = _choose(deal, players, ends, draws, deck, seed, deals_file, run, warn)
+    source, games = _choose(
+        deal, players, rules=ends, draw=draws, deck=deck, seed=seed, deals_file=deals_file, run=run
+    )
     if len(games) > 1:
         choices = "; ".join(f"{each.name} under {variant}" for each, variant in games)
         raise InputError(f"Name a player, rules and draw rule to choose one of: {choices}.")
@@ -55,6 +56,18 @@ def replay(
 
 
 def replay_each(
+    deal: int | Position, players: Sequence[str | Player] = (), **choices: Any
+) -> list[Replay]:
+    """`replay` for every combination of players and rules, or each that a run played.
+
+    >>> [game.variant.rules for game in replay_each(10, rules=["strict", "relaxed"])]
+    ['strict', 'wrap']
+    """
+    source, games = _choose(deal, players, **choices)
+    return [_play(deal, source, player, variant) for player, variant in games]
+
+
+def _choose(
     deal: int | Position,
     players: Sequence[str | Player] = (),
     *,
@@ -63,28 +76,8 @@ def replay_each(
     deck: str | None = None,
     seed: int | None = None,
     deals_file: str | PathLike[str] | None = None,
-    run: "Run | None" = None,
+    run: "Source | None" = None,
     notify: Notify = warn,
-) -> list[Replay]:
-    """`replay` for every combination of players and rules, or each that a run played.
-
-    >>> [game.variant.rules for game in replay_each(10, rules=["strict", "relaxed"])]
-    ['strict', 'wrap']
-    """
-    source, games = _choose(deal, players, rules, draw, deck, seed, deals_file, run, notify)
-    return [_play(deal, source, player, variant) for player, variant in games]
-
-
-def _choose(
-    deal: int | Position,
-    players: Sequence[str | Player],
-    rules: Sequence[str],
-    draw: Sequence[str],
-    deck: str | None,
-    seed: int | None,
-    deals_file: str | PathLike[str] | None,
-    run: "Run | None",
-    notify: Notify,
 ) -> tuple[Deck, list[tuple[Player, Variant]]]:
     """The deck, and who plays under which rules."""
     if not isinstance(deal, Integral | Position):
@@ -109,7 +102,7 @@ def _choose(
     return source, list(_games_of_run(stored, held, players, ends, draws, notify))
 
 
-def _opened(run: Run) -> tuple["Ledger", Sequence["Series"]]:
+def _opened(run: Source) -> tuple["Run", Sequence["Series"]]:
     """The stored run, and those of its series that are on offer."""
     from golfsim.store.folder_reader import open_run
 
@@ -119,11 +112,11 @@ def _opened(run: Run) -> tuple["Ledger", Sequence["Series"]]:
     first, *others = (run.source(series) for series in run.series)
     if any(other is not first for other in others):
         raise InputError("These results come from several runs. Give one, or `select` from one.")
-    return cast("Ledger", first), run.series
+    return first, run.series
 
 
 def _games_of_run(
-    run: "Ledger",
+    run: "Run",
     held: Sequence["Series"],
     players: Sequence[str | Player],
     ends: list[str],
@@ -135,13 +128,16 @@ def _games_of_run(
     from golfsim.store.reloading import is_plugin, stored_player
 
     by_name = {series.player: series for series in held}
+    identities = {series.player: series.identity for series in held}
     matching = [
         series
         for series in held
         if (not ends or series.rules in ends) and (not draws or series.draw in draws)
     ]
     for spec in players or dict.fromkeys(series.player for series in matching or held):
-        name = stored_name(spec, held) if isinstance(spec, str) else None
+        # A plug-in's place means the file as it is now, and not the run's copy.
+        is_name = isinstance(spec, str) and (spec in by_name or ":" not in spec)
+        name = stored_name(str(spec), identities) if is_name else None
         stored = by_name[name] if name else None
         if stored and name not in run.live_players and is_plugin(run, stored):
             notify(f"Running the code of the plug-in {stored.player!r}, as the run kept it.")

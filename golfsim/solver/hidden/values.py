@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from golfsim.game.rules import COLUMNS, DRAW, RANKS
 from golfsim.kernels.jit import inlined, kernel
 from golfsim.kernels.subsets import from_lane_without, members
-from golfsim.kernels.vector import load, mask_bits, splat, store
+from golfsim.kernels.vector import aligned_zeros, load, mask_bits, splat, store
 from golfsim.solver.hidden.pruning import Marks
 from golfsim.solver.hidden.states import (
     CHUNK,
@@ -67,25 +67,22 @@ def queue_lengths(rows: Rows, hands: Hands, marks: Marks) -> NDArray[np.int64]:
 
 def new_queues(lengths: NDArray[np.int64]) -> Queues:
     bounds = np.cumsum([0, *lengths])
-    values, packs = _aligned_zeros(bounds[-1] * PACK_HANDS), np.zeros(bounds[-1], np.uint16)
+    values, packs = (
+        aligned_zeros(bounds[-1] * PACK_HANDS, np.float32),
+        np.zeros(bounds[-1], np.uint16),
+    )
     return Queues(values, packs, bounds, bounds[:-1].copy(), bounds[:-1].copy())
 
 
 def new_workspace(hands: Hands) -> Workspace:
     slots = hands.packs + 1
     return Workspace(
-        options=_aligned_zeros((RANKS + 1) * slots * PACK_HANDS),
+        options=aligned_zeros((RANKS + 1) * slots * PACK_HANDS, np.float32),
         slots=np.zeros(slots, np.uint32),
         packs=np.zeros(slots, np.uint16),
         flags=np.zeros(slots + CHUNK, np.uint8),
         choices=np.zeros((len(hands.ranks), 3), np.uint32),
     )
-
-
-def _aligned_zeros(count: int) -> NDArray[np.float32]:
-    """Floats whose packs never straddle a cache line."""
-    padded = np.zeros(count + PACK_HANDS, np.float32)
-    return padded[-padded.ctypes.data // padded.itemsize % PACK_HANDS :][:count]
 
 
 @inlined

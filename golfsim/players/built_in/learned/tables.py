@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from golfsim.engines.view import pack_rules
 from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, RANKS, Variant
+from golfsim.kernels.vector import aligned_zeros
 from golfsim.players.built_in.learned.weights import (
     CHANNELS,
     HIDDEN,
     Weights,
-    aligned_zeros,
     laid_out,
     load_weights,
     wraps,

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.game.rules import ACE, KING, RANKS, STOCK_SIZE, Variant
+from golfsim.kernels.vector import aligned_zeros
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 
@@ -60,13 +61,6 @@ SHAPES = (
 def wraps(variant: Variant) -> bool:
     """Whether the ranks make a ring."""
     return variant.fits(ACE, on=KING)
-
-
-def aligned_zeros(size: int, dtype: Any) -> NDArray[Any]:
-    """A flat array that starts on a cache line, so that no vector load straddles two."""
-    padded = np.zeros(size + 64, dtype)
-    start = -padded.ctypes.data % 64 // padded.itemsize
-    return padded[start : start + size]
 
 
 def laid_out(weights: Weights, variant: Variant) -> Weights:

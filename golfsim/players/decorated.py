@@ -1,0 +1,72 @@
+"""A player made of decorated functions: its name, parameters, identity and recipe."""
+
+import inspect
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+from golfsim.errors import InputError
+from golfsim.players.player import Player
+from golfsim.plugins.function import PlayerFunction, format_parameters
+from golfsim.plugins.shipping import reduce_player, standalone_recipe
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class DecoratedPlayer(Player):
+    decorator: ClassVar[str]  # The name of what makes this kind of player.
+    parts: tuple[PlayerFunction, ...]
+    label: str | None = None
+    origin: tuple[str, dict[str, str]] | None = None  # The recipe, for a player from a file.
+    pinned: tuple[str, ...] = ()  # Each part's code identity, on a worker that has no source.
+
+    @property
+    def built_in(self) -> bool:
+        return all(part.version is not None for part in self.parts)
+
+    @property
+    def name(self) -> str:
+        return self.label or "+".join(part.name for part in self.parts)
+
+    @property
+    def code_identities(self) -> tuple[str, ...]:
+        return self.pinned or tuple(part.code_identity for part in self.parts)
+
+    @property
+    def identity(self) -> str:
+        pairs = zip(self.code_identities, self.parts, strict=True)
+        return "+".join(code + format_parameters(part.parameters) for code, part in pairs)
+
+    @property
+    def description(self) -> str:
+        return "\n\nTies: ".join(inspect.getdoc(part.function) or part.name for part in self.parts)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {name: value for part in self.parts for name, value in part.parameters.items()}
+
+    def named(self, name: str) -> Self:
+        """The same player under another name in results."""
+        if not name.strip() or not name.isprintable() or len(name) > 200:
+            raise InputError(f"A player's name is 1 to 200 printable characters, not {name!r}.")
+        return replace(self, label=name.strip())
+
+    def __call__(self, **parameters: Any) -> Self:
+        if not parameters:
+            return self
+        for name in parameters.keys() - self.parameters.keys():
+            max(self.parts, key=lambda part: len(part.defaults)).with_parameters({name: None})
+        parts = tuple(
+            part.with_parameters(
+                {name: parameters[name] for name in parameters if name in part.defaults}
+            )
+            for part in self.parts
+        )
+        label = self.label and self.label + format_parameters(parameters)
+        origin = self.origin and (self.origin[0] + format_parameters(parameters), self.origin[1])
+        return replace(self, parts=parts, label=label, origin=origin)
+
+    def recipe(self) -> tuple[str, dict[str, str]]:
+        text, files = self.origin or standalone_recipe(self.parts, self.decorator)
+        return (text if text == self.name else f"{self.name} = {text}"), files
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reduce_player(type(self), vars(self) | {"pinned": self.code_identities}, self.parts)

@@ -1,0 +1,37 @@
+"""The experiment file that a folder keeps, from which it can be run again."""
+
+from collections import defaultdict
+from typing import Any
+
+import tomli_w
+
+from golfsim.deals.decks import DECKS
+from golfsim.deals.ranges import difference
+from golfsim.store.run import Run
+
+EXPERIMENT = "experiment.toml"
+LISTED_DEALS = "deals.txt"
+
+
+def format_experiment(run: Run) -> bytes:
+    """An experiment that asks for everything that was ever asked of a run."""
+    rules = defaultdict(list)
+    for series, entry in run.entries.items():
+        counted_only = difference(entry.requested, entry.rows_requested)
+        for games, ranges in ((True, entry.rows_requested), (False, counted_only)):
+            for deals in ranges:
+                rules[entry.recipe, entry.sources, series.draw, deals, games].append(series.rules)
+    tables: list[dict[str, Any]] = [
+        {"player": recipe}
+        | ({"sources": sources} if sources else {})
+        | {"rules": ", ".join(names), "draw": draw}
+        | {"start": deals.start, "deals": len(deals), "games": games}
+        for (recipe, sources, draw, deals, games), names in rules.items()
+    ]
+    # What all agree on goes at the top, where a player that is added later takes it up too.
+    keys = ("deals", "start", "rules", "draw", "games")
+    shared = {key: tables[0][key] for key in keys if len({t[key] for t in tables}) == 1}
+    deck = {"deck": run.deck} if run.deck in DECKS else {"deals_file": LISTED_DEALS}
+    own = ({key: table[key] for key in table if key not in shared} for table in tables)
+    parts = [tomli_w.dumps(deck | {"seed": run.seed} | shared), *map(tomli_w.dumps, own)]
+    return "\n[[players]]\n".join(parts).encode()

@@ -13,8 +13,9 @@ import psutil
 from measure import is_quick, print_table
 
 from golfsim.deals.decks import deal
+from golfsim.game.cards import RANKS
 from golfsim.game.position import Position
-from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS, RANKS, Variant
+from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS, Variant
 from golfsim.kernels.interrupt import Interrupted
 from golfsim.solver.odds import odds
 

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.game.rules import ACE, COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, KING, STOCK_SIZE
+from golfsim.game.cards import ACE, KING
+from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, STOCK_SIZE
 from golfsim.kernels.jit import inlined, kernel
 from golfsim.kernels.vector import convert, load, select, splat, store
 from golfsim.players.built_in.learned.network import (

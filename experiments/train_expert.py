@@ -17,7 +17,8 @@ from optimisers import Muon, SharedAdam
 from self_play import DICE, learn_from
 
 from golfsim.deals.decks import Deck
-from golfsim.game.rules import RANKS, Variant
+from golfsim.game.cards import RANKS
+from golfsim.game.rules import Variant
 from golfsim.kernels.vector import aligned_zeros
 from golfsim.players.built_in.learned.tables import tables_with
 from golfsim.players.built_in.learned.weights import (

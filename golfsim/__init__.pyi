@@ -24,11 +24,14 @@ from .engines.view import view_of as view_of
 from .errors import InputError as InputError
 from .errors import InputNotice as InputNotice
 from .errors import PlayerError as PlayerError
+from .game.cards import ACE as ACE
+from .game.cards import JOKER as JOKER
+from .game.cards import KING as KING
 from .game.cards import Card as Card
+from .game.definitions import load_game as load_game
+from .game.games import Game as Game
 from .game.position import Position as Position
-from .game.rules import ACE as ACE
 from .game.rules import DRAW as DRAW
-from .game.rules import KING as KING
 from .game.rules import Variant as Variant
 from .players.contract import check_player as check_player
 from .players.heuristic import heuristic as heuristic

@@ -47,7 +47,9 @@ def summary_row(stored: Run, series: Series, confidence: float) -> dict[str, Any
         **mean_interval(STROKES, counts, confidence).columns("mean_strokes"),
         **median_interval(STROKES, counts, confidence).columns("median_strokes"),
         **{
-            TIER_COLUMNS[tier]: counts[strokes].sum() / deals if played else nan
+            TIER_COLUMNS[tier]: counts[strokes.start : strokes.stop].sum() / deals
+            if played
+            else nan
             for tier, strokes in TIERS.items()
         },
         "confidence": confidence,

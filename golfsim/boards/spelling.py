@@ -5,9 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golfsim.game.cards import RANK_LETTERS, SUITS, Card
+from golfsim.game.cards import ACE, KING, RANK_LETTERS, SUITS, Card
 from golfsim.game.drawing import SUIT_SYMBOLS
-from golfsim.game.rules import ACE, KING
 
 SPELLING_HELP = "Write cards like AS, 7h, 10D, TD or Q♠, or ranks alone."
 

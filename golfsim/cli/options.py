@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from golfsim.game.games import GOLF, Game
 from golfsim.game.rules import END_RULES, Variant
 from golfsim.text import split_list
 
@@ -29,6 +30,13 @@ def draw_option(default: str) -> Callable[..., Any]:
     return list_option("--draw", metavar="RULE", help=text)
 
 
+game_option = click.option(
+    "--game",
+    metavar="GAME",
+    help="A name from `golfsim games`, a size like 6x6, or a file like mine.toml.  [default: golf]",
+)
+
+
 def format_option(*formats: str) -> Callable[..., Any]:
     """`--format`, passed as `output_format`. The first is the default."""
     return click.option(
@@ -41,7 +49,8 @@ def format_option(*formats: str) -> Callable[..., Any]:
     )
 
 
-def variants(rules: list[str], draw: list[str]) -> list[Variant]:
-    """Every combination, once; strict and any where none was given."""
-    pairs = (Variant(end, rule) for end in rules or ["strict"] for rule in draw or ["any"])
+def variants(rules: list[str], draw: list[str], game: Game = GOLF) -> list[Variant]:
+    """Every combination, once; the game's own rules where none was given."""
+    own = Variant.of(game)
+    pairs = (Variant(end, how, game) for end in rules or [own.rules] for how in draw or [own.draw])
     return list(dict.fromkeys(pairs))

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from golfsim.deals.shuffle import LANES, player_keys
 from golfsim.game.cards import Card
+from golfsim.game.games import GOLF, Game
 from golfsim.game.position import Position
-from golfsim.game.rules import DECK_SIZE
 
 
 class Outcomes(NamedTuple):
@@ -18,6 +18,12 @@ class Outcomes(NamedTuple):
 
     strokes: NDArray[np.int8]
     stock_left: NDArray[np.int8]
+
+
+class Wins(NamedTuple):
+    """Whether each game of a block was won, where that is all that is known."""
+
+    won: NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,18 +38,21 @@ class Block:
     first: int
     count: int
     lanes: NDArray[np.int8]
+    game: Game = GOLF
 
     @classmethod
-    def from_ranks(cls, ranks: NDArray[np.int8], seed: int = 0, first: int = 1) -> Self:
-        """A block of the deals given as rows of 52 ranks."""
+    def from_ranks(
+        cls, ranks: NDArray[np.int8], seed: int = 0, first: int = 1, game: Game = GOLF
+    ) -> Self:
+        """A block of the deals given as rows of ranks, the whole pack in each."""
         padded = np.pad(ranks, ((0, -len(ranks) % LANES), (0, 0)), mode="edge")
-        lanes = padded.reshape(-1, LANES, DECK_SIZE).transpose(0, 2, 1)
-        return cls(seed, first, len(ranks), np.ascontiguousarray(lanes, dtype=np.int8))
+        lanes = padded.reshape(-1, LANES, len(game.pack)).transpose(0, 2, 1)
+        return cls(seed, first, len(ranks), np.ascontiguousarray(lanes, dtype=np.int8), game)
 
     @cached_property
     def ranks(self) -> NDArray[np.int8]:
-        """One row of 52 ranks for each deal, in deal order."""
-        return self.lanes.transpose(0, 2, 1).reshape(-1, DECK_SIZE)[: self.count].copy()
+        """A row for each deal: the ranks of the whole pack, in deal order."""
+        return self.lanes.transpose(0, 2, 1).reshape(-1, len(self.game.pack))[: self.count].copy()
 
     @cached_property
     def keys(self) -> NDArray[np.uint32]:
@@ -52,4 +61,4 @@ class Block:
 
     def position(self, index: int) -> Position:
         """The opening position, without suits, of the deal at an index of the block."""
-        return Position.from_deal([Card(rank) for rank in self.ranks[index].tolist()])
+        return Position.from_deal([Card(rank) for rank in self.ranks[index].tolist()], self.game)

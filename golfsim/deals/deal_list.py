@@ -18,6 +18,7 @@ from golfsim.deals.plain_deals import read_plain_deals, with_suits
 from golfsim.errors import InputError, Notify, warn
 from golfsim.files import read_text
 from golfsim.game.cards import PACK
+from golfsim.game.games import GOLF, Game
 from golfsim.game.rules import COLUMN_HEIGHT, DECK_SIZE
 
 MAX_LIST_BYTES = 500_000_000
@@ -57,13 +58,14 @@ def chosen_deck(
     seed: int | None,
     deals_file: str | PathLike[str] | None,
     notify: Notify = warn,
+    game: Game = GOLF,
 ) -> Deck:
     """The deck that a user's options name, where None is an option not given."""
     if deals_file is None:
-        return Deck("golfsim" if deck is None else str(deck).strip().lower(), seed or 0)
+        return Deck("golfsim" if deck is None else str(deck).strip().lower(), seed or 0, game=game)
     if deck not in (None, LISTED_DECK):
         raise InputError("A file of deals takes the place of a deck. Give one or the other.")
-    return Deck(LISTED_DECK, seed or 0, read_deal_list(deals_file, notify=notify))
+    return Deck(LISTED_DECK, seed or 0, read_deal_list(deals_file, notify=notify), game=game)
 
 
 def format_deal_list(listed: bytes, first: int = 1) -> str:

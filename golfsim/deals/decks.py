@@ -13,9 +13,9 @@ from golfsim.deals.block import Block
 from golfsim.deals.pysol import pysol_deal
 from golfsim.deals.shuffle import LANES, player_keys, shuffled_lanes
 from golfsim.errors import InputError, unknown_name
-from golfsim.game.cards import PACK, SUITS
+from golfsim.game.definitions import GameSpec, load_game
+from golfsim.game.games import GOLF, Game
 from golfsim.game.position import Position
-from golfsim.game.rules import DECK_SIZE
 
 DECKS = ("golfsim", "pysol")
 LISTED_DECK = "file"
@@ -28,13 +28,14 @@ class Deck:
     """Numbered deals, from 1.
 
     The seed picks the cards of the `golfsim` deck, and players' random streams on every deck.
-    The `file` deck is a user's own deals: `listed` holds 52 indexes into the pack for each.
+    The `file` deck is a user's own deals: `listed` holds the indexes of the whole pack for each.
     """
 
     name: str = "golfsim"
     seed: int = 0
     listed: bytes = field(default=b"", repr=False)
     skipped: int = 0  # Deals cut from the front of `listed`.
+    game: Game = GOLF
 
     def __post_init__(self) -> None:
         if self.name not in ((LISTED_DECK,) if self.listed else DECKS):
@@ -52,7 +53,7 @@ class Deck:
 
     @property
     def last_deal(self) -> int:
-        return self.skipped + len(self.listed) // DECK_SIZE or MAX_DEAL
+        return self.skipped + len(self.listed) // len(self.game.pack) or MAX_DEAL
 
     def cut_to(self, deals: range) -> Self:
         """The same deck without the other listed deals, which a cluster need not be sent."""
@@ -73,34 +74,37 @@ class Deck:
         """Consecutive deals, for kernels."""
         self.check_range(first, count)
         if self.name != "golfsim":
-            return Block.from_ranks(self.rows(first, count) // len(SUITS) + 1, self.seed, first)
-        lanes = shuffled_lanes(self.seed, first, groups=-(-count // LANES), as_ranks=True)
-        return Block(self.seed, first, count, lanes)
+            ranks = np.array([card.rank for card in self.game.pack], np.int8)
+            return Block.from_ranks(ranks[self.rows(first, count)], self.seed, first, self.game)
+        lanes = shuffled_lanes(self.seed, first, -(-count // LANES), as_ranks=True, game=self.game)
+        return Block(self.seed, first, count, lanes, self.game)
 
     def position(self, number: int) -> Position:
         """The opening position of one deal."""
-        return Position.from_deal([PACK[card] for card in self.rows(number, 1)[0]])
+        return Position.from_deal([self.game.pack[i] for i in self.rows(number, 1)[0]], self.game)
 
     def player_key(self, number: int) -> int:
         """The key of a player's random stream in one deal."""
         return int(player_keys(self.seed, number, groups=1)[0])
 
     def rows(self, first: int, count: int) -> NDArray[np.int8]:
-        """A row of 52 indexes into the pack for each of consecutive deals."""
+        """A row of indexes into the pack for each of consecutive deals."""
         self.check_range(first, count)
         if self.listed:
-            rows = np.frombuffer(self.listed, np.int8).reshape(-1, DECK_SIZE)
+            rows = np.frombuffer(self.listed, np.int8).reshape(-1, len(self.game.pack))
             return rows[first - 1 - self.skipped :][:count]
         if self.name == "pysol":
-            return np.array([pysol_deal(n) for n in range(first, first + count)], np.int8)
-        cards = shuffled_lanes(self.seed, first, groups=-(-count // LANES))
-        return cards.transpose(0, 2, 1).reshape(-1, DECK_SIZE)[:count]
+            return np.array(
+                [pysol_deal(n, self.game) for n in range(first, first + count)], np.int8
+            )
+        cards = shuffled_lanes(self.seed, first, groups=-(-count // LANES), game=self.game)
+        return cards.transpose(0, 2, 1).reshape(-1, len(self.game.pack))[:count]
 
 
-def deal(number: int, *, deck: str = "golfsim", seed: int = 0) -> Position:
+def deal(number: int, *, deck: str = "golfsim", seed: int = 0, game: GameSpec = None) -> Position:
     """The opening position of a numbered deal.
 
     >>> str(deal(10, deck="pysol").foundation)
     'QS'
     """
-    return Deck(deck, seed).position(number)
+    return Deck(deck, seed, game=load_game(game)).position(number)

@@ -3,29 +3,39 @@
 import random
 from collections.abc import Iterator
 
-from golfsim.game.rules import COLUMN_CARDS, COLUMNS, DECK_SIZE, RANKS
+from golfsim.game.cards import ACE_OF_SPADES, PACK, RANKS
+from golfsim.game.games import GOLF, Game
 
 _FIRST_MERSENNE_DEAL = 32000
 _CLUBS_SPADES_HEARTS_DIAMONDS = [4 * rank + suit for suit in (0, 3, 2, 1) for rank in range(RANKS)]
-_SIZES = range(DECK_SIZE, 1, -1)
 
 
-def _congruential_picks(state: int) -> Iterator[int]:
-    for size in _SIZES:
+def _congruential_picks(state: int, sizes: range) -> Iterator[int]:
+    for size in sizes:
         state = (214013 * state + 2531011) % 2**31
         yield (state >> 16) % size
 
 
-def pysol_deal(number: int) -> list[int]:
+def pysol_deal(number: int, game: Game = GOLF) -> list[int]:
     """Indexes into the pack, in deal order."""
+    layout, count = game.layout, len(game.pack)
+    cards = [
+        n * len(PACK) + card for n in range(game.decks) for card in _CLUBS_SPADES_HEARTS_DIAMONDS
+    ]
+    cards += range(len(cards), count)
+    sizes = range(count, 1, -1)
     if number < _FIRST_MERSENNE_DEAL:
-        cards, picks = list(range(DECK_SIZE)), _congruential_picks(number)
+        cards = sorted(cards) if count == len(PACK) else cards
+        picks = _congruential_picks(number, sizes)
     else:
         uniform = random.Random(number).random
-        cards = _CLUBS_SPADES_HEARTS_DIAMONDS.copy()
-        picks = (int(uniform() * size) for size in _SIZES)
-    for size, pick in zip(_SIZES, picks, strict=True):
+        picks = (int(uniform() * size) for size in sizes)
+    for size, pick in zip(sizes, picks, strict=True):
         cards[size - 1], cards[pick] = cards[pick], cards[size - 1]
     cards.reverse()
-    columns = [card for column in range(COLUMNS) for card in cards[column:COLUMN_CARDS:COLUMNS]]
-    return columns + cards[COLUMN_CARDS:]
+    if game.foundation == "ace" or layout.cards == count:
+        cards.remove(PACK.index(ACE_OF_SPADES))
+        cards.insert(game.stock_start - 1, PACK.index(ACE_OF_SPADES))
+    by_place = [(row, place) for place, size in enumerate(layout.sizes) for row in range(size)]
+    row_by_row = dict(zip(sorted(by_place), cards, strict=False))
+    return [row_by_row[each] for each in by_place] + cards[layout.cards :]

@@ -6,7 +6,8 @@ from operator import or_
 from typing import Any
 
 from golfsim.engines.view import random_number
-from golfsim.game.rules import ACE, COLUMN_HEIGHT, COLUMNS, KING, NO_CARD
+from golfsim.game.cards import ACE, KING, NO_CARD
+from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS
 from golfsim.tracer.symbols import NotVectorisable, Symbol, pick, select, symbol
 
 NOTHING_FITS = -1

@@ -17,14 +17,12 @@ from golfsim.deals.block import Block, Outcomes
 from golfsim.deals.shuffle import LANES
 from golfsim.engines.lane_view import NOTHING_FITS, LaneView
 from golfsim.engines.play import Play, play_of
+from golfsim.game.cards import ACE, KING, NO_CARD
 from golfsim.game.rules import (
-    ACE,
     COLUMN_CARDS,
     COLUMN_HEIGHT,
     COLUMNS,
     DECK_SIZE,
-    KING,
-    NO_CARD,
     STOCK_SIZE,
     Variant,
     neighbour,

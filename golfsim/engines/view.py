@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
+from golfsim.game.cards import ACE, KING, NO_CARD
 from golfsim.game.position import Position
-from golfsim.game.rules import ACE, COLUMNS, KING, NO_CARD, Variant, neighbour
+from golfsim.game.rules import COLUMNS, Variant, neighbour
 from golfsim.kernels.records import compiled_methods, portable
 
 RANDOM_RANGE = 2**15

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from golfsim.game.rules import ACE, KING
-
-RANK_LETTERS = "-A23456789TJQK"
+RANKS = 13
+NO_CARD, ACE, QUEEN, KING, JOKER = 0, 1, 12, 13, 14
+RANK_LETTERS = (*"-A23456789TJQK", "JK")
 SUITS = "CDHS"
 
 
 class Card(NamedTuple):
-    """A rank from 1 to 13 and a letter of `SUITS`, or no suit if a board gave only ranks."""
+    """A rank and a letter of `SUITS`. A joker has no suit, nor has a card given only by rank."""
 
     rank: int
     suit: str = ""
@@ -19,4 +19,5 @@ class Card(NamedTuple):
 
 
 PACK = tuple(Card(rank, suit) for rank in range(ACE, KING + 1) for suit in SUITS)
-"""AC AD AH AS 2C ... KS. Shuffles work on indexes into it."""
+"""One deck: AC AD AH AS 2C ... KS."""
+ACE_OF_SPADES = Card(ACE, "S")

@@ -2,22 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from operator import gt
 from typing import Any, Self
 
 from golfsim.errors import InputError
-from golfsim.game.cards import RANK_LETTERS, SUITS, Card
+from golfsim.game.cards import ACE, JOKER, KING, NO_CARD, RANK_LETTERS, SUITS, Card
 from golfsim.game.drawing import draw_html, draw_text
-from golfsim.game.rules import (
-    ACE,
-    COLUMN_CARDS,
-    COLUMN_HEIGHT,
-    COLUMNS,
-    DRAW,
-    KING,
-    STOCK_SIZE,
-    Variant,
-)
+from golfsim.game.games import GOLF, Game
+from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
 
 
@@ -25,26 +18,32 @@ from golfsim.game.scoring import Outcome
 class Position:
     """The cards at one moment of a game.
 
-    Each column runs from its buried card to its exposed one, and the stock is in draw order.
-    If `stock_order_known` is false, `stock` says only which cards are unseen.
+    `columns` has the cards of each place, from buried to exposed, face-down ones too. The stock is
+    in draw order; if `stock_order_known` is false, it says only which cards are there. A foundation
+    of rank 0 is empty: it takes any card if the game starts so, and otherwise awaits a draw.
     """
 
     columns: tuple[tuple[Card, ...], ...]
     foundation: Card
     stock: tuple[Card, ...]
     stock_order_known: bool = True
+    game: Game = field(default=GOLF, repr=False)
+    set_aside: tuple[Card, ...] = field(default=(), repr=False)  # Never dealt, and never seen.
 
     def __post_init__(self) -> None:
         # Kernels size their tables by these limits, so no position may exist outside them.
-        if len(self.columns) != COLUMNS or max(map(len, self.columns)) > COLUMN_HEIGHT:
-            raise InputError(f"A position has {COLUMNS} columns of at most {COLUMN_HEIGHT} cards.")
-        if len(self.stock) > STOCK_SIZE:
-            raise InputError(f"The stock has at most {STOCK_SIZE} cards, not {len(self.stock)}.")
-        for rank, count in Counter(card.rank for card in self.cards).items():
-            if not ACE <= rank <= KING:
+        game, sizes = self.game, self.game.layout.sizes
+        if len(self.columns) != len(sizes) or any(map(gt, map(len, self.columns), sizes)):
+            raise InputError(f"A position has {len(sizes)} columns of at most {max(sizes)} cards.")
+        most = game.stock + (self.foundation.rank == NO_CARD and game.foundation == "dealt")
+        if len(self.stock) > most:
+            raise InputError(f"The stock has at most {most} cards, not {len(self.stock)}.")
+        for rank, count in Counter(card.rank for card in (*self.cards, *self.set_aside)).items():
+            if rank not in game.ranks:
                 raise InputError(f"Ranks run from {ACE} (Ace) to {KING} (King); found {rank}.")
-            if count > len(SUITS):
-                raise InputError(f"A deck has four cards of rank {RANK_LETTERS[rank]}, not more.")
+            if count > (held := game.jokers if rank == JOKER else len(SUITS) * game.decks):
+                pack = "A deck has four" if held == len(SUITS) else f"The pack has {held}"
+                raise InputError(f"{pack} cards of rank {RANK_LETTERS[rank]}, not more.")
 
     def __str__(self) -> str:
         return draw_text(self)
@@ -56,24 +55,42 @@ class Position:
         printer.text(str(self))
 
     @classmethod
-    def from_deal(cls, cards: Sequence[Card]) -> Self:
-        """Lay out 52 cards given in deal order: each column, the foundation, then the stock."""
-        starts = range(0, COLUMN_CARDS, COLUMN_HEIGHT)
-        columns = tuple(tuple(cards[start : start + COLUMN_HEIGHT]) for start in starts)
-        return cls(columns, cards[COLUMN_CARDS], tuple(cards[COLUMN_CARDS + 1 :]))
+    def from_deal(cls, cards: Sequence[Card], game: Game = GOLF) -> Self:
+        """Lay out a pack given in deal order: each place, the foundation, then the stock."""
+        layout = game.layout
+        places = zip(layout.starts, layout.sizes, strict=True)
+        columns = tuple(tuple(cards[start : start + size]) for start, size in places)
+        foundation = Card(NO_CARD) if game.foundation == "none" else cards[layout.cards]
+        stock, rest = cards[game.stock_start : game.dealt], cards[game.dealt :]
+        return cls(columns, foundation, tuple(stock), game=game, set_aside=tuple(rest))
 
     @classmethod
     def from_ranks(
-        cls, columns: Iterable[Iterable[int]], foundation: int, stock: Iterable[int]
+        cls,
+        columns: Iterable[Iterable[int]],
+        foundation: int,
+        stock: Iterable[int],
+        game: Game = GOLF,
     ) -> Self:
         """A position without suits."""
         piles = tuple(tuple(Card(int(rank)) for rank in column) for column in columns)
-        return cls(piles, Card(int(foundation)), tuple(Card(int(rank)) for rank in stock))
+        return cls(
+            piles, Card(int(foundation)), tuple(Card(int(rank)) for rank in stock), game=game
+        )
 
     @property
     def cards(self) -> tuple[Card, ...]:
         """Every card still in view or in the stock, in deal order."""
-        return (*(card for column in self.columns for card in column), self.foundation, *self.stock)
+        top = () if self.foundation.rank == NO_CARD else (self.foundation,)
+        return (*(card for column in self.columns for card in column), *top, *self.stock)
+
+    @property
+    def unseen(self) -> tuple[Card, ...]:
+        """The cards that a fair player cannot see: the stock, face-down cards and any set aside."""
+        hidden = (
+            card for at, pile in enumerate(self.columns) for card in pile[: self.face_down(at)]
+        )
+        return (*self.stock, *hidden, *self.set_aside)
 
     @property
     def cards_left(self) -> int:
@@ -84,12 +101,30 @@ class Position:
         """The score of a game that ended here."""
         return Outcome(self.cards_left, len(self.stock))
 
+    def is_covered(self, place: int) -> bool:
+        """Whether a card of another place lies on this one."""
+        return any(self.columns[above] for above in self.game.layout.covered_by[place])
+
+    def face_down(self, place: int) -> int:
+        """How many of a place's cards, from the buried one up, are hidden."""
+        if not self.game.layout.face_down:
+            return 0
+        return max(len(self.columns[place]) - (not self.is_covered(place)), 0)
+
+    def height(self, place: int) -> int:
+        """A place's cards, and all that lie beneath them."""
+        own = len(self.columns[place])
+        return own and own + len(self.game.layout.beneath[place])
+
     def plays(self, variant: Variant) -> list[int]:
-        """The columns whose exposed card fits the foundation."""
+        """The places whose exposed card fits the foundation."""
+        on, starts_empty = self.foundation.rank, self.game.foundation == "none"
         return [
-            index
-            for index, column in enumerate(self.columns)
-            if column and variant.fits(column[-1].rank, on=self.foundation.rank)
+            place
+            for place, column in enumerate(self.columns)
+            if column
+            and (starts_empty if on == NO_CARD else variant.fits(column[-1].rank, on))
+            and not self.is_covered(place)
         ]
 
     def legal_moves(self, variant: Variant) -> list[int]:
@@ -110,5 +145,5 @@ class Position:
 
 
 def move_name(move: int) -> int | str:
-    """A move as commands and files write it: 1 to 7, or "draw"."""
+    """A move as commands and files write it: a place from 1, or "draw"."""
     return "draw" if move == DRAW else move + 1

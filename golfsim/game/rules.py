@@ -1,24 +1,24 @@
 """The rules of Golf, stated once. Every engine is handed a `Variant` and knows no rule by name.
 
-Ranks are 1 (Ace) to 13 (King), and 0 means no card. Columns are 0 to 6 in Python; commands and
-files number them 1 to 7.
+Ranks are 1 (Ace) to 13 (King), 14 is a joker, and 0 means no card. Python numbers places from 0;
+commands and files number them from 1.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
 
 from golfsim.errors import standard_name, unknown_name
+from golfsim.game.cards import ACE, JOKER, KING, QUEEN, RANKS
+from golfsim.game.cards import NO_CARD as NO_CARD  # Released plug-ins may import it from here.
+from golfsim.game.games import GOLF, Game
 
-COLUMNS = 7
-COLUMN_HEIGHT = 5
-COLUMN_CARDS = COLUMNS * COLUMN_HEIGHT
-STOCK_SIZE = 16
-DECK_SIZE = 52
-RANKS = 13
-NO_CARD, ACE, QUEEN, KING = 0, 1, 12, 13
+# Standard Golf's shape, for the code that serves it alone.
+COLUMNS, COLUMN_HEIGHT, COLUMN_CARDS = GOLF.layout.places, GOLF.layout.sizes[0], GOLF.layout.cards
+STOCK_SIZE, DECK_SIZE = GOLF.stock, len(GOLF.pack)
 
 DRAW = -1
-"""The move that turns a stock card. Every other move is a column."""
+"""The move that turns a stock card. Every other move is a place."""
 
 # Any other rank accepts its two neighbours.
 END_RULES: dict[str, dict[int, tuple[int, ...]]] = {
@@ -56,7 +56,7 @@ def draw_rule_name(name: str) -> str:
 
 @dataclass(frozen=True)
 class Variant:
-    """An end rule and a draw rule: all that differs between games called Golf.
+    """An end rule and a draw rule, for a game that is standard Golf unless another is given.
 
     >>> Variant("relaxed").fits(ACE, on=KING), Variant("strict").fits(QUEEN, on=KING)
     (True, False)
@@ -64,13 +64,24 @@ class Variant:
 
     rules: str = "strict"
     draw: str = "any"
+    game: Game = field(default=GOLF, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rules", end_rule_name(self.rules))
         object.__setattr__(self, "draw", draw_rule_name(self.draw))
 
+    @classmethod
+    def of(cls, game: Game, rules: str | None = None, draw: str | None = None) -> Self:
+        """A game under some rules: by default its own end rule, or else strict, and draw any."""
+        own = game.rules or cls.rules
+        return cls(own if rules is None else rules, cls.draw if draw is None else draw, game)
+
     def __str__(self) -> str:
-        return f"{self.rules} rules, draw {self.draw}"
+        return f"{self.game}, " * (self.game != GOLF) + f"{self.rules} rules, draw {self.draw}"
+
+    def __getstate__(self) -> dict[str, object]:
+        # A plug-in that holds a variant is identified by this, and the first release had no game.
+        return {name: value for name, value in vars(self).items() if value != GOLF}
 
     @property
     def must_play(self) -> bool:
@@ -79,13 +90,17 @@ class Variant:
 
     def fits(self, rank: int, on: int) -> bool:
         """Whether a card of `rank` may be played on a foundation of rank `on`."""
-        return rank in END_RULES[self.rules].get(on, (on - 1, on + 1))
+        return JOKER in (rank, on) or rank in END_RULES[self.rules].get(on, (on - 1, on + 1))
 
     @cached_property
     def accepts(self) -> tuple[int, ...]:
         """The end rule for kernels: bit r of `accepts[f]` says that rank r plays on rank f."""
-        ranks = range(ACE, KING + 1)
-        return (0, *(sum(1 << rank for rank in ranks if self.fits(rank, on)) for on in ranks))
+        ranks = self.game.ranks
+        on_nothing = sum(1 << rank for rank in ranks) * (self.game.foundation == "none")
+        return (
+            on_nothing,
+            *(sum(1 << rank for rank in ranks if self.fits(rank, on)) for on in ranks),
+        )
 
 
 VARIANTS = tuple(Variant(rules, draw) for draw in DRAW_RULES for rules in END_RULES)

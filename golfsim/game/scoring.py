@@ -3,14 +3,12 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from golfsim.game.rules import COLUMN_CARDS
-
 TIERS = {
     "hole-in-one": range(1),
     "birdie": range(1, 6),
     "par": range(6, 11),
     "bogey": range(11, 21),
-    "double bogey": range(21, COLUMN_CARDS + 1),
+    "double bogey": range(21, 128),
 }
 """The strokes in each tier. These are one guide's names; there is no standard."""
 
@@ -23,6 +21,7 @@ class Kind(StrEnum):
     """What a player's result on a deal is. Each value names the table that stores that kind."""
 
     GAMES = "games"  # An `Outcome`.
+    WINS = "wins"  # Win or loss alone.
     ODDS = "odds"  # The exact chance of a win.
 
     @property

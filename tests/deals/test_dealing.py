@@ -10,6 +10,7 @@ from scipy import stats
 
 from golfsim import InputError, deal
 from golfsim.deals.decks import MAX_DEAL, MAX_SEED, Deck
+from golfsim.game.games import GAMES, GOLF, Game
 
 WORD = 2**32
 DATA = Path(__file__).parents[1] / "data"
@@ -31,10 +32,11 @@ def words(seed, number, block, attempt=0):
     return philox((number % WORD, number // WORD, block, attempt), (seed % WORD, seed // WORD))
 
 
-def plain_digits(seed, number, attempt):
-    digits = [0] * 52
-    for index in range(12):
-        word, bases = words(seed, number, index // 4, attempt)[index % 4], range(index + 2, 53, 12)
+def plain_digits(seed, number, attempt, size=52):
+    digits, count = [0] * size, {52: 12, 53: 16, 54: 16, 104: 28, 108: 28}[size]
+    for index in range(count):
+        word = words(seed, number, index // 4, attempt)[index % 4]
+        bases = range(index + 2, size + 1, count)
         for base in bases:
             digits[base - 1], word = divmod(word * base, WORD)
         if word < WORD % prod(bases):
@@ -42,11 +44,11 @@ def plain_digits(seed, number, attempt):
     return digits
 
 
-def plain_shuffle(seed, number):
+def plain_shuffle(seed, number, size=52):
     attempt = 0
-    while (digits := plain_digits(seed, number, attempt)) is None:
+    while (digits := plain_digits(seed, number, attempt, size)) is None:
         attempt += 1
-    pack = list(range(52))
+    pack = list(range(size))
     return [pack.pop(digit) for digit in reversed(digits)][::-1]
 
 
@@ -65,6 +67,22 @@ def test_the_kernel_deals_as_its_twin_does_from_any_start(seed, first, count):
     assert (deck.block(first, count).ranks == rows // 4 + 1).all()
     assert deck.player_key(first) == words(seed, first, WORD - 1)[0]
     assert deck.block(first, count).keys[count - 1] == deck.player_key(first + count - 1)
+
+
+@pytest.mark.parametrize(("decks", "jokers"), [(1, 1), (1, 2), (2, 0), (2, 4)])
+def test_other_packs_are_dealt_as_their_twin_deals_them(decks, jokers):
+    game = Game("mine", GOLF.layout, 5, decks, jokers)
+    rows = [plain_shuffle(7, number, len(game.pack)) for number in range(5, 400)]
+    deck = Deck(seed=7, game=game)
+    assert deck.rows(5, len(rows)).tolist() == rows
+    assert deck.block(5, len(rows)).ranks.tolist() == [[game.pack[i].rank for i in r] for r in rows]
+
+
+def test_the_ace_of_spades_changes_places_with_the_foundations_card():
+    for number, row in enumerate(Deck(game=GAMES["black-hole"]).rows(1, 100).tolist(), 1):
+        cards = plain_shuffle(0, number)
+        cards[cards.index(3)], cards[51] = cards[51], 3
+        assert row == cards
 
 
 def test_a_biased_draw_is_made_again_without_disturbing_its_neighbours():

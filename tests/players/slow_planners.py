@@ -8,7 +8,8 @@ from itertools import combinations
 
 import numpy as np
 
-from golfsim.game.rules import ACE, DRAW, KING
+from golfsim.game.cards import ACE, KING
+from golfsim.game.rules import DRAW
 
 STROKE_COST = Fraction(1, 256)
 

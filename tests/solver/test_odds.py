@@ -17,9 +17,9 @@ from hypothesis import strategies as st
 
 from golfsim.deals.decks import deal
 from golfsim.errors import InputError
-from golfsim.game.cards import Card
+from golfsim.game.cards import ACE, KING, Card
 from golfsim.game.position import Position
-from golfsim.game.rules import ACE, COLUMNS, DRAW, KING, VARIANTS, Variant
+from golfsim.game.rules import COLUMNS, DRAW, VARIANTS, Variant
 from golfsim.kernels.interrupt import Interrupted, interruptible
 from golfsim.players.loading import load_player
 from golfsim.solver import odds as solver

@@ -7,7 +7,8 @@ the tip alone. Tips 1 to 7 come from guides; tip 8 and the second half of tip 5 
 from golfsim.engines import run_search
 from golfsim.engines.play import Play
 from golfsim.engines.view import RANDOM_RANGE
-from golfsim.game.rules import ACE, COLUMN_HEIGHT, COLUMNS, KING
+from golfsim.game.cards import ACE, KING
+from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS
 from golfsim.kernels.records import portable
 from golfsim.players.heuristic import built_in_heuristic
 

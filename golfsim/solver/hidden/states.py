@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.game.cards import NO_CARD, RANKS
 from golfsim.game.position import Position
-from golfsim.game.rules import COLUMNS, NO_CARD, RANKS, Variant
+from golfsim.game.rules import COLUMNS, Variant
 from golfsim.kernels.jit import inlined
 
 PACK_CARDS = 3

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.game.rules import COLUMNS, DRAW, RANKS
+from golfsim.game.cards import RANKS
+from golfsim.game.rules import COLUMNS, DRAW
 from golfsim.kernels.jit import inlined, kernel
 from golfsim.kernels.subsets import from_lane_without, members
 from golfsim.kernels.vector import aligned_zeros, load, mask_bits, splat, store

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.game.rules import ACE, COLUMNS, KING
+from golfsim.game.cards import ACE, KING
+from golfsim.game.rules import COLUMNS
 from golfsim.kernels.jit import inlined
 from golfsim.kernels.lookup import TABLE_SIZE, lookup
 from golfsim.kernels.subsets import count_bits

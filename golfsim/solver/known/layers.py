@@ -11,7 +11,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, RANKS
+from golfsim.game.cards import RANKS
+from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS
 from golfsim.kernels.jit import inlined
 from golfsim.kernels.vector import convert, load, mask_bits, select, splat, store
 

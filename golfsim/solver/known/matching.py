@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.game.rules import ACE, COLUMN_HEIGHT, COLUMNS, KING, QUEEN, RANKS
+from golfsim.game.cards import ACE, KING, QUEEN, RANKS
+from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS
 from golfsim.kernels.jit import inlined
 from golfsim.kernels.lookup import TABLE_SIZE, lookup
 from golfsim.kernels.vector import convert, load, splat, store

@@ -7,7 +7,8 @@ fewer strokes first and then more stock left.
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.game.rules import ACE, COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, KING, RANKS
+from golfsim.game.cards import ACE, KING, RANKS
+from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS
 from golfsim.kernels.jit import inlined, kernel
 
 _HEIGHTS = COLUMN_HEIGHT + 1

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.game.rules import COLUMN_CARDS, COLUMNS, RANKS, STOCK_SIZE
+from golfsim.game.cards import RANKS
+from golfsim.game.rules import COLUMN_CARDS, COLUMNS, STOCK_SIZE
 from golfsim.kernels.jit import inlined, kernel
 from golfsim.kernels.lookup import TABLE_SIZE, lookup
 from golfsim.kernels.vector import load, select, splat, store

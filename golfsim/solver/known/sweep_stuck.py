@@ -9,7 +9,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, RANKS, STOCK_SIZE
+from golfsim.game.cards import RANKS
+from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, STOCK_SIZE
 from golfsim.kernels.jit import inlined, kernel
 from golfsim.kernels.vector import load, select, splat, store
 from golfsim.solver.known.layers import (

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.game.rules import KING, Variant
+from golfsim.game.cards import KING
+from golfsim.game.rules import Variant
 from golfsim.kernels.jit import inlined, kernel
 from golfsim.players.built_in.learned.network import entry, final_value, total
 from golfsim.players.built_in.learned.stops import best_stop, find_stops, stop_heights

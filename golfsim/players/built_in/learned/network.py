@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.game.rules import ACE, COLUMNS, KING, RANKS
+from golfsim.game.cards import ACE, KING, RANKS
+from golfsim.game.rules import COLUMNS
 from golfsim.kernels.jit import inlined, kernel
 from golfsim.kernels.vector import convert, lane, load, splat, store
 from golfsim.players.built_in.learned.tables import HEIGHTS, UNITS, Tables

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.engines.view import pack_rules
-from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, RANKS, Variant
+from golfsim.game.cards import RANKS
+from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, Variant
 from golfsim.kernels.vector import aligned_zeros
 from golfsim.players.built_in.learned.weights import (
     CHANNELS,

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.game.rules import ACE, KING, RANKS, STOCK_SIZE, Variant
+from golfsim.game.cards import ACE, KING, RANKS
+from golfsim.game.rules import STOCK_SIZE, Variant
 from golfsim.kernels.vector import aligned_zeros
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")

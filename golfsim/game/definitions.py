@@ -1,0 +1,127 @@
+"""A game as text names it and as files define it: `tripeaks`, `6x6` or `mine.toml`."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from golfsim.errors import InputError, unknown_name
+from golfsim.files import read_text
+from golfsim.game.games import GAMES, GOLF, Game
+from golfsim.game.layout import Layout
+from golfsim.game.rules import end_rule_name
+
+GameSpec: TypeAlias = str | PathLike[str] | Game | None
+
+MAX_GAME_BYTES = 65_536
+_KEYS: dict[str, tuple[Any, str]] = {
+    "name": (str, "text, in quotes"),
+    "columns": (int | list, "a count like 7, or each column's height like [5, 4, 3]"),
+    "height": (int, "a whole number"),
+    "covered_by": (list, "a list for each slot of those that lie on it, like [[2, 3], [], []]"),
+    "face_down": (bool, "true or false"),
+    "decks": (int, "a whole number"),
+    "jokers": (int, "a whole number"),
+    "foundation": (str, '"dealt", "ace" or "none"'),
+    "stock": (int, "a whole number"),
+    "rules": (str, 'an end rule, like "wrap"'),
+}
+
+
+def load_game(spec: GameSpec, base: Path | None = None) -> Game:
+    """The game of a name, a size such as `6x6`, or a TOML file, relative to `base` or to here.
+
+    >>> load_game("tripeaks").layout.cards, load_game("6x6").stock
+    (28, 15)
+    """
+    if spec is None or isinstance(spec, Game):
+        return spec or GOLF
+    text = str(spec).strip()
+    if isinstance(spec, PathLike) or text.lower().endswith(".toml"):
+        return _read_game((base or Path()) / Path(text).expanduser())
+    if size := re.fullmatch(r"(\d{1,6}) ?[xX×] ?(\d{1,6})", text):
+        columns, height = map(int, size.groups())
+        game = game_of({"name": f"{columns}x{height}", "columns": columns, "height": height})
+        return GOLF if game == GOLF else game
+    for name, game in GAMES.items():
+        if name.replace("-", "") == re.sub(r"[-_ ]", "", text.lower()):
+            return game
+    error = unknown_name("game", spec, GAMES)
+    raise InputError(f"{error} Or give a size like 6x6, or a file like mine.toml.")
+
+
+def definition_of(game: Game) -> dict[str, Any]:
+    """All that `game_of` needs to make a game again."""
+    layout = game.layout
+    covers = [[place + 1 for place in above] for above in layout.covered_by]
+    return {
+        "name": game.name,
+        **({"covered_by": covers} if layout.overlaps else {"columns": list(layout.sizes)}),
+        "face_down": layout.face_down,
+        **{key: getattr(game, key) for key in ("decks", "jokers", "foundation", "stock")},
+        **({"rules": game.rules} if game.rules else {}),
+    }
+
+
+def game_of(definition: Mapping[str, Any]) -> Game:
+    """The game with the keys of a game file. By default the stock is the rest of the pack."""
+    given = {key.replace("-", "_"): value for key, value in definition.items()}
+    for key, value in given.items():
+        if key not in _KEYS:
+            raise unknown_name("key", key, _KEYS)
+        kind = _KEYS[key][0]
+        if not isinstance(value, kind) or isinstance(value, bool) != (kind is bool):
+            raise _wrong_value(key, value)
+    name = given.get("name", "").strip()
+    if not name.isprintable() or not 1 <= len(name) <= 60:
+        raise InputError(f"A game's name is 1 to 60 printable characters, not {name!r}.")
+    game = Game(
+        name,
+        replace(_layout(given), face_down=given.get("face_down", False)),
+        rules=end_rule_name(given["rules"]) if "rules" in given else None,
+        stock=given.get("stock", 0),
+        **{key: given[key] for key in ("decks", "jokers", "foundation") if key in given},
+    )
+    if "stock" not in given:
+        game = replace(game, stock=len(game.pack) - game.dealt)
+    if GAMES.get(name, game) != game:
+        raise InputError(f'{name!r} is a built-in game, and this one differs. Add name = "mine".')
+    return game
+
+
+def _read_game(path: Path) -> Game:
+    text = read_text(path, "game file", MAX_GAME_BYTES)
+    try:
+        return game_of({"name": path.stem} | tomllib.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _layout(given: Mapping[str, Any]) -> Layout:
+    keys = given.keys() & {"columns", "height", "covered_by"}
+    if keys == {"columns", "height"} and isinstance(given["columns"], int):
+        return Layout.columns(given["columns"], given["height"])
+    if keys == {"columns"} and isinstance(given["columns"], list):
+        sizes = _numbers("columns", given["columns"])
+        return Layout(sizes, ((),) * len(sizes))
+    if keys == {"covered_by"}:
+        above = (sorted(set(_numbers("covered_by", each))) for each in given["covered_by"])
+        covers = tuple(tuple(slot - 1 for slot in slots) for slots in above)
+        return Layout((1,) * len(covers), covers)
+    raise InputError(
+        "Give the layout in one way: columns = 7 and height = 5; or each column's height, as in "
+        "columns = [5, 4, 3]; or covered_by, for cards that overlap."
+    )
+
+
+def _numbers(key: str, values: Any) -> tuple[int, ...]:
+    if not isinstance(values, list) or any(type(each) is not int for each in values):
+        raise _wrong_value(key, values)
+    return tuple(values)
+
+
+def _wrong_value(key: str, value: object) -> InputError:
+    return InputError(f"{key} must be {_KEYS[key][1]}, not {value!r}.")

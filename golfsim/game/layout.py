@@ -1,0 +1,92 @@
+"""The shape of a tableau: where its cards lie, and what covers what."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from itertools import accumulate
+from typing import Self
+
+from golfsim.errors import InputError
+
+MAX_PLACES = 60
+MAX_COLUMN_HEIGHT = 13
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Places, numbered from 0. Either all are columns, or all are slots of one card that overlap.
+
+    A place's last card can be played once every place that it is `covered_by` is empty. With
+    `face_down`, a card is hidden for as long as any other lies on it.
+    """
+
+    sizes: tuple[int, ...]  # The cards dealt to each place.
+    covered_by: tuple[tuple[int, ...], ...]
+    face_down: bool = False
+
+    def __post_init__(self) -> None:
+        _check_places(self.places)
+        if not 1 <= min(self.sizes) <= max(self.sizes) <= MAX_COLUMN_HEIGHT:
+            raise InputError(
+                f"A column holds from 1 to {MAX_COLUMN_HEIGHT} cards. Change its height."
+            )
+        if len(self.covered_by) != self.places or (self.overlaps and max(self.sizes) > 1):
+            raise InputError("Give either columns, or slots of one card and what covers each.")
+        for place, above in enumerate(self.covered_by):
+            if strays := [each + 1 for each in above if not 0 <= each < self.places]:
+                raise InputError(
+                    f"Slot {place + 1} is covered by slot {strays[0]}, and the slots run from 1 "
+                    f"to {self.places}. Correct that number."
+                )
+        try:
+            TopologicalSorter(dict(enumerate(self.covered_by))).prepare()
+        except CycleError as error:
+            ring = [str(place + 1) for place in error.args[1]]
+            raise InputError(
+                f"Slot {ring[0]} covers itself ({' covers '.join(ring)}), so it could never be "
+                "played. Take one of those out."
+            ) from None
+
+    @classmethod
+    def columns(cls, count: int, height: int) -> Self:
+        _check_places(count)
+        return cls((height,) * count, ((),) * count)
+
+    @classmethod
+    def peaks(cls, steps: list[int], exposed: int, face_down: bool = False) -> Self:
+        """Slot i lies under slots i + s and i + s + 1, for each s of `steps`; then a free row."""
+        covered = tuple((slot + step, slot + step + 1) for slot, step in enumerate(steps))
+        return cls((1,) * (len(steps) + exposed), covered + ((),) * exposed, face_down)
+
+    @property
+    def places(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def cards(self) -> int:
+        return sum(self.sizes)
+
+    @cached_property
+    def overlaps(self) -> bool:
+        """Whether the places are slots."""
+        return any(self.covered_by)
+
+    @cached_property
+    def starts(self) -> tuple[int, ...]:
+        """Where each place's cards start in a deal, buried card first."""
+        return tuple(accumulate(self.sizes[:-1], initial=0))
+
+    @cached_property
+    def beneath(self) -> tuple[frozenset[int], ...]:
+        """The other places that each covers, directly or not."""
+        below: list[set[int]] = [set() for _ in self.sizes]
+        exposed_first = list(TopologicalSorter(dict(enumerate(self.covered_by))).static_order())
+        for place in reversed(exposed_first):
+            for above in self.covered_by[place]:
+                below[above] |= {place, *below[place]}
+        return tuple(map(frozenset, below))
+
+
+def _check_places(count: int) -> None:
+    if not 1 <= count <= MAX_PLACES:
+        raise InputError(f"A layout has from 1 to {MAX_PLACES} columns or slots, not {count:,}.")

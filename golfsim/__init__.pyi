@@ -1,4 +1,5 @@
 # The public API. `__init__.py` reads this list, and imports each name on first use.
+from .analysis.by_feature import win_rate_by as win_rate_by
 from .analysis.comparison import Comparison as Comparison
 from .analysis.comparison import compare as compare
 from .analysis.matches import MatchOdds as MatchOdds
@@ -34,6 +35,7 @@ from .game.position import Position as Position
 from .game.rules import DRAW as DRAW
 from .game.rules import Variant as Variant
 from .players.contract import check_player as check_player
+from .players.evaluator import evaluator as evaluator
 from .players.heuristic import heuristic as heuristic
 from .players.listing import list_players as list_players
 from .players.loading import load_player as load_player
@@ -41,17 +43,28 @@ from .players.planner import planner as planner
 from .players.player import Player as Player
 from .plots.convergence import plot_convergence as plot_convergence
 from .plots.differences import plot_differences as plot_differences
+from .plots.features import plot_win_rate_by as plot_win_rate_by
 from .plots.figures import save_plot as save_plot
 from .plots.scores import plot_cumulative as plot_cumulative
 from .plots.scores import plot_distribution as plot_distribution
 from .plots.scores import plot_round_totals as plot_round_totals
+from .plots.sweeps import plot_sweep as plot_sweep
 from .plots.win_rates import plot_win_rates as plot_win_rates
 from .research.claims.findings import Finding as Finding
 from .research.claims.judging import claims as claims
 from .research.confirm import confirm as confirm
+from .research.explaining.explain import explain as explain
+from .research.explaining.explanation import Explanation as Explanation
+from .research.features import deal_features as deal_features
+from .research.features import deal_ranks as deal_ranks
+from .research.grading import grade as grade
+from .research.moves import move_batches as move_batches
+from .research.moves import moves as moves
 from .research.replays.record import Replay as Replay
 from .research.replays.replay import replay as replay
 from .research.scorecard import scorecard as scorecard
+from .research.tuning.result import Tuning as Tuning
+from .research.tuning.tune import tune as tune
 from .solver.odds import Odds as Odds
 from .solver.odds import odds as odds
 from .solver.solve import Solution as Solution

@@ -15,7 +15,7 @@ from golfsim.version import __version__
 # Each is the `command` of the module of that name, in the order that help lists them.
 COMMANDS = (
     "run", "report", "compare", "plot", "rounds", "claims", "merge",
-    "players", "deal", "solve", "odds", "replay",
+    "players", "tune", "explain", "games", "deal", "grade", "solve", "odds", "replay",
 )  # fmt: skip
 INTERRUPTED = 130
 

@@ -9,4 +9,5 @@ BUILT_IN = {
     "master": "master",
     "fair-optimum": "fair_optimum",
     "perfect": "perfect",
+    "winnable": "winnable",
 }

@@ -25,7 +25,7 @@ class Solution(NamedTuple):
         return Outcome(self.strokes, self.stock_left)
 
 
-def solve(position: Position, rules: str = "strict", draw: str = "any") -> Solution:
+def solve(position: Position, rules: str | None = None, draw: str = "any") -> Solution:
     """The fewest strokes, on a win the most stock left, and a line that achieves them.
 
     This is clairvoyant play: it looks at the order of the stock.
@@ -34,9 +34,9 @@ def solve(position: Position, rules: str = "strict", draw: str = "any") -> Solut
     >>> solve(deal(2, deck="pysol"), rules="dead-ends").outcome
     Outcome(strokes=0, stock_left=0)
     """
-    variant = Variant(rules, draw)
     if not isinstance(position, Position):
         raise InputError(f"Give a position, from `deal` or `read_board`, not {position!r}.")
+    variant = Variant.of(position.game, rules, draw)
     if not position.stock_order_known:
         raise InputError(
             "Perfect play needs the order of the stock, and this board does not give it. "
@@ -57,3 +57,13 @@ def solve(position: Position, rules: str = "strict", draw: str = "any") -> Solut
     if strokes:  # A lost game goes on until the stock is empty.
         moves, stock_left = moves + [DRAW] * stock_left, 0
     return Solution(strokes, stock_left, tuple(moves), variant.rules, variant.draw)
+
+
+def is_winnable(position: Position, variant: Variant) -> bool:
+    """Whether any line wins, with every card known.
+
+    >>> from golfsim.deals.decks import deal
+    >>> is_winnable(deal(2, deck="pysol"), Variant("dead-ends"))
+    True
+    """
+    return solve(position, variant.rules, variant.draw).outcome.won

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable, Mapping
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from golfsim.analysis.results import Results
@@ -12,7 +11,9 @@ from golfsim.execution.precision import run_to_precision
 from golfsim.execution.runner import Runner, open_store, running
 from golfsim.execution.threads import threads
 from golfsim.experiments.experiment import Experiment, Request, load_experiment
-from golfsim.experiments.settings import RUN_KEYS
+from golfsim.experiments.settings import RUN_KEYS, SECOND_NAMES
+from golfsim.files import user_path
+from golfsim.game.definitions import GameSpec
 from golfsim.players.player import Player
 from golfsim.store.folder_reader import FolderRun, folder_paths
 from golfsim.store.merging import check_mergeable, lost_in_merge, merge_into
@@ -30,6 +31,7 @@ log = logging.getLogger("golfsim")
 def run(
     experiment: PathName | None = None,
     *,
+    game: GameSpec = None,
     deals: Count | None = None,
     start: Count | None = None,
     seed: int | None = None,
@@ -39,6 +41,7 @@ def run(
     draw: str | Iterable[str] | None = None,
     players: Entrant | Iterable[Entrant] | None = None,
     player: Entrant | Iterable[Entrant] | None = None,
+    rows: bool | None = None,
     games: bool | None = None,
     precision: float | str | None = None,
     baseline: str | Player | None = None,
@@ -50,16 +53,16 @@ def run(
     """Play every combination of player, end rule and draw rule on the same deals.
 
     The arguments are those of `golfsim run`, and override the `experiment` file if there is one.
-    With neither, `tallest` plays a million deals under all four end rules. Results stay in
-    memory unless `out` names a folder, where only what is missing gets played. `games=False`
-    keeps counts alone. `scheduler` is a Dask address or `Client`. `player` is `players`, spelt
-    as in the command and every other function.
+    With neither, `tallest` plays a million deals of Golf under all four end rules; another
+    `game` is played under its own. Results stay in memory unless `out` names a folder, where only
+    what is missing gets played. `rows=False` keeps counts alone. `scheduler` is a Dask address or
+    `Client`. `player` is another name for `players`, and `games` for `rows`.
 
     >>> results = run(deals="10k", rules="strict, wrap", players=["first", "tallest"])
     >>> len(results.stored.series)
     4
     """
-    given = {name: value for name, value in locals().items() if name in (*RUN_KEYS, "player")}
+    given = {name: value for name, value in locals().items() if name in (*RUN_KEYS, *SECOND_NAMES)}
     return run_experiment(load_experiment(experiment, given), progress)
 
 
@@ -91,8 +94,8 @@ def merge(
     runs = [FolderRun.read(path, is_thorough=True) for path in folder_paths(folders)]
     check_mergeable(runs)
     series = [each for source in runs for each in source.series]
-    target = None if out is None else Path(out).expanduser()
-    with open_store(target, runs[0].deck, runs[0].seed, series) as store:
+    target = None if out is None else user_path(out)
+    with open_store(target, Run(runs[0].deck, runs[0].seed, game=runs[0].game), series) as store:
         for source in runs:
             source.report_problems("That folder is left as it is.")
         merge_into(store, runs)

@@ -2,7 +2,10 @@
 
 import os
 import re
+import sys
+import time
 from contextlib import suppress
+from os import PathLike
 from pathlib import Path
 
 from golfsim.errors import InputError
@@ -11,6 +14,25 @@ PARTIAL_PREFIX = ".partial"
 _ENCODINGS = (
     "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252",
 )  # fmt: skip
+_RENAME_WAITS = (0.01, 0.03, 0.1, 0.3, 1, 3) if sys.platform == "win32" else ()
+
+
+def user_path(name: str | PathLike[str]) -> Path:
+    """A path as a user gave it, with `~` for a home folder."""
+    if not isinstance(name, str | PathLike) or "\0" in str(name):
+        raise InputError(f"{name!r} is not a path. Give the name of a file or folder.")
+    try:
+        path = Path(name).expanduser()
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.stat()
+    except RuntimeError:
+        raise InputError(
+            f"Cannot find the home folder that {name} starts with. Write ~/ for your own, "
+            "or give the whole path."
+        ) from None
+    except OSError as error:  # Even `exists` would raise this, as for too long a name.
+        raise InputError(f"Cannot use {name}: {error.strerror}. Check the path.") from None
+    return path
 
 
 def decode(data: bytes, source: str) -> str:
@@ -51,10 +73,20 @@ def write_whole(path: Path, data: bytes, scratch: Path | None = None) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        _rename(partial, path)
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _rename(source: Path, target: Path) -> None:
+    """Windows refuses while a virus scanner, a sync tool or a reader has either file open."""
+    for seconds in _RENAME_WAITS:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(seconds)
+    source.replace(target)
 
 
 def save(path: Path, data: bytes) -> None:

@@ -7,12 +7,13 @@ from typing import Any
 import click
 
 from golfsim.cli.board_options import print_notice
-from golfsim.cli.options import draw_option, format_option, list_option, rules_option
+from golfsim.cli.options import draw_option, format_option, game_option, list_option, rules_option
 from golfsim.cli.tables import FORMATS, print_summary
 
 
 @click.command("run", short_help="Play many deals and store the results.")
 @click.argument("experiment", required=False)
+@game_option
 @click.option(
     "--deals",
     metavar="COUNT",
@@ -24,7 +25,7 @@ from golfsim.cli.tables import FORMATS, print_summary
     "--deck", metavar="DECK", help="golfsim, or pysol for PySolFC's deals.  [default: golfsim]"
 )
 @click.option("--deals-file", metavar="FILE", help="Play your own deals, one on each line.")
-@rules_option("all four")
+@rules_option("all four, or the game's own")
 @draw_option("any")
 @list_option(
     "--player",
@@ -34,9 +35,11 @@ from golfsim.cli.tables import FORMATS, print_summary
     "repeats.  [default: tallest]",
 )
 @click.option(
+    "--rows/--no-rows",
     "--games/--no-games",
+    "rows",
     default=None,
-    help="Keep a row for each game, or only counts.  [default: games]",
+    help="Keep a row for each game, or only counts.  [default: rows]",
 )
 @click.option(
     "--precision",
@@ -67,6 +70,7 @@ def command(experiment: str | None, output_format: str, **flags: Any) -> None:
     \b
     Examples:
       golfsim run --deals 10M --rules strict,wrap --player first,tallest
+      golfsim run --game tripeaks --player random,tallest
       golfsim run --player mine.py:name --precision 0.05% --out results/mine
     """
     from golfsim.api import run_experiment

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from golfsim.deals.block import Block
 from golfsim.errors import PlayerError
+from golfsim.execution.counting import Tally
 from golfsim.execution.tasks import Job, Task, power_of_two
 from golfsim.kernels.interrupt import check_interrupt
 from golfsim.store.chunks import Checksum, Chunk
 from golfsim.store.rows import RowsWriter
 from golfsim.store.series import Series
-from golfsim.store.tally import Tally
 
 _LARGEST_BLOCK = 2**14  # Its cards stay in the processor's cache.
 _BLOCK_SECONDS = 0.25
@@ -34,7 +34,7 @@ class _Recorder:
     def __init__(self, task: Task, job: Job) -> None:
         self._deals, self._series = task.deals, job.series
         self._play = job.player.engine(job.series.variant).play
-        self._tally = Tally() if job.series.kind.is_counted else None
+        self._tally = Tally(job.series) if job.series.kind.is_counted else None
         self._rows = None
         if job.keeps_rows:
             self._rows = RowsWriter(
@@ -48,16 +48,16 @@ class _Recorder:
             raise PlayerFailed(str(error), self._series.player) from error
         if any(len(column) != block.count for column in results):
             raise self._failure("it did not give one result for each deal")
-        if self._tally:
-            self._tally.add(results)
+        try:
+            if self._tally:
+                self._tally.add(results)
+        except ValueError as error:
+            raise self._failure(str(error)) from None
         if self._rows:
             self._rows.add(results._asdict())
 
     def finish(self) -> Played:
-        try:
-            counts = self._tally.counts() if self._tally else ()
-        except ValueError as error:
-            raise self._failure(str(error)) from None
+        counts = self._tally.counts() if self._tally else ()
         rows = self._rows.finish() if self._rows else None
         chunk = Chunk(self._deals, counts, Checksum.of(rows) if rows else None)
         return Played(self._series, chunk, rows)

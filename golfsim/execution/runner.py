@@ -99,7 +99,7 @@ class Runner:
             place = "disk space" if self.store.folder else "memory"
             raise InputError(
                 f"The per-game rows would need up to {wanted / 1e9:,.2f} GB of {place}, and "
-                f"{free / 1e9:,.2f} GB is free. Use --no-games (games=False), or fewer deals."
+                f"{free / 1e9:,.2f} GB is free. Use --no-rows (--no-games), or fewer deals."
             )
 
     def _play(self, needs: Needs) -> None:
@@ -125,10 +125,9 @@ class Runner:
         self.say(f"{status}, in {seconds:.1f} s.")
 
 
-def open_store(
-    out: Path | None, deck: str, seed: int, series: list[Series]
-) -> AbstractContextManager[Run]:
-    return writing(out, deck, seed, series) if out else nullcontext(Run(deck, seed))
+def open_store(out: Path | None, empty: Run, series: list[Series]) -> AbstractContextManager[Run]:
+    """An empty run itself, or a folder for the same deals."""
+    return writing(out, empty, series) if out else nullcontext(empty)
 
 
 @contextmanager
@@ -140,7 +139,7 @@ def running(experiment: Experiment, progress: bool) -> Iterator[Runner]:
     scheduler = experiment.scheduler
     with (
         threads(experiment.workers) if scheduler is None else cluster(scheduler) as workers,
-        open_store(experiment.out, deck.identity, deck.seed, series) as store,
+        open_store(experiment.out, Run(deck.identity, deck.seed, game=deck.game), series) as store,
     ):
         runner = Runner(store, deck, workers, progress)
         for (path, reason), names in paths.items():

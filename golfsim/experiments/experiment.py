@@ -21,17 +21,19 @@ from golfsim.experiments.settings import (
     Settings,
     checked,
 )
+from golfsim.files import user_path
+from golfsim.game.definitions import load_game
 from golfsim.game.rules import END_RULES, Variant
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.players.spec import PlayerSpec
-from golfsim.store.chunks import ends, short_hash
+from golfsim.store.chunks import ends, game_mark, short_hash
 from golfsim.store.manifest import read_manifest
 from golfsim.store.rerun import EXPERIMENT
 from golfsim.store.series import Series
 
 RESULTS = Path("results")
-_DEFAULTS = {"start": 1, "rules": list(END_RULES), "draw": ["any"], "games": True}
+_DEFAULTS = {"start": 1, "draw": ["any"], "rows": True}
 _DEFAULT_DEALS, _DEFAULT_SECONDS = 10**6, 30
 _PYTHON_SPEED = 2_000
 
@@ -43,7 +45,7 @@ class Request:
     player: Player
     variant: Variant
     deals: range
-    games: bool
+    rows: bool
 
     @cached_property
     def series(self) -> Series:
@@ -52,7 +54,7 @@ class Request:
 
     @property
     def keeps_rows(self) -> bool:
-        return self.games or not self.player.kind.is_counted
+        return self.rows or not self.player.kind.is_counted
 
     @property
     def speed(self) -> float:
@@ -79,7 +81,8 @@ class Experiment:
             short_hash(*each.series.record().values(), ends(each.deals), each.keeps_rows)
             for each in self.requests
         )
-        name = short_hash(self.deck.identity, self.deck.seed, asked, self.precision, self.baseline)
+        parts = (self.deck.identity, self.deck.seed, asked, self.precision, self.baseline)
+        name = short_hash(*parts, *game_mark(self.deck.game))
         return RESULTS / f"run-{name[:12]}"
 
 
@@ -87,11 +90,13 @@ def load_experiment(
     file: str | PathLike[str] | None, given: Mapping[str, Any], notify: Notify = warn
 ) -> Experiment:
     """An experiment file, or a run's folder, overridden by the given settings that are not None."""
-    path = None if file is None else Path(file).expanduser()
+    path = None if file is None else user_path(file)
     flags = checked(given, RUN_KEYS)
     settings = _overridden(_file_settings(path, flags) if path else {}, flags)
+    game = load_game(settings.get("game"))
+    settings.setdefault("rules", [game.rules] if game.rules else list(END_RULES))
     deck = chosen_deck(
-        settings.get("deck"), settings.get("seed"), settings.get("deals_file"), notify
+        settings.get("deck"), settings.get("seed"), settings.get("deals_file"), notify, game
     )
     requests = _requests(settings, deck)
     return Experiment(
@@ -172,9 +177,9 @@ def _requests(settings: Settings, deck: Deck) -> list[Request]:
             deals = _default_deals([each for other, each in entrants if "deals" not in other])
         deck.check_range(start, deals)
         for rules, draw in product(table["rules"], table["draw"]):
-            variant = Variant(rules, draw)
+            variant = Variant(rules, draw, deck.game)
             player.check(variant)
-            requests.append(Request(player, variant, range(start, start + deals), table["games"]))
+            requests.append(Request(player, variant, range(start, start + deals), table["rows"]))
     return requests
 
 
@@ -215,10 +220,10 @@ def _baseline(settings: Settings, requests: list[Request]) -> str | None:
         raise InputError("A baseline needs another player to be compared with. Add one.")
     own = {(each.variant, each.deals.start) for each in requests if each.player.name == name}
     for request in requests:
-        if not request.games or not request.player.kind.has_scores:
+        if not request.rows or not request.player.kind.is_counted:
             raise InputError(
                 f"A baseline pairs per-game rows, and {request.player.name!r} would have none. "
-                "Leave out --no-games and any player of exact odds."
+                "Leave out --no-rows and any player of exact odds."
             )
         if (request.variant, request.deals.start) not in own:
             raise InputError(

@@ -7,6 +7,7 @@ from pathlib import Path
 from golfsim.errors import InputError
 from golfsim.experiments.settings import RUN_KEYS, Settings, checked
 from golfsim.files import read_text
+from golfsim.game.definitions import load_game
 
 MAX_BYTES = 2_000_000
 
@@ -34,6 +35,8 @@ def read_experiment_file(path: Path) -> Settings:
         raise InputError(f'{path} sets nothing. Add a line like players = ["tallest"].')
     for key in settings.keys() & {"out", "deals_file"}:
         settings[key] = _beside(path, settings[key])
+    if isinstance(settings.get("game"), str):
+        settings["game"] = load_game(settings["game"].replace("\\", "/"), path.parent)
     for entry in settings.get("players", []):
         entry["sources"] = _beside(path, entry.get("sources", Path()))
         entry["player"] = re.sub(r"\\(?=[^=]*\.py:)", "/", entry["player"])

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from numbers import Integral
+from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from golfsim.deals.decks import Deck
 from golfsim.errors import InputError, unknown_name
+from golfsim.files import user_path
+from golfsim.game.definitions import GameSpec, game_of
+from golfsim.game.games import Game
 from golfsim.game.rules import draw_rule_name, end_rule_name
 from golfsim.players.player import Player
 from golfsim.text import parse_count, split_list
@@ -17,6 +20,8 @@ MAX_DEALS = 10**12
 MAX_SERIES = 2_000
 MAX_WORKERS = 1_024
 FINEST_PRECISION = 1e-6  # No win rate needs more than MAX_DEALS for this.
+SECOND_NAMES = {"player": "players", "games": "rows"}
+_YES_OR_NO = ("true", "false", "yes", "no", "on", "off", "0", "1")
 
 Settings = dict[str, Any]
 
@@ -52,13 +57,34 @@ def _text(value: Any) -> str:
 
 
 def _path(value: Any) -> Path:
-    return Path(value if isinstance(value, PathLike) else _text(value)).expanduser()
+    return user_path(value if isinstance(value, PathLike) else _text(value))
 
 
-def _flag(value: Any) -> bool:
-    if not isinstance(value, bool):
-        raise _wrong_type(value, "true or false, without quotes")
-    return value
+def _rows(value: Any) -> bool:
+    if isinstance(value, bool):
+        return value
+    error = _wrong_type(value, "true or false, without quotes")
+    if isinstance(value, Real) or str(value).lower() in _YES_OR_NO:
+        raise error
+    name = value[0] if isinstance(value, list | tuple) and value else value
+    raise InputError(
+        f"{error} It says whether to keep a row for each game. To choose the game, write "
+        f'game = "{name}"; a run plays one.'
+    )
+
+
+def _game(value: Any) -> GameSpec:
+    """A game, or the text that `load_game` takes once it is known where paths start from."""
+    if isinstance(value, bool) or str(value).lower() in _YES_OR_NO:
+        raise InputError(
+            f'It names the game to play, like "tripeaks", and cannot be {value!r}. To keep only '
+            "counts, write rows = false, or --no-rows."
+        )
+    if isinstance(value, Mapping):
+        return game_of({"name": "mine", **value})
+    if isinstance(value, list | tuple):
+        raise InputError("A run plays one game. Run each in a folder of its own.")
+    return value if isinstance(value, Game | PathLike) else _text(value)
 
 
 def _items(value: Any) -> list[Any]:
@@ -120,12 +146,13 @@ SHARED_KEYS: dict[str, Callable[[Any], Any]] = {
     "start": lambda value: parse_count(value, "first deal"),
     "rules": _names(end_rule_name),
     "draw": _names(draw_rule_name),
-    "games": _flag,
+    "rows": _rows,
 }
 """What a player's table may say for itself, and otherwise takes from the run."""
 
 PLAYER_KEYS = SHARED_KEYS | {"player": _player, "sweep": _sweep, "sources": _path}
 RUN_KEYS = SHARED_KEYS | {
+    "game": _game,
     "players": _players,
     "seed": _seed,
     "deck": lambda value: Deck(_text(value).lower()).name,
@@ -143,8 +170,8 @@ def checked(given: Mapping[str, Any], keys: Mapping[str, Callable[[Any], Any]]) 
     settings = {}
     for spelling, value in given.items():
         key = spelling.replace("-", "_")
-        if key == "player" and keys is RUN_KEYS:  # As the flag is spelt.
-            key = "players"
+        if key not in keys:
+            key = SECOND_NAMES.get(key, key)
         if key not in keys:
             if keys is PLAYER_KEYS and key in RUN_KEYS.keys() - {"players"}:
                 raise InputError(f"{key!r} is for the whole run: put it above [[players]].")
@@ -155,5 +182,5 @@ def checked(given: Mapping[str, Any], keys: Mapping[str, Callable[[Any], Any]]) 
             try:
                 settings[key] = keys[key](value)
             except InputError as error:
-                raise InputError(f"{key}: {error}") from None
+                raise InputError(f"{spelling}: {error}") from None
     return settings

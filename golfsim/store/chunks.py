@@ -9,11 +9,22 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from golfsim.deals.ranges import union
+from golfsim.game.definitions import definition_of
+from golfsim.game.games import GOLF, Game
 
 
 def short_hash(*parts: object) -> str:
     """A name for some JSON values that is safe in a path."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def game_mark(game: Game) -> list[object]:
+    """What a game adds to a hash: its shape but not its name, and nothing for standard Golf."""
+    if game == GOLF:
+        return []
+    return [
+        {key: part for key, part in definition_of(game).items() if key not in ("name", "rules")}
+    ]
 
 
 class Checksum(NamedTuple):
@@ -33,7 +44,7 @@ class Checksum(NamedTuple):
 
 @dataclass(frozen=True)
 class Chunk:
-    """`counts` has the games at each traditional score, lowest first; it is empty for odds."""
+    """`counts` is as `Run.tally` gives them, or empty for odds."""
 
     deals: range
     counts: tuple[int, ...]

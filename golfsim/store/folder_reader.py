@@ -11,6 +11,7 @@ from typing import Self
 
 from golfsim.deals.ranges import difference
 from golfsim.errors import InputError
+from golfsim.files import user_path
 from golfsim.game.scoring import Kind
 from golfsim.store.chunks import Checksum, Chunk, best_cover, covered, describe
 from golfsim.store.manifest import (
@@ -21,9 +22,10 @@ from golfsim.store.manifest import (
     read_manifest,
     series_key,
 )
-from golfsim.store.rows import count_rows, decode_rows, holds
+from golfsim.store.rows import decode_rows, holds
 from golfsim.store.run import Run
 from golfsim.store.series import Series
+from golfsim.store.tally import count_rows
 
 _ROWS_FILE = re.compile(r"(?P<key>[0-9a-f]{16})-(?P<first>\d{19})-(?P<count>[1-9]\d*)\.parquet")
 _MOST_NAMED = 10
@@ -45,8 +47,8 @@ class FolderRun(Run):
     @classmethod
     def read(cls, folder: Path, is_thorough: bool = False) -> Self:
         """Open a folder. Unless thorough, trust files of the size and time on record."""
-        deck, seed, entries = read_manifest(folder)
-        run = cls(deck, seed, folder.absolute(), {entry.series: entry for entry in entries})
+        asked = read_manifest(folder)
+        run = cls(asked.deck, asked.seed, folder.absolute(), asked.entries, game=asked.game)
         try:
             run._find_chunks(is_thorough)
         except OSError as error:
@@ -169,7 +171,7 @@ def _by_key(records: Iterable[tuple[str, Chunk]]) -> dict[str, list[Chunk]]:
 
 def open_run(path: str | PathLike[str]) -> FolderRun:
     """Open a folder of results, finished or not. Damaged files are named and left out."""
-    run = FolderRun.read(Path(path).expanduser())
+    run = FolderRun.read(user_path(path))
     run.report_problems(f"`golfsim run {path}` mends this.")
     return run
 
@@ -179,7 +181,7 @@ def folder_paths(
 ) -> list[Path]:
     """Folders given one by one, or in lists such as a glob's. There must be one."""
     groups = ([each] if isinstance(each, str | PathLike) else each for each in given)
-    paths = [Path(name).expanduser() for group in groups for name in group]
+    paths = [user_path(name) for group in groups for name in group]
     if not paths:
         raise InputError("Give at least one folder of results.")
     return paths

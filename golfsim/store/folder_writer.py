@@ -25,7 +25,7 @@ from golfsim.store.manifest import (
     series_key,
 )
 from golfsim.store.rerun import EXPERIMENT, LISTED_DEALS, format_experiment
-from golfsim.store.run import Entry, check_poolable
+from golfsim.store.run import Entry, Run, check_poolable
 from golfsim.store.series import Series
 
 _LOCK = ".lock"
@@ -110,16 +110,16 @@ class FolderWriter(FolderRun):
 
 
 @contextmanager
-def writing(folder: Path, deck: str, seed: int, series: list[Series]) -> Iterator[FolderWriter]:
-    """Lock a new or matching folder. If a new one gets no results, it is removed again."""
+def writing(folder: Path, like: Run, series: list[Series]) -> Iterator[FolderWriter]:
+    """Lock a new folder, or one of the same deals. A new one that gets no results is removed."""
     try:
         with _locked(folder):
             is_new = not (folder / MANIFEST).exists()
-            store = (
-                FolderWriter(deck, seed, folder.absolute()) if is_new else FolderWriter.read(folder)
-            )
-            check_poolable(store, deck, seed, series)
-            if not is_new:
+            if is_new:
+                store = FolderWriter(like.deck, like.seed, folder.absolute(), game=like.game)
+            else:
+                store = FolderWriter.read(folder)
+                check_poolable(store, like, series)
                 store.mend()
             try:
                 yield store

@@ -12,8 +12,9 @@ import pyarrow.parquet as pq
 
 from golfsim.deals.ranges import union
 from golfsim.errors import InputError
-from golfsim.store.chunks import Checksum, Chunk, ends, from_ends, joined, short_hash
-from golfsim.store.rows import FORMAT, LABELS, METADATA_KEY, provenance
+from golfsim.game.games import Game
+from golfsim.store.chunks import Checksum, Chunk, ends, from_ends, game_mark, joined, short_hash
+from golfsim.store.rows import FORMAT, LABELS, METADATA_KEY, provenance, stored_game
 from golfsim.store.run import Entry, Run
 from golfsim.store.series import Series
 
@@ -30,7 +31,8 @@ _DISTRIBUTION_FIELDS = [
 
 def series_key(run: Run, series: Series) -> str:
     """The name of a series in file names and chunk records."""
-    return short_hash(run.deck, run.seed, series.rules, series.draw, series.player, series.identity)
+    names = (series.rules, series.draw, series.player, series.identity)
+    return short_hash(run.deck, run.seed, *names, *game_mark(run.game))
 
 
 def format_manifest(run: Run) -> bytes:
@@ -42,18 +44,20 @@ def format_manifest(run: Run) -> bytes:
         | {"rows_requested": [ends(deals) for deals in entry.rows_requested]}
         for series, entry in run.entries.items()
     ]
-    text = json.dumps(provenance(run.deck, run.seed) | {"series": listed}, indent=2)
+    about = provenance(run.deck, run.seed, run.game, run.series)
+    text = json.dumps(about | {"series": listed}, indent=2)
     return re.sub(r"\[\s+(\d+),\s+(\d+)\s+\]", r"[\1, \2]", text).encode() + b"\n"
 
 
-def read_manifest(folder: Path) -> tuple[str, int, list[Entry]]:
-    """The deck, seed and entries of a folder."""
+def read_manifest(folder: Path) -> Run:
+    """What was asked of a folder, as a run with no results."""
     path = folder / MANIFEST
     try:
         manifest = json.loads(path.read_bytes())
         if manifest["format"] <= FORMAT:
-            entries = [_entry(each) for each in manifest["series"]]
-            return str(manifest["deck"]), int(manifest["seed"]), entries
+            run = Run(str(manifest["deck"]), int(manifest["seed"]), game=stored_game(manifest))
+            run.request([_entry(each, run.game) for each in manifest["series"]], {})
+            return run
     except (FileNotFoundError, NotADirectoryError):
         found = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
         raise InputError(
@@ -62,7 +66,7 @@ def read_manifest(folder: Path) -> tuple[str, int, list[Entry]]:
         ) from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(
             f"{path} is damaged, or is not golfsim's. Restore it, or use another folder."
         ) from None
@@ -72,8 +76,8 @@ def read_manifest(folder: Path) -> tuple[str, int, list[Entry]]:
     )
 
 
-def _entry(stored: dict[str, Any]) -> Entry:
-    series = Series.from_record(stored)
+def _entry(stored: dict[str, Any], game: Game) -> Entry:
+    series = Series.from_record(stored, game)
     if not re.fullmatch(r"(players/\w+)?", stored["sources"]):
         raise ValueError("a path that leaves the folder")
     requested, rows = (
@@ -118,6 +122,7 @@ def format_distribution(run: Run) -> bytes:
     for series in run.series:
         if series.kind.is_counted:
             spans += [_record(series_key(run, series), span) for span in joined(run.cover(series))]
+        if series.kind.has_scores:
             counts = run.counts(series)
             for strokes, stock_left in np.argwhere(counts).tolist():
                 count = int(counts[strokes, stock_left])

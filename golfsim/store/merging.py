@@ -10,17 +10,17 @@ from golfsim.errors import InputError
 from golfsim.store.chunks import Chunk, best_cover, covered, describe
 from golfsim.store.folder_reader import FolderRun
 from golfsim.store.rerun import LISTED_DEALS
-from golfsim.store.rows import count_rows
 from golfsim.store.run import Run, check_poolable
 from golfsim.store.series import Series
+from golfsim.store.tally import count_rows
 
 
 def check_mergeable(runs: list[FolderRun]) -> None:
     """Refuse runs of different deals or players, and runs that disagree about the same games."""
     for run in runs[1:]:
-        check_poolable(run, runs[0].deck, runs[0].seed, [])
+        check_poolable(run, runs[0], [])
     for first, second in combinations({frozenset(run.series): run for run in runs}.values(), 2):
-        check_poolable(second, first.deck, first.seed, first.series)
+        check_poolable(second, first, first.series)
     seen: dict[tuple[Series, range], tuple[FolderRun, Chunk]] = {}
     for run in runs:
         for series in run.series:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from golfsim.deals.deal_list import read_deal_list
-from golfsim.deals.decks import DECKS, LISTED_DECK, Deck
+from golfsim.deals.deal_list import chosen_deck
+from golfsim.deals.decks import DECKS, Deck
 from golfsim.errors import InputError
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
@@ -17,9 +17,9 @@ def stored_deck(run: Run) -> Deck:
     if run.live_deck:
         return run.live_deck
     if run.deck in DECKS:
-        return Deck(run.deck, run.seed)
+        return Deck(run.deck, run.seed, game=run.game)
     path = _folder(run) / LISTED_DEALS
-    deck = Deck(LISTED_DECK, run.seed, read_deal_list(path))
+    deck = chosen_deck(None, run.seed, path, game=run.game)
     if deck.identity != run.deck:
         raise InputError(f"{path} has changed since the run. Restore it.")
     return deck

@@ -7,6 +7,8 @@ import tomli_w
 
 from golfsim.deals.decks import DECKS
 from golfsim.deals.ranges import difference
+from golfsim.game.definitions import definition_of
+from golfsim.game.games import GAMES, GOLF
 from golfsim.store.run import Run
 
 EXPERIMENT = "experiment.toml"
@@ -32,6 +34,8 @@ def format_experiment(run: Run) -> bytes:
     keys = ("deals", "start", "rules", "draw", "games")
     shared = {key: tables[0][key] for key in keys if len({t[key] for t in tables}) == 1}
     deck = {"deck": run.deck} if run.deck in DECKS else {"deals_file": LISTED_DEALS}
+    if run.game != GOLF:
+        shared["game"] = run.game.name if run.game.name in GAMES else definition_of(run.game)
     own = ({key: table[key] for key in table if key not in shared} for table in tables)
     parts = [tomli_w.dumps(deck | {"seed": run.seed} | shared), *map(tomli_w.dumps, own)]
     return "\n[[players]]\n".join(parts).encode()

@@ -11,13 +11,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from golfsim.deals.block import Outcomes
+from golfsim.game.definitions import definition_of, game_of
+from golfsim.game.games import GOLF, Game
+from golfsim.game.scoring import Kind, Outcome
 from golfsim.store.series import Series
-from golfsim.store.tally import count_outcomes
 from golfsim.version import __version__
 
-FORMAT = 1
-"""The version of the stored format. Every later release must open it."""
+FORMAT = 2
+"""The latest version of the stored format. Every later release must open it."""
 
 LABELS = ("rules", "draw", "player")
 METADATA_KEY = b"golfsim"
@@ -26,13 +27,25 @@ ROW_GROUP = 2**17
 Columns = dict[str, NDArray[Any]]
 
 
-def provenance(deck: str, seed: int) -> dict[str, Any]:
-    """What every stored file says about itself."""
-    return {"format": FORMAT, "golfsim": __version__, "deck": deck, "seed": seed}
+def provenance(deck: str, seed: int, game: Game, series: Iterable[Series]) -> dict[str, Any]:
+    """What every stored file says about itself. Its format is the oldest that can hold it.
+
+    A release that reads only format 1 would take any game for Golf, and wins for odds.
+    """
+    about = {"format": 1, "golfsim": __version__, "deck": deck, "seed": seed}
+    if game == GOLF and all(each.kind is not Kind.WINS for each in series):
+        return about
+    return about | {"format": 2, "game": definition_of(GOLF if game == GOLF else game)}
+
+
+def stored_game(about: Mapping[str, Any]) -> Game:
+    return GOLF if about["format"] == 1 else game_of(about["game"])
 
 
 def as_arrow(values: NDArray[Any]) -> pa.Array:
     """Wrap numbers without `pa.array`, which imports pandas."""
+    if values.dtype == np.bool_:
+        return as_arrow(values.view(np.int8)).cast(pa.bool_())
     data = pa.py_buffer(np.ascontiguousarray(values))
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, data])
 
@@ -47,7 +60,8 @@ class RowsWriter:
 
     def __init__(self, deck: str, seed: int, series: Series, first: int) -> None:
         self._labels = {name: pa.array([getattr(series, name)], pa.string()) for name in LABELS}
-        self._metadata = {METADATA_KEY: json.dumps(provenance(deck, seed) | series.record())}
+        about = provenance(deck, seed, series.game, [series]) | series.record()
+        self._metadata = {METADATA_KEY: json.dumps(about)}
         self._next_deal = first
         self._waiting: list[Mapping[str, NDArray[Any]]] = []
         self._waiting_rows = 0
@@ -88,7 +102,7 @@ class RowsWriter:
             self._sink,
             schema,
             compression="zstd",
-            use_dictionary=[*LABELS, *Outcomes._fields],
+            use_dictionary=[*LABELS, *Outcome._fields],
             column_encoding={"deal": "DELTA_BINARY_PACKED"},
             write_statistics=["deal"],
             write_page_checksum=True,
@@ -121,6 +135,8 @@ def holds(data: bytes, deck: str, seed: int, series: Series, deals: range) -> bo
     try:
         file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
         about = json.loads(file.schema_arrow.metadata[METADATA_KEY])
+        if stored_game(about) != series.game:
+            return False
         for group in range(file.num_row_groups):
             numbers = file.read_row_group(group, use_threads=False)["deal"].to_numpy()
             if not np.array_equal(numbers, np.arange(first, first + len(numbers))):
@@ -129,12 +145,3 @@ def holds(data: bytes, deck: str, seed: int, series: Series, deals: range) -> bo
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
         return False
     return expected.items() <= about.items() and first == deals.stop
-
-
-def count_rows(series: Series, parts: Iterable[Columns]) -> tuple[int, ...]:
-    """The counts of the chunk that has these rows."""
-    return count_outcomes(map(as_outcomes, parts)) if series.kind.is_counted else ()
-
-
-def as_outcomes(columns: Columns) -> Outcomes:
-    return Outcomes(*(columns[name] for name in Outcomes._fields))

@@ -3,20 +3,23 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.deals.block import Outcomes
-from golfsim.deals.decks import Deck
 from golfsim.deals.ranges import difference, intersection, union
 from golfsim.errors import InputError
+from golfsim.game.games import GOLF, Game
 from golfsim.machine import available_memory
-from golfsim.players.player import Player
 from golfsim.store.chunks import Checksum, Chunk, best_cover, covered
-from golfsim.store.rows import Columns, RowsWriter, as_outcomes, count_rows, decode_rows, row_count
+from golfsim.store.rows import Columns, RowsWriter, decode_rows, row_count
 from golfsim.store.series import Series
-from golfsim.store.tally import count_grid, summed
+from golfsim.store.tally import count_grid, count_rows, summed
+
+if TYPE_CHECKING:  # These bring numba with them, which reading results does not need.
+    from golfsim.deals.decks import Deck
+    from golfsim.players.player import Player
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,10 @@ class Run:
     folder: Path | None = None
     entries: dict[Series, Entry] = field(default_factory=dict)
     chunks: dict[Series, list[Chunk]] = field(default_factory=dict)
+    game: Game = GOLF
     # What this process played with, which need not be loaded again.
-    live_deck: Deck | None = None
-    live_players: dict[str, Player] = field(default_factory=dict)
+    live_deck: "Deck | None" = None
+    live_players: dict[str, "Player"] = field(default_factory=dict)
     _files: dict[tuple[Series, range], bytes] = field(default_factory=dict)
 
     def request(self, entries: Iterable[Entry], files: Mapping[str, bytes]) -> None:
@@ -98,12 +102,12 @@ class Run:
         return intersection(covered(self.rows_chunks(series)), self.completed(series))
 
     def tally(self, series: Series) -> NDArray[np.int64]:
-        """The games at each traditional score, lowest first."""
-        return summed(chunk.counts for chunk in self.cover(series))
+        """The games at each traditional score, lowest first; or if unscored, those won and lost."""
+        return summed(series, (chunk.counts for chunk in self.cover(series)))
 
     def counts(self, series: Series) -> NDArray[np.int64]:
-        """The same, indexed `[strokes, stock_left]`, as the distribution lists them."""
-        return count_grid(self.tally(series))
+        """The games of a series with scores, indexed `[strokes, stock_left]`."""
+        return count_grid(series.game, self.tally(series))
 
     def rows(self, series: Series, deals: Sequence[range]) -> Iterator[tuple[range, Columns]]:
         """The stored columns of some deals, in deal order, a row group or less at a time."""
@@ -111,7 +115,7 @@ class Run:
         if difference(deals, covered(chunks)):
             raise InputError(
                 f"This run has no per-game rows for some of those deals of {series.player!r}. "
-                "Run it again without --no-games."
+                "Run it again without --no-rows (--no-games)."
             )
         for chunk in chunks:
             if wanted := intersection([chunk.deals], deals):
@@ -131,8 +135,12 @@ class Run:
         data = writer.finish()
         return Chunk(deals, count_rows(series, parts), Checksum.of(data)), data
 
-    def games(self, series: Series, deals: Sequence[range]) -> Iterator[tuple[range, Outcomes]]:
-        return ((part, as_outcomes(columns)) for part, columns in self.rows(series, deals))
+    def games(self, series: Series, deals: Sequence[range]) -> Iterator[tuple[range, Any]]:
+        """The same as `rows`, as `Outcomes`, or as `Wins` for a series with no scores."""
+        from golfsim.deals.block import Outcomes, Wins
+
+        kind: Any = Outcomes if series.kind.has_scores else Wins
+        return ((part, kind(**columns)) for part, columns in self.rows(series, deals))
 
     def odds(self, series: Series) -> dict[str, NDArray[np.generic]]:
         parts = [
@@ -142,12 +150,21 @@ class Run:
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def check_poolable(run: Run, deck: str, seed: int, others: Iterable[Series]) -> None:
-    """Refuse results that must not be mixed with those of a run."""
-    if (run.deck, run.seed) != (deck, seed):
+def check_poolable(run: Run, other: Run, others: Iterable[Series]) -> None:
+    """Refuse series, on the deals of another run, that must not be mixed with those of a run."""
+    if run.game != other.game:
+        rival = (
+            f"another game named {other.game}" if run.game.name == other.game.name else other.game
+        )
+        raise InputError(
+            f"{run.folder} holds results for {run.game}, not for {rival}. A folder holds one "
+            "game: use another folder, or give the same --game."
+        )
+    if (run.deck, run.seed) != (other.deck, other.seed):
         raise InputError(
             f"{run.folder} holds a different run: deck {run.deck} with seed {run.seed}, not deck "
-            f"{deck} with seed {seed}. Their deals differ, so keep them in separate folders."
+            f"{other.deck} with seed {other.seed}. Their deals differ, so keep them in separate "
+            "folders."
         )
     identities = {series.player: series.identity for series in run.series}
     for series in others:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from golfsim.game.games import GOLF, Game
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Kind
 
@@ -27,6 +28,10 @@ class Series:
         return self.variant.draw
 
     @property
+    def game(self) -> Game:
+        return self.variant.game
+
+    @property
     def table(self) -> str:
         return self.kind.value
 
@@ -39,6 +44,6 @@ class Series:
         return {name: getattr(self, name) for name in names}
 
     @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> Self:
-        variant, kind = Variant(record["rules"], record["draw"]), Kind(record["table"])
+    def from_record(cls, record: Mapping[str, Any], game: Game = GOLF) -> Self:
+        variant, kind = Variant(record["rules"], record["draw"], game), Kind(record["table"])
         return cls(variant, record["player"], record["identity"], record["clairvoyant"], kind)

@@ -45,7 +45,7 @@ def file():
 
 def asked(file, **flags):
     return [
-        (each.player.name, each.variant.rules, each.variant.draw, len(each.deals), each.games)
+        (each.player.name, each.variant.rules, each.variant.draw, len(each.deals), each.rows)
         for each in load_experiment(file, flags).requests
     ]
 

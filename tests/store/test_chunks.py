@@ -9,13 +9,15 @@ from hypothesis import strategies as st
 from golfsim.deals import ranges
 from golfsim.deals.block import Outcomes
 from golfsim.deals.decks import Deck
+from golfsim.execution.counting import Tally
 from golfsim.execution.tasks import Job, chunk_size, plan
+from golfsim.game.games import GAMES
 from golfsim.game.rules import Variant
 from golfsim.store.chunks import Checksum, Chunk, best_cover
 from golfsim.store.manifest import format_record, parse_record
 from golfsim.store.rows import ROW_GROUP, RowsWriter, decode_rows, holds
 from golfsim.store.series import Series
-from golfsim.store.tally import count_grid, count_outcomes
+from golfsim.store.tally import count_grid, count_rows
 
 spans = st.builds(lambda a, n: range(a, a + n), st.integers(1, 60), st.integers(1, 25))
 span_lists = st.lists(spans, max_size=7)
@@ -42,18 +44,23 @@ def test_no_choice_of_disjoint_chunks_covers_more_than_the_best_cover(parts):
     assert len(chosen) == max(len(each) for each in choices if len(each) == len(set(each)))
 
 
-@given(st.lists(st.integers(-16, 35)))
-def test_counting_matches_a_counter(scores):
+@given(st.sampled_from(list(GAMES.values())), st.data())
+def test_counting_matches_a_counter(game, data):
+    series = Series(Variant.of(game), "someone", "someone@1")
+    scores = data.draw(st.lists(st.integers(-game.stock, game.layout.cards)))
     pairs = [(max(score, 0), max(-score, 0)) for score in scores]
     outcomes = Outcomes(*np.array(pairs, np.int8).reshape(-1, 2).T.copy())
-    grid = count_grid(count_outcomes([outcomes]))
+    tally = Tally(series)
+    tally.add(outcomes)
+    assert tally.counts() == count_rows(series, [outcomes._asdict()])
+    grid = count_grid(game, tally.counts())
     assert {tuple(cell): grid[*cell] for cell in np.argwhere(grid).tolist()} == Counter(pairs)
 
 
 @pytest.mark.parametrize("outcome", [(1, 1), (36, 0), (0, 17), (-1, 0), (0, -128), (127, 127)])
 def test_an_impossible_outcome_is_never_counted(outcome):
     with pytest.raises(ValueError, match="no game"):
-        count_outcomes([Outcomes(*np.array(outcome, np.int8).reshape(2, 1))])
+        Tally(SERIES).add(Outcomes(*np.array(outcome, np.int8).reshape(2, 1)))
 
 
 @given(st.lists(st.tuples(st.sampled_from([1, 3, 10, 1e7]), span_lists), max_size=5))

@@ -17,6 +17,7 @@ from golfsim.errors import InputError, PlayerError
 from golfsim.execution import runner
 from golfsim.store.folder_reader import open_run
 from golfsim.store.folder_writer import FolderWriter, writing
+from golfsim.store.run import Run
 from tests.helpers import (
     PLUGIN,
     OddsStub,
@@ -147,7 +148,7 @@ def test_an_interrupted_run_is_reported_as_unfinished_and_resumes(cli):
 
 
 def test_a_second_run_on_a_folder_is_refused(cli):
-    with writing(Path("a"), "golfsim", 0, []) as store:
+    with writing(Path("a"), Run("golfsim", 0), []) as store:
         store.request([], {})
         assert "Another golfsim" in cli("run", *FLAGS, "--out", "a", exit_code=2).stderr
     cli("run", *FLAGS, "--out", "a")
@@ -160,7 +161,7 @@ def test_a_second_run_on_a_folder_is_refused(cli):
         ("a/manifest.json", "a", "not golfsim's"),
         ("a/b", "a/b", "is a file"),
         ("a/b", "a/b/c", "Cannot write"),
-        ("a/b", "a/" + "x" * 300, "Cannot write"),
+        ("a/b", "a/" + "x" * 300, "too long"),
     ],
 )
 def test_other_files_are_left_alone(cli, file, out, message):
@@ -173,7 +174,7 @@ def test_other_files_are_left_alone(cli, file, out, message):
 
 def test_a_newer_format_is_refused(cli):
     play("a")
-    Path("a/manifest.json").write_text(json.dumps({"format": 2}))
+    Path("a/manifest.json").write_text(json.dumps({"format": 3}))
     before = snapshot("a")
     for command in ("run --out a", "run a", "report a", "merge a --out b"):
         assert "Upgrade golfsim" in cli(*command.split(), exit_code=2).stderr

@@ -19,7 +19,7 @@ from golfsim.reports.comparison_text import comparison_notes, comparison_text, c
 from golfsim.reports.wording import html_table
 from golfsim.statistics.intervals import critical_value, mean_interval
 from golfsim.statistics.scores import STROKES, rescored
-from golfsim.statistics.significance import deals_to_resolve, holm, mcnemar, paired_t_test
+from golfsim.statistics.significance import deals_to_resolve, holm, mcnemar, mean_test
 from golfsim.store.series import Series
 
 AXES = ("player", "rules", "draw")
@@ -202,7 +202,7 @@ def _paired_columns(pair: PairedCounts, confidence: float) -> dict[str, Any]:
         "win_p": mcnemar(pair.only_a, pair.only_b),
         **mean_interval(STROKES, own_strokes, confidence).columns("mean_strokes"),
         **pair.strokes_difference(confidence).columns("strokes_difference"),
-        "strokes_p": paired_t_test(*pair.differences("strokes")),
+        "strokes_p": mean_test(*pair.differences("strokes")),
     }
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from golfsim.analysis.results import Results
 from golfsim.deals.ranges import total
 from golfsim.errors import InputError
-from golfsim.statistics.intervals import wilson
+from golfsim.statistics.intervals import rate_interval
 from golfsim.store.series import Series
 
 POINTS = 400
@@ -27,6 +27,6 @@ def running_win_rate(results: Results, series: Series) -> pd.DataFrame:
         wins += np.searchsorted(np.flatnonzero(outcomes.strokes == 0), sizes - seen)
         seen += len(deals)
     return pd.DataFrame(
-        {"deals": size, "wins": won, **wilson(won, size).columns("win_rate")}
+        {"deals": size, "wins": won, **rate_interval(won, size).columns("win_rate")}
         for size, won in zip(sizes.tolist(), wins.tolist(), strict=True)
     )

@@ -6,7 +6,13 @@ from typing import Any
 from golfsim.deals.decks import DECKS
 from golfsim.deals.ranges import difference, total
 from golfsim.game.scoring import TIER_COLUMNS, TIERS, Kind
-from golfsim.statistics.intervals import UNKNOWN, Estimate, mean_interval, median_interval, wilson
+from golfsim.statistics.intervals import (
+    UNKNOWN,
+    Estimate,
+    mean_interval,
+    median_interval,
+    rate_interval,
+)
 from golfsim.statistics.scores import STROKES, rescored
 from golfsim.store.run import Run
 from golfsim.store.series import Series
@@ -26,7 +32,7 @@ def win_rate(stored: Run, series: Series, confidence: float) -> Estimate:
 
         return optimum_rate(stored.odds(series), confidence, random_deals=stored.deck in DECKS)
     counts = rescored(stored.tally(series), "strokes")
-    return wilson(int(counts[0]), int(counts.sum()), confidence)
+    return rate_interval(int(counts[0]), int(counts.sum()), confidence)
 
 
 def missing_deals(stored: Run, series: Series) -> int:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from html import escape
-from math import floor, isfinite, isnan, log10
-from typing import Any
-
-import pandas as pd
+from math import ceil, floor, isfinite, isnan, log10
+from typing import TYPE_CHECKING, Any
 
 from golfsim.statistics.intervals import Estimate
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def estimate_in(row: Mapping[str, Any], name: str) -> Estimate:
@@ -19,7 +20,7 @@ def value_text(estimate: Estimate, *, percent: bool = False, signed: bool = Fals
     """The value alone.
 
     >>> value_text(Estimate(0.18063, 0.1782, 0.1830), percent=True)
-    '18.06%'
+    '18.1%'
     """
     if isnan(estimate.value):
         return ""
@@ -30,7 +31,7 @@ def interval_text(estimate: Estimate, *, percent: bool = False, signed: bool = F
     """The interval alone, without its unit.
 
     >>> interval_text(Estimate(0.18063, 0.1782, 0.1830), percent=True)
-    '17.82 to 18.30'
+    '17.8 to 18.3'
     """
     if isnan(estimate.value):
         return ""
@@ -46,15 +47,58 @@ def estimate_text(estimate: Estimate, *, percent: bool = False, signed: bool = F
 
 
 def plus_minus_text(estimate: Estimate, *, signed: bool = False) -> str:
-    """The value and the distance to the farther end of its interval.
+    """For citing: the value, and the distance to the farther end of its interval, with one digit
+    more than `brief_text` where that distance starts with 2 or 3.
 
     >>> plus_minus_text(Estimate(13.4213, 13.384, 13.458))
     '13.421 ±0.037'
     """
     if isnan(estimate.value):
         return ""
-    reach = max(estimate.high - estimate.value, estimate.value - estimate.low)
-    return f"{value_text(estimate, signed=signed)} ±{reach:.{_decimals(estimate.half_width)}f}"
+    places = max(_decimals(estimate.half_width / 2), 1)
+    return f"{estimate.value:{'+' * signed}.{places}f} ±{_reach(estimate):.{places}f}"
+
+
+def brief_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
+    """For reading: the value, to two places or three figures at most, and a margin that is rounded up.
+
+    >>> brief_text(Estimate(13.4213, 13.4201, 13.4225)), brief_text(Estimate(0.5, 0.47, 0.53))
+    ('13.42 ±0.01', '0.50 ±0.03')
+    """
+    if isnan(estimate.value):
+        return ""
+    if not isfinite(estimate.half_width):
+        return f"at least {_numbers(estimate, percent, signed)[1]}{'%' * percent}"
+    if percent and not signed and (estimate.high < 1e-5 or estimate.low > 1 - 1e-5):
+        return "<0.001%" if estimate.high < 1e-5 else ">99.999%"
+    scale = 100 if percent else 1
+    value, reach = scale * estimate.value, scale * _reach(estimate)
+    places = _decimals(max(reach, min(abs(value) / 100, 0.02)))
+    margin = ceil(round(reach * 10**places, 6)) / 10**places
+    return f"{value:{'+' * signed}z.{places}f}{'%' * percent} ±{margin:.{places}f}"
+
+
+def rough_text(rate: Estimate) -> str:
+    """A rate for a title or a bar, with three figures at most.
+
+    >>> rough_text(Estimate(0.180041, 0.17997, 0.18012))
+    '18.0%'
+    """
+    nearest_end = 100 * min(rate.value, 1 - rate.value)
+    places = _decimals(max(100 * rate.half_width, min(nearest_end / 5, 0.2)))
+    return f"{100 * rate.value:.{places}f}%"
+
+
+def listed(items: Iterable[str], most: int = 6) -> str:
+    """Some words as a sentence lists them.
+
+    >>> listed("abc"), listed("abcde", most=3)
+    ('a, b and c', 'a, b and 3 more')
+    """
+    words = list(items)
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def chance_text(estimate: Estimate) -> str:
@@ -80,7 +124,7 @@ def printable(text: object) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
 
 
-def html_table(text: pd.DataFrame, title: str, notes: Iterable[str]) -> str:
+def html_table(text: "pd.DataFrame", title: str, notes: Iterable[str]) -> str:
     """A table for a notebook, in which no name is taken for markup or mathematics."""
     table = text.to_html(index=False, border=0)
     below = "".join(f"<p><small>{escape(note)}</small></p>" for note in notes)
@@ -91,11 +135,15 @@ def html_table(text: pd.DataFrame, title: str, notes: Iterable[str]) -> str:
 def _numbers(estimate: Estimate, percent: bool, signed: bool) -> list[str]:
     scale = 100 if percent else 1
     decimals = _decimals(scale * estimate.half_width)
-    return [f"{scale * number:{'+' * signed}.{decimals}f}" for number in estimate]
+    return [f"{scale * number:{'+' * signed}z.{decimals}f}" for number in estimate]
+
+
+def _reach(estimate: Estimate) -> float:
+    return max(estimate.high - estimate.value, estimate.value - estimate.low)
 
 
 def _decimals(half_width: float) -> int:
-    """Enough places to give the half-width two figures, or one if it starts with 4 or more."""
+    """Enough places to give the half-width one figure, or two if it starts with 1."""
     if not isfinite(half_width) or half_width <= 0:
         return 2
-    return min(max(-floor(log10(half_width / 4)), 1), 8)
+    return min(max(-floor(log10(half_width / 2)), 0), 8)

@@ -5,16 +5,13 @@ from math import hypot, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import betaincinv, stdtrit
+from scipy.special import stdtrit
 
-from golfsim.statistics.intervals import UNKNOWN, Estimate, critical_value
+from golfsim.statistics.intervals import UNKNOWN, Estimate, critical_value, mean_interval
 
 # Below either of these, a sample says too little about its own spread.
 FEWEST_DEALS = 30
 FEWEST_EFFECTIVE_DEALS = 8
-
-UNEXPLAINED = 0.25
-"""How far the controls can miss a rare deal's chance, even under rules that seldom win."""
 
 _SAME, _OTHER = "_same_layout", "_other_deals"
 
@@ -25,17 +22,17 @@ def optimum_rate(
     """The mean chance of winning, from the columns of one series of the `odds` table.
 
     It is corrected by regression for how easy the sampled deals happened to be. That holds only
-    for `random_deals`; of a chosen list, the plain mean is given. docs/odds.md has the method.
+    for `random_deals`; of a chosen list, the plain mean is given. See docs/statistics.md.
 
     >>> [round(end, 2) for end in optimum_rate({"win_probability": [0.2, 0.4, 0.9]})]
-    [0.5, 0.04, 0.96]
+    [0.5, 0.12, 0.89]
     """
     critical_value(confidence)  # Refuses a bad confidence.
     chances = np.asarray(columns["win_probability"], float)
     if not len(chances):
         return UNKNOWN
     if len(chances) < FEWEST_DEALS or _is_lopsided(chances):
-        return _as_coin_tosses(chances, confidence)
+        return mean_interval(chances, np.ones_like(chances), confidence, bounds=(0, 1))
     controls = [
         np.subtract(columns[name], columns[name.removesuffix(_SAME) + _OTHER])
         for name in sorted(columns)
@@ -49,15 +46,6 @@ def _is_lopsided(chances: NDArray[np.float64]) -> bool:
     return not np.ptp(chances) or chances.sum() ** 2 < FEWEST_EFFECTIVE_DEALS * (chances**2).sum()
 
 
-def _as_coin_tosses(chances: NDArray[np.float64], confidence: float) -> Estimate:
-    """Clopper and Pearson's interval: nothing between 0 and 1 varies more than a win or a loss."""
-    wins, tail = float(chances.sum()), (1 - confidence) / 2
-    losses = len(chances) - wins
-    low = betaincinv(wins, losses + 1, tail) if wins > 0 else 0
-    high = betaincinv(wins + 1, losses, 1 - tail) if losses > 0 else 1
-    return Estimate(wins / len(chances), float(low), float(high))
-
-
 def _regression(
     chances: NDArray[np.float64], design: NDArray[np.float64], confidence: float
 ) -> Estimate:
@@ -69,8 +57,9 @@ def _regression(
     pulls = weights[0] * (chances - design @ fit) / np.maximum(1 - leverage, 1e-9)
     pulls -= pulls.mean()
     spread = float(pulls.std())
-    # Allow for one more deal, of a kind that the sample missed and the controls do not explain.
-    error = hypot(spread * sqrt(deals - 1), max(chances.std(), UNEXPLAINED) / deals)
+    # Allow for one more deal that the controls do not explain. Of all chances with this mean, a
+    # plain win or loss varies most.
+    error = hypot(spread * sqrt(deals - 1), sqrt(chances.mean() * (1 - chances.mean())) / deals)
     skew = float(np.mean(pulls**3)) / spread**3 if spread > 1e-12 else 0.0
 
     # A skewed sample is too sure of itself on its long side. Stretch that side alone, by Cornish

@@ -1,13 +1,13 @@
 """Tests of a paired difference, their correction for many players, and the deals they need."""
 
 from collections.abc import Sequence
-from math import ceil, floor, log10, sqrt
+from math import ceil, erfc, floor, log, log10, sqrt
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betainc, stdtr
 
+from golfsim.statistics.gaffke import shortfall
 from golfsim.statistics.intervals import critical_value
 
 POWER = 0.8
@@ -20,18 +20,21 @@ def mcnemar(only_a: int, only_b: int) -> float:
     >>> mcnemar(5, 0)
     0.0625
     """
+    from scipy.special import betainc
+
     fewer, more = sorted((only_a, only_b))
     return 1.0 if more - fewer <= 1 else min(1.0, 2 * float(betainc(more, fewer + 1, 0.5)))
 
 
-def paired_t_test(differences: ArrayLike, counts: ArrayLike) -> float:
-    """The two-sided p-value that differences, each seen `counts` times, have mean 0."""
-    size, mean, variance = _moments(differences, counts)
-    if size < 2 or not mean:
-        return 1.0
-    if not variance:  # Every deal went the same way, so count signs instead.
-        return mcnemar(size, 0)
-    return 2 * float(stdtr(size - 1, -abs(mean) * sqrt((size - 1) / variance)))
+def mean_test(differences: ArrayLike, counts: ArrayLike) -> float:
+    """Gaffke's two-sided p-value that the mean is 0, given the count of every possible difference.
+
+    >>> round(mean_test([-35, 0, 1], [0, 970, 30]), 2)  # One unseen -35 would undo the lead.
+    0.86
+    """
+    values, weights = np.asarray(differences, float), np.asarray(counts, float)
+    deviate = max(shortfall(sign * values, weights) for sign in (-1, 1))
+    return min(1.0, erfc(deviate / sqrt(2)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -52,17 +55,16 @@ def deals_to_resolve(differences: ArrayLike, counts: ArrayLike, confidence: floa
 
     It is None if no difference was seen, and never less than twice the deals played, or 100.
     """
-    size, mean, variance = _moments(differences, counts)
+    values, weights = np.asarray(differences, float), np.asarray(counts, float)
+    size = float(weights.sum())
+    mean = float(values @ weights) / size
     if not mean:
         return None
-    reach = critical_value(confidence) + NormalDist().inv_cdf(POWER)
-    needed = max(reach**2 * variance / mean**2, 2 * size, FEWEST_NEEDED)
+    z = critical_value(confidence)
+    error = (z + NormalDist().inv_cdf(POWER)) * sqrt((values - mean) ** 2 @ weights / size)
+    # The test allows for a deal that went as far as it could the other way.
+    room = -float(np.min(np.sign(mean) * values, initial=0))
+    root = (error + sqrt(error**2 - 4 * abs(mean) * room * log((1 - confidence) / 2))) / 2
+    needed = max((root / mean) ** 2, 2 * size, FEWEST_NEEDED)
     unit = 10 ** max(floor(log10(needed)) - 1, 0)
     return ceil(needed / unit) * unit
-
-
-def _moments(values: ArrayLike, counts: ArrayLike) -> tuple[int, float, float]:
-    points, weights = np.asarray(values), np.asarray(counts)
-    size = int(weights.sum())
-    mean = int((points * weights).sum()) / size
-    return size, mean, float(((points - mean) ** 2 * weights).sum() / size)

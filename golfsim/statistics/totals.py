@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from math import log, sqrt
 from numbers import Integral
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from golfsim.errors import InputError
+from golfsim.statistics.gaffke import highest_chances
 from golfsim.statistics.intervals import Estimate, critical_value, missed_share
 
 MAX_HOLES = 1000
@@ -23,42 +22,44 @@ Chances = NDArray[np.float64]
 class Hole:
     """The measured chance of each of some consecutive `scores` on one hole.
 
-    `error` gives the standard error of the mean of any function of the score, from its values.
+    `leaning(values, z)` gives the chances at which the mean of any function of the score, given
+    by its values, is at its upper confidence limit.
     """
 
     scores: NDArray[np.int64]
     chances: Chances
     deals: int
-    error: Callable[[Chances], float]
+    leaning: Callable[[Chances, float], Chances]
 
     @classmethod
     def from_counts(cls, scores: NDArray[np.int64], counts: NDArray[np.int64]) -> "Hole":
-        deals = int(counts.sum())
-        chances = counts / deals
-
-        def error(values: Chances) -> float:
-            return sqrt(chances @ (values - chances @ values) ** 2 / deals)
-
-        return cls(scores, chances, deals, error)
+        deals, seen = int(counts.sum()), counts.astype(float)
+        return cls(scores, seen / deals, deals, lambda values, z: highest_chances(values, seen, z))
 
     def minus(self, other: "Hole") -> "Hole":
         """This score minus another's on a separate deal."""
         scores = np.arange(self.scores[0] - other.scores[-1], self.scores[-1] - other.scores[0] + 1)
 
-        def error(values: Chances) -> float:
+        def leaning(values: Chances, z: float) -> Chances:
             own = np.correlate(values, other.chances[::-1], "valid")
             others = np.correlate(values, self.chances, "valid")[::-1]
-            # The two may have been measured on the same deals; the sum holds for any correlation.
-            return self.error(own) + other.error(others)
+            # The two may have been measured on the same deals, so both go to their limits.
+            return np.convolve(self.leaning(own, z), other.leaning(others, z)[::-1])
 
         chances = np.convolve(self.chances, other.chances[::-1])
-        return Hole(scores, chances, min(self.deals, other.deals), error)
+        return Hole(scores, chances, min(self.deals, other.deals), leaning)
 
     def signs(self) -> "Hole":
         """Only whether the score is below, at or above 0."""
         places = np.sign(self.scores) + 1
-        chances = np.bincount(places, self.chances).astype(float)
-        return Hole(np.arange(-1, 2), chances, self.deals, lambda v: self.error(v[places]))
+
+        def by_sign(chances: Chances) -> Chances:
+            return np.bincount(places, chances).astype(float)
+
+        def leaning(values: Chances, z: float) -> Chances:
+            return by_sign(self.leaning(values[places], z))
+
+        return Hole(np.arange(-1, 2), by_sign(self.chances), self.deals, leaning)
 
 
 class Totals:
@@ -76,13 +77,11 @@ class Totals:
 
     def chance(self, weights: NDArray[np.generic], confidence: float) -> Estimate:
         """The chance of an event that each total belongs to with a weight from 0 to 1."""
-        z, inside = critical_value(confidence), weights.astype(float)
+        inside = weights.astype(float)
         yes, no = float(self.chances @ inside), float(self.chances @ (1 - inside))
-        ends = [float(chances @ inside) for chances in self._alternatives(confidence)]
-        if yes and no:
-            # The smaller tail is the one that floating point holds well.
-            reach = z * self._error(inside if yes < no else 1 - inside) / (yes * no)
-            ends += [float(expit(log(yes) - log(no) + sign * reach)) for sign in (-1, 1)]
+        # The smaller tail is the one that floating point holds well.
+        limits = self._limits(inside if yes < no else 1 - inside, confidence)
+        ends = [float(chances @ inside) for chances in limits]
         value = yes / (yes + no)
         return Estimate(value, min(value, *ends), min(max(value, *ends), 1.0))
 
@@ -93,14 +92,16 @@ class Totals:
             return float(self.values[0] + _all_above(chances, rounds).sum())
 
         slope = -rounds * np.cumsum(_all_above(self.chances, rounds - 1)[::-1])[::-1]
-        value, reach = least(self.chances), critical_value(confidence) * self._error(slope)
-        ends = [value - reach, value + reach, *map(least, self._alternatives(confidence))]
+        value = least(self.chances)
+        ends = [value, *map(least, self._limits(slope, confidence))]
         low, high = np.clip([min(ends), max(ends)], self.values[0], self.values[-1]).tolist()
         return Estimate(value, low, high)
 
-    def _error(self, slope: Chances) -> float:
-        """The delta method, for a figure with this slope in the chance of each total."""
-        return self.holes * self.hole.error(np.correlate(slope, self._all_but_one, "valid"))
+    def _limits(self, slope: Chances, confidence: float) -> list[Chances]:
+        """The totals that bound a figure which has this slope in the chance of each total."""
+        z, worth = critical_value(confidence), np.correlate(slope, self._all_but_one, "valid")
+        leanings = (self.hole.leaning(sign * worth, z) for sign in (-1, 1))
+        return [*(_power(each, self.holes) for each in leanings), *self._alternatives(confidence)]
 
     def _alternatives(self, confidence: float) -> list[Chances]:
         """The totals if the lowest score, 0 or the highest had a share that the sample missed."""

@@ -5,7 +5,7 @@ from golfsim.analysis.results import Results
 from golfsim.errors import InputError
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Outcome
-from golfsim.statistics.intervals import wilson
+from golfsim.statistics.intervals import rate_interval
 from golfsim.store.series import Series
 from tests.analysis.samples import Sample, results_of, scores_around
 
@@ -22,7 +22,7 @@ def test_the_summary_is_that_of_the_games():
     row, strokes = results_of({"a": SCORES}).summary().iloc[0], np.maximum(SCORES, 0)
     wins = (strokes == 0).sum()
     assert (row.deals, row.wins, row.missing_deals) == (2000, wins, 0)
-    assert (row.win_rate, row.win_rate_low, row.win_rate_high) == wilson(wins, 2000)
+    assert (row.win_rate, row.win_rate_low, row.win_rate_high) == rate_interval(wins, 2000)
     assert row.mean_strokes == pytest.approx(strokes.mean())
     assert row.median_strokes == np.median(strokes)
     tiers = [Outcome(int(each), 0).tier for each in strokes]

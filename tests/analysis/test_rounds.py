@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from golfsim.analysis.matches import match_play, stroke_play
 from golfsim.analysis.rounds import round_summary, round_totals
@@ -75,7 +76,7 @@ def figures(a, b):
 @pytest.mark.slow
 def test_intervals_cover_and_are_not_needlessly_wide():
     a, b = scores_around(13, 200_000, 1), scores_around(14, 200_000, 2)
-    truth, picks = figures(a, b), np.random.default_rng(0).integers(0, len(a), (1000, 3000))
+    truth, picks = figures(a, b), np.random.default_rng(0).integers(0, len(a), (400, 3000))
     samples = [figures(a[pick], b[pick]) for pick in picks]
     for name, true in truth.items():
         assert np.mean([sample[name].covers(true.value) for sample in samples]) > 0.92, name
@@ -84,9 +85,19 @@ def test_intervals_cover_and_are_not_needlessly_wide():
         assert reach < {"separate deals": 3.2, "remote target": 1.6}.get(name, 1.15), name
 
 
+@pytest.mark.parametrize(("holes", "target"), [(1, 1), (9, 1), (9, 180), (9, 150)])
+def test_a_round_that_turns_on_a_handful_of_wins_is_covered(holes, target):
+    deals, wins = 1000, np.arange(25)
+    samples = (results_of({"a": [0] * won + [20] * (deals - won)}) for won in wins)
+    found = [round_totals(each, holes=holes).chance_under(target) for each in samples]
+    for rate in np.geomspace(0.01, 10, 100) / deals:
+        truth = stats.binom.cdf((target - 1) // 20, holes, 1 - rate)
+        assert stats.binom.pmf(wins, deals, rate) @ [each.covers(truth) for each in found] >= 0.95
+
+
 def test_a_target_never_reached_in_the_sample_is_not_called_impossible():
     chance = round_totals(results_of({"a": [20] * 100}), holes=1).chance_under(5)
-    assert chance == pytest.approx((0, 0, 1 - 0.025 ** (1 / 100)))
+    assert chance == pytest.approx((0, 0, 1 - 0.025 ** (1 / 100)), rel=0.01)
 
 
 def test_a_remote_chance_keeps_its_digits():

@@ -18,7 +18,7 @@ from golfsim.statistics.intervals import (
     mean_interval,
     paired_difference,
     paired_ratio,
-    wilson,
+    rate_interval,
 )
 from golfsim.statistics.scores import TRADITIONAL, rescored
 from golfsim.store.run import Run
@@ -73,7 +73,7 @@ class PairedCounts:
 
     def win_rate(self, confidence: float = 0.95) -> Estimate:
         """A's win rate on these deals."""
-        return wilson(self.both + self.only_a, self.deals, confidence)
+        return rate_interval(self.both + self.only_a, self.deals, confidence)
 
     def win_difference(self, confidence: float = 0.95) -> Estimate:
         """A's win rate minus b's."""

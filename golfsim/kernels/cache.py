@@ -9,6 +9,7 @@ import hashlib
 import inspect
 import os
 import re
+import shutil
 import threading
 from functools import cache
 from pathlib import Path
@@ -21,6 +22,8 @@ from numba.core.caching import FunctionCache
 
 PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^\s*from golfsim([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+MAX_BYTES = 500_000_000
+_FOLDER = re.compile(r"\w+-[0-9a-f]{16}")
 _config_lock = threading.Lock()
 
 
@@ -57,12 +60,30 @@ def code_digest(*definitions: Any) -> str:
     return hashlib.sha256(str(parts).encode()).hexdigest()[:24]
 
 
+@cache
+def prune(root: Path, limit: int = MAX_BYTES) -> None:
+    """Once in a process, delete the kernels longest unused until the rest fit the limit."""
+    with contextlib.suppress(OSError):  # Another process may be doing the same.
+        # The root may be shared with other programs' numba caches.
+        folders = [each for each in root.iterdir() if _FOLDER.fullmatch(each.name)]
+        files = {file: file.stat() for each in folders for file in each.glob("*/*.nb[ic]")}
+        for file in sorted(files, key=lambda f: -max(files[f].st_atime, files[f].st_mtime)):
+            limit -= files[file].st_size
+            if limit < 0:
+                file.unlink()
+                if not any(file.parent.glob("*.nb[ic]")):
+                    shutil.rmtree(file.parent, ignore_errors=True)
+                    with contextlib.suppress(OSError):
+                        file.parents[1].rmdir()
+
+
 class _LockedCache(FunctionCache):
     """Two processes that save at once could otherwise file one's code under the other's key."""
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(OSError), FileLock(Path(self.cache_path, "lock"), timeout=30):
             super().save_overload(signature, compiled)
+        prune(cache_root())
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import golfsim
+from golfsim.kernels.cache import prune
 
 CALLER = """
 from golfsim.kernels.jit import kernel
@@ -52,3 +53,14 @@ def test_kernels_run_with_nowhere_to_cache_them(call, tmp_path):
     (tmp_path / "file").touch()
     assert call(1, cache=tmp_path / "file" / "cache") == ["2", "0"]
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_pruning_keeps_the_latest_kernels_and_other_programs_files(tmp_path):
+    names = [f"shuffle-{age:016x}/source/kernel.nbc" for age in range(4)] + ["other/source/a.nbc"]
+    for age, name in enumerate(names):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_bytes(bytes(100))
+        os.utime(tmp_path / name, (1000 - age, 1000 - age))
+    prune(tmp_path, limit=250)
+    assert [(tmp_path / name).exists() for name in names] == [True, True, False, False, True]
+    assert len(list(tmp_path.iterdir())) == 3

@@ -111,7 +111,7 @@ def _parameters(call: str, whole: str) -> dict[str, Any]:
             else ast.literal_eval(each.value)
             for each in node.keywords
         }
-    except (SyntaxError, ValueError):
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         raise InputError(
             f"Cannot read the parameters in {whole!r}. Write them as name=number, "
             "like careless(miss=0.05)."

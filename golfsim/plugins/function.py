@@ -1,8 +1,8 @@
 """The function behind a heuristic or planner: its parameters, identity and source."""
 
 import inspect
-import math
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterable, Mapping, Set, Sized
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from numbers import Integral, Real
@@ -11,8 +11,11 @@ from typing import Any, Self
 
 from golfsim.errors import InputError, PlayerError, unknown_name
 from golfsim.plugins.standalone import code_hash
+from golfsim.text import counted
 
 Limits = Mapping[str, tuple[float, float]]
+"""The lowest and highest value of some parameters. For a tuple, of each of its numbers."""
+MAX_TUPLE = 64
 _KINDS: dict[type, tuple[Any, str]] = {
     bool: (bool, "True or False"),
     int: (Integral, "a whole number"),
@@ -36,19 +39,20 @@ class PlayerFunction:
         if not isinstance(function, FunctionType):
             raise PlayerError(f"A player is made from a plain Python function, not {function!r}.")
         arguments = list(inspect.signature(function).parameters.values())
-        defaults = {each.name: each.default for each in arguments[given:]}
+        defaults = {each.name: _uniform(each.default) for each in arguments[given:]}
         plain = all(each.kind is each.POSITIONAL_OR_KEYWORD for each in arguments)
-        if (
-            len(arguments) < given
-            or not plain
-            or not _KINDS.keys() >= set(map(type, defaults.values()))
-        ):
+        if len(arguments) < given or not plain or not all(map(_is_parameter, defaults.values())):
             raise PlayerError(
                 f"{function.__name__}() must take what it sees first, then only parameters with a "
-                "number, True or False as their default, like `def mine(play, weight=2)`."
+                f"number, a tuple of up to {MAX_TUPLE} numbers, True or False as their default, "
+                "like `def mine(play, weight=2)`."
             )
         for name in (limits or {}).keys() - defaults.keys():
             raise unknown_name("parameter in limits", name, defaults)
+        for name, ends in (limits or {}).items():
+            is_pair = isinstance(ends, Sized) and len(ends) == 2
+            if not is_pair or not all(isinstance(end, Real) for end in ends):
+                raise PlayerError(f"The limits of {name} are a pair like (0, 9), not {ends!r}.")
         if version is None:
             code_hash(function, "")  # Reads the source now, before the file can be edited.
         return cls(function, defaults, limits or {}, version)
@@ -97,25 +101,44 @@ class PlayerFunction:
             raise InputError(f"The player {self.name!r} takes no parameters; leave {name!r} out.")
         if name not in self.defaults:
             raise unknown_name(f"parameter of {self.bare_name}", name, self.defaults)
-        kind = type(self.defaults[name])
+        default = self.defaults[name]
+        if type(default) is not tuple:
+            return self._checked_number(name, value, type(default))
+        is_many = isinstance(value, Iterable) and not isinstance(value, str | Mapping | Set)
+        if not is_many or len(numbers := tuple(value)) != len(default):
+            raise InputError(
+                f"{self.bare_name}'s {name} must be {counted(len(default), 'number')}, like "
+                f"{default}, not {value!r}."
+            )
+        return tuple(self._checked_number(name, each, type(default[0])) for each in numbers)
+
+    def _checked_number(self, name: str, value: Any, kind: type) -> Any:
         accepted, description = _KINDS[kind]
         if not isinstance(value, accepted) or isinstance(value, bool) != (kind is bool):
-            hint = (
-                " (Make its default a float to allow fractions.)"
-                if kind is int and self.version is None
-                else ""
-            )
+            hint = " (Make its default a float to allow fractions.)"
             raise InputError(
-                f"{self.bare_name}'s {name} must be {description}, not {value!r}.{hint}"
+                f"{self.bare_name}'s {name} must be {description}, not {value!r}."
+                + hint * (kind is int and self.version is None)
             )
-        low, high = self.limits.get(
-            name, (-(2**63), 2**63 - 1) if kind is int else (-math.inf, math.inf)
-        )
-        if not low <= value <= high or not math.isfinite(value):
+        widest = (-(2**63), 2**63 - 1) if kind is int else (-sys.float_info.max, sys.float_info.max)
+        low, high = self.limits.get(name, widest)
+        if not low <= value <= high or not abs(value) <= sys.float_info.max:
             raise InputError(
                 f"{self.bare_name}'s {name} must be from {low} to {high}, not {value}."
             )
         return kind(value)
+
+
+def _uniform(default: Any) -> Any:
+    """A tuple that has any float is all floats, so that it can be indexed when compiled."""
+    is_mixed = type(default) is tuple and set(map(type, default)) == {int, float}
+    return tuple(map(float, default)) if is_mixed else default
+
+
+def _is_parameter(default: Any) -> bool:
+    if type(default) is tuple:
+        return len(default) <= MAX_TUPLE and set(map(type, default)) in ({int}, {float})
+    return type(default) in _KINDS
 
 
 def _built_in(module: str, name: str, changed: dict[str, Any]) -> PlayerFunction:

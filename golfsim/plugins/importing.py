@@ -9,8 +9,9 @@ from pathlib import Path
 from types import ModuleType
 
 from golfsim.errors import InputError, PlayerError
-from golfsim.files import read_text
+from golfsim.files import read_text, user_path
 from golfsim.plugins.source import is_library, is_library_file
+from golfsim.plugins.standalone import check_released_pickle
 from golfsim.plugins.tracebacks import users_line
 
 MAX_PLUGIN_BYTES = 10_000_000
@@ -19,7 +20,7 @@ MAX_PLUGIN_BYTES = 10_000_000
 def import_plugin(place: str, base: Path) -> tuple[ModuleType, dict[str, str]]:
     """A module, and the source files to keep of it. They are read afresh, so edits always count."""
     if place.endswith(".py") or "/" in place or "\\" in place:
-        return _run_file(base / Path(place).expanduser())
+        return _run_file(base / user_path(place))
     with _reporting(place), _searching(base):
         return importlib.import_module(place), {}
 
@@ -37,6 +38,7 @@ def _run_file(path: Path) -> tuple[ModuleType, dict[str, str]]:
     sys.modules[module.__name__] = module  # Dataclasses look for their module as they are made.
     try:
         with _reporting(filename), _searching(path.parent) as imported:
+            check_released_pickle(path, source)
             exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
     finally:
         del sys.modules[module.__name__]

@@ -1,11 +1,10 @@
 """Getting a user's player to a place that does not have their files."""
 
-import pickle
 from collections.abc import Sequence
 from typing import Any
 
 from golfsim.plugins.function import PlayerFunction, format_parameters
-from golfsim.plugins.standalone import pickled, standalone_text
+from golfsim.plugins.standalone import PYTHON, pickled, standalone_text, unpickled
 
 
 def reduce_player(
@@ -13,11 +12,11 @@ def reduce_player(
 ) -> tuple[Any, ...]:
     """Pickle a player with the code of the user's own modules, and no machine code."""
     own = [part.function for part in parts if part.version is None]
-    return _restore, (kind, pickled(fields, own))
+    return _restore, (kind, pickled(fields, own), PYTHON)
 
 
-def _restore(kind: type, fields: bytes) -> Any:
-    return kind(**pickle.loads(fields))
+def _restore(kind: type, fields: bytes, python: str) -> Any:
+    return kind(**unpickled(fields, python))
 
 
 def standalone_recipe(

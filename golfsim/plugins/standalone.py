@@ -11,9 +11,12 @@ import functools
 import hashlib
 import io
 import pickle
+import re
+import subprocess
 import sys
 import threading
 from collections.abc import Iterable
+from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -22,6 +25,7 @@ import numpy as np
 
 from golfsim.errors import PlayerError
 from golfsim.moved import released_name
+from golfsim.plugins.chance import refuse_chance
 from golfsim.plugins.source import (
     CachedFunction,
     arguments_of,
@@ -34,6 +38,8 @@ from golfsim.plugins.source import (
 )
 from golfsim.plugins.survey import Survey
 
+PYTHON = "{}.{}".format(*sys.version_info)
+_RELEASED_PICKLE = re.compile(r"(?P<name>\w+) = __import__\('pickle'\)\.loads\(b['\"].*")
 _registry_lock = threading.RLock()
 
 
@@ -43,19 +49,22 @@ class _NotPlain(Exception):
 
 def code_hash(function: Any, name: str) -> str:
     """Equal for two functions only if they behave alike."""
+    survey = Survey(function)
+    refuse_chance(survey)
     try:
-        text = _Writer(function, name).text
+        text = _Writer(function, name, survey).text
     except _NotPlain:
-        text = Survey(function).fingerprint
+        text = survey.fingerprint
     return hashlib.sha256(text.encode()).hexdigest()[:20]
 
 
 def standalone_text(function: Any, name: str) -> str:
     """A module that defines a function as `name`, with the same `code_hash`."""
     try:
-        return _Writer(function, name).text
+        return _Writer(function, name, Survey(function)).text
     except _NotPlain:
-        return f"{name} = __import__('pickle').loads({pickled(function, [function])!r})\n"
+        data = pickled(function, [function])
+        return f"from {__name__} import unpickled\n{name} = unpickled({data!r}, {PYTHON!r})\n"
 
 
 class _Pickler(cloudpickle.Pickler):
@@ -88,11 +97,40 @@ def pickled(value: Any, functions: Iterable[Any]) -> bytes:
     return file.getvalue()
 
 
+def unpickled(data: bytes, python: str) -> Any:
+    """What `pickled` held. Its bytecode would crash any other version of Python."""
+    if python != PYTHON:
+        raise _other_python(f"Python {python}")
+    return pickle.loads(data)
+
+
+def check_released_pickle(path: Path, source: str) -> None:
+    """Release 1.0.0 stored no version with its bytecode, so try that in a process of its own."""
+    line = _RELEASED_PICKLE.match(source)
+    if line and re.fullmatch(r"player_[0-9a-f]{12}", path.stem):
+        name = line["name"]
+        trial = f"from {__name__} import code_hash\n{line[0]}\nprint(code_hash({name}, {name!r}))"
+        done = subprocess.run(
+            [sys.executable, "-P", "-"], input=trial.encode(), capture_output=True
+        )
+        lacks_a_module = b"ModuleNotFoundError" in done.stderr  # Which loading it will report.
+        if done.stdout[:12].decode() != path.stem[-12:] and not lacks_a_module:
+            raise _other_python("another version of Python")
+
+
+def _other_python(wanted: str) -> PlayerError:
+    return PlayerError(
+        f"This player was stored as the bytecode of {wanted}, which Python {PYTHON} cannot run. "
+        "Use the Python that stored it, or run the player's own source into a new folder. Its "
+        "results can still be read"
+    )
+
+
 class _Writer:
-    def __init__(self, function: Any, name: str) -> None:
+    def __init__(self, function: Any, name: str, survey: Survey) -> None:
         self._home = package_of(function)
         self._attributes = set().union(
-            *(attribute_names(each.__code__) for each in Survey(function).functions)
+            *(attribute_names(each.__code__) for each in survey.functions)
         )
         self._statements: list[str] = []
         self._values = {name: function}

@@ -38,6 +38,7 @@ class Survey:
     def __init__(self, function: Any) -> None:
         self.functions: list[Any] = []
         self.modules: set[ModuleType] = set()
+        self.objects: list[Any] = []  # Those that are not plain data or definitions.
         self.dtypes: set[str] = set()
         self.uses_numpy = self.uses_cache = False
         self._home = package_of(function)
@@ -108,6 +109,7 @@ class Survey:
             return [value.fget]
         if isinstance(value, staticmethod | classmethod):
             return [value.__func__]
+        self.objects.append(value)
         self.uses_numpy |= package_of(type(value)) in ("numpy", "pandas")
         try:
             reducer = copyreg.dispatch_table.get(type(value))

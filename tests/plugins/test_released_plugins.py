@@ -1,6 +1,7 @@
 """`tests/data/released-plugins` holds folders that release 1.0.0 wrote: never regenerate them."""
 
 import linecache
+import pickle
 import shutil
 import sys
 from pathlib import Path
@@ -69,3 +70,23 @@ def test_a_notebook_cell_is_still_the_player_that_was_stored(name, monkeypatch):
     results = golfsim.run(players=player, deals=80, rules="wrap", out=copied(name))
     assert results.series == golfsim.load(FROZEN / name).series
     assert results.deals(results.find()) == 80
+
+
+def test_bytecode_is_not_loaded_by_another_python(cli, monkeypatch):
+    player = golfsim.heuristic(lambda play: play.rank)
+    golfsim.run(players=player, deals=10, rules="wrap", out="a")
+    sent = pickle.dumps(player)
+    monkeypatch.setattr("golfsim.plugins.standalone.PYTHON", "3.99")
+    wanted = "bytecode of Python {}.{}, which Python 3.99 cannot".format(*sys.version_info)
+    assert wanted in cli("run", "a", exit_code=2).stderr
+    with pytest.raises(golfsim.PlayerError, match=wanted):
+        pickle.loads(sent)
+    assert golfsim.load("a").finished
+
+
+def test_released_bytecode_of_another_python_is_refused(cli):
+    folder = copied("with-variant")
+    if sys.version_info[:2] == (3, 11):  # Give it the first instruction of Python 3.13.
+        [file] = folder.glob("players/*/*.py")
+        file.write_text(file.read_text().replace("\\x97\\x00", "\\x95\\x00"))
+    assert "another version of Python" in cli("run", folder, exit_code=2).stderr

@@ -5,6 +5,7 @@ BUILT_IN = {
     **dict.fromkeys(("random", "first", "tallest", "shortest"), "basic"),
     **dict.fromkeys(("longest-run", "follow-on", "clear-column", "king-ace"), "tips"),
     **dict.fromkeys(("depth", "careless", "count-cards"), "tips"),
+    "casual": "casual",
     "expert": "expert",
     "master": "master",
     "fair-optimum": "fair_optimum",

@@ -9,7 +9,7 @@ from golfsim.game.rules import VARIANTS, Variant
 from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.master import master
 from golfsim.players.player import Player
-from golfsim.statistics.intervals import wilson
+from golfsim.statistics.intervals import rate_interval
 
 SEED = 1
 STRICT, WRAP = Variant("strict"), Variant("wrap")
@@ -32,7 +32,7 @@ def measure(player: Player, variant: Variant, deals: int, baseline: float) -> li
     start = time.process_time()
     strokes = engine.play(block).strokes
     cost = (time.process_time() - start) / deals * baseline
-    rate = wilson(int((strokes == 0).sum()), deals)
+    rate = rate_interval(int((strokes == 0).sum()), deals)
     return [
         player.name,
         variant.rules,

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from golfsim.engines.view import View
-from golfsim.game.rules import COLUMNS
 from golfsim.kernels.records import compiled_methods, portable
 
 
@@ -12,24 +11,33 @@ class Play(NamedTuple):
     """One legal play and all that a person can see. Ranks are 1 to 13, with 0 for no card."""
 
     rank: int  # Of the card that would be played.
-    column: int  # From 0, the leftmost, to 6.
-    height: int  # Of that column, counting this card.
+    column: int  # Its place, from 0, the leftmost.
+    height: int  # This card and all that lie beneath it.
     foundation: int
     cards_left: int  # In all the columns, counting this card.
     stock_left: int
     can_draw: bool  # Whether declining every play would draw a card.
     fair_view: View  # The whole position.
 
+    @property
+    def places(self) -> int:
+        """How many columns or slots the game has."""
+        return self.fair_view.places
+
     def beneath(self, depth: int = 1) -> int:
-        """The rank `depth` cards beneath this one, or 0 if the column is not so deep."""
+        """The rank `depth` cards beneath this one in its column, or 0 if none can be seen."""
         return self.fair_view.card(self.column, depth)
 
     def exposed(self, column: int) -> int:
-        """The exposed rank of any column, or 0 if it is empty."""
+        """The exposed rank of any column, or 0 if it is empty or covered."""
         return self.fair_view.card(column, 0)
 
+    def in_columns(self, rank: int) -> int:
+        """How many cards of a rank lie face up in the columns, counting this card."""
+        return self.fair_view.in_columns(rank)
+
     def unseen(self, rank: int) -> int:
-        """How many cards of a rank are in the stock."""
+        """How many cards of a rank are in the stock, face down or set aside."""
         return self.fair_view.unseen(rank)
 
     def fits(self, rank: int, on: int) -> bool:
@@ -38,7 +46,7 @@ class Play(NamedTuple):
 
     def random(self, stream: int = 0) -> int:
         """A number from 0 to 32,767, fixed by the game, move number, column and `stream` alone."""
-        return self.fair_view.random(stream * COLUMNS + self.column)
+        return self.fair_view.random(stream * 7 + self.column)
 
 
 @portable

@@ -1,10 +1,12 @@
 """Play one game at a time with any choice function, in plain Python: the twin of every engine."""
 
 from collections.abc import Callable
+from functools import reduce
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from golfsim.deals.block import Block, Outcomes
 from golfsim.engines.view import View, view_of
@@ -14,6 +16,25 @@ from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
 from golfsim.kernels.interrupt import check_interrupt
 from golfsim.plugins.tracebacks import users_line
+
+NO_MOVE = -2
+Moves = NDArray[np.int8]
+"""A row for each deal: its moves, each a place or `DRAW`, and then `NO_MOVE`."""
+
+
+def play_on(
+    position: Position, variant: Variant, row: Moves, rest: Callable[[Position], list[int]]
+) -> Outcome:
+    """Make the moves that a row already holds, and write after them the `rest` from there."""
+
+    def after(start: Position, moves: list[int]) -> Position:
+        return reduce(lambda at, move: at.after(move, variant), moves, start)
+
+    given = row[row != NO_MOVE].tolist()
+    position = after(position, given)
+    moves = rest(position)
+    row[len(given) : len(given) + len(moves)] = moves
+    return after(position, moves).outcome
 
 
 class PythonEngine(NamedTuple):
@@ -25,10 +46,14 @@ class PythonEngine(NamedTuple):
         games = [self.outcome(block, index) for index in range(block.count)]
         return Outcomes(*np.array(games, np.int8).T.copy())
 
-    def outcome(self, block: Block, index: int) -> Outcome:
+    def outcome(self, block: Block, index: int, record: Moves | None = None) -> Outcome:
+        """Play one deal of a block, from and into its row of any `record`."""
         check_interrupt()
         key, where = int(block.keys[index]), f"deal {block.first + index} (seed {block.seed})"
-        return self.game(block.position(index), key, where)[1].outcome
+        start = block.position(index)
+        if record is None:
+            return self.game(start, key, where)[1].outcome
+        return play_on(start, self.variant, record[index], lambda at: self.game(at, key, where)[0])
 
     def game(self, position: Position, key: int, where: str) -> tuple[list[int], Position]:
         """The moves of a game, and the position in which it ends. `where` names it in errors."""
@@ -41,7 +66,7 @@ class PythonEngine(NamedTuple):
                 raise self._failure(fault, position, where) from error
             if not isinstance(move, Integral) or int(move) not in legal:
                 allowed = ", ".join("DRAW" if each == DRAW else str(each) for each in legal)
-                hint = f"columns are 0 to 6; legal here: {allowed}"
+                hint = f"columns are 0 to {len(position.columns) - 1}; legal here: {allowed}"
                 raise self._failure(f"made the illegal move {move!r} ({hint})", position, where)
             moves.append(int(move))
             position = position.after(int(move), self.variant)

@@ -6,7 +6,11 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 from numba import types
-from numba.core.typing.templates import infer_getattr, make_overload_method_template
+from numba.core.typing.templates import (
+    infer_getattr,
+    make_overload_attribute_template,
+    make_overload_method_template,
+)
 from numba.extending import overload, register_jitable
 
 Record = TypeVar("Record", bound=type)
@@ -21,24 +25,26 @@ def portable(function: Function) -> Function:
 
 
 def compiled_methods(record: Record) -> Record:
-    """Make a named tuple's own methods available inside kernels.
+    """Make a named tuple's own methods and properties available inside kernels.
 
     numba files methods by name alone, so records that share a name must share its signature.
     """
-    for name, method in vars(record).items():
+    for name, member in vars(record).items():
+        method = member.fget if isinstance(member, property) else member
         if isinstance(method, FunctionType) and method.__module__ == record.__module__:
             if name not in _methods:
-                _register(name, method, _methods.setdefault(name, {}))
+                _register(name, method, method is not member, _methods.setdefault(name, {}))
             _methods[name][record] = method
     return record
 
 
-def _register(name: str, example: Callable[..., Any], owners: dict[type, Any]) -> None:
+def _register(name: str, example: Any, is_property: bool, owners: dict[type, Any]) -> None:
     @functools.wraps(example)
     def choose(instance: Any, *args: Any, **kwargs: Any) -> Any:
         return owners.get(instance.instance_class)
 
-    base = make_overload_method_template(types.BaseNamedTuple, name, choose, inline="never")
+    make = make_overload_attribute_template if is_property else make_overload_method_template
+    base = make(types.BaseNamedTuple, name, choose, inline="never")
 
     # Left to itself, numba would let the method hide a field of any other named tuple.
     def resolve(template: Any, record: Any, attribute: str) -> Any:

@@ -16,7 +16,7 @@ class DecoratedPlayer(Player):
     parts: tuple[PlayerFunction, ...]
     label: str | None = None
     origin: tuple[str, dict[str, str]] | None = None  # The recipe, for a player from a file.
-    pinned: tuple[str, ...] = ()  # Each part's code identity, on a worker that has no source.
+    pinned: tuple[str, ...] = ()  # Each part's code identity, if it is not to be hashed again.
 
     @property
     def built_in(self) -> bool:
@@ -43,13 +43,17 @@ class DecoratedPlayer(Player):
     def parameters(self) -> dict[str, Any]:
         return {name: value for part in self.parts for name, value in part.parameters.items()}
 
+    def as_it_is(self) -> Self:
+        return self if self.pinned else replace(self, pinned=self.code_identities)
+
     def named(self, name: str) -> Self:
         """The same player under another name in results."""
         if not name.strip() or not name.isprintable() or len(name) > 200:
             raise InputError(f"A player's name is 1 to 200 printable characters, not {name!r}.")
         return replace(self, label=name.strip())
 
-    def __call__(self, **parameters: Any) -> Self:
+    def __call__(self, *unnamed: Any, **parameters: Any) -> Self:
+        self._refuse(unnamed)
         if not parameters:
             return self
         for name in parameters.keys() - self.parameters.keys():

@@ -1,25 +1,28 @@
 """Choosing the fastest engine for a player that is a function of a fair view.
 
-An engine is trusted with a user's function only after it has played the same games as plain
-Python does on some sample deals.
+A kernel is trusted with a user's function only after it has played the same games as plain
+Python does on some sample deals. That is done once for the code, not for each of its values.
 """
 
-import time
+import hashlib
+import random
+import threading
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from golfsim.deals.block import Block, Outcomes
-from golfsim.deals.decks import Deck
-from golfsim.engines.python_engine import PythonEngine
+from golfsim.engines.python_engine import Moves, PythonEngine
+from golfsim.engines.run_search import search_runs
 from golfsim.engines.scalar_engine import ScalarEngine
+from golfsim.engines.shape import EVERY_RUN, shape_of
 from golfsim.engines.view import View
-from golfsim.errors import PlayerError
+from golfsim.errors import InputError, PlayerError
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Outcome
@@ -27,13 +30,35 @@ from golfsim.kernels.cache import code_digest
 from golfsim.kernels.jit import compiled_once
 from golfsim.players.decorated import DecoratedPlayer
 from golfsim.players.player import Engine
+from golfsim.players.sampling import nearby_values, sample_games
 from golfsim.plugins.exact.checked import Inexact
+from golfsim.plugins.exact.frozen import empty_caches, frozen_key
 from golfsim.plugins.exact.obstacles import obstacle_to_numba
+from golfsim.plugins.source import attribute_names, global_names
 from golfsim.plugins.survey import Survey
 from golfsim.plugins.tracebacks import numba_line
 
-_LEAST_SAMPLE_GAMES, _SAMPLE_GAMES = 2, 32
-_SAMPLE_SECONDS = 0.3
+LARGE_SEARCH_SPEED = 1e3
+_SAMPLE_GAMES, _SAMPLE_SECONDS = 32, 0.3
+_NEARBY_SAMPLES = 2  # Each is a quarter of that size.
+
+_memory_lock = threading.RLock()
+_memory: dict[Hashable, dict[Hashable, Any]] = {}
+
+
+class Compiled(NamedTuple):
+    """A way to play blocks with a player's values. `key` names its kernel, whatever the values."""
+
+    key: str
+    play: Callable[[Block], Outcomes]
+
+
+Way = Callable[[Any, Variant], Compiled | str]
+"""Gives a player's `Compiled` for one path, or the reason that it cannot take that path."""
+
+
+class _SampleFails(Exception):
+    pass
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -51,54 +76,152 @@ class FairPlayer(DecoratedPlayer):
     @abstractmethod
     def _arguments(self, variant: Variant) -> tuple[Any, ...]: ...
 
+    def _in_lanes(self, variant: Variant) -> Compiled | str:
+        loop = getattr(self, "_traced", str)()
+        if isinstance(loop, str):
+            return loop
+        return Compiled(loop.digest, next(self._engines(variant)).play)  # type: ignore[attr-defined]
+
     def moves(self, position: Position, variant: Variant, key: int = 0) -> list[int]:
+        variant = replace(variant, game=position.game)
         self.check(variant)
         return self._python(variant).game(position, key, "this board")[0]
 
+    def play_in_python(self, variant: Variant, block: Block) -> Outcomes:
+        """Play a block with nothing compiled: slow, and the standard that engines are held to."""
+        return self._python(variant).play(block)
+
+    def speed_in(self, variant: Variant) -> float:
+        is_large = shape_of(variant.game).runs_kept != EVERY_RUN
+        return LARGE_SEARCH_SPEED if is_large and self._searches_runs() else self.speed
+
     def engine(self, variant: Variant) -> Engine:
         self.check(variant)
-        if self.built_in:
-            return next(self._engines(variant))
-        key = f"engine {self.identity} {variant}"
-        found = compiled_once(key, partial(self._first_sound, variant))
-        if found.path == "vector":
+        player = self.as_it_is()
+        try:
+            lanes = player._if_sound(type(self)._in_lanes, variant, "in lanes")
+            if isinstance(lanes, Compiled):
+                return Engine(lanes.play, "vector")
+            scalar = player._if_sound(type(self)._one_by_one, variant, "compiled,")
+            if isinstance(scalar, Compiled):
+                return Engine(scalar.play, "scalar", lanes)
+            if isinstance(player._if_sound(type(self)._plainly, variant, ""), str):
+                raise self._irreproducible("plays")
+        except _SampleFails:  # The run itself will meet the fault, on one of its own deals.
+            scalar = "it fails on a sample deal"
+        return Engine(partial(self.play_in_python, variant), "python", scalar)
+
+    def refresh(self) -> None:
+        if not self.built_in:
+            with _memory_lock:
+                _memory.pop((type(self), self.code_identities), None)
+            for survey in self._surveys():
+                empty_caches(survey)
+
+    def _remembered(self, name: Hashable, build: Callable[[], Any]) -> Any:
+        """What `build` made for this code, with any values, since the last `refresh`."""
+        with _memory_lock:
+            known = _memory.setdefault((type(self), self.code_identities), {})
+            if name not in known:
+                known[name] = build()
+            return known[name]
+
+    def _record(self, variant: Variant, block: Block, record: Moves) -> None:
+        player, scalar = self.as_it_is(), None
+        with suppress(_SampleFails):
+            scalar = player._if_sound(type(self)._one_by_one, variant, "")
+        if isinstance(scalar, Compiled):
+            player._play_compiled(player._scalar(variant), variant, block, record)
+        else:
+            for index in range(block.count):
+                self._python(variant).outcome(block, index, record)
+
+    def _if_sound(self, way: Way, variant: Variant, how: str) -> Compiled | str:
+        found = way(self, variant)
+        if isinstance(found, str) or self.built_in:
             return found
-        # The others call on Python, and whoever found them has its own name and globals.
-        if found.path == "python":
-            return replace(found, play=partial(self.play_in_python, variant))
-        return replace(found, play=partial(self._play_compiled, self._scalar(variant), variant))
+        trial = partial(self._plays_as_python, way, found.key, variant)
+        is_sound = self._remembered(("trial", found.key, variant), trial)
+        return found if is_sound else f"{how} it plays differently"
+
+    def _plays_as_python(self, way: Way, key: str, variant: Variant) -> bool:
+        """Whether a kernel plays sample deals as Python does, with these values and some others."""
+        with self._keeping_no_state():
+            try:
+                games = sample_games(self._python(variant), 1, _SAMPLE_GAMES, _SAMPLE_SECONDS)
+            except PlayerError:
+                raise _SampleFails from None
+        samples, chance = [(self, games)], random.Random(0)
+        for index in range(1, 1 + _NEARBY_SAMPLES * bool(self.parameters)):
+            size = (1 + index * _SAMPLE_GAMES, _SAMPLE_GAMES // 4, _SAMPLE_SECONDS / 4)
+            with suppress(InputError):  # Nobody asked for these values, so they may fail.
+                parts = [each.with_parameters(nearby_values(each, chance)) for each in self.parts]
+                other = replace(self, parts=tuple(parts))
+                samples.append((other, sample_games(other._python(variant), *size)))
+        return all(
+            np.array_equal(np.transpose(found.play(block)), outcomes)
+            for player, (block, outcomes) in samples
+            if isinstance(found := way(player, variant), Compiled) and found.key == key
+        )
+
+    def _plainly(self, variant: Variant) -> Compiled:
+        return Compiled("python", partial(self.play_in_python, variant))
+
+    def _one_by_one(self, variant: Variant) -> Compiled | str:
+        scalar = self._scalar(variant)
+        if isinstance(scalar, str):
+            return scalar
+        key = f"scalar {_types(self._values)}"
+        return Compiled(key, partial(self._play_compiled, scalar, variant))
 
     def _scalar(self, variant: Variant) -> Any:
-        key = f"{type(self).__name__} {self.code_identities}"
-        return compiled_once(key, partial(self._compile_scalar, variant))
-
-    def _engines(self, variant: Variant, reason: str = "") -> Iterator[Engine]:
-        """Each way to run this player, fastest first. `reason` says why none is faster."""
-        scalar = self._scalar(variant)
-        if isinstance(scalar, ScalarEngine):
-            yield Engine(partial(self._play_compiled, scalar, variant), "scalar", reason)
-            scalar = "compiled, it plays differently"
-        yield Engine(partial(self.play_in_python, variant), "python", scalar)
+        name = ("scalar", variant.game, _types(self._values))
+        return self._remembered(name, partial(self._compile_scalar, variant))
 
     def _compile_scalar(self, variant: Variant) -> ScalarEngine | str:
         """The engine, or the reason that there is none."""
         if obstacle := self._obstacle(obstacle_to_numba):
             return obstacle
-        # Only golfsim's own code goes in the disk cache, since only its imports can be followed.
-        functions = [part.function for part in self.parts]
-        cache_key = code_digest(type(self), *functions) if self.built_in else None
-        try:
-            return ScalarEngine(self._compiled_chooser(), self._arguments(variant), cache_key)
-        except Exception as error:  # numba fails on foreign code with many kinds of error.
-            if self.built_in:
-                raise
-            if isinstance(error, Inexact):
-                return str(error)
-            return f"numba cannot compile it{numba_line(error)}"
+
+        def compile_with(cache_key: str | None) -> ScalarEngine | str:
+            try:
+                choose, arguments = self._compiled_chooser(), self._arguments(variant)
+                return ScalarEngine(choose, arguments, variant.game, cache_key)
+            except Exception as error:  # numba fails on foreign code with many kinds of error.
+                if self.built_in:
+                    raise
+                if isinstance(error, Inexact):
+                    return str(error)
+                return f"numba cannot compile it{numba_line(error)}"
+
+        key = self._cache_key(variant)
+        return compiled_once(key, partial(compile_with, key)) if key else compile_with(None)
+
+    def _cache_key(self, variant: Variant) -> str | None:
+        """A name for all that goes into the scalar kernel, if all of it can be named."""
+        parts = [
+            code_digest(part.function) if part.version else frozen_key(Survey(part.function))
+            for part in self.parts
+        ]
+        game, own = variant.game, code_digest(type(self), search_runs.py_func)
+        whole = (own, parts, _types(self._values), shape_of(game), game.dealt, len(game.pack))
+        return hashlib.sha256(repr(whole).encode()).hexdigest()[:24] if all(parts) else None
+
+    @property
+    def _values(self) -> tuple[tuple[Any, ...], ...]:
+        return tuple(part.arguments for part in self.parts)
+
+    def _surveys(self) -> list[Survey]:
+        return [Survey(part.function) for part in self.parts if part.version is None]
 
     def _obstacle(self, find: Callable[[Survey], str | None]) -> str | None:
-        own = (Survey(part.function) for part in self.parts if part.version is None)
-        return next(filter(None, map(find, own)), None)
+        return next(filter(None, map(find, self._surveys())), None)
+
+    def _searches_runs(self) -> bool:
+        functions = [part.function for part in self.parts]
+        functions += [each for survey in self._surveys() for each in survey.functions]
+        names = (global_names(each.__code__) | attribute_names(each.__code__) for each in functions)
+        return any(each & {"longest_run", "run_ends"} for each in names)
 
     @contextmanager
     def _keeping_no_state(self) -> Iterator[None]:
@@ -114,35 +237,17 @@ class FairPlayer(DecoratedPlayer):
             "chance from its random() method."
         )
 
-    def _first_sound(self, variant: Variant) -> Engine:
-        """The fastest engine that plays some sample deals as Python does."""
-        deck, python = Deck(), self._python(variant)
-        sample, deadline = deck.block(1, _SAMPLE_GAMES), time.thread_time() + _SAMPLE_SECONDS
-        expected: list[Outcome] = []
-        with self._keeping_no_state():
-            try:
-                for index in range(sample.count):
-                    expected.append(python.outcome(sample, index))
-                    if time.thread_time() > deadline and index >= _LEAST_SAMPLE_GAMES:
-                        break
-            except PlayerError:
-                # The run itself will meet the fault, and report it on one of its own deals.
-                play = partial(self.play_in_python, variant)
-                return Engine(play, "python", "it fails on a sample deal")
-        for engine in self._engines(variant):
-            if np.array_equal(np.transpose(engine.play(deck.block(1, len(expected)))), expected):
-                return engine
-        raise self._irreproducible("plays")
-
-    def play_in_python(self, variant: Variant, block: Block) -> Outcomes:
-        """Play a block with nothing compiled: slow, and the standard that engines are held to."""
-        return self._python(variant).play(block)
-
-    def _play_compiled(self, scalar: ScalarEngine, variant: Variant, block: Block) -> Outcomes:
+    def _play_compiled(
+        self, scalar: ScalarEngine, variant: Variant, block: Block, record: Moves | None = None
+    ) -> Outcomes:
         def in_python(index: int) -> Outcome:
-            return self._python(variant).outcome(block, index)
+            return self._python(variant).outcome(block, index, record)
 
-        return scalar.play(variant, block, self._arguments(variant), in_python)
+        return scalar.play(variant, block, self._arguments(variant), in_python, record)
 
     def _python(self, variant: Variant) -> PythonEngine:
         return PythonEngine(self.name, self.chooser(variant), variant)
+
+
+def _types(value: Any) -> Hashable:
+    return tuple(map(_types, value)) if isinstance(value, tuple) else type(value)

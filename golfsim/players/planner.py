@@ -7,6 +7,7 @@ from typing import Any, overload
 from golfsim.engines.view import View
 from golfsim.game.rules import Variant
 from golfsim.players.fair import FairPlayer
+from golfsim.players.player import check_standard_golf
 from golfsim.plugins.exact.checked import compile_checked
 from golfsim.plugins.function import Limits, PlayerFunction
 from golfsim.plugins.survey import Survey
@@ -27,16 +28,23 @@ class Planner(FairPlayer):
         rate = self.games_a_second
         return rate(**self.parameters) if callable(rate) else rate
 
+    def check(self, variant: Variant) -> None:
+        if self.equipment:
+            check_standard_golf(self, variant)
+
     def chooser(self, variant: Variant) -> Callable[[View], int]:
-        function, arguments = self.parts[0].function, self._arguments(variant)
-        return lambda view: function(view, *arguments)
+        function, arguments = self.parts[0].function, self.parts[0].arguments
+        equipment = self._equipment(variant)
+        return lambda view: function(view, *equipment, *arguments)
 
     def _compiled_chooser(self) -> Any:
         return compile_checked(self.parts[0].function, Survey(self.parts[0].function).uses_numpy)
 
     def _arguments(self, variant: Variant) -> tuple[Any, ...]:
-        equipment = (self.equipment(variant, **self.parameters),) if self.equipment else ()
-        return (*equipment, *self.parts[0].arguments)
+        return (*self._equipment(variant), *self._values[0])
+
+    def _equipment(self, variant: Variant) -> tuple[Any, ...]:
+        return (self.equipment(variant, **self.parameters),) if self.equipment else ()
 
 
 @overload
@@ -44,7 +52,7 @@ def planner(function: Callable[..., int], /) -> Planner: ...
 @overload
 def planner(*, limits: Limits | None = None) -> Callable[[Callable[..., int]], Planner]: ...
 def planner(function: Any = None, /, *, limits: Limits | None = None) -> Any:
-    """Make a player of a function from a `View` to a column (0 to 6) or `DRAW`.
+    """Make a player of a function from a `View` to a column (from 0) or `DRAW`.
 
     It is called for every move, and only when a legal move exists. Further arguments with
     defaults are the player's parameters, and `limits` gives the range of any of them.
@@ -71,7 +79,7 @@ def built_in_planner(
     equipment: Callable[..., Any],
     limits: Limits | None = None,
 ) -> Callable[[Callable[..., int]], Planner]:
-    """`@planner` for golfsim's own. Raise `version` whenever the play changes.
+    """`@planner` for golfsim's own, which play standard Golf. Raise `version` if the play changes.
 
     `equipment(variant, **parameters)` makes the function's second argument, such as weights and
     scratch space, once for each block of games.

@@ -3,13 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import partial
+from typing import Any, Literal, Self
+
+import numpy as np
 
 from golfsim.deals.block import Block
+from golfsim.engines.python_engine import NO_MOVE, Moves, play_on
 from golfsim.errors import InputError
+from golfsim.game.games import GOLF
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Kind
+from golfsim.kernels.interrupt import check_interrupt
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,14 @@ class Player(ABC):
     def speed(self) -> float:
         """Roughly the games a second on one core: an order of magnitude, to size work by."""
 
+    def speed_in(self, variant: Variant) -> float:
+        """`speed`, for players that are much slower in some games than in others."""
+        return self.speed
+
+    def memory_in(self, variant: Variant) -> int:
+        """`worker_memory`, for players that need more in some games than in others."""
+        return self.worker_memory
+
     @abstractmethod
     def engine(self, variant: Variant) -> Engine:
         """Compile, or find compiled, the code that plays blocks of deals."""
@@ -68,6 +82,37 @@ class Player(ABC):
     def moves(self, position: Position, variant: Variant, key: int = 0) -> list[int]:
         """The moves of one whole game. `key` is that of the player's random stream."""
 
+    def recorded_moves(self, variant: Variant, block: Block, opening: Moves | None = None) -> Moves:
+        """The moves of each game of a block, in rows as wide as the longest game could be.
+
+        Any `opening`, of the same shape, holds moves to make before the player takes over.
+        """
+        self.check(variant)
+        record = np.full((block.count, block.game.layout.cards + block.game.stock), NO_MOVE, "i1")
+        if opening is not None:
+            record[:] = opening
+        self._record(variant, block, record)
+        return record
+
+    def _record(self, variant: Variant, block: Block, record: Moves) -> None:
+        for index, row in enumerate(record):
+            check_interrupt()
+            rest = partial(self.moves, variant=variant, key=int(block.keys[index]))
+            play_on(block.position(index), variant, row, rest)
+
+    def as_it_is(self) -> Self:
+        """This player with its identity worked out once and for all, for any of its values.
+
+        A user's code is otherwise hashed at every use, as a notebook may have changed a global.
+        """
+        return self
+
+    def refresh(self) -> None:  # noqa: B027
+        """Forget what this process has learnt of the player, whom an unseen edit may have changed.
+
+        The next `engine` is made from the player as it is then, and checked against it.
+        """
+
     def check(self, variant: Variant) -> None:  # noqa: B027
         """Raise `InputError` if this player makes no sense under a variant."""
 
@@ -75,11 +120,30 @@ class Player(ABC):
         """The text that loads this player again, and the source files it needs, by bare name."""
         return self.name, {}
 
-    def __call__(self, **parameters: Any) -> "Player":
+    def __call__(self, *unnamed: Any, **parameters: Any) -> "Player":
         """This player with other parameters: `careless(miss=0.05)`."""
+        self._refuse(unnamed)
         if parameters:
             raise InputError(f"The player {self.name!r} takes no parameters; leave them out.")
         return self
 
+    def _refuse(self, unnamed: tuple[Any, ...]) -> None:
+        if unnamed:
+            example = "".join(f", like {name}=..." for name in list(self.parameters)[:1])
+            raise InputError(
+                f"Calling the player {self.name!r} only sets its parameters, by name{example}; it "
+                f"takes no {type(unnamed[0]).__name__}. To see it play, use "
+                "player.moves(position, variant). To call its function yourself, keep one that "
+                "has no decorator."
+            )
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
+
+
+def check_standard_golf(player: Player, variant: Variant) -> None:
+    if variant.game != GOLF:
+        raise InputError(
+            f"The player {player.name!r} plays only standard Golf, not {variant.game}. Try "
+            "longest-run, perfect, or an evaluator of your own."
+        )

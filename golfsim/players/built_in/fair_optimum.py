@@ -14,7 +14,7 @@ from golfsim.game.scoring import Kind
 from golfsim.kernels.interrupt import check_interrupt
 from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.perfect import perfect
-from golfsim.players.player import Engine, Player
+from golfsim.players.player import Engine, Player, check_standard_golf
 from golfsim.solver.odds import odds
 
 CONTROLS = ((expert, 2048), (perfect, 1024))
@@ -49,7 +49,11 @@ class FairOptimum(Player):
     def identity(self) -> str:
         return "/".join(["fair-optimum@1", *(player.identity for player, _ in CONTROLS)])
 
+    def check(self, variant: Variant) -> None:
+        check_standard_golf(self, variant)
+
     def engine(self, variant: Variant) -> Engine:
+        self.check(variant)
         controls = [(player.engine(variant), games) for player, games in CONTROLS]
 
         def row(block: Block, index: int) -> list[float]:
@@ -67,6 +71,7 @@ class FairOptimum(Player):
         return Engine(play, "exact")
 
     def moves(self, position: Position, variant: Variant, key: int = 0) -> list[int]:
+        self.check(variant)
         moves = []
         while legal := position.legal_moves(variant):
             advice = odds(position, variant.rules, variant.draw).moves if legal[1:] else legal

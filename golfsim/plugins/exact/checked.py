@@ -8,6 +8,7 @@ import operator
 from functools import partial
 from types import CellType, FunctionType, ModuleType
 from typing import Any
+from uuid import uuid4
 
 import numba
 import numpy as np
@@ -199,6 +200,8 @@ def compile_checked(function: Any, with_numpy: bool = False) -> Any:
         closure = tuple(cells[name] for name in rewritten.co_freevars)
         copy: Any = FunctionType(rewritten, names, None, function.__defaults__, closure)
         copy.with_numpy = with_numpy
+        # Machine code is linked by name, and a cached kernel may hold another edit's function.
+        copy.__qualname__ += f"_{uuid4().hex}"
         options = {"pipeline_class": _Compiler, "boundscheck": True, "forceinline": True}
         compiled[function] = numba.njit(nogil=True, **options)(copy)
         for name in global_names(code) & names.keys():

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.engines.view import pack_rules
+from golfsim.engines.shape import pack_rules
 from golfsim.game.cards import RANKS
 from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, Variant
 from golfsim.kernels.vector import aligned_zeros

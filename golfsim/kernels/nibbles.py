@@ -1,0 +1,98 @@
+"""Rows of numbers from 0 to 15, packed in tuples of integers, in plain Python and in kernels.
+
+A tuple's length is part of its type, so a kernel pays nothing for words that its game lacks.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+
+from golfsim.kernels.records import portable
+
+Words = tuple[int, ...]
+
+PER_WORD = 15  # Sixteen would reach the sign bit, where Python and kernels differ.
+_ONES = int("1" * PER_WORD, 16)
+
+
+def packed(numbers: Sequence[int]) -> int:
+    """Up to `PER_WORD` numbers in one integer, the first in its lowest four bits."""
+    return sum(number << 4 * index for index, number in enumerate(numbers))
+
+
+def packed_row(numbers: Sequence[int]) -> Words:
+    return tuple(packed(numbers[at : at + PER_WORD]) for at in range(0, len(numbers), PER_WORD))
+
+
+def entry(words: Words, index: int) -> int:
+    """`words[index]`, which numba would compile to a jump. The index must be in range."""
+    return words[index]
+
+
+def with_entry(words: Words, index: int, word: int) -> Words:
+    return (*words[:index], word, *words[index + 1 :])
+
+
+@intrinsic
+def _entry(typing: Any, words: Any, index: Any) -> Any:
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = ir.Constant(ir.VectorType(cgutils.intp_t, max(len(words), 1)), None)
+        for at, word in enumerate(cgutils.unpack_tuple(builder, values[0], len(words))):
+            vector = builder.insert_element(vector, word, cgutils.int32_t(at))
+        return builder.extract_element(vector, values[1])
+
+    return types.int64(words, types.int64), codegen
+
+
+@intrinsic
+def _with_entry(typing: Any, words: Any, index: Any, word: Any) -> Any:
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        old, index, word = values
+        new = [
+            builder.select(builder.icmp_signed("==", index, index.type(at)), word, each)
+            for at, each in enumerate(cgutils.unpack_tuple(builder, old))
+        ]
+        return cgutils.pack_array(builder, new)
+
+    return words(words, types.int64, types.int64), codegen
+
+
+_INLINED: dict[str, Any] = {"jit_options": {"forceinline": True}, "strict": False}
+overload(entry, **_INLINED)(lambda words, index: lambda words, index: _entry(words, index))
+overload(with_entry, **_INLINED)(
+    lambda words, index, word: lambda words, index, word: _with_entry(words, index, word)
+)
+
+
+@portable
+def nibble(row: Words, index: int) -> int:
+    """One number of a row. The index must be in range."""
+    if len(row) == 1:
+        return row[0] >> 4 * index & 15
+    return entry(row, index // PER_WORD) >> 4 * (index % PER_WORD) & 15
+
+
+@portable
+def added(row: Words, index: int, amount: int) -> Words:
+    """A row with one of its numbers changed by `amount`."""
+    word = index // PER_WORD if len(row) > 1 else 0
+    return with_entry(row, word, entry(row, word) + (amount << 4 * (index - word * PER_WORD)))
+
+
+@portable
+def holding(row: Words, one: int, other: int) -> int:
+    """A bit for each index of a row that holds either of two numbers."""
+    found = 0
+    for word in range(len(row)):
+        first, second = entry(row, word) ^ one * _ONES, entry(row, word) ^ other * _ONES
+        first, second = first | first >> 2, second | second >> 2
+        bits = ~((first | first >> 1) & (second | second >> 1)) & _ONES
+        # Close the gaps: in pairs, in fours, and then all the fours by one multiplication.
+        bits = (bits | bits >> 3) & 0x0303030303030303
+        bits = (bits | bits >> 6) & 0x000F000F000F000F
+        found |= (bits * 0x0001001001001000 >> 48 & 0x7FFF) << PER_WORD * word
+    return found

@@ -1,19 +1,32 @@
 """Reading a user's text files, and writing files that are never left half done."""
 
+import errno
 import os
 import re
 import sys
 import time
-from contextlib import suppress
+import tomllib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from golfsim.errors import InputError
 
-PARTIAL_PREFIX = ".partial"
+PARTIAL_PREFIX, MARKER_SUFFIX = ".partial", "-held"
 _ENCODINGS = (
     "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252",
 )  # fmt: skip
+_TOML_HINTS = (
+    (r"^\s*```", "Take out the lines of backticks."),
+    (r"[“”‘’„]", 'Use straight quotes, like "this".'),  # noqa: RUF001
+    (r"[^\x00-\x7f\w]", "It has a special space or symbol; type the line again."),
+    (r"\\", "Write paths with /, not \\."),
+    (r"=\s*(True|False|TRUE|FALSE)\b", "Write true and false in lower case."),
+    (r"=\s*\[?\s*[\w.,%/:-]*[A-Za-z,%]", 'Text, and counts like "10M", go in quotes.'),
+    (r"^\s*[\w-]+\s*:", "Write key = value."),
+)
 _RENAME_WAITS = (0.01, 0.03, 0.1, 0.3, 1, 3) if sys.platform == "win32" else ()
 
 
@@ -64,6 +77,20 @@ def read_text(path: Path, what: str, max_bytes: int) -> str:
     return decode(data, str(path))
 
 
+def read_toml(path: Path, what: str, max_bytes: int) -> dict[str, Any]:
+    """A user's TOML file, or an error that quotes the line at fault and guesses at the slip."""
+    text = read_text(path, what, max_bytes)
+    try:
+        return tomllib.loads(text)
+    except (RecursionError, ValueError) as error:
+        place, lines = re.search(r"at line (\d+)", str(error)), text.rstrip("\n").split("\n")
+        line = lines[min(int(place[1]), len(lines)) - 1 if place else -1][:200]
+        hint = next((f" {hint}" for pattern, hint in _TOML_HINTS if re.search(pattern, line)), "")
+        raise InputError(
+            f"{path} is not valid TOML: {error}. The line is: {line.strip()!r}.{hint}"
+        ) from None
+
+
 def write_whole(path: Path, data: bytes, scratch: Path | None = None) -> None:
     """Replace a file in one step, by way of a `scratch` folder, so that nobody sees half of it."""
     partial = (scratch or path.parent) / f"{PARTIAL_PREFIX}-{os.getpid()}"
@@ -87,6 +114,26 @@ def _rename(source: Path, target: Path) -> None:
             return
         time.sleep(seconds)
     source.replace(target)
+
+
+@contextmanager
+def locked(path: Path, seconds: float = 0) -> Iterator[None]:
+    """Hold a lock between processes, or raise `filelock.Timeout` after some seconds.
+
+    The system frees it when its process dies. Some network disks have no such locks; there, a
+    marker file beside it is the lock, and is taken over if its process on this machine has died.
+    """
+    from filelock import FileLock, SoftFileLock
+
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(path, timeout=seconds, fallback_to_soft=False))
+        except OSError as error:
+            if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP, errno.EOPNOTSUPP):
+                raise
+            # A marker is found stale on one try, and taken on the next.
+            stack.enter_context(SoftFileLock(f"{path}{MARKER_SUFFIX}", timeout=max(seconds, 0.2)))
+        yield
 
 
 def save(path: Path, data: bytes) -> None:

@@ -1,26 +1,52 @@
-"""The memory and cores that this process may use."""
+"""The memory and cores that this process may use, within a container's or a job's limits."""
 
+import math
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
-_OWN_GROUP, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+_OWN_GROUPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def available_memory() -> int:
-    """Free memory, or the limit that a container or job scheduler sets on Linux if that is less."""
+    """Free memory, or the least limit that is set on this process."""
     limits = [int(psutil.virtual_memory().available)]
-    with suppress(OSError):
-        group = Path(_OWN_GROUP.read_text().rpartition("0::/")[2].strip())
-        for each in (group, *group.parents):
-            with suppress(OSError, ValueError):
-                limits.append(int((_GROUPS / each / "memory.max").read_text()))
+    for folder in _control_groups("memory"):
+        limits += _numbers(folder, "memory.max", "memory.limit_in_bytes")
     return min(limits)
 
 
 def usable_cores() -> int:
-    """The cores that this process may use, which under a job scheduler is not all of them."""
+    """The cores that this process may run on, or as many as its quota of CPU time keeps busy."""
     affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+    limits = [len(affinity(0)) if affinity else os.cpu_count() or 1]
+    for folder in _control_groups("cpu"):
+        match _numbers(folder, "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us"):
+            case [quota, period]:
+                limits.append(math.ceil(quota / period))
+    return min(limits)
+
+
+def _control_groups(controller: str) -> Iterator[Path]:
+    """The folders of this process's Linux cgroups, of either version, and of those above them.
+
+    A container sees its own group at the top, whatever path it is listed under.
+    """
+    with suppress(OSError, ValueError):
+        for line in _OWN_GROUPS.read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            if not controllers or controller in controllers.split(","):
+                top, group = _GROUPS / (controllers and controller), Path(path.lstrip("/"))
+                yield from (top / each for each in (group, *group.parents))
+
+
+def _numbers(folder: Path, *names: str) -> list[int]:
+    """The numbers in whichever of some files exist. No limit is written as `max`, or as -1."""
+    words = []
+    for name in names:
+        with suppress(OSError):
+            words += (folder / name).read_text().split()
+    return [int(word) for word in words if word.isdecimal()]

@@ -1,7 +1,16 @@
-import pytest
+import errno
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 
-from golfsim import InputError
-from golfsim.files import decode, read_text
+import pytest
+from filelock import Timeout
+
+from golfsim import InputError, files
+from golfsim.files import decode, read_text, user_path
 
 
 @pytest.mark.parametrize(
@@ -27,3 +36,50 @@ def test_binary_missing_and_oversized_files_are_named(tmp_path):
 def test_an_accent_far_into_a_file_decides_its_encoding(encoding):
     text = "AS 2S 3S\n" * 50_000 + "# café\n"
     assert decode(text.encode(encoding), "x") == text
+
+
+@pytest.mark.parametrize("name", ["~no-such-user-here/x", "a\0b", "x" * 5000, 7])
+def test_a_path_that_cannot_be_used_is_named(name):
+    with pytest.raises(InputError):
+        user_path(name)
+    assert user_path("~/x") == Path.home() / "x"
+
+
+@pytest.mark.parametrize(("refusals", "content"), [(2, b"new"), (3, b"old")])
+def test_a_rename_is_tried_again_while_another_program_has_the_file(refusals, content, monkeypatch):
+    path, replace, left = Path("file"), Path.replace, iter(range(refusals))
+
+    def reluctant(source, target):
+        if next(left, None) is not None:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return replace(source, target)
+
+    path.write_bytes(b"old")
+    monkeypatch.setattr(files, "_RENAME_WAITS", (0, 0))
+    monkeypatch.setattr(Path, "replace", reluctant)
+    with suppress(InputError):
+        files.save(path, b"new")
+    assert [each.read_bytes() for each in Path().iterdir()] == [content]
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_disk_with_no_flock_still_locks_and_forgets_the_dead(code, monkeypatch):
+    fcntl = pytest.importorskip("fcntl")
+
+    def unsupported(*arguments):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(fcntl, "flock", unsupported)
+    lock = Path("lock")
+    lock.touch()  # As a folder copied from another disk has.
+    dies = f"""
+import fcntl, os, pathlib, golfsim.files
+def unsupported(*arguments): raise OSError({code}, "")
+fcntl.flock = unsupported
+with golfsim.files.locked(pathlib.Path("lock")): os._exit(0)
+"""
+    subprocess.run([sys.executable, "-c", dies], check=True)
+    assert Path("lock-held").exists()
+    with files.locked(lock), ThreadPoolExecutor(1) as other, pytest.raises(Timeout):
+        other.submit(files.locked(lock).__enter__).result()
+    assert list(Path().iterdir()) == [lock]

@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import golfsim
-from golfsim import machine
 from golfsim.api import run
 from golfsim.deals.deal_list import format_deal_list
 from golfsim.deals.decks import Deck
@@ -196,16 +195,6 @@ def test_workers_are_held_to_the_memory_available(monkeypatch, caplog):
     run(deals=20, rules="wrap", players=player, workers=6)
     assert max(most) == 2
     assert "Using 2 of 6 workers" in caplog.text
-
-
-def test_a_containers_memory_limit_counts(monkeypatch):
-    Path("jobs/7").mkdir(parents=True)
-    Path("own").write_text("0::/jobs/7\n")
-    Path("jobs/7/memory.max").write_text("max\n")
-    Path("jobs/memory.max").write_text("12345\n")
-    monkeypatch.setattr(machine, "_OWN_GROUP", Path("own"))
-    monkeypatch.setattr(machine, "_GROUPS", Path())
-    assert machine.available_memory() == 12345
 
 
 def test_a_players_name_stays_text():

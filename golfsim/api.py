@@ -1,8 +1,8 @@
 """Running experiments and merging their folders."""
 
-import logging
 from collections.abc import Iterable, Mapping
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from golfsim.analysis.results import Results
@@ -16,16 +16,17 @@ from golfsim.files import user_path
 from golfsim.game.definitions import GameSpec
 from golfsim.players.player import Player
 from golfsim.store.folder_reader import FolderRun, folder_paths
+from golfsim.store.manifest import MANIFEST
 from golfsim.store.merging import check_mergeable, lost_in_merge, merge_into
+from golfsim.store.notices import log_warning
 from golfsim.store.reloading import is_plugin, stored_deck, stored_player
-from golfsim.store.run import Run
+from golfsim.store.reproducing import PlayerChanged, check_reproduces
+from golfsim.store.run import Run, check_poolable
 from golfsim.store.series import Series
 
 Count = int | float | str
 PathName = str | PathLike[str]
 Entrant = str | Player | Mapping[str, Any]
-
-log = logging.getLogger("golfsim")
 
 
 def run(
@@ -84,7 +85,8 @@ def merge(
     """Join folders of results, in memory or into `out`, counting each deal once.
 
     Damaged chunks are played again, and so are overlaps that have no rows to cut them by. For a
-    plug-in that means running the code kept in the folders, which needs `run_plugins`.
+    plug-in that means running the code kept in the folders, which needs `run_plugins`. With
+    that, each plug-in must also reproduce a sample of its games in every folder.
 
     >>> _ = run(deals=600, rules="wrap", out="a"), run(start=401, deals=600, rules="wrap", out="b")
     >>> stored = merge("a", "b").stored
@@ -95,12 +97,13 @@ def merge(
     check_mergeable(runs)
     series = [each for source in runs for each in source.series]
     target = None if out is None else user_path(out)
+    players = _checked_plugins(runs, target) if run_plugins else {}
     with open_store(target, Run(runs[0].deck, runs[0].seed, game=runs[0].game), series) as store:
         for source in runs:
             source.report_problems("That folder is left as it is.")
         merge_into(store, runs)
         requests = [
-            request for each in store.series for request in _lost(store, runs, each, run_plugins)
+            request for each in store.series for request in _lost(store, runs, each, players)
         ]
         if requests:
             with threads(None) as workers:
@@ -108,18 +111,45 @@ def merge(
     return Results(store)
 
 
-def _lost(store: Run, runs: list[FolderRun], series: Series, run_plugins: bool) -> list[Request]:
+def _checked_plugins(runs: list[FolderRun], out: Path | None) -> dict[Series, Player | InputError]:
+    """Each plug-in, or why it cannot be had. It must reproduce its games in every folder."""
+    others = [FolderRun.read(out)] if out and (out / MANIFEST).exists() else []
+    players: dict[Series, Player | InputError] = {}
+    for source in runs:
+        for series in source.series:
+            if is_plugin(source, series) and series not in players:
+                players[series] = player = _player_or_reason(source, series)
+                for other in (*runs, *others):
+                    if isinstance(player, Player) and other is not source:
+                        check_poolable(other, source, [series])
+                        if series in other.entries:
+                            check_reproduces(other, series, player, stored_deck(source))
+    return players
+
+
+def _player_or_reason(source: Run, series: Series) -> Player | InputError:
+    try:
+        return stored_player(source, series)
+    except PlayerChanged:
+        raise
+    except InputError as error:
+        return error
+
+
+def _lost(
+    store: Run, runs: list[FolderRun], series: Series, plugins: Mapping[Series, Player | InputError]
+) -> list[Request]:
     """Requests for the deals of a series that a merge must play again, if it may."""
     lost = lost_in_merge(store, runs, series)
     if not any(lost.values()):
         return []
     source = next(each for each in runs if series in each.entries)
-    variant = series.variant
-    try:
-        if is_plugin(source, series) and not run_plugins:
-            raise InputError("It is a plug-in: if you trust its code, merge with --run-plugins.")
-        player = stored_player(source, series)
-    except InputError as error:
-        log.warning("Some deals of %s (%s) must be played again. %s", series.player, variant, error)
+    if is_plugin(source, series):
+        untrusted = InputError("It is a plug-in: if you trust its code, merge with --run-plugins.")
+        player = plugins.get(series, untrusted)
+    else:
+        player = _player_or_reason(source, series)
+    if isinstance(player, InputError):
+        log_warning(f"Some deals of {series} must be played again. {player}")
         return []
-    return [Request(player, variant, deals, games) for games in lost for deals in lost[games]]
+    return [Request(player, series.variant, deals, rows) for rows in lost for deals in lost[rows]]

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -33,7 +34,7 @@ class Stub(Player):
 
     def __init__(self, name="stub", speed=1e3, version=1, before=None):
         self._name, self._speed, self._version, self._before = name, speed, version, before
-        self.played = []
+        self.played, self.checked = [], []  # By workers, and by the check of stored games.
 
     name = property(lambda self: self._name)
     identity = property(lambda self: f"{self._name}@{self._version}")
@@ -43,7 +44,12 @@ class Stub(Player):
         def play(block):
             if self._before:
                 self._before(block)
-            self.played += range(block.first, block.first + block.count)
+            deals = (
+                self.checked
+                if threading.current_thread() is threading.main_thread()
+                else self.played
+            )
+            deals += range(block.first, block.first + block.count)
             return self.results(block.ranks[:, len(variant.rules) :])
 
         return Engine(play, "exact")

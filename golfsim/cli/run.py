@@ -1,6 +1,7 @@
 """`golfsim run`."""
 
 from dataclasses import replace
+from itertools import pairwise
 from os.path import normpath
 from typing import Any
 
@@ -9,9 +10,24 @@ import click
 from golfsim.cli.board_options import print_notice
 from golfsim.cli.options import draw_option, format_option, game_option, list_option, rules_option
 from golfsim.cli.tables import FORMATS, print_summary
+from golfsim.errors import InputError
 
 
-@click.command("run", short_help="Play many deals and store the results.")
+class RunCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """`--games` is a letter away from `--game`, and click would not say so."""
+        for word, following in pairwise([*args, "--"]):
+            if word.startswith("--games="):
+                remedy = f"To choose the game, write --game {word.partition('=')[2]}, with no s."
+            elif word == "--no-game" or (word == "--game" and following.startswith("--")):
+                remedy = "--game takes a name, like --game tripeaks."
+            else:
+                continue
+            raise InputError(f"{remedy} --rows and --no-rows say whether to keep each game's row.")
+        return super().parse_args(ctx, args)
+
+
+@click.command("run", cls=RunCommand, short_help="Play many deals and store the results.")
 @click.argument("experiment", required=False)
 @game_option
 @click.option(
@@ -76,15 +92,23 @@ def command(experiment: str | None, output_format: str, **flags: Any) -> None:
     from golfsim.api import run_experiment
     from golfsim.experiments.experiment import load_experiment
     from golfsim.store.manifest import MANIFEST
+    from golfsim.store.reproducing import PlayerChanged
 
     given = {name: value for name, value in flags.items() if value != []}
     loaded = load_experiment(experiment, given, print_notice)
-    out = loaded.out or loaded.default_folder()
-    try:
-        results = run_experiment(replace(loaded, out=out), progress=True)
-    except KeyboardInterrupt:
-        if (out / MANIFEST).exists():
-            click.echo(f"The work so far is in {out}. The same command resumes it.", err=True)
-        raise
+    folders = [loaded.out] if loaded.out else loaded.default_folders()
+    for out in folders:
+        if out == folders[-1] != folders[0]:
+            click.echo("A player has changed since the last run, so this is a new one.", err=True)
+        try:
+            results = run_experiment(replace(loaded, out=out), progress=True)
+            break
+        except PlayerChanged:
+            if out == folders[-1]:
+                raise
+        except KeyboardInterrupt:
+            if (out / MANIFEST).exists():
+                click.echo(f"The work so far is in {out}.\nThe same command resumes it.", err=True)
+            raise
     print_summary(results, output_format)
     click.echo(f"Results are in {normpath(out)}", err=True)

@@ -1,126 +1,91 @@
 """Playing tasks on a Dask cluster. Workers need golfsim, but no shared disk and no plug-ins."""
 
-import ctypes
-import hashlib
+import asyncio
 import logging
 import pickle
-import platform
-import threading
+import sys
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import cache
 from typing import Any
+from uuid import uuid4
 
 import cloudpickle
 
 from golfsim.errors import InputError
-from golfsim.execution.recording import Played, play_task
+from golfsim.execution.cluster_worker import Trial, engine_version
+from golfsim.execution.recording import Played
 from golfsim.execution.tasks import Task
 from golfsim.execution.threads import Workers
-from golfsim.kernels.cache import PACKAGE
-from golfsim.machine import available_memory
-from golfsim.version import __version__
+from golfsim.players.player import Player
+from golfsim.store.notices import log_warning
+from golfsim.store.series import Series
 
 _CONNECT_SECONDS = 4
 _RECOUNT_SECONDS = 2
 _TASKS_A_THREAD = 3
-_MALLOC_OPTIONS = {-1: 2**25, -3: 2**23}  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD, in bytes.
+_PYTHON = "{}.{}".format(*sys.version_info)
 _RESUME = "The work done so far is kept in the run's folder, if it has one: run it again to go on."
+_ADDRESS = "Give the address that `dask scheduler` prints, like tcp://127.0.0.1:8786."
+_OTHER_PYTHON = (
+    f"has Python {{}}, and this machine has Python {_PYTHON}. Code cannot be sent from one to the "
+    "other: start the scheduler and every worker with the same Python as here."
+)
+_OTHER_ENGINE = (
+    "{}, but this machine has engine version {}. "
+    "Install the same golfsim on every worker, and restart them."
+)
 
-log = logging.getLogger("golfsim")
+# Workers are sent this as text. A function would travel as bytecode, which crashes another
+# version of Python. It runs where golfsim is absent or different, and unpickles nothing till then.
+_GUARD = """
+import sys
 
-
-@cache
-def engine_version() -> str:
-    """The release, and a hash of all its code and weights."""
-    digest = hashlib.sha256()
-    for path in sorted(PACKAGE.rglob("[!.]*"), key=lambda path: path.as_posix()):
-        if path.suffix in (".py", ".npz") and ".ipynb_checkpoints" not in path.parts:
-            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
-    return f"{__version__}+{digest.hexdigest()[:12]}"
-
-
-@cache
-def _slots(memory: int) -> threading.Semaphore:
-    """Holds the threads of one worker process to the memory that it has."""
-    from distributed import get_worker
-
-    limit = get_worker().memory_manager.memory_limit or available_memory()
-    return threading.Semaphore(max(limit // max(memory, 1), 1))
-
-
-@cache
-def _reuse_freed_memory() -> None:
-    """Dask has glibc return all freed memory at once, so each block would fault in new pages."""
-    if platform.libc_ver()[0] == "glibc":
-        for option, size in _MALLOC_OPTIONS.items():
-            ctypes.CDLL(None).mallopt(option, size)
+def guarded():
+    if (found := "{}.{}".format(*sys.version_info)) != python:
+        return other_python.format(found)
+    try:
+        from golfsim.execution.cluster_worker import engine_version, serve
+    except ImportError as error:
+        return other_engine.format(f"cannot import this golfsim ({error})", engine)
+    if engine_version() != engine:
+        return other_engine.format(f"has golfsim engine {engine_version()}", engine)
+    return serve(payload)
+"""
 
 
-def play_pickled(payload: bytes) -> list[Played]:
-    _reuse_freed_memory()
-    task = pickle.loads(payload)
-    with _slots(max(job.player.worker_memory for job in task.jobs)):
-        return play_task(task)
-
-
-def _guarded(version: str) -> Callable[[bytes], Any]:
-    """The function that workers are sent. It gives a complaint, as text, on the wrong engine.
-
-    As a closure it travels by value, so it runs where golfsim is absent or different, and the
-    scheduler never needs golfsim at all.
-    """
-
-    def golfsim_task(payload: bytes) -> Any:
-        try:
-            from golfsim.execution import cluster
-        except ImportError as error:
-            return f"cannot import golfsim ({error})"
-        if cluster.engine_version() != version:
-            return f"has golfsim engine {cluster.engine_version()}"
-        return cluster.play_pickled(payload) if payload else []
-
-    return golfsim_task
-
-
-def _refusal(worker: str, complaint: str) -> InputError:
-    return InputError(
-        f"{worker} {complaint}, but this machine has engine version {engine_version()}. "
-        "Install the same golfsim on every worker, and restart them."
-    )
+def guarded_call(payload: bytes) -> tuple[Any, ...]:
+    """A function and its arguments that serve a payload, or give a complaint as text."""
+    names = {"guard": _GUARD, "payload": payload, "python": _PYTHON, "engine": engine_version()}
+    complaints = {"other_python": _OTHER_PYTHON, "other_engine": _OTHER_ENGINE}
+    return eval, "exec(guard) or guarded()", names | complaints
 
 
 class Cluster(Workers):
-    def __init__(self, client: Any) -> None:
-        self._client = client
-        self._function = _guarded(engine_version())
+    def __init__(self, client: Any, plugins: Mapping[Series, Player]) -> None:
+        self._client, self._run_id = client, uuid4().hex
         self._executor = client.get_executor(pure=False)
-        for address, answer in client.run(self._function, b"").items():
-            if isinstance(answer, str):
-                raise _refusal(f"The Dask worker at {address}", answer)
+        self._check_pythons()
+        self._trials = {series: Trial.of(series, player) for series, player in plugins.items()}
+        self._try_workers()
         self._count_threads()
         if not self._threads:
-            log.warning("The Dask scheduler has no workers yet. Waiting for one to join.")
+            log_warning("The Dask scheduler has no workers yet. Waiting for one to join.")
 
     def submit(self, task: Task) -> Future[list[Played]]:
-        try:
-            payload = cloudpickle.dumps(task)
-        except (pickle.PicklingError, TypeError) as error:
-            raise InputError(
-                f"A player cannot be sent to the cluster: {error}. Keep things like open files "
-                "and locks out of the globals that it uses."
-            ) from None
+        call = self._call((job.series for job in task.jobs), task)
         with self._connected():
-            return self._executor.submit(self._function, payload)
+            return self._executor.submit(*call)
 
     def window(self, memory: int) -> int:
         if time.monotonic() > self._counted_at + _RECOUNT_SECONDS:
             self._count_threads()
         return _TASKS_A_THREAD * max(self._threads, 1)
 
-    def result(self, future: Future[list[Played]]) -> list[Played]:
+    def result(
+        self, future: Future[list[Played]], worker: str = "A Dask worker that joined late"
+    ) -> list[Played]:
         from distributed import KilledWorker
 
         try:
@@ -133,8 +98,39 @@ class Cluster(Workers):
         except ImportError as error:
             raise InputError(f"A Dask worker lacks what a player imports: {error}.") from None
         if isinstance(answer, str):
-            raise _refusal("A Dask worker that joined late", answer)
+            raise InputError(f"{worker} {answer}")
         return answer
+
+    def _check_pythons(self) -> None:
+        with self._connected():
+            versions = self._client.get_versions()
+        workers = {f"worker at {address}": each for address, each in versions["workers"].items()}
+        for name, about in {"scheduler": versions["scheduler"], **workers}.items():
+            if (found := ".".join(about["host"]["python"].split(".")[:2])) != _PYTHON:
+                raise InputError(f"The Dask {name} {_OTHER_PYTHON.format(found)}")
+
+    def _try_workers(self) -> None:
+        """Refuse a worker before anything is stored. Each task has the same check, for others."""
+        call = self._call(self._trials, None)
+        with self._connected():
+            futures = {
+                address: self._client.get_executor(
+                    pure=False, workers=[address], allow_other_workers=True
+                ).submit(*call)
+                for address in self._client.nthreads()
+            }
+        for address, future in futures.items():
+            self.result(future, f"The Dask worker at {address}")
+
+    def _call(self, series: Iterable[Series], task: Task | None) -> tuple[Any, ...]:
+        trials = [self._trials[each] for each in series if each in self._trials]
+        try:
+            return guarded_call(cloudpickle.dumps((self._run_id, trials, task)))
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(
+                f"A player cannot be sent to the cluster: {error}. Keep things like open files "
+                "and locks out of the globals that it uses."
+            ) from None
 
     def _count_threads(self) -> None:
         with self._connected():
@@ -152,18 +148,8 @@ class Cluster(Workers):
             raise lost from None
 
 
-def _close(client: Any) -> None:
-    """Dask logs a traceback if its client is closed while it is trying to reconnect."""
-    logger = logging.getLogger("distributed.client")
-    was_disabled, logger.disabled = logger.disabled, True
-    try:
-        client.close()
-    finally:
-        logger.disabled = was_disabled
-
-
 @contextmanager
-def cluster(scheduler: Any) -> Iterator[Workers]:
+def cluster(scheduler: Any, plugins: Mapping[Series, Player]) -> Iterator[Workers]:
     """The workers behind a scheduler's address, or behind a `Client`, which is left open."""
     try:
         from distributed import Client
@@ -173,16 +159,52 @@ def cluster(scheduler: Any) -> Iterator[Workers]:
         ) from None
     with ExitStack() as stack:
         if isinstance(scheduler, str):
-            try:
-                client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-            except (OSError, ValueError, TypeError, RuntimeError) as error:
-                raise InputError(
-                    f"Cannot reach a Dask scheduler at {scheduler!r}: {error}. Give the address "
-                    "that `dask scheduler` prints, like tcp://127.0.0.1:8786."
-                ) from None
+            client = _connect(scheduler.rstrip("/"))
             stack.callback(_close, client)
         elif isinstance(scheduler, Client):
             client = scheduler
         else:
             raise InputError(f"The scheduler is an address or a Dask Client, not {scheduler!r}.")
-        yield Cluster(client)
+        yield Cluster(client, plugins)
+
+
+def _connect(address: str) -> Any:
+    from distributed import Client
+
+    if address.lower().startswith(("http://", "https://")):
+        raise InputError(f"{address} is a web page, such as Dask's dashboard. {_ADDRESS}")
+    try:
+        with ThreadPoolExecutor(1) as apart:  # A notebook's own thread has an event loop already.
+            apart.submit(asyncio.run, _greet(address)).result()
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError, AssertionError, MemoryError) as error:
+        raise InputError(
+            f"Cannot reach a Dask scheduler at {address!r}: {error}. {_ADDRESS}"
+        ) from None
+
+
+async def _greet(address: str) -> None:
+    """Ask what is at an address. A `Client` would wait for ever if it were not a scheduler."""
+    from distributed import Security, rpc
+
+    security = Security().get_connection_args("client")
+    try:
+        async with (
+            asyncio.timeout(_CONNECT_SECONDS + 1),
+            rpc(address, timeout=_CONNECT_SECONDS, connection_args=security) as server,
+        ):
+            kind = (await server.identity())["type"]
+    except TimeoutError:
+        raise OSError("something else is on that port, perhaps the dashboard") from None
+    if kind in ("Worker", "Nanny"):
+        raise OSError("that is a worker's port")
+
+
+def _close(client: Any) -> None:
+    """Dask logs a traceback if its client is closed while it is trying to reconnect."""
+    logger = logging.getLogger("distributed.client")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        client.close()
+    finally:
+        logger.disabled = was_disabled

@@ -4,7 +4,6 @@ The run is judged only at checkpoints fixed in advance, each time on every deal 
 checkpoint, so where it stops cannot depend on the workers' timing.
 """
 
-import logging
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,6 +15,7 @@ from golfsim.deals.ranges import difference, intersection, total
 from golfsim.execution.runner import Runner
 from golfsim.experiments.experiment import Request
 from golfsim.statistics.intervals import Estimate, paired_difference
+from golfsim.store.notices import log_warning
 from golfsim.store.run import Run
 from golfsim.store.series import Series
 from golfsim.text import short_count
@@ -23,8 +23,6 @@ from golfsim.text import short_count
 _STEPS = (100, 125, 160, 200, 250, 320, 400, 500, 640, 800)
 _QUIET_SECONDS = 0.5
 _ENOUGH_TO_FORECAST = 100_000
-
-log = logging.getLogger("golfsim")
 
 
 def checkpoints() -> Iterator[int]:
@@ -56,9 +54,9 @@ def run_to_precision(
         if not too_wide & growing:
             runner.say(f"{status}.")
             for series in filter(too_wide.__contains__, widths):
-                log.warning(
-                    "The deals ran out with %s at %s, short of %s. Allow more deals.",
-                    *(series, _points(widths[series]), _points(precision)),
+                log_warning(
+                    f"The deals ran out with {series} at {_points(widths[series])}, short of "
+                    f"{_points(precision)}. Allow more deals."
                 )
             return
         if played >= _ENOUGH_TO_FORECAST or is_slow:

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from golfsim.deals.block import Block
-from golfsim.errors import PlayerError
+from golfsim.errors import InputError, PlayerError
 from golfsim.execution.counting import Tally
-from golfsim.execution.tasks import Job, Task, power_of_two
+from golfsim.execution.tasks import Job, Task
 from golfsim.kernels.interrupt import check_interrupt
-from golfsim.store.chunks import Checksum, Chunk
+from golfsim.store.chunks import Checksum, Chunk, power_of_two
 from golfsim.store.rows import RowsWriter
 from golfsim.store.series import Series
 
@@ -28,6 +28,10 @@ class PlayerFailed(PlayerError):
         return str(self.args[0])
 
 
+class DealRefused(InputError):
+    """An engine could not finish a deal, as when a solver reaches its limit of memory."""
+
+
 class _Recorder:
     """Plays the blocks of one job, and gathers their results into a chunk."""
 
@@ -46,6 +50,8 @@ class _Recorder:
             results = self._play(block)
         except PlayerError as error:
             raise PlayerFailed(str(error), self._series.player) from error
+        except InputError as error:
+            raise DealRefused(f"The run stopped at {self._series}. {error}") from None
         if any(len(column) != block.count for column in results):
             raise self._failure("it did not give one result for each deal")
         try:

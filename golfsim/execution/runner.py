@@ -12,21 +12,31 @@ from golfsim.deals.deal_list import format_deal_list
 from golfsim.deals.decks import Deck
 from golfsim.deals.ranges import difference, intersection, total
 from golfsim.errors import InputError
-from golfsim.execution.cluster import cluster
-from golfsim.execution.recording import PlayerFailed
+from golfsim.execution.recording import DealRefused, PlayerFailed
 from golfsim.execution.tasks import Job, Needs, chunk_size, plan
 from golfsim.execution.threads import Workers, threads
 from golfsim.experiments.experiment import Experiment, Request
 from golfsim.progress import showing_progress, showing_status
 from golfsim.store.chunks import covered, short_hash
+from golfsim.store.folder_reader import FolderRun
 from golfsim.store.folder_writer import FolderWriter, writing
+from golfsim.store.manifest import MANIFEST
+from golfsim.store.notices import wrapped
+from golfsim.store.reproducing import check_reproduces, sample_size, speed_of
 from golfsim.store.rerun import LISTED_DEALS
-from golfsim.store.run import Entry, Run
+from golfsim.store.run import Entry, Run, check_poolable
 from golfsim.store.series import Series
 from golfsim.text import short_count
 
 BYTES_A_GAME, BYTES_A_FILE = 1, 4096
 _WORTH_KEEPING_SECONDS = 60
+_MOST_NAMED = 6
+_PATHS = {
+    "vector": "compiled to play many games at once",
+    "scalar": "compiled to play one game at a time",
+    "python": "not compiled, and so slow",
+    "exact": "solving each deal",
+}
 
 
 @dataclass(frozen=True)
@@ -43,7 +53,7 @@ class Runner:
         entries: list[Entry] = []
         files: dict[str, bytes] = {}
         for request in requests:
-            recipe, sources = request.player.recipe()
+            recipe, sources = request.recipe
             folder = f"players/{short_hash(sorted(sources.items()))}" if sources else ""
             files |= {
                 f"{folder}/{Path(name).name}": text.encode() for name, text in sources.items()
@@ -64,7 +74,7 @@ class Runner:
 
     def say(self, notice: str) -> None:
         if self.progress:
-            print(notice, file=sys.stderr)
+            print(wrapped(notice), file=sys.stderr)
 
     def _needs(self, requests: list[Request]) -> Needs:
         by_series = defaultdict(list)
@@ -79,9 +89,15 @@ class Runner:
             counts = difference([each.deals for each in asked], [*counted, *rows])
             # A chunk that straddled the edge of what is counted could not be added to it.
             cut = [*intersection(rows, counted), *difference(rows, counted)]
+            player = asked[0].player
+            speed = speed_of(player, series.variant)
+            if counts and not counted and asked[0].is_plugin:
+                # Counts cannot be cut later, so a small first chunk is kept to check it by.
+                size = sample_size(speed, is_plugin=True)
+                counts[:1] = filter(None, [counts[0][:size], counts[0][size:]])
             for keeps_rows, ranges in ((True, cut), (False, counts)):
                 if ranges:
-                    job = Job(series, asked[0].player, asked[0].speed, keeps_rows)
+                    job = Job(series, player, speed, keeps_rows)
                     needs[job] = sorted(ranges, key=lambda deals: deals.start)
         return needs
 
@@ -110,8 +126,8 @@ class Runner:
         with showing_progress(self.progress) as report:
             report(0, f"Playing {short_count(all_games)} games")
             # Players that need much memory go last, and hold back only their own workers.
-            for memory in sorted({job.player.worker_memory for job in needs}):
-                group = {job: needs[job] for job in needs if job.player.worker_memory == memory}
+            for memory in sorted({job.memory for job in needs}):
+                group = {job: needs[job] for job in needs if job.memory == memory}
                 with closing(self.workers.play(plan(self.deck, group), memory)) as results:
                     for series, chunk, rows in results:
                         self.store.add(series, chunk, rows)
@@ -132,18 +148,21 @@ def open_store(out: Path | None, empty: Run, series: list[Series]) -> AbstractCo
 
 @contextmanager
 def running(experiment: Experiment, progress: bool) -> Iterator[Runner]:
-    """Compile the players, reach the workers and only then open the store."""
-    deck, series = experiment.deck, [request.series for request in experiment.requests]
+    """Compile the players, check the folder and the workers, and only then open the store."""
+    deck, requests, out = experiment.deck, experiment.requests, experiment.out
+    empty = Run(deck.identity, deck.seed, game=deck.game)
     with showing_status("Compiling", progress):
-        paths = _paths(experiment.requests)
-    scheduler = experiment.scheduler
+        notices = _path_notices(requests)
+    if out and (out / MANIFEST).exists():
+        with showing_status("Checking the stored games", progress):
+            _check_reusable(FolderRun.read(out), empty, experiment)
     with (
-        threads(experiment.workers) if scheduler is None else cluster(scheduler) as workers,
-        open_store(experiment.out, Run(deck.identity, deck.seed, game=deck.game), series) as store,
+        _workers(experiment) as workers,
+        open_store(out, empty, [request.series for request in requests]) as store,
     ):
         runner = Runner(store, deck, workers, progress)
-        for (path, reason), names in paths.items():
-            runner.say(f"{', '.join(names)}: {path} path{f' ({reason})' if reason else ''}")
+        for notice in notices:
+            runner.say(notice)
         earlier, started = set(store.series), time.monotonic()
         try:
             yield runner
@@ -154,12 +173,40 @@ def running(experiment: Experiment, progress: bool) -> Iterator[Runner]:
                 new = [each for each in store.series if each not in earlier]
                 store.withdraw(each for each in new if is_brief or each.player == failure.args[1])
             raise
+        except DealRefused as refusal:
+            if out and any(store.chunks.values()):
+                raise DealRefused(f"{refusal} The games played so far are kept in {out}.") from None
+            raise
 
 
-def _paths(requests: Iterable[Request]) -> dict[tuple[str, str], dict[str, None]]:
-    """The names of the players that take each path, for each reason."""
+def _check_reusable(stored: Run, empty: Run, experiment: Experiment) -> None:
+    """Every series of a player is checked, as those not asked for will share its tables."""
+    check_poolable(stored, empty, [request.series for request in experiment.requests])
+    players = {request.series.player: request.player for request in experiment.requests}
+    for series in stored.series:
+        if series.player in players:
+            check_reproduces(stored, series, players[series.player], experiment.deck)
+
+
+def _workers(experiment: Experiment) -> AbstractContextManager[Workers]:
+    if experiment.scheduler is None:
+        return threads(experiment.workers)
+    from golfsim.execution.cluster import cluster
+
+    plugins = {each.series: each.player for each in experiment.requests if each.is_plugin}
+    return cluster(experiment.scheduler, plugins)
+
+
+def _path_notices(requests: Iterable[Request]) -> list[str]:
+    """How each player will be played, and why no faster."""
     paths: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for request in requests:
         engine = request.player.engine(request.variant)
-        paths[engine.path, engine.reason][request.player.name] = None
-    return paths
+        paths[engine.path, engine.reason][request.series.player] = None
+    notices = []
+    for (path, reason), names in paths.items():
+        first, *others = names
+        who = ", ".join(names) if len(names) <= _MOST_NAMED else f"{first} and {len(others)} more"
+        notices.append(f"{who}: {path} path, {_PATHS[path]}.")
+        notices += [f"Why not faster: {reason}."] * bool(reason)
+    return notices

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from golfsim.deals.decks import Deck
 from golfsim.players.player import Player
+from golfsim.store.chunks import power_of_two
 from golfsim.store.series import Series
 
 LARGEST_CHUNK = 2**22
@@ -27,6 +28,10 @@ class Job:
     speed: float
     keeps_rows: bool
 
+    @property
+    def memory(self) -> int:
+        return self.player.memory_in(self.series.variant)
+
 
 @dataclass(frozen=True)
 class Task:
@@ -40,11 +45,6 @@ class Task:
 
 Needs = dict[Job, list[range]]
 """The deals that each job must play, as sorted ranges. No chunk spans two of them."""
-
-
-def power_of_two(limit: float) -> int:
-    """The largest power of two within a limit, or 1."""
-    return 1 << max(int(limit), 1).bit_length() - 1
 
 
 def chunk_size(job: Job, deck: Deck) -> int:

@@ -1,6 +1,5 @@
 """Where tasks are played: local threads by default."""
 
-import logging
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
@@ -12,10 +11,9 @@ from golfsim.execution.recording import Played, play_task
 from golfsim.execution.tasks import Task
 from golfsim.kernels.interrupt import interruptible
 from golfsim.machine import available_memory, usable_cores
+from golfsim.store.notices import log_warning
 
 _POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits.
-
-log = logging.getLogger("golfsim")
 
 
 class Workers(ABC):
@@ -39,6 +37,8 @@ class Workers(ABC):
                 if not flying:
                     return
                 done = wait(flying, _POLL_SECONDS, FIRST_COMPLETED).done
+                if any(not each.cancelled() and each.exception() for each in done):
+                    done = set(flying)  # Keep all that comes before the first failure.
                 for future in sorted(done, key=flying.index):
                     flying.remove(future)
                     yield from self.result(future)
@@ -62,9 +62,9 @@ class Threads(Workers):
             return 2 * self._count
         if not self._has_warned:
             self._has_warned = True
-            log.warning(
-                "Using %d of %d workers: each may need %.1f GB, and %.1f GB is available.",
-                *(fitting, self._count, memory / 1e9, self._available / 1e9),
+            log_warning(
+                f"Using {fitting} of {self._count} workers: each may need {memory / 1e9:.1f} GB, "
+                f"and {self._available / 1e9:.1f} GB is available."
             )
         return fitting
 

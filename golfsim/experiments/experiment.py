@@ -1,10 +1,11 @@
 """An experiment: who plays which deals under which rules, from a file, flags or both."""
 
 import math
+import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import count, product
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 from golfsim.deals.deal_list import chosen_deck
 from golfsim.deals.decks import Deck
 from golfsim.errors import InputError, Notify, unknown_name, warn
-from golfsim.experiments.experiment_file import read_experiment_file
+from golfsim.experiments.experiment_file import read_experiment_file, settings_in
 from golfsim.experiments.settings import (
     MAX_DEALS,
     MAX_SERIES,
@@ -20,6 +21,7 @@ from golfsim.experiments.settings import (
     SHARED_KEYS,
     Settings,
     checked,
+    names_a_game,
 )
 from golfsim.files import user_path
 from golfsim.game.definitions import load_game
@@ -29,13 +31,12 @@ from golfsim.players.player import Player
 from golfsim.players.spec import PlayerSpec
 from golfsim.store.chunks import ends, game_mark, short_hash
 from golfsim.store.manifest import read_manifest
-from golfsim.store.rerun import EXPERIMENT
+from golfsim.store.rerun import EXPERIMENT, format_experiment
 from golfsim.store.series import Series
 
 RESULTS = Path("results")
 _DEFAULTS = {"start": 1, "draw": ["any"], "rows": True}
 _DEFAULT_DEALS, _DEFAULT_SECONDS = 10**6, 30
-_PYTHON_SPEED = 2_000
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,13 @@ class Request:
     def keeps_rows(self) -> bool:
         return self.rows or not self.player.kind.is_counted
 
+    @cached_property
+    def recipe(self) -> tuple[str, dict[str, str]]:
+        return self.player.recipe()
+
     @property
-    def speed(self) -> float:
-        """Roughly the games a second. Only compiling tells if a player is left in plain Python."""
-        is_python = self.player.engine(self.variant).path == "python"
-        return min(self.player.speed, _PYTHON_SPEED) if is_python else self.player.speed
+    def is_plugin(self) -> bool:
+        return PlayerSpec.parse(self.recipe[0]).has_plugin
 
 
 @dataclass(frozen=True)
@@ -75,15 +78,23 @@ class Experiment:
     workers: int | None
     scheduler: Any
 
-    def default_folder(self) -> Path:
-        """A folder named from everything that decides the results."""
+    def default_folders(self) -> list[Path]:
+        """The folders that this experiment has had before, and last a new one.
+
+        They are named from all that is known to decide the results. A player can change in ways
+        that only playing shows, so there may be several, with a number after the name.
+        """
         asked = sorted(
             short_hash(*each.series.record().values(), ends(each.deals), each.keeps_rows)
             for each in self.requests
         )
         parts = (self.deck.identity, self.deck.seed, asked, self.precision, self.baseline)
-        name = short_hash(*parts, *game_mark(self.deck.game))
-        return RESULTS / f"run-{name[:12]}"
+        first = RESULTS / f"run-{short_hash(*parts, *game_mark(self.deck.game))[:12]}"
+        later = sorted(RESULTS.glob(f"{first.name}-*"))
+        used = [first] * first.exists()
+        used += [each for each in later if each.name.removeprefix(f"{first.name}-").isdecimal()]
+        names = (Path(f"{first}-{number}") if number > 1 else first for number in count(1))
+        return [*used, next(name for name in names if name not in used)]
 
 
 def load_experiment(
@@ -112,8 +123,12 @@ def _file_settings(path: Path, flags: Settings) -> Settings:
     if not path.is_dir():
         _refuse_a_flags_value(path)
         return read_experiment_file(path)
-    read_manifest(path)
-    settings: Settings = read_experiment_file(path / EXPERIMENT) | {"out": path}
+    asked, file = read_manifest(path), path / EXPERIMENT
+    if file.exists():
+        settings = read_experiment_file(file)
+    else:
+        settings = settings_in(tomllib.loads(format_experiment(asked)), file)
+    settings["out"] = path
     if "precision" in flags:  # A folder's deals are how far it has got, not a cap.
         for table in (settings, *settings.get("players", [])):
             table.pop("deals", None)
@@ -122,6 +137,11 @@ def _file_settings(path: Path, flags: Settings) -> Settings:
 
 def _refuse_a_flags_value(path: Path) -> None:
     """`golfsim run 10M` and `golfsim run mine.py` are likelier slips than experiment files."""
+    if not path.exists() and names_a_game(str(path)):
+        raise InputError(
+            f"To play that game, write --game {path}, with no s. --games, which is also --rows, "
+            "keeps a row for each game."
+        )
     if path.suffix == ".py" or (not path.suffix and not path.exists()) or ".py:" in path.name:
         raise InputError(
             f"{path} is not an experiment file or the folder of a run. Give a player with "
@@ -154,18 +174,28 @@ def _chosen(entry: Settings, tables: list[Settings]) -> list[Settings]:
 def _requests(settings: Settings, deck: Deck) -> list[Request]:
     shared = {key: settings[key] for key in SHARED_KEYS if key in settings}
     tables = [shared | table for table in settings["players"]]
-    count = sum(
+    combinations = sum(
         math.prod(map(len, (table["rules"], table["draw"], *table.get("sweep", {}).values())))
         for table in tables
     )
-    if count > MAX_SERIES:
+    if combinations > MAX_SERIES:
         raise InputError(
-            f"That is {count:,} combinations of player, rules and draw rule; the limit is "
+            f"That is {combinations:,} combinations of player, rules and draw rule; the limit is "
             f"{MAX_SERIES:,}. Split it into several runs."
         )
     entrants = [(table, player) for table in tables for player in _swept(table)]
     _check_names([player for _, player in entrants])
-    requests = []
+    for table, player in entrants:
+        player.refresh()
+        for variant in _variants(table, deck):
+            player.check(variant)
+    speeds = (
+        player.speed_in(variant)
+        for table, player in entrants
+        if "deals" not in table
+        for variant in _variants(table, deck)
+    )
+    requests, usual = [], 0
     for table, player in entrants:
         start = table["start"]
         deck.check_range(start, 1)
@@ -174,24 +204,27 @@ def _requests(settings: Settings, deck: Deck) -> list[Request]:
         elif deck.listed or "precision" in settings:
             deals = min(deck.last_deal - start + 1, MAX_DEALS)
         else:
-            deals = _default_deals([each for other, each in entrants if "deals" not in other])
+            deals = usual = usual or _default_deals(min(speeds))
         deck.check_range(start, deals)
-        for rules, draw in product(table["rules"], table["draw"]):
-            variant = Variant(rules, draw, deck.game)
-            player.check(variant)
+        for variant in _variants(table, deck):
             requests.append(Request(player, variant, range(start, start + deals), table["rows"]))
     return requests
 
 
+def _variants(table: Settings, deck: Deck) -> list[Variant]:
+    return [Variant(*names, deck.game) for names in product(table["rules"], table["draw"])]
+
+
 def _swept(table: Settings) -> Iterator[Player]:
-    player, sweep = load_player(table["player"], table.get("sources")), table.get("sweep", {})
+    player = load_player(table["player"], table.get("sources")).as_it_is()
+    sweep = table.get("sweep", {})
     for values in product(*sweep.values()):
         yield player(**dict(zip(sweep, values, strict=True))) if sweep else player
 
 
-def _default_deals(players: list[Player]) -> int:
+def _default_deals(slowest: float) -> int:
     """A million, or the power of ten that the slowest player can manage in a short while."""
-    manageable = min(player.speed for player in players) * _DEFAULT_SECONDS
+    manageable = slowest * _DEFAULT_SECONDS
     return min(_DEFAULT_DEALS, 10 ** max(math.floor(math.log10(manageable)), 1))
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 from golfsim.deals.decks import Deck
 from golfsim.errors import InputError, unknown_name
 from golfsim.files import user_path
-from golfsim.game.definitions import GameSpec, game_of
+from golfsim.game.definitions import GameSpec, game_of, load_game
 from golfsim.game.games import Game
 from golfsim.game.rules import draw_rule_name, end_rule_name
 from golfsim.players.player import Player
@@ -87,6 +88,12 @@ def _game(value: Any) -> GameSpec:
     return value if isinstance(value, Game | PathLike) else _text(value)
 
 
+def names_a_game(text: str) -> bool:
+    with suppress(InputError):
+        return bool(load_game(text))
+    return False
+
+
 def _items(value: Any) -> list[Any]:
     """One thing or many, with any commas in text taken as separators."""
     is_many = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
@@ -116,13 +123,18 @@ def _players(value: Any) -> list[Settings]:
     return entries
 
 
-def _sweep(value: Any) -> dict[str, list[Any]]:
+def _plain(value: Any) -> Any:
+    """Python's own numbers in place of numpy's, and tuples in place of lists and arrays."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    is_many = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+    return tuple(map(_plain, value)) if is_many else value
+
+
+def _sweep(value: Any) -> dict[str, tuple[Any, ...]]:
     if not isinstance(value, Mapping):
         raise _wrong_type(value, "a table of lists, like { miss = [0.01, 0.1] }")
-    sweep = {
-        name: list(each) if isinstance(each, Iterable) and not isinstance(each, str) else [each]
-        for name, each in value.items()
-    }
+    listed = {name: _plain(each) for name, each in value.items()}
+    sweep = {name: each if isinstance(each, tuple) else (each,) for name, each in listed.items()}
     size = math.prod(map(len, sweep.values()))
     if not 1 <= size <= MAX_SERIES:
         raise InputError(f"It has {size:,} combinations; the limit is from 1 to {MAX_SERIES:,}.")

@@ -91,6 +91,11 @@ def joined(chunks: Iterable[Chunk]) -> list[Chunk]:
     return spans
 
 
+def power_of_two(limit: float) -> int:
+    """The largest power of two within a limit, or 1."""
+    return 1 << max(int(limit), 1).bit_length() - 1
+
+
 def ends(deals: range) -> list[int]:
     """A range as files store it: its first and last deal."""
     return [deals.start, deals.stop - 1]

@@ -1,6 +1,5 @@
 """Reading a folder of results, and finding what in it is damaged. This never runs its code."""
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -22,6 +21,7 @@ from golfsim.store.manifest import (
     read_manifest,
     series_key,
 )
+from golfsim.store.notices import log, wrapped
 from golfsim.store.rows import decode_rows, holds
 from golfsim.store.run import Run
 from golfsim.store.series import Series
@@ -29,8 +29,14 @@ from golfsim.store.tally import count_rows
 
 _ROWS_FILE = re.compile(r"(?P<key>[0-9a-f]{16})-(?P<first>\d{19})-(?P<count>[1-9]\d*)\.parquet")
 _MOST_NAMED = 10
+_STRAYS = (
+    "Each is no part of this run. golfsim ignores it, but pandas, Polars or DuckDB may fail on "
+    "it or count its games twice. Move it out of that folder."
+)
 
-log = logging.getLogger("golfsim")
+
+class DamagedRows(InputError):
+    """A file of rows does not match its checksum."""
 
 
 @dataclass(eq=False, repr=False)
@@ -43,6 +49,8 @@ class FolderRun(Run):
     """Deals that had rows, in files now damaged or missing."""
     unusable: list[Path] = field(default_factory=list)
     """Files of rows that are damaged, or that repeat the deals of others."""
+    strays: list[Path] = field(default_factory=list)
+    """Files among the rows that golfsim did not write for this run."""
 
     @classmethod
     def read(cls, folder: Path, is_thorough: bool = False) -> Self:
@@ -64,17 +72,19 @@ class FolderRun(Run):
         path = self.rows_path(series, chunk.deals)
         data = path.read_bytes() if path.is_file() else b""
         if chunk.rows is None or not chunk.rows.matches(data):
-            raise InputError(
-                f"{path} is damaged or missing. Delete it if it is there; then "
-                f"`golfsim run {self.folder}` plays its deals again."
+            raise DamagedRows(
+                f"{path} is damaged or missing. `golfsim run {self.folder}` plays its deals again."
             )
         return data
 
     def report_problems(self, remedy: str) -> None:
-        if self.problems:
-            more = len(self.problems) - _MOST_NAMED
-            lines = self.problems[:_MOST_NAMED] + [f"... and {more:,} more."] * (more > 0)
-            log.warning("In %s:\n  %s\n%s", self.folder, "\n  ".join(lines), remedy)
+        strays = [path.relative_to(self.folder).as_posix() for path in sorted(self.strays)]
+        for found, advice in ((self.problems, remedy), (strays, _STRAYS)):
+            if found:
+                more = len(found) - _MOST_NAMED
+                lines = found[:_MOST_NAMED] + [f"... and {more:,} more."] * (more > 0)
+                listed = "\n".join(wrapped(line, indent="  ") for line in lines)
+                log.warning("In %s:\n%s\n%s", self.folder, listed, wrapped(advice))
 
     def _find_chunks(self, is_thorough: bool) -> None:
         recorded, summed = _by_key(self._records()), _by_key(self._distribution())
@@ -106,13 +116,13 @@ class FolderRun(Run):
         by_key = {(each.kind, series_key(self, each)): each for each in self.series}
         files = defaultdict(set)
         for table in Kind:
-            for path in (self.folder / table).glob("[!._]*"):
+            for path in (self.folder / table).glob("*"):
                 name = _ROWS_FILE.fullmatch(path.name)
                 if name and (series := by_key.get((table, name["key"]))):
                     first = int(name["first"])
                     files[series].add(range(first, first + int(name["count"])))
                 else:
-                    log.warning("%s is no part of this run; move it out of that folder.", path)
+                    self.strays.append(path)
         return files
 
     def _checked(

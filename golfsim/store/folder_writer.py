@@ -3,14 +3,14 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from golfsim.errors import InputError
-from golfsim.files import PARTIAL_PREFIX, write_whole
+from golfsim.files import MARKER_SUFFIX, PARTIAL_PREFIX, locked, write_whole
 from golfsim.game.scoring import Kind
 from golfsim.store.chunks import Chunk, covered, ends
 from golfsim.store.folder_reader import FolderRun
@@ -29,7 +29,7 @@ from golfsim.store.run import Entry, Run, check_poolable
 from golfsim.store.series import Series
 
 _LOCK = ".lock"
-_HARMLESS = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"}
+_HARMLESS = {_LOCK, _LOCK + MARKER_SUFFIX, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"}
 
 
 class FolderWriter(FolderRun):
@@ -91,7 +91,8 @@ class FolderWriter(FolderRun):
 
     def _write_manifest(self, files: Mapping[str, bytes]) -> None:
         # The manifest goes first: it is what marks the folder as a run's.
-        contents = {MANIFEST: format_manifest(self), **files, EXPERIMENT: format_experiment(self)}
+        experiment = format_experiment(self).encode()
+        contents = {MANIFEST: format_manifest(self), **files, EXPERIMENT: experiment}
         for name, data in contents.items():
             self._write(self.folder / name, data)
 
@@ -118,7 +119,7 @@ def writing(folder: Path, like: Run, series: list[Series]) -> Iterator[FolderWri
             if is_new:
                 store = FolderWriter(like.deck, like.seed, folder.absolute(), game=like.game)
             else:
-                store = FolderWriter.read(folder)
+                store = FolderWriter.read(folder, is_thorough=True)
                 check_poolable(store, like, series)
                 store.mend()
             try:
@@ -146,7 +147,6 @@ def writing(folder: Path, like: Run, series: list[Series]) -> Iterator[FolderWri
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """The system frees this kind of lock when its process dies, however it dies."""
     if (folder / MANIFEST).exists():
         read_manifest(folder)
     elif folder.exists() and (not folder.is_dir() or _names(folder) - _HARMLESS - {MANIFEST}):
@@ -154,13 +154,14 @@ def _locked(folder: Path) -> Iterator[None]:
         raise InputError(f"{folder} {kind}, not a golfsim run. Give --out a new or empty folder.")
     made = [each for each in (folder, *folder.parents) if not each.exists()]
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / _LOCK, timeout=0)
+    lock = ExitStack()
     try:
-        lock.acquire()
-    except Timeout:
+        lock.enter_context(locked(folder / _LOCK))
+    except Timeout as busy:
+        is_marker = busy.lock_file.endswith(MARKER_SUFFIX)
         raise InputError(
             f"Another golfsim is writing to {folder}. Wait for it, or use another folder and "
-            "`golfsim merge` the two."
+            "`golfsim merge` the two." + f" If it has died, delete {busy.lock_file}." * is_marker
         ) from None
     try:
         yield
@@ -168,7 +169,7 @@ def _locked(folder: Path) -> Iterator[None]:
         with suppress(OSError):  # Those of a run that was killed.
             for partial in folder.glob(f"{PARTIAL_PREFIX}*"):
                 partial.unlink()
-        lock.release()
+        lock.close()
         with suppress(OSError):
             if _names(folder) <= {_LOCK}:
                 (folder / _LOCK).unlink(missing_ok=True)

@@ -121,7 +121,10 @@ def format_distribution(run: Run) -> bytes:
     rows, spans = [], []
     for series in run.series:
         if series.kind.is_counted:
-            spans += [_record(series_key(run, series), span) for span in joined(run.cover(series))]
+            # A plug-in's first chunk stays apart, to check the player by without playing it all.
+            chunks, apart = run.cover(series), int(run.entries[series].is_plugin)
+            whole = joined(chunks[:apart]) + joined(chunks[apart:])
+            spans += [_record(series_key(run, series), span) for span in whole]
         if series.kind.has_scores:
             counts = run.counts(series)
             for strokes, stock_left in np.argwhere(counts).tolist():

@@ -7,7 +7,7 @@ from golfsim.deals.decks import DECKS, Deck
 from golfsim.errors import InputError
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
-from golfsim.players.spec import PlayerSpec
+from golfsim.store.reproducing import check_reproduces
 from golfsim.store.rerun import LISTED_DEALS
 from golfsim.store.run import Run
 from golfsim.store.series import Series
@@ -27,11 +27,11 @@ def stored_deck(run: Run) -> Deck:
 
 def is_plugin(run: Run, series: Series) -> bool:
     """Whether loading the player would run code that is not golfsim's own."""
-    return PlayerSpec.parse(run.entries[series].recipe).has_plugin
+    return run.entries[series].is_plugin
 
 
 def stored_player(run: Run, series: Series) -> Player:
-    """The player of a series. For a plug-in, this runs the code kept in the folder."""
+    """The player of a series, which still plays it alike. This runs a plug-in's stored code."""
     if series.player in run.live_players:
         player = run.live_players[series.player]
     else:
@@ -42,6 +42,8 @@ def stored_player(run: Run, series: Series) -> Player:
             f"The player {series.player!r} has changed since these results were made, so it may "
             "not play the same games. Use the golfsim and plug-in that made them."
         )
+    player.refresh()
+    check_reproduces(run, series, player, stored_deck(run))
     return player
 
 

@@ -15,7 +15,7 @@ EXPERIMENT = "experiment.toml"
 LISTED_DEALS = "deals.txt"
 
 
-def format_experiment(run: Run) -> bytes:
+def format_experiment(run: Run) -> str:
     """An experiment that asks for everything that was ever asked of a run."""
     rules = defaultdict(list)
     for series, entry in run.entries.items():
@@ -38,4 +38,4 @@ def format_experiment(run: Run) -> bytes:
         shared["game"] = run.game.name if run.game.name in GAMES else definition_of(run.game)
     own = ({key: table[key] for key in table if key not in shared} for table in tables)
     parts = [tomli_w.dumps(deck | {"seed": run.seed} | shared), *map(tomli_w.dumps, own)]
-    return "\n[[players]]\n".join(parts).encode()
+    return "\n[[players]]\n".join(parts)

@@ -12,6 +12,7 @@ from golfsim.deals.ranges import difference, intersection, union
 from golfsim.errors import InputError
 from golfsim.game.games import GOLF, Game
 from golfsim.machine import available_memory
+from golfsim.players.spec import PlayerSpec
 from golfsim.store.chunks import Checksum, Chunk, best_cover, covered
 from golfsim.store.rows import Columns, RowsWriter, decode_rows, row_count
 from golfsim.store.series import Series
@@ -32,6 +33,10 @@ class Entry:
     path: str  # The engine's: vector, scalar, python or exact.
     recipe: str
     sources: str = ""  # The folder, within the run's, with the plug-in's files.
+
+    @property
+    def is_plugin(self) -> bool:
+        return PlayerSpec.parse(self.recipe).has_plugin
 
     def plus(self, other: "Entry") -> "Entry":
         return replace(

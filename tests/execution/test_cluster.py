@@ -19,7 +19,7 @@ from golfsim.deals.deal_list import format_deal_list
 from golfsim.deals.decks import Deck
 from golfsim.deals.pysol import pysol_deal
 from golfsim.errors import InputError, PlayerError
-from golfsim.execution import cluster
+from golfsim.execution import cluster_worker
 from golfsim.execution.recording import play_task
 from golfsim.execution.tasks import Job, plan
 from golfsim.game.rules import Variant
@@ -151,8 +151,8 @@ def test_a_task_carries_only_its_own_listed_deals():
 )
 def test_the_engine_version_covers_all_that_a_result_depends_on(file, tmp_path, monkeypatch):
     copy = shutil.copytree(PACKAGE, tmp_path / "golfsim")
-    version = cluster.engine_version()
-    monkeypatch.setattr(cluster, "PACKAGE", copy)
-    assert cluster.engine_version.__wrapped__() == version
+    version = cluster_worker.engine_version()
+    monkeypatch.setattr(cluster_worker, "PACKAGE", copy)
+    assert cluster_worker.engine_version.__wrapped__() == version
     (copy / file).write_bytes((copy / file).read_bytes() + b"\n")
-    assert cluster.engine_version.__wrapped__() != version
+    assert cluster_worker.engine_version.__wrapped__() != version

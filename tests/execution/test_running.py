@@ -61,14 +61,12 @@ def test_a_top_up_plays_only_what_is_missing():
     assert_same("a", "b")
 
 
-def test_a_finished_run_plays_reads_and_changes_nothing(monkeypatch):
+def test_a_finished_run_plays_only_a_sample_and_changes_nothing():
     run(deals=500, players=Stub(speed=100), out="a")
-    before, again, read = snapshot("a"), Stub(speed=100), []
-    read_bytes = Path.read_bytes
-    monkeypatch.setattr(Path, "read_bytes", lambda path: read.append(path) or read_bytes(path))
+    before, again = snapshot("a"), Stub(speed=100)
     assert run(deals=500, players=again, out="a").finished
     assert not again.played
-    assert "games" not in {path.parent.name for path in read}
+    assert again.checked == [1, 385, 257] * 4
     assert snapshot("a") == before
 
 

@@ -58,11 +58,13 @@ def test_a_damaged_chunk_is_named_and_played_again(damage, caplog):
     assert_same("a", "whole")
 
 
-def test_damage_that_keeps_size_and_time_is_caught_when_read():
-    play("a")
+def test_damage_that_keeps_size_and_time_is_caught_when_read_and_mended_by_a_run():
+    play("a"), play("whole")
     flip_a_byte(chunk_files("a")[0], keep_time=True)
     with pytest.raises(InputError, match=chunk_files("a")[0].name):
         golfsim.load("a").games()
+    assert play("a") == [*range(1, 129)]
+    assert_same("a", "whole")
 
 
 @pytest.mark.parametrize("games", [True, False])

@@ -1,0 +1,109 @@
+"""Checking that a player, as it is now, still plays the games that are stored under its name.
+
+An identity is a hash of source, which cannot see all that a player depends on: a file that it
+reads, the environment, a value behind a cache. So some stored games are always played again.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from golfsim.deals.decks import Deck
+from golfsim.errors import InputError
+from golfsim.game.rules import Variant
+from golfsim.players.player import Player
+from golfsim.store.chunks import Chunk, describe, power_of_two
+from golfsim.store.folder_reader import DamagedRows
+from golfsim.store.notices import log_warning
+from golfsim.store.rows import Columns
+from golfsim.store.run import Run
+from golfsim.store.series import Series
+from golfsim.store.tally import count_rows
+
+_LARGEST_SAMPLE, _BLOCK = 2**16, 2**13
+_PLUGIN_SECONDS, _BUILT_IN_SECONDS = 1, 0.02  # A built-in also has a version to go by.
+_WORTH_A_NOTICE_SECONDS = 10
+_PYTHON_SPEED = 2_000
+_PLACES = 3  # An earlier release may have added one player's games to another's.
+
+
+class PlayerChanged(InputError):
+    """Stored games are not those that their player plays now."""
+
+
+def speed_of(player: Player, variant: Variant) -> float:
+    """Roughly the games a second. Only compiling tells if a player is left in plain Python."""
+    speed = player.speed_in(variant)
+    return min(speed, _PYTHON_SPEED) if player.engine(variant).path == "python" else speed
+
+
+def sample_size(speed: float, is_plugin: bool) -> int:
+    """How many games a check takes. A built-in that is too slow for any gets none."""
+    games = min(speed * (_PLUGIN_SECONDS if is_plugin else _BUILT_IN_SECONDS), _LARGEST_SAMPLE)
+    return power_of_two(games) if games >= 1 or is_plugin else 0
+
+
+def check_reproduces(run: Run, series: Series, player: Player, deck: Deck) -> None:
+    """Raise `PlayerChanged` unless a player, just refreshed, plays a sample of a series alike."""
+    speed = speed_of(player, series.variant)
+    for chunk, stored in _sample(run, series, speed):
+        if len(chunk.deals) > speed * _WORTH_A_NOTICE_SECONDS:
+            notice = f"Checking that {series} has not changed. Only totals were kept, so that"
+            log_warning(f"{notice} means playing {describe(chunk.deals)} again.")
+        played = played_again(player, series, deck, chunk.deals)
+        if stored is None:
+            is_same = count_rows(series, played) == chunk.counts
+        else:
+            parts = list(played)
+            is_same = all(
+                np.array_equal(np.concatenate([part[name] for part in parts]), stored[name])
+                for name in parts[0]
+            )
+        if not is_same:
+            raise PlayerChanged(
+                f"The player {series} has changed: it no longer plays {describe(chunk.deals)} as "
+                f"{run.folder or 'this run'} has them. Its source is the same, so look at what "
+                "it reads: a file, an environment variable, a global or a cached value. Put that "
+                "back, or use another folder (--out). Nothing was changed."
+            )
+
+
+def played_again(player: Player, series: Series, deck: Deck, deals: range) -> Iterator[Columns]:
+    play = player.engine(series.variant).play
+    for first in deals[::_BLOCK]:
+        yield play(deck.block(first, min(_BLOCK, deals.stop - first)))._asdict()
+
+
+def _sample(run: Run, series: Series, speed: float) -> Iterator[tuple[Chunk, Any]]:
+    """Stored results from the start, end and middle of a series, each with its rows if it has any.
+
+    Counts without rows cannot be cut, so a plug-in may have to play more than it was meant to.
+    """
+    size, chunks = sample_size(speed, run.entries[series].is_plugin), run.cover(series)
+    if not size or not chunks:
+        return
+    spread = list(dict.fromkeys([chunks[0], chunks[-1], chunks[len(chunks) // 2], *chunks]))
+    share, taken, too_large = -(-size // min(len(chunks), _PLACES)), 0, []
+    for place, chunk in enumerate(spread):
+        if place >= _PLACES and taken >= size:
+            break
+        if rows := _first_rows(run, series, chunk, share):
+            chunk = replace(chunk, deals=chunk.deals[:share])
+        elif len(chunk.deals) > size or not chunk.counts:
+            too_large += [chunk] * bool(chunk.counts)
+            continue
+        taken += len(chunk.deals)
+        yield chunk, rows
+    if too_large and 2 * taken < size and run.entries[series].is_plugin:
+        yield min(too_large, key=lambda chunk: len(chunk.deals)), None
+
+
+def _first_rows(run: Run, series: Series, chunk: Chunk, count: int) -> Columns | None:
+    if not chunk.rows:
+        return None
+    try:
+        return next(run.rows(series, [chunk.deals[:count]]))[1]  # No sample passes a row group.
+    except DamagedRows:
+        return None

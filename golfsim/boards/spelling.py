@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golfsim.game.cards import ACE, KING, RANK_LETTERS, SUITS, Card
+from golfsim.game.cards import ACE, JOKER, KING, RANK_LETTERS, SUITS, Card
 from golfsim.game.drawing import SUIT_SYMBOLS
 
 SPELLING_HELP = "Write cards like AS, 7h, 10D, TD or Q♠, or ranks alone."
@@ -29,6 +29,7 @@ _CARDS = {rank: Card(number) for rank, number in _RANKS.items()} | {
     for spelling in (rank + suit, suit + rank)
     if len(rank) <= 2
 }
+_CARDS |= dict.fromkeys(["jk", "joker", "🃏", "🂿", "🃟"], Card(JOKER))
 # Unicode's playing cards, which have a Knight between the Jack and the Queen.
 _CARDS |= {
     chr(0x1F0A0 + 16 * row + rank + (rank > 11)): Card(rank, suit)
@@ -71,6 +72,11 @@ class Word(NamedTuple):
     @property
     def has_suit(self) -> bool:
         return bool(self.card and self.card.suit)
+
+    @property
+    def is_surely_a_card(self) -> bool:
+        """A rank alone may be a number or a label instead."""
+        return self.has_suit or self.card == Card(JOKER)
 
 
 def clean(line: str) -> str:

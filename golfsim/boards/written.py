@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from golfsim.boards.spelling import SPELLING_HELP, Word, quoted
 from golfsim.errors import InputError
-from golfsim.game.cards import PACK, RANK_LETTERS, SUITS, Card
+from golfsim.game.cards import JOKER, PACK, RANK_LETTERS, SUITS, Card
+from golfsim.game.games import GOLF, Game
 from golfsim.game.position import Position
 from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS, STOCK_SIZE
 
@@ -40,20 +41,24 @@ def written_cards(words: Iterable[Word], line: int) -> list[WrittenCard]:
     return cards
 
 
-def check_one_deck(cards: Iterable[WrittenCard]) -> None:
-    """Refuse a card given twice, and a fifth card of a rank."""
+def check_pack(cards: Iterable[WrittenCard], game: Game) -> None:
+    """Refuse more of a card, or of a rank, than the game's pack has."""
     by_rank: dict[int, list[WrittenCard]] = {}
     for card, line in sorted(cards, key=lambda written: written.line):
         earlier = by_rank.setdefault(card.rank, [])
-        for other in earlier:
-            if card.suit and card == other.card:
-                first = "on that line" if other.line == line else f"also on line {other.line}"
-                raise InputError(f"Line {line}: {card} appears twice ({first}). Correct one.")
-        if len(earlier) == len(SUITS):
+        twins = [other.line for other in earlier if card.suit and card == other.card]
+        if len(twins) == game.decks:
+            times = "twice" if game.decks == 1 else "three times"
+            first = "on that line" if twins[0] == line else f"also on line {twins[0]}"
+            raise InputError(f"Line {line}: {card} appears {times} ({first}). Correct one.")
+        if card.rank == JOKER and len(earlier) == game.jokers:
+            raise InputError(f"Line {line}: JK is a joker, and {game} has {game.jokers or 'none'}.")
+        if card.rank != JOKER and len(earlier) == len(SUITS) * game.decks:
             lines = ", ".join(str(other.line) for other in earlier)
             raise InputError(
-                f"Line {line}: {card} is a fifth card of rank {RANK_LETTERS[card.rank]} "
-                f"(the others are on lines {lines}). A deck has four; correct one."
+                f"Line {line}: {card} is a {'fifth' if game.decks == 1 else 'ninth'} card of rank "
+                f"{RANK_LETTERS[card.rank]} (the others are on lines {lines}). "
+                "A deck has four; correct one."
             )
         earlier.append(WrittenCard(card, line))
 
@@ -81,7 +86,7 @@ class WrittenBoard:
         """The position, and notices of what was assumed on the way."""
         written = [card for pile in (*self.columns, *self.piles.values()) for card in pile]
         self._check_piles()
-        check_one_deck(written)
+        check_pack(written, GOLF)
         absent = absent_cards(card for card, _ in written)
         names = " ".join(map(str, absent))
         given = self.piles.get("stock", self.piles.get("unseen"))

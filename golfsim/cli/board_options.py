@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from golfsim.cli.options import game_option
 from golfsim.errors import InputError
 from golfsim.files import decode
-from golfsim.text import parse_count
 
 if TYPE_CHECKING:
     from golfsim.game.position import Position
 
 Command = Callable[..., Any]
 
-_NUMBER = re.compile(r"\d[\d,_]{0,30}(?:[kmb]|e\d+)?", re.IGNORECASE)
+_NUMBERS = re.compile(r"(?:#|#?ms)?\d(?:[\d\s,;_.–-]|[kmbl]\b|e\d)*", re.IGNORECASE)
 
 
 def print_notice(notice: str) -> None:
@@ -25,11 +25,12 @@ def print_notice(notice: str) -> None:
 
 
 def board_options(command: Command) -> Command:
-    """BOARD, and the options that name a numbered deal in its place. Each is None if not given."""
-    deal = "A numbered deal, in place of BOARD."
+    """BOARD, its game, and the options that name a numbered deal. Each is None if not given."""
+    deal = "A numbered deal, in place of BOARD. PySolFC's '#123' and ms123 also work."
     deck = "Whose numbered deals: golfsim or pysol.  [default: golfsim]"
     seed = "The seed of the golfsim deck, and of players' random choices.  [default: 0]"
-    listed = "Take numbered deals from your own list, one a line."
+    listed = "Take numbered deals from your own list, or from a CSV of `golfsim grade`."
+    command = game_option(command)
     command = click.option("--deals-file", metavar="FILE", help=listed)(command)
     command = click.option("--seed", type=int, metavar="N", help=seed)(command)
     command = click.option("--deck", metavar="DECK", help=deck)(command)
@@ -37,32 +38,45 @@ def board_options(command: Command) -> Command:
     return click.argument("board", required=False)(command)
 
 
-def board_or_number(board: str | None, deal: str | None, *deck_choices: object) -> "Position | int":
-    """The position in BOARD, or the deal's number, which may also stand in place of BOARD."""
-    if board and deal is None and _NUMBER.fullmatch(board) and not Path(board).exists():
+def board_or_number(
+    board: str | None, deal: str | None, *deck_choices: object, game: str | None = None
+) -> "Position | str":
+    """The position in BOARD, or the deal's number as typed, which may stand in place of BOARD."""
+    if board and deal is None and _NUMBERS.fullmatch(board) and not _is_file(board):
         board, deal = None, board
-    if board is None and deal is None:
-        raise InputError("Give a board file, - for standard input, or a number with --deal N.")
     if board is None:
-        return parse_count(deal, "deal number")
+        if deal is None:
+            raise InputError("Give a board file, - for standard input, or a number with --deal N.")
+        return deal
     if any(choice is not None for choice in (deal, *deck_choices)):
         raise InputError("Give a board file or a numbered deal (--deal, --deck...), not both.")
-    return _read(board)
+    return _read(board, game)
 
 
 def chosen_position(
-    board: str | None, deck: str | None, seed: int | None, deal: str | None, deals_file: str | None
+    board: str | None,
+    deck: str | None,
+    seed: int | None,
+    deal: str | None,
+    deals_file: str | None,
+    game: str | None,
 ) -> "Position":
     """The position that `board_options` name. Notices go to standard error."""
-    chosen = board_or_number(board, deal, deck, seed, deals_file)
-    if not isinstance(chosen, int):
+    chosen = board_or_number(board, deal, deck, seed, deals_file, game=game)
+    if not isinstance(chosen, str):
         return chosen
-    from golfsim.deals.deal_list import chosen_deck
+    from golfsim.deals.deal_list import chosen_deal
 
-    return chosen_deck(deck, seed, deals_file, print_notice).position(chosen)
+    source, number = chosen_deal(chosen, deck, seed, deals_file, print_notice, game)
+    return source.position(number)
 
 
-def _read(board: str) -> "Position":
+def _is_file(name: str) -> bool:
+    # A long choice of deals is too long a name for the system to look up.
+    return len(name) < 200 and Path(name).exists()
+
+
+def _read(board: str, game: str | None) -> "Position":
     """The position in a file, or on standard input if `board` is "-"."""
     from golfsim.boards.formats import MAX_BOARD_BYTES, parse_board, read_board
 

@@ -1,10 +1,17 @@
 """`golfsim deal`: numbered deals and board files, in each board format."""
 
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
 import click
 
 from golfsim.cli.board_options import board_options, board_or_number, print_notice
 from golfsim.errors import InputError
 from golfsim.text import parse_count
+
+if TYPE_CHECKING:
+    from golfsim.deals.decks import Deck
 
 _DEALS_AT_ONCE = 10_000
 
@@ -17,52 +24,99 @@ _DEALS_AT_ONCE = 10_000
     "--format",
     "style",
     type=click.Choice(["text", "json", "screen", "list"], case_sensitive=False),
-    help="text: black-hole-solver's. json: Solvitaire's. screen: rows, as a person sees them. "
-    "list: a deal a line, for --deals-file.  [default: text; list with --deals]",
+    help="text: plain, as black-hole-solver reads it. json: Solvitaire's. screen: as a person "
+    "sees it. list: a deal a line, for --deals-file.  [default: text; list for several deals]",
 )
 def command(
     board: str | None,
     deal: str | None,
-    deck: str | None,
-    seed: int | None,
-    deals_file: str | None,
     deals: str | None,
     start: str | None,
     style: str | None,
+    game: str | None,
+    **source: Any,
 ) -> None:
-    """Print a numbered deal, or write a board in another format.
+    """Print numbered deals, or write a board in another format.
 
-    BOARD is a deal's number, a file, or - for standard input.
+    BOARD is a deal's number, several such as 3,7,9 or 10-20, a file, or - for standard input.
+    --deals-file alone prints all its deals.
 
     \b
     Examples:
       golfsim deal 10 --deck pysol > board.txt
+      golfsim deal 3,7,10-20 --game tripeaks --format screen
       golfsim deal board.txt --format json
       golfsim deal --deals 1000 --seed 7 > deals.txt
     """
     from golfsim.boards.formats import format_board
-    from golfsim.deals.deal_list import chosen_deck, format_deal_list
 
-    if board is None and deal is None and (deals or start):
-        deal = start or "1"
-    elif start is not None:
-        raise InputError("Give the first deal once: as BOARD, --deal or --start.")
-    first = board_or_number(board, deal, deck, seed, deals_file, deals)
-    style = style or ("text" if deals is None else "list")
-    if not isinstance(first, int):
+    typed = None
+    if board is not None or deal is not None or not (deals or start or source["deals_file"]):
+        if start is not None:
+            raise InputError("Give the first deal once: as BOARD, --deal or --start.")
+        typed = board_or_number(board, deal, *source.values(), deals, game=game)
+    if not (typed is None or isinstance(typed, str)):
         if style == "list":
             raise InputError("A deal list holds numbered deals. Choose text, json or screen.")
-        click.echo(format_board(first, style), nl=False)
+        click.echo(format_board(typed, style or "text"), nl=False)
         return
 
+    deck, spans, is_choice = _chosen(typed, start, deals, game=game, **source)
+    style = style or ("list" if is_choice or deals else "text")
+    for text in _listed(deck, spans, is_choice) if style == "list" else _boards(deck, spans, style):
+        click.echo(text, nl=False)
+
+
+def _chosen(
+    typed: str | None, start: str | None, deals: str | None, **source: Any
+) -> tuple["Deck", list[range], bool]:
+    """The deck, the deals' own numbers, and whether they were picked rather than counted off."""
+    from golfsim.deals.choice import parse_deals
+    from golfsim.deals.deal_list import chosen_deal, chosen_deck
+
     count = 1 if deals is None else parse_count(deals, "number of deals")
-    source = chosen_deck(deck, seed, deals_file, print_notice)
-    source.check_range(first, count)
-    if style == "list":
-        for number in range(first, first + count, _DEALS_AT_ONCE):
-            cards = source.rows(number, min(_DEALS_AT_ONCE, first + count - number))
-            click.echo(format_deal_list(cards.tobytes(), number), nl=False)
-        return
-    for number in range(first, first + count):
-        gap = "\n" if number > first and style != "json" else ""
-        click.echo(gap + format_board(source.position(number), style), nl=False)
+    first = start or typed
+    if typed and not deals and typed.strip()[:1].isdigit():
+        spans = parse_deals(typed)
+        deck, is_choice = chosen_deck(**source, notify=print_notice), spans[0][0] != spans[-1][-1]
+        if re.fullmatch(r"\d{1,3}(,[1-9]\d\d)+", typed):
+            print_notice(f"{typed} was taken as one number. For several, add a comma at the end.")
+    elif first is None and deals is None:
+        deck, is_choice = chosen_deck(**source, notify=print_notice), True
+        spans = parse_deals(deck.numbers(1, deck.last_deal).tolist())
+    else:
+        deck, place = chosen_deal(first or 1, **source, notify=print_notice)
+        spans, is_choice = [range(place, place + count)], False
+        if deck.own_numbers and typed and deals:
+            raise InputError("This list keeps its deals' own numbers. Count from --start instead.")
+        if deck.own_numbers and not typed:
+            deck.check_range(place, count)
+            spans = parse_deals(deck.numbers(place, count).tolist())
+    for span in spans:
+        deck.check_numbers(span)
+    return deck, spans, is_choice
+
+
+def _listed(deck: "Deck", spans: list[range], is_choice: bool) -> Iterator[str]:
+    from golfsim.deals.deal_lines import KEEPS_NUMBERS
+    from golfsim.deals.deal_list import numbered_lines
+    from golfsim.deals.decks import MAX_DEAL
+
+    is_in_place = len(spans) == 1 and spans[0].start == 1
+    can_keep = max(span[-1] for span in spans) <= MAX_DEAL
+    if (is_choice or deck.own_numbers) and can_keep and not is_in_place:
+        yield f"{KEEPS_NUMBERS}\n"
+    for span in spans:
+        for first in span[::_DEALS_AT_ONCE]:
+            numbers = range(first, min(first + _DEALS_AT_ONCE, span.stop))
+            yield numbered_lines(numbers, deck.numbered_rows(numbers).tobytes(), deck.game)
+
+
+def _boards(deck: "Deck", spans: list[range], style: str) -> Iterator[str]:
+    from golfsim.boards.formats import format_board
+
+    first, last = spans[0][0], spans[-1][-1]
+    for number in (number for span in spans for number in span):
+        gap = "\n" * (number != first and style != "json")
+        title = f"# Deal {number}\n" * (first != last and style == "screen")
+        yield gap + title + format_board(deck.position(number), style)

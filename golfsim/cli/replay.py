@@ -46,7 +46,13 @@ def command(
         raise InputError(f"{board} is a folder. To replay a run's game: --run {board} --deal N.")
     chosen = board_or_number(board, deal, *map(choices.get, ("deck", "deals_file", "run")))
 
+    from golfsim.deals.choice import parse_deal
     from golfsim.research.replays.replay import replay_each
+
+    if choices.pop("game"):
+        raise InputError("`replay` plays standard Golf. Leave out --game.")
+    if isinstance(chosen, str):
+        choices["deck"], chosen = parse_deal(chosen, choices["deck"], bool(choices["deals_file"]))
 
     games = replay_each(chosen, players, **choices, notify=print_notice)
     if output_format == "json":

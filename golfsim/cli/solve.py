@@ -26,8 +26,8 @@ def command(rules: list[str], draw: list[str], output_format: str, **where: Any)
       golfsim solve board.txt --rules wrap
       golfsim solve --deck pysol --deal 10 --rules strict,wrap --format json
     """
-    chosen = variants(rules, draw)
     position = chosen_position(**where)
+    chosen = variants(rules, draw, position.game)
 
     from golfsim.boards.narration import describe_line, describe_outcome
     from golfsim.boards.solvitaire import board_json

@@ -1,4 +1,4 @@
-"""`golfsim deal`, `solve` and `replay`."""
+"""`golfsim deal`, `solve` and `games`."""
 
 import json
 import re
@@ -46,6 +46,31 @@ def test_several_deals_make_a_deal_list(cli):
     assert list(map(parse_board, boards)) == [deal(1), deal(2)]
 
 
+def test_a_choice_of_deals_keeps_its_numbers(cli):
+    listed = cli("deal", "9,3,10-12", "--seed", 3).stdout
+    assert [line.split()[0] for line in listed.splitlines()] == ["#", "9", "3", "10", "11", "12"]
+    Path("mine.txt").write_text(listed)
+    again = cli("deal", "--deals-file", "mine.txt")
+    assert (again.stdout, again.stderr) == (listed, "")
+    assert parse_board(cli("deal", 3, "--deals-file", "mine.txt").stdout) == deal(3, seed=3)
+    some = cli("deal", "--deals-file", "mine.txt", "--start", 2, "--deals", 2).stdout
+    assert some == cli("deal", "3,10", "--seed", 3).stdout
+    assert "no deal 4" in cli("deal", "3-4", "--deals-file", "mine.txt", exit_code=2).stderr
+
+
+def test_thousands_are_one_number(cli):
+    result = cli("deal", "100,200")
+    assert parse_board(result.stdout) == deal(100_200)
+    assert "comma at the end" in result.stderr
+    assert cli("deal", "100,200,").stdout == cli("deal", "100, 200").stdout != result.stdout
+
+
+def test_the_numbers_of_pysolfcs_new_game(cli):
+    assert answer(cli, "solve", 50000000000000000001, "--deck", "pysol")["won"]
+    for number in ("#10", "ms10", "#000-10"):
+        assert parse_board(cli("deal", number).stdout) == DEAL
+
+
 def test_solve_gives_a_line_that_achieves_its_score(cli):
     answers = answer(cli, "solve", CLEAN, "--rules", "strict,wrap", "--draw", "any,stuck")
     scores = {
@@ -71,27 +96,6 @@ def test_solve_reads_standard_input_and_says_what_it_assumed(cli):
     assert "already played: AC AD" in result.stderr
 
 
-def test_replay_as_text_and_json(cli):
-    game = answer(cli, "replay", 10, "--deck", "pysol", "--player", "first", "--rules", "wrap")
-    assert played_out(game["moves"], Variant("wrap")) == (game["strokes"], game["stock_left"])
-    assert game["perfect"] == {"strokes": 0, "stock_left": 5}
-    assert game["steps"][game["losing_step"] - 1]["cost"] > 0
-    text = cli("replay", CLEAN, "--player", "first", "--rules", "wrap", "--boards").stdout
-    assert f"Move {game['losing_step']} lost the game." in text
-    assert text.count("Foundation:") == len(game["moves"])
-    assert max(map(len, text.splitlines())) < 80
-
-
-def test_a_run_of_listed_deals_replays_without_its_file(cli):
-    Path("mine.txt").write_text(cli("deal", "--deals", 12, "--deck", "pysol").stdout)
-    options = ("--deals-file", "mine.txt", "--seed", 4, "--player", "random", "--rules", "strict")
-    cli("run", *options, "--out", "run")
-    from_file = answer(cli, "replay", 10, *options)
-    Path("mine.txt").unlink()
-    assert answer(cli, "replay", 10, "--run", "run") == from_file
-    assert parse_board(json.dumps(from_file["board"])) == DEAL
-
-
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -106,8 +110,12 @@ def test_a_run_of_listed_deals_replays_without_its_file(cli):
         (["deal", 1, "--deck", "kpat"], "Unknown deck"),
         (["deal", 1, "--start", 2], "first deal once"),
         (["deal", CLEAN, "--format", "list"], "numbered deals"),
-        (["replay", 1, "--player", "talest"], "Did you mean 'tallest'"),
-        (["replay", 1, "--run", "nowhere"], "does not exist"),
+        (["deal", "9-3"], "Write 3-9"),
+        (["deal", "1,000,5"], "part of a larger number"),
+        (["deal", f"5,{10**20 + 1}", "--deck", "pysol"], "no deal 100000000000000000001"),
+        (["solve", "3,7"], "whole number"),
+        (["solve", "ms7", "--deck", "golfsim"], "PySolFC's deals"),
+        (["solve", f"ms{2**33}"], "from 1 to 8,589,934,591"),
     ],
 )
 def test_bad_input_exits_2(cli, arguments, cause):

@@ -1,17 +1,23 @@
+import hashlib
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from golfsim.deals import deal_list
-from golfsim.deals.deal_list import chosen_deck, format_deal_list, read_deal_list
-from golfsim.deals.decks import deal
+from golfsim.deals import deal_lines
+from golfsim.deals.choice import parse_deals
+from golfsim.deals.deal_list import chosen_deck, deck_text, numbered_lines
+from golfsim.deals.deal_table import source_columns
+from golfsim.deals.decks import Deck, deal
 from golfsim.deals.pysol import pysol_deal
 from golfsim.errors import InputError
+from golfsim.game.definitions import game_of
+from golfsim.game.games import GAMES
 
 LISTED = b"".join(bytes(pysol_deal(number)) for number in range(1, 13))
-NUMBERED = format_deal_list(LISTED)
+NUMBERED = numbered_lines(range(1, 13), LISTED)
 BARE = re.sub(r"(?m)^\d+ ", "", NUMBERED)
 RANKS = re.sub("[CDHS]", "", NUMBERED)
 NUMBERS = {"A": "1", "T": "10", "J": "11", "Q": "12", "K": "13"}
@@ -26,7 +32,7 @@ def read(tmp_path_factory):
     def read(text, encoding="utf-8"):
         path.write_bytes(text.encode(encoding))
         notices = []
-        return read_deal_list(path, notify=notices.append), notices
+        return chosen_deck(None, None, path, notices.append).listed, notices
 
     return read
 
@@ -50,6 +56,8 @@ SUITED = {
     "named": re.sub(r"(?m)^\d+", r"Tuesday deal \g<0>:", NUMBERED),
     "an index and a number": re.sub(r"(?m)^\d+", r"0\t\g<0>", NUMBERED),
     "notes": NUMBERED.replace("\n", ",lost,4\n"),
+    "numbered #1": re.sub(r"(?m)^\d+ ", r"#\g<0>", NUMBERED).replace(" ", ","),
+    "an error among the notes": NUMBERED.replace("\n", ",#N/A\n"),
     "comments": "# deals\n" + NUMBERED.replace("\n", " # lost\n"),
 }
 
@@ -93,7 +101,7 @@ def test_a_deal_can_be_commented_out(read):
 def test_bulk_reading_agrees_with_reading_each_line(read, monkeypatch, text):
     in_bulk = read(text)
     monkeypatch.setattr(
-        deal_list, "read_plain_deals", lambda text, *_: [(b"", b"")] * len(text.split("\n"))
+        deal_lines, "read_plain_deals", lambda text, *_: [(b"", b"")] * len(text.split("\n"))
     )
     assert read(text) == in_bulk
 
@@ -112,7 +120,7 @@ def test_a_long_number_is_not_a_run_of_ranks(read):
 
 
 def test_lines_are_counted_across_batches(read, monkeypatch):
-    monkeypatch.setattr(deal_list, "_BATCH_CHARACTERS", 400)
+    monkeypatch.setattr(deal_lines, "_BATCH_CHARACTERS", 400)
     assert read("\n" + NUMBERED.replace("\n", "\n\n")) == (LISTED, [])
     with pytest.raises(InputError, match="Line 13 has 2 cards"):
         read(NUMBERED + "13 KS 3S")
@@ -122,6 +130,19 @@ def test_lines_are_counted_across_batches(read, monkeypatch):
     ("text", "cause"),
     [
         ("", "holds no deals"),
+        *(
+            (NUMBERED.replace("\n3 ", f"\n{line}\n3 "), "Line 3 has .* where a deal should be")
+            for line in ("#N/A", "#N/A," * 52, "14,#REF!", "#DIV/0!", "NA,NA", "14,nan", "14,,,")
+        ),
+        (deal_lines.KEEPS_NUMBERS + "\n" + BARE, "Line 2 needs a number"),
+        (deal_lines.KEEPS_NUMBERS + "\n" + NUMBERED * 2, "Line 14 needs a number"),
+        ("deal,deck,seed\n", "holds no deals"),
+        ("deal,deck,seed\n3,pysol,0\n3,pysol,0", "Line 3 has deal 3 again"),
+        ("deal,deck,seed\n3,golfsim,0\n4,golfsim,1", "Line 3 has the seed '1'"),
+        ("deal,deck,seed\n1.23457E+11,pysol,0", "Line 2: .* all its digits"),
+        ("deal,deck,seed\n3,pysol,0\n#N/A,#N/A,#N/A", "Line 3: '#N/A' is not a deal"),
+        ("deal,deck,seed,game\n3,pysol,0,mine", "Give its file with --game"),
+        ("deal,deck,seed\n3,file:0123456789abcdef,0", "Line 2 needs its deal's 52 cards"),
         (HEADER, "holds no deals"),
         (NUMBERED.replace("2 QD 5C", "2 QD QD"), "Line 2: QD appears twice"),
         (NUMBERED.replace("2 QD 5C", "2 QD 1X"), "Line 2: '1X' is not a card"),
@@ -135,7 +156,7 @@ def test_lines_are_counted_across_batches(read, monkeypatch):
         ("\0\1\2\3\4\5", "not a text file"),
         ("5S " * 400_000, "Line 1 is far too long"),
     ],
-    ids=range(13),
+    ids=lambda value: value[-20:],
 )
 def test_bad_lists_name_the_card_and_line(read, text, cause):
     with pytest.raises(InputError, match=cause):
@@ -162,4 +183,84 @@ def test_a_list_becomes_a_deck(tmp_path):
     with pytest.raises(InputError, match="one or the other"):
         chosen_deck("pysol", None, path)
     with pytest.raises(InputError, match="Save the sheet as CSV"):
-        read_deal_list(tmp_path / "deals.xlsx")
+        chosen_deck(None, None, tmp_path / "deals.xlsx")
+
+
+def deck_of(text, deck=None, seed=None, game=None, notify=pytest.fail):
+    Path("deals.csv").write_text(text)
+    return chosen_deck(deck, seed, "deals.csv", notify, game)
+
+
+def graded(deck, numbers):
+    import pandas as pd
+
+    table = pd.DataFrame({"deal": numbers, "win_chance": 0.25} | source_columns(deck, numbers))
+    return table.to_csv(index=False)
+
+
+SHORT = game_of({"name": "short", "columns": [3, 2], "stock": 9, "jokers": 1, "decks": 2})
+
+
+@pytest.mark.parametrize("game", [*GAMES.values(), SHORT], ids=str)
+def test_chosen_deals_keep_their_numbers_cards_and_luck(game):
+    source, numbers = Deck(seed=7, game=game), [900, 3, 4, 70]
+    deck = deck_of(graded(source, numbers), game=SHORT if game is SHORT else None)
+    assert (deck.game, deck.seed, deck.last_deal) == (game, 7, 4)
+    assert deck.cut_to(range(2, 5)).numbers(3, 2).tolist() == [4, 70]
+    block = deck.block(1, 4)
+    for index, number in enumerate(numbers):
+        assert deck.position(number).cards == source.position(number).cards
+        alone = source.block(number, 1)
+        assert (block.ranks[index] == alone.ranks[0])[: game.dealt].all()
+        assert block.keys[index] == alone.keys[0] == deck.player_key(number)
+    assert deck_of(deck_text(deck), seed=7, game=game) == deck
+    assert deck_of(graded(deck, [70, 3]), game=game) == source.only([70, 3])
+    unsuited = deck_of(re.sub(r"(?<=\w)[CDHS]\b", "", deck_text(deck)), game=game)
+    assert (unsuited.block(1, 4).ranks == block.ranks).all()
+
+
+def test_a_list_numbered_by_place_has_the_identity_that_the_first_release_gave_it():
+    rows = NUMBERED.replace("\n3 ", "\n77 ").replace(" ", ",")
+    for text in (rows, "deal,cards\n" + rows, "deal,deck,seed,cards\n" + rows):
+        deck = deck_of(text, notify=len)
+        assert deck.identity == f"file:{hashlib.sha256(LISTED).hexdigest()[:16]}"
+        assert deck.position(3) == deal(3, deck="pysol")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "deal,deck,seed\n9,pysol,0\n3,pysol,0\n",
+        ',Grade,Seed,Deck,Deal\r\n0,"easy, I think",0,pysol,9.0\r\n,,,,\r\n1,hard,0,pysol,3',
+        "sep=;\n# Easy ones\ndeal;deck;win_chance\n9;pysol;0,5\ndeal;deck;win_chance\n3;pysol;1",
+        '"deal"\t"deck"\n9\t"pysol"\n3\t"pysol"',
+    ],
+)
+def test_tables_as_people_save_them(text):
+    assert deck_of(text) == Deck("pysol").only([9, 3])
+
+
+def test_a_table_that_names_no_deck_takes_the_options():
+    assert deck_of("deal\n9\n3", "pysol") == Deck("pysol").only([9, 3])
+    notices = []
+    assert deck_of("deal\n9\n3", notify=notices.append) == Deck().only([9, 3])
+    assert "golfsim deck, seed 0" in notices[0]
+    with pytest.raises(InputError, match="of tripeaks, not golf"):
+        deck_of("deal,game\n9,tripeaks", game="golf")
+
+
+@given(st.lists(st.tuples(st.integers(1, 40), st.integers(0, 5)), min_size=2))
+def test_a_choice_has_each_deal_once_in_the_order_given(spans):
+    text = ",".join(f"{first}-{first + more}" if more else str(first) for first, more in spans)
+    numbers = [number for first, more in spans for number in range(first, first + more + 1)]
+    for choice in (text, numbers):
+        assert [n for span in parse_deals(choice) for n in span] == list(dict.fromkeys(numbers))
+
+
+def test_pysolfcs_largest_numbers_deal_but_do_not_run():
+    deck = Deck("pysol")
+    assert deck.player_key(10**20) != deck.player_key(10**20 - 1)
+    with pytest.raises(InputError, match="cannot be run by its number"):
+        deck.check_range(10**19, 1)
+    with pytest.raises(InputError, match="takes one number, not a range"):
+        deal(range(5))

@@ -7,10 +7,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.deals.shuffle import LANES, player_keys
+from golfsim.deals.shuffle import player_keys, shuffled_lanes
 from golfsim.game.cards import Card
 from golfsim.game.games import GOLF, Game
 from golfsim.game.position import Position
+from golfsim.kernels.processor import LANES
 
 
 class Outcomes(NamedTuple):
@@ -30,8 +31,9 @@ class Wins(NamedTuple):
 class Block:
     """`count` consecutive deals, numbered from `first`.
 
-    `lanes[g, i, j]` is the rank of card i, in deal order, of the block's deal `g * LANES + j`.
-    The last group is padded with whole deals, which count for nothing.
+    `lanes[g, i, j]` is the rank of card i, in deal order, of the block's deal `g * width + j`.
+    The width is the processor's, and no result depends on it. The last group is padded with whole
+    deals, which count for nothing.
     """
 
     seed: int
@@ -41,13 +43,30 @@ class Block:
     game: Game = GOLF
 
     @classmethod
+    def shuffled(
+        cls, seed: int, first: int, count: int, game: Game = GOLF, width: int = LANES
+    ) -> Self:
+        """Deals of golfsim's own deck."""
+        lanes = shuffled_lanes(seed, first, -(-count // width), True, game, width)
+        return cls(seed, first, count, lanes, game)
+
+    @classmethod
     def from_ranks(
-        cls, ranks: NDArray[np.int8], seed: int = 0, first: int = 1, game: Game = GOLF
+        cls,
+        ranks: NDArray[np.int8],
+        seed: int = 0,
+        first: int = 1,
+        game: Game = GOLF,
+        width: int = LANES,
     ) -> Self:
         """A block of the deals given as rows of ranks, the whole pack in each."""
-        padded = np.pad(ranks, ((0, -len(ranks) % LANES), (0, 0)), mode="edge")
-        lanes = padded.reshape(-1, LANES, len(game.pack)).transpose(0, 2, 1)
+        padded = np.pad(ranks, ((0, -len(ranks) % width), (0, 0)), mode="edge")
+        lanes = padded.reshape(-1, width, len(game.pack)).transpose(0, 2, 1)
         return cls(seed, first, len(ranks), np.ascontiguousarray(lanes, dtype=np.int8), game)
+
+    @property
+    def width(self) -> int:
+        return int(self.lanes.shape[2])
 
     @cached_property
     def ranks(self) -> NDArray[np.int8]:
@@ -57,7 +76,7 @@ class Block:
     @cached_property
     def keys(self) -> NDArray[np.uint32]:
         """The key of the player's random stream in each game, padded as `lanes` is."""
-        return player_keys(self.seed, self.first, len(self.lanes))
+        return player_keys(self.seed, self.first, len(self.lanes), self.width)
 
     def position(self, index: int) -> Position:
         """The opening position, without suits, of the deal at an index of the block."""

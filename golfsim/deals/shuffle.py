@@ -14,17 +14,16 @@ from numpy.typing import NDArray
 from golfsim.game.cards import ACE, ACE_OF_SPADES, JOKER, PACK
 from golfsim.game.games import GOLF, Game
 from golfsim.game.rules import DECK_SIZE
-from golfsim.kernels.jit import inlined, kernel
-from golfsim.kernels.vector import convert, load, mask_bits, select, splat, store
+from golfsim.kernels.jit import inlined, kernel, specialised
+from golfsim.kernels.processor import LANES
+from golfsim.kernels.vector import byte_of, convert, load, mask_bits, select, splat, store
 
-LANES = 32
-"""Deals side by side: one byte each of a 256-bit register."""
-
-_WORD_LANES = 8
 _LOW_WORD = 0xFFFFFFFF
 _PLAYER_STREAM = 0xFFFFFFFF
-_LANE_OFFSETS = np.arange(_WORD_LANES, dtype=np.uint64)
+_KEY_LANES = 16
+_LANE_OFFSETS = np.arange(64, dtype=np.uint64)
 
+_MOST_DIGITS = 5  # In one word.
 _NO_DIGIT = 127  # No card steps over it.
 _SPADE = PACK.index(ACE_OF_SPADES)
 
@@ -49,8 +48,7 @@ def _rejection_limits(size: int) -> NDArray[np.uint64]:
 @inlined
 def _philox(seed: int, numbers: Any, block: int, attempts: Any) -> tuple[Any, Any, Any, Any]:
     """Four words for each lane. Only the low halves count; 64-bit lanes hold the products."""
-    a, b = numbers, numbers >> 32
-    c, d = splat(np.uint64(block), _WORD_LANES), attempts
+    a, b, c, d = numbers, numbers >> 32, (attempts & 0) + block, attempts
     key_low, key_high = seed & _LOW_WORD, seed >> 32
     for _ in range(10):
         first, second = (a & _LOW_WORD) * 0xD2511F53, (c & _LOW_WORD) * 0xCD9E8D57
@@ -60,110 +58,128 @@ def _philox(seed: int, numbers: Any, block: int, attempts: Any) -> tuple[Any, An
 
 
 @inlined
-def _read_digits(word: Any, index: int, size: int, digits: NDArray[np.int8], offset: int) -> Any:
+def _read_digits(word: Any, index: int, size: int, lanes: int, digits: Any, offset: int) -> Any:
     """Run the digits of word `index`; return the fraction left over."""
-    for base in range(index + 2, size + 1, _words(size)):
-        word = (word & _LOW_WORD) * base
-        store(digits, offset + (base - 1) * LANES, convert(word >> 32, np.int8))
+    for digit in range(_MOST_DIGITS):  # A fixed count, so that the loop unrolls.
+        base = index + 2 + digit * _words(size)
+        if base <= size:
+            word = (word & _LOW_WORD) * (base & _LOW_WORD)
+            store(digits, offset + (base - 1) * lanes, byte_of(word, 4))
     return word & _LOW_WORD
 
 
 @inlined
 def _draw_digits(
-    seed: int, first: int, size: int, limits: Any, digits: NDArray[np.int8], offset: int
+    seed: int, numbers: Any, size: int, lanes: int, limits: Any, digits: Any, offset: int
 ) -> None:
-    """Give card i of eight deals a uniform digit from 0 to i."""
-    numbers = load(_LANE_OFFSETS, 0, _WORD_LANES) + first
-    attempts = splat(np.uint64(0), _WORD_LANES)
+    """Give card i of a vector of deals a uniform digit from 0 to i."""
+    attempts = numbers & 0
     while True:
-        biased = splat(False, _WORD_LANES)
-        for block in range(_words(size) // 4):
-            a, b, c, d = _philox(seed, numbers, block, attempts)
-            biased |= _read_digits(a, 4 * block, size, digits, offset) < limits[4 * block]
-            biased |= _read_digits(b, 4 * block + 1, size, digits, offset) < limits[4 * block + 1]
-            biased |= _read_digits(c, 4 * block + 2, size, digits, offset) < limits[4 * block + 2]
-            biased |= _read_digits(d, 4 * block + 3, size, digits, offset) < limits[4 * block + 3]
+        biased = attempts != attempts
+        for first in range(0, _words(size), 4):
+            a, b, c, d = _philox(seed, numbers, first // 4, attempts)
+            biased |= _read_digits(a, first, size, lanes, digits, offset) < limits[first]
+            biased |= _read_digits(b, first + 1, size, lanes, digits, offset) < limits[first + 1]
+            biased |= _read_digits(c, first + 2, size, lanes, digits, offset) < limits[first + 2]
+            biased |= _read_digits(d, first + 3, size, lanes, digits, offset) < limits[first + 3]
         if not mask_bits(biased):
             return
         attempts = select(biased, attempts + 1, attempts)
 
 
 @inlined
-def _step_over(card: Any, digit: Any) -> Any:
-    return card + convert(card > digit - 1, np.int8)
+def _step_over(card: Any, digit: Any, one: int) -> Any:
+    return select(card > digit - 1, card + one, card)
 
 
 @inlined
-def _decode(cards: NDArray[np.int8], size: int) -> None:
+def _decode(cards: NDArray[np.int8], size: int, lanes: int, unknown_one: int) -> None:
     """Turn digits into cards, as a Lehmer code: each steps over every later digit at or below it.
 
     Unlike swapping, that needs no lane to index memory. Digits go three at a time to save stores.
     """
-    for start in range(LANES, size * LANES, 3 * LANES):
-        a, b = load(cards, start, LANES), load(cards, start + LANES, LANES)
-        c = load(cards, start + 2 * LANES, LANES)
-        for place in range(0, start, LANES):
-            card = load(cards, place, LANES)
-            store(cards, place, _step_over(_step_over(_step_over(card, a), b), c))
-        store(cards, start, _step_over(_step_over(a, b), c))
-        store(cards, start + LANES, _step_over(b, c))
+    # With AVX-512 a masked addition is quickest, and LLVM keeps it only if it cannot see the 1.
+    one = unknown_one if lanes == 64 else 1
+    for start in range(lanes, size * lanes, 3 * lanes):
+        a, b = load(cards, start, lanes), load(cards, start + lanes, lanes)
+        c = load(cards, start + 2 * lanes, lanes)
+        for place in range(0, start, lanes):
+            card = _step_over(load(cards, place, lanes), a, one)
+            store(cards, place, _step_over(_step_over(card, b, one), c, one))
+        store(cards, start, _step_over(_step_over(a, b, one), c, one))
+        store(cards, start + lanes, _step_over(b, c, one))
 
 
-@inlined
-def _shuffle_group(seed: int, first: int, size: int, limits: Any, cards: NDArray[np.int8]) -> None:
-    store(cards, 0, splat(np.int8(0), LANES))
-    for spare in range(size, size + 2):
-        store(cards, spare * LANES, splat(np.int8(_NO_DIGIT), LANES))
-    for offset in range(0, LANES, _WORD_LANES):
-        _draw_digits(seed, first + offset, size, limits, cards, offset)
-    _decode(cards, size)
+_SIZE = _LANES = _WORD_LANES = 0  # Bound to constants by `specialised`, so that loops unroll.
 
 
-@kernel
 def _shuffle(
     seed: int, first: int, limits: Any, jokers: int, ace_at: int, as_ranks: bool, out: Any
 ) -> None:
     """The Ace of spades changes places with the card at `ace_at`, unless that is negative."""
-    size = out.shape[1]
-    cards = np.empty((size + 2) * LANES, np.int8)
+    padded = np.empty((_SIZE + 3) * _LANES, np.int8)
+    cards = padded[-np.int64(padded.ctypes.data) % _LANES :]  # Aligned.
     for group in range(len(out)):
-        if size == DECK_SIZE:  # With a constant size, the loops are unrolled.
-            _shuffle_group(seed, first + group * LANES, DECK_SIZE, limits, cards)
-        else:
-            _shuffle_group(seed, first + group * LANES, size, limits, cards)
+        store(cards, 0, splat(np.int8(0), _LANES))
+        for spare in range(_SIZE, _SIZE + 2):
+            store(cards, spare * _LANES, splat(np.int8(_NO_DIGIT), _LANES))
+        for offset in range(0, _LANES, _WORD_LANES):
+            numbers = load(_LANE_OFFSETS, offset, _WORD_LANES) + (first + group * _LANES)
+            _draw_digits(seed, numbers, _SIZE, _LANES, limits, cards, offset)
+        _decode(cards, _SIZE, _LANES, out.shape[2] // _LANES)
         if ace_at >= 0:
-            ousted = load(cards, ace_at * LANES, LANES)
-            for place in range(0, size * LANES, LANES):
-                card = load(cards, place, LANES)
+            ousted = load(cards, ace_at * _LANES, _LANES)
+            for place in range(0, _SIZE * _LANES, _LANES):
+                card = load(cards, place, _LANES)
                 store(cards, place, select(card == _SPADE, ousted, card))
-            store(cards, ace_at * LANES, splat(np.int8(_SPADE), LANES))
-        for place in range(0, size * LANES, LANES):
-            card = load(cards, place, LANES)
-            rank = (select(card < DECK_SIZE, card, card - DECK_SIZE) >> 2) + ACE
-            rank = select(card < size - jokers, rank, JOKER)
-            store(out, group * size * LANES + place, rank if as_ranks else card)
+            store(cards, ace_at * _LANES, splat(np.int8(_SPADE), _LANES))
+        for place in range(0, _SIZE * _LANES, _LANES):
+            card = load(cards, place, _LANES)
+            rank = (card >> 2) + ACE
+            if _SIZE > DECK_SIZE:
+                rank = select(card < DECK_SIZE, rank, rank - DECK_SIZE // 4)
+                rank = select(card < _SIZE - jokers, rank, JOKER)
+            store(out, group * _SIZE * _LANES + place, rank if as_ranks else card)
+
+
+@cache
+def _shuffler(size: int, lanes: int) -> Any:
+    shape = {"_SIZE": size, "_LANES": lanes, "_WORD_LANES": lanes // 4}
+    return specialised(_shuffle, f"{size}_{lanes}", **shape)
 
 
 @kernel
 def _fill_keys(seed: int, first: int, keys: NDArray[np.uint32]) -> None:
-    attempts = splat(np.uint64(0), _WORD_LANES)
-    for index in range(0, len(keys), _WORD_LANES):
-        numbers = load(_LANE_OFFSETS, 0, _WORD_LANES) + (first + index)
+    attempts = splat(np.uint64(0), _KEY_LANES)
+    for index in range(0, len(keys), _KEY_LANES):
+        numbers = load(_LANE_OFFSETS, 0, _KEY_LANES) + (first + index)
         store(keys, index, convert(_philox(seed, numbers, _PLAYER_STREAM, attempts)[0], np.uint32))
 
 
 def shuffled_lanes(
-    seed: int, first: int, groups: int, as_ranks: bool = False, game: Game = GOLF
+    seed: int,
+    first: int,
+    groups: int,
+    as_ranks: bool = False,
+    game: Game = GOLF,
+    lanes: int = LANES,
 ) -> NDArray[np.int8]:
-    """Indexes into the pack, or ranks, for `groups * LANES` deals, laid out as `Block.lanes` is."""
+    """Indexes into the pack, or ranks, for `groups * lanes` deals, laid out as `Block.lanes` is."""
     size, ace_at = len(game.pack), game.layout.cards if game.foundation == "ace" else -1
-    cards = np.empty((groups, size, LANES), np.int8)
-    _shuffle(seed, first, _rejection_limits(size), game.jokers, ace_at, as_ranks, cards)
+    cards = np.empty((groups, size, lanes), np.int8)
+    shuffle = _shuffler(size, lanes)
+    shuffle(seed, first, _rejection_limits(size), game.jokers, ace_at, as_ranks, cards)
     return cards
 
 
-def player_keys(seed: int, first: int, groups: int) -> NDArray[np.uint32]:
-    """A random key for each of `groups * LANES` games, from a stream that no shuffle uses."""
-    keys = np.empty(groups * LANES, np.uint32)
+def shuffled_rows(seed: int, first: int, count: int, game: Game = GOLF) -> NDArray[np.int8]:
+    """A row of indexes into the pack for each of consecutive deals."""
+    cards = shuffled_lanes(seed, first, -(-count // LANES), game=game)
+    return cards.transpose(0, 2, 1).reshape(-1, len(game.pack))[:count]
+
+
+def player_keys(seed: int, first: int, groups: int, lanes: int = LANES) -> NDArray[np.uint32]:
+    """A random key for each of `groups * lanes` games, from a stream that no shuffle uses."""
+    keys = np.empty(groups * lanes, np.uint32)
     _fill_keys(seed, first, keys)
     return keys

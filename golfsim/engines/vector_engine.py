@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.deals.block import Block, Outcomes
-from golfsim.deals.shuffle import LANES
 from golfsim.engines.lane_view import NOTHING_FITS, LaneView
 from golfsim.engines.play import Play, play_of
 from golfsim.game.cards import ACE, KING, NO_CARD
@@ -28,6 +27,7 @@ from golfsim.game.rules import (
     neighbour,
 )
 from golfsim.kernels.jit import specialised
+from golfsim.kernels.processor import LANES
 from golfsim.kernels.vector import store
 from golfsim.tracer.lanes import Carried, LaneLoop
 from golfsim.tracer.symbols import Symbol, maximum, pick, rewrite, select, symbol, variable

@@ -6,7 +6,7 @@ vector of booleans. These functions work only inside compiled code.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,12 @@ class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
         element = manager.lookup(vector.dtype).get_value_type()
         super().__init__(manager, vector, ir.VectorType(element, vector.lanes))
+
+
+def shuffled(builder: Any, lanes: Sequence[int], first: Any, second: Any = None) -> Any:
+    """Emit a vector of some lanes of one LLVM vector, or of two laid end to end."""
+    order = ir.Constant(ir.VectorType(cgutils.int32_t, len(lanes)), list(lanes))
+    return builder.shuffle_vector(first, first if second is None else second, order)
 
 
 def broadcast(builder: Any, scalar: Any, lanes: int) -> Any:
@@ -214,6 +220,20 @@ def convert(typing: Any, vector: Any, dtype: Any) -> Typed:
         return cast(values[0], context.get_value_type(result))
 
     return result(vector, dtype), codegen
+
+
+@intrinsic(prefer_literal=True)
+def byte_of(typing: Any, vector: Any, place: Any) -> Typed:
+    """One byte of each lane, counted from the lowest: a shift and a `convert`, in one step."""
+    if not isinstance(place, types.IntegerLiteral):
+        return None
+    size = vector.dtype.bitwidth // 8
+
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        all_bytes = builder.bitcast(values[0], ir.VectorType(cgutils.int8_t, size * vector.lanes))
+        return shuffled(builder, range(place.literal_value, size * vector.lanes, size), all_bytes)
+
+    return Vector(types.int8, vector.lanes)(vector, place), codegen
 
 
 @intrinsic

@@ -1,32 +1,36 @@
-import os
-import subprocess
-import sys
-
 import numba
 import numpy as np
+import pytest
+from numba.extending import intrinsic
 
-from golfsim.kernels.lookup import TABLE_SIZE, lookup
+from golfsim.kernels.lookup import TABLE_SIZE, emit_lookup, lookup
+from golfsim.kernels.processor import features_of
 from golfsim.kernels.vector import load, store
 
 
-@numba.njit
-def look_up(table, indexes, found):
-    store(found, 0, lookup(load(table, 0, TABLE_SIZE), load(indexes, 0, 32)))
+def limited_to(allowed):
+    @intrinsic
+    def limited(typing, table, indexes):
+        def codegen(context, builder, signature, values):
+            return emit_lookup(builder, features_of(context) & allowed, *values)
+
+        return indexes(table, indexes), codegen
+
+    return limited
 
 
-def test_lookup_indexes_the_table_in_every_lane():
-    generator, found = np.random.default_rng(0), np.zeros(32, np.uint8)
+@pytest.mark.parametrize("lanes", [16, 32, 64])
+@pytest.mark.parametrize("allowed", [None, {"avx2", "ssse3"}, {"ssse3"}, set()], ids=str)
+def test_lookup_indexes_the_table_in_every_lane(lanes, allowed):
+    find = lookup if allowed is None else limited_to(allowed)
+
+    @numba.njit
+    def look_up(table, indexes, found):
+        store(found, 0, find(load(table, 0, TABLE_SIZE), load(indexes, 0, lanes)))
+
+    generator, found = np.random.default_rng(0), np.zeros(lanes, np.uint8)
     for _ in range(50):
         table = generator.integers(0, 256, TABLE_SIZE, np.uint8)
-        indexes = generator.integers(0, TABLE_SIZE, 32, np.uint8)
+        indexes = generator.integers(0, TABLE_SIZE, lanes, np.uint8)
         look_up(table, indexes, found)
         assert found.tolist() == table[indexes].tolist()
-
-
-def test_lookup_works_without_avx2():
-    settings = os.environ | {"NUMBA_CPU_NAME": "generic"}
-    assert subprocess.run([sys.executable, __file__], env=settings).returncode == 0
-
-
-if __name__ == "__main__":
-    test_lookup_indexes_the_table_in_every_lane()

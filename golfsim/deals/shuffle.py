@@ -172,12 +172,6 @@ def shuffled_lanes(
     return cards
 
 
-def shuffled_rows(seed: int, first: int, count: int, game: Game = GOLF) -> NDArray[np.int8]:
-    """A row of indexes into the pack for each of consecutive deals."""
-    cards = shuffled_lanes(seed, first, -(-count // LANES), game=game)
-    return cards.transpose(0, 2, 1).reshape(-1, len(game.pack))[:count]
-
-
 def player_keys(seed: int, first: int, groups: int, lanes: int = LANES) -> NDArray[np.uint32]:
     """A random key for each of `groups * lanes` games, from a stream that no shuffle uses."""
     keys = np.empty(groups * lanes, np.uint32)

@@ -33,6 +33,11 @@ class LaneView:
     ends: dict[tuple[int, int], Symbol]  # By end rank and step, the rank that fits on it.
     key: Symbol
 
+    places = COLUMNS
+
+    def exposed(self, column: Any) -> Symbol:
+        return self.card(column)
+
     def height(self, column: Any) -> Symbol:
         return _look_up(self.heights, column)
 

@@ -30,7 +30,7 @@ class Play(NamedTuple):
 
     def exposed(self, column: int) -> int:
         """The exposed rank of any column, or 0 if it is empty or covered."""
-        return self.fair_view.card(column, 0)
+        return self.fair_view.exposed(column)
 
     def in_columns(self, rank: int) -> int:
         """How many cards of a rank lie face up in the columns, counting this card."""
@@ -46,7 +46,7 @@ class Play(NamedTuple):
 
     def random(self, stream: int = 0) -> int:
         """A number from 0 to 32,767, fixed by the game, move number, column and `stream` alone."""
-        return self.fair_view.random(stream * 7 + self.column)
+        return self.fair_view.random(stream * self.places + self.column)
 
 
 @portable

@@ -77,10 +77,7 @@ class FairPlayer(DecoratedPlayer):
     def _arguments(self, variant: Variant) -> tuple[Any, ...]: ...
 
     def _in_lanes(self, variant: Variant) -> Compiled | str:
-        loop = getattr(self, "_traced", str)()
-        if isinstance(loop, str):
-            return loop
-        return Compiled(loop.digest, next(self._engines(variant)).play)  # type: ignore[attr-defined]
+        return ""
 
     def moves(self, position: Position, variant: Variant, key: int = 0) -> list[int]:
         variant = replace(variant, game=position.game)

@@ -1,6 +1,6 @@
 """The heuristic: a plug-in that scores one candidate play."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
@@ -12,10 +12,11 @@ from golfsim.engines.play import Play, play_of
 from golfsim.engines.vector_engine import compile_game, trace_game
 from golfsim.engines.view import View
 from golfsim.errors import InputError
-from golfsim.game.rules import COLUMNS, DRAW, Variant
+from golfsim.game.games import GOLF, Game
+from golfsim.game.rules import DRAW, Variant
 from golfsim.kernels.jit import compiled_once, inlined, rebound
-from golfsim.players.fair import FairPlayer
-from golfsim.players.player import Engine
+from golfsim.kernels.subsets import members
+from golfsim.players.fair import Compiled, FairPlayer
 from golfsim.plugins.exact.arithmetic import exact
 from golfsim.plugins.exact.checked import compile_checked
 from golfsim.plugins.exact.obstacles import obstacle_to_lanes
@@ -27,6 +28,13 @@ from golfsim.tracer.symbols import NotVectorisable
 Score = Callable[..., Any]
 VECTOR_SPEED, SCALAR_SPEED = 2e7, 3e5
 
+NEEDS: dict[str, Callable[[Game], bool]] = {
+    "a stock": lambda game: game.stock > 0,
+    "face-up columns": lambda game: max(game.layout.sizes) > 1 and not game.layout.face_down,
+    "columns of five": lambda game: max(game.layout.sizes) == 5,
+}
+"""What a built-in tip may be about, and whether a game has it."""
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Heuristic(FairPlayer):
@@ -34,6 +42,7 @@ class Heuristic(FairPlayer):
 
     decorator = "heuristic"
     needs_draw_any: bool = False
+    needs: tuple[str, ...] = ()  # Of `NEEDS`.
 
     def then(self, tie_breaker: "Heuristic") -> "Heuristic":
         """This heuristic, with its ties broken by another. A play that either declines is declined.
@@ -48,9 +57,16 @@ class Heuristic(FairPlayer):
             parts=self.parts + tie_breaker.parts,
             label=f"{self.name}+{tie_breaker.name}" if self.label or tie_breaker.label else None,
             needs_draw_any=self.needs_draw_any or tie_breaker.needs_draw_any,
+            needs=self.needs + tie_breaker.needs,
         )
 
     def check(self, variant: Variant) -> None:
+        for need in self.needs:
+            if not NEEDS[need](variant.game):
+                raise InputError(
+                    f"The player {self.name!r} has no meaning in {variant.game}, since it needs "
+                    f"{need}. Try tallest or longest-run, which play every game."
+                )
         if self.needs_draw_any and variant.must_play:
             raise InputError(
                 f"The player {self.name!r} draws when it could play, which `stuck` forbids. "
@@ -89,13 +105,12 @@ class Heuristic(FairPlayer):
 
         return compiled_once(f"traced {self.identity}", trace)
 
-    def _engines(self, variant: Variant, reason: str = "") -> Iterator[Engine]:
-        loop = self._traced()
-        if isinstance(loop, LaneLoop):
-            play = compiled_once(loop.digest, partial(compile_game, loop))
-            yield Engine(partial(play, variant), "vector")
-            loop = "in lanes it plays differently"
-        yield from super()._engines(variant, loop)
+    def _in_lanes(self, variant: Variant) -> Compiled | str:
+        loop = self._traced() if variant.game == GOLF else "lanes play only standard Golf"
+        if isinstance(loop, str):
+            return loop
+        play = compiled_once(loop.digest, partial(compile_game, loop))
+        return Compiled(loop.digest, partial(play, variant))
 
     def _compiled_chooser(self) -> Any:
         rank = inlined(_no_more_scores)
@@ -105,7 +120,7 @@ class Heuristic(FairPlayer):
         return inlined(rebound(_choose_best, _rank_by_rest=rank))
 
     def _arguments(self, variant: Variant) -> tuple[Any, ...]:
-        return (tuple(part.arguments for part in self.parts),)
+        return (self._values,)
 
 
 def _score(part: PlayerFunction, play: Play) -> Any:
@@ -137,12 +152,11 @@ def _rank(play: Play, arguments: Any) -> Any:
 
 def _choose_best(view: View, arguments: Any) -> int:
     best_column, best_rank = DRAW, None
-    for column in range(COLUMNS):
-        if view.can_play(column):
-            play = play_of(view, column)
-            accepted, rank = _rank_by_rest(play, arguments)
-            if (accepted or not play.can_draw) and (best_rank is None or rank > best_rank):
-                best_column, best_rank = column, rank
+    for column in members(view.packed_plays):
+        play = play_of(view, column)
+        accepted, rank = _rank_by_rest(play, arguments)
+        if (accepted or not play.can_draw) and (best_rank is None or rank > best_rank):
+            best_column, best_rank = column, rank
     return best_column
 
 
@@ -171,12 +185,14 @@ def heuristic(function: Any = None, /, *, limits: Limits | None = None) -> Any:
 
 
 def built_in_heuristic(
-    *, version: int, limits: Limits | None = None, needs_draw_any: bool = False
+    *, version: int, limits: Limits | None = None, needs_draw_any: bool = False, needs: str = ""
 ) -> Callable[[Score], Heuristic]:
     """`@heuristic` for golfsim's own. Raise `version` whenever the play changes."""
 
     def decorate(function: Score) -> Heuristic:
         part = PlayerFunction.of(function, 1, limits, version)
-        return Heuristic(parts=(part,), needs_draw_any=needs_draw_any)
+        return Heuristic(
+            parts=(part,), needs_draw_any=needs_draw_any, needs=(needs,) if needs else ()
+        )
 
     return decorate

@@ -7,8 +7,9 @@ the tip alone. Tips 1 to 7 come from guides; tip 8 and the second half of tip 5 
 from golfsim.engines import run_search
 from golfsim.engines.play import Play
 from golfsim.engines.view import RANDOM_RANGE
-from golfsim.game.cards import ACE, KING
-from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS
+from golfsim.game.cards import ACE, JOKER, KING
+from golfsim.game.layout import MAX_COLUMN_HEIGHT
+from golfsim.game.rules import COLUMN_HEIGHT
 from golfsim.kernels.records import portable
 from golfsim.players.heuristic import built_in_heuristic
 
@@ -24,7 +25,7 @@ def longest_run(play: Play) -> int:
     return run_search.longest_run(play.fair_view.after(play.column))
 
 
-@built_in_heuristic(version=1)
+@built_in_heuristic(version=1, needs="face-up columns")
 def follow_on(play: Play) -> int:
     """Tip 3: prefer a play whose next card in the column will be playable too.
 
@@ -38,13 +39,13 @@ def _chains_from(play: Play, column: int, depth: int) -> int:
     """Whether a column, from `depth` down, is two or more cards that play one after another."""
     view = play.fair_view
     chains = view.height(column) >= depth + 2
-    for upper in range(depth, COLUMN_HEIGHT - 1):
+    for upper in range(depth, MAX_COLUMN_HEIGHT - 1):
         lower = view.card(column, upper + 1)
         chains &= (lower == 0) | view.fits(lower, on=view.card(column, upper))
     return chains
 
 
-@built_in_heuristic(version=1)
+@built_in_heuristic(version=1, needs="face-up columns")
 def clear_column(play: Play) -> int:
     """Tip 4: spot columns that clear in one run (4-5-4-5); save and plan for their entry cards.
 
@@ -54,7 +55,7 @@ def clear_column(play: Play) -> int:
     there is a choice.
     """
     enters = wasted = 0
-    for column in range(COLUMNS):
+    for column in range(play.places):
         other = column != play.column
         enters |= other & _chains_from(play, column, 0) & play.fits(play.exposed(column), play.rank)
         wasted |= (
@@ -76,7 +77,7 @@ def king_ace(play: Play) -> int:
     return is_end & turns_corner if play.fits(ACE, on=KING) else is_end
 
 
-@built_in_heuristic(version=1)
+@built_in_heuristic(version=1, needs="columns of five")
 def depth(play: Play) -> int:
     """Tip 6, depth beats width: give up a two-card run to open a five-deep column.
 
@@ -85,7 +86,7 @@ def depth(play: Play) -> int:
     return play.height == COLUMN_HEIGHT and run_search.longest_run(play.fair_view) <= 2
 
 
-@built_in_heuristic(version=1, limits={"miss": (0, 1)}, needs_draw_any=True)
+@built_in_heuristic(version=1, limits={"miss": (0, 1)}, needs_draw_any=True, needs="a stock")
 def careless(play: Play, miss: float = 0.05) -> int | None:
     """Tip 7, scan twice before drawing: this player does not, to show what that costs.
 
@@ -96,7 +97,7 @@ def careless(play: Play, miss: float = 0.05) -> int | None:
     return None if overlooked & play.can_draw else 0
 
 
-@built_in_heuristic(version=1, limits={"unseen": (1, 8)})
+@built_in_heuristic(version=1, limits={"unseen": (1, 8)}, needs="a stock")
 def count_cards(play: Play, unseen: int = 3) -> int | None:
     """Tip 8, count cards: hold a play back when the unseen cards favour it.
 
@@ -104,10 +105,10 @@ def count_cards(play: Play, unseen: int = 3) -> int | None:
     and at least `unseen` cards in the stock would accept it later.
     """
     followed = False
-    for column in range(COLUMNS):
+    for column in range(play.places):
         followed |= play.fits(play.exposed(column), on=play.rank)
     above, below = play.rank % KING + 1, (play.rank + KING - 2) % KING + 1
     chances = play.unseen(above) * play.fits(play.rank, on=above)
-    chances += play.unseen(below) * play.fits(play.rank, on=below)
+    chances += play.unseen(below) * play.fits(play.rank, on=below) + play.unseen(JOKER)
     holds = (play.height == 1) & (followed == 0) & (chances >= unseen) & play.can_draw
     return None if holds else 0

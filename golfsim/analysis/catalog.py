@@ -1,19 +1,27 @@
 """Which runs hold which series, and how a user's names pick among them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeAlias
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from golfsim.analysis.paired.counts import same_cards
 from golfsim.deals.ranges import total
 from golfsim.errors import InputError, unknown_name
+from golfsim.game.definitions import GameSpec, load_game
+from golfsim.game.games import Game
 from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
-from golfsim.players.player import Player
 from golfsim.players.spec import stored_name
 from golfsim.store.run import Run
 from golfsim.store.series import Series
+from golfsim.store.sweeps import stem, sweeps_in
 from golfsim.text import split_list
 
+if TYPE_CHECKING:  # It brings numba with it, which reading results does not need.
+    from golfsim.players.player import Player
+
 Names: TypeAlias = "str | Player | Iterable[str | Player] | None"
+Games: TypeAlias = GameSpec | Iterable[GameSpec]
 Selector: TypeAlias = "str | Player | Series | tuple[str | Player, ...] | None"
 
 
@@ -23,10 +31,12 @@ class Catalog:
     def __init__(self, runs: Sequence[Run]) -> None:
         self.runs = runs
         self.holders: dict[Series, list[Run]] = {}
-        named: dict[str, tuple[Series, Run]] = {}
+        named: dict[tuple[Game, str], tuple[Series, Run]] = {}
+        games = _told_apart(runs)
         for run in runs:
             for series in run.series:
-                namesake, other = named.setdefault(series.player, (series, run))
+                series = replace(series, variant=replace(series.variant, game=games[run.game]))
+                namesake, other = named.setdefault((run.game, series.player), (series, run))
                 if namesake.identity != series.identity:
                     raise InputError(
                         f"Two different players are both named {series.player!r}, in "
@@ -53,12 +63,13 @@ class Catalog:
         holders.sort(key=lambda each: -total(each.completed(series)))
 
 
-def chosen(series: Sequence[Series], player: Names, rules: Names, draw: Names) -> list[Series]:
+def chosen(
+    series: Sequence[Series], player: Names, rules: Names, draw: Names, game: Games = None
+) -> list[Series]:
     """The series with any of the given names. Players come in the order in which they are named."""
-    kept = list(series)
-    players = list(dict.fromkeys(each.player for each in series))
-    typed = (item for n in _listed(player) for item in ([n] if n in players else split_list(n)))
-    names = [_player_name(name, series) for name in typed]
+    games = [each for spec in _each(game) if spec for each in _games_named(spec, series)]
+    kept = series = [each for each in series if not games or each.game in games]
+    names = [name for text in _listed(player) for name in _players_named(text, series)]
     if names:
         kept = [each for name in dict.fromkeys(names) for each in series if each.player == name]
     kept = _narrowed(kept, "rules", _listed(rules), end_rule_name)
@@ -75,19 +86,67 @@ def the_one(
 ) -> Series:
     """The series that is meant: the only one that fits, or else the one with default rules."""
     if isinstance(player, Series):
+        if player in series:
+            return series[series.index(player)]
+        series = chosen(series, None, None, None, player.game)
         player = (player.player, player.rules, player.draw)
     if isinstance(player, tuple):
         if len(player) not in (2, 3):
             raise InputError(f"Write (player, rules) or (player, rules, draw), not {player!r}.")
         return the_one(series, player[0], str(player[1]), str(player[2]) if player[2:] else draw)
     kept = chosen(series, player, rules, draw)
-    for field, default in (("rules", Variant().rules), ("draw", Variant().draw)):
-        kept = [each for each in kept if getattr(each, field) == default] or kept
+    for field in ("rules", "draw"):
+        for game in {each.game for each in kept}:
+            usual = getattr(Variant.of(game), field)
+            if any(each.game == game and getattr(each, field) == usual for each in kept):
+                kept = [each for each in kept if each.game != game or getattr(each, field) == usual]
+    only_game(kept)
     for field in ("player", "rules", "draw"):
         options = dict.fromkeys(getattr(each, field) for each in kept)
         if len(options) > 1:
             raise InputError(f"Say which {field} you mean, with --{field}: {', '.join(options)}.")
     return kept[0]
+
+
+def only_game(series: Iterable[Series]) -> Game:
+    """The game of some series, where it makes no sense to mix them."""
+    first, *others = dict.fromkeys(each.game for each in series)
+    if others:
+        raise InputError(
+            f"These results are of different games: {', '.join(map(str, [first, *others]))}. Say "
+            f"which you mean, with --game, or in Python with `select(game={first.name!r})`."
+        )
+    return first
+
+
+def _told_apart(runs: Sequence[Run]) -> dict[Game, Game]:
+    """Each game. Those that share a name, as drafts of one file do, add that of their folder."""
+    first = {run.game: run for run in reversed(runs)}
+    names = [run.game.name for run in first.values()]
+    return {
+        game: replace(run.game, name=f"{run.game} ({_short_place(run, runs)})")
+        if names.count(run.game.name) > 1
+        else run.game
+        for game, run in first.items()
+    }
+
+
+def _short_place(run: Run, runs: Sequence[Run]) -> str:
+    names = [each.folder.name if each.folder else "" for each in runs]
+    own = names[runs.index(run)]
+    return own if own and names.count(own) == 1 else f"run {runs.index(run) + 1}"
+
+
+def _games_named(spec: Any, series: Sequence[Series]) -> list[Game]:
+    held = {each.game.name: each.game for each in series}
+    found = []
+    for name in split_list(spec) if isinstance(spec, str) and spec not in held else [spec]:
+        with suppress(InputError):
+            if (game := held.get(name) or load_game(name)) in held.values():
+                found.append(game)
+                continue
+        raise InputError(f"These results do not hold that game. {unknown_name('game', name, held)}")
+    return found
 
 
 def _listed(names: Names) -> list[str]:
@@ -100,11 +159,40 @@ def _each(names: object) -> Iterable[object]:
     return names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
-def _player_name(name: str, series: Sequence[Series]) -> str:
-    if found := stored_name(name, {each.player: each.identity for each in series}):
-        return found
-    error = unknown_name("player", name, dict.fromkeys(each.player for each in series))
-    raise InputError(f"These results do not hold that player. {error}")
+def _players_named(text: str, series: Sequence[Series]) -> list[str]:
+    """The players in a list with commas. A label may have commas too, so the longest is taken."""
+    identities = {each.player: each.identity for each in series}
+    if text in identities:
+        return [text]
+    items, names = split_list(text), []
+    while items:
+        for count in range(len(items), 0, -1):
+            if found := _meant(", ".join(items[:count]), identities, series, is_one=count == 1):
+                break
+        else:
+            error = unknown_name("player", items[0], identities)
+            raise InputError(f"These results do not hold that player. {error}")
+        items, names = items[count:], names + found
+    return names
+
+
+def _meant(
+    text: str, identities: dict[str, str], series: Sequence[Series], is_one: bool
+) -> list[str]:
+    """A stored name; or else a member of a sweep as tables label it, or the whole sweep."""
+    if not is_one:
+        identities = {name: each for name, each in identities.items() if split_list(name)[1:]}
+    if found := stored_name(text, identities):
+        return [found]
+    members = (
+        (name, each) for each in sweeps_in(series if is_one else []) for name in each.members
+    )
+    typed = text.replace(" ", "")
+    return [
+        name
+        for name, sweep in members
+        if typed in (each.replace(" ", "") for each in (sweep.label(name), stem(name)))
+    ]
 
 
 def _narrowed(

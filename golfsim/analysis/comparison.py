@@ -2,25 +2,34 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from golfsim.analysis.catalog import Names
+from golfsim.analysis.catalog import Games, Names
+from golfsim.analysis.frames import with_parameters
 from golfsim.analysis.paired.counts import PairedCounts, UnpairedError
-from golfsim.analysis.results import Results
-from golfsim.analysis.summary import series_columns, summary_row
+from golfsim.analysis.results import Results, ResultsOrFolders, as_results, is_ceiling
+from golfsim.analysis.summary import summary_row
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.rules import DRAW_RULES, END_RULE_ALIASES, END_RULES, Variant
 from golfsim.game.scoring import Kind
-from golfsim.players.player import Player
-from golfsim.reports.comparison_text import comparison_notes, comparison_text, comparison_title
-from golfsim.reports.wording import html_table
+from golfsim.reports.comparison_text import (
+    baseline_text,
+    comparison_headline,
+    comparison_notes,
+    comparison_text,
+)
+from golfsim.reports.display import Display
+from golfsim.reports.naming import Naming
 from golfsim.statistics.intervals import critical_value, mean_interval
-from golfsim.statistics.scores import STROKES, rescored
-from golfsim.statistics.significance import deals_to_resolve, holm, mcnemar, mean_test
+from golfsim.statistics.scores import possible_scores, rescored
+from golfsim.statistics.significance import UNRESOLVED, deals_to_resolve, holm, mcnemar, mean_test
 from golfsim.store.series import Series
+
+if TYPE_CHECKING:
+    from golfsim.players.player import Player
 
 AXES = ("player", "rules", "draw")
 
@@ -36,7 +45,7 @@ _COLUMNS = [
     *("win_p", "win_p_holm", "win_verdict", "win_deals_needed"),
     *_with_interval("mean_strokes", "strokes_difference"),
     *("strokes_p", "strokes_p_holm", "strokes_verdict", "strokes_deals_needed"),
-    *("confidence", "deck", "seed"),
+    *("confidence", "deck", "seed", "game"),
 ]
 _COUNTS = ("both_won", "only_player", "only_baseline", "win_deals_needed", "strokes_deals_needed")
 
@@ -54,41 +63,58 @@ class Comparison:
     baseline: str
     remarks: tuple[str, ...] = ()
     kinds: Mapping[str, Kind] = field(default_factory=dict)  # By player.
+    naming: Naming = field(default_factory=Naming)
+
+    @property
+    def against(self) -> str:
+        return baseline_text(self.across, self.naming.label(self.baseline))
 
     @property
     def title(self) -> str:
-        return f"{comparison_title(self.across, self.baseline)}, on the same deals"
+        return f"Each player minus {self.against}, on the same deals"
+
+    def display(self, details: bool = False) -> Display:
+        """The answer, the table as people read it, and its notes."""
+        rows = self.table.to_dict("records")
+        return Display(
+            comparison_headline(rows, self.naming, self.against),
+            comparison_text(rows, self.naming, details),
+            [*self.remarks, f"{self.title}.", *comparison_notes(rows, self.naming, details)],
+            breaks=["gain", "only it won"] if details else [],
+        )
 
     def text(self) -> pd.DataFrame:
-        """The table as people read it."""
-        return comparison_text(self.table)
+        """The whole table as people read it."""
+        return pd.DataFrame(self.display(details=True).rows)
 
     def notes(self) -> list[str]:
-        """How to read the table, and what it leaves unresolved."""
-        return [*self.remarks, *comparison_notes(self.table, self.kinds)]
+        """How to read that table, and what it leaves unresolved."""
+        return list(self.display(details=True).notes)
 
     def __repr__(self) -> str:
-        return "\n".join([self.title, self.text().to_string(index=False), *self.notes()])
+        return str(self.display())
 
     def _repr_html_(self) -> str:
-        return html_table(self.text(), self.title, self.notes())
+        return self.display().html()
 
 
 def compare(
-    results: Results,
+    results: ResultsOrFolders,
     baseline: "str | Player | None" = None,
     *,
     across: str | None = None,
     player: Names = None,
     rules: Names = None,
     draw: Names = None,
+    game: Games = None,
     confidence: float = 0.95,
 ) -> Comparison:
     """Rank players by their difference from a baseline player on the same deals.
 
     If `baseline` is an end rule or a draw rule, each player is compared with itself under that
     rule instead. `across` ("player", "rules" or "draw") says which where it is unclear. The
-    default baseline is the first fair player; with only one player, it is strict or any.
+    default baseline is the first fair player; with only one player, it is the game's own rule.
+    Players of different games are never paired: each meets the baseline in its own.
 
     >>> import golfsim
     >>> results = golfsim.run(deals=20_000, rules="wrap", players=["first", "tallest"])
@@ -96,6 +122,7 @@ def compare(
     [['tallest', 'paired'], ['first', 'baseline']]
     """
     critical_value(confidence)
+    results = as_results(results).select(game=game)
     selection = results.select(player, rules, draw)
     across = _axis(results, selection, baseline, across)
     name = _baseline_name(results, selection, baseline, across)
@@ -104,7 +131,7 @@ def compare(
     places = {_place(each, across) for each in shown}
     shown |= {base for place, base in held.items() if place in places}
     if across == "player":
-        shown |= {s for s in results.series if _is_ceiling(s) and _place(s, across) in places}
+        shown |= {s for s in results.series if is_ceiling(s) and _place(s, across) in places}
 
     for place, each in held.items():
         rivals = (s for s in results.series if s in shown and _place(s, across) == place)
@@ -119,23 +146,27 @@ def compare(
         pair = None if series == base else _pair(results, series, base)
         row = summary_row(results.source(series), series, confidence)
         row |= {
-            "kind": series.kind,
+            "series": series,
             "baseline": name,
             "role": "baseline" if series == base else "ceiling",
         }
         if pair:
             row |= _paired_columns(pair, confidence)
             pairs.append((row, pair))
-            remarks += _unequal(results, pair)
         rows.append(row)
     if not pairs:
+        apart = " Different games are never paired." * (len(results.played_games) > 1)
         raise InputError(
             f"There is nothing to compare with {name!r}. Run two players, or two end rules, on "
-            "the same deals, as in `golfsim run --player first,tallest`."
+            f"the same deals, as in `golfsim run --player first,tallest`.{apart}"
         )
     _judge(pairs, confidence)
-    table = pd.DataFrame(_ranked(rows), columns=_COLUMNS).astype(dict.fromkeys(_COUNTS, "Int64"))
-    return Comparison(table, across, name, tuple(dict.fromkeys(remarks)), results.kinds)
+    remarks += _unequal(results, [pair for _, pair in pairs])
+    rows = _ranked(rows)
+    table = pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(_COUNTS, "Int64"))
+    listed = [row["series"] for row in rows]
+    table, said = with_parameters(table, listed), tuple(dict.fromkeys(remarks))
+    return Comparison(table, across, name, said, results.kinds, Naming(listed))
 
 
 def _axis(results: Results, selection: Results, baseline: object, across: str | None) -> str:
@@ -144,7 +175,11 @@ def _axis(results: Results, selection: Results, baseline: object, across: str | 
             raise unknown_name("thing to compare across", across, AXES)
         return across
     if baseline is None:
-        varying = (axis for axis in AXES if len({getattr(s, axis) for s in selection.scored()}) > 1)
+        played = [s for s in selection.series if s.kind.is_counted and selection.deals(s)]
+        games = len({each.game for each in played})
+        varying = (
+            axis for axis in AXES if len({(s.game, getattr(s, axis)) for s in played}) > games
+        )
         return next(varying, "player")
     if baseline in results.players:
         return "player"
@@ -155,7 +190,7 @@ def _axis(results: Results, selection: Results, baseline: object, across: str | 
 
 
 def _first_fair(results: Results) -> str:
-    return min(results.series, key=_is_ceiling).player
+    return min(results.series, key=is_ceiling).player
 
 
 def _baseline_name(results: Results, selection: Results, baseline: Any, across: str) -> str:
@@ -164,17 +199,13 @@ def _baseline_name(results: Results, selection: Results, baseline: Any, across: 
     if across == "player":
         return _first_fair(selection if len(selection.players) > 1 else results)
     held = [getattr(series, across) for series in selection.series]
-    default = getattr(Variant(), across)
+    default = getattr(Variant.of(selection.series[0].game), across)
     return str(default if default in held or len(set(held)) == 1 else held[0])
 
 
-def _place(series: Series, across: str) -> tuple[str, ...]:
+def _place(series: Series, across: str) -> tuple[object, ...]:
     """What a series has in common with its baseline."""
-    return tuple(value for axis, value in series_columns(series).items() if axis != across)
-
-
-def _is_ceiling(series: Series) -> bool:
-    return series.clairvoyant or series.kind is Kind.ODDS
+    return series.game, *(getattr(series, axis) for axis in AXES if axis != across)
 
 
 def _pair(results: Results, series: Series, base: Series) -> PairedCounts | None:
@@ -182,15 +213,14 @@ def _pair(results: Results, series: Series, base: Series) -> PairedCounts | None
     try:
         return results.paired(series, base)
     except UnpairedError:
-        others_can_pair = any(not _is_ceiling(each) and each != base for each in results.series)
+        others_can_pair = any(not is_ceiling(each) and each != base for each in results.series)
         if series.kind is Kind.ODDS or (series.clairvoyant and others_can_pair):
             return None
         raise
 
 
 def _paired_columns(pair: PairedCounts, confidence: float) -> dict[str, Any]:
-    own_strokes = rescored(pair.table.sum(axis=1), "strokes")
-    return {
+    columns = {
         "role": "paired",
         "deals": pair.deals,
         **pair.win_rate(confidence).columns("win_rate"),
@@ -200,53 +230,60 @@ def _paired_columns(pair: PairedCounts, confidence: float) -> dict[str, Any]:
         "only_player": pair.only_a,
         "only_baseline": pair.only_b,
         "win_p": mcnemar(pair.only_a, pair.only_b),
-        **mean_interval(STROKES, own_strokes, confidence).columns("mean_strokes"),
-        **pair.strokes_difference(confidence).columns("strokes_difference"),
-        "strokes_p": mean_test(*pair.differences("strokes")),
     }
+    if pair.a.kind.has_scores:
+        scores = possible_scores("strokes", pair.a.game)
+        counts = rescored(pair.table.sum(axis=1), "strokes", pair.a.game)
+        columns |= mean_interval(scores, counts, confidence).columns("mean_strokes")
+        if pair.b.kind.has_scores:
+            columns |= pair.strokes_difference(confidence).columns("strokes_difference")
+            columns["strokes_p"] = mean_test(*pair.differences("strokes"))
+    return columns
 
 
 def _judge(pairs: Sequence[tuple[dict[str, Any], PairedCounts]], confidence: float) -> None:
     """Add the verdicts. Wins are one family of tests for Holm's correction, and strokes another."""
     for measure, good_sign in (("win", 1), ("strokes", -1)):
-        unresolved = []
-        adjusted = holm([row[f"{measure}_p"] for row, _ in pairs])
-        for (row, pair), p_value in zip(pairs, adjusted, strict=True):
+        unresolved, tested = [], [each for each in pairs if f"{measure}_p" in each[0]]
+        adjusted = holm([row[f"{measure}_p"] for row, _ in tested])
+        for (row, pair), p_value in zip(tested, adjusted, strict=True):
             low, high = row[f"{measure}_difference_low"], row[f"{measure}_difference_high"]
             row[f"{measure}_p_holm"] = p_value
             if p_value > 1 - confidence or low <= 0 <= high:
-                row[f"{measure}_verdict"] = "not resolved"
+                row[f"{measure}_verdict"] = UNRESOLVED
                 unresolved.append((row, pair))
             else:
                 row[f"{measure}_verdict"] = "better" if low * good_sign > 0 else "worse"
         for row, pair in unresolved:
-            values, counts = pair.differences("strokes")
-            if measure == "win":
+            if measure == "strokes":
+                values, counts = pair.differences("strokes")
+            else:
                 alike = pair.deals - pair.only_a - pair.only_b
                 values, counts = np.array([[-1, 0, 1], [pair.only_b, alike, pair.only_a]])
             corrected = 1 - (1 - confidence) / len(unresolved)
             row[f"{measure}_deals_needed"] = deals_to_resolve(values, counts, corrected)
 
 
-def _unequal(results: Results, pair: PairedCounts) -> list[str]:
-    own, other = results.deals(pair.a), results.deals(pair.b)
-    if own == other == pair.deals:
-        return []
+def _unequal(results: Results, pairs: Sequence[PairedCounts]) -> list[str]:
+    cut = [each for each in pairs if max(map(results.deals, (each.a, each.b))) > each.deals]
+    if len(cut) > 1:
+        return ["The runs differ in size, so each row uses the deals it shares with the baseline."]
     return [
-        f"{pair.a.player} is compared on {pair.deals:,} shared deals: it played {own:,} and "
-        f"the baseline {other:,}."
+        f"{pair.a.player} is compared on {pair.deals:,} shared deals: it played "
+        f"{results.deals(pair.a):,} and the baseline {results.deals(pair.b):,}."
+        for pair in cut
     ]
 
 
 def _ranked(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
     """Under each variant in turn, the best first; then the fair ceiling and the clairvoyant one."""
-    variants = list(dict.fromkeys((row["rules"], row["draw"]) for row in rows))
+    variants = list(dict.fromkeys(row["series"].variant for row in rows))
     return sorted(
         rows,
         key=lambda row: (
-            variants.index((row["rules"], row["draw"])),
+            variants.index(row["series"].variant),
             row["clairvoyant"],
-            row["kind"] is Kind.ODDS,
+            row["series"].kind is Kind.ODDS,
             -row.get("win_difference", 0),
             row.get("strokes_difference", 0),
         ),

@@ -9,7 +9,7 @@ from golfsim.errors import InputError
 from golfsim.statistics.intervals import rate_interval
 from golfsim.store.series import Series
 
-POINTS = 400
+POINTS = 200
 
 
 def running_win_rate(results: Results, series: Series) -> pd.DataFrame:
@@ -19,12 +19,13 @@ def running_win_rate(results: Results, series: Series) -> pd.DataFrame:
     if not kept:
         raise InputError(
             f"Convergence needs per-game rows, and these results have none for {series}. "
-            "Run that player again without --no-games."
+            "Run that player again without --no-rows (--no-games)."
         )
     sizes = np.unique(np.rint(np.geomspace(1, total(kept), POINTS)).astype(np.int64))
     wins, seen = np.zeros_like(sizes), 0
     for deals, outcomes in stored.games(series, kept):
-        wins += np.searchsorted(np.flatnonzero(outcomes.strokes == 0), sizes - seen)
+        won = outcomes.strokes == 0 if series.kind.has_scores else outcomes.won
+        wins += np.searchsorted(np.flatnonzero(won), sizes - seen)
         seen += len(deals)
     return pd.DataFrame(
         {"deals": size, "wins": won, **rate_interval(won, size).columns("win_rate")}

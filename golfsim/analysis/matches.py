@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from golfsim.analysis.catalog import Selector
-from golfsim.analysis.results import Results
+from golfsim.analysis.catalog import Selector, only_game
+from golfsim.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.analysis.summary import series_columns
 from golfsim.errors import InputError
 from golfsim.statistics.intervals import Estimate
@@ -24,7 +24,7 @@ class MatchOdds(NamedTuple):
 
 
 def stroke_play(
-    results: Results,
+    results: ResultsOrFolders,
     player: Selector,
     against: Selector,
     rules: str | None = None,
@@ -46,12 +46,13 @@ def stroke_play(
     >>> odds.win.low > odds.lose.high
     True
     """
+    results = as_results(results)
     a, b = results.find(player, rules, draw), results.find(against, rules, draw)
     return _odds(_margin(results, a, b, scoring, same_deals), holes, confidence)
 
 
 def match_play(
-    results: Results,
+    results: ResultsOrFolders,
     player: Selector,
     against: Selector,
     rules: str | None = None,
@@ -69,6 +70,7 @@ def match_play(
     >>> match_play(results, "tallest", "tallest").halve.value
     1.0
     """
+    results = as_results(results)
     a, b = results.find(player, rules, draw), results.find(against, rules, draw)
     return _odds(_margin(results, a, b, scoring, same_deals).signs(), holes, confidence)
 
@@ -85,10 +87,10 @@ def match_summary(
 ) -> pd.DataFrame:
     """Stroke play and match play for each series of `players`, against a player of `results`."""
     checked_holes(holes)
-    opponents = {(each.rules, each.draw): each for each in results.select(against).series}
+    opponents = {each.variant: each for each in results.select(against).series}
     rows = []
     for series in players.scored():
-        opponent = opponents.get((series.rules, series.draw))
+        opponent = opponents.get(series.variant)
         if opponent is None or (opponent == series and len(players.players) > 1):
             continue
         margin = _margin(results, series, opponent, scoring, same_deals)
@@ -109,6 +111,7 @@ def match_summary(
                     **odds.halve.columns("halve"),
                     **odds.lose.columns("lose"),
                     "confidence": confidence,
+                    "game": series.game.name,
                 }
             )
     if not rows:
@@ -120,7 +123,7 @@ def _margin(results: Results, a: Series, b: Series, scoring: str, same_deals: bo
     """A's score minus b's on one hole."""
     if same_deals:
         return Hole.from_counts(*results.paired(a, b).differences(scoring))
-    scores = possible_scores(scoring)
+    scores = possible_scores(scoring, only_game([a, b]))
     own, other = (Hole.from_counts(scores, results.score_counts(s, scoring)) for s in (a, b))
     return own.minus(other)
 

@@ -1,26 +1,27 @@
 """Results as tables: what `run` returns and `load` opens."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from copy import copy
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from golfsim.analysis.catalog import Catalog, Names, Selector, chosen, the_one
-from golfsim.analysis.paired.counts import PairedCounts
+from golfsim.analysis.catalog import Catalog, Games, Names, Selector, chosen, the_one
+from golfsim.analysis.paired.counts import PairedCounts, why_unscored
 from golfsim.analysis.paired.finder import Pairing
-from golfsim.analysis.summary import missing_deals, series_columns, summary_row, win_rate
-from golfsim.deals.ranges import intersection, total
+from golfsim.analysis.summary import missing_deals, summary_row, win_rate
+from golfsim.deals.ranges import total
 from golfsim.errors import InputError
+from golfsim.game.games import Game
 from golfsim.game.rules import END_RULES
 from golfsim.game.scoring import Kind
-from golfsim.reports.summary_text import summary_text
-from golfsim.reports.wording import html_table
+from golfsim.reports.display import Display
+from golfsim.reports.naming import Naming
+from golfsim.reports.summary_text import summary_headline, summary_text
 from golfsim.statistics.intervals import Estimate, median_interval
 from golfsim.statistics.scores import possible_scores, rescored
 from golfsim.store.folder_reader import folder_paths, open_run
@@ -28,8 +29,11 @@ from golfsim.store.run import Run
 from golfsim.store.series import Series
 from golfsim.text import counted
 
-MAX_GAME_ROWS = 200_000_000
-_NAMES = ("rules", "draw", "player")
+if TYPE_CHECKING:
+    import pandas as pd
+
+Folder: TypeAlias = str | PathLike[str]
+ResultsOrFolders: TypeAlias = "Results | Folder | Iterable[Folder]"
 
 
 class Results:
@@ -37,7 +41,8 @@ class Results:
 
     A series is one player under one end rule and draw rule. Methods about one series take
     `player`, `rules` and `draw`; each may be left out if the results hold only one, and
-    otherwise the rules are strict and the draw rule is any.
+    otherwise the rules are the game's own (for Golf, strict) and the draw rule is any. Of several
+    games, `select` one first.
 
     >>> import golfsim
     >>> results = golfsim.run(deals=1000, rules="wrap", players="tallest")
@@ -61,6 +66,15 @@ class Results:
         return list(dict.fromkeys(series.player for series in self.series))
 
     @property
+    def played_games(self) -> list[Game]:
+        """The games of the Golf family that these results are of."""
+        return list(dict.fromkeys(series.game for series in self.series))
+
+    @property
+    def naming(self) -> Naming:
+        return Naming(self.series)
+
+    @property
     def kinds(self) -> dict[str, Kind]:
         """The kind of result that each player has."""
         return {series.player: series.kind for series in self.series}
@@ -70,10 +84,15 @@ class Results:
         """Whether every deal that was asked for has a result."""
         return not any(missing_deals(self.source(series), series) for series in self.series)
 
-    def select(self, player: Names = None, rules: Names = None, draw: Names = None) -> "Results":
-        """Only some players, end rules or draw rules. Each is a name or a list of names."""
+    def select(
+        self, player: Names = None, rules: Names = None, draw: Names = None, game: Games = None
+    ) -> "Results":
+        """Only some players, end rules, draw rules or games. Each is a name or a list of names."""
+        return self.only(chosen(self.series, player, rules, draw, game))
+
+    def only(self, series: Iterable[Series]) -> "Results":
         selection = copy(self)
-        selection.series = chosen(self.series, player, rules, draw)
+        selection.series = list(series)
         vars(selection).pop("distribution", None)
         return selection
 
@@ -96,26 +115,47 @@ class Results:
         runs = self._catalog.runs
         return max(deals.stop for run in runs for s in run.series for deals in run.requested(s))
 
-    def summary(self, confidence: float = 0.95) -> pd.DataFrame:
+    def summary(self, confidence: float = 0.95) -> "pd.DataFrame":
         """One row for each series: win rate, mean and median strokes, intervals and tier shares.
 
-        Under each end rule and draw rule, fair players come first and the ceilings last.
+        Under each end rule and draw rule, fair players come first and the ceilings last. Each
+        parameter that varies in a sweep has a column.
         """
-        rows = [summary_row(self.source(each), each, confidence) for each in self.ordered()]
-        return pd.DataFrame(rows).astype({"wins": "Int64"})
+        import pandas as pd
+
+        from golfsim.analysis.frames import with_parameters
+
+        table = pd.DataFrame(self.summary_rows(confidence)).astype({"wins": "Int64"})
+        return with_parameters(table, self.ordered())
+
+    def summary_rows(self, confidence: float = 0.95) -> list[dict[str, Any]]:
+        return [summary_row(self.source(each), each, confidence) for each in self.ordered()]
+
+    def display(self, confidence: float = 0.95, details: bool = False) -> Display:
+        """The summary as people read it."""
+        rows, naming = self.summary_rows(confidence), self.naming
+        ceilings = {each.player for each in self.series if is_ceiling(each)}
+        notes = ["Strokes are the cards left."] * (Kind.GAMES in self.kinds.values())
+        return Display(
+            summary_headline(rows, naming, ceilings),
+            summary_text(rows, naming, details),
+            [*naming.notes(), " ".join([*notes, f"Deals from {self.provenance()}."])],
+            breaks=["median"],
+        )
 
     def ordered(self) -> list[Series]:
-        """The series in the order of tables: by draw rule and end rule, then ceilings last."""
-        ends = list(END_RULES)
+        """The series in the order of tables: by game, draw rule and end rule; ceilings last."""
+        games, ends = self.played_games, list(END_RULES)
         return sorted(
-            self.series, key=lambda s: (s.draw, ends.index(s.rules), s.clairvoyant, s.kind)
+            self.series,
+            key=lambda s: (games.index(s.game), s.draw, ends.index(s.rules), s.clairvoyant, s.kind),
         )
 
     def scored(self) -> list[Series]:
         """Those of `ordered` that have games with scores. There must be one."""
         scored = [each for each in self.ordered() if each.kind.has_scores and self.deals(each)]
         if not scored:
-            raise _why_unscored(self.series[0])
+            raise why_unscored(self.series[0])
         return scored
 
     def win_rate(
@@ -140,26 +180,22 @@ class Results:
         confidence: float = 0.95,
     ) -> Estimate:
         """The median score of one series, with its interval."""
-        counts = self.score_counts(self.find(player, rules, draw), scoring)
-        return median_interval(possible_scores(scoring), counts, confidence)
+        series = self.find(player, rules, draw)
+        counts = self.score_counts(series, scoring)
+        return median_interval(possible_scores(scoring, series.game), counts, confidence)
 
     def score_counts(self, series: Series, scoring: str = "strokes") -> NDArray[np.int64]:
-        """How many games had each score: 0 to 35 strokes, or traditional scores -16 to 35."""
+        """How many games had each score, lowest first: in Golf, from 0, or a traditional -16."""
         if not series.kind.has_scores or not self.deals(series):
-            raise _why_unscored(series)
-        return rescored(self.source(series).tally(series), scoring)
+            raise why_unscored(series)
+        return rescored(self.source(series).tally(series), scoring, series.game)
 
     @cached_property
-    def distribution(self) -> pd.DataFrame:
+    def distribution(self) -> "pd.DataFrame":
         """One row for each outcome seen: rules, draw, player, strokes, stock_left and count."""
-        rows = []
-        for series in self._of_kind(Kind.GAMES):
-            counts = self.source(series).counts(series)
-            rows += [
-                (*series_columns(series).values(), *cell, counts[*cell])
-                for cell in np.argwhere(counts)
-            ]
-        return pd.DataFrame(rows, columns=[*_NAMES, "strokes", "stock_left", "count"])
+        from golfsim.analysis.frames import distribution_frame
+
+        return distribution_frame({s: self.source(s) for s in self.series if s.kind.has_scores})
 
     def games(
         self,
@@ -168,46 +204,28 @@ class Results:
         draw: Names = None,
         *,
         deals: range | None = None,
-    ) -> pd.DataFrame:
+    ) -> "pd.DataFrame":
         """One row for each game kept: deal, rules, draw, player, strokes and stock_left.
 
-        The rows are read into memory, so choose a player or a range of `deals` in a large run.
+        With `winnable`, which has no scores, there is a column `won`. The rows are read into
+        memory, so choose a player or a range of `deals` in a large run.
         """
-        wanted = {}
-        for series in self.select(player, rules, draw)._of_kind(Kind.GAMES):
-            stored = self.source_of_games(series)
-            kept = stored.with_games(series)
-            wanted[series] = kept if deals is None else intersection(kept, [_consecutive(deals)])
-        count = sum(map(total, wanted.values()))
-        if not count:
-            raise InputError(
-                "These results kept no games for that choice of players and deals. "
-                "Choose deals that were played, without --no-games, or use `distribution`."
-            )
-        if count > MAX_GAME_ROWS:
-            raise InputError(
-                f"That is {count:,} games, and the limit for one table is {MAX_GAME_ROWS:,}. "
-                "Choose a player or `deals=range(...)`, or read the games folder with DuckDB."
-            )
-        return _table(
-            [
-                (series, {"deal": np.arange(numbers.start, numbers.stop), **outcomes._asdict()})
-                for series, ranges in wanted.items()
-                for numbers, outcomes in self.source_of_games(series).games(series, ranges)
-            ]
-        )
+        from golfsim.analysis.frames import games_frame
+
+        wanted = (each for each in self.select(player, rules, draw).series if each.kind.is_counted)
+        return games_frame({each: self.source_of_games(each) for each in wanted}, deals)
 
     def source_of_games(self, series: Series) -> Run:
         """Of the runs that hold a series, the one with most per-game rows."""
         return max(self._catalog.holders[series], key=lambda run: total(run.with_games(series)))
 
     @property
-    def odds(self) -> pd.DataFrame:
+    def odds(self) -> "pd.DataFrame":
         """One row for each deal of the fair optimum, with its `win_probability`."""
-        parts = [(s, self.source(s).odds(s)) for s in self._of_kind(Kind.ODDS) if self.deals(s)]
-        return (
-            _table(parts) if parts else pd.DataFrame(columns=["deal", *_NAMES, "win_probability"])
-        )
+        from golfsim.analysis.frames import odds_frame
+
+        wanted = (each for each in self.series if each.kind is Kind.ODDS and self.deals(each))
+        return odds_frame({each: self.source(each) for each in wanted})
 
     def paired(
         self, a: Selector, b: Selector, rules: str | None = None, draw: str | None = None
@@ -224,7 +242,7 @@ class Results:
         return self.pairing.counts(self.find(a, rules, draw), self.find(b, rules, draw))
 
     def save_pairs(self) -> list[Path]:
-        """Run the paired counts used so far, so that they outlive the per-game rows.
+        """Keep the paired counts used so far, so that they outlive the per-game rows.
 
         Each goes to `pairs.parquet` in the folder of its first series. Returns the files.
         """
@@ -250,18 +268,13 @@ class Results:
         return "; ".join(dict.fromkeys(f"deck {run.deck}, seed {run.seed}" for run in sources))
 
     def __repr__(self) -> str:
-        table = summary_text(self.summary()).to_string(index=False)
-        return "\n".join([f"Results ({self.provenance()})", table, *self.notices()])
+        return str(self.display().noting(self.notices()))
 
     def _repr_html_(self) -> str:
-        notes = [f"Deals from {self.provenance()}.", *self.notices()]
-        return html_table(summary_text(self.summary()), "", notes)
-
-    def _of_kind(self, kind: Kind) -> Iterable[Series]:
-        return (series for series in self.series if series.kind is kind)
+        return self.display().noting(self.notices()).html()
 
 
-def load(*folders: str | PathLike[str] | Iterable[str | PathLike[str]]) -> Results:
+def load(*folders: Folder | Iterable[Folder]) -> Results:
     """Open one result folder, or several as one. It runs no code from them.
 
     A series that is in two folders is taken once, from the one with more deals.
@@ -274,29 +287,18 @@ def load(*folders: str | PathLike[str] | Iterable[str | PathLike[str]]) -> Resul
     return Results(*map(open_run, folder_paths(folders)))
 
 
-def _why_unscored(series: Series) -> InputError:
-    if not series.kind.has_scores:
-        return InputError(
-            f"{series} has a chance of winning for each deal, but no scores. Choose another player."
+def as_results(given: ResultsOrFolders) -> Results:
+    """Results as they are, or else opened from the name of a folder or a list of them."""
+    if isinstance(given, Results):
+        return given
+    if not isinstance(given, str | PathLike | Iterable) or hasattr(given, "columns"):
+        raise InputError(
+            "Give the results of `golfsim.run` or `golfsim.load`, or the name of their folder, "
+            f"not a {type(given).__name__}."
         )
-    return InputError(
-        f"The run is unfinished, and {series} has no games yet. "
-        "Run the same command again to finish it."
-    )
+    return load(given)
 
 
-def _consecutive(deals: range) -> range:
-    if not isinstance(deals, range) or deals.step != 1:
-        raise InputError(f"Give the deals as a range, like range(1, 1001), not {deals!r}.")
-    return deals
-
-
-def _table(parts: Sequence[tuple[Series, dict[str, Any]]]) -> pd.DataFrame:
-    """The parts' columns end to end, with each row's series named after its deal."""
-    frame = pd.concat([pd.DataFrame(columns) for _, columns in parts], ignore_index=True)
-    lengths = [len(columns["deal"]) for _, columns in parts]
-    frame.insert(0, "deal", frame.pop("deal"))
-    for place, name in enumerate(_NAMES, start=1):
-        labels = pd.Categorical([getattr(series, name) for series, _ in parts])
-        frame.insert(place, name, labels.repeat(lengths))
-    return frame
+def is_ceiling(series: Series) -> bool:
+    """Whether a series shows the most that can be won, rather than how someone might play."""
+    return series.clairvoyant or series.kind is Kind.ODDS

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from golfsim.analysis.catalog import Names, Selector
-from golfsim.analysis.results import Results
+from golfsim.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.analysis.summary import series_columns
 from golfsim.errors import InputError
 from golfsim.reports.wording import plus_minus_text
@@ -19,7 +19,7 @@ from golfsim.store.series import Series
 from golfsim.text import counted
 
 TARGET_PER_HOLE = {"strokes": 10, "traditional": 5}
-"""The usual targets: 90 strokes for nine holes, or a traditional 45."""
+"""The usual targets in standard Golf: 90 strokes for nine holes, or a traditional 45."""
 MAX_ROUNDS = 10**12
 
 
@@ -30,7 +30,8 @@ class RoundTotals:
         self.series, self.holes, self.scoring = series, checked_holes(holes), scoring_name(scoring)
         self._counts = results.score_counts(series, scoring)
         self.deals = int(self._counts.sum())
-        self._totals = Totals(Hole.from_counts(possible_scores(scoring), self._counts), holes)
+        self._scores = possible_scores(scoring, series.game)
+        self._totals = Totals(Hole.from_counts(self._scores, self._counts), holes)
 
     @property
     def distribution(self) -> pd.DataFrame:
@@ -43,7 +44,7 @@ class RoundTotals:
 
     def mean(self, confidence: float = 0.95) -> Estimate:
         """The mean total."""
-        one_hole = mean_interval(possible_scores(self.scoring), self._counts, confidence)
+        one_hole = mean_interval(self._scores, self._counts, confidence)
         return Estimate(*(self.holes * number for number in one_hole))
 
     def quantile(self, share: float) -> int:
@@ -84,7 +85,7 @@ class RoundTotals:
 
 
 def round_totals(
-    results: Results,
+    results: ResultsOrFolders,
     player: Selector = None,
     rules: str | None = None,
     draw: str | None = None,
@@ -99,6 +100,7 @@ def round_totals(
     >>> round_totals(results, holes=9).chance_under(90).low > 0.5
     True
     """
+    results = as_results(results)
     return RoundTotals(results, results.find(player, rules, draw), holes, scoring)
 
 
@@ -107,7 +109,7 @@ def usual_target(holes: int, scoring: str) -> int:
 
 
 def round_summary(
-    results: Results,
+    results: ResultsOrFolders,
     player: Names = None,
     rules: Names = None,
     draw: Names = None,
@@ -130,7 +132,7 @@ def round_summary(
     [['tallest', 180]]
     """
     target = usual_target(holes, scoring) if target is None else target
-    rows = []
+    results, rows = as_results(results), []
     for series in results.select(player, rules, draw).scored():
         totals = RoundTotals(results, series, holes, scoring)
         row = {
@@ -146,7 +148,7 @@ def round_summary(
         }
         if total is not None:
             row |= {"total": total, **totals.percentile(total, confidence).columns("percentile")}
-        rows.append(row | {"confidence": confidence})
+        rows.append(row | {"confidence": confidence, "game": series.game.name})
     return pd.DataFrame(rows)
 
 
@@ -156,7 +158,8 @@ def round_distribution(results: Results, holes: int, scoring: str) -> pd.DataFra
     for series in results.scored():
         totals = RoundTotals(results, series, holes, scoring)
         occurring = totals.distribution.query("probability > 0")
-        parts.append(pd.DataFrame(_round_columns(totals), occurring.index).join(occurring))
+        named = pd.DataFrame(_round_columns(totals), occurring.index)
+        parts.append(named.join(occurring).assign(game=series.game.name))
     return pd.concat(parts, ignore_index=True)
 
 

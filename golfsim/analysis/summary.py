@@ -3,7 +3,6 @@
 from math import nan
 from typing import Any
 
-from golfsim.deals.decks import DECKS
 from golfsim.deals.ranges import difference, total
 from golfsim.game.scoring import TIER_COLUMNS, TIERS, Kind
 from golfsim.statistics.intervals import (
@@ -13,7 +12,7 @@ from golfsim.statistics.intervals import (
     median_interval,
     rate_interval,
 )
-from golfsim.statistics.scores import STROKES, rescored
+from golfsim.statistics.scores import possible_scores, rescored
 from golfsim.store.run import Run
 from golfsim.store.series import Series
 
@@ -23,16 +22,25 @@ def series_columns(series: Series) -> dict[str, Any]:
     return {"rules": series.rules, "draw": series.draw, "player": series.player}
 
 
+def winning_cells(series: Series) -> int:
+    """How many of a series' counts, from the first, are of wins."""
+    return series.game.stock + 1 if series.kind.has_scores else 1
+
+
+def wins_of(stored: Run, series: Series) -> int:
+    return int(stored.tally(series)[: winning_cells(series)].sum())
+
+
 def win_rate(stored: Run, series: Series, confidence: float) -> Estimate:
     """The share of deals won; for the fair optimum, the mean chance of winning."""
     if not stored.completed(series):
         return UNKNOWN
     if series.kind is Kind.ODDS:
+        from golfsim.deals.decks import DECKS
         from golfsim.statistics.optimum import optimum_rate
 
         return optimum_rate(stored.odds(series), confidence, random_deals=stored.deck in DECKS)
-    counts = rescored(stored.tally(series), "strokes")
-    return rate_interval(int(counts[0]), int(counts.sum()), confidence)
+    return rate_interval(wins_of(stored, series), total(stored.completed(series)), confidence)
 
 
 def missing_deals(stored: Run, series: Series) -> int:
@@ -43,15 +51,16 @@ def missing_deals(stored: Run, series: Series) -> int:
 def summary_row(stored: Run, series: Series, confidence: float) -> dict[str, Any]:
     deals = total(stored.completed(series))
     played = deals > 0 and series.kind.has_scores
-    counts = rescored(stored.tally(series), "strokes") if played else 0 * STROKES
+    scores = possible_scores("strokes", series.game)
+    counts = rescored(stored.tally(series), "strokes", series.game) if played else 0 * scores
     return {
         **series_columns(series),
         "clairvoyant": series.clairvoyant,
         "deals": deals,
-        "wins": int(counts[0]) if series.kind.has_scores else None,
+        "wins": wins_of(stored, series) if series.kind.is_counted else None,
         **win_rate(stored, series, confidence).columns("win_rate"),
-        **mean_interval(STROKES, counts, confidence).columns("mean_strokes"),
-        **median_interval(STROKES, counts, confidence).columns("median_strokes"),
+        **mean_interval(scores, counts, confidence).columns("mean_strokes"),
+        **median_interval(scores, counts, confidence).columns("median_strokes"),
         **{
             TIER_COLUMNS[tier]: counts[strokes.start : strokes.stop].sum() / deals
             if played
@@ -62,4 +71,5 @@ def summary_row(stored: Run, series: Series, confidence: float) -> dict[str, Any
         "missing_deals": missing_deals(stored, series),
         "deck": stored.deck,
         "seed": stored.seed,
+        "game": series.game.name,
     }

@@ -1,12 +1,20 @@
 """`golfsim claims`: test what is said about Golf."""
 
 from pathlib import Path
+from shutil import get_terminal_size
 
 import click
 
 from golfsim.cli.options import format_option, list_option
 from golfsim.cli.result_options import confidence_option
-from golfsim.cli.tables import FORMATS, print_frame, print_notices
+from golfsim.cli.tables import (
+    DATA_FORMATS,
+    FORMATS,
+    print_display,
+    print_frame,
+    print_lines,
+    print_notices,
+)
 
 
 @click.command("claims")
@@ -18,7 +26,7 @@ from golfsim.cli.tables import FORMATS, print_frame, print_notices
     "par, typical-game, tips-in-wins, tips-in-strokes, king-ace, tall-column, perfect-play.",
 )
 @click.option("--deals", metavar="N", help="With no DIR, the deals to play now.  [default: 2M]")
-@click.option("--brief", is_flag=True, help="Print each conclusion without its table.")
+@click.option("--brief", is_flag=True, help="Print just the first screen, without the evidence.")
 @confidence_option
 @format_option(*FORMATS)
 def command(
@@ -31,7 +39,7 @@ def command(
 ) -> None:
     """Test the claims made about Golf, such as "3% against 15 to 20%".
 
-    Each comes with estimates, intervals, sample sizes and a verdict by a stated rule. With no DIR
+    One screen gives each claim, its verdict and our figure; the evidence follows. With no DIR
     it plays the fast players now, in about a minute, and takes the costly figures from summaries
     shipped with golfsim, which it marks.
 
@@ -42,17 +50,23 @@ def command(
     import pandas as pd
 
     from golfsim.analysis.results import load
+    from golfsim.reports.display import Display
     from golfsim.research.claims.judging import claims
+    from golfsim.research.claims.overview import TITLE, overview, overview_notes
 
     results = load(*folders) if folders else None
     findings = claims(results, only=only, deals=deals, confidence=confidence, progress=True)
-    if output_format in ("csv", "json"):
+    if output_format in DATA_FORMATS:
         tables = [each.table for each in findings.values()]
         print_frame(pd.concat([each for each in tables if len(each)] or tables), output_format)
     else:
-        for finding in findings.values():
-            table = pd.DataFrame() if brief else finding.text
-            notes = [finding.conclusion] if brief else finding.notes
-            print_frame(table, output_format, title=finding.statement, notes=notes)
-            click.echo()
+        every = findings.values()
+        if output_format == "markdown":
+            rows = [{"claim": f'"{each.statement}"', "we find": each.answer} for each in every]
+            print_display(Display(TITLE, rows, overview_notes(every)), output_format)
+        else:
+            print_lines(overview(every, get_terminal_size().columns))
+        for finding in (each for each in every if each.measurements and not brief):
+            click.echo("\n")
+            print_display(finding.display(), output_format)
     print_notices(results.notices() if results else [])

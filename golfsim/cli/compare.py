@@ -10,10 +10,12 @@ from golfsim.cli.result_options import (
     baseline_option,
     confidence_option,
     count_option,
+    details_option,
     folders_argument,
+    games_option,
     player_option,
 )
-from golfsim.cli.tables import FORMATS, print_frame, print_notices
+from golfsim.cli.tables import DATA_FORMATS, FORMATS, print_display, print_frame, print_notices
 from golfsim.errors import InputError
 
 
@@ -25,9 +27,10 @@ from golfsim.errors import InputError
     type=click.Choice(["player", "rules", "draw"], case_sensitive=False),
     help="What differs from the baseline.  [default: whatever --baseline names]",
 )
-@player_option("all")
+@player_option
 @rules_option("all")
 @draw_option("all")
+@games_option
 @confidence_option
 @click.option("--save", is_flag=True, help="Keep the paired counts in DIR/pairs.parquet.")
 @click.option(
@@ -40,6 +43,7 @@ from golfsim.errors import InputError
 @click.option(
     "--run-plugins", is_flag=True, help="With --confirm: run the plug-in code kept in DIR."
 )
+@details_option("ratios, p-values, counts and the difference in strokes")
 @format_option(*FORMATS)
 def command(
     folders: tuple[Path, ...],
@@ -49,6 +53,8 @@ def command(
     deals: int | None,
     workers: int | None,
     run_plugins: bool,
+    game: tuple[str, ...],
+    details: bool,
     output_format: str,
     **choice: Any,
 ) -> None:
@@ -70,7 +76,7 @@ def command(
     from golfsim.analysis.comparison import compare
     from golfsim.analysis.results import load
 
-    results = load(*folders)
+    results = load(*folders).select(game=game)
     print_notices(results.notices())
     if confirm:
         from golfsim.research.confirm import confirm as confirm_winner
@@ -81,13 +87,9 @@ def command(
         comparison = compare(results, across=across, **choice)
     if save:
         print_notices(f"Saved the paired counts in {path}." for path in results.save_pairs())
-    print_frame(
-        comparison.table,
-        output_format,
-        text=comparison.text(),
-        title=comparison.title,
-        notes=comparison.notes(),
-        breaks=["win difference", "only it won"],
-    )
-    if output_format in ("csv", "json"):
+    if output_format in DATA_FORMATS:
+        print_frame(comparison.table, output_format)
         print_notices(comparison.remarks)
+    else:
+        more = ["--details adds ratios, tests and strokes."] * (not details)
+        print_display(comparison.display(details).noting(more), output_format)

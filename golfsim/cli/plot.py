@@ -10,6 +10,7 @@ from golfsim.cli.options import draw_option, list_option, rules_option
 from golfsim.cli.result_options import (
     baseline_option,
     folders_argument,
+    games_option,
     holes_option,
     player_option,
     scoring_option,
@@ -26,6 +27,7 @@ KINDS = {
     "differences": ("baseline", "measure"),
     "convergence": (),
     "rounds": ("scoring", "holes", "target"),
+    "sweep": ("parameter",),
 }
 PICTURE_FORMATS = ("png", "svg", "pdf")
 
@@ -38,9 +40,10 @@ PICTURE_FORMATS = ("png", "svg", "pdf")
     metavar="KIND",
     help=f"What to draw, with commas or repeats: {', '.join(KINDS)}.  [default: distribution]",
 )
-@player_option("all")
+@player_option
 @rules_option("all")
 @draw_option("all")
+@games_option
 @click.option(
     "--out",
     type=click.Path(path_type=Path),
@@ -58,10 +61,15 @@ PICTURE_FORMATS = ("png", "svg", "pdf")
 @baseline_option
 @click.option(
     "--measure",
-    type=click.Choice(["wins", "strokes"], case_sensitive=False),
+    type=click.Choice(["wins", "relative", "strokes"], case_sensitive=False),
     default="wins",
     show_default=True,
-    help="What the differences are in.",
+    help="What the differences are in. relative: wins, as a share of the baseline's.",
+)
+@list_option(
+    "--parameter",
+    metavar="NAME",
+    help="One or two parameters to draw a sweep by.  [default: those that vary]",
 )
 @click.option("--no-claims", is_flag=True, help="Leave the claimed bands out of win-rates.")
 def command(
@@ -79,6 +87,7 @@ def command(
       golfsim plot my-run
       golfsim plot my-run --kind win-rates,rounds --format svg
       golfsim plot my-run --kind differences --baseline first --out gain.pdf
+      golfsim plot my-sweep --kind sweep
     """
     files = _files(kinds or ["distribution"], out, folders[0], picture_format)
     _refuse_unused(list(files))
@@ -88,7 +97,7 @@ def command(
     from golfsim.research.claims.stated import claimed_bands
 
     results = load(*folders)
-    choice = {name: options[name] for name in ("player", "rules", "draw")}
+    choice = {name: options[name] for name in ("player", "rules", "draw", "game")}
     print_notices(results.select(**choice).notices())
     options["claimed"] = None if no_claims else claimed_bands()
     for kind, file in files.items():
@@ -98,7 +107,7 @@ def command(
 
 def _refuse_unused(kinds: list[str]) -> None:
     source = click.get_current_context().get_parameter_source
-    for name in ("scoring", "holes", "target", "baseline", "measure"):
+    for name in ("scoring", "holes", "target", "baseline", "measure", "parameter"):
         users = [kind for kind in KINDS if name in KINDS[kind]]
         if source(name) is not ParameterSource.DEFAULT and not set(users) & set(kinds):
             raise InputError(f"--{name} goes with --kind {' or '.join(users)}. Add that.")

@@ -6,19 +6,27 @@ from typing import Any
 import click
 
 from golfsim.cli.options import draw_option, format_option, rules_option
-from golfsim.cli.result_options import confidence_option, folders_argument, player_option
+from golfsim.cli.result_options import (
+    confidence_option,
+    details_option,
+    folders_argument,
+    games_option,
+    player_option,
+)
 from golfsim.cli.tables import FORMATS, print_summary
 
 
 @click.command()
 @folders_argument
-@player_option("all")
+@player_option
 @rules_option("all")
 @draw_option("all")
+@games_option
 @confidence_option
+@details_option("the wins, the median and the share of games in each score tier")
 @format_option(*FORMATS)
 def command(
-    folders: tuple[Path, ...], confidence: float, output_format: str, **choice: Any
+    folders: tuple[Path, ...], confidence: float, details: bool, output_format: str, **choice: Any
 ) -> None:
     """Print the win rates and scores of stored results.
 
@@ -31,4 +39,4 @@ def command(
     """
     from golfsim.analysis.results import load
 
-    print_summary(load(*folders).select(**choice), output_format, confidence)
+    print_summary(load(*folders).select(**choice), output_format, confidence, details)

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from golfsim.cli.options import list_option
 from golfsim.game.scoring import SCORINGS
 from golfsim.text import parse_count
 
@@ -44,9 +43,23 @@ scoring_option = click.option(
 )
 
 
-def player_option(default: str) -> Callable[..., Any]:
-    text = f"Players in the results, with commas or repeats.  [default: {default}]"
-    return list_option("--player", metavar="NAME", help=text)
+# Names may have commas in them, so only the results can tell how to split these two.
+player_option = click.option(
+    "--player",
+    multiple=True,
+    metavar="NAME",
+    help="Players in the results, with commas or repeats.  [default: all]",
+)
+games_option = click.option(
+    "--game",
+    multiple=True,
+    metavar="GAME",
+    help="Games in the results, with commas or repeats.  [default: all]",
+)
+
+
+def details_option(text: str) -> Callable[..., Any]:
+    return click.option("--details", is_flag=True, help=f"Also show {text}.")
 
 
 def count_option(name: str, text: str, **settings: Any) -> Callable[..., Any]:
@@ -69,5 +82,5 @@ baseline_option = click.option(
     "--baseline",
     metavar="NAME",
     help="The player, end rule or draw rule to compare with.  [default: the first player; "
-    "with one player, strict]",
+    "with one player, strict or the game's own rule]",
 )

@@ -10,31 +10,40 @@ from golfsim.cli.options import draw_option, format_option, rules_option
 from golfsim.cli.result_options import (
     confidence_option,
     count_option,
+    details_option,
+    games_option,
     holes_option,
     player_option,
     scoring_option,
     target_option,
 )
-from golfsim.cli.tables import FORMATS, print_frame, print_notices
+from golfsim.cli.tables import DATA_FORMATS, FORMATS, print_display, print_frame, print_notices
 from golfsim.errors import InputError
+from golfsim.game.games import GOLF
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from golfsim.analysis.results import Results
+    from golfsim.reports.display import Display
+
+    Answer = tuple[pd.DataFrame, Display]
 
 # The options that belong to each of the command's answers. The first asks for that answer.
 _ANSWERS = {
     "scorecard": ("scorecard", "start", "deck", "seed"),
     "against": ("against", "separate_deals"),
     "distribution": ("distribution",),
-    "summary": ("target", "best_of", "total"),
+    "summary": ("target", "best_of", "total", "details"),
 }
 
 
 @click.command()
 @click.argument("folders", nargs=-1, type=click.Path(path_type=Path), metavar="[DIR]...")
-@player_option("all")
+@player_option
 @rules_option("all")
 @draw_option("all")
+@games_option
 @holes_option
 @scoring_option
 @target_option
@@ -49,18 +58,20 @@ _ANSWERS = {
     "--scorecard",
     is_flag=True,
     help="Print one round: from DIR's games, or with no DIR played now, by default by tallest "
-    "under strict rules.",
+    "under the game's own rules.",
 )
 @count_option("--start", "With --scorecard: the first hole's deal.  [default: the first]")
 @click.option("--deck", metavar="DECK", help="With --scorecard and no DIR: golfsim or pysol.")
 @click.option("--seed", type=int, metavar="N", help="With --scorecard and no DIR: the seed.")
 @confidence_option
+@details_option("the median total and the middle 90% of totals")
 @format_option(*FORMATS)
 def command(
     folders: tuple[Path, ...],
-    player: list[str],
+    player: tuple[str, ...],
     rules: list[str],
     draw: list[str],
+    game: tuple[str, ...],
     holes: int,
     scoring: str,
     output_format: str,
@@ -73,38 +84,41 @@ def command(
       golfsim rounds my-run --holes 18 --total 171
       golfsim rounds my-run --player tallest --against first
       golfsim rounds --scorecard --player tallest,perfect --rules wrap
+      golfsim rounds --scorecard --game tripeaks
     """
     answer = _answer(options, bool(folders))
 
     from golfsim.analysis.results import load
     from golfsim.text import counted
 
-    round_: dict[str, Any] = {"holes": holes, "scoring": scoring}
-    title = f"{counted(holes, 'hole')}, {scoring} scoring"
     if folders:
-        results = load(*folders)
+        results = load(*folders).select(game=game)
         selection = results.select(player, rules, draw)
         print_notices(selection.notices())
     else:
         from golfsim.research.scorecard import play_round
 
+        if len(game) > 1:
+            raise InputError("A scorecard is played at one game. Give --game once.")
         deals = {name: options[name] for name in ("start", "deck", "seed")}
-        results = selection = play_round(
-            player or "tallest", rules or "strict", draw or "any", holes=holes, **deals
-        )
+        deals |= {"holes": holes, "game": game[0] if game else None}
+        players = ",".join(player) or "tallest"
+        results = selection = play_round(players, rules, draw or "any", **deals)
 
-    if answer == "scorecard":
-        from golfsim.reports.rounds_text import scorecard_text
-        from golfsim.research.scorecard import scorecard_of
-
-        card = scorecard_of(selection, start=options["start"], **round_)
-        notes = [f"Deals from {selection.provenance()}."]
-        title = f"Scorecard: {title}"
-        print_frame(card, output_format, text=scorecard_text(card), title=title, notes=notes)
-    elif answer == "against":
-        _print_matches(results, selection, title, output_format, options | round_)
+    table, display = _ANSWERERS[answer](
+        results, selection, options | {"holes": holes, "scoring": scoring}
+    )
+    if output_format in DATA_FORMATS:
+        print_frame(table, output_format)
     else:
-        _print_totals(selection, title, output_format, options | round_)
+        round_ = f"{counted(holes, 'hole')} a round, {scoring} scoring; lower is better."
+        unscored = [
+            f"{name} has no scores."
+            for name, kind in selection.kinds.items()
+            if not kind.has_scores
+        ]
+        notes = [*unscored, round_, f"Deals from {selection.provenance()}."]
+        print_display(display.noting(notes), output_format)
 
 
 def _answer(options: dict[str, Any], has_results: bool) -> str:
@@ -125,42 +139,50 @@ def _answer(options: dict[str, Any], has_results: bool) -> str:
     return answer
 
 
-def _print_totals(results: "Results", title: str, output_format: str, options: Any) -> None:
-    from golfsim.analysis import rounds
-    from golfsim.reports import rounds_text
+def _summary(results: "Results", selection: "Results", options: Any) -> "Answer":
+    from golfsim.analysis.rounds import round_summary
+    from golfsim.reports.rounds_text import round_summary_display
 
-    notes = [f"Deals from {results.provenance()}."]
-    if options["distribution"]:
-        table = rounds.round_distribution(results, options["holes"], options["scoring"])
-        text = rounds_text.round_distribution_text(table)
-    else:
-        names = ("holes", "scoring", "target", "best_of", "total", "confidence")
-        table = rounds.round_summary(results, **{name: options[name] for name in names})
-        text = rounds_text.round_summary_text(table)
-        notes.insert(0, _intervals_note(options["confidence"]))
-    print_frame(table, output_format, text=text, title=f"Rounds of {title}", notes=notes)
+    names = ("holes", "scoring", "target", "best_of", "total", "confidence")
+    table = round_summary(selection, **{name: options[name] for name in names})
+    display = round_summary_display(table.to_dict("records"), selection.naming, options["details"])
+    borrowed = options["target"] is None and selection.played_games != [GOLF]
+    return table, display.noting(
+        ["The target is standard Golf's: set yours with --target."] * borrowed
+    )
 
 
-def _print_matches(
-    results: "Results", selection: "Results", title: str, output_format: str, options: Any
-) -> None:
+def _distribution(results: "Results", selection: "Results", options: Any) -> "Answer":
+    from golfsim.analysis.rounds import round_distribution
+    from golfsim.reports.rounds_text import round_distribution_display
+
+    table = round_distribution(selection, options["holes"], options["scoring"])
+    return table, round_distribution_display(table.to_dict("records"), selection.naming)
+
+
+def _matches(results: "Results", selection: "Results", options: Any) -> "Answer":
     from golfsim.analysis.matches import match_summary
-    from golfsim.reports.rounds_text import match_summary_text
+    from golfsim.reports.rounds_text import match_display
 
     settings = {name: options[name] for name in ("holes", "scoring", "confidence")}
     same_deals = not options["separate_deals"]
     table = match_summary(results, selection, options["against"], same_deals=same_deals, **settings)
-    against = table["against"][0] + " (clairvoyant)" * bool(table["against_clairvoyant"][0])
-    print_frame(
-        table,
-        output_format,
-        text=match_summary_text(table),
-        title=f"Against {against} on {'the same' if same_deals else 'separate'} deals: {title}",
-        notes=[_intervals_note(options["confidence"]), f"Deals from {results.provenance()}."],
+    return table, match_display(table.to_dict("records"), selection.naming)
+
+
+def _scorecard(results: "Results", selection: "Results", options: Any) -> "Answer":
+    from golfsim.reports.rounds_text import scorecard_display
+    from golfsim.research.scorecard import scorecard_of
+
+    table = scorecard_of(
+        selection, **{name: options[name] for name in ("holes", "scoring", "start")}
     )
+    return table, scorecard_display(table.to_dict("records"), selection.naming)
 
 
-def _intervals_note(confidence: float) -> str:
-    from golfsim.reports.wording import confidence_text
-
-    return f"Brackets and ± are {confidence_text(confidence)} intervals."
+_ANSWERERS = {
+    "scorecard": _scorecard,
+    "against": _matches,
+    "distribution": _distribution,
+    "summary": _summary,
+}

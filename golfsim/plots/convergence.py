@@ -5,16 +5,16 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from golfsim.analysis.catalog import Selector
 from golfsim.analysis.convergence import running_win_rate
-from golfsim.analysis.results import Results
+from golfsim.analysis.results import ResultsOrFolders, as_results
 from golfsim.plots import style
-from golfsim.reports.wording import estimate_in, estimate_text
+from golfsim.reports.wording import estimate_in, estimate_text, rough_text
 from golfsim.text import count_text
 
 _SETTLED = 10  # The plot starts once this many wins and losses are to be expected.
 
 
 def plot_convergence(
-    results: Results,
+    results: ResultsOrFolders,
     player: Selector = None,
     rules: str | None = None,
     draw: str | None = None,
@@ -26,6 +26,7 @@ def plot_convergence(
     >>> import golfsim
     >>> ax = plot_convergence(golfsim.run(deals=1000, rules="wrap", players="tallest"))
     """
+    results = as_results(results)
     series = results.find(player, rules, draw)
     running = running_win_rate(results, series)
     final, deals = estimate_in(running.iloc[-1], "win_rate"), int(running["deals"].iloc[-1])
@@ -50,5 +51,7 @@ def plot_convergence(
         (last, f"final: {estimate_text(final, percent=True)}"),
     ]
     style.legend_below(ax, entries, columns=len(entries))
-    facts, _ = style.split_labels([series], [deals])
-    return style.finish(ax, *style.titles("Convergence of the win rate", facts))
+    [name, *facts], _ = style.split_labels([series], [deals], results.naming)
+    return style.finish(
+        ax, f"The win rate of {name} settles near {rough_text(final)}", ", ".join(facts)
+    )

@@ -1,38 +1,48 @@
 """The plot of a comparison: paired differences from the baseline."""
 
-from typing import Any
+from math import isfinite
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from golfsim.analysis.comparison import Comparison, compare
-from golfsim.analysis.results import Results
+from golfsim.analysis.results import ResultsOrFolders
 from golfsim.errors import InputError, unknown_name
-from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
-from golfsim.game.scoring import Kind
+from golfsim.game.games import GOLF
+from golfsim.game.rules import draw_rule_name, end_rule_name
 from golfsim.plots import style
-from golfsim.reports.comparison_text import comparison_title
-from golfsim.reports.wording import confidence_text, estimate_in, estimate_text
-from golfsim.text import counted
+from golfsim.reports.naming import Row
+from golfsim.reports.wording import brief_text, confidence_text, estimate_in, listed, rough_text
+from golfsim.statistics.intervals import Estimate
+from golfsim.statistics.significance import UNRESOLVED
+
+
+class Measure(NamedTuple):
+    verdict: str  # The column that judges it.
+    axis: str
+    unit: str
+
 
 MEASURES = {
-    "wins": ("win", "Difference in win rate (percentage points; right is better)"),
-    "strokes": ("strokes", "Difference in mean strokes (left is better)"),
+    "wins": Measure("win_verdict", "Gain in win rate (percentage points)", ""),
+    "relative": Measure("win_verdict", "More wins, or fewer", "%"),
+    "strokes": Measure("strokes_verdict", "Difference in mean strokes (left is better)", ""),
 }
+_ROOM_FOR_LABELS = 0.45
 
 
 def plot_differences(
-    comparison: Comparison | Results,
+    comparison: "Comparison | ResultsOrFolders",
     rules: str | None = None,
     draw: str | None = None,
     *,
     measure: str = "wins",
     ax: Axes | None = None,
 ) -> Axes:
-    """Each paired difference in `wins` or `strokes`, with its interval.
+    """Each paired difference, with its interval: in `wins`, `relative` wins or `strokes`.
 
-    Between players, the ceilings are stated rather than drawn, since they would dwarf the rest.
+    Between players, the ceilings are named rather than drawn, since they would dwarf the rest.
     Results are first compared with their default baseline.
 
     >>> import golfsim
@@ -41,9 +51,8 @@ def plot_differences(
     """
     if measure not in MEASURES:
         raise unknown_name("measure", measure, MEASURES)
-    if isinstance(comparison, Results):
+    if not isinstance(comparison, Comparison):
         comparison = compare(comparison)
-    (column, axis_label), scale = MEASURES[measure], 100 if measure == "wins" else 1
     every = [
         row
         for row in comparison.table.to_dict("records")
@@ -55,55 +64,93 @@ def plot_differences(
         rows = [row for row in rows if not row["clairvoyant"]] or rows
     if not rows:
         raise InputError("The comparison has no differences under those rules. Choose others.")
-    variants = dict.fromkeys(Variant(row["rules"], row["draw"]) for row in rows)
-    one_variant = len(variants) == 1 and comparison.across == "player"
-    sizes = {row["deals"] for row in rows}
+    rows = [row for row in rows if all(map(isfinite, _difference(row, measure)))]
+    if not rows:
+        lack = "a side with no scores" if measure == "strokes" else "a baseline that never won"
+        raise InputError(f"That measure cannot compare {lack}. Use --measure wins.")
 
-    ax = style.axes_or_new(ax, differences_size(len(rows)))
+    ax, (verdict, axis_label, unit) = (
+        style.axes_or_new(ax, differences_size(len(rows))),
+        MEASURES[measure],
+    )
     for place, row in enumerate(rows):
-        difference, look = estimate_in(row, f"{column}_difference"), style.rule_look(row["rules"])
-        value, low, high = (scale * number for number in difference)
-        face = "white" if row[f"{column}_verdict"] == "not resolved" else look["color"]
-        ax.plot([low, high], [place] * 2, color=look["color"], linewidth=2, solid_capstyle="butt")
-        ax.plot(value, place, markersize=6, markerfacecolor=face, **look)
-        text = estimate_text(difference, percent=scale > 1, signed=True)
-        size = f", {counted(row['deals'], 'deal')}" if len(sizes) > 1 else ""
-        style.label_right(ax, text.replace("%", "").replace("-", "−") + size, place)
+        found, colour = _difference(row, measure), style.rule_look(row["rules"])["color"]
+        face = "white" if row[verdict] == UNRESOLVED else colour
+        ax.barh(place, found.value, 0.65, facecolor=face, edgecolor=colour)
+        ax.plot([found.low, found.high], [place] * 2, color=style.INK, linewidth=1)
+        text = _size(found, signed=True) + unit + " (not resolved)" * (row[verdict] == UNRESOLVED)
+        style.label_bar(ax, text, max(found.high, 0), place)
     ax.axvline(0, color=style.INK, linewidth=0.9)
-    ax.set_yticks(range(len(rows)), [_label(row, not one_variant) for row in rows])
-    ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel=axis_label)
+    places = list(dict.fromkeys(_place(row) for row in rows))
+    one_place = len(places) == 1 and comparison.across == "player"
+    names = [
+        style.player_label(comparison.naming.label(r["player"]), r["clairvoyant"]) for r in rows
+    ]
+    labels = [
+        name + f": {_place(row)}" * (not one_place) for name, row in zip(names, rows, strict=True)
+    ]
+    ax.set_yticks(range(len(rows)), labels)
+    left, right = ax.get_xlim()
+    ax.set(
+        xlim=(left, right + _ROOM_FOR_LABELS * (right - left)),
+        ylim=(len(rows) - 0.4, -0.6),
+        xlabel=axis_label,
+    )
     ax.tick_params(axis="y", length=0)
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    ax.xaxis.set_major_formatter(FuncFormatter(_signed))
-    if any(row[f"{column}_verdict"] == "not resolved" for row in rows):
-        hollow = Line2D([], [], marker="o", color=style.MUTED, markerfacecolor="white")
-        style.legend_below(ax, [(hollow, "hollow: not resolved, after Holm's correction")])
-
-    title = comparison_title(comparison.across, style.plain(comparison.baseline))
-    deals = style.deals_label(sizes)
-    subtitle = f"paired on {deals}; {confidence_text(rows[0]['confidence'])} intervals"
-    if one_variant:
-        title += f": {next(iter(variants))}"
-        stated = [row for row in every if all(row is not drawn for drawn in rows)]
-        subtitle += "".join(f"\n{_rate(row, comparison)}" for row in stated)
-    return style.finish(ax, title, subtitle, grid="x")
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _signed(value, unit)))
+    title = _finding(comparison, rows, labels, measure)
+    return style.finish(ax, title, _facts(comparison, every, rows, one_place), grid="x")
 
 
 def differences_size(rows: int) -> tuple[float, float]:
-    return 9.0, 2.3 + 0.28 * rows
+    return 8.0, 1.8 + 0.28 * rows
 
 
-def _label(row: dict[str, Any], with_variant: bool) -> str:
-    variant = f": {row['rules']}, draw {row['draw']}" * with_variant
-    return style.player_label(row["player"], row["clairvoyant"]) + variant
+def _difference(row: Row, measure: str) -> Estimate:
+    if measure == "strokes":
+        return estimate_in(row, "strokes_difference")
+    name, none = ("win_ratio", 1) if measure == "relative" else ("win_difference", 0)
+    return Estimate(*(100 * (each - none) for each in estimate_in(row, name)))
 
 
-def _rate(row: dict[str, Any], comparison: Comparison) -> str:
-    rate = estimate_text(estimate_in(row, "win_rate"), percent=True)
-    name = style.player_label(row["player"], row["clairvoyant"])
-    name += " (fair ceiling)" * (comparison.kinds.get(row["player"]) is Kind.ODDS)
-    return f"{name} wins {rate} of {counted(row['deals'], 'deal')}"
+def _size(found: Estimate, signed: bool) -> str:
+    text = brief_text(found, signed=signed).partition(" ")[0]
+    return text.replace("-", "−" * signed)
 
 
-def _signed(value: float, position: object) -> str:
-    return f"{value:+g}".replace("-", "−") if round(value, 12) else "0"
+def _place(row: Row) -> str:
+    game = f"{style.plain(row['game'])}, " * (row["game"] != GOLF.name)
+    return f"{game}{row['rules']} rules" + ", draw stuck" * (row["draw"] == "stuck")
+
+
+def _finding(comparison: Comparison, rows: list[Row], labels: list[str], measure: str) -> str:
+    verdict, against = MEASURES[measure].verdict, style.plain(comparison.against)
+    better, worse = ([r for r in rows if r[verdict] == each] for each in ("better", "worse"))
+    if not better + worse:
+        return f"No clear difference from {against}"
+    row = max(better or worse, key=lambda row: abs(_difference(row, measure).value))
+    size, more = _size(_difference(row, measure), signed=False), "more" if better else "less"
+    change = {
+        "wins": f"wins {size} points {more} often",
+        "relative": f"wins {size}% {more} often",
+        "strokes": f"leaves {size} {'fewer' if better else 'more'} cards",
+    }[measure]
+    return f"{labels[rows.index(row)]} {change} than {against}"
+
+
+def _facts(comparison: Comparison, every: list[Row], rows: list[Row], one_place: bool) -> str:
+    deals, level = style.deals_label(row["deals"] for row in rows), rows[0]["confidence"]
+    facts = [f"paired on {deals}; black lines are {confidence_text(level)} intervals"]
+    unseen = [row for row in every if all(row is not drawn for drawn in rows)]
+    if one_place:
+        base = next(row for row in unseen if row["role"] == "baseline")
+        rate = rough_text(estimate_in(base, "win_rate"))
+        facts.insert(0, f"{_place(base)}, where {style.plain(comparison.against)} wins {rate}")
+    if left_out := dict.fromkeys(row["player"] for row in unseen if row["role"] != "baseline"):
+        facts.append(f"not drawn: {listed(map(style.plain, left_out))}")
+    return "; ".join(facts)
+
+
+def _signed(value: float, unit: str) -> str:
+    return f"{value:+g}{unit}".replace("-", "−") if round(value, 12) else "0"

@@ -1,7 +1,7 @@
 """Whole figures, with a panel for each player or rule, and their files."""
 
-import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from math import ceil, sqrt
@@ -13,11 +13,11 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from golfsim.analysis.catalog import Names
+from golfsim.analysis.catalog import Games, Names
 from golfsim.analysis.comparison import compare
-from golfsim.analysis.results import Results
+from golfsim.analysis.results import Results, ResultsOrFolders, as_results, is_ceiling
 from golfsim.errors import InputError, unknown_name
-from golfsim.files import save
+from golfsim.files import save, user_path
 from golfsim.plots import style
 from golfsim.plots.convergence import plot_convergence
 from golfsim.plots.differences import differences_size, plot_differences
@@ -26,11 +26,13 @@ from golfsim.plots.scores import (
     plot_distribution,
     plot_round_totals,
     scores_size,
+    share_root_scale,
 )
-from golfsim.plots.win_rates import plot_win_rates, win_rates_size
+from golfsim.plots.sweeps import plot_sweep, swept
+from golfsim.plots.win_rates import win_rates_figure
+from golfsim.reports.wording import listed
+from golfsim.store.sweeps import sweeps_in
 
-MAX_PANELS = 24
-MAX_ROWS = 100
 DOTS_PER_INCH = 150
 # Without dates, the same results give the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {
@@ -38,45 +40,51 @@ _METADATA: dict[str, dict[str, Any]] = {
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},
 }
-_CHOOSE = "Choose fewer with --player, --rules or --draw."
+_MOST_SHADES = 4
 
-log = logging.getLogger("golfsim")
-
-Panels = tuple[list[Callable[..., Axes]], tuple[float, float]]
+Panel = Callable[..., Axes]
 
 
 def save_plot(
-    results: Results,
+    results: ResultsOrFolders,
     path: str | PathLike[str],
     kind: str = "distribution",
     *,
     player: Names = None,
     rules: Names = None,
     draw: Names = None,
+    game: Games = None,
     **options: Any,
 ) -> Path:
     """Draw every series, or those chosen, in as many panels as it takes, as PNG, SVG or PDF.
 
-    `kind` is distribution, cumulative, win-rates, differences, convergence or rounds. `options`
-    go to its plot function; differences also takes the `baseline` of `compare`.
+    `kind` is distribution, cumulative, win-rates, differences, convergence, rounds or sweep.
+    `options` go to its plot function; differences also takes the `baseline` of `compare`.
 
     >>> import golfsim
     >>> save_plot(golfsim.run(deals=1000, players="tallest"), "rates.svg", "win-rates").name
     'rates.svg'
     """
-    file = Path(path).expanduser()
-    picture_format = file.suffix.lower().removeprefix(".")
-    if picture_format not in _METADATA:
-        raise InputError(f"Cannot tell the format of {file}. End its name in .png, .svg or .pdf.")
-    if kind == "differences":  # Its baseline need not be among those chosen.
+    results = as_results(results).select(game=game)
+    if kind in ("differences", "sweep"):  # These draw more than the players that are named.
         options |= {"player": player, "rules": rules, "draw": draw}
     else:
         results = results.select(player, rules, draw)
-    data = BytesIO()
+    return save_figure(partial(figure, results, kind, **options), path)
+
+
+def picture_format(path: Path) -> str:
+    if (suffix := path.suffix.lower().removeprefix(".")) not in _METADATA:
+        raise InputError(f"Cannot tell the format of {path}. End its name in .png, .svg or .pdf.")
+    return suffix
+
+
+def save_figure(draw: Callable[[], Figure], path: str | PathLike[str]) -> Path:
+    """Write what `draw` returns, as the kind of picture that the file is named for."""
+    file, data = user_path(path), BytesIO()
+    kind = picture_format(file)
     with rc_context({"svg.hashsalt": "golfsim", "pdf.fonttype": 42}):
-        figure(results, kind, **options).savefig(
-            data, format=picture_format, dpi=DOTS_PER_INCH, metadata=_METADATA[picture_format]
-        )
+        draw().savefig(data, format=kind, dpi=DOTS_PER_INCH, metadata=_METADATA[kind])
     save(file, data.getvalue())
     return file
 
@@ -84,70 +92,86 @@ def save_plot(
 def figure(results: Results, kind: str, **options: Any) -> Figure:
     if kind not in _KINDS:
         raise unknown_name("plot", kind, _KINDS)
-    panels, (width, height) = _KINDS[kind](results, **options)
-    if len(panels) > MAX_PANELS:
-        log.warning("Drawing the first %d of %d panels. %s", MAX_PANELS, len(panels), _CHOOSE)
-        panels = panels[:MAX_PANELS]
-    columns = 1 if len(panels) < 4 and kind == "win-rates" else ceil(sqrt(len(panels) / 1.5))
+    return _KINDS[kind](results, **options)
+
+
+def _laid_out(
+    panels: Sequence[Panel], size: tuple[float, float], shared: str, columns: int = 0
+) -> Figure:
+    """A grid of panels. Each axis in `shared` has one scale in all of them."""
+    panels = style.first_panels(panels)
+    columns = columns or ceil(sqrt(len(panels) / 1.5))
     rows = ceil(len(panels) / columns)
-    whole = Figure((width * columns, height * rows), layout="constrained")
-    whole.get_layout_engine().set(w_pad=0.12, h_pad=0.1)  # type: ignore[union-attr, call-arg]
-    for number, panel in enumerate(panels, start=1):
-        panel(ax=whole.add_subplot(rows, columns, number))
+    whole = style.new_figure(size[0] * columns, size[1] * rows)
+    axes = [draw(ax=whole.add_subplot(rows, columns, n + 1)) for n, draw in enumerate(panels)]
+    for name in shared:
+        ends = [end for ax in axes for end in getattr(ax, f"get_{name}lim")()]
+        for ax in axes:
+            ax.set(**{f"{name}lim": (min(ends), max(ends))})
+    if len(axes) > 1 and not shared:
+        whole.supxlabel("Each panel has its own scale.", size=9, color=style.MUTED)
     return whole
 
 
-def _score_panels(plot: Callable[..., Axes], results: Results, **options: Any) -> Panels:
-    """One panel for a few lines of different players; otherwise one for each player."""
-    series = results.scored()
-    players = list(dict.fromkeys(each.player for each in series))
-    if len(players) == len(series) <= len(style.COLOURS):
-        groups = [players]
-    else:
-        groups = [[each] for each in sorted(players, key=_clairvoyance(results))]
-    lines = max(sum(each.player in group for each in series) for group in groups)
-    panels = [partial(plot, results, group, **options) for group in groups]
-    return [*panels], scores_size(lines)
+def _scores(plot: Panel, results: Results, **options: Any) -> Figure:
+    """For each game, one panel for a few players under one variant; otherwise one for each."""
+    scored, panels, lines = results.scored(), [], 1
+    for game in dict.fromkeys(each.game for each in scored):
+        own = results.only(each for each in scored if each.game == game)
+        together = (
+            len({each.variant for each in own.series}) == 1 and len(own.players) <= _MOST_SHADES
+        )
+        players = dict.fromkeys(each.player for each in sorted(own.series, key=is_ceiling))
+        for group in [own.players] if together else [[name] for name in players]:
+            panels.append(partial(plot, own, group, **options))
+            lines = max(lines, len(own.select(group).series))
+    whole = _laid_out(panels, scores_size(lines), shared="xy")
+    share_root_scale(whole.axes)
+    if unscored := [name for name in results.players if all(s.player != name for s in scored)]:
+        style.log.warning("Not drawn, having no scores: %s.", listed(unscored))
+    return whole
 
 
-def _clairvoyance(results: Results) -> Callable[[str], bool]:
-    return {each.player: each.clairvoyant for each in results.series}.__getitem__
-
-
-def _win_rate_panels(results: Results, **options: Any) -> Panels:
-    _check_rows(len(results.players))
-    draws = dict.fromkeys(each.draw for each in results.ordered() if results.deals(each))
-    panels = [partial(plot_win_rates, results, draw=draw, **options) for draw in draws or [None]]
-    return [*panels], win_rates_size(len(results.players))
-
-
-def _difference_panels(results: Results, measure: str = "wins", **options: Any) -> Panels:
+def _differences(results: Results, measure: str = "wins", **options: Any) -> Figure:
     comparison = compare(results, **options)
-    paired = comparison.table[comparison.table["role"] == "paired"]
-    if comparison.across != "player":
-        _check_rows(len(paired))
-        whole = partial(plot_differences, comparison, measure=measure)
-        return [whole], differences_size(len(paired))
-    rows = paired.groupby(["rules", "draw"], sort=False).size()
-    _check_rows(rows.max())
-    panels = [partial(plot_differences, comparison, *each, measure=measure) for each in rows.index]
-    return [*panels], differences_size(rows.max())
+    table = comparison.table
+    by_variant = comparison.across == "player"
+    groups = table.groupby(["game", "rules", "draw"] if by_variant else ["game"], sort=False)
+    parts = [part for _, part in groups if (part["role"] == "paired").any()]
+    rows = max((part["role"] == "paired").sum() for part in parts)
+    style.check_rows(rows)
+    panels = [
+        partial(plot_differences, replace(comparison, table=part), measure=measure)
+        for part in parts
+    ]
+    return _laid_out(panels, differences_size(rows), shared="x", columns=1 + (len(parts) > 3))
 
 
-def _convergence_panels(results: Results) -> Panels:
-    return [partial(plot_convergence, results, each) for each in results.scored()], style.PANEL
+def _convergence(results: Results) -> Figure:
+    played = [each for each in results.ordered() if each.kind.is_counted and results.deals(each)]
+    panels = [partial(plot_convergence, results, each) for each in played or results.scored()]
+    return _laid_out(panels, style.PANEL, shared="")
 
 
-def _check_rows(count: int) -> None:
-    if count > MAX_ROWS:
-        raise InputError(f"That plot has {count:,} rows; the limit is {MAX_ROWS}. {_CHOOSE}")
+def _sweeps(
+    results: Results, player: Names = None, rules: Names = None, draw: Names = None, **options: Any
+) -> Figure:
+    results = swept(results, player, rules, draw)
+    panels = [
+        partial(plot_sweep, own.select(list(sweep.members)), **options)
+        for variant in dict.fromkeys(each.variant for each in results.ordered())
+        for own in [results.only(each for each in results.series if each.variant == variant)]
+        for sweep in sweeps_in(own.series)
+    ]
+    return _laid_out(panels or [partial(plot_sweep, results, **options)], style.PANEL, shared="")
 
 
-_KINDS: dict[str, Callable[..., Panels]] = {
-    "distribution": partial(_score_panels, plot_distribution),
-    "cumulative": partial(_score_panels, plot_cumulative),
-    "win-rates": _win_rate_panels,
-    "differences": _difference_panels,
-    "convergence": _convergence_panels,
-    "rounds": partial(_score_panels, plot_round_totals),
+_KINDS: dict[str, Callable[..., Figure]] = {
+    "distribution": partial(_scores, plot_distribution),
+    "cumulative": partial(_scores, plot_cumulative),
+    "win-rates": win_rates_figure,
+    "differences": _differences,
+    "convergence": _convergence,
+    "rounds": partial(_scores, plot_round_totals),
+    "sweep": _sweeps,
 }

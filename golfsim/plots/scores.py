@@ -5,23 +5,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, MultipleLocator
+from matplotlib.ticker import MaxNLocator
 
-from golfsim.analysis.catalog import Names
-from golfsim.analysis.results import Results
+from golfsim.analysis.catalog import Names, only_game
+from golfsim.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.analysis.rounds import RoundTotals, usual_target
+from golfsim.game.games import GOLF, Game
 from golfsim.game.scoring import TIERS
 from golfsim.plots import style
-from golfsim.reports.wording import chance_text, estimate_text
+from golfsim.reports.wording import brief_text, listed, rough_text
 from golfsim.statistics.scores import possible_scores, scoring_name
 from golfsim.store.series import Series
-from golfsim.text import counted
 
 _SCORE_LABELS = {
-    "strokes": "Strokes (cards left in the columns; 0 is a win)",
+    "strokes": "Strokes (cards left; 0 is a win)",
     "traditional": "Traditional score (cards left; on a win, minus the stock left)",
 }
-_BRACKETS = "95% intervals in brackets"
+MOST_LINES = 8
 _SHOWN_TAIL = 0.0005
 
 
@@ -35,7 +35,7 @@ class _Line(NamedTuple):
 
 
 def plot_distribution(
-    results: Results,
+    results: ResultsOrFolders,
     player: Names = None,
     rules: Names = None,
     draw: Names = None,
@@ -45,19 +45,17 @@ def plot_distribution(
 ) -> Axes:
     """The share of games with each score, with the tiers marked.
 
-    There is a line for each series chosen. If no player is named and there are several rules,
-    it shows the best fair player under each.
+    There is a line for each series chosen. If they are more than eight and no player is named,
+    it shows the best fair player alone, and says so.
 
     >>> import golfsim
     >>> results = golfsim.run(deals=1000, rules=["strict", "wrap"], players="tallest")
     >>> plot_distribution(results).figure.savefig("scores.png")
     """
-    facts, lines = _lines(results, player, rules, draw)
-    ax, scores, entries = (
-        style.axes_or_new(ax, scores_size(len(lines))),
-        possible_scores(scoring),
-        [],
-    )
+    results = as_results(results)
+    facts, lines, game = _lines(results, player, rules, draw)
+    ax, entries = style.axes_or_new(ax, scores_size(len(lines))), []
+    scores = possible_scores(scoring, game)
     peaks = []
     for line in lines:
         counts = results.score_counts(line.series, scoring)
@@ -67,17 +65,17 @@ def plot_distribution(
         ax.plot(
             scores[won], shares[won], markersize=size, linewidth=1.4, clip_on=False, **line.look
         )
-        rate = estimate_text(results.win_rate(line.series), percent=True)
+        rate = brief_text(results.win_rate(line.series), percent=True)
         entries.append((handle, line.labelled(f"wins {rate}")))
         peaks.append((shares[won].max(), shares[~won].max()))
     _share_axis(ax, *np.max(peaks, axis=0))
-    _score_axis(ax, scoring)
+    _score_axis(ax, scoring, game)
     style.legend_below(ax, entries)
-    return _finish(ax, "Scores", facts)
+    return _finish(ax, _typical(results, lines, scoring), facts)
 
 
 def plot_cumulative(
-    results: Results,
+    results: ResultsOrFolders,
     player: Names = None,
     rules: Names = None,
     draw: Names = None,
@@ -90,12 +88,10 @@ def plot_cumulative(
     >>> import golfsim
     >>> ax = plot_cumulative(golfsim.run(deals=1000, rules="wrap", players="tallest"))
     """
-    facts, lines = _lines(results, player, rules, draw)
-    ax, scores, entries = (
-        style.axes_or_new(ax, scores_size(len(lines))),
-        possible_scores(scoring),
-        [],
-    )
+    results = as_results(results)
+    facts, lines, game = _lines(results, player, rules, draw)
+    ax, entries = style.axes_or_new(ax, scores_size(len(lines))), []
+    scores = possible_scores(scoring, game)
     for line in lines:
         counts = results.score_counts(line.series, scoring)
         shares = np.cumsum(counts) / counts.sum()
@@ -103,18 +99,18 @@ def plot_cumulative(
             scores, shares, markersize=3.5, linewidth=1.4, clip_on=False, **line.look
         )
         median = results.median(line.series, scoring=scoring)
-        figure = f"median {median.value:g} ({median.low:g} to {median.high:g})"
+        figure = "median " + " to ".join(dict.fromkeys(f"{end:g}" for end in median[1:]))
         entries.append((handle, line.labelled(figure)))
     style.percent_axis(ax)
     ax.axhline(0.5, color=style.MUTED, linewidth=0.7, linestyle=":")
     ax.set(ylim=(0, 1.03), ylabel="Share with this score or better")
-    _score_axis(ax, scoring)
+    _score_axis(ax, scoring, game)
     style.legend_below(ax, entries)
-    return _finish(ax, "Cumulative scores", facts)
+    return _finish(ax, _typical(results, lines, scoring), facts)
 
 
 def plot_round_totals(
-    results: Results,
+    results: ResultsOrFolders,
     player: Names = None,
     rules: Names = None,
     draw: Names = None,
@@ -129,7 +125,8 @@ def plot_round_totals(
     >>> import golfsim
     >>> ax = plot_round_totals(golfsim.run(deals=1000, players="tallest"), holes=18)
     """
-    facts, lines = _lines(results, player, rules, draw)
+    results = as_results(results)
+    facts, lines, _ = _lines(results, player, rules, draw)
     target = usual_target(holes, scoring) if target is None else target
     rounds = [RoundTotals(results, line.series, holes, scoring) for line in lines]
     least = min(target, *(each.quantile(_SHOWN_TAIL) for each in rounds))
@@ -139,8 +136,8 @@ def plot_round_totals(
         shown = totals.distribution[totals.distribution["total"].between(least, greatest)]
         x, y = shown["total"].to_numpy(), shown["probability"].to_numpy()
         [handle] = ax.plot(x, y, markevery=[int(y.argmax())], linewidth=1.5, **line.look)
-        chance = chance_text(totals.chance_under(target))
-        entries.append((handle, line.labelled(chance)))
+        chance = brief_text(totals.chance_under(target), percent=True)
+        entries.append((handle, line.labelled(f"{chance} under {target}")))
     ax.axvline(target, color=style.INK, linewidth=0.9, linestyle="--")
     style.label_above(ax, f"target {target}", target, fontstyle="italic")
     ax.set_xlim(ax.get_xlim())
@@ -150,36 +147,64 @@ def plot_round_totals(
     style.percent_axis(ax)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     style.legend_below(ax, entries)
-    remark = f"the key gives the chance under {target}, with its 95% interval"
-    return _finish(ax, f"Totals over {counted(holes, 'hole')}", facts, remark)
+    chances = sorted(each.chance_under(target) for each in rounds)
+    span = " to ".join(dict.fromkeys(map(rough_text, (chances[0], chances[-1]))))
+    title = f"{span} of {holes}-hole rounds come in under {target}"
+    return _finish(ax, title, facts)
 
 
 def scores_size(lines: int) -> tuple[float, float]:
     return 7.5, 4.2 + 0.16 * lines
 
 
-def _finish(ax: Axes, title: str, facts: Sequence[str], remark: str = _BRACKETS) -> Axes:
-    return style.finish(ax, *style.titles(title, facts, remark), headroom=13)
+def _finish(ax: Axes, title: str, facts: str) -> Axes:
+    return style.finish(ax, title, facts, headroom=13)
+
+
+def _typical(results: Results, lines: Sequence[_Line], scoring: str) -> str:
+    """The lowest and highest median, each with what tells its line from the other."""
+    medians = [results.median(line.series, scoring=scoring).value for line in lines]
+    ends = [medians.index(min(medians)), medians.index(max(medians))]
+    start = "The typical game " + (
+        "leaves {:g} cards" if scoring_name(scoring) == "strokes" else "scores {:g}"
+    ).format(min(medians))
+    if ends[0] == ends[1]:
+        return start.replace(" 1 cards", " 1 card")
+    _, (best, worst) = style.split_labels(
+        [lines[end].series for end in ends], [0, 0], results.naming
+    )
+    return f"{start.replace(' 1 cards', ' 1 card')} with {best}, and {max(medians):g} with {worst}"
 
 
 def _lines(
     results: Results, player: Names, rules: Names, draw: Names
-) -> tuple[list[str], list[_Line]]:
-    series = results.select(player, rules, draw).scored()
-    if not player and len({(each.rules, each.draw) for each in series}) > 1:
+) -> tuple[str, list[_Line], Game]:
+    """What the lines share, in words, with any player that is left out; the lines; their game."""
+    selection = results.select(player, rules, draw)
+    series, game = selection.scored(), only_game(selection.series)
+    if not player and len(series) > MOST_LINES and len(selection.players) > 1:
         best = _best_fair_player(results, series)
         series = [each for each in series if each.player == best]
-    facts, labels = style.split_labels(series, [results.deals(each) for each in series])
-    players = list(dict.fromkeys(each.player for each in series))
+        style.log.warning(
+            "Drawing only %s, the best fair player. Name others with `player`, or use "
+            "`save_plot` for a panel each.",
+            best,
+        )
+    players, naming = list(dict.fromkeys(each.player for each in series)), results.naming
+    facts, labels = style.split_labels(series, [results.deals(each) for each in series], naming)
     lines = []
-    for index, (each, label) in enumerate(zip(series, labels, strict=True)):
-        look = style.rule_look(each.rules) if len(players) == 1 else style.look(index)
-        if len(players) == 1 and each.draw != series[0].draw:
+    for each, label in zip(series, labels, strict=True):
+        look = style.shade_look(each.rules, players.index(each.player), len(players))
+        if each.draw != series[0].draw:
             look |= {"linestyle": ":", "markerfacecolor": "white"}
         elif each.clairvoyant:
             look |= {"linestyle": "--"}
         lines.append(_Line(each, label, look))
-    return facts, lines
+    left_out = [
+        style.plain(naming.label(name)) for name in selection.players if name not in players
+    ]
+    remarks = [", ".join(facts), "95% intervals", left_out and f"not drawn: {listed(left_out)}"]
+    return "; ".join(filter(None, remarks)), lines, game
 
 
 def _best_fair_player(results: Results, series: Sequence[Series]) -> str:
@@ -190,26 +215,39 @@ def _best_fair_player(results: Results, series: Sequence[Series]) -> str:
     return max(dict.fromkeys(each.player for each in series), key=merit)
 
 
+def share_root_scale(axes: Sequence[Axes]) -> None:
+    """If any of some panels has the square-root scale, all get it."""
+    if any(ax.get_yscale() == "function" for ax in axes):
+        for ax in axes:
+            _root_scale(ax, ax.get_ylim()[1])
+
+
 def _share_axis(ax: Axes, highest_win: float, highest_loss: float) -> None:
     """Linear, unless the wins would press the other scores flat."""
     if highest_win < 3 * highest_loss:
         style.percent_axis(ax)
         ax.set(ylim=(0, None), ylabel="Share of games")
-        return
+    else:
+        _root_scale(ax, 1.1 * highest_win)
+
+
+def _root_scale(ax: Axes, top: float) -> None:
     ax.set_yscale("function", functions=(lambda share: np.sqrt(np.maximum(share, 0)), np.square))
     ax.set_yticks([0, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1])
     ax.yaxis.set_major_formatter(style.PERCENT)
-    ax.set(ylim=(0, 1.1 * highest_win), ylabel="Share of games (square-root scale)")
+    ax.set(ylim=(0, top), ylabel="Share of games (square-root scale)")
 
 
-def _score_axis(ax: Axes, scoring: str) -> None:
-    scores = possible_scores(scoring)
-    for index, (tier, strokes) in enumerate(TIERS.items()):
-        left, right = strokes.start - 0.5 if strokes.start else scores[0] - 1, strokes.stop - 0.5
+def _score_axis(ax: Axes, scoring: str, game: Game) -> None:
+    """The tiers are named for standard Golf, and are drawn for it alone."""
+    scores = possible_scores(scoring, game)
+    for index, (tier, strokes) in enumerate(TIERS.items() if game == GOLF else ()):
+        left = strokes.start - 0.5 if strokes.start else scores[0] - 1
+        right = min(strokes.stop, scores[-1] + 1) - 0.5
         if index % 2 == 0:
             ax.axvspan(left, right, color=style.SHADE, linewidth=0, zorder=0)
         # The name of a narrow tier leans out over the margin.
         x, side = (right, "right") if right - left < 3 else ((left + right) / 2, "center")
         style.label_above(ax, tier, x, ha=side, fontstyle="italic")
     ax.set(xlim=(scores[0] - 1, scores[-1] + 0.5), xlabel=_SCORE_LABELS[scoring_name(scoring)])
-    ax.xaxis.set_major_locator(MultipleLocator(5))
+    ax.xaxis.set_major_locator(MaxNLocator(11, integer=True, steps=[1, 2, 5, 10]))

@@ -1,29 +1,74 @@
-"""The look that the plots share. Colour is never the only cue: markers differ too."""
+"""The look that the plots share.
 
+A hue always means one end rule; players under a rule are its lighter and darker shades. Colour is
+never the only cue: markers or labels differ too.
+"""
+
+import logging
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
+from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
+from golfsim.errors import InputError
+from golfsim.game.games import GOLF
 from golfsim.game.rules import END_RULES
-from golfsim.reports.wording import printable
+from golfsim.plots.fonts import choose_fonts, drawable
+from golfsim.reports.naming import Naming
+from golfsim.reports.wording import printable, shortened
 from golfsim.store.series import Series
 from golfsim.text import count_text, counted
 
-# Okabe and Ito's colour-blind safe palette, without its pale yellow.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+# From Okabe and Ito's colour-blind safe palette.
+RULE_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")
+COLOURS = ("#444444", "#9A7B00", "#6A3D9A", "#999999", "#8C564B")
+"""For what is not an end rule."""
 MARKERS = "osD^vPX<>*hp"
-INK, MUTED, FAINT, SHADE = "#222222", "#666666", "#DDDDDD", "#F3F3F3"
+INK, MUTED, FAINT, SHADE, CLAIMED = "#222222", "#666666", "#DDDDDD", "#F3F3F3", "#F7E98E"
 SMALL = 8.5
 PANEL = (7.0, 4.2)
 PERCENT = FuncFormatter(lambda share, _: f"{round(100 * share, 9):g}%")
+RULE_WORDS = {
+    "dead-ends": "nothing plays on K or A",
+    "strict": "nothing plays on a King",
+    "no-wrap": "a Queen plays on a King",
+    "wrap": "K and A are neighbours",
+}
+MAX_PANELS = 24
+MAX_ROWS = 100
+CHOOSE = "Choose fewer with --player, --rules or --draw."
 
 _RULE_ORDER = list(dict.fromkeys(["strict", "wrap", "no-wrap", *END_RULES]))
 _LONGEST_NAME = 44
+_TITLE, _SUBTITLE = 11.5, 9
+
+T = TypeVar("T")
+log = logging.getLogger("golfsim")
+
+
+def new_figure(width: float, height: float) -> Figure:
+    whole = Figure((width, height), layout="constrained")
+    whole.get_layout_engine().set(w_pad=0.12, h_pad=0.1)  # type: ignore[union-attr, call-arg]
+    return whole
+
+
+def first_panels(panels: Sequence[T]) -> list[T]:
+    if len(panels) > MAX_PANELS:
+        log.warning("Drawing the first %d of %d panels. %s", MAX_PANELS, len(panels), CHOOSE)
+    return list(panels[:MAX_PANELS])
+
+
+def check_rows(count: int) -> None:
+    if count > MAX_ROWS:
+        raise InputError(f"That plot has {count:,} rows; the limit is {MAX_ROWS}. {CHOOSE}")
 
 
 def axes_or_new(ax: Axes | None, size: tuple[float, float] = PANEL) -> Axes:
@@ -35,21 +80,38 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float] = PANEL) -> Axes:
 
 
 def look(index: int) -> dict[str, Any]:
-    """The colour and marker of the line with this number."""
+    """The colour and marker of the line with this number, where lines are not end rules."""
     return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
 
 
 def rule_look(rules: str) -> dict[str, Any]:
     """Each end rule looks the same in every plot."""
-    return look(_RULE_ORDER.index(rules))
+    index = _RULE_ORDER.index(rules)
+    return {"color": RULE_COLOURS[index % len(RULE_COLOURS)], "marker": MARKERS[index]}
+
+
+def shade(rules: str, depth: float) -> str:
+    """An end rule's colour, from white at a depth of -1 to black at 1."""
+    own = np.array(to_rgb(rule_look(rules)["color"]))
+    return to_hex(tuple(own + abs(depth) * ((depth < 0) - own)))
+
+
+def shade_look(rules: str, index: int, count: int) -> dict[str, Any]:
+    """The colour and marker of one of several lines under an end rule."""
+    if count == 1:
+        return rule_look(rules)
+    depth = -0.5 + 1.1 * index / (count - 1)
+    return {"color": shade(rules, depth), "marker": MARKERS[index % len(MARKERS)]}
 
 
 def plain(name: str) -> str:
     """A user's text, shortened in the middle if long, and never read as mathematics."""
-    text, half = printable(name), _LONGEST_NAME // 2
-    if len(text) > _LONGEST_NAME:
-        text = f"{text[:half]}…{text[1 - half :]}"
-    return text.replace("$", r"\$")
+    return drawable(shortened(printable(name), _LONGEST_NAME)).replace("$", r"\$")
+
+
+def game_label(series: Series) -> str:
+    """The start of a list of facts, unless the game is standard Golf."""
+    return f"{plain(series.game.name)}, " * (series.game != GOLF)
 
 
 def player_label(player: str, clairvoyant: bool) -> str:
@@ -64,12 +126,15 @@ def deals_label(counts: Iterable[int]) -> str:
     return f"{count_text(sizes[0])} to {counted(sizes[-1], 'deal')}"
 
 
-def split_labels(series: Sequence[Series], deals: Sequence[int]) -> tuple[list[str], list[str]]:
+def split_labels(
+    series: Sequence[Series], deals: Sequence[int], naming: Naming | None = None
+) -> tuple[list[str], list[str]]:
     """The facts that some series share, for the titles, and what tells each apart, for a legend."""
+    naming = naming or Naming(series)
     facts = [
         (
-            player_label(each.player, each.clairvoyant),
-            f"{each.rules} rules",
+            player_label(naming.label(each.player), each.clairvoyant),
+            f"{game_label(each)}{each.rules} rules",
             f"draw {each.draw}",
             counted(count, "deal"),
         )
@@ -82,28 +147,22 @@ def split_labels(series: Sequence[Series], deals: Sequence[int]) -> tuple[list[s
     ]
 
 
-def titles(title: str, facts: Sequence[str], remark: str = "") -> tuple[str, str]:
-    """A title that ends with the first fact, which tells panels apart, and a subtitle."""
-    subtitle = "; ".join(filter(None, [", ".join(facts[1:]), remark]))
-    return ": ".join([title, *facts[:1]]), subtitle
-
-
 def percent_axis(ax: Axes) -> None:
     ax.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(PERCENT)
 
 
-def label_right(ax: Axes, text: str, y: float) -> None:
-    """A note on a row, in the right margin."""
+def label_bar(ax: Axes, text: str, x: float, y: float) -> None:
+    """A bar's figure, just beyond its end."""
     ax.annotate(
         text,
-        (1, y),
-        (6, 0),
-        xycoords=ax.get_yaxis_transform(),
+        (x, y),
+        (4, 0),
         textcoords="offset points",
         va="center",
-        fontsize=8,
-        color=MUTED,
+        fontsize=9,
+        color=INK,
+        path_effects=[withStroke(linewidth=2.5, foreground="white")],
     )
 
 
@@ -131,7 +190,9 @@ def finish(
     headroom: float = 0,
 ) -> Axes:
     """Title and tidy the axes. `headroom` is the points that labels above them take."""
-    lines = [line for part in subtitle.split("\n") for line in textwrap.wrap(part, 95)]
+    inches = 0.85 * ax.figure.bbox.width / ax.figure.dpi / _columns(ax)
+    inches = max(inches - max(map(len, _row_labels(ax)), default=0) / 14, 2.2)
+    lines = _wrapped(subtitle, inches, _SUBTITLE)
     ax.annotate(
         "\n".join(lines),
         (0, 1),
@@ -139,17 +200,54 @@ def finish(
         xycoords="axes fraction",
         textcoords="offset points",
         va="bottom",
-        fontsize=9,
+        fontsize=_SUBTITLE,
         color=MUTED,
     )
+    title = "\n".join(_wrapped(title, inches, _TITLE * 1.12))
     pad = 9 + headroom + 11 * len(lines)
-    ax.set_title(title, loc="left", y=1, pad=pad, fontsize=11.5, fontweight="bold", color=INK)
+    ax.set_title(title, loc="left", y=1, pad=pad, fontsize=_TITLE, fontweight="bold", color=INK)
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(MUTED)
     ax.tick_params(colors=MUTED, labelcolor=INK, labelsize=9)
     ax.grid(axis=grid, color=FAINT, linewidth=0.6)
     ax.set_axisbelow(True)
+    choose_fonts(ax)
     return ax
+
+
+def headed(whole: Figure, title: str, subtitle: str) -> Figure:
+    """A title for all of a figure's panels."""
+    width, height = whole.get_size_inches()
+    top = _wrapped(title, width - 0.3, 16.5)
+    below = _wrapped(subtitle, width - 0.3, 10)
+    depth = 0.15 + 0.27 * len(top)
+    whole.text(
+        0.12 / width, 1 - 0.12 / height, "\n".join(top), size=15, weight="bold", va="top", color=INK
+    )
+    whole.text(0.12 / width, 1 - depth / height, "\n".join(below), size=10, va="top", color=MUTED)
+    room = 1 - (depth + 0.2 * len(below)) / height
+    whole.get_layout_engine().set(rect=(0, 0, 1, room))  # type: ignore[union-attr, call-arg]
+    choose_fonts(whole)
+    return whole
+
+
+def _columns(ax: Axes) -> float:
+    place = ax.get_subplotspec()
+    return place.get_topmost_subplotspec().get_gridspec().ncols / len(place.colspan) if place else 1
+
+
+def _row_labels(ax: Axes) -> list[str]:
+    return [line for label in ax.get_yticklabels() for line in label.get_text().split("\n")]
+
+
+def _wrapped(text: str, inches: float, size: float) -> list[str]:
+    room = round(inches * 72 / (0.53 * size))  # A letter is about half as wide as it is tall.
+    parts = text.split("\n")
+    return [
+        line
+        for part in parts
+        for line in textwrap.wrap(part, room, break_on_hyphens=False, break_long_words=False)
+    ]
 
 
 def legend_below(ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int = 0) -> None:
@@ -170,3 +268,4 @@ def legend_below(ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int =
     # Set afterwards, since matplotlib would hide a label that starts with an underscore.
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set_text(label)
+    choose_fonts(legend)

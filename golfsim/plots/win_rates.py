@@ -1,35 +1,33 @@
-"""The plot of every player's win rate under each end rule, up to the two ceilings."""
+"""The plot of every player's win rate, as bars, up to the ceilings."""
 
 from collections.abc import Mapping, Sequence
-from itertools import groupby
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
-from matplotlib.patheffects import withStroke
-from matplotlib.ticker import MaxNLocator, NullLocator
-from scipy.special import expit, logit
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
-from golfsim.analysis.catalog import Names
-from golfsim.analysis.results import Results
+from golfsim.analysis.catalog import Names, only_game
+from golfsim.analysis.results import Results, ResultsOrFolders, as_results, is_ceiling
 from golfsim.errors import InputError
-from golfsim.game.rules import END_RULES, Variant, end_rule_name
+from golfsim.game.games import GOLF
+from golfsim.game.rules import Variant, end_rule_name
 from golfsim.game.scoring import Kind
 from golfsim.plots import style
+from golfsim.reports.wording import listed, rough_text
+from golfsim.statistics.intervals import Estimate
+from golfsim.store.series import Series
 
 Bands = Mapping[str, tuple[float, float]]
-Row = Mapping[str, Any]
+Rates = Mapping[Series, Estimate]
 
-_TICKS = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999)
-_FINE_TICKS = [step / 10**power for power in range(1, 9) for step in (1, 2, 5)]
-_FINE_TICKS += [0.8, 0.9, 0.95, 0.98, 0.99]
-_CEILING_GAP = 0.35
-_LABEL_WIDTH = 0.058  # As a share of the axis.
+_MOST_COLUMNS = 4
+_ROOM_FOR_LABELS = 1.25
 
 
 def plot_win_rates(
-    results: Results,
+    results: ResultsOrFolders,
     player: Names = None,
     rules: Names = None,
     draw: str | None = None,
@@ -37,146 +35,140 @@ def plot_win_rates(
     claimed: Bands | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Win rates with 95% intervals: a row for each player, and a line for each end rule.
+    """Win rates with 95% intervals: a row for each player, with a bar for each end rule.
 
-    The fair optimum and `perfect` stand apart as ceilings. `claimed` maps end rules to the band
-    `(low, high)` that someone claims. It shows one draw rule: by default any.
+    The ceilings, such as `perfect`, are paler. `claimed` maps end rules to the band `(low, high)`
+    that someone claims for standard Golf. It shows one draw rule: by default any.
 
     >>> import golfsim
     >>> results = golfsim.run(deals=1000, players=["first", "tallest"])
     >>> ax = plot_win_rates(results, claimed={"wrap": (0.15, 0.20)})
     """
-    summary = results.select(player, rules, draw).summary().query("deals > 0")
-    summary["kind"] = summary["player"].map(results.kinds)
-    if summary.empty:
-        raise InputError("The run is unfinished, and has no games yet. Run it again to finish it.")
-    shown_draw = (
-        Variant().draw if Variant().draw in set(summary["draw"]) else summary["draw"].iloc[0]
-    )
-    rows = summary[summary["draw"] == shown_draw].to_dict("records")
-    heights = _heights(rows)
-    ends = [name for name in END_RULES if any(row["rules"] == name for row in rows)]
-    bands = {end_rule_name(name): tuple(band) for name, band in (claimed or {}).items()}
-    bands = {name: band for name, band in bands.items() if name in ends}
-
-    ax = style.axes_or_new(ax, win_rates_size(len(heights)))
-    _rate_axis(ax, [*(end for row in rows for end in _ends(row)), *sum(bands.values(), ())])
-    _draw_bands(ax, bands, ends)
-    for name in ends:
-        _draw_rule(ax, [row for row in rows if row["rules"] == name], heights)
-    for name, height in heights.items():
-        _label_row(ax, [row for row in rows if row["player"] == name], height)
-    _player_axis(ax, rows, heights)
-    entries = [(Line2D([], [], linewidth=0, **style.rule_look(name)), name) for name in ends]
+    results = as_results(results).select(player, rules, draw)
+    only_game(results.series)
+    rates = _rates(results)
+    shown_draw = min(each.draw for each in rates)
+    rates = {each: rate for each, rate in rates.items() if each.draw == shown_draw}
+    ends = list(dict.fromkeys(each.rules for each in rates))
+    players = _ladder(rates)
+    ax = style.axes_or_new(ax, (8.0, 2.2 + len(players) * (0.15 + 0.17 * len(ends))))
+    _draw(ax, results, rates, players, claimed, _reach(rates, claimed))
+    entries = [(Patch(color=style.rule_look(name)["color"]), name) for name in ends]
     style.legend_below(ax, entries, columns=len(entries))
-    subtitle = f"draw {shown_draw}; bars are 95% intervals, which a marker may hide"
-    title = "Win rate by player and end rule"
-    return style.finish(ax, title, subtitle, grid="x", headroom=34 if bands else 0)
+    facts = f"{_facts(results, rates)}; {style.game_label(results.series[0])}draw {shown_draw}"
+    return style.finish(ax, _finding(results, rates), facts, grid="x", headroom=12 * bool(claimed))
 
 
-def win_rates_size(players: int) -> tuple[float, float]:
-    return 9.0, 2.5 + 0.42 * players
-
-
-def _level(row: Row) -> int:
-    """0 for a fair player, 1 for the fair optimum and 2 for a clairvoyant player."""
-    return 2 if row["clairvoyant"] else int(row["kind"] == Kind.ODDS)
-
-
-def _ends(row: Row) -> list[float]:
-    """What a log-odds axis must show of a rate. An end next to 0 or 1 runs off the axis."""
-    rate = row["win_rate"]
-    points = (row["win_rate_low"], rate, row["win_rate_high"])
-    ends = [each for each in points if rate / 100 < each < 1 - (1 - rate) / 100]
-    return ends or [min(max(rate, 0.001), 0.999)]
-
-
-def _position(row: Row) -> float:
-    return row["win_rate"] if 0 < row["win_rate"] < 1 else _ends(row)[0]
-
-
-def _heights(rows: Sequence[Row]) -> dict[str, float]:
-    """Players from the weakest up, by their lead over the others under the same rules."""
-    odds = {(row["player"], row["rules"]): logit(_position(row)) for row in rows}
-    levels = {row["player"]: _level(row) for row in rows}
-
-    def lead(player: str) -> float:
-        own = {rules: value for (name, rules), value in odds.items() if name == player}
-        return np.mean([own[rules] - value for (_, rules), value in odds.items() if rules in own])
-
-    order = sorted(levels, key=lambda name: (levels[name], lead(name)))
-    return {name: place + _CEILING_GAP * (levels[name] > 0) for place, name in enumerate(order)}
-
-
-def _rate_axis(ax: Axes, rates: Sequence[float]) -> None:
-    least, greatest = logit(min(rates)), logit(max(rates))
-    margin = max(0.06 * (greatest - least), 0.2)
-    low, high = expit([least - margin, greatest + margin])
-    span = greatest - least
-    ticks = (
-        MaxNLocator(6).tick_values(low, high) if span < 2 else _FINE_TICKS if span < 6 else _TICKS
+def win_rates_figure(results: Results, claimed: Bands | None = None) -> Figure:
+    """A panel for each variant, with the same players and scale in all."""
+    rates = _rates(results)
+    players, variants = _ladder(rates), list(dict.fromkeys(each.variant for each in rates))
+    style.check_rows(len(players))
+    variants = style.first_panels(variants)
+    columns = min(len(variants), _MOST_COLUMNS)
+    rows = -(-len(variants) // columns)
+    whole = style.new_figure(
+        max(2.2 + 2.2 * columns, 7.5), 1.1 + rows * (0.9 + 0.36 * len(players))
     )
-    ax.set_xscale("logit")
-    ax.set_xticks([tick for tick in ticks if low <= tick <= high])
-    ax.set(xlim=(low, high), xlabel="Games won (log-odds scale)")
-    ax.xaxis.set_major_formatter(style.PERCENT)
-    ax.xaxis.set_minor_locator(NullLocator())
-
-
-def _draw_bands(ax: Axes, bands: Mapping[str, tuple[float, ...]], ends: Sequence[str]) -> None:
-    for low, high in dict.fromkeys(bands.values()):
-        names = [name for name in ends if bands.get(name) == (low, high)]
-        colour = style.rule_look(names[0])["color"] if len(names) == 1 else style.MUTED
-        whose = "with wrap" if "wrap" in names else "without wrap"
-        if names != [name for name in ends if (name == "wrap") == ("wrap" in names)]:
-            whose = f"for {', '.join(names)}"
-        ax.axvspan(low, high, color=colour, alpha=0.16, linewidth=0, zorder=0.5)
-        text = f"claimed\n{whose}\n{100 * low:g}–{100 * high:g}%"
-        style.label_above(ax, text, expit((logit(low) + logit(high)) / 2), color=colour)
-
-
-def _draw_rule(ax: Axes, rows: Sequence[Row], heights: Mapping[str, float]) -> None:
-    look, (left, right) = style.rule_look(rows[0]["rules"]), ax.get_xlim()
-    fair = sorted((heights[row["player"]], _position(row)) for row in rows if not _level(row))
-    ax.plot([x for _, x in fair], [y for y, _ in fair], color=look["color"], alpha=0.3, linewidth=1)
-    for row in rows:
-        height = heights[row["player"]]
-        span = np.clip([row["win_rate_low"], row["win_rate_high"]], left, right)
-        ax.plot(span, [height] * 2, color=look["color"], linewidth=2, solid_capstyle="butt")
-        face = "white" if row["clairvoyant"] else look["color"]
-        ax.plot(_position(row), height, markersize=6, markerfacecolor=face, zorder=3, **look)
-
-
-def _label_row(ax: Axes, rows: Sequence[Row], height: float) -> None:
-    """Each rate above its marker, or below where the one before would be in the way."""
-    crowded, previous = _LABEL_WIDTH * np.ptp(logit(ax.get_xlim())), -np.inf
-    for row in sorted(rows, key=_position):
-        below = logit(_position(row)) - previous < crowded
-        previous = previous if below else logit(_position(row))
-        bound = {0: "<", 1: ">"}.get(row["win_rate"], "")
-        percent = 100 * _position(row)
-        ax.annotate(
-            f"{bound}{percent:.1f}%" if percent >= 1 else f"{bound}{percent:#.2g}%",
-            (_position(row), height),
-            (0, -12 if below else 6),
-            textcoords="offset points",
-            ha="center",
-            fontsize=7.5,
-            color=style.INK,
-            path_effects=[withStroke(linewidth=2, foreground="white", alpha=0.7)],
+    for place, variant in enumerate(variants):
+        ax = whole.add_subplot(rows, columns, place + 1)
+        own = {each: rate for each, rate in rates.items() if each.variant == variant}
+        _draw(ax, results, own, players, claimed, _reach(rates, claimed))
+        ax.tick_params(labelleft=place % columns == 0)
+        heading = _heading(variant, variants)
+        style.finish(
+            ax, heading, style.RULE_WORDS[variant.rules], grid="x", headroom=12 * bool(claimed)
         )
-    style.label_right(ax, style.deals_label(row["deals"] for row in rows), height)
+    return style.headed(whole, _finding(results, rates), _facts(results, rates))
 
 
-def _player_axis(ax: Axes, rows: Sequence[Row], heights: Mapping[str, float]) -> None:
-    levels = {row["player"]: _level(row) for row in rows}
-    captions = ("", "\n(fair ceiling)", "\n(clairvoyant)")
-    top = max(heights.values()) + 0.7
-    ax.set_yticks([*heights.values()], [style.plain(n) + captions[levels[n]] for n in heights])
-    ax.set_ylim(min(heights.values()) - 0.6, top)
+def _rates(results: Results) -> Rates:
+    rates = {each: results.win_rate(each) for each in results.ordered() if results.deals(each)}
+    if not rates:
+        raise InputError("The run is unfinished, and has no games yet. Run it again to finish it.")
+    return rates
+
+
+def _ladder(rates: Rates) -> list[Series]:
+    """A series of each player, from the weakest up, by its lead under the same rules."""
+
+    def rank(player: Series) -> tuple[bool, bool, float]:
+        own = {each.variant: rates[each].value for each in rates if each.player == player.player}
+        leads = [own[each.variant] - rates[each].value for each in rates if each.variant in own]
+        return player.clairvoyant, is_ceiling(player), float(np.mean(leads))
+
+    return sorted({each.player: each for each in rates}.values(), key=rank)
+
+
+def _bands(rates: Rates, claimed: Bands | None) -> Bands:
+    ends = {each.rules for each in rates if each.game == GOLF}
+    bands = {end_rule_name(name): band for name, band in (claimed or {}).items()}
+    return {name: (low, high) for name, (low, high) in bands.items() if name in ends}
+
+
+def _reach(rates: Rates, claimed: Bands | None) -> float:
+    highs = [each[-1] for each in (*rates.values(), *_bands(rates, claimed).values())]
+    return max(highs) * _ROOM_FOR_LABELS
+
+
+def _draw(
+    ax: Axes,
+    results: Results,
+    rates: Rates,
+    players: Sequence[Series],
+    claimed: Bands | None,
+    reach: float,
+) -> None:
+    names, ends = [each.player for each in players], list(dict.fromkeys(s.rules for s in rates))
+    height = 0.72 / len(ends)
+    for series, rate in rates.items():
+        y = names.index(series.player) + height * ((len(ends) - 1) / 2 - ends.index(series.rules))
+        colour = style.rule_look(series.rules)["color"]
+        ax.barh(y, rate.value, height, color=colour, alpha=0.4 if is_ceiling(series) else 1)
+        ax.plot([rate.low, rate.high], [y, y], color=style.INK, linewidth=1)
+        style.label_bar(ax, rough_text(rate), rate.high, y)
+    for low, high in dict.fromkeys(_bands(rates, claimed).values()):
+        ax.axvspan(low, high, color=style.CLAIMED, linewidth=0, zorder=0.6)
+        text = f"claimed: {100 * low:g}–{100 * high:g}%"
+        style.label_above(ax, text, low, ha="left", fontstyle="italic")
+    naming = results.naming
+    labels = [style.plain(naming.label(each.player)) + _caption(each) for each in players]
+    ax.set_yticks(range(len(players)), labels)
+    ax.set(xlim=(0, reach), ylim=(-0.6, len(players) - 0.4), xlabel="Games won")
     ax.tick_params(axis="y", length=0)
-    for level, names in groupby(heights, key=levels.__getitem__):
-        if level:
-            bottom = heights[next(names)] - 0.42
-            ax.axhspan(bottom, top, color="black", alpha=0.035, linewidth=0, zorder=0)
-            ax.axhline(bottom, color=style.MUTED, linewidth=0.6, linestyle=":")
+    ticks = MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(0, reach)
+    ax.set_xticks([tick for tick in ticks if 0 <= tick <= min(reach, 1)])
+    ax.xaxis.set_major_formatter(style.PERCENT)
+
+
+def _caption(series: Series) -> str:
+    if series.clairvoyant:
+        return "\n(sees hidden cards)"
+    return "\n(best fair play)" * (series.kind is Kind.ODDS)
+
+
+def _heading(variant: Variant, variants: Sequence[Variant]) -> str:
+    game = style.plain(variant.game.name) + "\n" if {v.game for v in variants} != {GOLF} else ""
+    return game + variant.rules + f", draw {variant.draw}" * any(v.must_play for v in variants)
+
+
+def _finding(results: Results, rates: Rates) -> str:
+    fair = [each for each in rates if not is_ceiling(each)] or list(rates)
+    low, high = (pick(fair, key=lambda each: rates[each].value) for pick in (min, max))
+    least, most = rough_text(rates[low]), rough_text(rates[high])
+    causes = [
+        cause
+        for cause, field in (("game", "game"), ("rules", "rules"), ("player", "player"))
+        if len({getattr(each, field) for each in fair}) > 1
+    ]
+    who = "Fair play" if "player" in causes else style.plain(results.naming.label(high.player))
+    who = "Perfect play" if "player" in causes and is_ceiling(high) else who
+    if rates[low].high >= rates[high].low:
+        return (
+            f"{who} wins {most} of games" if low == high else f"No clear gap from {least} to {most}"
+        )
+    return f"{who} wins from {least} to {most} of games, by {listed(causes or ['draw rule'])}"
+
+
+def _facts(results: Results, rates: Rates) -> str:
+    return f"{style.deals_label(map(results.deals, rates))} a bar; black lines are 95% intervals"

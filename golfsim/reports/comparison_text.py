@@ -1,67 +1,103 @@
 """A comparison in words."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 import pandas as pd
 
-from golfsim.game.rules import Variant
-from golfsim.game.scoring import Kind
-from golfsim.reports.summary_text import ceiling_notes, series_text, win_rate_text
-from golfsim.reports.wording import confidence_text, estimate_in, estimate_text, plus_minus_text
-from golfsim.statistics.significance import POWER
+from golfsim.reports.naming import Cells, Naming, Row
+from golfsim.reports.summary_text import win_rate_text
+from golfsim.reports.wording import (
+    brief_text,
+    confidence_text,
+    estimate_in,
+    estimate_text,
+    listed,
+    value_text,
+)
+from golfsim.statistics.significance import POWER, UNRESOLVED
 from golfsim.text import count_text, counted
 
-
-def comparison_title(across: str, baseline: str) -> str:
-    return {
-        "player": f"Each player minus {baseline}",
-        "rules": f"Each player minus itself under {baseline} rules",
-        "draw": f"Each player minus itself under draw {baseline}",
-    }[across]
+_MOST_UNRESOLVED = 3
 
 
-def comparison_text(table: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame([_text_row(row) for row in table.to_dict("records")]).fillna("")
+def baseline_text(across: str, baseline: str) -> str:
+    return {"player": "{}", "rules": "itself under {} rules", "draw": "itself under draw {}"}[
+        across
+    ].format(baseline)
 
 
-def comparison_notes(table: pd.DataFrame, kinds: Mapping[str, Kind]) -> list[str]:
-    paired = table[table["role"] == "paired"].to_dict("records")
-    unresolved = [note for row in paired for note in _unresolved(row)]
-    method = (
-        f"Intervals are {confidence_text(paired[0]['confidence'])}, each on its own. "
-        "Holm p is the exact McNemar test of the deals that only one side won; it and the "
-        f"verdicts allow for {counted(len(paired), 'comparison')}."
+def comparison_headline(
+    rows: Sequence[Row], naming: Naming, against: str, measure: str = "win"
+) -> str:
+    """The largest difference that is resolved: a gain, if there is one. Fair players come first."""
+    paired = [row for row in rows if row["role"] == "paired"]
+    paired = [row for row in paired if not row["clairvoyant"]] or paired
+    better, worse = (
+        [row for row in paired if row[f"{measure}_verdict"] == verdict]
+        for verdict in ("better", "worse")
     )
-    if unresolved:
+    if not better + worse:
+        what = "win rate" if measure == "win" else "strokes"
+        return f"These deals show no clear difference in {what} from {against}."
+    row = max(better or worse, key=lambda row: abs(row[f"{measure}_difference"]))
+    difference = estimate_in(row, f"{measure}_difference")
+    size = value_text(difference, percent=measure == "win").strip("-%")
+    if measure == "win":
+        change = f"wins {size} points {'more' if better else 'less'} often"
+    else:
+        change = f"leaves {size} {'fewer' if better else 'more'} cards"
+    return f"{naming.label(row['player'])} {naming.place(row)} {change} than {against}."
+
+
+def comparison_text(rows: Sequence[Row], naming: Naming, details: bool) -> list[Cells]:
+    """The difference in win rate; with `details`, its ratio, test and counts, and strokes too."""
+    return naming.table(rows, _detailed_cells if details else _cells)
+
+
+def comparison_notes(rows: Sequence[Row], naming: Naming, details: bool) -> list[str]:
+    paired = [row for row in rows if row["role"] == "paired"]
+    unresolved = [note for row in paired for note in _unresolved(row, naming, details)]
+    level = confidence_text(paired[0]["confidence"])
+    method = f"Gains are in percentage points, with {level} intervals."
+    if len(paired) > 1:
+        method += f" Verdicts allow for {counted(len(paired), 'comparison')}."
+    if details:
+        method += " Holm p is the exact McNemar test of the deals that only one side won."
+    if unresolved and details:
         method += (
             f" Deals needed are a rough guide: they find the difference seen {POWER:.0%} of the "
             "time if it is real, and it may be nothing."
         )
+    if len(unresolved) > _MOST_UNRESOLVED and not details:
+        unresolved = [f"{len(unresolved)} differences are not resolved: they may be luck."]
     sources = dict.fromkeys(f"deck {row['deck']}, seed {row['seed']}" for row in paired)
-    return [
-        *unresolved,
-        *ceiling_notes(table["player"], kinds),
-        method,
-        f"Deals from {'; '.join(sources)}.",
-    ]
+    return [*unresolved, *naming.notes(), method, f"Deals from {'; '.join(sources)}."]
 
 
-def _text_row(row: Mapping[str, Any]) -> dict[str, str]:
-    paired = row["role"] == "paired"
-    difference = estimate_in(row, "win_difference")
+def _cells(row: Row) -> Cells:
+    gain = brief_text(estimate_in(row, "win_difference"), percent=True, signed=True)
     return {
-        **series_text(row),
+        "win rate": brief_text(estimate_in(row, "win_rate"), percent=True),
+        "gain": gain.replace("%", ""),
+        "verdict": row["win_verdict"] if row["role"] == "paired" else row["role"],
+        "deals": count_text(row["deals"]),
+    }
+
+
+def _detailed_cells(row: Row) -> Cells:
+    paired, scored = row["role"] == "paired", pd.notna(row["strokes_difference"])
+    gain = estimate_text(estimate_in(row, "win_difference"), percent=True, signed=True)
+    return {
         "deals": count_text(row["deals"]),
         **win_rate_text(row),
         "win ratio": estimate_text(estimate_in(row, "win_ratio")) if paired else row["role"],
-        "win difference": estimate_text(difference, percent=True, signed=True).replace("%", " pp"),
+        "gain": gain.replace("%", ""),
         "Holm p": _p_text(row["win_p_holm"]) if paired else "",
         "win verdict": row["win_verdict"] if paired else "",
         "only it won": f"{row['only_player']:,}" if paired else "",
         "only baseline": f"{row['only_baseline']:,}" if paired else "",
-        "strokes difference": plus_minus_text(estimate_in(row, "strokes_difference"), signed=True),
-        "strokes verdict": row["strokes_verdict"] if paired else "",
+        "strokes difference": brief_text(estimate_in(row, "strokes_difference"), signed=True),
+        "strokes verdict": row["strokes_verdict"] if scored else "",
     }
 
 
@@ -69,10 +105,10 @@ def _p_text(p_value: float) -> str:
     return "<0.0001" if p_value < 0.0001 else f"{p_value:.2g}"
 
 
-def _unresolved(row: Mapping[str, Any]) -> list[str]:
+def _unresolved(row: Row, naming: Naming, details: bool) -> list[str]:
     parts = []
-    for measure, noun in (("win", "win rate"), ("strokes", "strokes")):
-        if row[f"{measure}_verdict"] == "not resolved":
+    for measure, noun in [("win", "win rate"), *[("strokes", "strokes")] * details]:
+        if row[f"{measure}_verdict"] == UNRESOLVED:
             needed = row[f"{measure}_deals_needed"]
             remedy = (
                 "no difference seen"
@@ -80,5 +116,5 @@ def _unresolved(row: Mapping[str, Any]) -> list[str]:
                 else f"about {counted(needed, 'deal')} would resolve it"
             )
             parts.append(f"{noun} ({remedy})")
-    who = f"{row['player']} ({Variant(row['rules'], row['draw'])})"
-    return [f"Not resolved for {who}: {' and '.join(parts)}."] if parts else []
+    who = f"{naming.label(row['player'])} {naming.place(row)}"
+    return [f"Not resolved for {who}: {listed(parts)}."] if parts else []

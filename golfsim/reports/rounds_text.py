@@ -1,65 +1,99 @@
 """Rounds, matches and scorecards in words."""
 
-from typing import Any
+from collections.abc import Sequence
 
-import pandas as pd
-
-from golfsim.reports.summary_text import series_text
-from golfsim.reports.wording import chance_text, estimate_in, plus_minus_text
+from golfsim.reports.display import Display
+from golfsim.reports.naming import Cells, Naming, Row
+from golfsim.reports.wording import brief_text, confidence_text, estimate_in, rough_text
 from golfsim.text import count_text
 
-
-def round_summary_text(summary: pd.DataFrame) -> pd.DataFrame:
-    """A round summary as people read it."""
-    return pd.DataFrame([_text_row(row) for row in summary.to_dict("records")])
+_LEAST_SHOWN = 0.000005
 
 
-def round_distribution_text(distribution: pd.DataFrame) -> pd.DataFrame:
-    """A distribution of totals as people read it, without the tails that would print as 0."""
-    return pd.DataFrame(
-        {
-            **series_text(row),
+def _round_headline(rows: Sequence[Row], naming: Naming) -> str:
+    """How the fair player with the lowest mean total does."""
+    row = min(rows, key=lambda row: (row["clairvoyant"], row["mean_total"]))
+    who = _who(row, naming) + ", the best here," * (len(rows) > 1)
+    if "total" in row:
+        share = rough_text(estimate_in(row, "percentile"))
+        return f"A total of {row['total']} beats {who} in {share} of rounds."
+    return (
+        f"{who} typically totals {row['median_total']}, and gets under {row['target']} in "
+        f"{rough_text(estimate_in(row, 'chance_under_target'))} of rounds."
+    )
+
+
+def round_summary_display(rows: Sequence[Row], naming: Naming, details: bool) -> Display:
+    """The `details` are the spread of totals, and the best of some rounds beside a `total`."""
+
+    def cells(row: Row) -> Cells:
+        def chance(name: str) -> str:
+            return brief_text(estimate_in(row, name), percent=True)
+
+        text = {
+            "mean total": brief_text(estimate_in(row, "mean_total")),
+            f"under {row['target']}": chance("chance_under_target"),
+        }
+        if "total" in row:
+            text[f"{row['total']} beats"] = chance("percentile")
+        if details or "total" not in row:
+            text[f"best of {row['best_of']:,}"] = brief_text(estimate_in(row, "personal_best"))
+        if details:
+            text["median"] = str(row["median_total"])
+            text["middle 90%"] = f"{row['total_5_percent']} to {row['total_95_percent']}"
+        return text | {"deals": count_text(row["deals"])}
+
+    return Display(_round_headline(rows, naming), naming.table(rows, cells), [_margins(rows)])
+
+
+def round_distribution_display(rows: Sequence[Row], naming: Naming) -> Display:
+    """A distribution of totals, without the tails that would print as 0."""
+
+    def cells(row: Row) -> Cells:
+        return {
             "deals": count_text(row["deals"]),
             "total": str(row["total"]),
-            "chance": f"{row['probability']:.3%}",
-            "this or better": f"{row['cumulative']:.3%}",
+            "chance": f"{100 * row['probability']:#.2g}%",
+            "this or better": f"{100 * row['cumulative']:#.{2 + (row['cumulative'] > 0.0995)}g}%",
         }
-        for row in distribution.query("probability >= 0.000005").to_dict("records")
+
+    shown = [row for row in rows if row["probability"] >= _LEAST_SHOWN]
+    return Display("The chance of each total over a round", naming.table(shown, cells))
+
+
+def _match_headline(rows: Sequence[Row], naming: Naming) -> str:
+    """How the fair player with the best chance does in stroke play."""
+    by_strokes = [row for row in rows if row["play"] == "stroke"]
+    row = max(by_strokes, key=lambda row: (not row["clairvoyant"], row["win"]))
+    against = naming.label(row["against"]) + " (clairvoyant)" * row["against_clairvoyant"]
+    share = rough_text(estimate_in(row, "win"))
+    return f"{_who(row, naming)} has a lower total than {against} in {share} of rounds."
+
+
+def match_display(rows: Sequence[Row], naming: Naming) -> Display:
+    def cells(row: Row) -> Cells:
+        ends = ("win", "halve", "lose")
+        chances = {end: brief_text(estimate_in(row, end), percent=True) for end in ends}
+        return {"play": row["play"], **chances, "deals": count_text(row["deals"])}
+
+    how = (
+        f"Both play {'the same' if rows[0]['same_deals'] else 'separate'} deals. Stroke play goes "
+        f"to the lower total, and match play to whoever takes more holes. {_margins(rows)}"
     )
+    return Display(_match_headline(rows, naming), naming.table(rows, cells), [how])
 
 
-def match_summary_text(summary: pd.DataFrame) -> pd.DataFrame:
-    """A match summary as people read it."""
-    return pd.DataFrame(
-        {
-            **series_text(row),
-            "player": f"{row['player']}, {row['play']} play",
-            "deals": count_text(row["deals"]),
-            **{end: chance_text(estimate_in(row, end)) for end in ("win", "halve", "lose")},
-        }
-        for row in summary.to_dict("records")
-    )
-
-
-def scorecard_text(card: pd.DataFrame) -> pd.DataFrame:
-    """A scorecard as people read it."""
+def scorecard_display(rows: Sequence[Row], naming: Naming) -> Display:
+    last = [row for row in rows if row["hole"] == rows[-1]["hole"]]
+    best = min(last, key=lambda row: row["total"])
+    title = f"{_who(best, naming)} totals {best['total']}{', the lowest here' * (len(last) > 1)}."
     shown = ("hole", "deal", "score", "total", "tier")
-    return pd.DataFrame(
-        series_text(row) | {name: str(row[name]) for name in shown}
-        for row in card.to_dict("records")
-    )
+    return Display(title, naming.table(rows, lambda row: {name: str(row[name]) for name in shown}))
 
 
-def _text_row(row: dict[str, Any]) -> dict[str, str]:
-    text = {
-        **series_text(row),
-        "deals": count_text(row["deals"]),
-        "mean total": plus_minus_text(estimate_in(row, "mean_total")),
-        "median": str(row["median_total"]),
-        "middle 90%": f"{row['total_5_percent']} to {row['total_95_percent']}",
-        f"best of {row['best_of']:,}": plus_minus_text(estimate_in(row, "personal_best")),
-        f"chance under {row['target']}": chance_text(estimate_in(row, "chance_under_target")),
-    }
-    if "total" in row:
-        text[f"rounds that {row['total']} beats"] = chance_text(estimate_in(row, "percentile"))
-    return text
+def _margins(rows: Sequence[Row]) -> str:
+    return f"± is a {confidence_text(rows[0]['confidence'])} interval."
+
+
+def _who(row: Row, naming: Naming) -> str:
+    return f"{naming.label(row['player'])} {naming.place(row)}"

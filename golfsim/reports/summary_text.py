@@ -1,36 +1,70 @@
-"""The summary in words, and the cells that other tables share with it."""
+"""The summary in words."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Collection, Sequence
+from math import isnan
 
-import pandas as pd
-
-from golfsim.game.scoring import TIER_COLUMNS, TIERS, Kind
+from golfsim.game.scoring import TIER_COLUMNS, TIERS
+from golfsim.reports.naming import Cells, Naming, Row
 from golfsim.reports.wording import (
+    brief_text,
     confidence_text,
     estimate_in,
     interval_text,
-    plus_minus_text,
+    listed,
+    rough_text,
     value_text,
 )
+from golfsim.statistics.intervals import rate_interval
 from golfsim.text import count_text
 
-
-def ceiling_notes(players: Iterable[str], kinds: Mapping[str, Kind]) -> list[str]:
-    return [
-        f"{name} is the ceiling for fair players: the best chance with the stock hidden."
-        for name in sorted(set(players))
-        if kinds.get(name) is Kind.ODDS
-    ]
+_MOST_IN_A_SENTENCE = 4
 
 
-def series_text(row: Mapping[str, Any]) -> dict[str, str]:
-    """The cells that name a series in a table for people."""
-    sight = "clairvoyant" if row["clairvoyant"] else "fair"
-    return {"rules": row["rules"], "draw": row["draw"], "sight": sight, "player": row["player"]}
+def summary_headline(rows: Sequence[Row], naming: Naming, ceilings: Collection[str]) -> str:
+    """The win rate of the best player under each variant; a ceiling's only if it is alone."""
+    played = [row for row in rows if row["deals"]]
+    fair = [row for row in played if row["player"] not in ceilings] or played
+    best = {naming.place(row): row for row in sorted(fair, key=lambda row: row["win_rate"])}
+    leaders = [best[place] for place in dict.fromkeys(map(naming.place, fair))]
+    if not leaders:
+        return "No games have been played yet."
+    rates = [f"{rough_text(estimate_in(row, 'win_rate'))} {naming.place(row)}" for row in leaders]
+    names = [naming.label(row["player"]) for row in leaders]
+    among = " of the fair players" * (len(fair) < len(played))
+    if len(leaders) > _MOST_IN_A_SENTENCE:
+        ranked = sorted(range(len(leaders)), key=lambda at: leaders[at]["win_rate"])
+        low, high = (f"{rates[at]} by {names[at]}" for at in (ranked[0], ranked[-1]))
+        return f"The best win rates{among} run from {low} to {high}."
+    if len(set(names)) > 1:
+        each = (f"{name} with {rate}" for name, rate in zip(names, rates, strict=True))
+        return f"The highest win rates{among}: {listed(each)}."
+    if len(fair) > len(leaders):
+        return f"{names[0]} won most often{among}: {listed(rates)}."
+    return f"{names[0]} wins {listed(rates)}."
 
 
-def win_rate_text(row: Mapping[str, Any]) -> dict[str, str]:
+def summary_text(rows: Sequence[Row], naming: Naming, details: bool = False) -> list[Cells]:
+    """A summary as people read it. The `details` are the median and the share in each tier."""
+    scored = any(not isnan(row["mean_strokes"]) for row in rows)
+
+    def cells(row: Row) -> Cells:
+        deals = count_text(row["deals"])
+        if row["missing_deals"]:
+            deals += f" of {count_text(row['deals'] + row['missing_deals'])}"
+        wins = "" if row["wins"] is None else f"{row['wins']:,}"
+        strokes = brief_text(estimate_in(row, "mean_strokes"))
+        return {
+            **win_rate_text(row),
+            **({"mean strokes": strokes} if scored else {}),
+            **({"wins": wins} if details or not scored else {}),
+            "deals": deals,
+            **(_score_cells(row) if details and scored else {}),
+        }
+
+    return naming.table(rows, cells)
+
+
+def win_rate_text(row: Row) -> Cells:
     rate = estimate_in(row, "win_rate")
     return {
         "win rate": value_text(rate, percent=True),
@@ -38,20 +72,13 @@ def win_rate_text(row: Mapping[str, Any]) -> dict[str, str]:
     }
 
 
-def summary_text(summary: pd.DataFrame) -> pd.DataFrame:
-    """A summary as people read it. The hole-in-one tier is left out: it is the win rate."""
-    return pd.DataFrame([_text_row(row) for row in summary.to_dict("records")])
-
-
-def _text_row(row: Mapping[str, Any]) -> dict[str, str]:
-    deals, played = count_text(row["deals"]), pd.notna(row["median_strokes"])
-    if row["missing_deals"]:
-        deals += f" of {count_text(row['deals'] + row['missing_deals'])}"
-    return {
-        **series_text(row),
-        "deals": deals,
-        **win_rate_text(row),
-        "mean strokes": plus_minus_text(estimate_in(row, "mean_strokes")),
-        "median": f"{row['median_strokes']:g}" if played else "",
-        **{tier: f"{row[TIER_COLUMNS[tier]]:.1%}" if played else "" for tier in list(TIERS)[1:]},
+def _score_cells(row: Row) -> Cells:
+    if isnan(row["median_strokes"]):
+        return dict.fromkeys(["median", *TIERS], "")
+    shares = {
+        tier: rate_interval(round(row[column] * row["deals"]), row["deals"], row["confidence"])
+        for tier, column in TIER_COLUMNS.items()
+    }
+    return {"median": f"{row['median_strokes']:g}"} | {
+        tier: rough_text(share) for tier, share in shares.items()
     }

@@ -1,6 +1,6 @@
 """Numbers as people read them: to the digits that their intervals support."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from math import ceil, floor, isfinite, isnan, log10
 from typing import TYPE_CHECKING, Any
@@ -60,7 +60,7 @@ def plus_minus_text(estimate: Estimate, *, signed: bool = False) -> str:
 
 
 def brief_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
-    """For reading: the value, to two places or three figures at most, and a margin that is rounded up.
+    """For reading: the value to two places, or more if it is small, and a margin, rounded up.
 
     >>> brief_text(Estimate(13.4213, 13.4201, 13.4225)), brief_text(Estimate(0.5, 0.47, 0.53))
     ('13.42 ±0.01', '0.50 ±0.03')
@@ -73,7 +73,7 @@ def brief_text(estimate: Estimate, *, percent: bool = False, signed: bool = Fals
         return "<0.001%" if estimate.high < 1e-5 else ">99.999%"
     scale = 100 if percent else 1
     value, reach = scale * estimate.value, scale * _reach(estimate)
-    places = _decimals(max(reach, min(abs(value) / 100, 0.02)))
+    places = _decimals(max(reach, min(abs(value) / 10, 0.02)))
     margin = ceil(round(reach * 10**places, 6)) / 10**places
     return f"{value:{'+' * signed}z.{places}f}{'%' * percent} ±{margin:.{places}f}"
 
@@ -84,9 +84,14 @@ def rough_text(rate: Estimate) -> str:
     >>> rough_text(Estimate(0.180041, 0.17997, 0.18012))
     '18.0%'
     """
+    if not 0 < rate.value < 1:
+        return f"{rate.value:.0%}"
     nearest_end = 100 * min(rate.value, 1 - rate.value)
-    places = _decimals(max(100 * rate.half_width, min(nearest_end / 5, 0.2)))
-    return f"{100 * rate.value:.{places}f}%"
+    if nearest_end < 0.001:
+        return "<0.001%" if rate.value < 0.5 else ">99.999%"
+    # However wide the interval, a rate that is not 0 or 1 does not print as one.
+    step = min(max(100 * rate.half_width, min(nearest_end / 5, 0.2)), 2 * nearest_end)
+    return f"{100 * rate.value:.{_decimals(step)}f}%"
 
 
 def listed(items: Iterable[str], most: int = 6) -> str:
@@ -124,9 +129,23 @@ def printable(text: object) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
 
 
-def html_table(text: "pd.DataFrame", title: str, notes: Iterable[str]) -> str:
+def shortened(name: str, most: int) -> str:
+    """A name that is too long loses its middle."""
+    half = most // 2
+    return name if len(name) <= most else f"{name[:half]}…{name[half + 1 - most :]}"
+
+
+def html_table(
+    text: "pd.DataFrame | Sequence[Mapping[str, str]]", title: str, notes: Iterable[str]
+) -> str:
     """A table for a notebook, in which no name is taken for markup or mathematics."""
-    table = text.to_html(index=False, border=0)
+
+    def line(tag: str, cells: Iterable[object]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
+
+    rows = text if isinstance(text, Sequence) else text.to_dict("records")
+    body = "".join(line("td", row.values()) for row in rows)
+    table = body and f"<table><thead>{line('th', rows[0])}</thead><tbody>{body}</tbody></table>"
     below = "".join(f"<p><small>{escape(note)}</small></p>" for note in notes)
     above = f"<p><b>{escape(title)}</b></p>" if title else ""
     return f'<div class="tex2jax_ignore mathjax_ignore">{above}{table}{below}</div>'

@@ -10,6 +10,8 @@ from golfsim.analysis.summary import series_columns
 from golfsim.api import run
 from golfsim.deals.ranges import difference
 from golfsim.errors import InputError
+from golfsim.game.definitions import GameSpec, load_game
+from golfsim.game.rules import Variant
 from golfsim.game.scoring import Outcome
 from golfsim.players.player import Player
 from golfsim.statistics.scores import scoring_name
@@ -18,7 +20,7 @@ from golfsim.statistics.totals import checked_holes
 
 def scorecard(
     player: str | Player | Iterable[str | Player] = "tallest",
-    rules: str | Iterable[str] = "strict",
+    rules: str | Iterable[str] | None = None,
     draw: str | Iterable[str] = "any",
     *,
     holes: int = 9,
@@ -26,19 +28,28 @@ def scorecard(
     start: int = 1,
     deck: str = "golfsim",
     seed: int = 0,
+    game: GameSpec = None,
 ) -> pd.DataFrame:
     """Play one round from deal `start`. Each hole has its score, tier and the running total.
+
+    The rules are by default the game's own, which for Golf are strict.
 
     >>> scorecard("tallest", "wrap", holes=3, start=7)[["hole", "deal"]].values.tolist()
     [[1, 7], [2, 8], [3, 9]]
     """
     scoring = scoring_name(scoring)
-    results = play_round(player, rules, draw, holes=holes, start=start, deck=deck, seed=seed)
+    results = play_round(
+        player, rules, draw, holes=holes, start=start, deck=deck, seed=seed, game=game
+    )
     return scorecard_of(results, holes=holes, scoring=scoring)
 
 
-def play_round(player: Any, rules: Any, draw: Any, *, holes: int, **deals: Any) -> Results:
-    return run(players=player, rules=rules, draw=draw, deals=checked_holes(holes), **deals)
+def play_round(
+    player: Any, rules: Any, draw: Any, *, holes: int, game: GameSpec, **deals: Any
+) -> Results:
+    rules = rules or Variant.of(load_game(game)).rules
+    count = checked_holes(holes)
+    return run(players=player, rules=rules, draw=draw, deals=count, game=game, **deals)
 
 
 def scorecard_of(
@@ -71,6 +82,7 @@ def scorecard_of(
                     "score": score,
                     "total": total,
                     "tier": outcome.tier,
+                    "game": series.game.name,
                 }
             )
     return pd.DataFrame(rows)

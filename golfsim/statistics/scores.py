@@ -7,25 +7,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.errors import standard_name
-from golfsim.game.rules import COLUMN_CARDS, STOCK_SIZE
+from golfsim.game.games import Game
 from golfsim.game.scoring import SCORINGS
-
-STROKES = np.arange(COLUMN_CARDS + 1)
-TRADITIONAL = np.arange(-STOCK_SIZE, COLUMN_CARDS + 1)
 
 
 def scoring_name(name: str) -> str:
     return standard_name("scoring", name, SCORINGS)
 
 
-def possible_scores(scoring: str) -> NDArray[np.int64]:
+def possible_scores(scoring: str, game: Game) -> NDArray[np.int64]:
     """Every score of one game, in ascending order."""
-    return STROKES if scoring_name(scoring) == "strokes" else TRADITIONAL
+    lowest = 0 if scoring_name(scoring) == "strokes" else -game.stock
+    return np.arange(lowest, game.layout.cards + 1)
 
 
-def rescored(counts: NDArray[np.int64], scoring: str) -> NDArray[np.int64]:
+def rescored(counts: NDArray[np.int64], scoring: str, game: Game) -> NDArray[np.int64]:
     """Counts indexed by traditional score on every axis, as counts of `possible_scores`."""
     if scoring_name(scoring) == "strokes":
+        losses = range(game.stock + 1, len(counts))
         for axis in range(counts.ndim):
-            counts = np.add.reduceat(counts, [0, *(STROKES[1:] + STOCK_SIZE)], axis=axis)
+            counts = np.add.reduceat(counts, [0, *losses], axis=axis)
     return counts

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from golfsim.statistics.gaffke import shortfall
 from golfsim.statistics.intervals import critical_value
 
+UNRESOLVED = "not resolved"
 POWER = 0.8
 FEWEST_NEEDED = 100  # Below this, intervals are wider than the variance alone would make them.
 

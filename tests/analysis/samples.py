@@ -3,7 +3,8 @@
 import numpy as np
 
 from golfsim.analysis.results import Results
-from golfsim.deals.block import Outcomes
+from golfsim.deals.block import Outcomes, Wins
+from golfsim.game.games import GOLF
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Kind
 from golfsim.store.run import Run
@@ -13,9 +14,14 @@ from golfsim.store.series import Series
 class Sample(Run):
     """A run that holds the traditional scores of each series, from deal `start`."""
 
-    def __init__(self, scores, *, start=1, seed=0, folder=None, rows=True, asked=0, chunk=1000):
-        self.scores = {named(key): np.asarray(values, np.int8) for key, values in scores.items()}
+    def __init__(
+        self, scores, *, start=1, seed=0, folder=None, rows=True, asked=0, chunk=1000, game=GOLF
+    ):
+        self.scores = {
+            named(key, game): np.asarray(values, np.int8) for key, values in scores.items()
+        }
         self.deck, self.seed, self.folder = "golfsim", seed, folder
+        self.game = game
         self.start, self.rows, self.asked, self.chunk = start, rows, asked, chunk
 
     @property
@@ -32,14 +38,18 @@ class Sample(Run):
         return self.completed(series) if self.rows else []
 
     def tally(self, series):
-        return np.bincount(self.scores[series] + 16, minlength=52)
+        scores, game = self.scores[series].astype(int), self.game
+        if series.kind is Kind.WINS:
+            return np.bincount(scores > 0, minlength=2)
+        return np.bincount(scores + game.stock, minlength=game.stock + game.layout.cards + 1)
 
     def games(self, series, deals):
-        assert self.rows
+        assert self.rows or not deals
         for whole in deals:
             for first in whole[:: self.chunk]:
                 part = range(first, min(first + self.chunk, whole.stop))
-                yield part, outcomes(self.scores[series][first - self.start :][: len(part)])
+                scores = self.scores[series][first - self.start :][: len(part)]
+                yield part, outcomes(scores) if series.kind.has_scores else Wins(scores <= 0)
 
     def odds(self, series):
         deals, luck = np.array(self.completed(series)[0]), self.scores[series] / 200
@@ -51,13 +61,24 @@ class Sample(Run):
         }
 
 
-def named(key):
+def named(key, game=GOLF):
     """A series from a player's name, or from its name and rules."""
     if isinstance(key, Series):
         return key
     player, rules, draw = (*key, "any")[:3] if isinstance(key, tuple) else (key, "strict", "any")
-    kind = Kind.ODDS if player == "fair-optimum" else Kind.GAMES
-    return Series(Variant(rules, draw), player, f"{player}@1", player == "perfect", kind)
+    kind = {"fair-optimum": Kind.ODDS, "winnable": Kind.WINS}.get(player, Kind.GAMES)
+    clairvoyant = player in ("perfect", "winnable")
+    return Series(Variant(rules, draw, game), player, f"{player}@1", clairvoyant, kind)
+
+
+def member(rules="wrap", label="dig", defaults=(), **parameters):
+    """A series of a sweep, named as a run names it: without the parameters at their defaults."""
+
+    def call(values):
+        return f"({', '.join(f'{name}={value!r}' for name, value in values)})" * bool(values)
+
+    name = label + call([each for each in parameters.items() if each not in defaults])
+    return Series(Variant(rules), name, "7ff6f23ae3cd" + call(parameters.items()))
 
 
 def outcomes(scores):

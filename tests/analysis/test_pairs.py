@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from golfsim.analysis.paired.counts import joint_table, paired_with_one, shared_games
+from golfsim.analysis.paired.counts import paired_with_one, shared_games
 from golfsim.analysis.results import Results
 from golfsim.deals.ranges import intersection
 from golfsim.errors import InputError
 from golfsim.game.rules import Variant
 from golfsim.store.series import Series
-from tests.analysis.samples import Sample, named, outcomes, results_of, scores_around
+from tests.analysis.samples import Sample, named, results_of, scores_around
 
 scores = st.lists(st.integers(-16, 35), min_size=8, max_size=60)
 chunks = st.integers(1, 20)
@@ -50,7 +50,9 @@ def test_many_rivals_at_once_equal_one_at_a_time():
 def test_long_chunks_are_counted_whole():
     a, b = np.random.default_rng(0).integers(-16, 36, (2, 150_001), np.int8)
     expected = np.histogram2d(a, b, np.arange(-16, 37))[0]
-    assert np.array_equal(joint_table(outcomes(a), outcomes(b)), expected)
+    assert np.array_equal(
+        results_of({"a": a, "b": b}, chunk=10**6).paired("a", "b").table, expected
+    )
 
 
 @pytest.mark.parametrize(
@@ -130,7 +132,7 @@ def test_a_damaged_foreign_or_newer_file_is_named(tmp_path):
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(InputError, match=r"pairs\.parquet.*delete it"):
         saved_in(tmp_path)
-    pq.write_table(table.replace_schema_metadata({"golfsim.pairs_format": "2"}), path)
+    pq.write_table(table.replace_schema_metadata({"golfsim.pairs_format": "3"}), path)
     with pytest.raises(InputError, match="newer format"):
         saved_in(tmp_path)
 

@@ -9,10 +9,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import golfsim
 from golfsim.analysis.comparison import compare
 from golfsim.analysis.results import load
 from golfsim.api import run
 from golfsim.cli.tables import print_summary
+from golfsim.players.loading import load_player
 from tests.analysis.samples import results_of, scores_around
 
 PLUG_IN = "import golfsim\n\n@golfsim.heuristic\ndef mine(play):\n    return play.height\n"
@@ -49,6 +51,48 @@ def test_tables_fit_80_columns(cli, folder, command, monkeypatch):
     name, *options = command.split()
     lines = cli(name, folder, *options).stdout.splitlines()
     assert "wrap rules, draw any, fair play" in lines and max(map(len, lines)) <= 80
+    assert re.match(r"tallest .*\d", lines[0])
+    assert sum(line.startswith("  player") for line in lines) == 1
+
+
+def test_details_hold_the_rest(cli, folder):
+    assert "hole-in-one" in cli("report", folder, "--details").stdout
+    assert "strokes verdict" in cli("compare", folder, "--details").stdout
+    assert "middle 90%" in cli("rounds", folder, "--details").stdout
+
+
+def test_a_long_name_takes_a_line_of_its_own(capsys):
+    print_summary(results_of({"a rather long name " * 5: [0, 9], "b": [3, 9]}))
+    lines = capsys.readouterr().out.splitlines()
+    assert max(map(len, lines)) <= 80 and sum("win rate" in line for line in lines) == 1
+    assert any(re.match(r" +50% +1 to 99", line) for line in lines)
+
+
+def test_a_label_with_a_comma_can_be_chosen(cli):
+    labels = ["tall, then left", "tall", "then left"]
+    run(
+        deals=100,
+        players=[load_player("first").named(each) for each in labels],
+        rules="wrap",
+        out="labels",
+    )
+    for typed, chosen in (
+        (["tall, then left"], labels[:1]),
+        (["tall", "then left"], labels[1:]),
+        (["then left,tall,then left"], ["then left", "tall, then left"]),
+    ):
+        options = [each for name in typed for each in ("--player", name)]
+        rows = json.loads(cli("report", "labels", *options, "--format", "json").stdout)
+        assert [row["player"] for row in rows] == chosen
+    assert "minus tall, then left" in cli("compare", "labels", "--baseline", labels[0]).stdout
+
+
+@pytest.mark.parametrize("name", ["compare", "round_summary", "claims", "plot_win_rates"])
+def test_python_takes_a_folders_name(folder, name):
+    function = getattr(golfsim, name)
+    assert repr(function(str(folder))) == repr(function([folder])) == repr(function(load(folder)))
+    with pytest.raises(golfsim.InputError, match="not a DataFrame"):
+        function(load(folder).summary())
 
 
 def test_names_stay_text(capsys):
@@ -97,7 +141,7 @@ def test_the_fair_optimum_stands_beside_perfect(cli):
     results = load("ceilings")
     assert compare(results).table["role"].tolist()[2:] == ["ceiling", "paired"]
     assert results.odds["deal"].tolist() == [1, 2]
-    assert re.search(r"fair-optimum +2 +\d", cli("report", "ceilings").stdout)
+    assert re.search(r"fair-optimum +\d.* 2\n", cli("report", "ceilings").stdout)
     cli("plot", "ceilings", "--kind", "win-rates")
     assert "no scores" in cli("rounds", "ceilings", "--player", "fair-optimum", exit_code=2).stderr
 
@@ -159,6 +203,6 @@ def test_a_report_imports_nothing_slow(folder):
     script = (
         "import sys; from golfsim.cli.main import golfsim;"
         "golfsim(['report', sys.argv[1]], standalone_mode=False);"
-        "sys.exit(bool({'matplotlib', 'scipy.stats'} & set(sys.modules)))"
+        "sys.exit(bool({'matplotlib', 'numba', 'pandas', 'scipy'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script, folder], check=False).returncode == 0

@@ -1,14 +1,17 @@
 import io
 import json
+import re
 from math import inf, nan
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import golfsim
-from golfsim import Estimate, InputError
+from golfsim import Estimate, InputError, Results
 from golfsim.research.claims import verdicts
 from golfsim.research.claims.stated import claimed_bands, stated_claims
+from tests.analysis.samples import Sample, results_of
 
 
 def interval(low, high):
@@ -51,7 +54,7 @@ def results():
     )
 
 
-def test_the_claimed_rates_hold_only_for_tallest_read_as_no_wrap(results):
+def test_the_claimed_rates_hold_for_tallest_read_as_no_wrap(results):
     finding = golfsim.claims(results, only="win-rates")["win-rates"]
     assert finding.conclusion == "Holds under no-wrap/any: tallest."
     assert list(dict.fromkeys(finding.table.rules)) == ["dead-ends", "no-wrap", "strict"]
@@ -59,6 +62,44 @@ def test_the_claimed_rates_hold_only_for_tallest_read_as_no_wrap(results):
     row = finding.table.query("rules == 'strict' and player == 'tallest'").iloc[0]
     assert (row.value, row.low, row.high) == results.win_rate("tallest", "strict")
     assert (row.deals, row.verdict) == (400_000, "fails")
+
+
+def test_a_player_that_follows_a_tip_is_judged_on_the_claimed_rates_too():
+    rates = {"no-wrap": 330, "wrap": 1675}
+    scores = {
+        ("king-ace+tallest", end): ([0] * n + [9] * (10_000 - n)) * 10 for end, n in rates.items()
+    }
+    finding = golfsim.claims(results_of(scores), only="win-rates")["win-rates"]
+    assert finding.answer == (
+        "Holds: king-ace+tallest wins 3.30% ±0.12 under no-wrap and 16.8% ±0.3 under wrap "
+        "(100,000 deals)."
+    )
+
+
+def test_winnable_stands_for_perfect_play():
+    results = results_of({"winnable": ([0] * 26 + [9] * 74) * 2000, "perfect": [0, 9] * 500})
+    row = golfsim.claims(results)["perfect-play"].table.iloc[0]
+    assert (row.player, row.value, row.verdict) == ("winnable", 0.26, "holds")
+
+
+def test_claims_are_about_standard_golf_alone(caplog):
+    other = Sample({"tallest": [0] * 200}, game=golfsim.load_game("6x6"))
+    with pytest.raises(InputError, match="standard Golf, and say nothing of 6x6"):
+        golfsim.claims(Results(other))
+    finding = golfsim.claims(Results(other, Sample({"tallest": [9] * 200})))["win-rates"]
+    assert finding.table.value.tolist() == [0] and "left out: 6x6" in caplog.text
+
+
+def test_the_first_screen_has_every_claim_with_a_figure(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    folders = [Path(__file__).parents[2] / "results" / name for name in ("heuristics", "skill")]
+    brief = cli("claims", *folders, "--brief").stdout
+    assert len(brief.splitlines()) <= 40 and max(map(len, brief.splitlines())) <= 80
+    claims = brief.split('Claim: "')[1:]
+    assert len(claims) == len(stated_claims())
+    assert all(re.search(r"\n  (Holds|Fails).*\d.*\sdeals\)", each, re.S) for each in claims)
+    assert "2.60% ±0.01 under no-wrap" in claims[0]
+    assert cli("claims", *folders, "--only", "par").stdout.count("Claim:") == 2
 
 
 def test_tips_are_measured_in_the_direction_of_following_them(results):

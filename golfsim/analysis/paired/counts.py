@@ -1,6 +1,6 @@
 """The joint table of two series' outcomes on the same deals: all that a paired analysis needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import repeat
@@ -8,10 +8,9 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.deals.block import Outcomes
+from golfsim.analysis.summary import winning_cells
 from golfsim.deals.ranges import intersection, total
 from golfsim.errors import InputError
-from golfsim.game.rules import STOCK_SIZE
 from golfsim.game.scoring import Kind
 from golfsim.statistics.intervals import (
     Estimate,
@@ -20,17 +19,15 @@ from golfsim.statistics.intervals import (
     paired_ratio,
     rate_interval,
 )
-from golfsim.statistics.scores import TRADITIONAL, rescored
+from golfsim.statistics.scores import rescored
 from golfsim.store.run import Run
 from golfsim.store.series import Series
 
-SIDE = len(TRADITIONAL)
-TABLE_SHAPE = (SIDE, SIDE)
-_WINS, _LOSSES = slice(STOCK_SIZE + 1), slice(STOCK_SIZE + 1, None)
 _STRIDE = 1 << 16  # Games counted at once: few enough to stay in the processor's cache.
 _THREADS = 2
 
 Source = tuple[Run, Series]
+Cells = NDArray[np.int16]  # For each game, the index of its count.
 
 
 class UnpairedError(InputError):
@@ -41,7 +38,8 @@ class UnpairedError(InputError):
 class PairedCounts:
     """How series `a` and `b` did on the same deals. Differences are a minus b.
 
-    `table[i, j]` counts the deals on which their traditional scores were i - 16 and j - 16.
+    `table[i, j]` counts the deals on which their traditional scores were i and j less the game's
+    stock, which in Golf is 16. A series with no scores has just two places: won and lost.
     """
 
     a: Series
@@ -56,17 +54,17 @@ class PairedCounts:
     @property
     def both(self) -> int:
         """The deals that both won."""
-        return int(self.table[_WINS, _WINS].sum())
+        return int(self.table[: winning_cells(self.a), : winning_cells(self.b)].sum())
 
     @property
     def only_a(self) -> int:
         """The deals that a won and b lost."""
-        return int(self.table[_WINS, _LOSSES].sum())
+        return int(self.table[: winning_cells(self.a), winning_cells(self.b) :].sum())
 
     @property
     def only_b(self) -> int:
         """The deals that b won and a lost."""
-        return int(self.table[_LOSSES, _WINS].sum())
+        return self.swapped().only_a
 
     def swapped(self) -> "PairedCounts":
         return PairedCounts(self.b, self.a, self.ranges, self.table.T)
@@ -89,7 +87,10 @@ class PairedCounts:
 
     def differences(self, scoring: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Each possible value of a's score minus b's, and the number of deals that had it."""
-        table = rescored(self.table, scoring)
+        for series in (self.a, self.b):
+            if not series.kind.has_scores:
+                raise why_unscored(series)
+        table = rescored(self.table, scoring, self.a.game)
         values = np.arange(1 - len(table), len(table))
         return values, np.array([table.trace(offset=-value) for value in values.tolist()])
 
@@ -98,23 +99,20 @@ def paired_with_one(
     rivals: Sequence[Source], baseline: Source, deals: list[range]
 ) -> list[PairedCounts]:
     """Several series against one, whose rows are read only once. All must have these deals."""
-    streams = [stored.games(series, deals) for stored, series in (*rivals, baseline)]
-    unread: dict[int, Outcomes] = {}
-    tables = np.zeros((len(rivals), *TABLE_SHAPE), np.int64)
+    streams = [_cells(source, deals) for source in (*rivals, baseline)]
+    shapes = [table_shape(series, baseline[1]) for _, series in rivals]
+    tables = [np.zeros(shape, np.int64) for shape in shapes]
+    unread: dict[int, Cells] = {}
     left = total(deals)
     with ThreadPoolExecutor(_THREADS) as pool:
         while left:
             # Chunks need not line up, so each turn goes only as far as the first of them to end.
             spent = [index for index in range(len(streams)) if index not in unread]
-            unread.update(zip(spent, pool.map(lambda i: next(streams[i])[1], spent), strict=True))
-            count = min(len(each.strokes) for each in unread.values())
-            *own, base = (_part(unread[index], slice(count)) for index in range(len(streams)))
-            tables += list(pool.map(joint_table, own, repeat(base)))
-            unread = {
-                index: _part(each, slice(count, None))
-                for index, each in unread.items()
-                if len(each.strokes) > count
-            }
+            unread.update(zip(spent, pool.map(lambda i: next(streams[i]), spent), strict=True))
+            count = min(map(len, unread.values()))
+            *own, base = (unread[index][:count] for index in range(len(streams)))
+            list(pool.map(count_jointly, own, repeat(base), tables))
+            unread = {index: each[count:] for index, each in unread.items() if len(each) > count}
             left -= count
     return [
         PairedCounts(series, baseline[1], deals, table)
@@ -122,22 +120,24 @@ def paired_with_one(
     ]
 
 
-def joint_table(a: Outcomes, b: Outcomes) -> NDArray[np.int64]:
-    """The `table` of `PairedCounts` for two arrays of outcomes on the same deals."""
-    table = np.zeros(SIDE * SIDE, np.int64)
-    for start in range(0, len(a.strokes), _STRIDE):
+def table_shape(*pair: Series) -> tuple[int, ...]:
+    return tuple(
+        winning_cells(each) + (each.game.layout.cards if each.kind.has_scores else 1)
+        for each in pair
+    )
+
+
+def count_jointly(a: Cells, b: Cells, table: NDArray[np.int64]) -> None:
+    """Add the games of two series on the same deals to the `table` of `PairedCounts`."""
+    for start in range(0, len(a), _STRIDE):
         part = slice(start, start + _STRIDE)
-        cells = (a.strokes[part] - a.stock_left[part]).astype(np.int16)
-        cells *= SIDE
-        cells += b.strokes[part] - b.stock_left[part]
-        cells += STOCK_SIZE * (SIDE + 1)
-        table += np.bincount(cells, minlength=len(table))
-    return table.reshape(TABLE_SHAPE)
+        cells = a[part] * table.shape[1] + b[part]  # Two decks give 109 × 109 at most.
+        table += np.bincount(cells, minlength=table.size).reshape(table.shape)
 
 
 def same_cards(first: Run, second: Run) -> bool:
     """Whether a deal number means the same deal in two runs."""
-    return (first.deck, first.seed) == (second.deck, second.seed)
+    return (first.game, first.deck, first.seed) == (second.game, second.deck, second.seed)
 
 
 def shared_games(stored_a: Run, series_a: Series, stored_b: Run, series_b: Series) -> list[range]:
@@ -154,6 +154,11 @@ def why_unpaired(stored_a: Run, series_a: Series, stored_b: Run, series_b: Serie
         return UnpairedError(
             f"{both} cannot be paired: the fair optimum has a probability for each deal, not a "
             "game. Choose another player; reports and comparisons show it as a ceiling."
+        )
+    if series_a.game != series_b.game:
+        return UnpairedError(
+            f"{both} cannot be paired: they are different games, and share no deals. "
+            "`golfsim report` sets them side by side."
         )
     if not same_cards(stored_a, stored_b):
         return UnpairedError(
@@ -173,9 +178,31 @@ def why_unpaired(stored_a: Run, series_a: Series, stored_b: Run, series_b: Serie
         )
     return UnpairedError(
         f"Pairing {both} needs the per-game rows of their shared deals, and these results kept "
-        "no games for them. Run them again without --no-games."
+        "no games for them. Run them again without --no-rows (--no-games)."
     )
 
 
-def _part(outcomes: Outcomes, part: slice) -> Outcomes:
-    return Outcomes(outcomes.strokes[part], outcomes.stock_left[part])
+def why_unscored(series: Series) -> InputError:
+    """The error for a series that has no scores to give."""
+    if series.kind is Kind.ODDS:
+        return InputError(
+            f"{series} has a chance of winning for each deal, but no scores. Choose another player."
+        )
+    if series.kind is Kind.WINS:
+        return InputError(
+            f"{series} says only whether each deal can be won, and has no scores. "
+            "For those, run `perfect`, or choose another player."
+        )
+    return InputError(
+        f"The run is unfinished, and {series} has no games yet. "
+        "Run the same command again to finish it."
+    )
+
+
+def _cells(source: Source, deals: list[range]) -> Iterator[Cells]:
+    stored, series = source
+    for _, games in stored.games(series, deals):
+        if series.kind.has_scores:
+            yield np.subtract(games.strokes, games.stock_left, dtype=np.int16) + series.game.stock
+        else:
+            yield (~games.won).astype(np.int16)

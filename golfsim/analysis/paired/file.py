@@ -9,17 +9,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from golfsim.analysis.paired.counts import TABLE_SHAPE, PairedCounts
+from golfsim.analysis.paired.counts import PairedCounts, table_shape
 from golfsim.errors import InputError
 from golfsim.files import save
+from golfsim.game.games import GOLF
 from golfsim.game.scoring import Kind
 from golfsim.store.run import Run
 from golfsim.store.series import Series
 from golfsim.version import __version__
 
 PAIRS_FILE = "pairs.parquet"
-PAIRS_FORMAT = 1
-_SERIES_FIELDS = ("rules", "draw", "player", "identity", "clairvoyant")
+PAIRS_FORMAT = 2
+"""Format 1 has only standard Golf with scores, and is written whenever it will do."""
+_SERIES_FIELDS = ("rules", "draw", "player", "identity", "clairvoyant", "table")
 
 
 def read_pairs(run: Run) -> list[PairedCounts]:
@@ -47,8 +49,16 @@ def write_pairs(run: Run, pairs: Iterable[PairedCounts]) -> Path:
     for pair in sorted([*pairs, *read_pairs(run)], key=lambda pair: pair.deals):
         kept[frozenset((pair.a, pair.b))] = pair
     ordered = sorted(kept.values(), key=lambda pair: (repr(pair.a), repr(pair.b)))
-    metadata = {"golfsim.pairs_format": str(PAIRS_FORMAT), "golfsim.version": __version__}
+    plain = run.game == GOLF and all(
+        s.kind.has_scores for pair in ordered for s in (pair.a, pair.b)
+    )
+    metadata = {
+        "golfsim.pairs_format": str(1 if plain else PAIRS_FORMAT),
+        "golfsim.version": __version__,
+    }
     table = pa.Table.from_pylist([_row(pair, run) for pair in ordered], metadata=metadata)
+    if plain:
+        table = table.drop_columns(["table_a", "table_b"])
     data = BytesIO()
     pq.write_table(table, data, compression="zstd", write_page_checksum=True)
     save(run.folder / PAIRS_FILE, data.getvalue())
@@ -68,14 +78,13 @@ def _row(pair: PairedCounts, run: Run) -> dict[str, Any]:
 
 
 def _pair(row: dict[str, Any], run: Run) -> PairedCounts:
+    row = {"table_a": Kind.GAMES, "table_b": Kind.GAMES} | row
     a, b = (
-        Series.from_record(
-            {name: row[f"{name}_{side}"] for name in _SERIES_FIELDS} | {"table": Kind.GAMES}
-        )
+        Series.from_record({name: row[f"{name}_{side}"] for name in _SERIES_FIELDS}, run.game)
         for side in "ab"
     )
     ends = zip(row["first_deals"], row["last_deals"], strict=True)
-    table = np.array(row["counts"], np.int64).reshape(TABLE_SHAPE)
+    table = np.array(row["counts"], np.int64).reshape(table_shape(a, b))
     pair = PairedCounts(a, b, [range(first, last + 1) for first, last in ends], table)
     if (row["deck"], row["seed"]) != (run.deck, run.seed):
         raise ValueError("they are of another deck or seed")

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby
-from typing import Any
 
 import pandas as pd
 
-from golfsim.reports.wording import chance_text, estimate_text, html_table, plus_minus_text
+from golfsim.reports.display import Display, wrapped
+from golfsim.reports.naming import WIDTH, Cells
+from golfsim.reports.wording import brief_text, confidence_text, listed, shortened
 from golfsim.research.claims import verdicts
 from golfsim.research.claims.measurements import Measurement
 from golfsim.statistics.intervals import Estimate
@@ -16,26 +17,25 @@ from golfsim.store.series import Series
 from golfsim.text import count_text
 
 SHIPPED_MARK = "*"
-
-
-def _percent_text(rate: Estimate) -> str:
-    """Short enough for two to share a line."""
-    return plus_minus_text(Estimate(*(100 * each for each in rate))).replace(" ", "% ")
-
-
-_FORMS: dict[str, Callable[[Estimate], str]] = {
-    "win rate": _percent_text,
-    "with wrap": _percent_text,
-    "wins gained": partial(estimate_text, percent=True, signed=True),
-    "strokes saved": partial(estimate_text, signed=True),
-    "win ratio": plus_minus_text,
-    "chance": chance_text,
-    "median strokes": lambda median: f"{median.value:g} ({median.low:g} to {median.high:g})",
-}
+SHIPPED_NOTE = f"{SHIPPED_MARK} From the summaries shipped with golfsim, not run now."
 COLUMNS = [
     "claim", "rules", "draw", "player", "subject", "clairvoyant", "measure",
     "value", "low", "high", "confidence", "deals", "shipped", "verdict",
 ]  # fmt: skip
+
+_percent = partial(brief_text, percent=True)
+_FORMS: dict[str, Callable[[Estimate], str]] = {
+    "win rate": _percent,
+    "with wrap": _percent,
+    "wins gained": partial(_percent, signed=True),
+    "strokes saved": partial(brief_text, signed=True),
+    "win ratio": brief_text,
+    "chance": _percent,
+    "median strokes": lambda median: " to ".join(dict.fromkeys(f"{x:g}" for x in median[1:])),
+}
+_TYPICAL_PLAYER = "tallest"  # The commonest tip stands for how people play.
+_RULES_BY_FAME = ("strict", "wrap", "no-wrap", "dead-ends")
+_ANSWER_LINES, _MOST_EXAMPLES, _LONGEST_SUBJECT = 2, 3, 34
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Finding:
     confidence: float
     measurements: list[Measurement]
     shipped: Collection[Series]
+    figure: str = "{subject}: {values}"  # How a sentence gives some of the measurements.
 
     @property
     def table(self) -> pd.DataFrame:
@@ -65,22 +66,59 @@ class Finding:
     @property
     def text(self) -> pd.DataFrame:
         """The table in words, with one line for each case."""
-        cases = groupby(self.measurements, key=lambda each: (each.case, each.subject))
-        lines = pd.DataFrame([self._line(list(group)) for _, group in cases]).fillna("")
+        lines = pd.DataFrame([self._line(case) for case in self._cases]).fillna("")
         return lines[sorted(lines.columns, key=lambda name: name == "verdict")]
+
+    @property
+    def quoted(self) -> str:
+        return f'Claim: "{self.statement}"'
+
+    @property
+    def verdict(self) -> str:
+        """In how many cases the claim holds, in a few words."""
+        found = [case[0].verdict for case in self._cases]
+        true = sum(each in (verdicts.HOLDS, verdicts.HELPS) for each in found)
+        if set(found) <= {verdicts.UNRESOLVED}:
+            return "Not resolved"
+        if true == len(found):
+            return "Holds"
+        if true:
+            return f"Holds in {true} of {len(found)} cases"
+        false = len(found) - found.count(verdicts.UNRESOLVED)
+        return "Fails" if false == len(found) else f"Fails in {false} of {len(found)} cases"
+
+    @property
+    def answer(self) -> str:
+        """The verdict, with a few of the figures behind it."""
+        return self._answer(self.examples) if self.measurements else self.conclusion
+
+    @cached_property
+    def examples(self) -> list[Measurement]:
+        """As many of one subject's measurements as fit two lines, with each verdict if it can."""
+        if not self.measurements:
+            return []
+        first = min(self._cases, key=_telling)
+        alike = sorted((case for case in self._cases if _kin(case) == _kin(first)), key=_telling)
+        alike.sort(key=lambda case: case is not first and case[0].verdict == first[0].verdict)
+        # A figure that two cases share, such as the rate with wrap, is given once.
+        shown = list({(_rules(each), each.subject): each for c in alike for each in c}.values())
+        for count in range(_MOST_EXAMPLES, len(first), -1):
+            if len(wrapped(self._answer(shown[:count]), WIDTH, "  ")) <= _ANSWER_LINES:
+                return shown[:count]
+        return first
 
     @property
     def conclusion(self) -> str:
         """For which rules and players the claim holds."""
         if not self.measurements:
             return "Not resolved: these results hold nothing that bears on it."
-        found = {(each.case, each.subject): each.verdict for each in self.measurements}
-        open_cases = sum(verdict == verdicts.UNRESOLVED for verdict in found.values())
+        found = [case[0].verdict for case in self._cases]
+        open_cases = found.count(verdicts.UNRESOLVED)
         if open_cases == len(found):
             return "Not resolved: the samples are too small to decide."
-        if set(found.values()) == {verdicts.HOLDS}:
+        if set(found) == {verdicts.HOLDS}:
             return f"Holds in every case tested ({len(found)})."
-        is_effect = not {verdicts.HOLDS, verdicts.FAILS} & set(found.values())
+        is_effect = not {verdicts.HOLDS, verdicts.FAILS} & set(found)
         named = (verdicts.HELPS, verdicts.HURTS) if is_effect else (verdicts.HOLDS,)
         unresolved = f" Not resolved in {open_cases} of {len(found)} cases." * bool(open_cases)
         return " ".join(map(self._naming, named)) + unresolved
@@ -88,10 +126,26 @@ class Finding:
     @property
     def notes(self) -> list[str]:
         """What to print beneath the table."""
-        notes = [self.conclusion, f"Rule: {self.rule} Intervals are {100 * self.confidence:g}%."]
-        if any(each.case in self.shipped for each in self.measurements):
-            notes.append(f"{SHIPPED_MARK} From the summaries shipped with golfsim, not run now.")
-        return notes
+        rule = f"Rule: {self.rule} Intervals are {confidence_text(self.confidence)}."
+        shipped = any(each.case in self.shipped for each in self.measurements)
+        return [self.conclusion, rule, *[SHIPPED_NOTE] * shipped]
+
+    def display(self) -> Display:
+        return Display(f"{self.quoted} {self.verdict}.", self.text.to_dict("records"), self.notes)
+
+    @cached_property
+    def _cases(self) -> list[list[Measurement]]:
+        cases = groupby(self.measurements, key=lambda each: (each.case, each.subject))
+        return [list(group) for _, group in cases]
+
+    def _answer(self, shown: list[Measurement]) -> str:
+        case, counts = shown[0].case, sorted({each.deals for each in shown})
+        subject = shortened(shown[0].subject, _LONGEST_SUBJECT)
+        subject += SHIPPED_MARK * any(each.case in self.shipped for each in shown)
+        values = listed(f"{_FORMS[m.measure](m.estimate)} under {_rules(m)}" for m in shown)
+        deals = " to ".join(dict.fromkeys(map(count_text, (counts[0], counts[-1]))))
+        facts = f"draw {case.draw}, " * case.variant.must_play + f"{deals} deals"
+        return f"{self.verdict}: {self.figure.format(subject=subject, values=values)} ({facts})."
 
     def _naming(self, verdict: str) -> str:
         subjects: dict[str, dict[str, None]] = {}
@@ -102,7 +156,7 @@ class Finding:
         places = "; ".join(f"under {key}: {', '.join(names)}" for key, names in subjects.items())
         return f"{verdict.capitalize()} {places or 'in no case tested'}."
 
-    def _line(self, group: list[Measurement]) -> dict[str, Any]:
+    def _line(self, group: list[Measurement]) -> Cells:
         case, counts = group[0].case, dict.fromkeys(count_text(each.deals) for each in group)
         return {
             "rules": case.rules,
@@ -115,7 +169,27 @@ class Finding:
         }
 
     def __repr__(self) -> str:
-        return f"{self.statement}\n{self.conclusion}"
+        return "\n".join(wrapped(self.quoted, WIDTH) + wrapped(self.answer, WIDTH, "  "))
 
     def _repr_html_(self) -> str:
-        return html_table(self.text, self.statement, self.notes)
+        return self.display().html()
+
+
+def _rules(measurement: Measurement) -> str:
+    return "wrap" if measurement.measure == "with wrap" else measurement.case.rules
+
+
+def _kin(case: list[Measurement]) -> tuple[str, str]:
+    return case[0].subject, case[0].case.draw
+
+
+def _telling(case: list[Measurement]) -> tuple[object, ...]:
+    """Sorts first the cases that say most: fair, in the claim's favour, and of everyday play."""
+    first = case[0]
+    return (
+        first.case.clairvoyant,
+        first.verdict not in (verdicts.HOLDS, verdicts.HELPS),
+        first.subject != _TYPICAL_PLAYER and not first.subject.endswith(f" on {_TYPICAL_PLAYER}"),
+        first.case.draw,
+        _RULES_BY_FAME.index(first.case.rules),
+    )

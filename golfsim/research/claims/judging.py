@@ -1,11 +1,13 @@
 """Test what is said about Golf against results."""
 
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from golfsim.analysis.results import Results
+from golfsim.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.api import run
 from golfsim.errors import InputError, unknown_name
+from golfsim.game.games import GOLF
 from golfsim.game.rules import DRAW_RULES, END_RULES
 from golfsim.players.loading import load_player
 from golfsim.research.claims import verdicts
@@ -24,10 +26,13 @@ MAX_QUICK_DEALS = 20_000_000
 _SLOW_SHARE = 20  # Players that search runs get this many times fewer deals.
 _LADDER = ("first", "random", "shortest", "tallest")
 _TIP_TESTS = ("tips_in_wins", "tips_in_strokes", "best_tip")
+_TIP_RULES = ("strict", "no-wrap", "wrap")
+
+log = logging.getLogger("golfsim")
 
 
 def claims(
-    results: Results | None = None,
+    results: "ResultsOrFolders | None" = None,
     *,
     only: str | Iterable[str] | None = None,
     deals: int | str | None = None,
@@ -54,8 +59,20 @@ def claims(
         shipped = [each for each in results.series if each not in played.series]
     elif deals is not None:
         raise InputError("Give either results to read or a number of deals to play, not both.")
-    evidence = Evidence(results, confidence)
+    evidence = Evidence(_standard_golf(as_results(results)), confidence)
     return {name: _finding(evidence, shipped, **stated[name]) for name in names}
+
+
+def _standard_golf(results: Results) -> Results:
+    others = ", ".join(game.name for game in results.played_games if game != GOLF)
+    if GOLF not in results.played_games:
+        raise InputError(
+            f"The claims are about standard Golf, and say nothing of {others}. "
+            "Use `golfsim report` for these results, or give a folder of standard Golf."
+        )
+    if others:
+        log.warning("The claims are about standard Golf, so these are left out: %s.", others)
+    return results.select(game=GOLF)
 
 
 def _quick_run(deals: int | str, with_tips: bool, progress: bool) -> Results:
@@ -72,16 +89,22 @@ def _quick_run(deals: int | str, with_tips: bool, progress: bool) -> Results:
     trials = dict.fromkeys(name for trial in tip_trials() for name in trial.players if with_tips)
     for player in (load_player(name) for name in trials if name not in _LADDER):
         share = 1 if player.speed >= load_player("tallest").speed else _SLOW_SHARE
-        players.append({"player": player, "rules": ["strict", "wrap"], "deals": -(-count // share)})
+        players.append({"player": player, "rules": _TIP_RULES, "deals": -(-count // share)})
     return run(players=players, progress=progress)
 
 
 def _finding(
-    evidence: Evidence, shipped: list[Series], name: str, statement: str, test: str, **terms: object
+    evidence: Evidence,
+    shipped: list[Series],
+    name: str,
+    statement: str,
+    test: str,
+    figure: str,
+    **terms: object,
 ) -> Finding:
     measurements = [
         each if each.deals >= verdicts.MIN_DEALS else each._replace(verdict=verdicts.UNRESOLVED)
         for each in TESTS[test](evidence, **terms)
     ]
     rule = " ".join((TESTS[test].__doc__ or "").split())
-    return Finding(name, statement, rule, evidence.confidence, measurements, shipped)
+    return Finding(name, statement, rule, evidence.confidence, measurements, shipped, figure)

@@ -41,12 +41,12 @@ class Evidence:
         )
         return next((each for each in held if self.results.deals(each)), None)
 
-    def ladder(self, rules: Sequence[str], draws: Sequence[str] = DRAW_RULES) -> Iterator[Series]:
-        """The series under some rules, leaving out the players that only try a tip."""
+    def ladder(self, rules: Sequence[str], with_tips: bool = False) -> Iterator[Series]:
+        """The series under some rules; by default, without the players that only try a tip."""
         trials = {name for each in tip_trials() for name in each.players if name != each.baseline}
         for end in rules:
             for each in self.results.ordered():
-                wanted = each.rules == end and each.draw in draws and each.player not in trials
+                wanted = each.rules == end and (with_tips or each.player not in trials)
                 if wanted and self.results.deals(each):
                     yield each
 
@@ -67,7 +67,7 @@ def win_rates(
     with wrap, within 15 to 20%. It fails if either lies wholly outside. The literal reading comes
     first. In a grid this large, some cell may match by chance.
     """
-    for series in evidence.ladder(readings):
+    for series in evidence.ladder(readings, with_tips=True):
         wrapped = evidence.series(series.player, "wrap", series.draw)
         parts = [("win rate", series, without_wrap), ("with wrap", wrapped, with_wrap)]
         verdict = verdicts.all_of(
@@ -165,10 +165,12 @@ def published(
     evidence: Evidence, rates: Mapping[str, Band], precision: float
 ) -> Iterator[Measurement]:
     """It holds if our interval meets the published one and is no wider than ±0.25 points, and
-    fails if the two do not meet. "About 26%" is read as 25.5 to 26.5%.
+    fails if the two do not meet. "About 26%" is read as 25.5 to 26.5%. `perfect` and
+    `winnable` win the same deals, so the one that played more is used.
     """
     for rules, band in rates.items():
-        if series := evidence.series("perfect", rules, "any"):
+        solvers = (evidence.series(name, rules, "any") for name in ("perfect", "winnable"))
+        if series := max(filter(None, solvers), key=evidence.results.deals, default=None):
             rate, deals = evidence.win_rate(series), evidence.results.deals(series)
             verdict = verdicts.agrees(rate, band, precision)
             yield Measurement(series, series.player, "win rate", rate, deals, verdict)

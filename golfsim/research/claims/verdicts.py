@@ -8,7 +8,7 @@ HOLDS, FAILS, UNRESOLVED = "holds", "fails", "not resolved"
 HELPS, HURTS, NEGLIGIBLE = "helps", "hurts", "negligible"
 
 MIN_DEALS = 100
-"""No verdict rests on fewer deals, where the intervals' approximations are weakest."""
+"""No verdict rests on fewer deals."""
 
 
 def within(estimate: Estimate, band: Sequence[float]) -> str:

@@ -1,0 +1,83 @@
+"""How tables and plots name some series: by what tells them apart."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from golfsim.game.games import GOLF
+from golfsim.game.scoring import Kind
+from golfsim.reports.wording import listed
+from golfsim.store.series import Series
+from golfsim.store.sweeps import beside, stem, sweeps_in
+
+Row = Mapping[str, Any]
+Cells = dict[str, str]
+
+WIDTH = 80
+_LEAST_NAME = 8
+
+
+class Naming:
+    """Words for the rows of a table, each of which has its `game`, `rules`, `draw` and `player`."""
+
+    def __init__(self, series: Iterable[Series] = ()) -> None:
+        self._series = list(series)
+        self._sweeps = sweeps_in(self._series)
+        self._sweep_of = {player: sweep for sweep in self._sweeps for player in sweep.members}
+        self._names_games = any(each.game != GOLF for each in self._series)
+        self._names_draws = any(each.variant.must_play for each in self._series)
+
+    def label(self, player: str) -> str:
+        sweep = self._sweep_of.get(player)
+        return sweep.label(player) if sweep else player
+
+    def place(self, row: Row) -> str:
+        """Where a figure was measured, to follow it in a sentence: "under wrap"."""
+        game = f"in {row['game']} " * self._names_games
+        return f"{game}under {row['rules']}" + f" (draw {row['draw']})" * self._names_draws
+
+    def table(self, rows: Sequence[Row], cells: Callable[[Row], Cells]) -> list[Cells]:
+        """Each row's names and `cells`. Parameters that vary get columns, if there is room."""
+        figures = [cells(row) for row in rows]
+        values = [self._values(row["player"]) for row in rows]
+        if _width(figures) + _width(values) + _LEAST_NAME > WIDTH:
+            values = [{} for _ in rows]
+        return [
+            names | beside(own, {*names, *rest, "game"}) | rest
+            for row, own, rest in zip(rows, values, figures, strict=True)
+            for names in [self._names(row, has_columns=bool(own))]
+        ]
+
+    def notes(self) -> list[str]:
+        """What the names leave unsaid."""
+        kinds = {each.player: each.kind for each in self._series}
+        seers = dict.fromkeys(each.player for each in self._series if each.clairvoyant)
+        return [
+            *(f"Every {each.name} has {each.fixed()}." for each in self._sweeps if each.fixed()),
+            *(
+                f"{name} is the ceiling for fair players: the best chance with the stock hidden."
+                for name, kind in kinds.items()
+                if kind is Kind.ODDS
+            ),
+            *[f"Clairvoyant play ({listed(seers)}) sees the face-down cards."] * bool(seers),
+        ]
+
+    def _values(self, player: str) -> Cells:
+        own = self._sweep_of[player].members[player] if player in self._sweep_of else {}
+        return {name: str(own.get(name, "")) for each in self._sweeps for name in each.varying}
+
+    def _names(self, row: Row, has_columns: bool) -> Cells:
+        player = row["player"]
+        return {
+            **({"game": row["game"]} if self._names_games else {}),
+            "rules": row["rules"],
+            "draw": row["draw"],
+            "sight": "clairvoyant" if row["clairvoyant"] else "fair",
+            "player": stem(player)
+            if has_columns and player in self._sweep_of
+            else self.label(player),
+        }
+
+
+def _width(rows: Sequence[Cells]) -> int:
+    names = rows[0] if rows else ()
+    return sum(2 + max(len(name), *(len(row[name]) for row in rows)) for name in names)

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.engines.view import View
-from golfsim.kernels.jit import inlined, kernel
+from golfsim.kernels.jit import kernel
 from golfsim.kernels.nibbles import entry, with_entry
+from golfsim.kernels.records import portable
 from golfsim.kernels.subsets import count_bits, members
 
 Runs = NDArray[np.int64]
@@ -36,7 +37,7 @@ def plain_runs(view: View) -> dict[View, tuple[int, ...]]:
     return runs
 
 
-@inlined
+@portable
 def end_of(view: View, runs: Runs, row: int) -> View:
     """The view at the end of one of the runs from `view`."""
     sizes, exposed = view.packed_sizes, view.packed_exposed
@@ -47,7 +48,7 @@ def end_of(view: View, runs: Runs, row: int) -> View:
     return view._run_to(foundation, cards_left, sizes, exposed, runs[row, _IN_COLUMNS])
 
 
-@inlined
+@portable
 def _write(runs: Runs, row: int, end: View) -> None:
     runs[row, _FOUNDATION], runs[row, CARDS_LEFT] = end.foundation, end.cards_left
     runs[row, _IN_COLUMNS] = end.packed_in_columns
@@ -56,7 +57,7 @@ def _write(runs: Runs, row: int, end: View) -> None:
         runs[row, _WORDS + 2 * word + 1] = entry(end.packed_exposed, word)
 
 
-@inlined
+@portable
 def _is_new(runs: Runs, row: int, end: View, first: int) -> bool:
     """Whether no row from `first` up to `row` ends alike. If none does, file `row` by its hash.
 
@@ -79,7 +80,7 @@ def _is_new(runs: Runs, row: int, end: View, first: int) -> bool:
     return True
 
 
-@inlined
+@portable
 def _fill(view: View, runs: Runs) -> tuple[int, bool]:
     """Search breadth first. Gives the count, or 0 if they do not fit, and whether that is all."""
     _write(runs, 0, view)
@@ -101,7 +102,7 @@ def _fill(view: View, runs: Runs) -> tuple[int, bool]:
     return count, is_all
 
 
-@inlined
+@portable
 def search_runs(view: View) -> tuple[Runs, int, bool]:
     """The runs from here, how many rows they fill, and whether none was left out."""
     rows = _FIRST_ROWS

@@ -17,8 +17,9 @@ from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
 from golfsim.kernels.interrupt import check_interrupt
-from golfsim.kernels.jit import inlined, specialised
+from golfsim.kernels.jit import specialised
 from golfsim.kernels.nibbles import entry, holding, nibble, with_entry
+from golfsim.kernels.records import portable
 
 _CALL_SECONDS = 0.05
 _UNRECORDED = np.empty((0, 0), np.int8)
@@ -31,7 +32,7 @@ _STOCK_END: Any = None
 _PACK_END: Any = None
 
 
-@inlined
+@portable
 def _looked_at(view: View, cards: NDArray[np.int8], next_draw: int, pack_end: int) -> View:
     """A view with what can be seen of a deal filled in, for its sizes and its stock."""
     shape, sizes, columns = view.packed_shape, view.packed_sizes, view.packed_columns
@@ -57,7 +58,7 @@ def _looked_at(view: View, cards: NDArray[np.int8], next_draw: int, pack_end: in
     )  # fmt: skip
 
 
-@inlined
+@portable
 def _before_dealing(like: View, foundation: int, rules: tuple[bool, int, int], key: int) -> View:
     must_play, up, down = rules
     return View(

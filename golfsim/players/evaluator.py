@@ -18,7 +18,8 @@ from golfsim.engines.run_search import (
 )
 from golfsim.engines.view import View
 from golfsim.game.rules import DRAW, Variant
-from golfsim.kernels.jit import inlined, rebound
+from golfsim.kernels.jit import rebound
+from golfsim.kernels.records import portable
 from golfsim.players.fair import FairPlayer
 from golfsim.plugins.exact.arithmetic import exact
 from golfsim.plugins.exact.checked import compile_checked
@@ -56,7 +57,7 @@ class Evaluator(FairPlayer):
     def _compiled_chooser(self) -> Any:
         function = self.parts[0].function
         evaluate = compile_checked(function, Survey(function).uses_numpy)
-        return inlined(rebound(_next_move, _evaluate=evaluate))
+        return portable(rebound(_next_move, _evaluate=evaluate))
 
     def _arguments(self, variant: Variant) -> tuple[Any, ...]:
         return np.zeros(variant.game.layout.cards + 2, np.int64), self._values[0]

@@ -200,7 +200,7 @@ class FairPlayer(DecoratedPlayer):
             code_digest(part.function) if part.version else frozen_key(Survey(part.function))
             for part in self.parts
         ]
-        game, own = variant.game, code_digest(type(self), search_runs.py_func)
+        game, own = variant.game, code_digest(type(self), search_runs)
         whole = (own, parts, _types(self._values), shape_of(game), game.dealt, len(game.pack))
         return hashlib.sha256(repr(whole).encode()).hexdigest()[:24] if all(parts) else None
 

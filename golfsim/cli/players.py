@@ -4,7 +4,7 @@ import textwrap
 
 import click
 
-from golfsim.cli.options import format_option
+from golfsim.cli.options import format_option, game_option
 
 _WIDTH = 79
 
@@ -13,8 +13,11 @@ _WIDTH = 79
 @click.argument("names", nargs=-1, metavar="[PLAYER]...")
 @click.option("--check", is_flag=True, help="Hold each PLAYER to the contract, under every rule.")
 @click.option("--deals", default="10", show_default=True, help="Deals to check for each rule.")
+@game_option
 @format_option("table", "csv", "json", "markdown")
-def command(names: tuple[str, ...], check: bool, deals: str, output_format: str) -> None:
+def command(
+    names: tuple[str, ...], check: bool, deals: str, game: str | None, output_format: str
+) -> None:
     """List the players, or describe or check the ones named.
 
     \b
@@ -27,7 +30,7 @@ def command(names: tuple[str, ...], check: bool, deals: str, output_format: str)
       "old = mine.py:name"   under another name in results
 
     The contract: legal moves, the same game for the same seed, the same game compiled as in
-    plain Python, and no move that depends on the order of the stock.
+    plain Python, and no move that depends on the order of the stock or on a face-down card.
     """
     from golfsim.cli.tables import print_frame
     from golfsim.players.contract import check_player
@@ -37,9 +40,12 @@ def command(names: tuple[str, ...], check: bool, deals: str, output_format: str)
     if check:
         if not names:
             raise click.UsageError("Name the player to check: golfsim players --check mine.py:name")
+        count = parse_count(deals, "number of deals")
         for name in names:
-            click.echo("\n".join(check_player(name, parse_count(deals, "number of deals"))))
+            click.echo("\n".join(check_player(name, count, game=game)))
         return
+    if game is not None:
+        raise click.UsageError("--game is the game to check a player on: add --check PLAYER.")
     players = list_players(names) if names else list_players()
     if output_format != "table":
         print_frame(players, output_format)

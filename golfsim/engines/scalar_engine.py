@@ -111,6 +111,7 @@ class ScalarEngine:
 
         `cache_key` must identify the code of `choose`, and the game.
         """
+        self._game = game
         self._kernel = specialised(
             _play_games,
             cache_key,
@@ -137,6 +138,8 @@ class ScalarEngine:
         That gives the true result after an overflow, and a full account of any real fault.
         Each game starts with the moves in its row of `record`, and the rest are written there.
         """
+        if block.game != self._game:  # The kernel would read past the end of each deal.
+            raise ValueError(f"an engine for {self._game} was given deals of {block.game}")
         rules = (variant.must_play, *pack_rules(variant))
         record = _UNRECORDED if record is None else record
         out = np.empty((2, block.count), np.int8)

@@ -10,7 +10,7 @@ from golfsim.game.rules import Variant, neighbour
 from golfsim.kernels.nibbles import Words, packed, packed_row
 
 EVERY_RUN = 2**62
-RUNS_WITH_STOCK, RUNS_WITHOUT_STOCK = 1000, 32
+RUNS_WITH_STOCK, RUNS_WITHOUT_STOCK = 1000, 100
 """How many runs of each length a search keeps in a layout larger than Golf's.
 
 With no stock, a run is the whole game, and the search starts again for every move.

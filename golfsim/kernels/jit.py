@@ -10,10 +10,14 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
+from numba.core import event
 
 from golfsim.kernels.cache import enable_cache
+from golfsim.kernels.notice import compile_notice
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+event.register("numba:compile", compile_notice)
 
 
 def kernel(function: Function) -> Function:

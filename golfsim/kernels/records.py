@@ -6,12 +6,16 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 from numba import types
-from numba.core.typing.templates import (
-    infer_getattr,
-    make_overload_attribute_template,
-    make_overload_method_template,
-)
 from numba.extending import overload, register_jitable
+
+from golfsim.kernels.support import relying_on_numba
+
+with relying_on_numba():
+    from numba.core.typing.templates import (
+        infer_getattr,
+        make_overload_attribute_template,
+        make_overload_method_template,
+    )
 
 Record = TypeVar("Record", bound=type)
 Function = TypeVar("Function", bound=Callable[..., Any])

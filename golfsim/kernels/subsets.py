@@ -5,10 +5,13 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
+from golfsim.kernels.support import relying_on_numba
 from golfsim.kernels.vector import Typed
+
+with relying_on_numba():
+    from numba.core.imputils import RefType, iternext_impl
 
 
 @intrinsic(prefer_literal=True)

@@ -3,12 +3,13 @@
 import random
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, islice
 
 import numpy as np
 
 from golfsim.deals.decks import Deck
 from golfsim.errors import InputError, PlayerError
+from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.position import Position
 from golfsim.game.rules import VARIANTS, Variant
 from golfsim.players.loading import load_player
@@ -17,15 +18,20 @@ from golfsim.text import parse_count
 
 MAX_DEALS = 100_000
 _ENDGAME_STOCK = 6
+_RESHUFFLES = 3  # In each game.
 
 
 def check_player(
-    player: str | Player, deals: int = 10, variants: Iterable[Variant] = VARIANTS
+    player: str | Player,
+    deals: int = 10,
+    variants: Iterable[Variant] = VARIANTS,
+    game: GameSpec = None,
 ) -> list[str]:
     """Raise `PlayerError` unless a player keeps the contract; return what was checked.
 
     Its moves are legal; the same seed gives the same game; compiled, it plays as it does in plain
-    Python; and, unless it is clairvoyant, reordering the undrawn stock never changes its next move.
+    Python; and, unless it is clairvoyant, reshuffling the unseen cards never changes its next move.
+    With a `game`, the rules of each variant are tried on that game.
 
     >>> check_player("tallest", deals=2)[0]
     'tallest keeps the contract on 2 deals under dead-ends rules, draw any (vector path).'
@@ -33,6 +39,11 @@ def check_player(
     player, deals = load_player(player), parse_count(deals, "number of deals")
     if deals > MAX_DEALS:
         raise InputError(f"The contract runs in plain Python: check at most {MAX_DEALS:,} deals.")
+    if game is not None:
+        chosen = load_game(game)
+        player.check(Variant.of(chosen))
+        variants = [replace(variant, game=chosen) for variant in variants]
+    player.refresh()
     report = []
     for variant in variants:
         try:
@@ -46,8 +57,19 @@ def check_player(
     return report
 
 
+def reshuffled(position: Position, shuffler: random.Random) -> Position:
+    """A position that looks the same, with its unseen cards dealt again among their places."""
+    cards = iter(shuffler.sample(position.unseen, len(position.unseen)))
+    columns = tuple(
+        (*islice(cards, position.face_down(place)), *column[position.face_down(place) :])
+        for place, column in enumerate(position.columns)
+    )
+    stock = tuple(islice(cards, len(position.stock)))
+    return replace(position, columns=columns, stock=stock, set_aside=tuple(cards))
+
+
 def _check_games(player: Player, variant: Variant, deals: int) -> None:
-    deck, shuffler = Deck(seed=1), random.Random(1)
+    deck, shuffler = Deck(seed=1, game=variant.game), random.Random(1)
     outcomes = []
     for number in range(1, deals + 1):
         start, key = deck.position(number), deck.player_key(number)
@@ -59,16 +81,19 @@ def _check_games(player: Player, variant: Variant, deals: int) -> None:
         outcomes.append(positions[-1].outcome)
         if player.moves(start, variant, key) != moves:
             raise _broken(player, f"plays two different games {where}")
-        if not player.clairvoyant:
-            for position, move in shuffler.sample(list(zip(positions, moves, strict=False)), 3):
-                stock = tuple(shuffler.sample(position.stock, len(position.stock)))
-                if player.moves(replace(position, stock=stock), variant, key)[0] != move:
-                    raise _broken(player, f"changes its move when the stock is reordered {where}")
+        if not player.clairvoyant and start.unseen:
+            steps = list(zip(positions, moves, strict=False))
+            for position, move in shuffler.sample(steps, min(len(steps), _RESHUFFLES)):
+                if player.moves(reshuffled(position, shuffler), variant, key)[0] != move:
+                    only_stock = position.unseen == position.stock
+                    what = "the stock is" if only_stock else "the unseen cards are"
+                    raise _broken(player, f"changes its move when {what} reordered {where}")
     if player.kind.is_counted:
+        expected = outcomes if player.kind.has_scores else [[each.won] for each in outcomes]
         engine = player.engine(variant)
         together = np.transpose(engine.play(deck.block(1, deals)))
         last_alone = np.transpose(engine.play(deck.block(deals, 1)))
-        if not np.array_equal(together, outcomes) or not np.array_equal(last_alone, outcomes[-1:]):
+        if not np.array_equal(together, expected) or not np.array_equal(last_alone, expected[-1:]):
             raise _broken(player, f"plays differently in a run than move by move under {variant}")
 
 

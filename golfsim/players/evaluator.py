@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from numbers import Real
 from typing import Any, overload
 
@@ -40,6 +41,10 @@ class Evaluator(FairPlayer):
     def chooser(self, variant: Variant) -> Callable[[View], int]:
         function, arguments = self.parts[0].function, self.parts[0].arguments
 
+        @lru_cache(maxsize=2**16)  # Each move of a run meets the same ends again.
+        def score(end: View) -> Any:
+            return _checked(function(end, *arguments))
+
         def choose(view: View) -> int:
             if not view.has_play():
                 return DRAW
@@ -47,9 +52,7 @@ class Evaluator(FairPlayer):
             best = min(runs, key=lambda end: end.cards_left)
             if best.cards_left and view.stock_left:
                 ends = (end for end in runs if end.can_draw())
-                best = max(
-                    ends, key=lambda end: (_checked(function(end, *arguments)), len(runs[end]))
-                )
+                best = max(ends, key=lambda end: (score(end), len(runs[end])))
             return (*runs[best], DRAW)[0]
 
         return choose
@@ -91,10 +94,10 @@ def _next_move(view: View, plan: NDArray[np.int64], arguments: Any) -> int:
             for row in range(count):
                 end = end_of(view, runs, row)
                 if end.can_draw():
-                    score = exact(_evaluate(end, *arguments) + 0)
+                    value = exact(_evaluate(end, *arguments) + 0)
                     is_longer = end.cards_left < runs[best, CARDS_LEFT]
-                    if (best < 0) | (score > highest) | ((score == highest) & is_longer):
-                        best, highest = row, score
+                    if (best < 0) | (value > highest) | ((value == highest) & is_longer):
+                        best, highest = row, value
             plan[0], plan[1] = 1, DRAW
         else:
             while runs[best - 1, CARDS_LEFT] == runs[best, CARDS_LEFT]:

@@ -28,12 +28,14 @@ from golfsim.game.rules import Variant
 from golfsim.game.scoring import Outcome
 from golfsim.kernels.cache import code_digest
 from golfsim.kernels.jit import compiled_once
+from golfsim.kernels.notice import compile_notice
 from golfsim.players.decorated import DecoratedPlayer
 from golfsim.players.player import Engine
 from golfsim.players.sampling import nearby_values, sample_games
 from golfsim.plugins.exact.checked import Inexact
 from golfsim.plugins.exact.frozen import empty_caches, frozen_key
 from golfsim.plugins.exact.obstacles import obstacle_to_numba
+from golfsim.plugins.exact.self_check import check_numba
 from golfsim.plugins.source import attribute_names, global_names
 from golfsim.plugins.survey import Survey
 from golfsim.plugins.tracebacks import numba_line
@@ -94,6 +96,7 @@ class FairPlayer(DecoratedPlayer):
 
     def engine(self, variant: Variant) -> Engine:
         self.check(variant)
+        check_numba()
         player = self.as_it_is()
         try:
             lanes = player._if_sound(type(self)._in_lanes, variant, "in lanes")
@@ -109,6 +112,7 @@ class FairPlayer(DecoratedPlayer):
         return Engine(partial(self.play_in_python, variant), "python", scalar)
 
     def refresh(self) -> None:
+        compile_notice.start_again()
         if not self.built_in:
             with _memory_lock:
                 _memory.pop((type(self), self.code_identities), None)
@@ -149,7 +153,8 @@ class FairPlayer(DecoratedPlayer):
             except PlayerError:
                 raise _SampleFails from None
         samples, chance = [(self, games)], random.Random(0)
-        for index in range(1, 1 + _NEARBY_SAMPLES * bool(self.parameters)):
+        has_time = games[0].count > 1
+        for index in range(1, 1 + _NEARBY_SAMPLES) if self.parameters and has_time else ():
             size = (1 + index * _SAMPLE_GAMES, _SAMPLE_GAMES // 4, _SAMPLE_SECONDS / 4)
             with suppress(InputError):  # Nobody asked for these values, so they may fail.
                 parts = [each.with_parameters(nearby_values(each, chance)) for each in self.parts]

@@ -1,48 +1,119 @@
+import random
 from dataclasses import replace
 
 import numba
+import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
-from golfsim import DRAW, longest_run, run_ends, view_of
+from golfsim import DRAW, Card, Variant, deal, load_player, longest_run, run_ends, view_of
+from golfsim.engines.run_search import plain_runs
+from golfsim.game.games import GAMES, GOLF
+from golfsim.game.rules import VARIANTS
+from golfsim.kernels.nibbles import added, holding, nibble, packed_row
+from golfsim.players.contract import reshuffled
+from tests.engines.odd_games import ODD_GAMES
 from tests.strategies import positions, variants
+
+EVERY_GAME = [*GAMES.values(), *ODD_GAMES]
+
+
+@st.composite
+def played_into(draw, games=EVERY_GAME):
+    """A position some random moves into a deal, and its variant."""
+    variant = replace(draw(variants), game=draw(st.sampled_from(games)))
+    position = deal(draw(st.integers(1, 10**6)), deck="pysol", game=variant.game)
+    chance = random.Random(draw(st.integers()))
+    for _ in range(draw(st.integers(0, 40))):
+        if legal := position.legal_moves(variant):
+            position = position.after(chance.choice(legal), variant)
+    return position, variant
 
 
 def readings(view):
-    numbers = [view.cards_left, view.stock_left, view.foundation, view.random(3)]
+    numbers = [view.cards_left, view.stock_left, view.foundation, view.random(3), view.places]
     numbers.extend(view.plays())
     numbers.extend([int(view.can_draw()), int(view.has_play())])
-    for index in range(-1, 15):
-        numbers.extend(
-            [view.height(index), view.unseen(index), view.card(index), view.card(2, index)]
-        )
-        numbers.append(int(view.fits(index, on=view.foundation)))
+    for index in range(-1, 62):
+        numbers.extend([view.height(index), view.unseen(index), view.in_columns(index)])
+        numbers.extend([view.card(index), view.card(2, index), view.exposed(index)])
+        numbers.extend([int(view.fits(index, on=view.foundation)), int(view.is_covered(index))])
     return numbers
 
 
 compiled_readings = numba.njit(readings)
 
 
-@given(positions(), variants)
-def test_a_view_shows_what_the_position_holds(position, variant):
-    view = view_of(position, variant, key=99)
+@given(st.lists(st.integers(0, 14), min_size=1, max_size=60), st.integers(1, 15), st.data())
+def test_a_packed_row_acts_as_a_list(numbers, other, data):
+    row, index = packed_row(numbers), data.draw(st.integers(0, len(numbers) - 1))
+    assert nibble(row, index) == numbers[index]
+    expected = sum(1 << at for at, each in enumerate(numbers) if each in (3, other))
+    assert holding(row, 3, other) == expected
+    numbers[index] += 1
+    assert added(row, index, 1) == packed_row(numbers)
+
+
+@pytest.mark.parametrize("game", EVERY_GAME, ids=str)
+@given(data=st.data())
+def test_a_view_shows_what_a_person_sees(game, data):
+    position, variant = data.draw(played_into([game]))
+    view, face_up = view_of(position, variant, key=99), []
+    assert view.places == game.layout.places
     assert view.plays() == position.plays(variant)
     assert not position.cards_left or view.can_draw() == (DRAW in position.legal_moves(variant))
-    for index, column in enumerate(position.columns):
-        ranks = [card.rank for card in reversed(column)]
-        assert [view.card(index, depth) for depth in range(6)] == ranks + [0] * (6 - len(ranks))
-    for rank in range(1, 14):
-        assert view.unseen(rank) == sum(card.rank == rank for card in position.stock)
-        assert all(view.fits(rank, on) == variant.fits(rank, on) for on in range(1, 14))
-    for move in position.legal_moves(variant):
-        after = view.after_draw(position.stock[0].rank) if move == DRAW else view.after(move)
-        assert readings(after) == readings(view_of(position.after(move, variant), variant, 99))
+    for place, column in enumerate(position.columns):
+        ranks = [card.rank for card in reversed(column[position.face_down(place) :])]
+        face_up += ranks
+        assert [view.card(place, depth) for depth in range(14)] == (ranks + [0] * 14)[:14]
+        assert view.is_covered(place) == position.is_covered(place)
+        assert view.exposed(place) == (0 if position.is_covered(place) else view.card(place))
+        assert view.height(place) == position.height(place)
+    for rank in range(16):
+        assert view.unseen(rank) == sum(card.rank == rank for card in position.unseen)
+        assert view.in_columns(rank) == face_up.count(rank)
+        for on in (0, 1, 2, 13, 14, 15, view.foundation):
+            are_cards = rank in game.ranks and on in game.ranks
+            assert view.fits(rank, on) == (are_cards and variant.fits(rank, on))
+    for move in position.legal_moves(variant)[-2:]:
+        if move == DRAW or not game.layout.face_down:
+            after = view.after_draw(position.stock[0].rank) if move == DRAW else view.after(move)
+            assert readings(after) == readings(view_of(position.after(move, variant), variant, 99))
+    assert view_of(reshuffled(position, random.Random(1)), variant, key=99) == view
+
+
+@pytest.mark.parametrize("games", [[GOLF], pytest.param(EVERY_GAME, marks=pytest.mark.slow)])
+@given(data=st.data())
+def test_a_view_reads_the_same_compiled(games, data):
+    view = view_of(*data.draw(played_into(games)))
     assert compiled_readings(view) == readings(view)
 
 
-@given(positions(), variants)
-def test_a_view_does_not_hold_the_order_of_the_stock(position, variant):
-    reordered = replace(position, stock=tuple(sorted(position.stock)))
-    assert view_of(reordered, variant) == view_of(position, variant)
+def test_a_supposed_play_turns_no_card_up():
+    position = deal(1, game="tripeaks")
+    pair = ((Card(5),), (Card(6),))
+    columns = (
+        *[(Card(1 + slot % 3),) for slot in range(9)],
+        (Card(7),),
+        *[()] * 8,
+        *pair,
+        *[()] * 8,
+    )
+    position = replace(position, columns=columns, foundation=Card(4), stock=())
+    variant = Variant.of(position.game)
+    assert position.after(18, variant).after(19, variant).plays(variant) == [9]
+    end = view_of(position, variant).after(18).after(19)
+    assert (end.plays(), end.height(9), end.card(9), end.unseen(7)) == ([], 3, 0, 1)
+    with pytest.raises(ValueError, match="needs a stock"):
+        end.after_draw(7)
+
+
+@pytest.mark.parametrize("name", ["tallest", "longest-run", "expert"])
+def test_an_empty_waste_takes_nothing_so_a_player_draws(name):
+    start = deal(3)
+    waiting = replace(start, foundation=Card(0), stock=(start.foundation, *start.stock))
+    player = load_player(name)
+    assert player.moves(waiting, VARIANTS[3]) == [DRAW, *player.moves(start, VARIANTS[3])]
 
 
 def every_run_end(position, variant):
@@ -58,3 +129,25 @@ def test_run_search_finds_each_end_once(position, variant):
     found = [(tuple(map(end.height, range(7))), end.foundation) for end in run_ends(view)]
     assert sorted(found) == sorted(expected)
     assert longest_run(view) == position.cards_left - min(sum(heights) for heights, _ in expected)
+    for end in run_ends(view):
+        released = (end.foundation, end.cards_left, end.stock_left, end.packed_heights, 0)
+        assert view._moved(*released) == end
+
+
+@pytest.mark.slow
+@given(played_into())
+def test_run_search_agrees_with_its_twin_in_every_game(case):
+    view = view_of(*case)
+    expected = plain_runs(view)
+    assert run_ends(view) == list(expected)
+    assert longest_run(view) == max(map(len, expected.values()))
+
+
+def test_a_large_search_keeps_the_leftmost_runs_of_each_length():
+    position = deal(1, game="black-hole")
+    view = view_of(position, Variant.of(position.game))
+    lengths = [len(moves) for moves in plain_runs(view).values()]
+    assert max(map(lengths.count, set(lengths))) == 100
+    assert sorted(plain_runs(view).values(), key=lambda run: (len(run), run)) == [
+        *plain_runs(view).values()
+    ]

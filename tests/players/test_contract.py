@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from golfsim import DRAW, PlayerError, Variant, check_player, load_player
+from golfsim import DRAW, InputError, PlayerError, Variant, check_player, load_player
 from golfsim.deals.block import Outcomes
 from golfsim.game.rules import VARIANTS
 from golfsim.players.built_in import BUILT_IN
 from golfsim.players.player import Engine, Player
 
-SLOW = ("master", "fair-optimum", "perfect")
+SLOW = ("master", "fair-optimum", "perfect", "winnable")
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
@@ -58,3 +58,33 @@ def test_the_players_command_lists_describes_and_checks(cli):
     assert max(map(len, listing.splitlines())) <= 80
     assert "overlooks each play" in " ".join(cli("players", "careless").stdout.split())
     assert "keeps the contract" in cli("players", "--check", "--deals", 1, "tallest").stdout
+
+
+class Peeker(Player):
+    """Lets one face-down card choose between two fair players."""
+
+    name = identity = "peeker"
+    speed, engine = 1.0, None
+
+    def moves(self, position, variant, key=0):
+        is_odd = position.face_down(0) and position.columns[0][0].rank % 2
+        return load_player("first" if is_odd else "random").moves(position, variant, key)
+
+
+def test_the_contract_reshuffles_face_down_cards(monkeypatch):
+    monkeypatch.setattr("golfsim.players.contract._RESHUFFLES", 30)
+    with pytest.raises(PlayerError, match="unseen cards are reordered"):
+        check_player(Peeker(), variants=[Variant("wrap")], game="tripeaks")
+
+
+@pytest.mark.parametrize("name", ["expert", "master", "fair-optimum"])
+def test_some_players_stay_with_standard_golf(name):
+    with pytest.raises(InputError, match="only standard Golf, not thieves"):
+        check_player(name, game="thieves")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["tripeaks", "black-hole", "double-golf"])
+def test_longest_run_keeps_the_contract_in_other_games(game, cli):
+    said = cli("players", "--check", "longest-run", "--game", game, "--deals", 1).stdout
+    assert said.count(f"keeps the contract on 1 deals under {game}, ") == len(VARIANTS)

@@ -13,14 +13,8 @@ from uuid import uuid4
 import numba
 import numpy as np
 from numba import types
-from numba.core import ir
-from numba.core.analysis import compute_use_defs
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
-from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.ir_utils import build_definitions, get_definition, guard
-from numba.core.typed_passes import NopythonTypeInference
-from numba.core.untyped_passes import InlineClosureLikes
 
+from golfsim.kernels.support import relying_on_numba
 from golfsim.plugins.exact.arithmetic import FUNCTIONS, OPERATORS, check_assigned, check_index
 from golfsim.plugins.exact.dialect import HELPERS, numba_code, of_one_type
 from golfsim.plugins.source import (
@@ -30,6 +24,15 @@ from golfsim.plugins.source import (
     is_library,
     package_of,
 )
+
+with relying_on_numba():
+    from numba.core import ir
+    from numba.core.analysis import compute_use_defs
+    from numba.core.compiler import CompilerBase, DefaultPassBuilder
+    from numba.core.compiler_machinery import FunctionPass, register_pass
+    from numba.core.ir_utils import build_definitions, get_definition, guard
+    from numba.core.typed_passes import NopythonTypeInference
+    from numba.core.untyped_passes import InlineClosureLikes
 
 _UNLIKE_FOR_NUMPY = [
     OPERATORS[getattr(operator, name)] for name in ("add", "iadd", "sub", "isub", "neg", "invert")

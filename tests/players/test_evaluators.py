@@ -1,0 +1,111 @@
+import pickle
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import golfsim
+from golfsim import DRAW, PlayerError, Position, Variant, check_player, evaluator, view_of
+from golfsim.deals.decks import Deck
+from golfsim.engines.python_engine import NO_MOVE
+from golfsim.game.games import GAMES
+from golfsim.game.rules import VARIANTS
+from tests.engines.odd_games import ODD_GAMES
+from tests.strategies import positions, variants
+
+WRAP = Variant("wrap")
+
+
+@evaluator(limits={"luck": (0, 9)})
+def coarse(view, luck=2, by_rank=(0.5, -1.0)):
+    """Scores that often tie, and often prefer a short run."""
+    kept = by_rank[view.foundation % 2] * view.in_columns(view.foundation)
+    return view.random() % (luck + 1) + kept - view.cards_left // 3 + view.unseen(5)
+
+
+def every_run(position, variant, moves=()):
+    yield moves, position
+    for play in position.plays(variant):
+        yield from every_run(position.after(play, variant), variant, (*moves, play))
+
+
+@given(positions(max_height=2, max_stock=3), variants)
+def test_the_move_is_the_first_of_the_best_run(position, variant):
+    def merit(run):
+        moves, end = run
+        is_scored = end.stock and end.cards_left
+        score = coarse.parts[0].function(view_of(end, variant)) if is_scored else 0
+        return not end.cards_left, score, len(moves), [-move for move in moves]
+
+    runs = every_run(position, variant)
+    allowed = [run for run in runs if not (variant.must_play and run[1].plays(variant))]
+    expected = [*max(allowed, key=merit)[0], DRAW][: bool(position.legal_moves(variant))]
+    assert coarse.moves(position, variant)[:1] == expected
+
+
+def test_it_is_not_asked_when_a_run_wins_or_the_stock_is_empty():
+    silent = evaluator(lambda view: 1 / 0)
+    winning = Position.from_ranks([[6], [5, 4], *[[]] * 5], 5, [9])
+    assert silent.moves(winning, WRAP) == [1, 1, 0]
+    last = Position.from_ranks([[6], [3, 4], [9], *[[]] * 4], 5, [])
+    assert silent.moves(last, WRAP) == [1, 1]
+
+
+def assert_compiled_plays_as_python(player, variant, deals):
+    deck = Deck(seed=5, game=variant.game)
+    assert player.engine(variant).path == "scalar"
+    record = player.recorded_moves(variant, deck.block(1, deals))
+    for number, row in enumerate(record, 1):
+        moves = player.moves(deck.position(number), variant, deck.player_key(number))
+        assert row[row != NO_MOVE].tolist() == moves
+
+
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_compiled_it_makes_the_moves_of_plain_python(variant):
+    assert_compiled_plays_as_python(coarse(luck=len(variant.rules) % 3), variant, 15)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "game", [GAMES["tripeaks"], GAMES["all-in-a-row"], GAMES["thieves"], *ODD_GAMES], ids=str
+)
+def test_it_does_so_in_other_games(game):
+    for draw in ("any", "stuck"):
+        variant = Variant("wrap", draw, game)
+        assert_compiled_plays_as_python(coarse, variant, 12 if game.stock else 2)
+
+
+def test_a_game_recorded_from_any_opening_goes_on_as_the_player_would():
+    block = Deck().block(1, 12)
+    opening = golfsim.load_player("shortest").recorded_moves(WRAP, block)
+    for index, row in enumerate(opening):
+        row[5 * index :] = NO_MOVE
+    record = coarse.recorded_moves(WRAP, block, opening)
+    for index, (given_moves, row) in enumerate(zip(opening, record, strict=True)):
+        position, start = block.position(index), given_moves[given_moves != NO_MOVE].tolist()
+        for move in start:
+            position = position.after(move, WRAP)
+        rest = coarse.moves(position, WRAP, int(block.keys[index]))
+        assert row[row != NO_MOVE].tolist() == start + rest
+
+
+@pytest.mark.parametrize("score", [None, float("nan")])
+def test_a_score_that_is_no_number_stops_the_run(score):
+    with pytest.raises(PlayerError, match=r"(?s)must return a number.*deal 1 "):
+        evaluator(lambda view: score).engine(WRAP).play(Deck().block(1, 5))
+
+
+def test_it_works_wherever_a_player_does(cli):
+    player, block = coarse(luck=4).named("mine"), Deck().block(1, 50)
+    expected = player.engine(WRAP).play(block)
+    assert np.array_equal(pickle.loads(pickle.dumps(player)).engine(WRAP).play(block), expected)
+    text, files = player.recipe()
+    for name, source in files.items():
+        Path(name).write_text(source)
+    assert golfsim.load_player(text).identity == player.identity
+    cli("run", "--player", text, "--deals", 50, "--rules", "wrap", "--out", "kept", "--workers", 1)
+    assert golfsim.load("kept").games().strokes.tolist() == expected.strokes.tolist()
+    assert "mine" in cli("replay", "--run", "kept", "--deal", 3).stdout
+    assert len(check_player(player, 2, [WRAP, replace(WRAP, draw="stuck")])) == 2

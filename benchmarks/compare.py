@@ -1,9 +1,11 @@
-"""Time and peak memory of `golfsim compare`, against the same pairing done in pandas."""
+"""Time and peak memory of `golfsim compare`, against the same pairing done in pandas; and the
+CPU time of `golfsim report` on a small folder, against the first release."""
 
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from earlier import command_seconds
 from measure import GOLFSIM, is_quick, print_table, timed_process
 
 from golfsim.text import count_text
@@ -21,6 +23,18 @@ assert a["deal"].equals(b["deal"])
 print(numpy.bincount(2 * (a["strokes"] == 0) + (b["strokes"] == 0)))
 print((a["strokes"] - b["strokes"]).agg(["mean", "std"]))
 """
+
+
+def report() -> None:
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch, "run")
+        timed_process((*GOLFSIM, "run", "--deals", 10_000, "--out", folder))
+        rows = [
+            (f"report --format {name}", f"{then:.2f}", f"{now:.2f}", f"{then / now:.1f}x", "1.5x")
+            for name in ("table", "json")
+            for then, now in [command_seconds(["report", folder, "--format", name])]
+        ]
+    print_table(("CPU seconds, 10,000 deals", "Release", "Now", "Ratio", "Target"), rows)
 
 
 def main() -> None:
@@ -67,3 +81,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    report()

@@ -13,7 +13,7 @@ from golfsim.game.games import GOLF
 from golfsim.game.rules import draw_rule_name, end_rule_name
 from golfsim.plots import style
 from golfsim.reports.naming import Row
-from golfsim.reports.wording import brief_text, confidence_text, estimate_in, listed, rough_text
+from golfsim.reports.wording import confidence_text, estimate_in, listed, rough_text, value_text
 from golfsim.statistics.intervals import Estimate
 from golfsim.statistics.significance import UNRESOLVED
 
@@ -29,7 +29,7 @@ MEASURES = {
     "relative": Measure("win_verdict", "More wins, or fewer", "%"),
     "strokes": Measure("strokes_verdict", "Difference in mean strokes (left is better)", ""),
 }
-_ROOM_FOR_LABELS = 0.45
+_ROOM_FOR_LABELS = 0.2
 
 
 def plot_differences(
@@ -73,12 +73,14 @@ def plot_differences(
         style.axes_or_new(ax, differences_size(len(rows))),
         MEASURES[measure],
     )
+    ends = [0, *(end for row in rows for end in _difference(row, measure))]
+    span = max(ends) - min(ends)
     for place, row in enumerate(rows):
         found, colour = _difference(row, measure), style.rule_look(row["rules"])["color"]
-        face = "white" if row[verdict] == UNRESOLVED else colour
-        ax.barh(place, found.value, 0.65, facecolor=face, edgecolor=colour)
-        ax.plot([found.low, found.high], [place] * 2, color=style.INK, linewidth=1)
-        text = _size(found, signed=True) + unit + " (not resolved)" * (row[verdict] == UNRESOLVED)
+        unresolved = row[verdict] == UNRESOLVED
+        ax.barh(place, found.value, 0.65, color="white" if unresolved else colour, ec=colour)
+        style.interval_line(ax, found.low, found.high, place, span)
+        text = UNRESOLVED if unresolved else "+−"[found.value < 0] + _size(found) + unit
         style.label_bar(ax, text, max(found.high, 0), place)
     ax.axvline(0, color=style.INK, linewidth=0.9)
     places = list(dict.fromkeys(_place(row) for row in rows))
@@ -90,16 +92,12 @@ def plot_differences(
         name + f": {_place(row)}" * (not one_place) for name, row in zip(names, rows, strict=True)
     ]
     ax.set_yticks(range(len(rows)), labels)
-    left, right = ax.get_xlim()
-    ax.set(
-        xlim=(left, right + _ROOM_FOR_LABELS * (right - left)),
-        ylim=(len(rows) - 0.4, -0.6),
-        xlabel=axis_label,
-    )
+    ax.set_xlim(min(ends) - span / 20, max(ends) + _ROOM_FOR_LABELS * span)
+    ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel=axis_label)
     ax.tick_params(axis="y", length=0)
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _signed(value, unit)))
-    title = _finding(comparison, rows, labels, measure)
+    title = f"{places[0]}: " * one_place + _finding(comparison, rows, labels, measure)
     return style.finish(ax, title, _facts(comparison, every, rows, one_place), grid="x")
 
 
@@ -114,9 +112,10 @@ def _difference(row: Row, measure: str) -> Estimate:
     return Estimate(*(100 * (each - none) for each in estimate_in(row, name)))
 
 
-def _size(found: Estimate, signed: bool) -> str:
-    text = brief_text(found, signed=signed).partition(" ")[0]
-    return text.replace("-", "−" * signed)
+def _size(found: Estimate) -> str:
+    """Without its sign, and to two figures at most."""
+    margin = max(found.half_width, abs(found.value) / 5)
+    return value_text(Estimate(abs(found.value), -margin, margin))
 
 
 def _place(row: Row) -> str:
@@ -130,7 +129,7 @@ def _finding(comparison: Comparison, rows: list[Row], labels: list[str], measure
     if not better + worse:
         return f"No clear difference from {against}"
     row = max(better or worse, key=lambda row: abs(_difference(row, measure).value))
-    size, more = _size(_difference(row, measure), signed=False), "more" if better else "less"
+    size, more = _size(_difference(row, measure)), "more" if better else "less"
     change = {
         "wins": f"wins {size} points {more} often",
         "relative": f"wins {size}% {more} often",
@@ -141,12 +140,12 @@ def _finding(comparison: Comparison, rows: list[Row], labels: list[str], measure
 
 def _facts(comparison: Comparison, every: list[Row], rows: list[Row], one_place: bool) -> str:
     deals, level = style.deals_label(row["deals"] for row in rows), rows[0]["confidence"]
-    facts = [f"paired on {deals}; black lines are {confidence_text(level)} intervals"]
+    facts = [f"paired on {deals}; {confidence_text(level)} intervals, where wide enough to see"]
     unseen = [row for row in every if all(row is not drawn for drawn in rows)]
     if one_place:
         base = next(row for row in unseen if row["role"] == "baseline")
         rate = rough_text(estimate_in(base, "win_rate"))
-        facts.insert(0, f"{_place(base)}, where {style.plain(comparison.against)} wins {rate}")
+        facts.insert(0, f"{style.plain(comparison.against)} wins {rate}")
     if left_out := dict.fromkeys(row["player"] for row in unseen if row["role"] != "baseline"):
         facts.append(f"not drawn: {listed(map(style.plain, left_out))}")
     return "; ".join(facts)

@@ -134,10 +134,12 @@ def _scores(plot: Panel, results: Results, **options: Any) -> Figure:
 
 def _differences(results: Results, measure: str = "wins", **options: Any) -> Figure:
     comparison = compare(results, **options)
+    chosen = results.select(options.get("player")).players  # A comparison adds the ceilings.
     table = comparison.table
+    table = table[table["player"].isin(chosen) | (table["role"] == "baseline")]
     by_variant = comparison.across == "player"
     groups = table.groupby(["game", "rules", "draw"] if by_variant else ["game"], sort=False)
-    parts = [part for _, part in groups if (part["role"] == "paired").any()]
+    parts = [part for _, part in groups if (part["role"] == "paired").any()] or [comparison.table]
     rows = max((part["role"] == "paired").sum() for part in parts)
     style.check_rows(rows)
     panels = [

@@ -22,6 +22,7 @@ _SCORE_LABELS = {
     "traditional": "Traditional score (cards left; on a win, minus the stock left)",
 }
 MOST_LINES = 8
+_FAR_LEFT = -(10**6)  # Off the axis, even one that is shared with other panels.
 _SHOWN_TAIL = 0.0005
 
 
@@ -141,7 +142,7 @@ def plot_round_totals(
     ax.axvline(target, color=style.INK, linewidth=0.9, linestyle="--")
     style.label_above(ax, f"target {target}", target, fontstyle="italic")
     ax.set_xlim(ax.get_xlim())
-    ax.axvspan(ax.get_xlim()[0], target, color=style.SHADE, linewidth=0, zorder=0)
+    ax.axvspan(_FAR_LEFT, target, color=style.SHADE, linewidth=0, zorder=0)
     ax.set_ylim(bottom=0)
     ax.set(xlabel=f"Total ({scoring_name(scoring)} scoring)", ylabel="Share of rounds")
     style.percent_axis(ax)
@@ -163,17 +164,17 @@ def _finish(ax: Axes, title: str, facts: str) -> Axes:
 
 def _typical(results: Results, lines: Sequence[_Line], scoring: str) -> str:
     """The lowest and highest median, each with what tells its line from the other."""
-    medians = [results.median(line.series, scoring=scoring).value for line in lines]
-    ends = [medians.index(min(medians)), medians.index(max(medians))]
-    start = "The typical game " + (
-        "leaves {:g} cards" if scoring_name(scoring) == "strokes" else "scores {:g}"
-    ).format(min(medians))
-    if ends[0] == ends[1]:
-        return start.replace(" 1 cards", " 1 card")
-    _, (best, worst) = style.split_labels(
-        [lines[end].series for end in ends], [0, 0], results.naming
-    )
-    return f"{start.replace(' 1 cards', ' 1 card')} with {best}, and {max(medians):g} with {worst}"
+    medians = {line.series: results.median(line.series, scoring=scoring).value for line in lines}
+    best, worst = (pick(medians, key=medians.__getitem__) for pick in (min, max))
+    alone = len({each.player for each in medians}) == 1
+    who = style.plain(results.naming.label(best.player)) if alone else "A game"
+    start = f"{who} typically scores {medians[best]:g}"
+    if scoring_name(scoring) == "strokes":
+        start = f"{who} typically leaves {medians[best]:g} card{'s' * (medians[best] != 1)}"
+    if best == worst:
+        return start
+    _, labels = style.split_labels([best, worst], [0, 0], results.naming)
+    return f"{start} with {labels[0]}, {medians[worst]:g} with {labels[1]}"
 
 
 def _lines(

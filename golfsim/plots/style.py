@@ -166,6 +166,12 @@ def label_bar(ax: Axes, text: str, x: float, y: float) -> None:
     )
 
 
+def interval_line(ax: Axes, low: float, high: float, y: float, span: float) -> None:
+    """A bar's interval, unless on an axis of this span it would be a speck like a minus sign."""
+    if high - low > span / 40:
+        ax.plot([low, high], [y, y], color=INK, linewidth=1, marker="|", markersize=4)
+
+
 def label_above(ax: Axes, text: str, x: float, **look: Any) -> None:
     """A note on a place along the x axis, just above the plot."""
     ax.annotate(
@@ -190,7 +196,7 @@ def finish(
     headroom: float = 0,
 ) -> Axes:
     """Title and tidy the axes. `headroom` is the points that labels above them take."""
-    inches = 0.85 * ax.figure.bbox.width / ax.figure.dpi / _columns(ax)
+    inches = 0.96 * ax.figure.bbox.width / ax.figure.dpi / _columns(ax)
     inches = max(inches - max(map(len, _row_labels(ax)), default=0) / 14, 2.2)
     lines = _wrapped(subtitle, inches, _SUBTITLE)
     ax.annotate(

@@ -109,7 +109,9 @@ def _curves(ax: Axes, sweep: Sweep, rates: Rates, axes: Sequence[str], rules: st
         lines.setdefault(label, {})[sweep.members[player][name]] = rates[player]
     numeric = all(isinstance(each, Real) and not isinstance(each, bool) for each in values)
     entries = []
-    for index, (label, points) in enumerate(sorted(lines.items())):
+    in_order = sorted(rates, key=lambda player: [sweep.members[player][each] for each in rest])
+    for index, label in enumerate(dict.fromkeys(sweep.settings(p, rest) * apart for p in in_order)):
+        points = lines[label]
         look, own = style.shade_look(rules, index, len(lines)), sorted(points)
         x = own if numeric else [values.index(each) for each in own]
         rate, low, high = np.transpose([points[each] for each in own])

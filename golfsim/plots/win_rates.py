@@ -55,8 +55,12 @@ def plot_win_rates(
     _draw(ax, results, rates, players, claimed, _reach(rates, claimed))
     entries = [(Patch(color=style.rule_look(name)["color"]), name) for name in ends]
     style.legend_below(ax, entries, columns=len(entries))
-    facts = f"{_facts(results, rates)}; {style.game_label(results.series[0])}draw {shown_draw}"
-    return style.finish(ax, _finding(results, rates), facts, grid="x", headroom=12 * bool(claimed))
+    bands = _bands(rates, claimed)
+    said = listed(f"{_span(*band)} under {name}" for name, band in bands.items())
+    facts = style.game_label(results.series[0]) + _facts(results, rates)
+    facts += f"; in yellow, claimed: {said}" * (len(ends) > 1 and bool(bands))
+    headroom = 12 * (len(ends) == 1 and bool(bands))
+    return style.finish(ax, _finding(results, rates), facts, grid="x", headroom=headroom)
 
 
 def win_rates_figure(results: Results, claimed: Bands | None = None) -> Figure:
@@ -123,14 +127,15 @@ def _draw(
     height = 0.72 / len(ends)
     for series, rate in rates.items():
         y = names.index(series.player) + height * ((len(ends) - 1) / 2 - ends.index(series.rules))
-        colour = style.rule_look(series.rules)["color"]
-        ax.barh(y, rate.value, height, color=colour, alpha=0.4 if is_ceiling(series) else 1)
-        ax.plot([rate.low, rate.high], [y, y], color=style.INK, linewidth=1)
+        ax.barh(y, rate.value, height, color=style.shade(series.rules, -0.6 * is_ceiling(series)))
+        style.interval_line(ax, rate.low, rate.high, y, reach)
         style.label_bar(ax, rough_text(rate), rate.high, y)
     for low, high in dict.fromkeys(_bands(rates, claimed).values()):
         ax.axvspan(low, high, color=style.CLAIMED, linewidth=0, zorder=0.6)
-        text = f"claimed: {100 * low:g}–{100 * high:g}%"
-        style.label_above(ax, text, low, ha="left", fontstyle="italic")
+        if len(ends) == 1:
+            style.label_above(
+                ax, f"claimed: {_span(low, high)}", low, ha="left", fontstyle="italic"
+            )
     naming = results.naming
     labels = [style.plain(naming.label(each.player)) + _caption(each) for each in players]
     ax.set_yticks(range(len(players)), labels)
@@ -139,6 +144,10 @@ def _draw(
     ticks = MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(0, reach)
     ax.set_xticks([tick for tick in ticks if 0 <= tick <= min(reach, 1)])
     ax.xaxis.set_major_formatter(style.PERCENT)
+
+
+def _span(low: float, high: float) -> str:
+    return f"{100 * low:g}–{100 * high:g}%"
 
 
 def _caption(series: Series) -> str:
@@ -153,22 +162,25 @@ def _heading(variant: Variant, variants: Sequence[Variant]) -> str:
 
 
 def _finding(results: Results, rates: Rates) -> str:
-    fair = [each for each in rates if not is_ceiling(each)] or list(rates)
+    fair = [each for each in rates if not each.clairvoyant] or list(rates)
     low, high = (pick(fair, key=lambda each: rates[each].value) for pick in (min, max))
     least, most = rough_text(rates[low]), rough_text(rates[high])
-    causes = [
-        cause
-        for cause, field in (("game", "game"), ("rules", "rules"), ("player", "player"))
-        if len({getattr(each, field) for each in fair}) > 1
-    ]
-    who = "Fair play" if "player" in causes else style.plain(results.naming.label(high.player))
-    who = "Perfect play" if "player" in causes and is_ceiling(high) else who
+    name = style.plain(results.naming.label(high.player))
+    if len(fair) == 1:
+        return f"{name} wins {most} of games"
     if rates[low].high >= rates[high].low:
-        return (
-            f"{who} wins {most} of games" if low == high else f"No clear gap from {least} to {most}"
-        )
-    return f"{who} wins from {least} to {most} of games, by {listed(causes or ['draw rule'])}"
+        return f"Win rates run from {least} to {most}, and their intervals overlap"
+    causes = {
+        "the game": {each.game for each in fair},
+        "the rules": {(each.rules, each.draw) for each in fair},
+        "the player": {each.player for each in fair},
+    }
+    varying = [cause for cause, seen in causes.items() if len(seen) > 1]
+    who = name if "the player" not in varying else "Play" if high.clairvoyant else "Fair play"
+    return f"{who} wins {least} to {most} of games, depending on {listed(varying)}"
 
 
 def _facts(results: Results, rates: Rates) -> str:
-    return f"{style.deals_label(map(results.deals, rates))} a bar; black lines are 95% intervals"
+    draws, deals = {each.draw for each in rates}, style.deals_label(map(results.deals, rates))
+    draw = f"draw {min(draws)}; " * (len(draws) == 1)
+    return f"{draw}{deals} a bar; 95% intervals are drawn where they are wide enough to see"

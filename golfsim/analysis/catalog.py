@@ -164,7 +164,7 @@ def _players_named(text: str, series: Sequence[Series]) -> list[str]:
     identities = {each.player: each.identity for each in series}
     if text in identities:
         return [text]
-    items, names = split_list(text), []
+    items, names = split_list(text), list[str]()
     while items:
         for count in range(len(items), 0, -1):
             if found := _meant(", ".join(items[:count]), identities, series, is_one=count == 1):

@@ -204,8 +204,8 @@ def _lines(
     left_out = [
         style.plain(naming.label(name)) for name in selection.players if name not in players
     ]
-    remarks = [", ".join(facts), "95% intervals", left_out and f"not drawn: {listed(left_out)}"]
-    return "; ".join(filter(None, remarks)), lines, game
+    remark = f"; not drawn: {listed(left_out)}" * bool(left_out)
+    return "; ".join(filter(None, [", ".join(facts), "95% intervals"])) + remark, lines, game
 
 
 def _best_fair_player(results: Results, series: Sequence[Series]) -> str:

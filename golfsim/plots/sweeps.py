@@ -70,7 +70,7 @@ def swept(results: Results, player: Names, rules: Names, draw: Names) -> Results
     """The members of sweeps that have played. A name without parameters means its whole sweep."""
     results = results.select(rules=rules, draw=draw)
     whole = {stem: list(each.members) for each in sweeps_in(results.series) for stem in each.stems}
-    given = [player] if isinstance(player, str) or not isinstance(player, Iterable) else player
+    given: Any = [player] if isinstance(player, str) or not isinstance(player, Iterable) else player
     names = [
         each for name in given if name for each in whole.get(getattr(name, "name", name), [name])
     ]
@@ -149,8 +149,9 @@ def _heat_map(ax: Axes, sweep: Sweep, rates: Rates, axes: Sequence[str], rules: 
     bar = ax.figure.colorbar(image, ax=ax, label="Games won", format=style.PERCENT)
     bar.outline.set_visible(False)  # type: ignore[operator]
     if max(grid.shape) <= _MOST_TICKS:
+        middle = (np.nanmin(grid) + np.nanmax(grid)) / 2
         for (row, column), rate in cells.items():
-            ink = "white" if image.norm(rate.value) > 0.45 else style.INK
+            ink = "white" if rate.value > middle else style.INK
             ax.text(column, row, rough_text(rate), ha="center", va="center", color=ink, size=7.5)
     _name_ticks(ax.xaxis, across)
     _name_ticks(ax.yaxis, up)

@@ -170,7 +170,7 @@ def _finding(results: Results, rates: Rates) -> str:
         return f"{name} wins {most} of games"
     if rates[low].high >= rates[high].low:
         return f"Win rates run from {least} to {most}, and their intervals overlap"
-    causes = {
+    causes: dict[str, set[object]] = {
         "the game": {each.game for each in fair},
         "the rules": {(each.rules, each.draw) for each in fair},
         "the player": {each.player for each in fair},

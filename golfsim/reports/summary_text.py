@@ -24,8 +24,10 @@ def summary_headline(rows: Sequence[Row], naming: Naming, ceilings: Collection[s
     """The win rate of the best player under each variant; a ceiling's only if it is alone."""
     played = [row for row in rows if row["deals"]]
     fair = [row for row in played if row["player"] not in ceilings] or played
-    best = {naming.place(row): row for row in sorted(fair, key=lambda row: row["win_rate"])}
-    leaders = [best[place] for place in dict.fromkeys(map(naming.place, fair))]
+    places: dict[str, list[Row]] = {}
+    for row in fair:
+        places.setdefault(naming.place(row), []).append(row)
+    leaders = [max(rivals, key=lambda row: row["win_rate"]) for rivals in places.values()]
     if not leaders:
         return "No games have been played yet."
     rates = [f"{rough_text(estimate_in(row, 'win_rate'))} {naming.place(row)}" for row in leaders]

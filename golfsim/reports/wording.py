@@ -84,9 +84,9 @@ def rough_text(rate: Estimate) -> str:
     >>> rough_text(Estimate(0.180041, 0.17997, 0.18012))
     '18.0%'
     """
-    if not 0 < rate.value < 1:
-        return f"{rate.value:.0%}"
     nearest_end = 100 * min(rate.value, 1 - rate.value)
+    if nearest_end <= 0 and rate.half_width > 1e-5:
+        return f"{rate.value:.0%}"
     if nearest_end < 0.001:
         return "<0.001%" if rate.value < 0.5 else ">99.999%"
     # However wide the interval, a rate that is not 0 or 1 does not print as one.

@@ -69,13 +69,14 @@ def _saddlepoint(values: Numbers, weights: Numbers) -> tuple[float, float]:
     values, weights = values[weights > 0], weights[weights > 0]
     if values.min() >= 0 or values.max() <= 0:
         return -CERTAIN if values.min() >= 0 else CERTAIN, 0.0
-    tilt, gap = 0.0, 1.0
+    tilt, gap, climbed = 0.0, 1.0, 0.0
     while gap > 1e-8:
         tilted = values / (1 - tilt * values)
         slope, spread = float(weights @ tilted), sqrt(weights @ (tilted * tilted))
         gap = abs(slope) / spread
         tilt -= slope / spread**2 / (1 + gap)  # Newton's step, damped so that it cannot overshoot.
-        if gap > CERTAIN:
+        climbed += gap - log(1 + gap)  # The least that the step adds to the log-likelihood ratio.
+        if climbed > CERTAIN**2 / 2:
             return copysign(CERTAIN, -slope), tilt
     root = copysign(sqrt(max(2 * float(weights @ np.log1p(-tilt * values)), 0)), tilt)
     deviate = root + log(tilt * spread / root) / root if abs(root) > 1e-3 else root

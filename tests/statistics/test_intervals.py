@@ -199,6 +199,13 @@ def test_mcnemar_is_the_exact_binomial_test(only_a, only_b):
     assert mcnemar(only_a, only_b) == pytest.approx(expected, rel=1e-9, abs=1e-300)
 
 
+def test_a_remote_p_value_keeps_its_size():
+    """With no losses it is the chance that 2,500 exponential weights sum to under 35 of another."""
+    assert mean_test([-35, 0, 1], [0, 9, 2500]) == pytest.approx(
+        2 * (35 / 36) ** 2500, rel=0.1, abs=0
+    )
+
+
 def test_mcnemar_holds_for_billions_of_deals():
     assert mcnemar(5 * 10**9 + 98_000, 5 * 10**9 - 98_000) == pytest.approx(0.05, abs=1e-4)
 

@@ -1,9 +1,7 @@
 """A chunk's rows, one for each deal, as the bytes of a Parquet file."""
 
-import io
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,8 @@ from numpy.typing import NDArray
 
 from golfsim.game.definitions import definition_of, game_of
 from golfsim.game.games import GOLF, Game
-from golfsim.game.scoring import Kind, Outcome
+from golfsim.game.scoring import Kind
+from golfsim.store.parquet import ParquetWriter
 from golfsim.store.series import Series
 from golfsim.version import __version__
 
@@ -42,31 +41,24 @@ def stored_game(about: Mapping[str, Any]) -> Game:
     return GOLF if about["format"] == 1 else game_of(about["game"])
 
 
-def as_arrow(values: NDArray[Any]) -> pa.Array:
-    """Wrap numbers without `pa.array`, which imports pandas."""
-    if values.dtype == np.bool_:
-        return as_arrow(values.view(np.int8)).cast(pa.bool_())
-    data = pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, data])
-
-
-@cache
-def _zeros() -> pa.Array:
-    return as_arrow(np.zeros(ROW_GROUP, np.int32))
+def is_listed(deck: str) -> bool:
+    """Whether a deck is a list, whose deals are counted by place and may have other numbers."""
+    return ":" in deck
 
 
 class RowsWriter:
-    """Takes the columns of consecutive deals, and holds them only compressed."""
+    """Takes the columns of consecutive deals, and holds them only compressed.
+
+    They include `deal` if the deck is a list. Otherwise deals are numbered from `first`.
+    """
 
     def __init__(self, deck: str, seed: int, series: Series, first: int) -> None:
-        self._labels = {name: pa.array([getattr(series, name)], pa.string()) for name in LABELS}
         about = provenance(deck, seed, series.game, [series]) | series.record()
-        self._metadata = {METADATA_KEY: json.dumps(about)}
+        self._writer = ParquetWriter({METADATA_KEY: json.dumps(about).encode()})
+        self._labels = {name: getattr(series, name) for name in LABELS}
         self._next_deal = first
         self._waiting: list[Mapping[str, NDArray[Any]]] = []
         self._waiting_rows = 0
-        self._sink = io.BytesIO()
-        self._writer: Any = None
 
     def add(self, columns: Mapping[str, NDArray[Any]]) -> None:
         self._waiting.append(columns)
@@ -76,50 +68,24 @@ class RowsWriter:
 
     def finish(self) -> bytes:
         self._flush()
-        self._writer.close()
-        return self._sink.getvalue()
+        return self._writer.finish()
 
     def _flush(self) -> None:
-        if not self._waiting:
-            return
-        values = {
-            name: _joined([part[name] for part in self._waiting]) for name in self._waiting[0]
-        }
+        parts = self._waiting
+        whole = {name: np.concatenate([part[name] for part in parts]) for name in (parts or [{}])[0]}
         for start in range(0, self._waiting_rows, ROW_GROUP):
-            self._write({name: each[start : start + ROW_GROUP] for name, each in values.items()})
+            group = {name: values[start : start + ROW_GROUP] for name, values in whole.items()}
+            deals = range(self._next_deal, self._next_deal + row_count(group))
+            self._writer.add_row_group({"deal": deals, **self._labels, **group}, len(deals))
+            self._next_deal = deals.stop
         self._waiting, self._waiting_rows = [], 0
 
-    def _write(self, values: Columns) -> None:
-        count = row_count(values)
-        first, self._next_deal = self._next_deal, self._next_deal + count
-        arrays = {"deal": as_arrow(np.arange(first, self._next_deal, dtype=np.int64))}
-        for name, label in self._labels.items():
-            arrays[name] = pa.DictionaryArray.from_arrays(_zeros()[:count], label, safe=False)
-        arrays |= {name: as_arrow(each) for name, each in values.items()}
-        fields = [pa.field(name, array.type, nullable=False) for name, array in arrays.items()]
-        schema = pa.schema(fields, self._metadata)
-        self._writer = self._writer or pq.ParquetWriter(
-            self._sink,
-            schema,
-            compression="zstd",
-            use_dictionary=[*LABELS, *Outcome._fields],
-            column_encoding={"deal": "DELTA_BINARY_PACKED"},
-            write_statistics=["deal"],
-            write_page_checksum=True,
-            write_batch_size=ROW_GROUP,
-        )
-        self._writer.write_batch(pa.RecordBatch.from_arrays(list(arrays.values()), schema=schema))
 
-
-def _joined(parts: list[NDArray[Any]]) -> NDArray[Any]:
-    # A user who squares 8-bit strokes would get wrong numbers and no warning.
-    return np.concatenate(parts, dtype=np.int16 if parts[0].dtype == np.int8 else None)
-
-
-def decode_rows(data: bytes) -> Iterator[Columns]:
-    """The columns of a chunk, but for its deal numbers and labels, a row group at a time."""
+def decode_rows(data: bytes, with_deals: bool = False) -> Iterator[Columns]:
+    """The columns of a chunk, but for its labels, a row group at a time."""
     file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
-    names = [name for name in file.schema_arrow.names if name not in ("deal", *LABELS)]
+    left_out = LABELS if with_deals else ("deal", *LABELS)
+    names = [name for name in file.schema_arrow.names if name not in left_out]
     for group in range(file.num_row_groups):
         table = file.read_row_group(group, names, use_threads=False)
         yield {name: table[name].to_numpy() for name in names}
@@ -139,7 +105,8 @@ def holds(data: bytes, deck: str, seed: int, series: Series, deals: range) -> bo
             return False
         for group in range(file.num_row_groups):
             numbers = file.read_row_group(group, use_threads=False)["deal"].to_numpy()
-            if not np.array_equal(numbers, np.arange(first, first + len(numbers))):
+            consecutive = np.arange(first, first + len(numbers))
+            if not is_listed(deck) and not np.array_equal(numbers, consecutive):
                 return False
             first += len(numbers)
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):

@@ -14,7 +14,7 @@ from golfsim.game.games import GOLF, Game
 from golfsim.machine import available_memory
 from golfsim.players.spec import PlayerSpec
 from golfsim.store.chunks import Checksum, Chunk, best_cover, covered
-from golfsim.store.rows import Columns, RowsWriter, decode_rows, row_count
+from golfsim.store.rows import Columns, RowsWriter, decode_rows, is_listed, row_count
 from golfsim.store.series import Series
 from golfsim.store.tally import count_grid, count_rows, summed
 
@@ -125,7 +125,7 @@ class Run:
         for chunk in chunks:
             if wanted := intersection([chunk.deals], deals):
                 group = chunk.deals[:0]
-                for columns in decode_rows(self.rows_bytes(series, chunk)):
+                for columns in decode_rows(self.rows_bytes(series, chunk), is_listed(self.deck)):
                     group = range(group.stop, group.stop + row_count(columns))
                     for part in intersection([group], wanted):
                         within = slice(part.start - group.start, part.stop - group.start)
@@ -145,7 +145,15 @@ class Run:
         from golfsim.deals.block import Outcomes, Wins
 
         kind: Any = Outcomes if series.kind.has_scores else Wins
-        return ((part, kind(**columns)) for part, columns in self.rows(series, deals))
+        for part, columns in self.rows(series, deals):
+            yield part, kind(*(columns[name] for name in kind._fields))
+
+    def numbers(self, places: range) -> NDArray[np.int64]:
+        """The numbers that a user knows some deals by, which in a list need not be their places."""
+        for series in self.series if is_listed(self.deck) and places else []:
+            if not difference([places], covered(self.rows_chunks(series))):
+                return np.concatenate([part["deal"] for _, part in self.rows(series, [places])])
+        return np.arange(places.start, places.stop, dtype=np.int64)
 
     def odds(self, series: Series) -> dict[str, NDArray[np.generic]]:
         parts = [

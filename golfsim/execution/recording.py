@@ -36,7 +36,7 @@ class _Recorder:
     """Plays the blocks of one job, and gathers their results into a chunk."""
 
     def __init__(self, task: Task, job: Job) -> None:
-        self._deals, self._series = task.deals, job.series
+        self._deck, self._deals, self._series = task.deck, task.deals, job.series
         self._play = job.player.engine(job.series.variant).play
         self._tally = Tally(job.series) if job.series.kind.is_counted else None
         self._rows = None
@@ -60,7 +60,10 @@ class _Recorder:
         except ValueError as error:
             raise self._failure(str(error)) from None
         if self._rows:
-            self._rows.add(results._asdict())
+            own = (
+                {"deal": self._deck.numbers(block.first, block.count)} if self._deck.listed else {}
+            )
+            self._rows.add(own | results._asdict())
 
     def finish(self) -> Played:
         counts = self._tally.counts() if self._tally else ()

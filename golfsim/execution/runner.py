@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from dataclasses import dataclass
 from pathlib import Path
 
-from golfsim.deals.deal_list import format_deal_list
+from golfsim.deals.deal_list import deck_text
 from golfsim.deals.decks import Deck
 from golfsim.deals.ranges import difference, intersection, total
 from golfsim.errors import InputError
@@ -63,7 +63,7 @@ class Runner:
             entries.append(Entry(request.series, [request.deals], rows, path, recipe, folder))
         out = self.store.folder
         if self.deck.listed and out and not (out / LISTED_DEALS).exists():
-            files[LISTED_DEALS] = format_deal_list(self.deck.listed).encode()
+            files[LISTED_DEALS] = deck_text(self.deck).encode()
         self.store.request(entries, files)
         self.store.live_deck = self.deck
         self.store.live_players |= {each.player.name: each.player for each in requests}

@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from golfsim.deals.choice import MICROSOFT_DECK
 from golfsim.deals.decks import Deck
 from golfsim.players.player import Player
 from golfsim.store.chunks import power_of_two
 from golfsim.store.series import Series
 
 LARGEST_CHUNK = 2**22
-_LARGEST_PYSOL_CHUNK = 2**15  # That deck is shuffled in plain Python.
+_PLAIN_SHUFFLES = 2e4  # A second, for the one deck that is not compiled.
 _CHUNK_SECONDS = 2
 _TASK_SECONDS = 4
 _MOST_FILES_A_TASK = 16
@@ -49,8 +50,8 @@ Needs = dict[Job, list[range]]
 
 def chunk_size(job: Job, deck: Deck) -> int:
     """Chunks start after multiples of this, so separate runs of a player cut its deals alike."""
-    largest = _LARGEST_PYSOL_CHUNK if deck.name == "pysol" else LARGEST_CHUNK
-    return min(power_of_two(job.speed * _CHUNK_SECONDS), largest)
+    speed = min(job.speed, _PLAIN_SHUFFLES) if deck.name == MICROSOFT_DECK else job.speed
+    return min(power_of_two(speed * _CHUNK_SECONDS), LARGEST_CHUNK)
 
 
 def plan(deck: Deck, needs: Needs) -> Iterator[Task]:

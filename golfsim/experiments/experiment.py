@@ -24,7 +24,6 @@ from golfsim.experiments.settings import (
     names_a_game,
 )
 from golfsim.files import user_path
-from golfsim.game.definitions import load_game
 from golfsim.game.rules import END_RULES, Variant
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
@@ -104,11 +103,9 @@ def load_experiment(
     path = None if file is None else user_path(file)
     flags = checked(given, RUN_KEYS)
     settings = _overridden(_file_settings(path, flags) if path else {}, flags)
-    game = load_game(settings.get("game"))
-    settings.setdefault("rules", [game.rules] if game.rules else list(END_RULES))
-    deck = chosen_deck(
-        settings.get("deck"), settings.get("seed"), settings.get("deals_file"), notify, game
-    )
+    name, seed, deals_file, game = map(settings.get, ("deck", "seed", "deals_file", "game"))
+    deck = chosen_deck(name, seed, deals_file, notify, game)
+    settings.setdefault("rules", [deck.game.rules] if deck.game.rules else list(END_RULES))
     requests = _requests(settings, deck)
     return Experiment(
         deck,

@@ -62,6 +62,7 @@ def confirm(
                 players=[_player(results, series, run_plugins) for series in pair],
                 rules=end,
                 draw=rule,
+                game=stored.game,
                 deck=stored.deck,
                 seed=stored.seed,
                 start=start,

@@ -72,7 +72,9 @@ class RowsWriter:
 
     def _flush(self) -> None:
         parts = self._waiting
-        whole = {name: np.concatenate([part[name] for part in parts]) for name in (parts or [{}])[0]}
+        whole = {
+            name: np.concatenate([part[name] for part in parts]) for name in (parts or [{}])[0]
+        }
         for start in range(0, self._waiting_rows, ROW_GROUP):
             group = {name: values[start : start + ROW_GROUP] for name, values in whole.items()}
             deals = range(self._next_deal, self._next_deal + row_count(group))

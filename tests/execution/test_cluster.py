@@ -2,8 +2,11 @@
 
 import json
 import os
+import pickle
+import platform
 import shutil
 import socket
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -11,23 +14,24 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
+import cloudpickle
 import pytest
 
 import golfsim
 from golfsim.api import run
-from golfsim.deals.deal_list import format_deal_list
+from golfsim.deals.deal_list import numbered_lines
 from golfsim.deals.decks import Deck
 from golfsim.deals.pysol import pysol_deal
 from golfsim.errors import InputError, PlayerError
-from golfsim.execution import cluster_worker
+from golfsim.execution import cluster, cluster_worker
 from golfsim.execution.recording import play_task
 from golfsim.execution.tasks import Job, plan
 from golfsim.game.rules import Variant
 from golfsim.kernels.cache import PACKAGE
 from golfsim.store.series import Series
-from tests.helpers import PLUGIN, Stub, assert_same, chunk_files, start, wait_until
+from tests.helpers import PLUGIN, Stub, assert_same, chunk_files, snapshot, start, wait_until
 
-LONG = {"deck": "pysol", "deals": "200k", "rules": "wrap"}
+LONG = {"deck": "pysol-ms", "deals": "200k", "rules": "wrap"}
 
 
 @pytest.fixture
@@ -84,7 +88,7 @@ def test_a_cluster_gives_the_local_rows_with_plug_ins_and_a_worker_killed(dask, 
     run(out="local", **asked)
     assert_same("a", "local")
 
-    Path("deals.txt").write_text(format_deal_list(bytes(pysol_deal(1) + pysol_deal(2))))
+    Path("deals.txt").write_text(numbered_lines([1, 2], bytes(pysol_deal(1) + pysol_deal(2))))
     flags = ("run", "--deals-file", "deals.txt", "--start", 2, "--player", "random")
     cli(*flags, "--out", "b", "--scheduler", dask.address), cli(*flags, "--out", "c")
     assert_same("b", "c")
@@ -121,6 +125,74 @@ def test_losing_the_scheduler_keeps_the_work_done(dask):
         with pytest.raises(InputError, match="Lost touch"):
             running.result()
     assert len(golfsim.load("a").games()) >= 2**15
+
+
+@pytest.mark.slow
+def test_a_worker_that_plays_differently_is_refused_and_one_that_lives_on_sees_edits(
+    dask, monkeypatch
+):
+    Path("aid.py").write_text("SIGN = 1")
+    weight = 'int(os.getenv("GOLF_WEIGHT")) * getattr(aid, "SI" + "GN") *'
+    Path("mine.py").write_text("import aid, os\n" + PLUGIN.replace("weight *", weight))
+    monkeypatch.setenv("GOLF_WEIGHT", "2")
+    asked = {"deals": 100, "rules": "wrap", "players": "mine.py:mine", "game": "6x6"}
+    dask.add_worker()
+    for sign in (1, -1):
+        Path("aid.py").write_text(f"SIGN = {sign}")
+        run(scheduler=dask.client, out=f"far{sign}", **asked), run(out=f"near{sign}", **asked)
+        assert_same(f"far{sign}", f"near{sign}")
+    dask.add_worker(GOLF_WEIGHT="-2")
+    before = snapshot("far-1")
+    with pytest.raises(InputError, match=r"worker at tcp.* differently from this machine"):
+        run(scheduler=dask.client, out="far-1", **asked | {"deals": 200})
+    assert snapshot("far-1") == before
+
+
+def test_each_task_carries_the_check_for_workers_that_join_late():
+    series = Series(Variant("wrap"), "stub", "stub@1")
+    trial = cluster_worker.Trial.of(series, Stub())
+    for run_id, player in enumerate([Stub("other"), Stub()]):
+        payload = pickle.dumps((run_id, [trial._replace(player=player)], None))
+        assert ("differently" in cluster_worker.serve(payload)) == (player.name == "other")
+
+
+def other_pythons():
+    folders = [*Path.home().glob(".pyenv/versions/3.1*/bin"), *map(Path, os.get_exec_path())]
+    names = {f"python3.{minor}" for minor in range(10, 20)} - {f"python3.{sys.version_info[1]}"}
+    found = (folder / name for folder in folders for name in sorted(names))
+    return [path for path in found if os.access(path, os.X_OK) and "shims" not in path.parts]
+
+
+def test_another_python_is_sent_no_bytecode_and_unpickles_no_task():
+    sent = cloudpickle.dumps(cluster.guarded_call(b"not even a pickle"))
+    function, source, names = pickle.loads(sent)
+    assert b"cloudpickle" not in sent
+    assert "has Python 3." in function(source, names | {"python": "2.7"})
+    program = "import pickle, sys; f, *a = pickle.load(sys.stdin.buffer); print(f(*a))"
+    for python in other_pythons():
+        said = subprocess.check_output([python, "-c", program], input=sent).decode()
+        assert f"has Python {python.name.removeprefix('python')}, and this machine" in said
+
+
+@pytest.mark.parametrize("who", ["scheduler", "worker at tcp://127.0.0.1:1"])
+def test_a_scheduler_or_worker_on_another_python_is_refused_before_anything_is_sent(who):
+    here, there = ({"host": {"python": each}} for each in (platform.python_version(), "3.9.1"))
+    versions = {"scheduler": there if who == "scheduler" else here}
+    versions["workers"] = {"tcp://127.0.0.1:1": here if who == "scheduler" else there}
+    client = SimpleNamespace(status="running", get_versions=lambda: versions, get_executor=dict)
+    with pytest.raises(InputError, match=f"{who} has Python 3.9, and"):
+        cluster.Cluster(client, {})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scheme", ["", "tcp://", "http://"])
+def test_a_dashboard_is_not_taken_for_a_scheduler(cli, scheme):
+    from distributed import LocalCluster
+
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with LocalCluster(n_workers=0, processes=False, **loopback) as local:
+        address = f"{scheme}127.0.0.1:{local.scheduler.http_server.port}"
+        assert "dashboard" in cli("run", "--deals", 10, "--scheduler", address, exit_code=2).stderr
 
 
 @pytest.mark.parametrize("address", ["tcp://127.0.0.1:{port}", "tpc://127.0.0.1:{port}"])

@@ -9,7 +9,7 @@ import pytest
 from golfsim.api import run
 from golfsim.errors import InputError
 from golfsim.execution.precision import checkpoints
-from golfsim.statistics.intervals import paired_difference, wilson
+from golfsim.statistics.intervals import paired_difference, rate_interval
 from golfsim.store.folder_writer import FolderWriter
 from tests.helpers import Stub, assert_same, table
 
@@ -21,7 +21,7 @@ def first_narrow_checkpoint(interval, precision):
 def test_a_run_stops_at_the_first_checkpoint_where_every_rate_is_narrow():
     run(precision="0.5%", rules="strict,wrap", out="a")
     won = run(deals=50_000, rules="wrap").games().strokes == 0
-    deals = first_narrow_checkpoint(lambda n: wilson(won[:n].sum(), n), 0.005)
+    deals = first_narrow_checkpoint(lambda n: rate_interval(won[:n].sum(), n), 0.005)
     assert 10_000 < deals < 50_000
     assert table("a").deal.tolist() == [*range(1, deals + 1)] * 2
 
@@ -80,7 +80,7 @@ def coverage(chances, interval, truth, precision, trials):
 
 
 def win_rate_coverage(rate, share, trials):
-    return coverage([rate], wilson, rate, share * min(rate, 1 - rate), trials)
+    return coverage([rate], rate_interval, rate, share * min(rate, 1 - rate), trials)
 
 
 def paired_coverage(only_a, only_b, share, trials):

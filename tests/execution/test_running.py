@@ -3,6 +3,7 @@ import threading
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 import golfsim
 from golfsim.api import run
-from golfsim.deals.deal_list import format_deal_list
+from golfsim.deals.deal_list import numbered_lines
 from golfsim.deals.decks import Deck
 from golfsim.deals.pysol import pysol_deal
 from golfsim.errors import InputError
@@ -125,7 +126,7 @@ def test_a_folder_runs_again_from_anywhere_with_its_own_plug_ins_and_deals():
 
     Path("mine.py").write_text(PLUGIN)
     listed = bytes(card for number in range(1, 31) for card in pysol_deal(number))
-    Path("deals.csv").write_text(format_deal_list(listed).replace(" ", ","))
+    Path("deals.csv").write_text(numbered_lines(range(1, 31), listed).replace(" ", ","))
     players = ["mine.py:mine(weight=3)", from_a_cell(sign=-1), "first"]
     run(deals_file="deals.csv", seed=3, rules="wrap", players=players, out="a")
     run(deck="pysol", deals=30, rules="wrap", players=players, out="pysol")
@@ -141,6 +142,42 @@ def test_a_folder_runs_again_from_anywhere_with_its_own_plug_ins_and_deals():
     assert all(bytes(Path.cwd()) not in data for data, _ in snapshot("moved").values())
     with pytest.raises(InputError, match="no deal 31"):
         run("moved", players="mine(weight=3)", deals=31)
+
+
+def test_a_graded_list_keeps_its_deals_own_numbers(cli):
+    Path("easy.csv").write_text("deal,deck,seed\n70,golfsim,5\n3,golfsim,5\n41,golfsim,5\n")
+    asked = {"rules": "wrap", "players": "random"}
+    truth = run(deals=70, seed=5, **asked).games().set_index("deal").strokes[[70, 3, 41]]
+    run(deals_file="easy.csv", deals=2, out="a", **asked)
+    run(deals_file="easy.csv", start=2, out="b", **asked)
+    Path("easy.csv").unlink()
+    Path("b/chunks.jsonl").unlink()
+    merged = golfsim.merge("a", "b", out="c")
+    assert "already" in cli("run", "c").stderr
+    assert [*zip(table("c").deal, table("c").strokes, strict=True)] == [*truth.items()]
+    assert merged.stored.numbers(range(2, 4)).tolist() == [3, 41]
+
+
+def test_a_folder_with_no_experiment_file_is_finished_from_its_manifest(cli):
+    Path("mine.py").write_text(PLUGIN)
+    run(deals=50, rules="wrap", players=["mine.py:mine(weight=3)", "first"], out="a")
+    before = table("a")
+    for path in (Path("mine.py"), Path("a/experiment.toml"), chunk_files("a")[0]):
+        path.unlink()
+    cli("run", "a")
+    pd.testing.assert_frame_equal(table("a"), before)
+
+
+def test_a_sweep_of_tuples_runs_again_and_its_notices_fit_a_terminal(cli):
+    source = PLUGIN.replace("weight=2", "weight=(2, 1)").replace("weight *", "weight[0] *")
+    Path("mine.py").write_text(source)
+    sweep = {"weight": np.arange(16).reshape(8, 2) - 6}
+    run(deals=50, rules="wrap", players={"player": "mine.py:mine", "sweep": sweep}, out="a")
+    assert "mine(weight=(-6, -5))" in set(table("a").player)
+    said = cli("run", "a", "--deals", 60).stderr
+    assert "and 7 more" in said
+    assert max(map(len, said.splitlines())) < 80
+    assert len(table("a")) == 8 * 60
 
 
 def test_loading_results_runs_none_of_their_code():

@@ -89,6 +89,14 @@ def test_the_defaults_suit_the_slowest_player():
         ('[[players]]\nplayer = "first"\nseed = 1', "above [[players]]"),
         ("[[players]]\ndeals = 1", "names its player"),
         ('games = "no"', "games: It must be true or false"),
+        ('games = "tripeaks"', 'write game = "tripeaks"'),
+        ('games = ["tripeaks", "golf"]', "a run plays one"),
+        ('game = ["tripeaks", "golf"]', "one game"),
+        ("game = false", "rows = false"),
+        ('game = "tripeeks"', "Did you mean 'tripeaks'?"),
+        ('[[players]]\nplayer = "first"\ngame = "golf"', "above [[players]]"),
+        ("games = true\nrows = false", "given twice"),
+        ("columns = 6\nheight = 6", "--game a.toml"),
         ("seed = 1.5", "seed: It must be a whole number"),
         ("deals = true", "deals: The number of deals must be"),
         ("rules = [1]", "rules: It must be text"),
@@ -127,7 +135,6 @@ def test_a_mistake_in_a_file_is_named(cli, text, message):
         ("--workers 1M", "1,024"),
         ("--deck pysl", "Did you mean 'pysol'?"),
         ("--draw stick", "Did you mean 'stuck'?"),
-        ("--deck pysol --deals-file a.txt", "one or the other"),
         ("--deals-file a.txt", "Cannot read"),
         ("--player gone.py:x", "gone.py"),
         ("--player x=first,x=tallest", "Two different players"),
@@ -137,6 +144,15 @@ def test_a_mistake_in_a_file_is_named(cli, text, message):
         ("--precision 1% --baseline tallest", "another player"),
         ("--precision 1% --baseline frist --player first,tallest", "Did you mean 'first'?"),
         ("--precision 1% --baseline first --player first,tallest --no-games", "per-game rows"),
+        ("--games tripeaks", "--game tripeaks"),
+        ("--games 6x6", "--game 6x6"),
+        ("--games=tripeaks", "--game tripeaks"),
+        ("--game --deals 10", "--rows"),
+        ("--no-game", "--no-rows"),
+        ("--game false", "--no-rows"),
+        ("--game tripeaks --player expert", "Golf"),
+        ("--out ~no-such-user-here/x", "home folder"),
+        ("--deck pysol --start 50000000000000000001 --deals 1", "`solve`, `odds` and `replay`"),
         ("gone.toml", "Cannot read"),
         (".", "no manifest.json"),
     ],
@@ -160,6 +176,19 @@ def test_any_value_for_any_key_is_taken_or_refused_by_name(value):
             assert checked({key: value}, RUN_KEYS).keys() == {key}
         except InputError as error:
             assert str(error).startswith(key)
+
+
+def test_a_named_game_has_its_own_end_rule_and_takes_any_other():
+    for flags, rules in (
+        ({"game": "thieves"}, ["no-wrap"]),
+        ({"game": "thieves", "rules": "strict"}, ["strict"]),
+        ({"game": "6x6"}, ["dead-ends", "strict", "no-wrap", "wrap"]),
+    ):
+        assert [each[1] for each in asked(None, players=Stub(), **flags)] == rules
+
+
+def test_rows_and_games_are_one_setting(file):
+    assert asked(file, rows=True) == asked(file, games=True) != asked(file)
 
 
 def test_player_may_be_spelt_as_its_flag_is():

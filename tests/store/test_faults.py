@@ -228,7 +228,7 @@ def test_an_engines_impossible_results_are_never_stored(spoil):
     assert not Path("a").exists()
 
 
-LONG = ("run", "--deck", "pysol", "--deals", "170k", "--rules", "strict,wrap", "--workers", 1)
+LONG = ("run", "--deck", "pysol-ms", "--deals", "170k", "--rules", "strict,wrap", "--workers", 1)
 
 
 @pytest.mark.slow

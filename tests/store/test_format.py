@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -56,6 +57,22 @@ def test_todays_files_have_the_columns_and_keys_of_format_1():
     named = json.dumps(["golfsim", 0, "wrap", "any", "tallest", new["series"][0]["identity"]])
     key = hashlib.sha256(named.encode()).hexdigest()[:16]
     assert [path.name for path in chunk_files("a")] == [f"{key}-0000000000000000001-10.parquet"]
+
+
+def test_what_sync_tools_leave_is_named_and_the_manuals_reads_pass_it_by(caplog):
+    run(deals=300, rules="wrap", players=Stub(speed=64), out="results/small")
+    first = chunk_files("results/small")[0]
+    copies = (" (Sam's conflicted copy 2024-01-02)", " 2", " (1)", ".sync-conflict-1-2", "-PC-7")
+    strays = [shutil.copy(first, first.with_stem(first.stem + each)) for each in copies]
+    for name in (".DS_Store", f"._{first.name}"):
+        strays.append(first.with_name(name))
+        strays[-1].write_bytes(b"\0\5\26\7")
+    assert len(golfsim.load("results/small").games()) == 300
+    assert all(stray.name in " ".join(caplog.text.split()) for stray in strays)
+    manual, names = (Path(__file__).parents[2] / "docs/formats.md").read_text("utf-8"), {}
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
+    files, query = names["files"], re.search(r"```sql\n(.*?)```", manual, re.DOTALL)[1]
+    assert len(names["games"]) == len(pl.read_parquet(files)) == len(duckdb.sql(query)) == 300
 
 
 def test_pandas_polars_and_duckdb_read_the_same_tables():

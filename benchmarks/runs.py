@@ -13,10 +13,18 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from earlier import command_seconds
 from measure import GOLFSIM, is_quick, print_table, scalar_rate, timed_process
 
 FOUR_SERIES = ("--rules", "strict,wrap", "--player", "first,tallest")
 ONE_SERIES = ("--rules", "strict", "--player", "tallest")
+SWEPT = """
+import golfsim
+
+@golfsim.heuristic
+def dig(play, bonus=0):
+    return 10 * play.height + bonus * play.fits(play.beneath(), on=play.rank)
+"""
 Row = tuple[str, str, str, str]
 
 
@@ -37,7 +45,7 @@ def best_of_three(out: Path, deals: int, flag: str) -> list[tuple[float, float]]
 
 
 def speed_rows(out: Path, deals: int, baseline: float) -> Iterator[Row]:
-    for name, flag, target in (("counts only", "--no-games", 6), ("with rows", "--games", 3.5)):
+    for name, flag, target in (("counts only", "--no-rows", 6), ("with rows", "--rows", 3.5)):
         (one, _), (two, memory) = best_of_three(out, deals, flag)
         rate = 4 * deals / one
         ratio = f"{rate / baseline:.1f}x the scalar loop"
@@ -53,8 +61,30 @@ def speed_rows(out: Path, deals: int, baseline: float) -> Iterator[Row]:
     yield "Peak memory, with rows", f"{memory:.0f} MB", ratio, "500 MB, flat"
 
 
+def release_rows(deals: int) -> Iterator[Row]:
+    then, now = command_seconds(["run", "--deals", deals, *FOUR_SERIES, "--workers", 1], turns=2)
+    name = f"{deals:,} deals with rows, one worker"
+    yield name, f"{now:.1f} CPU s", f"{then / now:.1f}x the release's speed", "1.3x, aim 2x"
+
+
+def sweep_rows(out: Path, deals: int) -> Iterator[Row]:
+    """A hundred values of a parameter on few deals, against one on as many games."""
+    out.with_name("swept.py").write_text(SWEPT)
+    files = {count: out.with_name(f"sweep-{count}.toml") for count in (1, 100)}
+    for count, file in files.items():
+        player = f'{{ player = "swept.py:dig", sweep = {{ bonus = {[*range(1, count + 1)]} }} }}'
+        file.write_text(f'rules = "wrap"\nworkers = 1\nplayers = [{player}]')
+    turns = [[timed_run(out, 100 * deals // n, files[n]) for n in files] for _ in range(3)]
+    (one, _), (many, memory) = (min(runs) for runs in zip(*turns, strict=True))
+    name, ratio = f"A sweep of 100 values of {deals:,} deals", f"{many / one:.2f}x one value"
+    yield name, f"{many:.1f} s", f"{ratio} on as many games", "at most 2x"
+    yield "Its peak memory", f"{memory:.0f} MB", "", "400 MB"
+    again, _ = timed_run(out, deals, files[100], resume=True)
+    yield "The same with nothing left to play", f"{again:.1f} s", f"{again / many:.2f}x the run", ""
+
+
 def growth_rows(out: Path, deals: int) -> Iterator[Row]:
-    flags = (*ONE_SERIES, "--no-games", "--workers", 2)
+    flags = (*ONE_SERIES, "--no-rows", "--workers", 2)
     seconds, memory = timed_run(out, deals, *flags)
     long_seconds, long_memory = timed_run(out, 10 * deals, *flags)
     name, tenth = f"{10 * deals:,} deals, counts only", "x a tenth of the deals"
@@ -103,6 +133,8 @@ def main() -> None:
         out = Path(temporary, "run")
         timed_run(out, 1000, *FOUR_SERIES)  # Fills the cache of compiled code.
         rows += speed_rows(out, deals, baseline)
+        rows += release_rows(deals // 5)
+        rows += sweep_rows(out, deals // 1000)
         rows += growth_rows(out, deals)
         rows += dask_rows(out, deals // 3, seconds=0.5 if quick else 60)
     if quick:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 _OWN_GROUPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def available_memory() -> int:
     """Free memory, or the least limit that is set on this process."""
+    import psutil
+
     limits = [int(psutil.virtual_memory().available)]
     for folder in _control_groups("memory"):
         limits += _numbers(folder, "memory.max", "memory.limit_in_bytes")

@@ -7,11 +7,10 @@ from typing import Any
 
 from golfsim.analysis.catalog import Names
 from golfsim.analysis.comparison import Comparison, compare
-from golfsim.analysis.results import Results
+from golfsim.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.api import Count, run
 from golfsim.deals.decks import DECKS
 from golfsim.errors import InputError
-from golfsim.game.rules import Variant
 from golfsim.players.player import Player
 from golfsim.reports.wording import estimate_in, estimate_text
 from golfsim.store.reloading import is_plugin, stored_player
@@ -20,7 +19,7 @@ from golfsim.text import counted
 
 
 def confirm(
-    results: Results,
+    results: ResultsOrFolders,
     baseline: str | Player | None = None,
     *,
     player: Names = None,
@@ -35,13 +34,14 @@ def confirm(
     """Play the leader of `compare` and the baseline again on fresh deals, and compare only those.
 
     The best of many owes part of its lead to luck; this estimate does not. There is one leader
-    for each end rule and draw rule. It plays as many `deals` as before unless told otherwise.
-    Plug-ins kept in a folder are run only with `run_plugins`.
+    for each game, end rule and draw rule. It plays as many `deals` as before unless told
+    otherwise. Plug-ins kept in a folder are run only with `run_plugins`.
 
     >>> results = run(deals=1000, rules="wrap", players=["random", "shortest", "tallest"])
     >>> confirm(results, "random").table["deals"].tolist()
     [1000, 1000]
     """
+    results = as_results(results)
     choice: dict[str, Any] = {"player": player, "rules": rules, "draw": draw}
     first = compare(results, baseline, across="player", confidence=confidence, **choice)
     rivals = first.table[(first.table["role"] == "paired") & ~first.table["clairvoyant"]]
@@ -49,9 +49,9 @@ def confirm(
         raise InputError("There is no fair player to confirm. Run one beside the baseline.")
     start, fresh, remarks = results.next_deal(), [], []
     with TemporaryDirectory(prefix="golfsim-") as scratch:
-        for (end, rule), ranked in rivals.groupby(["rules", "draw"], sort=False):
-            leader = ranked.iloc[0]
-            pair = [results.find(name, end, rule) for name in (leader["player"], first.baseline)]
+        for (game, end, rule), ranked in rivals.groupby(["game", "rules", "draw"], sort=False):
+            leader, own = ranked.iloc[0], results.select(game=str(game))
+            pair = [own.find(name, end, rule) for name in (leader["player"], first.baseline)]
             stored = results.source(pair[0])
             if stored.deck not in DECKS:
                 raise InputError(
@@ -67,16 +67,16 @@ def confirm(
                 seed=stored.seed,
                 start=start,
                 deals=int(leader["deals"]) if deals is None else deals,
-                out=Path(scratch, f"{end}-{rule}"),
+                out=Path(scratch, str(len(fresh))),
                 workers=workers,
                 progress=progress,
             )
             fresh.append(played.stored)
             lead = estimate_text(estimate_in(leader, "win_difference"), percent=True, signed=True)
             remarks.append(
-                f"{leader['player']} was the best of {len(ranked)} under {Variant(end, rule)}. "
+                f"{leader['player']} was the best of {len(ranked)} under {pair[0].variant}. "
                 f"On the {counted(leader['deals'], 'deal')} that chose it, its win difference "
-                f"was {lead.replace('%', ' pp')}."
+                f"was {lead.replace('%', ' points')}."
             )
         second = compare(Results(*fresh), first.baseline, across="player", confidence=confidence)
     return replace(second, remarks=(f"These are fresh deals, from number {start:,}.", *remarks))

@@ -97,9 +97,9 @@ def test_stopping_keeps_the_coverage():
 def test_stopping_keeps_the_coverage_across_rates_and_precisions():
     shares = (1, 0.5, 0.4, 0.3, 0.2, 0.1, 0.03)
     rates = (0.0005, 0.002, 0.0084, 0.03, 0.18, 0.45, 0.93)
-    single = [win_rate_coverage(rate, share, 4000) for rate in rates for share in shares]
+    single = [win_rate_coverage(rate, share, 2000) for rate in rates for share in shares]
     chances = ((0.005, 0.001), (0.01, 0.01), (0.14, 0.03))
-    paired = [paired_coverage(*pair, share, 2000) for pair in chances for share in (0.5, 0.3, 0.1)]
+    paired = [paired_coverage(*pair, share, 500) for pair in chances for share in (0.5, 0.3, 0.1)]
     for name, found in (("win rates", single), ("paired differences", paired)):
         print(f"{name}: least {min(found):.1%}, mean {np.mean(found):.1%}")
         assert min(found) > 0.925

@@ -4,6 +4,8 @@ import hashlib
 import json
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import duckdb
@@ -85,3 +87,13 @@ def test_pandas_polars_and_duckdb_read_the_same_tables():
         assert set(frame.player) == {"007", "é=1"}
         assert {dtype.kind for dtype in frame.select_dtypes("number").dtypes} == {"i"}
         assert (frame.strokes**2).max() == 144
+
+
+def test_reading_a_folder_needs_no_compiler(frozen):
+    program = """
+import sys
+from golfsim.store.folder_reader import open_run
+stored = open_run("frozen")
+sys.exit(not stored.tally(stored.series[0]).any() or "numba" in sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -140,6 +140,15 @@ def test_a_designers_game_runs_again_without_its_file(cli):
     assert table(folder).deal.tolist() == [*range(1, 81)]
 
 
+def test_each_games_leader_is_confirmed_in_that_game():
+    for game in ("tripeaks", "6x6"):
+        run(game=game, deals=200, rules="wrap", players="first,tallest", out=game)
+    confirmed = golfsim.confirm(["tripeaks", "6x6"], "first").table
+    fresh = run(game="6x6", start=201, deals=200, rules="wrap", players="tallest").win_rate()
+    rates = confirmed[confirmed.player == "tallest"].set_index("game").win_rate
+    assert (set(rates.index), rates["6x6"]) == ({"tripeaks", "6x6"}, fresh.value)
+
+
 def test_another_game_runs_to_a_precision():
     players = [AnyGame(speed=1e6), WinsStub("wins", 1e6)]
     results = run(game="thieves", precision="2%", players=players, baseline="stub")

@@ -5,7 +5,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, STOCK_SIZE, Variant
+from golfsim.kernels.subsets import count_bits, members
 
+NO_ROOM = 1000
 STRIDES = (COLUMN_HEIGHT + 1) ** np.arange(COLUMNS + 1)
 
 
@@ -50,4 +52,65 @@ def _push(stack, size, seen, index, heights, left, drawn, top):
     seen[index, drawn] |= 1 << top
     stack[size, 0], stack[size, 1], stack[size, 2] = index, heights, left
     stack[size, 3], stack[size, 4] = drawn, top
+    return size + 1
+
+
+def exhaustive_family_scores(packs: NDArray[np.int8], variant: Variant) -> list[int]:
+    """The same for any game whose positions fit one word, with a hash set of those visited."""
+    game, layout = variant.game, variant.game.layout
+    assert layout.cards + 4 + game.stock.bit_length() < 64
+    above = np.zeros(layout.cards, np.int64)
+    for start, size, slots in zip(layout.starts, layout.sizes, layout.covered_by, strict=True):
+        above[start : start + size - 1] = [2 << card for card in range(start, start + size - 1)]
+        above[start] |= sum(1 << slot for slot in slots)
+    accepts, seen, scores = np.array(variant.accepts), np.empty(2**12, np.int64), []
+    for pack in packs:
+        top = pack[layout.cards] if game.foundation != "none" else 0
+        deal = (pack[: layout.cards], int(top), pack[game.stock_start : game.dealt])
+        while (score := _search_family(*deal, above, accepts, variant.must_play, seen)) == NO_ROOM:
+            seen = np.empty(2 * len(seen), np.int64)
+        scores.append(score)
+    return scores
+
+
+@numba.njit
+def _search_family(ranks, top, stock, above, accepts, must_play, seen):
+    """A position is a bit for each card left, then the top rank, then the cards drawn."""
+    seen.fill(-1)
+    cards = len(ranks)
+    tableau, fitting = (1 << cards) - 1, np.zeros(len(accepts), np.int64)
+    for rank in range(len(accepts)):
+        for card in range(cards):
+            fitting[rank] |= (accepts[rank] >> ranks[card] & 1) << card
+    stack = np.zeros((cards + 1) * (cards + len(stock) + 1), np.int64)
+    stack[0], size, best, visited = tableau | top << cards, 1, cards, 0
+    while size:
+        size, visited = size - 1, visited + 1
+        if 2 * (visited + len(stack)) > len(seen):
+            return NO_ROOM
+        left, top, drawn = (
+            stack[size] & tableau,
+            stack[size] >> cards & 15,
+            stack[size] >> cards + 4,
+        )
+        best, can_play = min(best, count_bits(left) if left else drawn - len(stock)), False
+        for card in members(left & fitting[top]):
+            if not left & above[card]:
+                can_play = True
+                size = _add(
+                    stack, size, seen, left ^ 1 << card | (drawn << 4 | ranks[card]) << cards
+                )
+        if left and drawn < len(stock) and not (must_play and can_play):
+            size = _add(stack, size, seen, left | (drawn + 1 << 4 | stock[drawn]) << cards)
+    return best
+
+
+@numba.njit(forceinline=True)
+def _add(stack, size, seen, position):
+    slot = (position ^ position >> 29) * 0x2545F4914F6CDD1D >> 32 & len(seen) - 1
+    while seen[slot] >= 0:
+        if seen[slot] == position:
+            return size
+        slot = slot + 1 & len(seen) - 1
+    seen[slot] = stack[size] = position
     return size + 1

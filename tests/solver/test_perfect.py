@@ -19,8 +19,9 @@ from golfsim.game.position import Position
 from golfsim.game.rules import COLUMNS, DRAW, END_RULES, VARIANTS, Variant
 from golfsim.kernels.interrupt import Interrupted, interruptible
 from golfsim.players.built_in.perfect import perfect
+from golfsim.players.built_in.winnable import winnable
 from golfsim.players.loading import load_player
-from golfsim.solver.known.bulk import perfect_outcomes
+from golfsim.solver.known.bulk import golf_scores
 from golfsim.solver.known.sweep_any import sweep_any
 from golfsim.solver.solve import solve
 from tests.strategies import positions, variants
@@ -36,8 +37,7 @@ def solved(position, variant):
 
 
 def scores(deals, variant):
-    strokes, stock_left = perfect_outcomes(deals, variant)
-    return (strokes - stock_left).tolist()
+    return golf_scores(deals, variant).tolist()
 
 
 @cache
@@ -115,7 +115,9 @@ def test_sweep_search_and_unpruned_search_agree(ranks, variant):
 @pytest.mark.parametrize("width", [1, 4, 64, 10**6])
 def test_the_beam_never_changes_an_answer(rules, width):
     variant = Variant(rules)
-    found = sweep_any(SAMPLE.ranks[:100], np.array(variant.accepts), width)
+    found = sweep_any(
+        SAMPLE.ranks[:100], np.array(variant.accepts), np.array([width, 10**6]), False
+    )
     assert found.tolist() == sample_scores(variant)[:100].tolist()
 
 
@@ -233,7 +235,7 @@ def test_a_hidden_stock_is_refused():
     [("no-wrap", 0.45109, 0.00032), ("strict", 0.26, 0.005), ("wrap", 0.93, 0.005)],
 )
 def test_win_rates_are_the_published_ones(rules, published, margin, deals):
-    rate = np.mean(perfect_outcomes(Deck().block(1, deals).ranks, Variant(rules)).strokes == 0)
+    rate = np.mean(winnable.engine(Variant(rules)).play(Deck().block(1, deals)).won)
     assert abs(rate - published) < margin + 3 * np.sqrt(published * (1 - published) / deals)
 
 

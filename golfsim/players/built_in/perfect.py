@@ -1,25 +1,53 @@
 """The clairvoyant optimum, as a player."""
 
+import math
+
+import numpy as np
+
+from golfsim.deals.block import Block, Outcomes
+from golfsim.game.games import GOLF
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.players.player import Engine, Player
-from golfsim.solver.known.bulk import perfect_outcomes
-from golfsim.solver.solve import solve
+from golfsim.solver.general.memory import memory_limit
+from golfsim.solver.solve import perfect_scores, solve
 
 
 class Perfect(Player):
-    """Sees the stock order, and takes the fewest strokes, then keeps the most stock."""
+    """Sees every card, and takes the fewest strokes, then keeps the most stock."""
 
     clairvoyant = True
     name = "perfect"
     identity = "perfect@1"
     speed = 4000.0
 
+    def speed_in(self, variant: Variant) -> float:
+        if variant.game == GOLF:
+            return self.speed
+        return max(self.speed * min(_size(Variant()) / 2 / _size(variant), 1), 0.1)
+
+    def memory_in(self, variant: Variant) -> int:
+        return memory_limit() if _size(variant) > 100 * _size(Variant()) else 0
+
     def engine(self, variant: Variant) -> Engine:
-        return Engine(lambda block: perfect_outcomes(block.ranks, variant), "exact")
+        def play(block: Block) -> Outcomes:
+            scores = perfect_scores(block, variant).astype(np.int8)
+            return Outcomes(np.maximum(scores, 0), np.maximum(-scores, 0))
+
+        return Engine(play, "exact")
 
     def moves(self, position: Position, variant: Variant, key: int = 0) -> list[int]:
         return list(solve(position, variant.rules, variant.draw).moves)
+
+
+def _size(variant: Variant) -> float:
+    """Roughly how many sets of cards play can leave. With little stock, few are in reach."""
+    game, layout = variant.game, variant.game.layout
+    if layout.overlaps:
+        sets = 2.0 ** max(layout.cards * 0.6, layout.covered_by.count(()))
+    else:
+        sets = math.prod(size + 1.0 for size in layout.sizes)
+    return float(sets ** min(0.55 + game.stock / layout.cards, 1))
 
 
 perfect = Perfect()

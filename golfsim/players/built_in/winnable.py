@@ -5,7 +5,7 @@ from golfsim.game.rules import Variant
 from golfsim.game.scoring import Kind
 from golfsim.players.built_in.perfect import Perfect
 from golfsim.players.player import Engine
-from golfsim.solver.known.bulk import perfect_outcomes
+from golfsim.solver.solve import perfect_scores
 
 
 class Winnable(Perfect):
@@ -14,10 +14,11 @@ class Winnable(Perfect):
     name = "winnable"
     identity = "winnable@1"
     kind = Kind.WINS
+    speed = 16000.0
 
     def engine(self, variant: Variant) -> Engine:
         return Engine(
-            lambda block: Wins(perfect_outcomes(block.ranks, variant).strokes == 0), "exact"
+            lambda block: Wins(perfect_scores(block, variant, wins_only=True) <= 0), "exact"
         )
 
 

@@ -15,8 +15,8 @@ from golfsim.kernels.jit import inlined
 from golfsim.kernels.lookup import TABLE_SIZE, lookup
 from golfsim.kernels.subsets import count_bits
 from golfsim.kernels.vector import convert, load, mask_bits, select, splat, store
-from golfsim.solver.known.layers import GROUP, ROW, Layers
-from golfsim.solver.known.matching import MOST_DRAWS, Matching, demand, unmatched
+from golfsim.solver.known.layers import ROW, Layers
+from golfsim.solver.known.matching import GROUP, Matching, get, unmatched
 
 _BY_HEIGHT = np.pad(np.array([12, 6, 4, 6, 11, 20], np.uint8), (0, TABLE_SIZE - 6))
 _PER_STOCK_CARD, _PER_NEIGHBOUR, _PER_UNMATCHED, _PER_RUN_NEEDED = 11, 3, 10, 5
@@ -33,10 +33,10 @@ def rate_plays(
         heights = load(layers.heights, column * GROUP, GROUP)
         shape += lookup(load(_BY_HEIGHT, 0, TABLE_SIZE), heights)
     for rank in range(ACE, KING):
-        neighbours += min(demand(matching, rank), demand(matching, rank + 1))
+        neighbours += min(get(matching.demand, rank), get(matching.demand, rank + 1))
     node = _BASE + convert(neighbours, np.int16) * _PER_NEIGHBOUR - convert(shape, np.int16)
     node -= convert(short, np.int16) * _PER_UNMATCHED
-    without_stock = unmatched(matching, splat(np.uint8(MOST_DRAWS), GROUP), False)
+    without_stock = unmatched(matching, matching.demand, 1)
     node -= convert(without_stock, np.int16) * _PER_RUN_NEEDED
     for column in range(COLUMNS):
         times = convert(load(layers.plays, column * ROW + first, GROUP), np.int16)

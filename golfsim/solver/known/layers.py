@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 from golfsim.game.cards import RANKS
 from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS
 from golfsim.kernels.jit import inlined
+from golfsim.kernels.lookup import TABLE_SIZE, lookup
 from golfsim.kernels.vector import convert, load, mask_bits, select, splat, store
+from golfsim.solver.known.matching import GROUP, Matching, get, put
 
-GROUP = 32
 _SCAN = 2 * GROUP
 _HEIGHTS = COLUMN_HEIGHT + 1
 _WIDEST_LAYER = int((np.polynomial.Polynomial([1] * _HEIGHTS) ** COLUMNS).coef.max())
@@ -33,6 +34,7 @@ class Layers(NamedTuple):
     """A sweep's memory. Between sweeps every time in it is 0 and every node is absent."""
 
     columns: NDArray[np.int64]  # The deal's column ranks, in deal order.
+    exposed: NDArray[np.uint8]  # For each column, a table: its exposed rank, by height.
     under: NDArray[np.int64]  # For each rank, the two that it plays on, or 0.
     keys: NDArray[np.uint16]  # A row for this layer's nodes, and one for the next's.
     nodes: NDArray[np.uint16]  # By key, a node's place in the next layer.
@@ -55,6 +57,7 @@ def new_layers(accepts: NDArray[np.int64], time_type: Any) -> Layers:
     nodes.fill(_ABSENT)
     return Layers(
         np.zeros(COLUMN_CARDS, np.int64),
+        np.zeros(COLUMNS * TABLE_SIZE, np.uint8),
         under,
         np.zeros(2 * ROW, np.uint16),
         nodes,
@@ -71,6 +74,7 @@ def begin(layers: Layers, deal: NDArray[np.int8], opening_time: int) -> None:
     """Make the first layer: the opening position alone."""
     for card in range(COLUMN_CARDS):
         layers.columns[card] = deal[card]
+        layers.exposed[card // COLUMN_HEIGHT * TABLE_SIZE + card % COLUMN_HEIGHT + 1] = deal[card]
     layers.keys[COLUMN_CARDS % 2 * ROW] = _KEYS - 1
     layers.on_top[deal[COLUMN_CARDS] * GROUP] = opening_time
 
@@ -101,6 +105,39 @@ def open_group(layers: Layers, left: int, first: int, merge: Any) -> None:
             place = rank_at(layers, column, height + 1) * GROUP
             known = load(layers.on_top, place, GROUP)
             store(layers.on_top, place, merge(known, select(heights == height, times, 0)))
+
+
+@inlined
+def count_columns(layers: Layers, matching: Matching) -> None:
+    """Count the ranks in the columns of the group in hand."""
+    for rank in range(1, RANKS + 1):
+        put(matching.demand, rank, splat(np.uint8(0), GROUP))
+    for column in range(COLUMNS):
+        heights = convert(get(layers.heights, column), np.int8)
+        for height in range(1, _HEIGHTS):
+            rank, held = rank_at(layers, column, height), convert(heights >= height, np.uint8)
+            put(matching.demand, rank, get(matching.demand, rank) + held)
+
+
+@inlined
+def exposed_ranks(layers: Layers, column: int) -> Any:
+    table = load(layers.exposed, column * TABLE_SIZE, TABLE_SIZE)
+    return lookup(table, get(layers.heights, column))
+
+
+@inlined
+def drop_twins(layers: Layers, first: int) -> None:
+    """Take back the play of a column's last card, where another column shows the same rank."""
+    for column in range(COLUMNS):
+        last = splat(np.uint8(rank_at(layers, column, 1)), GROUP)
+        has_twin = last == 0
+        for other in range(COLUMNS):
+            if other != column:
+                is_better = get(layers.heights, other) > (other > column)
+                has_twin |= is_better & (exposed_ranks(layers, other) == last)
+        place = column * ROW + first
+        has_twin &= get(layers.heights, column) == 1
+        store(layers.plays, place, select(has_twin, 0, load(layers.plays, place, GROUP)))
 
 
 @inlined

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from golfsim.game.cards import ACE, KING, RANKS
 from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS
 from golfsim.kernels.jit import inlined, kernel
+from golfsim.solver.known.matching import laps_for
 
 _HEIGHTS = COLUMN_HEIGHT + 1
 _STRIDES = _HEIGHTS ** np.arange(COLUMNS)
@@ -17,7 +18,7 @@ _NEVER = 31  # More cards than any stock has.
 
 
 @inlined
-def _unmatched(
+def shortfall(
     wanted: NDArray[np.int64], talon_cards: NDArray[np.int64], accepts: NDArray[np.int64]
 ) -> int:
     """A lower bound on strokes: the column cards that can have no card of their own to go on.
@@ -26,7 +27,8 @@ def _unmatched(
     """
     below = KING
     spare, short = wanted[below] + talon_cards[below], 0
-    for _ in range(RANKS):
+    for turn in range(RANKS * laps_for(accepts)):
+        short *= turn != RANKS  # Only the last lap counts.
         rank = below + 1 if below < KING else ACE
         above = rank + 1 if rank < KING else ACE
         need = max(wanted[rank] - spare * (accepts[below] >> rank & 1), 0)
@@ -131,7 +133,7 @@ def best_steps(
         talon_cards[rank] = 1
         for card in range(drawn + 1, last_draw + 1):
             talon_cards[talon[card]] += 1
-        if _unmatched(wanted, talon_cards, accepts) < max(best, 1):
+        if shortfall(wanted, talon_cards, accepts) < max(best, 1):
             _draws_for_plays(untried[depth], exposed, accepts[rank], drawn, next_fit, must_play)
         else:
             untried[depth].fill(_NEVER)

@@ -14,7 +14,6 @@ from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, STOCK_SIZE
 from golfsim.kernels.jit import inlined, kernel
 from golfsim.kernels.vector import load, select, splat, store
 from golfsim.solver.known.layers import (
-    GROUP,
     Layers,
     advance,
     begin,
@@ -25,6 +24,7 @@ from golfsim.solver.known.layers import (
     winning_time,
     without_drawing,
 )
+from golfsim.solver.known.matching import GROUP
 
 
 @inlined

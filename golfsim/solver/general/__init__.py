@@ -1,0 +1,1 @@
+"""Perfect play in any game of the family, with every card known."""

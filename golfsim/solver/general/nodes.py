@@ -1,0 +1,121 @@
+"""The two layers that a sweep holds, and the hash table that merges plays into nodes.
+
+A node is a set of cards left, as the bits of a word, with the earliest time at which each rank
+lies on the foundation there. Where a play is forced, each rank and time has its own.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
+
+from golfsim.kernels.jit import inlined
+from golfsim.kernels.vector import splat
+from golfsim.solver.general.puzzle import ALL_RANKS, SPREAD
+from golfsim.solver.known.matching import GROUP, put
+
+MOST_CARDS = 64
+ROWS = ALL_RANKS + 1  # The last is always "never".
+NODE_BYTES = 2 * (8 + ROWS) + MOST_CARDS // 8 + 2 * 2 + 4 * 4
+_ONE = np.uint64(1)
+
+
+class Nodes(NamedTuple):
+    """Room for two layers. An even number of cards left has the first half, an odd the second."""
+
+    sets: NDArray[np.uint64]
+    times: NDArray[np.uint8]  # By group, then rank. Once examined: when that rank can be played.
+    # The rest serve one layer at a time.
+    free: NDArray[np.uint32]  # By group, then card: a bit for each node that may try the card.
+    promise: NDArray[np.int16]  # Of each node, apart from the time.
+    best_promise: NDArray[np.int16]  # Of its earliest play.
+    slots: NDArray[np.uint32]  # The hash table: a node's number plus one, or 0.
+
+
+def new_nodes(room: int) -> Nodes:
+    """Memory for layers of up to `room` nodes. The system supplies only what is touched."""
+    groups = max(room // GROUP, 1)
+    room = groups * GROUP
+    return Nodes(
+        np.empty(2 * room, np.uint64),
+        np.empty(2 * room * ROWS, np.uint8),
+        np.empty(groups * MOST_CARDS, np.uint32),
+        np.empty(room, np.int16),
+        np.empty(room, np.int16),
+        np.empty(1 << (2 * room).bit_length(), np.uint32),
+    )
+
+
+@inlined
+def first_group(nodes: Nodes, left: int) -> int:
+    """Where the layer with so many cards left starts."""
+    return left % 2 * (len(nodes.promise) // GROUP)
+
+
+@inlined
+def clear_group(nodes: Nodes, group: int) -> None:
+    for rank in range(ROWS):
+        put(nodes.times, group * ROWS + rank, splat(np.uint8(0), GROUP))
+
+
+@inlined
+def clear_slots(nodes: Nodes, plays: int) -> int:
+    """Empty enough of the table for some plays, and return how many bits an address has."""
+    bits = 6
+    while 1 << bits < min(2 * plays, len(nodes.slots)):
+        bits += 1
+    for group in range((1 << bits) // GROUP):
+        put(nodes.slots, group, splat(np.uint32(0), GROUP))
+    return bits
+
+
+@inlined
+def make_plays(
+    nodes: Nodes,
+    group: int,
+    plays: NDArray[np.uint64],
+    next_group: int,
+    found: int,
+    bits: int,
+    must_play: bool,
+) -> int:
+    """Add a group's plays to the `found` nodes of the next layer, and return their new number.
+
+    Each of `plays` is a bit for each node, then a byte for a card and one for its rank; 0 ends
+    them. This is the hottest loop, so it avoids branches, and unsigned indexes spare it tests.
+    """
+    sets, times, slots = nodes.sets, nodes.times, nodes.slots
+    here, there = np.uint64(group * GROUP), np.uint64(next_group * GROUP)
+    index, count = np.uint64(0), np.uint64(found)
+    while plays[index]:
+        play = plays[index]
+        parent, card = here + trailing_zeros(play), np.uint8(play >> 32)
+        rank, plays[index] = np.uint64(play >> 40), play & play - _ONE
+        index += np.uint64(np.uint32(play & play - _ONE) == 0)
+
+        key, time = np.uint64(sets[parent] ^ _ONE << card), times[_time_index(parent, rank)]
+        salt = np.uint64(time * ROWS + np.int64(rank)) * SPREAD * np.uint64(must_play)
+        address = (key + salt) * SPREAD >> np.uint64(64 - bits)
+        sets[there + count] = key  # So an empty slot leads to a match, with no branch.
+        node = _node_at(slots, address, count)
+        while sets[there + node] != key or (
+            must_play and (times[_time_index(there + node, rank)] != time) & (node < count)
+        ):
+            address = address + _ONE & np.uint64((1 << bits) - 1)
+            node = _node_at(slots, address, count)
+        place = _time_index(there + node, rank)
+        slots[address], times[place] = node + _ONE, max(times[place], time)
+        count += np.uint64(node == count)
+    return np.int64(count).item()
+
+
+@inlined
+def _time_index(node: np.uint64, rank: np.uint64) -> np.uint64:
+    lane = node % np.uint64(GROUP)
+    return (node - lane) * np.uint64(ROWS) + rank * np.uint64(GROUP) + lane
+
+
+@inlined
+def _node_at(slots: NDArray[np.uint32], address: np.uint64, if_empty: np.uint64) -> np.uint64:
+    return min(np.uint64(slots[address]) - _ONE, if_empty)

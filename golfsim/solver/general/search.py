@@ -1,0 +1,202 @@
+"""Depth-first search of one deal of any game. docs/solver.md proves its prunings.
+
+A step is "draw some cards, then play one". A set of cards is the bits of two words.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.game.cards import JOKER, NO_CARD
+from golfsim.kernels.interrupt import check_interrupt
+from golfsim.kernels.jit import inlined, kernel
+from golfsim.kernels.subsets import members
+from golfsim.solver.general.memory import check_memory
+from golfsim.solver.general.puzzle import ALL_RANKS, SPREAD, Puzzle
+from golfsim.solver.known.search import shortfall
+
+_WORD = 56  # Two words hold the largest pack, and leave the second a byte for a time.
+_STEPS_A_CALL = 2**20
+_FIRST_ENTRIES = 2**12
+# An entry is a key of two words, then a byte for each rank: the earliest time that it was tried.
+_ENTRY_WORDS, _KEY_BYTES = 4, 16
+
+
+class Search(NamedTuple):
+    """A search that can be left and taken up again."""
+
+    deal: NDArray[np.int8]
+    above: NDArray[np.int64]  # For each card, the set that lies on it.
+    next_fit: NDArray[np.int64]  # By time, then rank: the time of the next draw that it plays on.
+    stack: NDArray[np.int64]  # Steps to try: the set before, its place in the line, card and time.
+    line: NDArray[np.int64]  # The card and time of each step that led here.
+    best_line: NDArray[np.int64]  # The same for the best score so far. Unused rows have time 0.
+
+
+def best_line(
+    puzzle: Puzzle, deal: NDArray[np.int8], to_beat: int, enough: int
+) -> tuple[int, list[list[int]]]:
+    """The best traditional score, and a card and time for each of its plays.
+
+    Only scores below `to_beat` are looked for, and the first that is at most `enough` will do.
+    """
+    search, table = _new_search(puzzle, deal), np.zeros((_FIRST_ENTRIES, _ENTRY_WORDS), np.int64)
+    best, waiting, stored = to_beat, 1, 0
+    while waiting and best > enough:
+        check_interrupt()
+        if _is_crowded(table, stored):
+            check_memory(3 * table.nbytes, in_use=table.nbytes)
+            table = _copied(table, np.zeros((2 * len(table), _ENTRY_WORDS), np.int64))
+        best, waiting, stored = _search(puzzle, search, table, enough, best, waiting, stored)
+    return best, [[card, time] for card, time in search.best_line[1:].tolist() if time]
+
+
+def _new_search(puzzle: Puzzle, deal: NDArray[np.int8]) -> Search:
+    cards = len(puzzle.depths)
+    opening, above = len(deal) - cards, np.zeros((cards, 2), np.int64)
+    for upper, lower in puzzle.covers.tolist():
+        above[lower, upper // _WORD] |= 1 << upper % _WORD
+    next_fit = np.zeros((opening + 1, ALL_RANKS), np.int64)
+    for time in range(1, opening):
+        fits = puzzle.accepts[deal[-time]] >> np.arange(ALL_RANKS) & 1
+        next_fit[time + 1] = np.where(fits, time, next_fit[time])
+    # The first step plays the foundation's own card.
+    held = sum(1 << card for card in range(cards) if deal[card]) | 1 << cards
+    stack = np.zeros(((cards + 1) ** 2, 5), np.int64)
+    stack[0] = held % 2**_WORD, held >> _WORD, 0, cards, opening
+    return Search(deal, above, next_fit, stack, *np.zeros((2, cards + 1, 2), np.int64))
+
+
+@kernel
+def _is_crowded(table: NDArray[np.int64], stored: int) -> bool:
+    return 4 * stored >= 3 * len(table)
+
+
+@inlined
+def _entry(table: NDArray[np.int64], low: int, high: int) -> int:
+    """Where a key is, or else the empty entry where it belongs."""
+    mixed = (np.uint64(low) + np.uint64(high) * SPREAD) * SPREAD
+    entry = np.int64((mixed >> 32) * np.uint64(len(table)) >> 32).item()
+    while (table[entry, 0] != low or table[entry, 1] != high) and table[entry, 0] | table[entry, 1]:
+        entry = entry + 1 & len(table) - 1
+    return entry
+
+
+@kernel
+def _copied(table: NDArray[np.int64], larger: NDArray[np.int64]) -> NDArray[np.int64]:
+    for old in range(len(table)):
+        if table[old, 0] | table[old, 1]:
+            new = _entry(larger, table[old, 0], table[old, 1])
+            for word in range(_ENTRY_WORDS):
+                larger[new, word] = table[old, word]
+    return larger
+
+
+@inlined
+def _survey(
+    search: Search, low: int, high: int, counts: NDArray[np.int64], exposed: NDArray[np.int64]
+) -> tuple[int, int]:
+    """Count a set's ranks and list its exposed cards. Returns its size, and how many show."""
+    counts.fill(0)
+    left = showing = 0
+    for word, bits in enumerate((low, high)):
+        for bit in members(bits):
+            card = exposed[showing] = word * _WORD + bit
+            counts[search.deal[card]] += 1
+            left += 1
+            showing += (search.above[card, 0] & low | search.above[card, 1] & high) == 0
+    return left, showing
+
+
+@inlined
+def _has_twin(
+    puzzle: Puzzle, deal: NDArray[np.int8], exposed: NDArray[np.int64], card: int
+) -> bool:
+    """Whether a card covers nothing, and another of its rank is at least as good a play."""
+    if not puzzle.depths[card]:
+        for other in exposed:
+            is_better = not puzzle.must_play if puzzle.depths[other] else other < card
+            if is_better and deal[other] == deal[card]:
+                return True
+    return False
+
+
+@kernel
+def _search(
+    puzzle: Puzzle,
+    search: Search,
+    table: NDArray[np.int64],
+    enough: int,
+    best: int,
+    waiting: int,
+    stored: int,
+) -> tuple[int, int, int]:
+    """Take steps for a moment. Returns the best score, the steps waiting and the entries stored."""
+    deal, stack, tried = search.deal, search.stack, table.view(np.uint8)
+    counts, talon = np.zeros(ALL_RANKS, np.int64), np.zeros(ALL_RANKS, np.int64)
+    exposed, times = np.zeros(len(deal), np.int64), np.zeros(ALL_RANKS, np.int64)
+    for _ in range(_STEPS_A_CALL):
+        if not waiting or best <= enough or _is_crowded(table, stored):
+            break
+        waiting -= 1
+        played, card, time = stack[waiting, 2], stack[waiting, 3], stack[waiting, 4]
+        low = stack[waiting, 0] ^ (card < _WORD) << card % _WORD
+        high = stack[waiting, 1] ^ (card >= _WORD) << card % _WORD
+        search.line[played, 0], search.line[played, 1] = card, time
+        left, showing = _survey(search, low, high, counts, exposed)
+        if (score := left if left else 1 - time) < best:
+            best = score
+            for step in range(len(search.line)):
+                search.best_line[step, 0] = search.line[step, 0]
+                search.best_line[step, 1] = search.line[step, 1] * (step <= played)
+
+        latest, soonest = max(2 - best, 1), 0  # To beat a win, keep more stock.
+        times.fill(0)
+        for each in exposed[:showing]:
+            rank = deal[each]
+            fits = puzzle.accepts[deal[card]] >> rank & 1
+            times[rank] = time if fits else search.next_fit[time, rank]
+            soonest = max(soonest, times[rank])
+        if soonest < latest:
+            continue
+        talon.fill(0)
+        talon[deal[card]] = 1
+        for later in range(latest, time):
+            talon[deal[len(deal) - later]] += 1
+        wild = counts[JOKER] + talon[JOKER] + talon[NO_CARD]  # Each may take any one card.
+        if shortfall(counts, talon, puzzle.accepts) - wild >= max(best, 1):
+            continue
+
+        key = high | soonest * puzzle.must_play << _WORD
+        entry, first = _entry(table, low, key), waiting
+        stored += table[entry, 0] | table[entry, 1] == 0
+        table[entry, 0], table[entry, 1] = low, key
+        for rank in range(ALL_RANKS):
+            before = tried[entry, _KEY_BYTES + rank]
+            times[rank] *= times[rank] >= max(before + 1, soonest if puzzle.must_play else latest)
+            tried[entry, _KEY_BYTES + rank] = max(before, times[rank])
+        for each in exposed[:showing]:
+            if times[deal[each]] and not _has_twin(puzzle, deal, exposed[:showing], each):
+                _push(
+                    puzzle, stack, first, waiting, (low, high, played + 1, each, times[deal[each]])
+                )
+                waiting += 1
+    return best, waiting, stored
+
+
+@inlined
+def _push(
+    puzzle: Puzzle, stack: NDArray[np.int64], first: int, row: int, step: tuple[int, ...]
+) -> None:
+    """Add a step to its siblings, from `first` on. The earliest, then deepest, goes on top."""
+    _, _, _, card, time = step
+    for field in range(len(step)):
+        stack[row, field] = step[field]
+    while row > first:
+        other, other_time = stack[row - 1, 3], stack[row - 1, 4]
+        if (other_time, puzzle.depths[other]) < (time, puzzle.depths[card]):
+            break
+        stack[row, 3], stack[row, 4] = other, other_time
+        row -= 1
+    stack[row, 3], stack[row, 4] = card, time

@@ -1,0 +1,144 @@
+"""The faster path for up to 64 cards: a layer of nodes for each number of cards left.
+
+A narrow sweep follows only each layer's most promising nodes. The score that it finds belongs to
+a real line, and is the best of all if nothing was dropped.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.game.cards import ACE
+from golfsim.kernels.jit import inlined, kernel
+from golfsim.kernels.subsets import count_bits
+from golfsim.kernels.vector import mask_bits
+from golfsim.solver.general.beam import bar_for, promise_at, rate
+from golfsim.solver.general.examining import (
+    Bench,
+    count_cards,
+    find_free,
+    find_times,
+    keep_playable,
+    new_bench,
+    set_up,
+)
+from golfsim.solver.general.nodes import (
+    MOST_CARDS,
+    ROWS,
+    Nodes,
+    clear_group,
+    clear_slots,
+    first_group,
+    make_plays,
+)
+from golfsim.solver.general.puzzle import ALL_RANKS, Puzzle
+from golfsim.solver.known.matching import GROUP, get, new_matching
+
+_NODES_A_CALL = 2**21
+_NO_ROOM = -1
+
+
+@inlined
+def _begin(nodes: Nodes, deal: NDArray[np.int8], cards: int) -> int:
+    """Make the first layer, and return how many cards it has left."""
+    held = 0
+    for card in range(cards):
+        held |= np.int64(deal[card] != 0) << card
+    left = count_bits(held)
+    group = first_group(nodes, left)
+    clear_group(nodes, group)
+    nodes.sets[group * GROUP] = held
+    nodes.times[(group * ROWS + deal[cards]) * GROUP] = len(deal) - cards
+    return left
+
+
+@inlined
+def _advance(
+    nodes: Nodes,
+    bench: Bench,
+    puzzle: Puzzle,
+    plays: NDArray[np.uint64],
+    left: int,
+    groups: int,
+    bar: int,
+    bits: int,
+) -> tuple[int, bool]:
+    """Make a layer's plays that reach a bar. Returns the next's size, and if any was dropped."""
+    here, there = first_group(nodes, left), first_group(nodes, left - 1)
+    found = cleared = dropped = 0
+    for group in range(groups):
+        for rank in range(ACE, ALL_RANKS):
+            times = get(nodes.times, (here + group) * ROWS + rank)
+            kept = legal = mask_bits(times != 0)
+            if bar:
+                kept &= mask_bits(promise_at(nodes, group, times) >= bar)
+            bench.marked[rank], dropped = kept, dropped | legal ^ kept
+        listed, most = np.uint64(0), found
+        for card in range(np.uint64(len(puzzle.depths))):
+            rank, free = bench.ranks[card], nodes.free[np.uint64(group * MOST_CARDS) + card]
+            lanes = np.int64(free & bench.marked[np.uint64(rank)])
+            plays[listed] = lanes | np.int64(card) << 32 | rank << 40
+            listed, most = listed + np.uint64(lanes != 0), most + count_bits(lanes)
+        plays[listed] = 0
+        if most > len(nodes.promise):
+            return _NO_ROOM, True
+        while cleared * GROUP < most:
+            clear_group(nodes, there + cleared)
+            cleared += 1
+        found = make_plays(nodes, here + group, plays, there, found, bits, puzzle.must_play)
+    return found, dropped != 0
+
+
+@inlined
+def _earliest_win(nodes: Nodes, count: int) -> int:
+    """The greatest time among the nodes with no card left, which start the first half."""
+    earliest = 0
+    for place in range(-(-count // GROUP) * ROWS * GROUP):
+        earliest = max(earliest, nodes.times[place])
+    return earliest
+
+
+@kernel
+def sweep(
+    puzzle: Puzzle,
+    nodes: Nodes,
+    deals: NDArray[np.int8],
+    best: NDArray[np.int64],
+    is_exact: NDArray[np.bool_],
+    width: int,
+    progress: tuple[int, int, int],
+) -> tuple[int, int, int]:
+    """Try to lower each deal's `best` score, and clear `is_exact` if a line is not followed.
+
+    It returns after a moment's work, with the `progress` to go on from: the deal in hand, the
+    cards left, and the nodes in that layer. Start with zeros.
+    """
+    index, left, count = progress
+    bench, matching = new_bench(puzzle.accepts), new_matching(puzzle.accepts)
+    plays, cards = np.zeros(MOST_CARDS + 1, np.uint64), len(puzzle.depths)
+    opening, work = deals.shape[1] - cards, 0
+    while index < len(deals) and work < _NODES_A_CALL:
+        deal, strokes = deals[index], max(best[index] - 1, 0)
+        latest = max(2 - best[index], 1)  # To beat a win, keep more stock.
+        set_up(bench, puzzle, deal, latest)
+        if not count:
+            left, count = _begin(nodes, deal, cards), 1
+        while left and count > 0 and work < _NODES_A_CALL:
+            groups, here, total = -(-count // GROUP), first_group(nodes, left), 0
+            for group in range(groups):
+                row = (here + group) * ROWS
+                count_cards(bench, matching, puzzle, get(nodes.sets, here + group))
+                find_free(bench, puzzle, nodes, group)
+                short = find_times(bench, matching, puzzle, nodes.times, row, opening, strokes)
+                total += keep_playable(bench, puzzle, nodes, group, row)
+                if count > width:
+                    rate(bench, matching, puzzle, nodes, group, row, short)
+            bar = bar_for(nodes, groups, width) if count > width else 0
+            bits = clear_slots(nodes, total)
+            count, dropped = _advance(nodes, bench, puzzle, plays, left, groups, bar, bits)
+            is_exact[index] &= not dropped
+            left, work = left - (count > 0), work + groups * GROUP
+        if left and count > 0:
+            break
+        best[index] = min(best[index], left if left else 1 - _earliest_win(nodes, count))
+        index, count = index + 1, 0
+    return index, left, count

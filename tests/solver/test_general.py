@@ -1,0 +1,201 @@
+import csv
+import pickle
+import threading
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.exhaustive import exhaustive_family_scores
+from golfsim.deals.decks import Deck, deal
+from golfsim.errors import InputError
+from golfsim.game.cards import JOKER, NO_CARD, Card
+from golfsim.game.definitions import load_game
+from golfsim.game.games import FOUNDATIONS, GAMES, Game
+from golfsim.game.layout import Layout
+from golfsim.game.position import Position
+from golfsim.game.rules import DRAW_RULES, END_RULES, VARIANTS, Variant
+from golfsim.kernels.interrupt import Interrupted, interruptible
+from golfsim.players.built_in.perfect import perfect
+from golfsim.players.built_in.winnable import winnable
+from golfsim.solver.general import memory
+from golfsim.solver.general.bulk import best_scores
+from golfsim.solver.general.puzzle import deal_of, opening_deals, puzzle_of
+from golfsim.solver.general.search import best_line
+from golfsim.solver.solve import is_winnable, perfect_scores, solve
+from tests.solver.test_perfect import ending, solved, unpruned
+
+with (Path(__file__).parents[1] / "data" / "family-perfect.csv").open() as file:
+    REFERENCE = {
+        Variant(rules, draw, load_game(game)): list(rows)
+        for (game, rules, draw), rows in groupby(
+            csv.DictReader(file), lambda row: (row["game"], row["rules"], row["draw"])
+        )
+    }
+TOO_BIG_TO_SWEEP = Game("big", Layout.columns(5, 13), stock=20, decks=2, jokers=4)
+
+
+@st.composite
+def small_games(draw, most_cards):
+    """Columns of any heights, or slots that overlap anyhow, under any rules."""
+    chooser = draw(st.randoms(use_true_random=True))
+    cards = chooser.randint(most_cards // 3, most_cards)
+    if draw(st.booleans()):
+        cuts = sorted({0, cards, *range(0, cards, 9), *chooser.choices(range(cards), k=4)})
+        sizes = tuple(np.diff(cuts).tolist())
+        layout = Layout(sizes, ((),) * len(sizes))
+    else:
+        order = chooser.sample(range(cards), cards)
+        covered = {
+            slot: tuple(other for other in order[:at][-6:] if chooser.random() < 0.3)
+            for at, slot in enumerate(order)
+        }
+        layout = Layout((1,) * cards, tuple(covered[slot] for slot in range(cards)))
+    stock, jokers = chooser.choice([0, 0, 2, 6, 19]), chooser.choice([0, 0, 4])
+    game = Game("mine", layout, stock, 2, jokers, draw(st.sampled_from(FOUNDATIONS)))
+    return Variant(draw(st.sampled_from([*END_RULES])), draw(st.sampled_from(DRAW_RULES)), game)
+
+
+def close_packs(game, seed, count):
+    """Shuffles that deal from a band of ranks first, as few cards seldom connect otherwise."""
+    generator, ranks = np.random.default_rng(seed), np.array([card.rank for card in game.pack])
+    packs = []
+    for start, band in generator.integers([0, 3], [13, 14], (count, 2)):
+        is_far = ((ranks - start) % 13 >= band) & (ranks != JOKER)
+        packs.append(ranks[np.argsort(is_far + generator.random(len(ranks)))])
+    return np.array(packs, np.int8)
+
+
+def position_of(pack, game):
+    return Position.from_deal([Card(rank) for rank in pack.tolist()], game)
+
+
+def searched(position, variant):
+    """By the depth-first search alone, with no score from a sweep to aim at."""
+    limits = position.cards_left + 1, -len(position.stock)
+    return best_line(puzzle_of(variant), deal_of(position), *limits)[0]
+
+
+@pytest.mark.parametrize("variant", REFERENCE, ids=str)
+def test_every_game_matches_an_independent_program(variant):
+    rows, deck = REFERENCE[variant], Deck("pysol", game=variant.game)
+    expected = [(int(row["strokes"]), int(row["stock_left"])) for row in rows]
+    assert [int(row["deal"]) for row in rows] == list(range(1, 13))
+    block = deck.block(1, len(rows))
+    assert list(zip(*perfect.engine(variant).play(block), strict=True)) == expected
+    assert winnable.engine(variant).play(block).won.tolist() == [not each for each, _ in expected]
+    for number in (1, 2, 3):
+        position = deck.position(number)
+        assert ending(position, perfect.moves(position, variant), variant) == expected[number - 1]
+
+
+@settings(max_examples=150)
+@given(small_games(24), st.integers(0, 2**32))
+def test_sweep_search_and_unpruned_search_agree(variant, seed):
+    packs = close_packs(variant.game, seed, 12)
+    expected, deals = exhaustive_family_scores(packs, variant), opening_deals(packs, variant.game)
+    assert best_scores(deals, variant, str).tolist() == expected
+    won = best_scores(deals, variant, str, wins_only=True) <= 0
+    assert won.tolist() == [score <= 0 for score in expected]
+    assert [searched(position_of(pack, variant.game), variant) for pack in packs] == expected
+
+
+@settings(max_examples=150)
+@given(small_games(11), st.integers(0, 2**32), st.integers(0, 6), st.booleans())
+def test_any_position_matches_trying_every_move(variant, seed, moves, nothing_turned):
+    position = position_of(close_packs(variant.game, seed, 1)[0], variant.game)
+    position = replace(position, stock=position.stock[:5])
+    if nothing_turned and variant.game.foundation == "dealt":
+        stock = (position.foundation, *position.stock)
+        position = replace(position, foundation=Card(NO_CARD), stock=stock)
+    for _ in range(moves):
+        if legal := position.legal_moves(variant):
+            position = position.after(legal[seed % len(legal)], variant)
+    best, solution = unpruned(position, variant), solved(position, variant)
+    assert ending(position, solution.moves, variant) == solution.outcome
+    assert solution.outcome.traditional == searched(position, variant) == best
+    assert is_winnable(position, variant) == (best <= 0)
+
+
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_the_general_solver_agrees_with_golfs_own(variant):
+    block = Deck(seed=3).block(1, 100)
+    general = best_scores(opening_deals(block.ranks, block.game), variant, str)
+    assert general.tolist() == perfect_scores(block, variant).tolist()
+
+
+@pytest.mark.parametrize("draw", DRAW_RULES)
+def test_a_game_too_big_to_sweep_is_searched(draw):
+    variant, deck = Variant("wrap", draw, TOO_BIG_TO_SWEEP), Deck(game=TOO_BIG_TO_SWEEP)
+    strokes, stock_left = perfect.engine(variant).play(deck.block(1, 3))
+    assert winnable.engine(variant).play(deck.block(1, 3)).won.tolist() == (strokes == 0).tolist()
+    for index in range(3):
+        position = deck.position(index + 1)
+        moves = perfect.moves(position, variant)
+        assert ending(position, moves, variant) == (strokes[index], stock_left[index])
+        # Without its buried cards the same ending fits a sweep.
+        while max(map(len, position.columns)) > 10 and moves:
+            position = position.after(moves.pop(0), variant)
+        short = tuple(column[-10:] for column in position.columns)
+        game = replace(TOO_BIG_TO_SWEEP, layout=Layout.columns(5, 10))
+        small = solve(replace(position, columns=short, game=game), "wrap", draw)
+        assert solved(replace(position, columns=short), variant).outcome == small.outcome
+
+
+def test_a_position_is_solved_under_its_games_own_rule():
+    assert solve(deal(1, game="tripeaks")).rules == "wrap"
+    assert solve(deal(1, game="6x6")).rules == "strict"
+    assert solve(deal(1, game="tripeaks"), "strict").rules == "strict"
+
+
+@pytest.mark.parametrize("game", [GAMES["double-golf"], TOO_BIG_TO_SWEEP], ids=str)
+def test_a_deal_past_the_memory_limit_is_named_and_never_guessed(game, monkeypatch):
+    monkeypatch.setenv(memory.SETTING, "0.0002")
+    variant, deck = Variant("wrap", game=game), Deck(game=game)
+    with pytest.raises(InputError, match=r"Deal 7 \(.*0.0002 GB.*GOLFSIM_SOLVER_GB") as caught:
+        perfect.engine(variant).play(deck.block(7, 2))
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+    with pytest.raises(InputError, match="This position cannot be solved"):
+        solved(deck.position(7), variant)
+
+
+def test_a_machine_short_of_memory_is_told_to_free_some(monkeypatch):
+    monkeypatch.setattr(memory, "available_memory", lambda: 10**8)
+    assert memory.affordable(10**9) == 10**8
+    with pytest.raises(InputError, match=r"0\.1 GB of memory that is free.*--workers"):
+        memory.check_memory(10**9)
+
+
+@pytest.mark.parametrize("text", ["lots", "0", "-1", "nan", "inf"])
+def test_a_bad_memory_limit_is_refused(text, monkeypatch):
+    monkeypatch.setenv(memory.SETTING, text)
+    with pytest.raises(InputError, match="is a number of gigabytes"):
+        solve(deal(1, game="tripeaks"))
+
+
+@pytest.mark.parametrize("game", [GAMES["black-hole"], TOO_BIG_TO_SWEEP], ids=str)
+def test_a_block_can_be_interrupted(game):
+    stop = threading.Event()
+    stop.set()
+    with interruptible(stop), pytest.raises(Interrupted):
+        perfect.engine(Variant.of(game)).play(Deck(game=game).block(1, 2))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "deals", "published", "their_deals"),
+    [
+        ("black-hole", 10_000, 0.869413, 10**6),
+        ("all-in-a-row", 4_000, 0.671, 10**6),
+        ("tripeaks", 20_000, 1457 / 1500, 1500),
+    ],
+)
+def test_win_rates_are_the_published_ones(name, deals, published, their_deals):
+    block = Deck(game=GAMES[name]).block(1, deals)
+    rate = winnable.engine(Variant.of(block.game)).play(block).won.mean()
+    error = np.sqrt(published * (1 - published) * (1 / deals + 1 / their_deals))
+    assert abs(rate - published) < 3 * error

@@ -1,7 +1,6 @@
 """A game as text names it and as files define it: `tripeaks`, `6x6` or `mine.toml`."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
@@ -9,9 +8,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from golfsim.errors import InputError, unknown_name
-from golfsim.files import read_text
+from golfsim.files import read_toml, user_path
 from golfsim.game.games import GAMES, GOLF, Game
-from golfsim.game.layout import Layout
+from golfsim.game.layout import MAX_PLACES, Layout
 from golfsim.game.rules import end_rule_name
 
 GameSpec: TypeAlias = str | PathLike[str] | Game | None
@@ -21,6 +20,7 @@ _KEYS: dict[str, tuple[Any, str]] = {
     "name": (str, "text, in quotes"),
     "columns": (int | list, "a count like 7, or each column's height like [5, 4, 3]"),
     "height": (int, "a whole number"),
+    "peaks": (int, "a whole number: 1 for a pyramid, 3 for TriPeaks"),
     "covered_by": (list, "a list for each slot of those that lie on it, like [[2, 3], [], []]"),
     "face_down": (bool, "true or false"),
     "decks": (int, "a whole number"),
@@ -41,16 +41,23 @@ def load_game(spec: GameSpec, base: Path | None = None) -> Game:
         return spec or GOLF
     text = str(spec).strip()
     if isinstance(spec, PathLike) or text.lower().endswith(".toml"):
-        return _read_game((base or Path()) / Path(text).expanduser())
-    if size := re.fullmatch(r"(\d{1,6}) ?[xX×] ?(\d{1,6})", text):
-        columns, height = map(int, size.groups())
-        game = game_of({"name": f"{columns}x{height}", "columns": columns, "height": height})
-        return GOLF if game == GOLF else game
-    for name, game in GAMES.items():
-        if name.replace("-", "") == re.sub(r"[-_ ]", "", text.lower()):
-            return game
+        return _read_game((base or Path()) / user_path(text))
+    if game := _built_in(text):
+        return game
     error = unknown_name("game", spec, GAMES)
     raise InputError(f"{error} Or give a size like 6x6, or a file like mine.toml.")
+
+
+def _built_in(name: str) -> Game | None:
+    """The game that a name or a size stands for, if any."""
+    if size := re.fullmatch(r"(\d{1,6}) ?[xX×] ?(\d{1,6})", name):
+        columns, height = map(int, size.groups())
+        game = _with_the_rest_as_stock(
+            Game(f"{columns}x{height}", Layout.columns(columns, height), 0)
+        )
+        return GOLF if game == GOLF else game
+    letters = re.sub(r"[-_ ]", "", name.lower())
+    return next((game for game in GAMES.values() if game.name.replace("-", "") == letters), None)
 
 
 def definition_of(game: Game) -> dict[str, Any]:
@@ -68,7 +75,7 @@ def definition_of(game: Game) -> dict[str, Any]:
 
 def game_of(definition: Mapping[str, Any]) -> Game:
     """The game with the keys of a game file. By default the stock is the rest of the pack."""
-    given = {key.replace("-", "_"): value for key, value in definition.items()}
+    given = {key.lower().replace("-", "_"): value for key, value in definition.items()}
     for key, value in given.items():
         if key not in _KEYS:
             raise unknown_name("key", key, _KEYS)
@@ -83,38 +90,65 @@ def game_of(definition: Mapping[str, Any]) -> Game:
         replace(_layout(given), face_down=given.get("face_down", False)),
         rules=end_rule_name(given["rules"]) if "rules" in given else None,
         stock=given.get("stock", 0),
-        **{key: given[key] for key in ("decks", "jokers", "foundation") if key in given},
+        foundation=given.get("foundation", "dealt").strip().lower(),
+        **{key: given[key] for key in ("decks", "jokers") if key in given},
     )
     if "stock" not in given:
-        game = replace(game, stock=len(game.pack) - game.dealt)
-    if GAMES.get(name, game) != game:
+        game = _with_the_rest_as_stock(game)
+    # Tables and deal lists know a game by its name.
+    if _built_in(name) not in (None, game):
         raise InputError(f'{name!r} is a built-in game, and this one differs. Add name = "mine".')
     return game
 
 
+def _with_the_rest_as_stock(game: Game) -> Game:
+    return replace(game, stock=len(game.pack) - game.stock_start)
+
+
 def _read_game(path: Path) -> Game:
-    text = read_text(path, "game file", MAX_GAME_BYTES)
+    definition = read_toml(path, "game file", MAX_GAME_BYTES)
+    if tables := [key for key, value in definition.items() if isinstance(value, dict)]:
+        raise InputError(f"{path}: a game file has no sections. Take out the line [{tables[0]}].")
     try:
-        return game_of({"name": path.stem} | tomllib.loads(text))
+        return game_of({"name": path.stem} | definition)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
 
 
 def _layout(given: Mapping[str, Any]) -> Layout:
-    keys = given.keys() & {"columns", "height", "covered_by"}
+    keys = given.keys() & {"columns", "height", "peaks", "covered_by"}
     if keys == {"columns", "height"} and isinstance(given["columns"], int):
         return Layout.columns(given["columns"], given["height"])
     if keys == {"columns"} and isinstance(given["columns"], list):
         sizes = _numbers("columns", given["columns"])
         return Layout(sizes, ((),) * len(sizes))
+    if keys == {"peaks", "height"}:
+        return _peaks(given["peaks"], given["height"])
     if keys == {"covered_by"}:
         above = (sorted(set(_numbers("covered_by", each))) for each in given["covered_by"])
         covers = tuple(tuple(slot - 1 for slot in slots) for slots in above)
         return Layout((1,) * len(covers), covers)
     raise InputError(
         "Give the layout in one way: columns = 7 and height = 5; or each column's height, as in "
-        "columns = [5, 4, 3]; or covered_by, for cards that overlap."
+        "columns = [5, 4, 3]; or peaks = 3 and height = 4; or covered_by, for any cards that "
+        "overlap."
     )
+
+
+def _peaks(count: int, height: int) -> Layout:
+    """Triangles side by side, each sharing a corner of its base with the next."""
+    base = count * (height - 1) + 1
+    if count < 1 or height < 2 or count * height * (height - 1) // 2 + base > MAX_PLACES:
+        raise InputError(
+            f"Give at least 1 peak, a height of at least 2, and at most {MAX_PLACES} cards in all."
+        )
+    steps = [
+        count * row + peak * (row < height - 1)
+        for row in range(1, height)
+        for peak in range(count)
+        for _ in range(row)
+    ]
+    return Layout.peaks(steps, exposed=base)
 
 
 def _numbers(key: str, values: Any) -> tuple[int, ...]:

@@ -1,20 +1,17 @@
 """Pictures of a position, for terminals and notebooks."""
 
+import textwrap
 from collections.abc import Iterable
-from html import escape
-from itertools import zip_longest
 from typing import Protocol
 
 from golfsim.game.cards import RANK_LETTERS, SUITS, Card
-from golfsim.game.rules import COLUMNS
+from golfsim.game.games import Game
+from golfsim.game.layout_drawing import SCREEN_WIDTH, draw_places, face_html, places_html
 
 SUIT_SYMBOLS = dict(zip(SUITS, "♣♦♥♠", strict=True))
+ONE_CARD = "(one card)"
+"""After a stock of one card with no suit, this tells it from a count."""
 
-# Some notebook viewers drop style sheets, so every style is inline.
-_CARD = (
-    "display:inline-block;box-sizing:border-box;width:2.7em;margin:1px;padding:0.15em 0;"
-    "border:1px solid #888;border-radius:4px;text-align:center;"
-)
 _RED_SUITS = ("D", "H")
 
 
@@ -29,15 +26,34 @@ class Piles(Protocol):
     def stock(self) -> tuple[Card, ...]: ...
     @property
     def stock_order_known(self) -> bool: ...
+    @property
+    def game(self) -> Game: ...
+    @property
+    def set_aside(self) -> tuple[Card, ...]: ...
+    def face_down(self, place: int) -> int: ...
+    def is_covered(self, place: int) -> bool: ...
 
 
 def spell(cards: Iterable[Card]) -> str:
     return " ".join(map(str, cards))
 
 
-def stock_line(position: Piles, label: str = "Stock") -> str:
-    """The stock in draw order, or labelled as unseen if its order is not known."""
-    return f"{label if position.stock_order_known else 'Unseen'}: {spell(position.stock)}"
+def faces(position: Piles) -> list[list[str]]:
+    """The cards of each place. One that lies face down is written <5S>, as PySolFC does."""
+    return [
+        [f"<{card}>" if n < position.face_down(place) else str(card) for n, card in enumerate(pile)]
+        for place, pile in enumerate(position.columns)
+    ]
+
+
+def other_piles(position: Piles, stock_label: str = "Stock") -> dict[str, tuple[Card, ...]]:
+    """The stock and the cards set aside, by their labels, if the game has them."""
+    game, piles = position.game, {}
+    if game.stock or position.stock:
+        piles[stock_label if position.stock_order_known else "Unseen"] = position.stock
+    if game.dealt < len(game.pack):
+        piles["Set aside"] = position.set_aside
+    return piles
 
 
 def draw_text(position: Piles) -> str:
@@ -51,31 +67,37 @@ def draw_text(position: Piles) -> str:
     Foundation: K
     Stock: T 4
     """
-    rows = [range(1, COLUMNS + 1), *zip_longest(*position.columns, fillvalue=".")]
-    lines = ["  ".join(str(place).rjust(2) for place in row) for row in rows]
-    return "\n".join([*lines, f"Foundation: {position.foundation}", stock_line(position).strip()])
+    lines = [draw_places(position.game.layout, faces(position))]
+    lines.append(f"Foundation: {position.foundation}")
+    for label, cards in other_piles(position).items():
+        text = spell(cards) + f" {ONE_CARD}" * (label == "Stock" and spell(cards).isdigit())
+        indent = " " * len(f"{label}: ")
+        lines.append(textwrap.fill(f"{label}: {text}", SCREEN_WIDTH, subsequent_indent=indent))
+    return "\n".join(lines)
 
 
-def card_html(card: Card, faded: bool = False) -> str:
-    """One card. It is white under any theme, so that the suits keep their colours."""
+def card_html(card: Card, faded: bool = False, face_down: bool = False) -> str:
+    """One card. It has its own background under any theme, so that the suits keep their colours."""
     face = RANK_LETTERS[card.rank].replace("T", "10") + SUIT_SYMBOLS.get(card.suit, card.suit)
-    colour = "#c00" if card.suit in _RED_SUITS else "#111"
-    look = f"color:{colour};background:{'#e4e4e4' if faded else '#fff'}"
-    return f'<span style="{_CARD}{look}">{escape(face)}</span>'
+    return face_html(face, faded, face_down, is_red=card.suit in _RED_SUITS)
 
 
 def draw_html(position: Piles) -> str:
-    """A position for a notebook. Covered cards are grey."""
-    columns = "".join(
-        f'<div style="display:flex;flex-direction:column;min-width:3em;align-items:center">{number}'
-        + "".join(card_html(card, faded=n < len(column)) for n, card in enumerate(column, start=1))
-        + "</div>"
-        for number, column in enumerate(position.columns, start=1)
-    )
-    label = "Stock, next card first" if position.stock_order_known else "Unseen, in no order"
-    stock = "".join(card_html(card, faded=True) for card in position.stock) or "empty"
+    """A position for a notebook. Covered cards are grey, and face-down ones blue."""
+    places = [
+        [
+            card_html(card, n < len(pile) or position.is_covered(at), n <= position.face_down(at))
+            for n, card in enumerate(pile, start=1)
+        ]
+        for at, pile in enumerate(position.columns)
+    ]
+    piles = {"Foundation": card_html(position.foundation)}
+    for label, cards in other_piles(position, "Stock, next card first").items():
+        label = label.replace("Unseen", "Unseen, in no order")
+        piles[label] = "".join(card_html(card, faded=True) for card in cards) or "empty"
+    key = "<div><small>Blue cards lie face down.</small></div>" * position.game.layout.face_down
     return (
-        f'<div style="font-family:sans-serif"><div style="display:flex">{columns}</div>'
-        f'<div style="margin-top:0.5em">Foundation: {card_html(position.foundation)}</div>'
-        f"<div>{label}: {stock}</div></div>"
+        f'<div style="font-family:sans-serif">{places_html(position.game.layout, places)}{key}'
+        + "".join(f"<div>{label}: {cards}</div>" for label, cards in piles.items())
+        + "</div>"
     )

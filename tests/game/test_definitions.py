@@ -1,0 +1,42 @@
+"""Game files, as a designer writes them."""
+
+from pathlib import Path
+
+import pytest
+
+from golfsim.errors import InputError
+from golfsim.game.definitions import load_game
+from golfsim.game.description import game_html
+from golfsim.game.games import GAMES
+
+
+def game_in(text, file="mine.toml"):
+    Path(file).write_text(text)
+    return load_game(file)
+
+
+def test_peaks_are_those_of_the_built_in_games():
+    assert game_in("peaks = 3\nheight = 4\nface_down = true") == GAMES["tripeaks"]
+    assert game_in("peaks = 1\nheight = 7") == GAMES["escalator"]
+    assert game_in("peaks = 2\nheight = 2") == game_in("covered_by = [[3, 4], [4, 5], [], [], []]")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("peaks = 3", "peaks = 3 and height = 4"),
+        ("peaks = 0\nheight = 3", "at least 1 peak"),
+        ("peaks = 1000000000\nheight = 1000000000", "at most 60 cards"),
+        ("columns = [5]\nrules = wrap", "go in quotes"),
+        ("columns = [5]\nface_down = True", "lower case"),
+        ("[game]\ncolumns = [5]", r"Take out the line \[game\]"),
+        ("columns = [5]\nname = '6x6'", "built-in game"),
+    ],
+)
+def test_a_slip_gets_its_remedy(text, message):
+    with pytest.raises(InputError, match=message):
+        game_in(text)
+
+
+def test_a_name_stays_text_in_a_notebook():
+    assert "&lt;i&gt;" in game_html(game_in("columns = [5]\nname = '<i>'"))

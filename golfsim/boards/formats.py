@@ -1,67 +1,65 @@
 """Reading and writing boards. docs/boards.md describes the formats."""
 
 import json
-import re
+from collections import Counter
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from golfsim.boards.lines import read_board_text
-from golfsim.boards.solvitaire import board_json, read_board_json
+from golfsim.boards.reading import read_position
+from golfsim.boards.solvitaire import board_json
 from golfsim.errors import InputError, Notify, unknown_name, warn
-from golfsim.files import read_text
-from golfsim.game.cards import PACK, Card
-from golfsim.game.drawing import draw_text, spell, stock_line
+from golfsim.files import read_text, user_path
+from golfsim.game.cards import Card
+from golfsim.game.definitions import GameSpec, load_game
+from golfsim.game.drawing import draw_text, faces, other_piles, spell
+from golfsim.game.layout_drawing import slot_rows
 from golfsim.game.position import Position
 
 MAX_BOARD_BYTES = 65_536
 BOARD_FORMATS = ("text", "json", "screen")
 
-_COMMENT_OR_FENCE = re.compile(r"^[ \t]*(?://|#|```).*", re.MULTILINE)
 
-
-def read_board(path: str | PathLike[str], *, notify: Notify = warn) -> Position:
+def read_board(
+    path: str | PathLike[str], *, game: GameSpec = None, notify: Notify = warn
+) -> Position:
     """The position in a board file: text as people and other solvers write it, or JSON.
 
     Whatever had to be assumed, such as which cards are already played, becomes a warning.
 
     >>> from golfsim.deals.decks import deal
-    >>> _ = Path("board.txt").write_text(format_board(deal(7)))
-    >>> read_board("board.txt") == deal(7)
+    >>> _ = Path("board.txt").write_text(format_board(deal(7, game="tripeaks")))
+    >>> read_board("board.txt", game="tripeaks") == deal(7, game="tripeaks")
     True
     """
-    text = read_text(Path(path).expanduser(), "board file", MAX_BOARD_BYTES)
+    chosen, text = load_game(game), read_text(user_path(path), "board file", MAX_BOARD_BYTES)
     try:
-        position, notices = _read(text)
+        position, notices = read_position(text, chosen)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{Path(path)}: {error}") from None
     for notice in notices:
         notify(notice)
     return position
 
 
-def parse_board(text: str, *, notify: Notify = warn) -> Position:
+def parse_board(text: str, *, game: GameSpec = None, notify: Notify = warn) -> Position:
     """The position in some text, written as in a board file.
 
     >>> board = "Stock: 10 4 \\n Foundation: K \\n 9 5 \\n Empty columns: 2 3 4 5 6 7"
     >>> parse_board(board, notify=len).cards_left
     2
     """
+    if not isinstance(text, str):
+        raise InputError(
+            f"Give the text of a board, not a {type(text).__name__}. For a file, use `read_board`."
+        )
     if len(text) > MAX_BOARD_BYTES:
         raise InputError(f"The text is too large: the limit for a board is {MAX_BOARD_BYTES:,}.")
-    position, notices = _read(text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    position, notices = read_position(text, load_game(game))
     for notice in notices:
         notify(notice)
     return position
-
-
-def _read(text: str) -> tuple[Position, list[str]]:
-    text = text.removeprefix("\ufeff")
-    if not text.strip():
-        raise InputError("The board is empty. Run `golfsim deal 1` to see what one looks like.")
-    bare = _COMMENT_OR_FENCE.sub("", text)
-    board = read_board_json(bare) if bare.lstrip().startswith("{") else read_board_text(text)
-    return board.position()
 
 
 def format_board(position: Position, format: str = "text") -> str:
@@ -74,6 +72,9 @@ def format_board(position: Position, format: str = "text") -> str:
     >>> format_board(deal(10, deck="pysol")).splitlines()[1:3]
     ['Foundations: QS', '5S JH 3S QH KC']
     """
+    if not isinstance(position, Position):
+        kind = type(position).__name__
+        raise InputError(f"Give one position, from `deal` or `read_board`, not a {kind}.")
     if format not in BOARD_FORMATS:
         raise unknown_name("board format", format, BOARD_FORMATS)
     if format == "screen":
@@ -81,21 +82,27 @@ def format_board(position: Position, format: str = "text") -> str:
     position = _with_suits(position)
     if format == "json":
         return json.dumps(board_json(position)) + "\n"
-    lines = [stock_line(position, "Talon"), f"Foundations: {position.foundation}"]
-    lines += map(spell, position.columns)
+    piles = [f"{label}: {spell(cards)}" for label, cards in other_piles(position, "Talon").items()]
+    return "\n".join([*piles, f"Foundations: {position.foundation}", *_tableau(position)]) + "\n"
+
+
+def _tableau(position: Position) -> list[str]:
+    layout, places = position.game.layout, [" ".join(cards) for cards in faces(position)]
+    if layout.overlaps:
+        return [" ".join(places[slot] or "." for slot in row) for row in slot_rows(layout)]
     # black-hole-solver needs a blank line for an empty column, and reads no further than the
-    # seventh. Editors drop blank lines, so they are listed too.
-    if empty := [str(n) for n, column in enumerate(position.columns, start=1) if not column]:
-        lines.append(f"Empty columns: {' '.join(empty)}")
-    return "\n".join(lines) + "\n"
+    # last. Editors drop blank lines, so they are listed too.
+    empty = [str(number) for number, cards in enumerate(places, start=1) if not cards]
+    return places + [f"Empty columns: {' '.join(empty)}"] * bool(empty)
 
 
 def _with_suits(position: Position) -> Position:
-    free = [card for card in PACK if card not in position.cards]
+    taken = Counter((*position.cards, *position.set_aside))
+    free = list((Counter(position.game.pack) - taken).elements())
 
     def suited(card: Card) -> Card:
-        if not card.suit:
-            card = next(other for other in free if other.rank == card.rank)
+        if not card.suit and (same := [other for other in free if other.rank == card.rank]):
+            card = same[0]
             free.remove(card)
         return card
 
@@ -104,4 +111,5 @@ def _with_suits(position: Position) -> Position:
         columns=tuple(tuple(map(suited, column)) for column in position.columns),
         foundation=suited(position.foundation),
         stock=tuple(map(suited, position.stock)),
+        set_aside=tuple(map(suited, position.set_aside)),
     )

@@ -3,21 +3,24 @@
 import textwrap
 from collections.abc import Iterable
 
-from golfsim.game.cards import Card
+from golfsim.game.cards import NO_CARD, Card
+from golfsim.game.games import GOLF, Game
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
 from golfsim.text import counted
 
 
-def describe_outcome(outcome: Outcome) -> str:
+def describe_outcome(outcome: Outcome, game: Game = GOLF) -> str:
     """How a game ends, to follow the name of its player.
 
     >>> describe_outcome(Outcome(0, 5)), describe_outcome(Outcome(1, 0))
     ('wins with 5 stock cards left', 'loses with 1 stroke')
     """
     if outcome.won:
-        return f"wins with {counted(outcome.stock_left, 'stock card')} left"
+        return (
+            f"wins with {counted(outcome.stock_left, 'stock card')} left" if game.stock else "wins"
+        )
     return f"loses with {counted(outcome.strokes, 'stroke')}"
 
 
@@ -38,7 +41,8 @@ def describe_line(position: Position, moves: Iterable[int], variant: Variant) ->
     On K
     Draw 4   play 5(1) 6(2)
     """
-    runs: list[tuple[str, list[str]]] = [(f"On {position.foundation}", [])]
+    is_empty = position.foundation.rank == NO_CARD
+    runs: list[tuple[str, list[str]]] = [("Start" if is_empty else f"On {position.foundation}", [])]
     for move in moves:
         card = moved_card(position, move)
         if move == DRAW:
@@ -50,5 +54,5 @@ def describe_line(position: Position, moves: Iterable[int], variant: Variant) ->
         textwrap.fill(f"{start:9}play {' '.join(plays)}", 79, subsequent_indent=" " * 14)
         if plays
         else start
-        for start, plays in runs
+        for start, plays in runs[is_empty and not runs[0][1] :]
     )

@@ -2,12 +2,16 @@
 
 import json
 import re
+from itertools import zip_longest
 from typing import Any
 
+from golfsim.boards.piles import CardLine, card_or_gap, read_stock
 from golfsim.boards.spelling import clean, quoted, split_words
-from golfsim.boards.written import PILE_BY_NAME, WrittenBoard, WrittenCard, written_cards
+from golfsim.boards.written import PILE_BY_NAME, WrittenBoard, WrittenCard
 from golfsim.errors import InputError
-from golfsim.game.cards import Card
+from golfsim.game.cards import NO_CARD, Card
+from golfsim.game.drawing import ONE_CARD, other_piles
+from golfsim.game.games import Game
 from golfsim.game.position import Position
 
 _COLUMN_KEYS = ("tableau piles", "tableau", "columns")
@@ -16,33 +20,40 @@ _STRING_OR_NUMBER = re.compile(r'"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*')
 
 def board_json(position: Position) -> dict[str, Any]:
     """A position as Solvitaire reads it. A stock of unknown order goes under "unseen"."""
-    stock = [_spelling(card) for card in position.stock]
-    return {
+    board: dict[str, Any] = {
         "tableau piles": [[_spelling(card) for card in column] for column in position.columns],
-        "hole": _spelling(position.foundation),
-        **({"stock": stock[::-1]} if position.stock_order_known else {"unseen": stock}),
+        "hole": None if position.foundation.rank == NO_CARD else _spelling(position.foundation),
     }
+    for label, cards in other_piles(position).items():
+        board[label.lower()] = list(map(_spelling, cards[::-1] if label == "Stock" else cards))
+    return board
 
 
-def read_board_json(text: str) -> WrittenBoard:
-    board = WrittenBoard()
-    for key, value in _parse(text):
+def read_board_json(text: str, game: Game, first_line: int = 1) -> WrittenBoard:
+    board, stock = WrittenBoard(game), None
+    for key, value in _parse(text, first_line):
         line, name = _untag(key)
         name = re.sub(r"[\s_-]+", " ", name.strip().lower())
         pile = PILE_BY_NAME.get(name)
-        if (name in _COLUMN_KEYS and board.columns) or (pile in board.piles and value):
+        is_known = board.piles.get(pile or "") or (pile == "stock" and stock is not None)
+        if (name in _COLUMN_KEYS and board.columns) or (is_known and value):
             raise InputError(f"Line {line}: the key {quoted(name)} repeats a pile. Keep one.")
         if name in _COLUMN_KEYS and isinstance(value, list):
             board.columns = [_pile(column, line) for column in value]
-        elif pile and value is not None and (value or pile != "foundation"):
-            board.piles.setdefault(pile, _pile(value, line)[:: -1 if pile == "stock" else 1])
-        elif value and isinstance(value, list):
+        elif pile == "stock" and value is not None:
+            stock = stock or _items(value, line)
+        elif pile and not is_known and (value is not None or pile == "foundation"):
+            board.piles[pile] = _pile(value or [], line)
+        elif not pile and value and isinstance(value, list):
             raise InputError(
                 f"Line {line}: the key {quoted(name)} is not a pile of Golf. "
                 'Use "tableau piles", "hole" and "stock".'
             )
     if not board.columns:
-        raise InputError('The board has no columns. List all seven under "tableau piles".')
+        raise InputError('The board has no columns. List them all under "tableau piles".')
+    if stock is not None:
+        read_stock(board, stock or [CardLine(first_line, "", [])])
+        board.piles.get("stock", []).reverse()
     return board
 
 
@@ -50,18 +61,18 @@ def _spelling(card: Card) -> str:
     return str(card).replace("T", "10")
 
 
-def _parse(text: str) -> tuple[tuple[str, Any], ...]:
+def _parse(text: str, first_line: int) -> tuple[tuple[str, Any], ...]:
     """The pairs of a JSON object, with each string and number made a string "LINE:TEXT"."""
 
     def tag(match: re.Match[str]) -> str:
-        line = text.count("\n", 0, match.start()) + 1
+        line = text.count("\n", 0, match.start()) + first_line
         return json.dumps(f"{line}:{json.loads(match[0])}")
 
     try:
         json.loads(text)
         return json.loads(_STRING_OR_NUMBER.sub(tag, text), object_pairs_hook=tuple)
     except json.JSONDecodeError as error:
-        where = f"Line {error.lineno}, character {error.colno}"
+        where = f"Line {error.lineno + first_line - 1}, character {error.colno}"
         raise InputError(f"{where}: this is not valid JSON ({error.msg}).") from None
     except (RecursionError, ValueError):
         raise InputError("This JSON is not a board: it holds more than lists of cards.") from None
@@ -72,11 +83,22 @@ def _untag(tagged: str) -> tuple[int, str]:
     return int(line), text
 
 
-def _pile(value: Any, key_line: int) -> list[WrittenCard]:
-    cards = []
-    for item in value if isinstance(value, list) else [value]:
+def _items(value: Any, key_line: int) -> list[CardLine]:
+    """Each item of a list is a card. A number that stands alone may be a count."""
+    is_list, items = isinstance(value, list), []
+    for item in value if is_list else [value]:
         if not isinstance(item, str):
             raise InputError(f'Line {key_line}: a pile is a list of cards, like ["5S", "10H"].')
         line, text = _untag(item)
-        cards += written_cards(split_words(clean(text)), line)
-    return cards
+        words = split_words(text if text.startswith("#") else clean(text))
+        items.append(CardLine(line, text, words, ONE_CARD * is_list))
+    return items
+
+
+def _pile(value: Any, key_line: int) -> list[WrittenCard]:
+    items = _items(value, key_line)
+    for item, above in zip_longest(items, items[1:]):
+        for word in item.words:
+            if word.is_gap and (word.is_back or (above and above.cards)):
+                raise card_or_gap(word, item.number)
+    return [card for item in items for card in item.cards]

@@ -42,11 +42,13 @@ _SEPARATORS = r"""\s,;:|/\\&+=*•·→"'`‘’“”«»()\[\]{}<>"""  # noqa:
 _WORD = re.compile(
     rf"""(?P<rank>\b(?:{"|".join(_RANKS)}))[ ](?:of[ ])?(?P<suit>{"|".join(_SUIT_NAMES)})\b
     | \b{_RANK}[ ]{_SUIT}(?!\w)
+    | \[[ ]?\] | (?<!\S)(?:\*\*+|(?<=\*[ ])\*|\*(?=[ ]\*(?!\S)))(?!\S)
     | [^{_SEPARATORS}\-–—_.]+(?:\.0\b)?
     | (?<![^{_SEPARATORS}])[-–—_.]+(?![^{_SEPARATORS}])""",
     re.VERBOSE | re.IGNORECASE,
 )
-_GAP = re.compile(r"[-–—_.]+|xx?|empty|none", re.IGNORECASE)
+_GAP = re.compile(r"[-–—_.]+|xx?|empty|none|\[ ?\]", re.IGNORECASE)
+_BACK = re.compile(r"[?#*░▒▓█■▮▯🂠]+|x{1,3}", re.IGNORECASE)
 _RUN_OF_CARDS = re.compile(f"(?:{_RANK}{_SUIT})+|{_RANK}{{4,}}", re.IGNORECASE)
 _CARD_IN_RUN = re.compile(f"{_RANK}{_SUIT}?", re.IGNORECASE)
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0e\ufe0f\ufeff]")
@@ -66,8 +68,13 @@ class Word(NamedTuple):
         return bool(_GAP.fullmatch(self.text))
 
     @property
+    def is_back(self) -> bool:
+        """Whether it stands for a face-down card. XX may be this or a gap."""
+        return bool(_BACK.fullmatch(self.text))
+
+    @property
     def is_unknown(self) -> bool:
-        return not self.card and not self.is_gap
+        return not (self.card or self.is_gap or self.is_back)
 
     @property
     def has_suit(self) -> bool:
@@ -81,7 +88,21 @@ class Word(NamedTuple):
 
 def clean(line: str) -> str:
     """A line without its comment, and without what word processors and phones slip in."""
-    return _COMMENT.sub("", unicodedata.normalize("NFKC", _INVISIBLE.sub("", line)))
+    return split_comment(line)[0]
+
+
+def split_comment(line: str) -> tuple[str, str]:
+    """A clean line, and its comment. In "Stock: [###]" or "## 9C 3D", the marks are card backs."""
+    line = unicodedata.normalize("NFKC", _INVISIBLE.sub("", line))
+    comment = _COMMENT.search(line)
+    if not comment:
+        return line, ""
+    before, words = line[: comment.start()], split_words(comment[0][:200])
+    opens_a_back = re.match(r"\s*#(?:#+(?!\w)|\s+#|[])>])", comment[0])
+    has_cards = before.strip() or any(word.is_surely_a_card for word in words)
+    if opens_a_back and has_cards and not any(w.is_unknown and w.text.isalpha() for w in words):
+        return line, ""
+    return before, comment[0]
 
 
 def split_words(line: str) -> list[Word]:

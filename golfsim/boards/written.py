@@ -1,25 +1,33 @@
 """A board as its file gave it, and the checks that make it a position, in every format."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from golfsim.boards.spelling import SPELLING_HELP, Word, quoted
 from golfsim.errors import InputError
-from golfsim.game.cards import JOKER, PACK, RANK_LETTERS, SUITS, Card
+from golfsim.game.cards import ACE_OF_SPADES, JOKER, NO_CARD, RANK_LETTERS, SUITS, Card
+from golfsim.game.drawing import spell
 from golfsim.game.games import GOLF, Game
 from golfsim.game.position import Position
-from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS, STOCK_SIZE
+from golfsim.text import counted
 
 PILE_NAMES = {
     "foundation": ("foundation", "foundations", "waste", "discard", "hole", "top"),
     "stock": ("stock", "talon", "deck", "draw"),
     "unseen": ("unseen", "hidden"),
     "played": ("played",),
+    "set aside": ("set aside",),
 }
 """The piles other than the columns, and the names that files may give them."""
 
 PILE_BY_NAME = {name: pile for pile, names in PILE_NAMES.items() for name in names}
+
+
+class WrongShape(InputError):
+    """The cards do not lie as the game deals them, so they may be another game's."""
 
 
 class WrittenCard(NamedTuple):
@@ -33,11 +41,16 @@ def written_cards(words: Iterable[Word], line: int) -> list[WrittenCard]:
     for word in words:
         if word.card:
             cards.append(WrittenCard(word.card, line))
-        elif word.is_unknown:
-            hint = "The file's suit symbols may be lost: save it as UTF-8. " * ("?" in word.text)
+        elif word.is_back and not word.is_gap:
             raise InputError(
-                f"Line {line}: {quoted(word.text)} is not a card. {hint}{SPELLING_HELP}"
+                f"Line {line}: {quoted(word.text)} stands for a card that is face down or not "
+                "known. Write which it is: only the stock of a board may be left unknown."
             )
+        elif not word.is_gap:
+            hint = SPELLING_HELP
+            if re.match(r"\w{1,2}\?", word.text):
+                hint = f"If the file has lost its suit symbols, save it as UTF-8. {hint}"
+            raise InputError(f"Line {line}: {quoted(word.text)} is not a card. {hint}")
     return cards
 
 
@@ -52,7 +65,7 @@ def check_pack(cards: Iterable[WrittenCard], game: Game) -> None:
             first = "on that line" if twins[0] == line else f"also on line {twins[0]}"
             raise InputError(f"Line {line}: {card} appears {times} ({first}). Correct one.")
         if card.rank == JOKER and len(earlier) == game.jokers:
-            raise InputError(f"Line {line}: JK is a joker, and {game} has {game.jokers or 'none'}.")
+            raise WrongShape(f"Line {line}: JK is a joker; {_name(game)} has {game.jokers}.")
         if card.rank != JOKER and len(earlier) == len(SUITS) * game.decks:
             lines = ", ".join(str(other.line) for other in earlier)
             raise InputError(
@@ -63,68 +76,126 @@ def check_pack(cards: Iterable[WrittenCard], game: Game) -> None:
         earlier.append(WrittenCard(card, line))
 
 
-def absent_cards(present: Iterable[Card]) -> list[Card]:
-    """The rest of the pack. Where a rank was given without a suit, its suits cannot be told."""
-    given = list(present)
-    absent = [card for card in PACK if card not in given]
-    for rank in (card.rank for card in given if not card.suit):
-        absent = [Card(rank) if card.rank == rank else card for card in absent]
-        absent.remove(Card(rank))
-    return absent if any(card.suit for card in given) else [Card(card.rank) for card in absent]
+def miscounted(columns: int, game: Game, where: str = "") -> str:
+    noun = "slot" if game.layout.overlaps else "column"
+    return f"The board has {counted(columns, noun)}{where}; {_name(game)} has {game.layout.places}."
 
 
 @dataclass
 class WrittenBoard:
     """Piles of cards that know their lines, so that every complaint can name one."""
 
+    game: Game
     columns: list[list[WrittenCard]] = field(default_factory=list)
     piles: dict[str, list[WrittenCard]] = field(default_factory=dict)
     face_down: int | None = None  # The size of the stock, if only that was given.
-    guesses: list[str] = field(default_factory=list)  # Told unless a full deck bears them out.
+    guesses: list[str] = field(default_factory=list)  # Told unless a full pack bears them out.
+    notices: list[str] = field(default_factory=list)  # Told in any case.
+
+    @property
+    def cards(self) -> list[WrittenCard]:
+        return [card for pile in (*self.columns, *self.piles.values()) for card in pile]
+
+    @property
+    def has_suits(self) -> bool:
+        return any(card.suit for card, _ in self.cards)
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether no card has been played."""
+        return tuple(map(len, self.columns)) == self.game.layout.sizes
+
+    def absent(self) -> list[Card]:
+        """The rest of the pack. Where a rank was given without a suit, its suits cannot be told."""
+        given = _cards(self.cards)
+        bare = {card.rank for card in given if not card.suit} if self.has_suits else self.game.ranks
+
+        def counts(cards: Iterable[Card]) -> Counter[Card]:
+            return Counter(Card(card.rank) if card.rank in bare else card for card in cards)
+
+        return sorted((counts(self.game.pack) - counts(given)).elements())
 
     def position(self) -> tuple[Position, list[str]]:
         """The position, and notices of what was assumed on the way."""
-        written = [card for pile in (*self.columns, *self.piles.values()) for card in pile]
-        self._check_piles()
-        check_pack(written, GOLF)
-        absent = absent_cards(card for card, _ in written)
-        names = " ".join(map(str, absent))
-        given = self.piles.get("stock", self.piles.get("unseen"))
-        if given is None:
-            self._check_absent_are_the_stock(len(absent))
-            stock = tuple(absent)
-            assumed = f"The cards not on the board were taken as the stock, order unknown: {names}."
+        self._check_tableau()
+        check_pack(self.cards, self.game)
+        foundation = self._foundation()
+        absent = self.absent()
+        guesses = [*self.guesses, *_stray_ranks(self.cards)]
+        spare = len(self.game.pack) - self.game.dealt
+        if "set aside" in self.piles:
+            _check_size(self.piles["set aside"], spare, "the pile set aside")
+            aside, spare = _cards(self.piles["set aside"]), 0
         else:
-            stock = _cards(given)
-            assumed = f"Cards not on the board were taken as already played: {names}."
+            aside, absent = tuple(absent[:spare]), absent[spare:]
+        most = self.game.stock + (foundation.rank == NO_CARD and self.game.foundation == "dealt")
+        given = self.piles.get("stock", self.piles.get("unseen", None if most else []))
+        if given is None:
+            self._check_are_the_stock(len(absent), most)
+            stock = tuple(absent)
+            assumed = "The cards not on the board were taken as the stock, order unknown: {}."
+        else:
+            _check_size(given, most, "the stock")
+            stock, assumed = (
+                _cards(given),
+                "Cards not on the board were taken as already played: {}.",
+            )
+        if spare and absent:
+            raise InputError(
+                f"{self.game} sets {counted(spare, 'card')} aside, and they cannot be told from "
+                "the others that are not on the board. List them after 'Set aside:'."
+            )
+        is_ordered = "stock" in self.piles or len(stock) < 2
         columns = tuple(map(_cards, self.columns))
-        foundation = self.piles["foundation"][0].card
-        position = Position(columns, foundation, stock, "stock" in self.piles or len(stock) < 2)
-        return position, [*self.guesses, *_stray_ranks(written), assumed] if absent else []
+        position = Position(columns, foundation, stock, is_ordered, self.game, aside)
+        told = [*guesses, assumed.format(spell(absent))] if absent else []
+        return position, self.notices + told
 
-    def _check_piles(self) -> None:
-        if len(self.columns) != COLUMNS:
-            raise InputError(f"The board has {len(self.columns)} columns; Golf has {COLUMNS}.")
-        for number, column in enumerate(self.columns, start=1):
-            _check_size(column, COLUMN_HEIGHT, f"column {number}")
+    def _check_tableau(self) -> None:
+        layout = self.game.layout
+        if len(self.columns) != layout.places:
+            raise WrongShape(miscounted(len(self.columns), self.game))
+        for place, (pile, size) in enumerate(zip(self.columns, layout.sizes, strict=True)):
+            _check_size(pile, size, f"{'slot' if layout.overlaps else 'column'} {place + 1}")
+            above = [card for each in layout.covered_by[place] for card in self.columns[each]]
+            if above and not pile:
+                raise InputError(
+                    f"Line {above[0].line}: {above[0].card} lies on slot {place + 1}, which is "
+                    "empty. A card cannot have been played while it was covered; put it back."
+                )
         if "stock" in self.piles and "unseen" in self.piles:
             raise InputError("The board gives both the stock and the unseen cards. Keep one.")
-        _check_size(self.piles.get("stock", self.piles.get("unseen", [])), STOCK_SIZE, "the stock")
-        foundation = self.piles.get("foundation")
-        if not foundation:
-            raise InputError(
-                "The board has no foundation card. Add the face-up card that is played on, "
-                "as in 'Foundation: QS' (in JSON, \"hole\")."
-            )
-        if len(foundation) > 1:
-            raise InputError(
-                f"Line {foundation[1].line}: the foundation has {len(foundation)} cards, so its "
-                "top cannot be told. Keep only the top card, and move the rest to a 'Played:' line."
-            )
 
-    def _check_absent_are_the_stock(self, absent: int) -> None:
-        if absent > STOCK_SIZE or self.face_down not in (None, absent):
-            size = f"at most {STOCK_SIZE}" if self.face_down is None else self.face_down
+    def _foundation(self) -> Card:
+        """Its top card. Before the first move it may be empty, or left out if the game fixes it."""
+        pile, game = self.piles.get("foundation"), self.game
+        if pile and len(pile) > 1:
+            raise InputError(
+                f"Line {pile[1].line}: the foundation has {len(pile)} cards, so its top cannot be "
+                "told. Keep only the top card, and move the rest to a 'Played:' line."
+            )
+        if pile:
+            return pile[0].card
+        if self.is_untouched:
+            ace = ACE_OF_SPADES if self.has_suits else Card(ACE_OF_SPADES.rank)
+            if game.foundation == "ace" and ace in self.absent():
+                self.piles["foundation"] = [WrittenCard(ace, 0)]
+                return ace
+            stock = self.piles.get("stock", self.piles.get("unseen"))
+            size = self.face_down if stock is None else len(stock)
+            is_unturned = size == game.stock + 1 or (size is None and pile is not None)
+            if game.foundation == "none" or (game.foundation == "dealt" and is_unturned):
+                return Card(NO_CARD)
+        raise InputError(
+            "The board has no foundation card. Add the face-up card that is played on, "
+            "as in 'Foundation: QS' (in JSON, \"hole\")."
+            + f" If none has been turned yet, give all {game.stock + 1} cards as the stock."
+            * (self.is_untouched and game.foundation == "dealt")
+        )
+
+    def _check_are_the_stock(self, absent: int, most: int) -> None:
+        if absent > most or self.face_down not in (None, absent):
+            size = f"at most {most}" if self.face_down is None else self.face_down
             raise InputError(
                 f"The unseen cards cannot be told: {absent} cards are not on the board, and the "
                 f"stock holds {size}. Add a line 'Stock:' with its cards in draw order (none, if "
@@ -133,14 +204,18 @@ class WrittenBoard:
             )
 
 
+def _name(game: Game) -> str:
+    return "Golf" if game == GOLF else game.name
+
+
 def _cards(pile: list[WrittenCard]) -> tuple[Card, ...]:
     return tuple(card for card, _ in pile)
 
 
 def _stray_ranks(cards: list[WrittenCard]) -> list[str]:
     """A number among suited cards may have been meant as a label or a count."""
-    bare = [written for written in cards if not written.card.suit]
-    if len(bare) * 2 >= len(cards):
+    bare = [each for each in cards if not each.card.suit and each.card.rank != JOKER]
+    if len(bare) >= sum(bool(card.suit) for card, _ in cards):
         return []
     return [f"Line {line}: {card} has no suit, and was taken as a card." for card, line in bare[:1]]
 
@@ -148,7 +223,7 @@ def _stray_ranks(cards: list[WrittenCard]) -> list[str]:
 def _check_size(pile: list[WrittenCard], limit: int, name: str) -> None:
     if len(pile) > limit:
         card, line = pile[limit]
-        raise InputError(
+        raise WrongShape(
             f"Line {line}: {name} has {len(pile)} cards, and holds at most {limit}. "
             f"The first that does not fit is {card}."
         )

@@ -81,10 +81,10 @@ def _read(board: str, game: str | None) -> "Position":
     from golfsim.boards.formats import MAX_BOARD_BYTES, parse_board, read_board
 
     if board != "-":
-        return read_board(board, notify=print_notice)
+        return read_board(board, game=game, notify=print_notice)
     data = sys.stdin.buffer.read(MAX_BOARD_BYTES + 1)
     if len(data) > MAX_BOARD_BYTES:
         raise InputError(
             f"Standard input is too large: the limit for a board is {MAX_BOARD_BYTES:,} bytes."
         )
-    return parse_board(decode(data, "Standard input"), notify=print_notice)
+    return parse_board(decode(data, "Standard input"), game=game, notify=print_notice)

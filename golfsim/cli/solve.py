@@ -1,21 +1,26 @@
 """`golfsim solve`: perfect play on one board."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from golfsim.cli.board_options import board_options, chosen_position
 from golfsim.cli.options import draw_option, format_option, rules_option, variants
 
+if TYPE_CHECKING:
+    from golfsim.game.position import Position
+    from golfsim.game.rules import Variant
+    from golfsim.solver.solve import Solution
+
 
 @click.command(short_help="Find the best line on a board, with the stock known.")
 @board_options
-@rules_option("strict")
+@rules_option("strict, or the game's own")
 @draw_option("any")
 @format_option("text", "json")
 def command(rules: list[str], draw: list[str], output_format: str, **where: Any) -> None:
-    """Find the fewest strokes on a board, and a line that achieves them.
+    """Find whether a board can be won, or else the fewest cards left, and the moves to play.
 
     BOARD is a file, - for standard input, or a deal's number. The solver sees the order of the
     stock; for the best play with the stock hidden, use `golfsim odds`. JSON is one object, or a
@@ -24,12 +29,12 @@ def command(rules: list[str], draw: list[str], output_format: str, **where: Any)
     \b
     Examples:
       golfsim solve board.txt --rules wrap
+      golfsim solve 18 --game tripeaks
       golfsim solve --deck pysol --deal 10 --rules strict,wrap --format json
     """
     position = chosen_position(**where)
     chosen = variants(rules, draw, position.game)
 
-    from golfsim.boards.narration import describe_line, describe_outcome
     from golfsim.boards.solvitaire import board_json
     from golfsim.game.position import move_name
     from golfsim.solver.solve import solve
@@ -50,10 +55,24 @@ def command(rules: list[str], draw: list[str], output_format: str, **where: Any)
         ]
         click.echo(json.dumps(answers if len(answers) > 1 else answers[0]))
         return
-    click.echo(position)
-    for variant, solution in zip(chosen, solutions, strict=True):
-        click.echo(f"\n{'Winnable' if solution.outcome.won else 'Not winnable'} under {variant}.")
-        click.echo(f"Perfect play (clairvoyant) {describe_outcome(solution.outcome)}.")
+    click.echo(_in_words(position, dict(zip(chosen, solutions, strict=True))))
+
+
+def _in_words(position: "Position", solutions: dict["Variant", "Solution"]) -> str:
+    """The answers, then the board, then the moves."""
+    from golfsim.boards.narration import describe_line, describe_outcome
+
+    answers, lines = [], []
+    place = "slot" if position.game.layout.overlaps else "column"
+    for variant, solution in solutions.items():
+        rules, outcome = f"{variant.rules} rules, draw {variant.draw}", solution.outcome
+        result = describe_outcome(outcome, position.game) + ("" if outcome.won else " (cards left)")
+        answers.append(
+            f"{'Winnable' if outcome.won else 'Not winnable'} under {rules}.\n"
+            f"Perfect play, which sees every card, {result}."
+        )
         if solution.moves:
-            click.echo("Columns are in brackets.\n")
-            click.echo(describe_line(position, solution.moves, variant))
+            under = f" under {rules}" * (len(solutions) > 1)
+            line = describe_line(position, solution.moves, variant)
+            lines.append(f"The moves{under}, with each card's {place} in brackets:\n{line}")
+    return "\n\n".join([*answers, str(position), *lines])

@@ -155,7 +155,7 @@ class _Reader:
         if len(suited) >= size:
             return suited[0], words[suited[0] : suited[-1] + 1]
         # A number can be a rank too, so every line must lead with as many words as the first.
-        while len(words) > size + (self.lead or 0) and words[-1].is_unknown:
+        while len(words) > size + (self.lead or 0) and not words[-1].card:
             words = words[:-1]
         labels = next(
             (n for n, word in enumerate(words) if word.card and not word.text.isdigit()), len(words)

@@ -4,8 +4,15 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
+from golfsim.boards.several import holds_boards, read_deals
 from golfsim.deals.choice import parse_deal
-from golfsim.deals.deal_lines import KEEPS_NUMBERS, deal_order, read_deal_lines, spelt_deals
+from golfsim.deals.deal_lines import (
+    KEEPS_NUMBERS,
+    deal_order,
+    listed_deal,
+    read_deal_lines,
+    spelt_deals,
+)
 from golfsim.deals.deal_table import is_deal_table, read_deal_table
 from golfsim.deals.decks import LISTED_DECK, Deck
 from golfsim.errors import InputError, Notify, warn
@@ -84,6 +91,9 @@ def numbered_lines(numbers: Iterable[int], listed: bytes, game: Game = GOLF) -> 
 
 
 def _written_deals(text: str, seed: int, game: Game, notices: list[str]) -> Deck:
+    if holds_boards(text, game):
+        listed = b"".join(listed_deal(each.cards, game) for each in read_deals(text, game, notices))
+        return Deck(LISTED_DECK, seed, listed, game=game)
     listed, own_numbers, found = read_deal_lines(text, game)
     if not listed:
         raise InputError(

@@ -85,7 +85,12 @@ SAME = {
     "out of order": HEAD + "\n".join(labelled("C{}: ").splitlines()[:1:-1]),
     "spreadsheet": "".join(line.replace(" ", ",") + ",,,\n,,,\n" for line in CLEAN.splitlines()),
     "labelled rows": labelled("Row {}: ", ROW_LINES),
-    "numbered rows": labelled("{}\t", ROW_LINES),
+    "numbered rows": labelled("{}\t", ROW_LINES).replace("QS\n", "QS\n\t1\t2\t3\t4\t5\t6\t7\n"),
+    "rulers of marks": f"#####\n{HEAD}* * *\n## Tableau\n" + "\n".join(COLUMNS) + "\n*****",
+    "a count after the stock": CLEAN.replace("3H", "3H (16)"),
+    "bold labels": CLEAN.replace("Talon:", "**Stock:**"),
+    "the right order, said": "# Stock: not reversed, top first; columns: top card last\n" + CLEAN,
+    "a title on luck": "Reversed my luck\n\n" + CLEAN,
     "a Markdown table": HEAD
     + "| 1 | 2 | 3 | 4 | 5 | 6 | 7 |\n|---|---|---|---|---|---|---|\n"
     + "".join(f"| {line.replace(chr(9), ' | ')} |\n" for line in ROW_LINES),
@@ -97,7 +102,9 @@ SAME = {
 
 @pytest.mark.parametrize("path", sorted((BOARDS / "same").iterdir()), ids=lambda path: path.name)
 def test_every_saved_form_is_the_same_deal(path):
-    assert ranks(read_board(path, notify=pytest.fail)) == ranks(DEAL)
+    notices = []
+    assert ranks(read_board(path, notify=notices.append)) == ranks(DEAL)
+    assert ["read as rows" in notice for notice in notices] == [True] * ("rows" in path.name)
 
 
 @pytest.mark.parametrize("name", SAME)
@@ -168,7 +175,16 @@ def test_absent_cards_and_guesses_are_warned_of():
     ]
 
 
-@pytest.mark.parametrize("line", ["", "Stock: ?", "Stock: 16 cards", "Stock: 16 (face down)"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        *["", "Stock: ?", "Stock: 16 cards", "Stock: 16 (face down)", "Stock (16):", "Stock: X"],
+        *["Stock: (face down)", "Stock: # 16 cards", "Stock: ## x16", "Stock:\n16 cards left"],
+        *(f"Stock:{f' {back}' * 16}" for back in ["##", "#", "*", "**", "[?]", "🂠", "░░", "[#]"]),
+        "Stock:\n" + "XX " * 16,
+    ],
+    ids=lambda line: line[:20],
+)
 def test_a_fresh_deal_needs_no_stock(line):
     position, notices = read(CLEAN.replace(TALON, line))
     assert position == replace(DEAL, stock=tuple(sorted(DEAL.stock)), stock_order_known=False)
@@ -188,6 +204,10 @@ REFUSED = [
     ("no-foundation.txt", "no foundation"),
     ("six-columns.txt", "6 columns"),
     ("unknown-card.txt", "Line 7: '1X' is not a card"),
+    ("face-down-in-column.txt", "Line 3: 'XX' may be a face-down card or an empty place"),
+    ("reversed-stock-in-comment.txt", "Line 1 says 'from the bottom'"),
+    ("stock-count-or-jack.txt", "Line 2: .*'Stock: 11 cards'.*'Stock: J .one card.'"),
+    ("stock-partly-known.txt", r"Line 1: the stock is only partly known, as '\?\?'"),
     ("absent.txt", "Cannot read"),
 ]
 
@@ -226,6 +246,29 @@ def test_refused_files(name, cause):
         (SAME["a line of a deal list"] + "\n" + SAME["a line of a deal list"], "deal list"),
         (SAME["a line of a deal list"].replace(" TS", ""), "Line 1 has 51 cards"),
         ("Dear diary", "no cards"),
+        ('<?xml version="1.0"?>\n<kpat-game game-type="golf" deal-number="7">', "KPat"),
+        ("--- Tableau Piles -------\n" + ROWS, "as Solvitaire prints it"),
+        *(
+            (CLEAN.replace("5S", mark), "Line 3: .*face.down")
+            for mark in ["X", "??", "##", "**", "--", "-", "[]"]
+        ),
+        (CLEAN.replace("KC", "XX"), "Line 3: 'XX' may be a face-down card"),
+        (CLEAN.replace("QS", "??"), "Line 2: .*face down or not known"),
+        (ROWS.replace("JC", "XX"), "Line 5: 'XX' may be a face-down card"),
+        (JSON.replace("5S", "XX"), "'XX' may be a face-down card"),
+        (JSON.replace("3H", "??"), "only partly known"),
+        (CLEAN.replace("5S JH", "(2 face down)"), "Line 3 says '2 face down'"),
+        (CLEAN.replace("5S JH 3S QH KC", "3 5S JH 3S"), "Line 3: '3' may be a card, or the"),
+        (CLEAN.replace("TH 3H", "(and 2 more)"), "Line 1 says '2 more'"),
+        (CLEAN.replace("TH 3H", "(16 cards)"), "Line 1 says 16 cards, and lists 14"),
+        (CLEAN.replace("TH 3H", "## ##"), "only partly known"),
+        (CLEAN.replace("TH 3H", "-- --"), "already drawn, or one that is not known"),
+        (CLEAN.replace(TALON, "Stock: - - - -"), "may be an empty stock, or one that is face"),
+        (CLEAN.replace(TALON, "Stock: (see photo)"), "may be an empty stock"),
+        (CLEAN.replace(TALON, "Stock: 16 ?? ??"), "shows 2 face-down cards, and the number 16"),
+        (CLEAN.replace("3H", "3H // in no particular order"), "label it 'Unseen:'"),
+        (CLEAN.replace("3H", "3H # draw from the right"), "next card to be drawn first"),
+        (CLEAN + "# columns are listed top card first", "exposed card last"),
         (JSON.strip()[:-1], "Line 1, character .*not valid JSON"),
         (SAME["pretty JSON"].replace("jh", "5s"), "Line 5: 5S appears twice .also on line 4"),
         (JSON.replace("stock", "stok"), "'stok' is not a pile"),
@@ -335,6 +378,34 @@ def test_part_of_a_stock_is_not_taken_for_all_of_it():
     rest = "\nFoundation: Q\n5 J\nEmpty columns: 2 3 4 5 6 7"
     with pytest.raises(InputError, match="Line 1: the stock trails off"):
         parse_board("Stock: 3 4 J…" + rest)
-    notices = []
-    assert len(parse_board("Stock: 9" + rest, notify=notices.append).stock) == 1
-    assert "Line 1: 9 was taken as a card, not a count." in notices
+
+
+def test_a_lone_number_is_a_card_or_a_count_only_if_the_board_says_which():
+    rest = "\nFoundation: Q\n5 J\nEmpty columns: 2 3 4 5 6 7"
+    with pytest.raises(InputError, match="'9' may be the size of the stock, or its one card"):
+        parse_board("Stock: 9" + rest)
+    last, _ = read("Stock: 9 (one card)" + rest)
+    assert last.stock == (Card(9),)
+    assert read(str(last))[0] == read(str(last).replace(" (one card)", ""))[0] == last
+    head, *others = RANKS.splitlines(keepends=True)
+    five_drawn, _ = read(f"Stock: 11\nPlayed: {head[6:16]}\n" + "".join(others))
+    assert (len(five_drawn.stock), five_drawn.stock_order_known) == (11, False)
+
+
+@pytest.mark.parametrize(
+    "path", sorted((BOARDS / "face-down-stock").iterdir()), ids=lambda p: p.name
+)
+def test_a_face_down_stock_is_the_rest_of_the_pack(path):
+    whole = deal(2, seed=77)
+    hidden = replace(whole, stock=tuple(sorted(whole.stock)), stock_order_known=False)
+    assert read_board(path, notify=len) == hidden
+
+
+@pytest.mark.parametrize("waste", ["Waste:", "Waste: -", "Waste: (empty)", ""])
+def test_nothing_turned_yet(waste):
+    text = (BOARDS / "midgame" / "nothing-turned-yet.txt").read_text().replace("Waste:", waste)
+    position, notices = read(text)
+    assert (position.foundation, position.cards, notices) == (Card(0), deal(2, seed=77).cards, [])
+    assert all(read(format_board(position, style))[0] == position for style in BOARD_FORMATS)
+    hidden, _ = read("Stock: 17 cards\n" + text.partition("\n")[2])
+    assert (sorted(hidden.stock), hidden.foundation) == (sorted(position.stock), Card(0))

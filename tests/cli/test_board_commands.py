@@ -8,6 +8,8 @@ import pytest
 
 from golfsim.boards.formats import format_board, parse_board
 from golfsim.deals.decks import deal
+from golfsim.game.definitions import game_of
+from golfsim.game.games import GAMES
 from golfsim.game.rules import DRAW, Variant
 from golfsim.solver.solve import solve
 
@@ -87,6 +89,23 @@ def test_a_person_can_follow_the_line(cli):
     assert played_out(moves, Variant("wrap")) == (0, 5)
     assert "wins with 5 stock cards left" in text
     assert max(map(len, text.splitlines())) < 80
+
+
+def test_solve_leads_with_the_answer(cli):
+    text = cli("solve", CLEAN, "--rules", "strict,wrap").stdout
+    assert text.startswith("Not winnable under strict")
+    assert text.index("Winnable under wrap") < text.index("Foundation:")
+
+
+def test_games_lists_and_draws_every_game(cli):
+    text = cli("games").stdout
+    assert all(f"\n{name}\n" in text for name in GAMES)
+    assert max(map(len, text.splitlines())) < 80
+    assert [game_of(each) for each in answer(cli, "games")] == list(GAMES.values())
+    Path("twins.toml").write_text("peaks = 2\nheight = 3\nface_down = true\nstock = 20")
+    picture = cli("games", "twins.toml").stdout
+    assert (picture.count("##"), picture.count("[]")) == (6, 5)
+    assert answer(cli, "games", "6x6")["stock"] == 15
 
 
 def test_solve_reads_standard_input_and_says_what_it_assumed(cli):

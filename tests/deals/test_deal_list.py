@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from golfsim.boards.formats import BOARD_FORMATS, format_board
 from golfsim.deals import deal_lines
 from golfsim.deals.choice import parse_deals
 from golfsim.deals.deal_list import chosen_deck, deck_text, numbered_lines
@@ -264,3 +265,22 @@ def test_pysolfcs_largest_numbers_deal_but_do_not_run():
         deck.check_range(10**19, 1)
     with pytest.raises(InputError, match="takes one number, not a range"):
         deal(range(5))
+
+
+def test_boards_one_after_another():
+    text = (
+        Path(__file__).parents[1] / "data/boards/lists/boards-one-after-another.txt"
+    ).read_text()
+    assert deck_of(text).listed == LISTED[9 * 52 :]
+    with pytest.raises(InputError, match="starts on line 10: Line 13: '1X' is not a card"):
+        deck_of(text.replace("2H 9H", "2H 1X"))
+    with pytest.raises(InputError, match="starts on line 19, cards are missing"):
+        deck_of(text.removesuffix("KD\n"))
+
+
+@pytest.mark.parametrize("game", [*GAMES.values(), SHORT], ids=str)
+@pytest.mark.parametrize("style", BOARD_FORMATS)
+def test_boards_of_any_game_and_format_make_a_list(game, style):
+    source = Deck("pysol", game=game)
+    text = "".join(format_board(source.position(number), style) for number in (1, 2, 3))
+    assert deck_of(text, game=game) == source.only([1, 2, 3])

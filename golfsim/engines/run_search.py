@@ -20,7 +20,7 @@ PARENT, LAST_MOVE, CARDS_LEFT, _FOUNDATION, _IN_COLUMNS, _BUCKET, _CHAIN, _WORDS
 """A row's fields. From `_WORDS` come the words of the sizes and of the exposed ranks, in turn."""
 
 _FIRST_ROWS = 128
-_GOLDEN = 0x1E3779B97F4A7C15
+_GOLDEN = 0x4F1BBCDD
 
 
 def plain_runs(view: View) -> dict[View, tuple[int, ...]]:
@@ -65,8 +65,9 @@ def _is_new(runs: Runs, row: int, end: View, first: int) -> bool:
     """
     mixed = end.foundation
     for word in range(len(end.packed_sizes)):
-        mixed = (mixed * 31 + entry(end.packed_sizes, word)) * _GOLDEN
-    bucket = (mixed ^ mixed >> 32) >> 8 & len(runs) - 1
+        mixed ^= entry(end.packed_sizes, word) << word
+        mixed = ((mixed ^ mixed >> 30) & 0xFFFFFFFF) * _GOLDEN  # numba's product must not overflow.
+    bucket = mixed >> 24 & len(runs) - 1
     latest = runs[bucket, _BUCKET]
     twin = latest = latest if latest < row else 0
     while twin >= first:

@@ -91,8 +91,9 @@ def holding(row: Words, one: int, other: int) -> int:
         first, second = entry(row, word) ^ one * _ONES, entry(row, word) ^ other * _ONES
         first, second = first | first >> 2, second | second >> 2
         bits = ~((first | first >> 1) & (second | second >> 1)) & _ONES
-        # Close the gaps: in pairs, in fours, and then all the fours by one multiplication.
+        # Close the gaps: in pairs, fours, eights and sixteens.
         bits = (bits | bits >> 3) & 0x0303030303030303
         bits = (bits | bits >> 6) & 0x000F000F000F000F
-        found |= (bits * 0x0001001001001000 >> 48 & 0x7FFF) << PER_WORD * word
+        bits |= bits >> 12
+        found |= (bits & 0xFF | bits >> 24 & 0x7F00) << PER_WORD * word
     return found

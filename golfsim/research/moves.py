@@ -1,0 +1,98 @@
+"""Every move of many games, as a table."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from golfsim.engines.move_facts import FACTS, write_facts
+from golfsim.game.definitions import GameSpec
+from golfsim.game.games import Game
+from golfsim.game.rules import Variant
+from golfsim.players.loading import load_player
+from golfsim.players.player import Player
+from golfsim.research.selection import Count, Deals, PathName, Selection, select_deals
+from golfsim.text import parse_count
+
+DEFAULT_DEALS, DEFAULT_BATCH = 1000, 100_000
+_DEALS_AT_ONCE = 4096
+_ROW_BYTES = 8 + 2 * len(FACTS)
+
+
+def moves(
+    player: str | Player,
+    deals: Deals = None,
+    *,
+    start: Count | None = None,
+    seed: int | None = None,
+    deck: str | None = None,
+    deals_file: PathName | None = None,
+    game: GameSpec = None,
+    rules: str | None = None,
+    draw: str | None = None,
+) -> pd.DataFrame:
+    """A row for each move of the games that `run` plays on the same deals.
+
+    `deals` is a count (1,000 by default) or a list of deal numbers. The columns are `deal`,
+    `number` (from 1), `move` (a place from 0, or `DRAW`), the `rank` played or drawn, its `height`
+    (0 for a draw), `choices` (the plays on offer before it), and `cards_left` and `stock_left`
+    after it. All but `deal` are 16-bit integers.
+
+    >>> moves("first", [10], deck="pysol")[["move", "choices", "cards_left"]].values[:2].tolist()
+    [[0, 2, 34], [-1, 0, 34]]
+    """
+    chosen = select_deals(deals, start, seed, deck, deals_file, game, default=DEFAULT_DEALS)
+    remedy = "Take them a batch at a time, with golfsim.move_batches."
+    chosen.check_memory(_ROW_BYTES * _most_moves(chosen.deck.game), remedy)
+    return _table(*_ready(player, chosen, rules, draw), chosen)
+
+
+def move_batches(
+    player: str | Player,
+    deals: Deals = None,
+    *,
+    batch: Count = DEFAULT_BATCH,
+    start: Count | None = None,
+    seed: int | None = None,
+    deck: str | None = None,
+    deals_file: PathName | None = None,
+    game: GameSpec = None,
+    rules: str | None = None,
+    draw: str | None = None,
+) -> Iterator[pd.DataFrame]:
+    """The table of `moves` in parts, each with the whole games of `batch` deals.
+
+    >>> [part["deal"].nunique() for part in move_batches("tallest", 250, batch=100)]
+    [100, 100, 50]
+    """
+    chosen = select_deals(deals, start, seed, deck, deals_file, game, default=DEFAULT_DEALS)
+    size = parse_count(batch, "batch")
+    remedy = "Ask for a smaller `batch`."
+    chosen.first(size).check_memory(_ROW_BYTES * _most_moves(chosen.deck.game), remedy)
+    loaded, variant = _ready(player, chosen, rules, draw)
+    return (_table(loaded, variant, part) for _, part in chosen.batches(size))
+
+
+def _most_moves(game: Game) -> int:
+    return game.layout.cards + game.stock
+
+
+def _ready(
+    player: str | Player, chosen: Selection, rules: str | None, draw: str | None
+) -> tuple[Player, Variant]:
+    loaded, variant = load_player(player).as_it_is(), Variant.of(chosen.deck.game, rules, draw)
+    loaded.check(variant)
+    return loaded, variant
+
+
+def _table(player: Player, variant: Variant, chosen: Selection) -> pd.DataFrame:
+    # There is room for the longest games. The system gives no memory to what is never written.
+    facts = np.empty((len(FACTS), len(chosen) * _most_moves(variant.game)), np.int16)
+    lengths, count = np.empty(len(chosen), np.int64), 0
+    for rows, batch in chosen.batches(_DEALS_AT_ONCE):
+        block = batch.block()
+        recorded = player.recorded_moves(variant, block)
+        lengths[rows] = write_facts(variant, block, recorded, facts, count)
+        count += int(lengths[rows].sum())
+    columns = dict(zip(FACTS, facts[:, :count], strict=True))
+    return pd.DataFrame({"deal": chosen.numbers().repeat(lengths), **columns}, copy=False)

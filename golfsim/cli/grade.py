@@ -1,0 +1,48 @@
+"""`golfsim grade`."""
+
+from itertools import chain
+from typing import Any
+
+import click
+
+from golfsim.cli.board_options import print_notice
+from golfsim.cli.options import format_option, list_option
+from golfsim.cli.study_options import study_options
+from golfsim.cli.tables import DATA_FORMATS, FORMATS, print_display, print_frame
+from golfsim.errors import InputError
+from golfsim.text import parse_count
+
+
+@click.command("grade", short_help="Grade deals as easy, medium, hard or unwinnable.")
+@click.argument("numbers", required=False)
+@study_options("How many to grade, or with --count the most to search.  [default: 20]")
+@list_option("--want", metavar="GRADE", help="Keep only easy, medium, hard or unwinnable deals.")
+@click.option("--count", metavar="N", help="Search until this many of them are found.")
+@format_option(*FORMATS)
+def command(numbers: str | None, output_format: str, **flags: Any) -> None:
+    """Grade deals by how often a casual player wins each.
+
+    NUMBERS chooses some deals, like 3,7,9 or 10-20. The CSV can be given to the --deals-file of
+    run, replay and deal. A search that finds too few prints those that it found, and exits 2.
+
+    \b
+    Examples:
+      golfsim grade 18 --deck pysol
+      golfsim grade --rules wrap --want easy --count 365 --format csv > easy.csv
+    """
+    from golfsim.deals.choice import parse_deals
+    from golfsim.research.grading import grade
+
+    if numbers is not None:
+        if flags["deals"] is not None:
+            raise InputError("Give the deals' numbers or a count with --deals, not both.")
+        flags["deals"] = chain(*parse_deals(numbers))
+    table = grade(**flags, progress=True, notify=print_notice)
+    if output_format in DATA_FORMATS:
+        print_frame(table, output_format)
+    else:
+        from golfsim.reports.grades_text import grades_display
+
+        print_display(grades_display(table), output_format)
+    if flags["count"] is not None and len(table) < parse_count(flags["count"]):
+        raise click.exceptions.Exit(2)

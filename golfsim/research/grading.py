@@ -1,0 +1,170 @@
+"""How hard each deal is: whether it can be won, and how often a casual player wins it."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from golfsim.deals.block import Block
+from golfsim.deals.deal_table import source_columns
+from golfsim.deals.decks import Deck
+from golfsim.errors import InputError, Notify, standard_name, warn
+from golfsim.game.definitions import GameSpec
+from golfsim.game.rules import Variant
+from golfsim.kernels.interrupt import check_interrupt
+from golfsim.players.built_in.casual import casual
+from golfsim.players.built_in.winnable import winnable
+from golfsim.progress import showing_progress, showing_status
+from golfsim.research.selection import Count, Deals, PathName, Selection, select_deals
+from golfsim.research.verdicts import unsolved_notice, verdicts_of
+from golfsim.statistics.intervals import Estimate, rate_interval
+from golfsim.text import counted, parse_count, split_list
+
+GRADES = ("easy", "medium", "hard", "unwinnable")
+TRIES = 20_000
+DEFAULT_DEALS = 20
+_SEARCH_AT_LEAST, _SEARCH_FOR_EACH = 10_000, 200
+_DEALS_AT_ONCE = 64
+_ROW_BYTES = 400
+
+# Grades are cut at the thirds of these deals. Changing them would change deals' grades.
+_REFERENCE_SEED, _REFERENCE_WINNABLE, _REFERENCE_MOST = 2**62, 300, 30_000
+
+
+class Limits(NamedTuple):
+    """The least ease of an easy and of a medium deal."""
+
+    easy: float
+    medium: float
+
+
+def grade(
+    deals: Deals = None,
+    *,
+    start: Count | None = None,
+    seed: int | None = None,
+    deck: str | None = None,
+    deals_file: PathName | None = None,
+    game: GameSpec = None,
+    rules: str | None = None,
+    draw: str | None = None,
+    want: str | Iterable[str] | None = None,
+    count: Count | None = None,
+    workers: Count | None = None,
+    progress: bool = False,
+    notify: Notify = warn,
+) -> pd.DataFrame:
+    """A row for each deal: whether it is `winnable`, its `win_chance` and interval, and `grade`.
+
+    `win_chance` is how often the player `casual` wins that deal in 20,000 tries. Easy, medium and
+    hard each hold about a third of all winnable deals. `deals` is a count (20 by default) or a
+    list of deal numbers. `want` keeps only some grades, and with `count` the search goes on until
+    it has that many; `deals` is then the most to search, and a shortfall gives a warning.
+
+    >>> grade(rules="wrap", want="easy", count=2)["grade"].tolist()
+    ['easy', 'easy']
+    """
+    wanted = _wanted(want, count)
+    goal = None if count is None else parse_count(count)
+    most = DEFAULT_DEALS if goal is None else _SEARCH_AT_LEAST + _SEARCH_FOR_EACH * goal
+    chosen = select_deals(deals, start, seed, deck, deals_file, game, default=most, notify=notify)
+    variant = Variant.of(chosen.deck.game, rules, draw)
+    chosen.first(goal or len(chosen)).check_memory(_ROW_BYTES, "Ask for fewer.")
+    with showing_status("Setting the limits of the grades", progress):
+        limits = grade_limits(variant)
+
+    parts, found, unsolved = [], 0, []
+    study = partial(_graded, variant, limits)
+    graded = chosen.studied(study, _DEALS_AT_ONCE, workers, winnable.memory_in(variant))
+    with showing_progress(progress) as report, closing(graded):
+        for done, (part, too_hard) in graded:
+            unsolved += too_hard
+            parts.append(part[part["grade"].isin(wanted)])
+            found += len(parts[-1])
+            if goal is None:
+                report(done / len(chosen), f"Graded {done:,} of {counted(len(chosen), 'deal')}")
+            elif found < goal:
+                report(found / goal, f"Found {found:,} of {goal:,} in {counted(done, 'deal')}")
+            else:
+                break
+    if unsolved:
+        notify(unsolved_notice(unsolved, "the table leaves"))
+    if goal and found < goal:
+        notify(
+            f"Found only {found:,} of the {goal:,} wanted, in {counted(len(chosen), 'deal')}. "
+            "Search more with --deals, or ask for fewer."
+        )
+    table = pd.concat(parts, ignore_index=True).iloc[:goal]
+    stated = {"rules": variant.rules, "draw": variant.draw, "player": casual.name, "tries": TRIES}
+    return table.assign(**stated, **source_columns(chosen.source, table["deal"].tolist()))
+
+
+@cache
+def grade_limits(variant: Variant) -> Limits:
+    """The thirds of a fixed sample of winnable deals, so that no grade depends on who asks."""
+    deck = Deck(seed=_REFERENCE_SEED, game=variant.game)
+    sample: list[float] = []
+    for first in range(1, _REFERENCE_MOST, _DEALS_AT_ONCE):
+        block = deck.block(first, _DEALS_AT_ONCE)
+        eases = _eases(variant, block, verdicts_of(variant, block).won)
+        sample += eases[~np.isnan(eases)].tolist()
+        if len(sample) >= _REFERENCE_WINNABLE:
+            break
+    ordered = sorted(sample[:_REFERENCE_WINNABLE]) or [1.0]
+    return Limits(ordered[2 * len(ordered) // 3], ordered[len(ordered) // 3])
+
+
+def _eases(variant: Variant, block: Block, can_win: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """Each deal's wins; if it has none, minus its mean strokes; if it is unwinnable, NaN.
+
+    The strokes keep the grades apart in a game so hard that over a third of deals are never won.
+    """
+    eases, engine = np.full(block.count, np.nan), casual.engine(variant)
+    for index in np.flatnonzero(can_win):
+        check_interrupt()
+        # Every deal gets the luck of games 1 to TRIES of seed 0, so only its cards matter.
+        lanes = Block.from_ranks(block.ranks[index : index + 1], game=variant.game).lanes
+        copies = lanes.repeat(-(-TRIES // lanes.shape[2]), axis=0)
+        strokes = engine.play(Block(0, 1, TRIES, copies, variant.game)).strokes
+        eases[index] = np.count_nonzero(strokes == 0) or -strokes.mean()
+    return eases
+
+
+def _graded(variant: Variant, limits: Limits, batch: Selection) -> tuple[pd.DataFrame, list[int]]:
+    """The table of a batch, and the deals that it lacks because they are too hard to solve."""
+    block = batch.block()
+    can_win, unknown = verdicts_of(variant, block)
+    eases = _eases(variant, block, can_win)
+    chances = np.zeros((len(batch), 3))
+    for index in np.flatnonzero(can_win):
+        chances[index] = _chance(int(max(eases[index], 0)))
+    codes = np.select([eases >= limits.easy, eases >= limits.medium, can_win], [0, 1, 2], 3)
+    table = pd.DataFrame(
+        {
+            "deal": batch.numbers(),
+            "grade": pd.Categorical.from_codes(codes, GRADES, ordered=True),
+            "winnable": can_win,
+            **Estimate(*chances.T).columns("win_chance"),
+        }
+    )
+    return table[~unknown], table["deal"][unknown].tolist()
+
+
+@cache
+def _chance(wins: int) -> Estimate:
+    return rate_interval(wins, TRIES)
+
+
+def _wanted(want: str | Iterable[str] | None, count: Count | None) -> Iterable[str]:
+    if not want:
+        if count is not None:
+            raise InputError("A count needs a grade to search for, as in --want easy --count 365.")
+        return GRADES
+    names = (
+        want if isinstance(want, Iterable) and not isinstance(want, str) else split_list(str(want))
+    )
+    return [standard_name("grade", name, GRADES) for name in names]

@@ -1,0 +1,65 @@
+"""`golfsim explain`."""
+
+import json
+from typing import Any
+
+import click
+
+from golfsim.cli.board_options import print_notice
+from golfsim.cli.options import format_option
+from golfsim.cli.study_options import study_options
+from golfsim.cli.tables import json_records, print_display
+
+
+@click.command("explain", short_help="Show how a player wins and loses.")
+@click.argument("player")
+@click.option("--baseline", metavar="PLAYER", help="Price each kind of choice where this differs.")
+@study_options("Like 5000 or 1M.  [default: 100k, or fewer for a slow player]")
+@click.option(
+    "--hindsight",
+    metavar="COUNT",
+    help="Winnable deals for the solver to follow; 0 for none.  [default: 400, or fewer]",
+)
+@click.option("--out", "--plot", metavar="FILE", help="Write the figure: .png, .svg or .pdf.")
+@format_option("table", "json", "markdown")
+def command(out: str | None, output_format: str, **flags: Any) -> None:
+    """Show how PLAYER wins and loses: its runs, what it strands, and when it throws deals away.
+
+    With a --baseline, it sorts the choices on which the two differ into kinds, and measures what
+    PLAYER would gain by each.
+
+    \b
+    Examples:
+      golfsim explain tallest --baseline expert --rules wrap
+      golfsim explain mine.py:name --rules strict --out mine.png
+    """
+    from golfsim.research.explaining.explain import explain
+
+    if out is not None:
+        from golfsim.files import user_path
+        from golfsim.plots.figures import picture_format
+
+        picture_format(user_path(out))
+    found = explain(**flags, progress=True, notify=print_notice)
+    if output_format == "json":
+        variant, players = found.variant, [*found.summary["player"], None]
+        record = {
+            "player": players[0],
+            "baseline": players[1],
+            "game": variant.game.name,
+            "rules": variant.rules,
+            "draw": variant.draw,
+            "deck": found.deck.identity,
+            "seed": found.deck.seed,
+            **json_records(found.summary.drop(columns="player"))[0],
+            **(found.gap.columns("gap") if found.gap else {}),
+            **{name: json_records(table) for name, table in found.tables().items()},
+        }
+        click.echo(json.dumps(record, indent=2, allow_nan=False))
+    else:
+        for index, display in enumerate(found.displays()):
+            if index:
+                click.echo()
+            print_display(display, output_format)
+    if out is not None:
+        click.echo(f"The figure is in {found.save_plot(out)}", err=True)

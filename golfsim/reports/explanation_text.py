@@ -1,0 +1,173 @@
+"""An explanation in words: one screen, with the answer first."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from golfsim.game.cards import RANK_LETTERS
+from golfsim.game.rules import Variant
+from golfsim.reports.display import Display
+from golfsim.reports.wording import brief_text, estimate_in, listed, shortened
+from golfsim.statistics.intervals import Estimate, median_interval
+from golfsim.text import counted
+
+if TYPE_CHECKING:
+    from golfsim.deals.decks import Deck
+
+Tables = Mapping[str, pd.DataFrame]
+_LONGEST_NAME, _LONGEST_HEADING = 24, 9
+_DEALS_TO_REPLAY, _RANKS_NAMED = 2, 3
+
+
+def explanation_displays(
+    variant: Variant, deck: "Deck", gap: Estimate | None, tables: Tables
+) -> list[Display]:
+    summary = tables["summary"]
+    names = [shortened(name, _LONGEST_NAME) for name in summary["player"]]
+    title, sample = f"{headline(summary)}.", f"{setting(variant, deck, summary)}."
+    rows = list(_habit_rows(variant, tables))
+    notes = [*_stranded(tables["habits"], summary["player"][0], names[0])]
+    notes += _hindsight(variant, tables, names)
+    if gap is None:
+        hint = "Add a baseline, such as expert, to see what another player does better."
+        return [Display(f"{title} {sample}", rows, [*notes, hint])]
+    return [_choices(title, sample, gap, tables, *names), Display("", rows, notes)]
+
+
+def headline(summary: pd.DataFrame) -> str:
+    return ", and ".join(
+        f"{shortened(row['player'], _LONGEST_NAME)}{' (clairvoyant)' * row['clairvoyant']} wins "
+        f"{_share(row, 'win_rate')}"
+        for row in summary.to_dict("records")
+    )
+
+
+def setting(variant: Variant, deck: "Deck", summary: pd.DataFrame) -> str:
+    deals = counted(int(summary["deals"][0]), "deal")
+    return f"{deals} (deck {deck.name}, seed {deck.seed}), {variant}; 95% margins"
+
+
+def _share(row: Any, name: str) -> str:
+    return brief_text(estimate_in(row, name), percent=True)
+
+
+def _points(estimate: Estimate) -> str:
+    return brief_text(Estimate(*(100 * end for end in estimate)), signed=True)
+
+
+def _median(values: Any, counts: Any) -> str:
+    value, low, high = median_interval(list(values), list(counts))
+    return f"{value:g}" + f" ({low:g} to {high:g})" * (low < high)
+
+
+def _choices(
+    title: str, sample: str, gap: Estimate, tables: Tables, player: str, baseline: str
+) -> Display:
+    choices, firsts = tables["choices"].to_dict("records"), tables["first_differences"]
+    if not choices:
+        return Display(f"{title} They made the very same moves. {sample}", [])
+    best = estimate_in(choices[0], "worth")
+    title += (
+        f" {player} loses most, {_points(best).lstrip('+')} points, where {baseline} "
+        f"{choices[0]['kind']}."
+        if best.low > 0
+        else f" No kind of choice by {baseline} is shown to gain wins."
+    )
+    rows = [
+        {
+            "the baseline…": row["kind"],
+            "first in": _share(row, "first"),
+            "times a game": brief_text(estimate_in(row, "times")),
+            "worth": _points(estimate_in(row, "worth")),
+            "replay": _to_replay(tables["examples"], row),
+        }
+        for row in choices
+    ]
+    note = (
+        f"They differ in {counted(int(firsts['deals'].sum()), 'deal')}, half of them by move "
+        f"{_median(firsts['number'], firsts['deals'])}. The worths add up to the gap, "
+        f"{_points(gap)} points of win rate. In the deals to replay, the first difference alone "
+        "turns the game. A twin is a card of the same rank."
+    )
+    return Display(f"{title} {sample}", rows, [note])
+
+
+def _to_replay(examples: pd.DataFrame, choice: Any) -> str:
+    """Deals on which a kind of choice does what it does on the whole, as many as fit."""
+    alike = (examples["kind"] == choice["kind"]) & ((examples["gain"] > 0) == (choice["worth"] > 0))
+    deals = [str(deal) for deal in examples["deal"][alike][:_DEALS_TO_REPLAY]]
+    return " ".join(deals if sum(map(len, deals)) < 10 else deals[:1])
+
+
+def _habit_rows(variant: Variant, tables: Tables) -> Iterator[dict[str, str]]:
+    """Won and lost games side by side."""
+    stock, habits, summary = variant.game.stock, tables["habits"], tables["summary"]
+    if not stock:
+        return
+    players = list(summary["player"])
+    is_short = max(map(len, players)) <= _LONGEST_HEADING
+    heads = dict(zip(players, players if is_short else ("player", "baseline"), strict=False))
+    lines = {
+        "longest run": ("longest_run", 0),
+        "runs of 1 card": ("runs_of_length", 1),
+        **{
+            f"cards left, draw {draws}": ("cards_left_after_draws", draws)
+            for draws in (stock // 4, stock // 2, 3 * stock // 4)
+        },
+        "cards left at the end": ("cards_left_after_draws", stock),
+    }
+    for index, (label, (measure, at)) in enumerate(lines.items()):
+        found = habits[(habits["measure"] == measure) & (habits["at"] == at)].to_dict("records")
+        cells = {f"{heads[row['player']]} {row['games']}": row for row in found}
+        if index == 0:
+            yield {"mean": "games"} | {head: f"{row['deals']:,}" for head, row in cells.items()}
+        yield {"mean": label} | {
+            head: "0"
+            if row["games"] == "won" and at == stock and "left" in measure
+            else brief_text(estimate_in(row, "mean"))
+            for head, row in cells.items()
+        }
+
+
+def _stranded(habits: pd.DataFrame, player: str, name: str) -> Iterator[str]:
+    lost = habits[(habits["player"] == player) & (habits["deals"] > 0)]
+    depths = lost[lost["measure"] == "stranded_at_depth"].to_dict("records")
+    if not depths:
+        return
+    top, bottom = (
+        brief_text(Estimate(*(end / row["most"] for end in estimate_in(row, "mean"))), percent=True)
+        for row in (depths[0], depths[-1])
+    )
+    ranks = lost[lost["measure"] == "stranded_of_rank"]
+    worst = ranks[ranks["mean_low"] > ranks["mean_high"].median()].nlargest(_RANKS_NAMED, "mean")
+    named = listed(
+        f"{RANK_LETTERS[row['at']]} ({brief_text(estimate_in(row, 'mean'))})"
+        for row in worst.to_dict("records")
+    )
+    yield (
+        f"In {counted(depths[0]['deals'], 'lost game')}, {name} strands {bottom} of the deepest "
+        f"cards and {top} of the top ones. "
+        + (f"The ranks most left, in cards a game: {named}." if named else "No rank stands out.")
+    )
+
+
+def _hindsight(variant: Variant, tables: Tables, names: list[str]) -> Iterator[str]:
+    thrown_away, parts = tables["thrown_away"], []
+    if thrown_away.empty:
+        return
+    column, unit = ("draws", "draw") if variant.game.stock else ("number", "move")
+    for player, name in zip(tables["summary"]["player"], names, strict=True):
+        curve = tables["still_winnable"]
+        kept = estimate_in(curve[curve["player"] == player].iloc[-1], "share")
+        lost = Estimate(1 - kept.value, 1 - kept.high, 1 - kept.low)
+        when = thrown_away[thrown_away["player"] == player][column].value_counts().sort_index()
+        parts.append(
+            f"{name} throws away {brief_text(lost, percent=True)}"
+            + (f", half of those by {unit} {_median(when.index, when)}" if len(when) else "")
+        )
+    yield (
+        f"Of the first {counted(thrown_away['deal'].nunique(), 'winnable deal')}, "
+        f"{'; '.join(parts)}. That is hindsight: the judge sees every card, and the move may "
+        "have been a good bet."
+    )

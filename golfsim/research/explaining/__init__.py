@@ -1,0 +1,1 @@
+"""How a player wins and loses, and what another does better."""

@@ -1,0 +1,90 @@
+"""What `explain` found: its tables, and the ways to show them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from golfsim.deals.decks import Deck
+from golfsim.game.rules import Variant
+from golfsim.reports.display import Display
+from golfsim.reports.explanation_text import explanation_displays, headline, setting
+from golfsim.statistics.intervals import Estimate, rate_interval
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation:
+    """How a player wins and loses. Print it, `plot` it, or read its tables.
+
+    Every estimate has a 95% interval, in `_low` and `_high` columns, and its sample in `deals`.
+    Without a baseline, `gap` is None and the three tables that follow it are empty.
+    """
+
+    variant: Variant
+    deck: Deck
+    summary: pd.DataFrame  # The win rate and mean strokes of the player, then of the baseline.
+    habits: pd.DataFrame  # Means over won and lost games: runs, cards left, cards stranded.
+    thrown_away: pd.DataFrame  # Each winnable deal followed, and its fatal move if it has one.
+    gap: Estimate | None  # The baseline's win rate less the player's.
+    choices: pd.DataFrame  # Each kind of difference: how common it is, and what it is worth.
+    first_differences: pd.DataFrame  # The deals on which they first differ at each move.
+    examples: pd.DataFrame  # Deals where the first difference alone turns the game.
+
+    @cached_property
+    def still_winnable(self) -> pd.DataFrame:
+        """The share of the winnable deals followed that can still be won after each run.
+
+        `at` counts the draws made before that run; or in a game with no stock, the moves made.
+        """
+        game, rows = self.variant.game, []
+        for player, games in self.thrown_away.groupby("player", sort=False):
+            lost_at = games["draws" if game.stock else "number"]
+            for at in range((game.stock or game.layout.cards) + 1):
+                share = rate_interval(len(games) - int((lost_at <= at).sum()), len(games))
+                rows.append(
+                    {"player": player, "at": at, "deals": len(games)} | share.columns("share")
+                )
+        return pd.DataFrame(rows)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table, by its name here and in the command's JSON."""
+        names = (
+            "summary", "choices", "first_differences", "examples",
+            "habits", "still_winnable", "thrown_away",
+        )  # fmt: skip
+        return {name: getattr(self, name) for name in names}
+
+    def displays(self) -> list[Display]:
+        return explanation_displays(self.variant, self.deck, self.gap, self.tables())
+
+    def plot(self) -> "Figure":
+        """One figure, with a panel for each table."""
+        import matplotlib.pyplot as plt
+
+        return self._drawn(plt.figure(layout="constrained"))
+
+    def save_plot(self, path: str | PathLike[str]) -> Path:
+        """Write the figure as PNG, SVG or PDF."""
+        from golfsim.plots.figures import save_figure
+        from golfsim.plots.style import new_figure
+
+        return save_figure(lambda: self._drawn(new_figure(1, 1)), path)
+
+    def _drawn(self, figure: "Figure") -> "Figure":
+        from golfsim.plots.explanation import draw_explanation
+
+        title = headline(self.summary)
+        subtitle = setting(self.variant, self.deck, self.summary)
+        return draw_explanation(figure, self.variant, self.tables(), title, subtitle)
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(str, self.displays()))
+
+    def _repr_html_(self) -> Any:
+        return "".join(display.html() for display in self.displays())

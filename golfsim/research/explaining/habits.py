@@ -1,0 +1,72 @@
+"""What a player's won and lost games look like: runs, progress and the cards left stranded."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from golfsim.deals.block import Block
+from golfsim.engines.python_engine import Moves
+from golfsim.game.games import Game
+from golfsim.game.rules import DRAW
+from golfsim.game.tableau import tableau_of
+from golfsim.research.explaining.counting import Counts, Numbers, counts_of
+
+LONG_RUN = 10
+"""Runs of this many cards or more are counted together."""
+
+
+class Habit(NamedTuple):
+    """A number that each game has: a measure, at some length, draw, rank or depth."""
+
+    games: str  # "won" or "lost".
+    measure: str
+    at: int
+    most: int  # The greatest that it could be.
+
+
+def strokes_of(game: Game, recorded: Moves) -> Numbers:
+    return game.layout.cards - np.count_nonzero(recorded > DRAW, axis=1)
+
+
+def habits_of(block: Block, recorded: Moves) -> dict[Habit, Counts]:
+    won = strokes_of(block.game, recorded) == 0
+    found = {}
+    if block.game.stock:
+        for measure, at, most, values in _pace(block.game, recorded):
+            found[Habit("won", measure, at, most)] = counts_of(values[won])
+            found[Habit("lost", measure, at, most)] = counts_of(values[~won])
+    for measure, at, most, values in _stranded(block, recorded):
+        found[Habit("lost", measure, at, most)] = counts_of(values[~won])
+    return found
+
+
+def _plays_by(labels: Numbers, size: int, recorded: Moves) -> Numbers:
+    """A row for each game that counts its plays by their labels, which are below `size`."""
+    cells = (labels + size * np.arange(len(recorded))[:, None])[recorded > DRAW]
+    return np.bincount(cells, minlength=size * len(recorded)).reshape(-1, size)
+
+
+def _pace(game: Game, recorded: Moves) -> Iterator[tuple[str, int, int, Numbers]]:
+    cards, turns = game.layout.cards, game.stock + 1
+    runs = _plays_by(np.cumsum(recorded == DRAW, axis=1), turns, recorded)
+    yield "longest_run", 0, cards, runs.max(axis=1)
+    for length in range(1, min(LONG_RUN, cards) + 1):
+        count = (np.minimum(runs, LONG_RUN) == length).sum(axis=1)
+        yield "runs_of_length", length, min(turns, cards // length), count
+    for draws, left in enumerate((cards - runs.cumsum(axis=1)).T):
+        yield "cards_left_after_draws", draws, cards, left
+
+
+def _stranded(block: Block, recorded: Moves) -> Iterator[tuple[str, int, int, Numbers]]:
+    game, layout = block.game, block.game.layout
+    tableau = tableau_of(layout)
+    ends = np.add(layout.starts, layout.sizes) - _plays_by(recorded, layout.places, recorded)
+    is_left = np.arange(layout.cards) < ends[:, tableau.places]
+    ranks = np.where(is_left, block.ranks[:, : layout.cards], 0)
+    for rank in game.ranks:
+        held = sum(card.rank == rank for card in game.pack)
+        yield "stranded_of_rank", rank, held, (ranks == rank).sum(axis=1)
+    for depth in range(max(tableau.depths) + 1):
+        layer = is_left[:, np.equal(tableau.depths, depth)]
+        yield "stranded_at_depth", depth, layer.shape[1], layer.sum(axis=1)

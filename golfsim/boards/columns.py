@@ -109,7 +109,7 @@ def _with_blank_lines(sheet: Sheet, board: WrittenBoard) -> list[CardLine | None
     if any(sheet.text.get(number, "past the end").strip() for number in blank):
         return []
     # Spaced-out lines may be rows, and an untouched deal has more likely lost a line.
-    spaced = any(re.search(r"\S(?:\s\s|\t)\s*\S", line.text) for line in lines.values())
+    spaced = any(re.search(r"\S(?:\s\s|\t)\s*\S", sheet.text[number]) for number in lines)
     stock = sheet.piles.get("stock", sheet.piles.get("unseen"))
     undrawn = stock is None or sum(len(line.words) for line in stock) >= game.stock
     if spaced or (undrawn and all(len(line.cards) in game.layout.sizes for line in lines.values())):

@@ -26,7 +26,7 @@ _NEXT_LABEL = re.compile(rf"(?:{_PILE}|\b(?:{_LINE_NAME}) ?\d\d?):", re.IGNORECA
 _EMPTY_COLUMNS = re.compile(r"\s*empty columns?\s*:((?:[\s,;]*[1-9]\d?\b)+)\W*", re.IGNORECASE)
 _HEADING_FILLER = re.compile(rf"{_LINE_NAME}|\bc(?=\d)|[\W_]", re.IGNORECASE)
 _REMARK = re.compile(r"\((?!empty\))(?=[^()]*[a-z]{4})[^()]*\)", re.IGNORECASE)
-_COUNT_REMARK = re.compile(r"[^(]*\S[^(]*?(\(\d\d?\))\s*")
+_LAST_NUMBER = re.compile(r"\((\d\d?)\)\s*$")
 _RULER = re.compile(r"[\W_]*(?:[-–—_*]{3}|\* \*)[\W_]*")
 # These also head titles: "Hole 3", "Deck: pysol", "Draw: any".
 _LOOSE_NAMES = ("hole", "top", "deck", "draw")
@@ -120,9 +120,13 @@ def _tableau_line(number: int, text: str, comment: str) -> CardLine:
 
 def _card_line(number: int, text: str, label_end: int, remark: str) -> CardLine:
     text = " " * label_end + text[label_end:]
-    count = _COUNT_REMARK.fullmatch(text) if len(text) < 500 else None
-    for found in [*_REMARK.findall(text), *(count.groups() if count else ())]:
+    for found in _REMARK.findall(text):
         text, remark = text.replace(found, " " * len(found)), f"{remark} {found}"
+    if count := _LAST_NUMBER.search(text):  # As in "3D 4C (2)", or "[###] (16)".
+        before = text[: count.start()]
+        cards = sum(bool(word.card) for word in split_words(before))
+        if before.strip() and "(" not in before and cards in (0, int(count[1])):
+            text, remark = before, f"{remark} {count[0]}"
     if re.fullmatch(r"[\s:]*[2-9]{4,}\s*", text):  # Alone on a line, it is ranks and no number.
         return CardLine(number, text, split_words(" ".join(text)), remark)
     return CardLine(number, text, split_words(text), remark)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.deals.block import Block
-from golfsim.deals.shuffle import LANES, player_keys
+from golfsim.deals.shuffle import player_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,4 +19,4 @@ class ChosenBlock(Block):
     @cached_property
     def keys(self) -> NDArray[np.uint32]:
         keys = np.array([player_keys(self.seed, number, groups=1)[0] for number in self.numbers])
-        return np.pad(keys, (0, -len(keys) % LANES))
+        return np.pad(keys, (0, -len(keys) % self.width))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from os import PathLike
-from pathlib import Path
 
 from golfsim.boards.several import holds_boards, read_deals
 from golfsim.deals.choice import parse_deal
@@ -32,6 +31,7 @@ def chosen_deck(
 ) -> Deck:
     """The deck that a user's options name, where None is an option not given.
 
+    >>> from pathlib import Path
     >>> _ = Path("easy.csv").write_text("deal,deck,seed\\n7,golfsim,5\\n3,golfsim,5")
     >>> chosen_deck(None, None, "easy.csv").position(3) == Deck(seed=5).position(3)
     True
@@ -102,11 +102,3 @@ def _written_deals(text: str, seed: int, game: Game, notices: list[str]) -> Deck
         )
     notices += found
     return Deck(LISTED_DECK, seed, listed, game=game, own_numbers=own_numbers)
-
-
-def read_deal_list(path: str | PathLike[str], *, notify: Notify = warn) -> bytes:
-    return chosen_deck(None, None, Path(path), notify).listed
-
-
-def format_deal_list(listed: bytes, first: int = 1) -> str:
-    return numbered_lines(range(first, first + len(listed) // len(GOLF.pack)), listed)

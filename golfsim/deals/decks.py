@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from golfsim.deals.choice import MICROSOFT_DECK, PYSOL_DECK, parse_deal, parse_deals
 from golfsim.deals.plain_deals import card_code, pack_indexes
+from golfsim.deals.plain_shuffle import plain_shuffle
 from golfsim.deals.pysol import pysol_deal
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.definitions import GameSpec, load_game
@@ -30,7 +31,6 @@ MAX_DEAL = 10**18
 
 _LAST_NUMBERS = {"golfsim": MAX_DEAL, PYSOL_DECK: 10**20, MICROSOFT_DECK: 2**33 - 1}
 _COMPILED_DECKS = ("golfsim", PYSOL_DECK)
-_FEW_DEALS = 100  # Plain Python shuffles these long before a kernel could be loaded.
 
 
 @dataclass(frozen=True)
@@ -163,12 +163,16 @@ class Deck:
             return self._listed_rows[[self._indexes[number] for number in numbers]]
         if self.listed:
             return self.rows(numbers.start, len(numbers))
-        are_many = len(numbers) > _FEW_DEALS and numbers[-1] <= MAX_DEAL
-        if self.name == "golfsim" or (self.name in _COMPILED_DECKS and are_many):
+        # Plain Python shuffles one deal long before a kernel could be loaded.
+        if self.name in _COMPILED_DECKS and len(numbers) > 1 and numbers[-1] <= MAX_DEAL:
             cards = self._lanes(numbers.start, len(numbers), as_ranks=False)
             return cards.transpose(0, 2, 1).reshape(-1, len(self.game.pack))[: len(numbers)]
-        microsoft = self.name == MICROSOFT_DECK
-        return np.array([pysol_deal(number, self.game, microsoft) for number in numbers], np.int8)
+        return np.array([self._plain_row(int(number)) for number in numbers], np.int8)
+
+    def _plain_row(self, number: int) -> list[int]:
+        if self.name == "golfsim":
+            return plain_shuffle(self.seed, number, self.game)
+        return pysol_deal(number, self.game, microsoft=self.name == MICROSOFT_DECK)
 
     def _lanes(self, first: int, count: int, as_ranks: bool) -> NDArray[np.int8]:
         from golfsim.deals.shuffle import LANES, shuffled_lanes

@@ -148,8 +148,9 @@ def test_boards_are_written_as_black_hole_solver_read_them_and_get_its_verdicts(
     recorded = json.loads((Path(__file__).parents[1] / "data/black-hole-solver.json").read_text())
     assert {each["solved"] for each in recorded} == {True, False}
     for each in recorded:
-        position = deal(each["deal"], deck="pysol")
+        position = deal(each["deal"], deck="pysol", game=each.get("game"))
         for move in each["moves"]:
-            position = position.after(move, Variant())
+            position = position.after(move, Variant.of(position.game))
         assert format_board(position) == each["board"]
+        assert parse_board(each["board"], game=position.game, notify=len) == position
         assert solve(position).outcome.won == each["solved"]

@@ -284,3 +284,25 @@ def test_boards_of_any_game_and_format_make_a_list(game, style):
     source = Deck("pysol", game=game)
     text = "".join(format_board(source.position(number), style) for number in (1, 2, 3))
     assert deck_of(text, game=game) == source.only([1, 2, 3])
+
+
+@pytest.mark.parametrize("game", GAMES.values(), ids=str)
+def test_one_deal_alone_is_the_kernels_deal(game):
+    deck, first = Deck(seed=2**40 + 3, game=game), 2**33
+    alone = [deck.rows(first + index, 1)[0].tolist() for index in range(50)]
+    assert deck.rows(first, 50).tolist() == alone
+
+
+@pytest.mark.parametrize(
+    ("number", "first_row"),
+    [
+        ("ms32000", "QD 8D QS 4H 2C JC 2D"),
+        ("#32000", "7S 4D JS 8D 6D 3H 3D"),
+        ("ms3000000000", "8D 4D 9H 9D 6H 9C 6C"),
+        ("ms8589934591", "TC 2S JS 5S 4D 6H 3H"),
+        (f"#{10**20}", "AC 2H 4H 9H QH 8H JH"),
+    ],
+)
+def test_numbers_as_pysolfc_writes_them(number, first_row):
+    """The rows are those of pysol-cards 0.24, which shuffles for PySolFC."""
+    assert [str(column[0]) for column in deal(number).columns] == first_row.split()

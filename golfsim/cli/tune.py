@@ -1,0 +1,70 @@
+"""`golfsim tune`."""
+
+import json
+from typing import Any
+
+import click
+
+from golfsim.cli.main import INTERRUPTED
+from golfsim.cli.options import format_option, game_option, list_option
+from golfsim.cli.tables import FORMATS, print_frame
+
+
+@click.command("tune", short_help="Find a player's best parameters.")
+@click.argument("player")
+@click.option("--rules", metavar="RULES", help="One end rule.  [default: the game's; golf, strict]")
+@click.option("--draw", metavar="RULE", help="any or stuck.  [default: any]")
+@game_option
+@click.option(
+    "--objective",
+    default="win",
+    show_default=True,
+    metavar="GOAL",
+    help="win: the most wins; strokes: the fewest cards left.",
+)
+@list_option("--only", metavar="NAMES", help="Tune just these parameters, with commas or repeats.")
+@click.option(
+    "--budget", metavar="GAMES", help="Games to search with.  [default: a minute's worth]"
+)
+@click.option(
+    "--seed", default="0", metavar="N", help="Picks the deals and candidates.  [default: 0]"
+)
+@click.option("--workers", metavar="N", help="Threads to play on.  [default: one for each core]")
+@click.option("--out", metavar="DIR", help="Keep the search here, to resume it, with its picture.")
+@click.option("--plot", metavar="FILE", help="Draw the search.  [default: DIR/search.png]")
+@format_option(*FORMATS)
+def command(plot: str | None, output_format: str, **asked: Any) -> None:
+    """Find the values of PLAYER's numeric parameters with which it plays best.
+
+    The tuned and the starting player then play deals that the search never saw, and only those
+    are reported. Ctrl-C gives the best so far.
+
+    \b
+    Examples:
+      golfsim tune mine.py:dig --rules wrap
+      golfsim tune mine.py:dig --rules strict --only bonus --out results/dig
+    """
+    from golfsim.files import save, user_path
+    from golfsim.research.tuning.tune import tune
+
+    out = asked["out"] and user_path(asked["out"])
+    picture = user_path(plot) if plot else out and out / "search.png"
+    if picture:
+        from golfsim.plots.figures import picture_format, save_figure
+
+        picture_format(picture)
+    tuning = tune(**asked, progress=True)
+    answer = json.dumps(tuning.to_dict(), indent=2)
+    if output_format == "json":
+        click.echo(answer)
+    else:
+        words = {"text": tuning.text(), "title": tuning.headline, "notes": tuning.notes()}
+        print_frame(tuning.worth, output_format, **words)
+        click.echo(f"\nTo play it: {tuning.option}", err=output_format == "csv")
+    if out:
+        save(out / "result.json", f"{answer}\n".encode())
+    if picture:
+        click.echo(f"The search is drawn in {save_figure(tuning.plot, picture)}", err=True)
+    if not tuning.finished:
+        click.echo("Stopped early." + " The same command resumes it." * bool(out), err=True)
+        raise click.exceptions.Exit(INTERRUPTED)

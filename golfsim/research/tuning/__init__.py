@@ -1,0 +1,1 @@
+"""Finding a player's best parameters, and confirming them on fresh deals."""

@@ -17,8 +17,9 @@ from typing import Any
 
 import numba
 import platformdirs
-from filelock import FileLock
 from numba.core.caching import FunctionCache
+
+from golfsim.files import locked
 
 PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^\s*from golfsim([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -81,7 +82,7 @@ class _LockedCache(FunctionCache):
     """Two processes that save at once could otherwise file one's code under the other's key."""
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with contextlib.suppress(OSError), FileLock(Path(self.cache_path, "lock"), timeout=30):
+        with contextlib.suppress(OSError), locked(Path(self.cache_path, "lock"), seconds=30):
             super().save_overload(signature, compiled)
         prune(cache_root())
 

@@ -62,13 +62,14 @@ def tune(
     >>> tuning.parameters["miss"] < 0.1, tuning.win_difference.low > 0
     (True, True)
     """
-    variant, start = Variant.of(load_game(game), rules, draw), load_player(player)
+    variant, start = Variant.of(load_game(game), rules, draw), load_player(player).as_it_is()
     objective = standard_name("objective", objective, OBJECTIVES)
     given = checked({"seed": seed, "workers": workers}, RUN_KEYS)
     deck = Deck(seed=given.get("seed", 0), game=variant.game)
     names = [only] if isinstance(only, str) else only or ()
     space = Space(start, [name for text in names for name in split_list(text)])
     start.check(variant)
+    start.refresh()
     games = _budget(budget, start, variant)
     search = Search(space, objective, games, deck.seed)
     playing = partial(trials, deck, variant, given.get("workers") or usable_cores())

@@ -62,6 +62,8 @@ def tune(
     >>> tuning.parameters["miss"] < 0.1, tuning.win_difference.low > 0
     (True, True)
     """
+    if any(name is not None and len(split_list(str(name))) > 1 for name in (rules, draw)):
+        raise InputError("Tune under one end rule and one draw rule at a time.")
     variant, start = Variant.of(load_game(game), rules, draw), load_player(player).as_it_is()
     objective = standard_name("objective", objective, OBJECTIVES)
     given = checked({"seed": seed, "workers": workers}, RUN_KEYS)

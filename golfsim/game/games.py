@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.cards import ACE, JOKER, KING, PACK, Card
+from golfsim.game.description import game_html, game_text
 from golfsim.game.layout import Layout
 
 MAX_DECKS, MAX_JOKERS = 2, 4
@@ -46,6 +48,12 @@ class Game:
 
     def __repr__(self) -> str:
         return f"<Game {self.name}>"
+
+    def _repr_html_(self) -> str:
+        return game_html(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(game_text(self))
 
     @cached_property
     def pack(self) -> tuple[Card, ...]:

@@ -17,9 +17,12 @@ from typing import Any
 
 import numba
 import platformdirs
-from numba.core.caching import FunctionCache
 
 from golfsim.files import locked
+from golfsim.kernels.support import relying_on_numba
+
+with relying_on_numba():
+    from numba.core.caching import FunctionCache
 
 PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^\s*from golfsim([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)

@@ -29,7 +29,7 @@ def load_player(spec: str | Player, base: Path | None = None) -> Player:
     if not isinstance(spec, str):
         raise InputError(
             f"{spec!r} is not a player. Give a name, or a function decorated with "
-            "@golfsim.heuristic or @golfsim.planner."
+            "@golfsim.heuristic, @golfsim.evaluator or @golfsim.planner."
         )
     label, terms = PlayerSpec.parse(spec)
     players = [_load_term(term, base)(**term.parameters) for term in terms]
@@ -38,7 +38,7 @@ def load_player(spec: str | Player, base: Path | None = None) -> Player:
         return player
     if not isinstance(player, FairPlayer):
         raise InputError(
-            f"{player.name!r} keeps its name; only heuristics and planners take a label."
+            f"{player.name!r} keeps its name; only heuristics, evaluators and planners take a label."
         )
     return player.named(label)
 
@@ -83,7 +83,7 @@ def _find(module: ModuleType, name: str, place: str) -> FairPlayer:
     if isinstance(found, FairPlayer):
         return found
     players = [each for each, value in vars(module).items() if isinstance(value, FairPlayer)]
-    advice = "Put @golfsim.heuristic or @golfsim.planner on the line above"
+    advice = "Put @golfsim.heuristic, @golfsim.evaluator or @golfsim.planner on the line above"
     if isinstance(found, FunctionType):
         line = found.__code__.co_firstlineno
         raise PlayerError(f"{name} ({place}, line {line}) is a plain function. {advice} it.")

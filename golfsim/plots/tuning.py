@@ -11,40 +11,55 @@ from golfsim.reports.wording import brief_text
 from golfsim.statistics.intervals import Estimate
 from golfsim.text import short_count
 
-_MOST_NAMED = 16
+
+_MOST_PANELS, _ACROSS = 24, 4
 
 
 def search_figure(
-    history: pd.DataFrame, is_win: bool, start: Estimate, tuned: Estimate, basis: str
+    history: pd.DataFrame, is_win: bool, start: Estimate, tuned: Estimate, rules: str, basis: str
 ) -> Figure:
-    """The candidates' results above, and the parameters below, against the games played."""
-    figure = Figure((8, 7.5), layout="constrained")
-    above, below = figure.subplots(2, sharex=True)
-    results = history["win_rate" if is_win else "mean_strokes"]
-    above.plot(history["games"], results, ".", color=style.MUTED, label="a generation's average")
-    above.legend(frameon=False, fontsize=9, loc="center right")
-    texts = [brief_text(each, percent=is_win) for each in (start, tuned)]
-    above.axhline(start.value, color=style.INK, linewidth=1, linestyle="--")
-    above.axhline(tuned.value, color=style.INK, linewidth=1)
-    _name_lines(above, {f"start: {texts[0]}": start.value, f"tuned: {texts[1]}": tuned.value})
-    above.set_ylabel("Deals won" if is_win else "Cards left a game")
-    if is_win:
-        style.percent_axis(above)
-    before, after = (text.partition(" ")[0] for text in texts)
-    title = f"Tuning took the {'win rate' if is_win else 'cards left'} from {before} to {after}"
-    style.finish(above, title, basis)
+    """The candidates' results above, and each parameter below, against the games played."""
+    paths = dict(list(_paths(history["parameters"]).items())[:_MOST_PANELS])
+    rows, colour = -(-len(paths) // _ACROSS), style.rule_look(rules)["color"]
+    figure = style.new_figure(8, 4.2 + 1.3 * rows)
+    upper, lower = figure.subfigures(2, height_ratios=[3.7, 0.5 + 1.3 * rows])
 
-    paths = _paths(history["parameters"])
-    named = sorted(paths, key=lambda name: -abs(paths[name][-1]))[:_MOST_NAMED]
-    for name, path in paths.items():
-        below.plot(
-            history["games"], path, color=style.INK if name in named else style.FAINT, lw=0.9
+    ax = upper.subplots()
+    ax.plot(history["games"], history["win_rate" if is_win else "mean_strokes"], ".", color=colour)
+    texts = [brief_text(each, percent=is_win) for each in (start, tuned)]
+    lines = [
+        (ax.axhline(each.value, color=style.INK, linewidth=1, linestyle=dashes), f"{name}: {text}")
+        for each, dashes, name, text in zip(
+            (start, tuned), ("--", "-"), ("start", "tuned"), texts, strict=True
         )
-    _name_lines(below, {style.plain(name): paths[name][-1] for name in named})
-    below.set(xlabel="Games played by the search", ylabel="Value", xlim=(0, history["games"].max()))
-    below.xaxis.set_major_formatter(FuncFormatter(lambda games, _: short_count(games)))
-    style.finish(below, "Where each parameter went", "the centre of each generation")
+    ]
+    style.legend_below(ax, [(ax.lines[0], "a generation's average"), *lines], columns=3)
+    ax.set(
+        xlabel="Games played by the search", ylabel="Deals won" if is_win else "Cards left a game"
+    )
+    _count_games(ax)
+    if is_win:
+        style.percent_axis(ax)
+    before, after = (text.partition(" ")[0] for text in texts)
+    measure = "win rate" if is_win else "cards left"
+    style.finish(ax, f"Tuning took the {measure} from {before} to {after}", basis)
+
+    heading = "Each parameter as the search went on, on a scale of its own"
+    lower.suptitle(heading, x=0.02, ha="left", fontsize=10, color=style.INK)
+    for number, (name, path) in enumerate(paths.items(), start=1):
+        ax = lower.add_subplot(rows, min(len(paths), _ACROSS), number)
+        ax.plot(history["games"], path, color=colour, linewidth=1.2)
+        ax.set_title(style.plain(name), loc="left", fontsize=9)
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.tick_params(colors=style.MUTED, labelsize=8)
+        ax.locator_params(nbins=3)
+        _count_games(ax)
     return figure
+
+
+def _count_games(ax: Axes) -> None:
+    ax.set_xlim(left=0)
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda games, _: short_count(games)))
 
 
 def _paths(centres: pd.Series) -> dict[str, list[float]]:
@@ -57,24 +72,3 @@ def _paths(centres: pd.Series) -> dict[str, list[float]]:
         else:
             paths |= {f"{name}[{index}]": path.tolist() for index, path in enumerate(values.T)}
     return paths
-
-
-def _name_lines(ax: Axes, ends: dict[str, float]) -> None:
-    """Name lines in the right margin, spread out so that no two names overlap."""
-    low, high = ax.get_ylim()
-    names = sorted(ends, key=ends.__getitem__)
-    gaps = 0.055 * np.arange(len(names))
-    wanted = np.array([(ends[name] - low) / (high - low) for name in names]) - gaps
-    upwards, downwards = np.maximum.accumulate(wanted), np.minimum.accumulate(wanted[::-1])[::-1]
-    heights = ((upwards + downwards) / 2).clip(0, 1 - gaps[-1]) + gaps
-    for name, height in zip(names, heights, strict=True):
-        ax.annotate(
-            name,
-            (1, ends[name]),
-            (1.04, height),
-            xycoords=("axes fraction", "data"),
-            textcoords="axes fraction",
-            va="center",
-            fontsize=9,
-            arrowprops={"arrowstyle": "-", "color": style.MUTED, "lw": 0.5, "relpos": (0, 0.5)},
-        )

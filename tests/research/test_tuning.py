@@ -126,7 +126,9 @@ def test_the_search_finds_a_known_optimum_within_limits():
     assert [each.start for each in deals] == [FIRST_DEAL, *(each.stop for each in deals[:-1])]
 
 
-@given(st.floats(-1e6, 1e6), st.floats(1, 1e3), st.lists(st.floats(-50, 50), min_size=3, max_size=3))
+@given(
+    st.floats(-1e6, 1e6), st.floats(1, 1e3), st.lists(st.floats(-50, 50), min_size=3, max_size=3)
+)
 def test_any_point_gives_values_that_the_player_accepts(low, width, point):
     limits = dict.fromkeys(("whole", "pair"), (low, low + width + 1))
     player = heuristic(limits=limits)(lambda play, whole=1, pair=(0.0, 2.5): 0)

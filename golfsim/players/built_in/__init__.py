@@ -6,6 +6,7 @@ BUILT_IN = {
     **dict.fromkeys(("longest-run", "follow-on", "clear-column", "king-ace"), "tips"),
     **dict.fromkeys(("depth", "careless", "count-cards"), "tips"),
     "casual": "casual",
+    "caddie": "caddie",
     "expert": "expert",
     "master": "master",
     "fair-optimum": "fair_optimum",

@@ -1,7 +1,6 @@
 """What tuning found, as data, words and a picture."""
 
 import shlex
-import textwrap
 from dataclasses import dataclass
 from html import escape
 from math import isnan
@@ -11,7 +10,8 @@ import pandas as pd
 
 from golfsim.game.rules import Variant
 from golfsim.players.player import Player
-from golfsim.reports.wording import brief_text, estimate_in, html_table
+from golfsim.reports.display import Display
+from golfsim.reports.wording import brief_text, estimate_in
 from golfsim.statistics.intervals import Estimate
 from golfsim.text import counted
 
@@ -128,16 +128,16 @@ class Tuning:
         start = self.starting_win_rate if is_win else self.starting_mean_strokes
         tuned = self.win_rate if is_win else self.mean_strokes
         basis = f"{self.variant}; the two lines are from {counted(self.deals, 'fresh deal')}"
-        return search_figure(self.history, is_win, start, tuned, basis)
+        return search_figure(self.history, is_win, start, tuned, self.variant.rules, basis)
+
+    def display(self) -> Display:
+        return Display(self.headline, self.text().to_dict("records"), self.notes())
 
     def __repr__(self) -> str:
-        prose = [textwrap.fill(each, 79) for each in (self.headline, *self.notes())]
-        table = self.text().to_string(index=False)
-        return "\n\n".join([prose[0], table, "\n".join(prose[1:]), self.spec])
+        return f"{self.display()}\n\n{self.spec}"
 
     def _repr_html_(self) -> str:
-        table = html_table(self.text(), self.headline, self.notes())
-        return f"{table}<p><code>{escape(self.spec)}</code></p>"
+        return f"{self.display().html()}<p><code>{escape(self.spec)}</code></p>"
 
     def _loss_text(self, loss: Estimate) -> str:
         return brief_text(loss, percent=self.objective == "win").replace("%", "")

@@ -21,7 +21,7 @@ from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.players.spec import PlayerSpec
 from golfsim.plugins.function import format_parameters
-from golfsim.progress import showing_progress
+from golfsim.progress import showing_progress, showing_status
 from golfsim.research.tuning.journal import Journal
 from golfsim.research.tuning.result import Tuning
 from golfsim.research.tuning.search import Generation, Measure, Search
@@ -72,6 +72,8 @@ def tune(
     space = Space(start, [name for text in names for name in split_list(text)])
     start.check(variant)
     start.refresh()
+    with showing_status("Compiling", progress):
+        start.engine(variant)
     games = _budget(budget, start, variant)
     search = Search(space, objective, games, deck.seed)
     playing = partial(trials, deck, variant, given.get("workers") or usable_cores())

@@ -77,7 +77,7 @@ def _choices(
     rows = [
         {
             "the baseline…": row["kind"],
-            "first in": _share(row, "first"),
+            "comes first": _share(row, "first"),
             "times a game": brief_text(estimate_in(row, "times")),
             "worth": _points(estimate_in(row, "worth")),
             "replay": _to_replay(tables["examples"], row),
@@ -112,10 +112,10 @@ def _habit_rows(variant: Variant, tables: Tables) -> Iterator[dict[str, str]]:
         "longest run": ("longest_run", 0),
         "runs of 1 card": ("runs_of_length", 1),
         **{
-            f"cards left, draw {draws}": ("cards_left_after_draws", draws)
+            f"left after draw {draws}": ("cards_left_after_draws", draws)
             for draws in (stock // 4, stock // 2, 3 * stock // 4)
         },
-        "cards left at the end": ("cards_left_after_draws", stock),
+        "left at the end": ("cards_left_after_draws", stock),
     }
     for index, (label, (measure, at)) in enumerate(lines.items()):
         found = habits[(habits["measure"] == measure) & (habits["at"] == at)].to_dict("records")

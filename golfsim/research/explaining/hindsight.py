@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import accumulate
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from golfsim.engines.python_engine import NO_MOVE
@@ -21,9 +21,20 @@ def fatal_move(position: Position, moves: list[int], variant: Variant) -> int | 
     """The number, from 1, of the move after which a winnable position no longer is."""
     if len(moves) - moves.count(DRAW) == position.cards_left:
         return None
-    line = list(accumulate(moves, lambda at, move: at.after(move, variant), initial=position))
+
+    def is_lost_after(count: int) -> bool:
+        return not is_winnable(_after(position, moves[:count]), variant)
+
     # No move makes a lost position winnable, so a few calls of the solver find the place.
-    return bisect_left(line, True, 1, len(moves), key=lambda at: not is_winnable(at, variant))
+    return bisect_left(range(len(moves)), True, lo=1, key=is_lost_after)
+
+
+def _after(position: Position, moves: list[int]) -> Position:
+    """Where legal moves lead. `Position.after` for each would take longer than the solver does."""
+    columns, stock = [list(column) for column in position.columns], list(position.stock)
+    taken = [stock.pop(0) if move == DRAW else columns[move].pop() for move in moves]
+    left = tuple(map(tuple, columns))
+    return replace(position, columns=left, foundation=taken[-1], stock=tuple(stock))
 
 
 def fatal_moves(

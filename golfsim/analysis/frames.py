@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from golfsim.analysis.summary import series_columns
-from golfsim.deals.decks import DECKS
 from golfsim.deals.ranges import intersection, total
 from golfsim.errors import InputError
 from golfsim.game.games import GOLF
+from golfsim.store.rows import is_listed
 from golfsim.store.run import Run
 from golfsim.store.series import Series
 from golfsim.store.sweeps import parameter_columns
@@ -44,7 +44,7 @@ def games_frame(sources: Sources, deals: range | None) -> pd.DataFrame:
         raise InputError(f"Give the deals as a range, like range(1, 1001), not {deals!r}.")
     wanted = {series: stored.with_games(series) for series, stored in sources.items()}
     for series, stored in sources.items():
-        if deals is not None and stored.deck in DECKS:  # A list may number its deals in any order.
+        if deals is not None and not is_listed(stored.deck):  # A list has its own numbers.
             wanted[series] = intersection(wanted[series], [deals])
     if (count := sum(map(total, wanted.values()))) > MAX_GAME_ROWS:
         raise InputError(
@@ -52,7 +52,7 @@ def games_frame(sources: Sources, deals: range | None) -> pd.DataFrame:
             "Choose a player or `deals=range(...)`, or read the games folder with DuckDB."
         )
     parts = [
-        (series, {"deal": np.arange(places.start, places.stop), **games._asdict()})
+        (series, {"deal": sources[series].numbers(places), **games._asdict()})
         for series, ranges in wanted.items()
         for places, games in sources[series].games(series, ranges)
     ]

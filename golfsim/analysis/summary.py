@@ -13,6 +13,7 @@ from golfsim.statistics.intervals import (
     rate_interval,
 )
 from golfsim.statistics.scores import possible_scores, rescored
+from golfsim.store.rows import is_listed
 from golfsim.store.run import Run
 from golfsim.store.series import Series
 
@@ -36,10 +37,11 @@ def win_rate(stored: Run, series: Series, confidence: float) -> Estimate:
     if not stored.completed(series):
         return UNKNOWN
     if series.kind is Kind.ODDS:
-        from golfsim.deals.decks import DECKS
         from golfsim.statistics.optimum import optimum_rate
 
-        return optimum_rate(stored.odds(series), confidence, random_deals=stored.deck in DECKS)
+        return optimum_rate(
+            stored.odds(series), confidence, random_deals=not is_listed(stored.deck)
+        )
     return rate_interval(wins_of(stored, series), total(stored.completed(series)), confidence)
 
 

@@ -106,7 +106,7 @@ def shade_look(rules: str, index: int, count: int) -> dict[str, Any]:
 
 def plain(name: str) -> str:
     """A user's text, shortened in the middle if long, and never read as mathematics."""
-    return drawable(shortened(printable(name), _LONGEST_NAME)).replace("$", r"\$")
+    return shortened(drawable(printable(name)), _LONGEST_NAME).replace("$", r"\$")
 
 
 def game_label(series: Series) -> str:

@@ -69,7 +69,9 @@ def scorecard_of(
         parts = (outcomes for _, outcomes in stored.games(series, [deals]))
         played = [Outcome(*map(int, game)) for part in parts for game in zip(*part, strict=True)]
         total = 0
-        for hole, (deal, outcome) in enumerate(zip(deals, played, strict=True), start=1):
+        for hole, (deal, outcome) in enumerate(
+            zip(stored.numbers(deals).tolist(), played, strict=True), start=1
+        ):
             score = outcome.strokes if scoring == "strokes" else outcome.traditional
             total += score
             rows.append(

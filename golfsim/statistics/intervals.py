@@ -62,9 +62,6 @@ def rate_interval(wins: int, games: int, confidence: float = 0.95) -> Estimate:
     return found if games else Estimate(nan, 0.0, 1.0)
 
 
-wilson = rate_interval
-
-
 def mean_interval(
     values: ArrayLike,
     counts: ArrayLike,

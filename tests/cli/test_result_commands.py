@@ -15,6 +15,7 @@ from golfsim.analysis.results import load
 from golfsim.api import run
 from golfsim.cli.tables import print_summary
 from golfsim.players.loading import load_player
+from golfsim.research.scorecard import scorecard_of
 from tests.analysis.samples import results_of, scores_around
 
 PLUG_IN = "import golfsim\n\n@golfsim.heuristic\ndef mine(play):\n    return play.height\n"
@@ -157,6 +158,17 @@ def test_confirming_a_plug_in_needs_consent(cli):
 def test_a_scorecard_is_the_same_read_or_played(cli, folder):
     card = ("rounds", "--scorecard", "--player", "tallest", "--rules", "wrap", "--start", 40)
     assert cli(*card, folder).stdout == cli(*card).stdout
+
+
+def test_a_list_keeps_its_deals_own_numbers():
+    Path("some.csv").write_text("deal,deck,seed\n40,golfsim,0\n7,golfsim,0\n19,golfsim,0\n")
+    listed = run(deals_file="some.csv", rules="wrap", players="tallest")
+    every = run(deals=40, rules="wrap", players="tallest").games().set_index("deal")
+    expected = every.loc[[40, 7, 19], "strokes"].reset_index().values.tolist()
+    assert listed.games()[["deal", "strokes"]].values.tolist() == expected
+    assert listed.games(deals=range(1, 20))["deal"].tolist() == [7, 19]
+    card = scorecard_of(listed, holes=3, scoring="strokes")
+    assert card[["deal", "strokes"]].values.tolist() == expected
 
 
 def test_the_distribution_of_totals_adds_up(cli, folder):

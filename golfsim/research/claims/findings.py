@@ -82,10 +82,11 @@ class Finding:
             return "Not resolved"
         if true == len(found):
             return "Holds"
+        unknown = found.count(verdicts.UNRESOLVED)
         if true:
-            return f"Holds in {true} of {len(found)} cases"
-        false = len(found) - found.count(verdicts.UNRESOLVED)
-        return "Fails" if false == len(found) else f"Fails in {false} of {len(found)} cases"
+            rest = f" ({unknown} not resolved)" * bool(unknown)
+            return f"Holds in {true} of {len(found)} cases{rest}"
+        return f"Fails in {len(found) - unknown} of {len(found)} cases" if unknown else "Fails"
 
     @property
     def answer(self) -> str:

@@ -1,54 +1,79 @@
 """The fair view of many games at once, one to a SIMD lane, as symbols."""
 
-from dataclasses import dataclass
-from functools import reduce
-from operator import or_
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import Any
 
 from golfsim.engines.view import random_number
-from golfsim.game.cards import ACE, KING, NO_CARD
-from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS
-from golfsim.tracer.symbols import NotVectorisable, Symbol, pick, select, symbol
+from golfsim.game.cards import ACE, JOKER, KING, NO_CARD, SUITS
+from golfsim.game.games import Game
+from golfsim.tracer.containers import Entry, Items, any_of, count
+from golfsim.tracer.nodes import NotVectorisable, Opaque
+from golfsim.tracer.symbols import Symbol, fail_if, pick, plus, select, symbol, variable
 
 NOTHING_FITS = -1
+ENDS = [(rank, step) for rank in (ACE, KING) for step in (1, -1)]
 
 
 def _look_up(values: list[Any], index: Any) -> Symbol:
     """`values[index]`, or 0 where the index is out of range."""
+    if type(index) is int:
+        return symbol(values[index] if 0 <= index < len(values) else 0)
     index = symbol(index)
     return select((index >= 0) & (index < len(values)), pick(index, values), 0)
 
 
-@dataclass(frozen=True)
-class LaneView:
-    """Stands in for a `View` while a heuristic is traced."""
+@dataclass(frozen=True, eq=False, repr=False)
+class LaneView(Opaque):
+    """Stands in for a `View` while a heuristic is traced. Its methods hide what `View` lacks."""
 
+    game: Game
     foundation: Symbol
     cards_left: Symbol
     stock_left: Symbol
     must_play: Symbol
-    cards: list[list[Symbol]]  # By column, then by depth beneath the exposed card.
-    heights: list[Symbol]
-    unseen_counts: list[Symbol]  # By rank, from the Ace.
+    cards: list[list[Symbol]]  # By place, then by depth; face-down ones too.
+    sizes: list[Symbol]
+    in_tableau: list[Symbol]  # By rank, from the Ace; face-down ones too.
+    undealt: list[Symbol]  # The same, of the stock and the cards set aside.
     ends: dict[tuple[int, int], Symbol]  # By end rank and step, the rank that fits on it.
     key: Symbol
 
-    places = COLUMNS
-
-    def exposed(self, column: Any) -> Symbol:
-        return self.card(column)
+    @property
+    def places(self) -> int:
+        return self.game.layout.places
 
     def height(self, column: Any) -> Symbol:
-        return _look_up(self.heights, column)
+        size = _look_up(self.sizes, column)
+        return select(size, self.height_if_held(column), 0) if self.game.layout.overlaps else size
+
+    def height_if_held(self, column: Any) -> Symbol:
+        """The height of a place, in the lanes where it has a card."""
+        if self.game.layout.overlaps:
+            return _look_up([1 + len(each) for each in self.game.layout.beneath], column)
+        return _look_up(self.sizes, column)
 
     def card(self, column: Any, depth: Any = 0) -> Symbol:
-        by_depth = [
-            _look_up([cards[each] for cards in self.cards], column) for each in range(COLUMN_HEIGHT)
-        ]
-        return _look_up(by_depth, depth)
+        if self.game.layout.face_down:
+            return select(depth == 0, self.exposed(column), NO_CARD)
+        if type(column) is int:
+            return _look_up(self.cards[column] if 0 <= column < self.places else [0], depth)
+        if type(depth) is int:
+            return _look_up([_look_up(cards, depth) for cards in self.cards], column)
+        depths = range(max(self.game.layout.sizes))
+        return _look_up([self.card(column, each) for each in depths], depth)
+
+    def exposed(self, column: Any) -> Symbol:
+        return _look_up(self._exposed, column)
+
+    def is_covered(self, column: Any) -> Symbol:
+        return _look_up(self._covered, column)
+
+    def in_columns(self, rank: Any) -> Symbol:
+        return self._counted("sub", self.in_tableau, rank)
 
     def unseen(self, rank: Any) -> Symbol:
-        return _look_up([NO_CARD, *self.unseen_counts], rank)
+        return self._counted("add", self.undealt, rank)
 
     def next_rank(self, on: Symbol, step: int) -> Symbol:
         """The rank one up or down that fits on a rank, or `NOTHING_FITS`."""
@@ -58,21 +83,104 @@ class LaneView:
 
     def fits(self, rank: Any, on: Any) -> Symbol:
         rank, on = symbol(rank), symbol(on)
-        return ((rank == self.next_rank(on, 1)) | (rank == self.next_rank(on, -1))) & (rank >= 0)
+        fits = ((rank == self.next_rank(on, 1)) | (rank == self.next_rank(on, -1))) & (rank >= 0)
+        if not self.game.jokers:
+            return fits
+        are_cards = (rank >= ACE) & (rank <= JOKER) & (on >= ACE) & (on <= JOKER)
+        return fits | are_cards & ((rank == JOKER) | (on == JOKER))
 
     def can_play(self, column: Any) -> Symbol:
-        return self.fits(self.card(column), self.foundation)
+        rank = self.exposed(column)
+        takes_any = (self.foundation == NO_CARD) & (self.game.foundation == "none")
+        return self.fits(rank, self.foundation) | takes_any & (rank != NO_CARD)
+
+    def plays(self) -> Items:
+        return Items(Entry(column, self.can_play(column)) for column in range(self.places))
 
     def has_play(self) -> Symbol:
-        return reduce(or_, map(self.can_play, range(COLUMNS)))
+        return any_of(map(self.can_play, range(self.places)))
 
     def can_draw(self) -> Symbol:
         return (self.stock_left > 0) & (self.must_play & self.has_play() == 0)
 
+    def after(self, column: Any) -> "LaneView":
+        if self.game.layout.face_down:
+            raise NotVectorisable("it looks ahead among face-down cards")
+        fail_if.get()(self.can_play(column) ^ 1)
+        rank, places = self.exposed(column), [column == place for place in range(self.places)]
+        return replace(
+            self,
+            foundation=rank,
+            cards_left=self.cards_left - 1,
+            cards=[
+                [
+                    select(is_played, *pair)
+                    for pair in zip([*cards[1:], NO_CARD], cards, strict=True)
+                ]
+                for cards, is_played in zip(self.cards, places, strict=True)
+            ],
+            sizes=[
+                select(each, size - 1, size) for size, each in zip(self.sizes, places, strict=True)
+            ],
+            in_tableau=[
+                plus(held, -(rank == each)) for each, held in enumerate(self.in_tableau, ACE)
+            ],
+        )
+
     def random(self, stream: Any = 0) -> Any:
-        return random_number(self.key, self.cards_left + self.stock_left, stream)  # type: ignore[arg-type]
+        return random_number(self.key, plus(self.cards_left, self.stock_left), stream)  # type: ignore[arg-type]
+
+    @cached_property
+    def _covered(self) -> list[Symbol]:
+        above = self.game.layout.covered_by
+        return [any_of(self.cards[each][0] for each in places) != NO_CARD for places in above]
+
+    @cached_property
+    def _exposed(self) -> list[Symbol]:
+        pairs = zip(self._covered, self.cards, strict=True)
+        return [select(is_covered, NO_CARD, cards[0]) for is_covered, cards in pairs]
+
+    def _counted(self, operation: str, by_rank: list[Symbol], rank: Any) -> Symbol:
+        """One of some counts, with the face-down cards of that rank added or taken away."""
+        known = _look_up([0, *by_rank], rank)
+        if not self.game.layout.face_down:
+            return known
+        pairs = zip(self._covered, self.cards, strict=True)
+        hidden = [x for is_covered, (top, *rest) in pairs for x in (is_covered * top, *rest)]
+        matches = select(rank != NO_CARD, count(card == rank for card in hidden), 0)
+        return Symbol(operation, (known, matches), 0, _most_of_a_rank(self.game))
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):  # Tools such as `inspect` and numba probe for these.
             raise AttributeError(name)
-        raise NotVectorisable("it looks ahead through fair_view")
+        raise NotVectorisable("it searches runs or draws through fair_view")
+
+
+def _most_of_a_rank(game: Game) -> int:
+    return max(len(SUITS) * game.decks, game.jokers)
+
+
+@cache
+def view_of_variables(game: Game) -> LaneView:
+    """A view in which all that changes in play is a variable, and so are the rules."""
+    layout, last, most = game.layout, game.ranks[-1], _most_of_a_rank(game)
+    cards = [
+        [variable(f"place {place} depth {depth}", NO_CARD, last) for depth in range(size)]
+        for place, size in enumerate(layout.sizes)
+    ]
+    return LaneView(
+        game,
+        foundation=variable("foundation", NO_CARD if game.foundation == "none" else ACE, last),
+        cards_left=variable("cards left", 0, layout.cards),
+        stock_left=variable("stock left", 0, game.stock),
+        must_play=variable("must play", 0, 1, uniform=True),
+        cards=cards,
+        sizes=[
+            cards[place][0] != NO_CARD if size == 1 else variable(f"place {place} size", 0, size)
+            for place, size in enumerate(layout.sizes)
+        ],
+        in_tableau=[variable(f"in tableau {rank}", 0, most) for rank in game.ranks],
+        undealt=[variable(f"undealt {rank}", 0, most) for rank in game.ranks],
+        ends={end: variable(f"end {end}", NOTHING_FITS, KING, uniform=True) for end in ENDS},
+        key=variable("key", 0, 2**32 - 1),
+    )

@@ -1,29 +1,34 @@
 """The heuristic: a plug-in that scores one candidate play."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice, starmap
 from numbers import Real
 from typing import Any, overload
 
 import numpy as np
 
 from golfsim.engines.play import Play, play_of
-from golfsim.engines.vector_engine import compile_game, trace_game
+from golfsim.engines.shape import EVERY_RUN, shape_of
+from golfsim.engines.vector_engine import play_in_lanes, trace_game
 from golfsim.engines.view import View
 from golfsim.errors import InputError
-from golfsim.game.games import GOLF, Game
+from golfsim.game.games import Game
 from golfsim.game.rules import DRAW, Variant
-from golfsim.kernels.jit import compiled_once, inlined, rebound
+from golfsim.kernels.jit import rebound
+from golfsim.kernels.records import portable
 from golfsim.kernels.subsets import members
-from golfsim.players.fair import Compiled, FairPlayer
+from golfsim.players.fair import LARGE_SEARCH_SPEED, Compiled, FairPlayer
 from golfsim.plugins.exact.arithmetic import exact
 from golfsim.plugins.exact.checked import compile_checked
 from golfsim.plugins.exact.obstacles import obstacle_to_lanes
 from golfsim.plugins.function import Limits, PlayerFunction
 from golfsim.plugins.survey import Survey
 from golfsim.tracer.lanes import LaneLoop
-from golfsim.tracer.symbols import NotVectorisable
+from golfsim.tracer.nodes import Node, NotVectorisable
+from golfsim.tracer.parameters import UNLIMITED, Number, Range, is_input, ranges_to_try, stand_in
+from golfsim.tracer.tracing import Traced, trace
 
 Score = Callable[..., Any]
 VECTOR_SPEED, SCALAR_SPEED = 2e7, 3e5
@@ -75,7 +80,13 @@ class Heuristic(FairPlayer):
 
     @property
     def speed(self) -> float:
-        return VECTOR_SPEED if isinstance(self._traced(), LaneLoop) else SCALAR_SPEED
+        return self.speed_in(Variant())
+
+    def speed_in(self, variant: Variant) -> float:
+        if isinstance(self.as_it_is()._in_lanes(variant), Compiled):
+            return VECTOR_SPEED
+        is_large = shape_of(variant.game).runs_kept != EVERY_RUN
+        return LARGE_SEARCH_SPEED if is_large and self._searches_runs() else SCALAR_SPEED
 
     def chooser(self, variant: Variant) -> Callable[[View], int]:
         def choose(view: View) -> int:
@@ -89,42 +100,62 @@ class Heuristic(FairPlayer):
 
         return choose
 
-    def _traced(self) -> LaneLoop | str:
-        """The game in lanes, or the reason that it cannot be."""
-
-        def trace() -> LaneLoop | str:
-            if obstacle := self._obstacle(obstacle_to_lanes):
-                return obstacle
-            with self._keeping_no_state():
-                try:
-                    return trace_game([partial(_score, part) for part in self.parts])
-                except NotVectorisable as reason:
-                    return str(reason)
-                except RecursionError:
-                    return "its arithmetic is too long"
-
-        return compiled_once(f"traced {self.identity}", trace)
-
     def _in_lanes(self, variant: Variant) -> Compiled | str:
-        loop = self._traced() if variant.game == GOLF else "lanes play only standard Golf"
-        if isinstance(loop, str):
-            return loop
-        play = compiled_once(loop.digest, partial(compile_game, loop))
-        return Compiled(loop.digest, partial(play, variant))
+        numbers = [number for part in self.parts for number in _numbers(part)]
+        for ranges in ranges_to_try(numbers):
+            build = partial(self._traced, variant.game, ranges)
+            loop = self._remembered(("traced", variant.game, ranges), build)
+            if isinstance(loop, LaneLoop):
+                pairs = zip(numbers, ranges, strict=True)
+                values = [each.value for each, ends in pairs if is_input(ends)]
+                in_python = self._python(variant).outcome
+                return Compiled(
+                    loop.digest, partial(play_in_lanes, loop, values, variant, in_python)
+                )
+        return str(loop)
+
+    def _traced(self, game: Game, ranges: tuple[Range, ...]) -> LaneLoop | str:
+        """The game in lanes, or the reason that it cannot be."""
+        if obstacle := self._obstacle(obstacle_to_lanes):
+            return obstacle
+        inputs = list(starmap(stand_in, enumerate(ranges)))
+        supply = iter(inputs)
+        scores = [
+            partial(_traced_score, part, _arguments_from(supply, part)) for part in self.parts
+        ]
+        with self._keeping_no_state():
+            try:
+                return trace_game(game, scores, [x for x in inputs if isinstance(x, Node)])
+            except NotVectorisable as reason:
+                return str(reason)
 
     def _compiled_chooser(self) -> Any:
-        rank = inlined(_no_more_scores)
+        rank = _no_more_scores
         for part in reversed(self.parts):
             score = compile_checked(part.function, Survey(part.function).uses_numpy)
-            rank = inlined(rebound(_rank, _score_play=score, _rank_by_rest=rank))
-        return inlined(rebound(_choose_best, _rank_by_rest=rank))
+            rank = portable(rebound(_rank, _score_play=score, _rank_by_rest=rank))
+        return portable(rebound(_choose_best, _rank_by_rest=rank))
 
     def _arguments(self, variant: Variant) -> tuple[Any, ...]:
         return (self._values,)
 
 
-def _score(part: PlayerFunction, play: Play) -> Any:
-    return part.function(play, *part.arguments)
+def _numbers(part: PlayerFunction) -> Iterator[Number]:
+    for name, value in part.parameters.items():
+        for each in value if isinstance(value, tuple) else (value,):
+            yield Number(each, part.limits.get(name, UNLIMITED))
+
+
+def _arguments_from(supply: Iterator[Any], part: PlayerFunction) -> list[Any]:
+    """Arguments in the shape of a function's own, made of the next numbers of a supply."""
+    return [
+        tuple(islice(supply, len(each))) if isinstance(each, tuple) else next(supply)
+        for each in part.arguments
+    ]
+
+
+def _traced_score(part: PlayerFunction, arguments: list[Any], play: Play) -> Traced:
+    return trace(part.function, play, *arguments)
 
 
 def _checked(score: Any) -> Any:
@@ -138,6 +169,7 @@ _score_play: Any = None
 _rank_by_rest: Any = None
 
 
+@portable
 def _no_more_scores(play: Play, arguments: Any) -> Any:
     return True, (0,)
 

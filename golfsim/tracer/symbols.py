@@ -4,28 +4,32 @@ Arithmetic on a `Symbol` records an expression. The ranges later pick, for each 
 narrowest SIMD lanes in which it cannot overflow. As in Python, a comparison gives 0 or 1.
 """
 
-import hashlib
 import math
 import operator
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from functools import reduce
-from typing import Any
+from itertools import accumulate
+from typing import Any, Self
 
 import numpy as np
+
+from golfsim.tracer.nodes import Node, variable_name
+from golfsim.tracer.nodes import NotVectorisable as NotVectorisable
 
 MODULAR = ("add", "sub", "mul", "and_", "or_", "xor")
 """The low bits of these results depend only on the low bits of the operands."""
 
+EXACT = ("eq", "lt", "max", "lshift", "rshift", "floordiv")
+"""These need their operands whole."""
+
 decide: ContextVar[Callable[["Symbol"], bool]] = ContextVar("decide")
 """Who answers when an `if` asks a symbol for its truth. See `tracing`."""
 
+fail_if: ContextVar[Callable[["Symbol"], None]] = ContextVar("fail_if")
+"""Who is told of the lanes in which Python would raise, or might compute something else."""
+
 met_numpy: ContextVar[bool] = ContextVar("met_numpy", default=False)
 """Whether a truth may now be numpy's, which adds as `or` and inverts as `not`."""
-
-
-class NotVectorisable(BaseException):
-    """The code cannot run in lanes. It passes any `except Exception` in the code being traced."""
 
 
 def _bits_for(low: int, high: int) -> int:
@@ -46,32 +50,28 @@ def _reflected(operation: Callable[..., "Symbol"]) -> Callable[..., Any]:
 
 
 def _needs_floats(*_: object) -> Any:
-    raise NotVectorisable("it uses floating point")
+    raise NotVectorisable("it hands a float to code that cannot be traced")
 
 
-class Symbol:
+class Symbol(Node):
     """An integer expression whose value lies from `low` to `high`."""
 
-    __array_ufunc__ = None
-    digest: str  # Equal for two symbols only if they are the same expression.
+    def __init__(self, operation: str, operands: Sequence[Node], low: int, high: int) -> None:
+        if low == high:
+            operation, operands = "constant", ()
+        super().__init__(operation, operands, (low, high))
+        self.low, self.high, self.bits = low, high, _bits_for(low, high)
+        if operation in EXACT:
+            self.operand_lanes = self._lanes_for_whole_operands(self, *operands)
 
-    def __init__(self, operation: str, operands: Sequence["Symbol"], low: int, high: int) -> None:
-        self.operation, self.operands = ("constant", ()) if low == high else (operation, operands)
-        self.low, self.high = low, high
-        self.bits = _bits_for(low, high)
-        own = [operation] if self.operation.startswith("$") else []
-        self.variables: frozenset[str] = frozenset(own).union(*(o.variables for o in self.operands))
-        if self.operands and self.operation not in (*MODULAR, "select"):
-            self.operand_lanes = self._lanes_for_whole_operands()
-        text = f"{self.operation} {low} {high} {[operand.digest for operand in self.operands]}"
-        self.digest = hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
+    def with_operands(self, operands: Sequence[Node]) -> Self:
+        return type(self)(self.operation, operands, self.low, self.high)
 
-    def _lanes_for_whole_operands(self) -> tuple[int, bool]:
+    def _lanes_for_whole_operands(self, *parts: Any) -> tuple[int, bool]:
         """A width that holds the operands and the result, and whether they fit it as signed."""
-        low = min(each.low for each in (self, *self.operands))
-        high = max(each.high for each in (self, *self.operands))
+        low, high = min(each.low for each in parts), max(each.high for each in parts)
         if self.operation in ("lshift", "rshift"):  # A count must be below the width.
-            high = max(high, 1 << self.operands[1].high)
+            high = max(high, 1 << parts[-1].high)
         width = max(8, _bits_for(low, high))
         return width, high < 1 << (width - 1)
 
@@ -92,11 +92,6 @@ class Symbol:
 
     def __int__(self) -> int:
         return self.__index__()
-
-    def __str__(self) -> str:
-        raise NotVectorisable("it turns a number into text")
-
-    __repr__ = __str__
 
     def __lt__(self, other: Any) -> "Symbol":
         return _less(self, symbol(math.ceil(other) if isinstance(other, float) else other))
@@ -132,10 +127,11 @@ class Symbol:
         return maximum(maximum(self, -self), 0)
 
     def __pow__(self, exponent: Any) -> "Symbol":
-        count = operator.index(symbol(exponent))
-        if not 0 <= count <= 64:
+        count = symbol(exponent)
+        if count.low < 0 or count.high > 64:
             raise NotVectorisable("it takes a negative or very high power")
-        return reduce(_multiply, [self] * count, symbol(1))
+        powers = list(accumulate([self] * count.high, _multiply, initial=symbol(1)))
+        return pick(count, powers) if count.constant is None else powers[-1]
 
     def __rpow__(self, base: Any) -> "Symbol":
         return symbol(base) ** self
@@ -171,9 +167,9 @@ def symbol(value: Any) -> Symbol:
     raise NotVectorisable(f"it computes with a value of type {type(value).__name__}")
 
 
-def variable(name: str, low: int, high: int) -> Symbol:
+def variable(name: str, low: int, high: int, uniform: bool = False) -> Symbol:
     """An input. Its values must truly stay in the range given, in every lane."""
-    return Symbol(f"${name}", (), low, high)
+    return Symbol(variable_name(name, uniform), (), low, high)
 
 
 def select(condition: Any, chosen: Any, otherwise: Any) -> Symbol:
@@ -193,29 +189,16 @@ def maximum(first: Any, second: Any) -> Symbol:
     return Symbol("max", (lower, upper), upper.low, max(lower.high, upper.high))
 
 
-def pick(index: Symbol, values: Sequence[Any]) -> Symbol:
+def pick(index: Symbol, values: Sequence[Any], choose: Callable[..., Any] = select) -> Any:
     """`values[index]`, without a branch. An index out of range gives one of the values."""
+    if index.constant is not None:
+        values = [values[index.constant % len(values)]]
     bit = 1
     while len(values) > 1:
         pairs = [values[start : start + 2] for start in range(0, len(values), 2)]
-        values = [select(index & bit, pair[-1], pair[0]) for pair in pairs]
+        values = [choose((index & bit) != 0, pair[-1], pair[0]) for pair in pairs]
         bit *= 2
-    return symbol(values[0])
-
-
-def rewrite(root: Symbol, replacement: Callable[[Symbol], Symbol | None]) -> Symbol:
-    """An expression with its outermost replaceable parts replaced, each by one in its range."""
-    done: dict[str, Symbol] = {}
-
-    def visit(part: Symbol) -> Symbol:
-        if part.digest not in done:
-            new = replacement(part)
-            if new is None:
-                new = Symbol(part.operation, list(map(visit, part.operands)), part.low, part.high)
-            done[part.digest] = new
-        return done[part.digest]
-
-    return visit(root)
+    return choose(symbol(1), values[0], values[0])
 
 
 def _by_corners(name: str, left: Symbol, right: Symbol) -> Symbol:
@@ -230,9 +213,16 @@ def _refuse_numpy_truths(*operands: Symbol) -> None:
         raise NotVectorisable("it uses numpy and adds up truths")
 
 
+def plus(left: Symbol, right: Symbol) -> Symbol:
+    """The sum of two numbers that are known not both to be numpy's truths."""
+    if 0 in (left.constant, right.constant):
+        return right if left.constant == 0 else left
+    return _by_corners("add", left, right)
+
+
 def _add(left: Symbol, right: Symbol) -> Symbol:
     _refuse_numpy_truths(left, right)
-    return _by_corners("add", left, right)
+    return plus(left, right)
 
 
 def _subtract(left: Symbol, right: Symbol) -> Symbol:
@@ -248,13 +238,17 @@ def _multiply(left: Symbol, right: Symbol) -> Symbol:
 
 
 def _divide(left: Symbol, right: Symbol) -> Symbol:
-    if right.low <= 0 <= right.high:
-        raise NotVectorisable("it divides by a number that may be zero")
-    return _by_corners("floordiv", left, right)
+    if not right.low <= 0 <= right.high:
+        return _by_corners("floordiv", left, right)
+    fail_if.get()(right == 0)
+    most = max(-left.low, left.high)
+    low = 0 if min(left.low, right.low) >= 0 else -most
+    return Symbol("floordiv", (left, select(right, right, 1)), low, most)
 
 
 def _remainder(left: Symbol, right: Symbol) -> Symbol:
-    product = _multiply(_divide(left, right), right)
+    quotient = _divide(left, right)
+    product = _multiply(quotient, select(right, right, 1))
     if left.constant is not None and right.constant is not None:
         return _subtract(left, product)
     return Symbol("sub", (left, product), min(0, right.low + 1), max(0, right.high - 1))
@@ -269,6 +263,11 @@ def _shift(name: str, left: Symbol, count: Symbol) -> Symbol:
 def _bitwise(name: str, left: Symbol, right: Symbol) -> Symbol:
     if left.constant is not None and right.constant is not None:
         return symbol(getattr(operator, name)(left.constant, right.constant))
+    for fixed, other in ((left, right), (right, left)):
+        if fixed.constant == 0 and name != "and_":
+            return other
+        if fixed.constant == 1 and other.bits == 1 and name != "xor":
+            return other if name == "and_" else fixed
     span = 1 << max(~left.low, left.high, ~right.low, right.high).bit_length()
     masks = [each.high for each in (left, right) if each.low >= 0]
     if name == "and_" and masks:

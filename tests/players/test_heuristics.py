@@ -97,10 +97,10 @@ def tells_symbols_from_numbers(play):
         (outgrows_32_bits, "vector"),
         (adds_truths, "vector"),
         (branches, "vector"),
-        (looks_up, "scalar"),
+        (looks_up, "vector"),
         (declines, "vector"),
         (declines_all, "vector"),
-        (uses_floats, "scalar"),
+        (uses_floats, "vector"),
         (outgrows_64_bits, "scalar"),
         (uses_fractions, "python"),
         (tells_symbols_from_numbers, "python"),
@@ -115,7 +115,7 @@ def test_every_path_plays_the_games_of_plain_python(function, path):
         assert np.array_equal(engine.play(BLOCK), played_by_the_book(function, variant))
 
 
-@pytest.mark.parametrize("first", [declines, uses_floats])
+@pytest.mark.parametrize("first", [declines, uses_floats, outgrows_64_bits])
 def test_combined_heuristics_play_as_in_plain_python(first):
     player = heuristic(adds_truths).then(heuristic(first)).then(load_player("random"))
     for variant in (Variant("no-wrap"), Variant("wrap", "stuck")):

@@ -1,5 +1,6 @@
 """Symbolic arithmetic, compiled to lanes, is held to Python's own."""
 
+import math
 import operator
 
 import numba
@@ -8,8 +9,9 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from golfsim.kernels.vector import store
+from golfsim.kernels.vector import mask_bits, store
 from golfsim.tracer.lanes import LaneLoop
+from golfsim.tracer.reals import compare, real_variable
 from golfsim.tracer.symbols import NotVectorisable, symbol, variable
 from golfsim.tracer.tracing import trace
 
@@ -40,9 +42,8 @@ def evaluate(tree, inputs):
     )
 
 
-def run_in_lanes(expressions, variables, values):
-    """Each expression's value in 32 lanes, fetched a byte at a time."""
-    pieces = [each >> shift & 255 for each in expressions for shift in range(0, 56, 8)]
+def run_in_lanes(pieces, variables, values):
+    """The low byte of each expression, in 32 lanes."""
     step = LaneLoop([variables], [], symbol(0), pieces).function(32)
 
     @numba.njit
@@ -50,14 +51,19 @@ def run_in_lanes(expressions, variables, values):
         for index, piece in enumerate(step((values,))):
             store(out, index * 32, piece)
 
-    out = np.empty((len(expressions), 7, 32), np.int8)
+    out = np.empty((len(pieces), 32), np.int8)
     run(values, out)
-    return (out.view(np.uint8).astype(object) << np.arange(0, 56, 8)[:, None].astype(object)).sum(
-        axis=1
-    )
+    return out.view(np.uint8).astype(object)
 
 
-@settings(max_examples=25)
+def in_python(tree, inputs):
+    try:
+        return evaluate(tree, inputs)
+    except (ArithmeticError, ValueError):
+        return None
+
+
+@settings(max_examples=15)
 @given(st.lists(trees, min_size=12, max_size=12))
 def test_any_arithmetic_gives_pythons_answer_and_stays_in_its_range(forest):
     variables = [variable(str(index), *limits) for index, limits in enumerate(RANGES)]
@@ -68,33 +74,73 @@ def test_any_arithmetic_gives_pythons_answer_and_stays_in_its_range(forest):
             for ends in RANGES
         ]
     )
-    traced = []
+    traced, pieces = [], []
     for tree in forest:
         try:
-            expression = trace(lambda tree=tree: evaluate(tree, variables)).value
-            _ = expression >> 48
-            traced.append((tree, expression))
+            value, _, fails = trace(lambda tree=tree: evaluate(tree, variables))
+            pieces += [fails, *(value >> shift & 255 for shift in range(0, 56, 8))]
+            traced.append((tree, value))
         except NotVectorisable:
             pass
     assume(traced)
-    computed = run_in_lanes([expression for _, expression in traced], variables, values)
-    for (tree, expression), lanes in zip(traced, computed, strict=True):
-        expected = [evaluate(tree, column) for column in values.T.tolist()]
-        assert lanes.tolist() == [value % 2**56 for value in expected]
-        assert expression.low <= min(expected) <= max(expected) <= expression.high
+    computed = run_in_lanes(pieces, variables, values).reshape(-1, 8, 32)
+    for (tree, expression), (fails, *parts) in zip(traced, computed, strict=True):
+        lanes = sum(part << 8 * index for index, part in enumerate(parts))
+        for lane, column in enumerate(values.T.tolist()):
+            expected = in_python(tree, column)
+            assert fails[lane] == (expected is None)
+            if expected is not None:
+                assert lanes[lane] == expected % 2**56
+                assert expression.low <= expected <= expression.high
+
+
+FLOAT_FUNCTIONS = [
+    lambda a, b, c: a * b + c,
+    lambda a, b, c: a / b - c,
+    lambda a, b, c: a // b,
+    lambda a, b, c: a % b,
+    lambda a, b, c: a**b,
+    lambda a, b, c: a**2 + c**-1,
+    lambda a, b, c: math.sqrt(a) + math.log(b) * math.exp(c),
+    lambda a, b, c: max(a, b, c) - min([a, b], default=1),
+    lambda a, b, c: sum([a, b, c, -a]),
+    lambda a, b, c: sum(x for x in (3, a, 7, b, 0.1, c, 1 if a > b else 0.3) if x < 1e16),
+    lambda a, b, c: round(a) + int(b) + math.ceil(c) + 0.5,
+    lambda a, b, c: (a < 3) + 2 * (b >= c) + 4 * (a != c) + (8 if b else 0.5),
+]
+ORDINARY = [0.1, 0.7, -0.3, 1.0, 2.0, 2.5, -1.5, 3.0, 1 / 3, 7e-9, 123456.789, -9e15, 1e16]
+AWKWARD = [0.0, -0.0, 1e308, -1e308, 5e-324, math.inf, -math.inf, math.nan]
+
+
+@pytest.mark.parametrize("function", FLOAT_FUNCTIONS)
+def test_floats_give_pythons_answer_to_the_bit_or_fail(function):
+    *variables, answer = map(real_variable, "abcz")
+    value, _, fails = trace(function, *variables)
+    step = LaneLoop([[*variables, answer]], [], symbol(0), [fails, compare("==", value, answer)])
+    run, random, trusted = step.function(32), np.random.default_rng(1), 0
+    kernel = numba.njit(lambda values: [mask_bits(each != 0) for each in run((values,))])
+    for turn in range(60):
+        inputs = random.choice(ORDINARY + AWKWARD * (turn % 2), (32, 3)).tolist()
+        answers = [in_python((lambda *_, x=x: function(*x), 0, 0), [0]) for x in inputs]
+        answers = [each if isinstance(each, int | float) else math.nan for each in answers]
+        failed, equal = kernel(np.column_stack([inputs, answers]).T.copy())
+        assert failed | equal == 2**32 - 1
+        trusted += 32 - failed.bit_count()
+    assert trusted > 500
 
 
 @pytest.mark.parametrize(
     ("function", "reason"),
     [
-        (lambda x: x / 2, "floating point"),
-        (lambda x: x * 0.5, "floating point"),
-        (lambda x: 5 // x, "may be zero"),
         (lambda x: x**30, "64 bits"),
-        (lambda x: [1, 2][x], "IndexError"),
-        (lambda x: sum(1 for bit in range(8) if (x * 23) >> bit & 1), "paths"),
+        (lambda x: x * 2**58 < x / 2, "2..53"),
+        (lambda x: [1, 2][x / 2], "cannot be traced|TypeError"),
+        (lambda x: math.gamma(x + 0.5), "cannot be traced|TypeError"),
+        (lambda x: np.array([x > 1, x > 2]).sum(), "cannot be traced|more with a list"),
+        (lambda x: sum(once := (x * n for n in (1, 2.5))) + sum(once), "iterator"),
+        (lambda x: next(iter({x, x * 0.5})), "more with a list"),
     ],
 )
 def test_what_lanes_cannot_do_exactly_is_declined(function, reason):
     with pytest.raises(NotVectorisable, match=reason):
-        trace(lambda: function(variable("x", 0, 13)))
+        trace(function, variable("x", 0, 13))

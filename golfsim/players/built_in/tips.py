@@ -16,12 +16,21 @@ from golfsim.players.heuristic import built_in_heuristic
 _MISSING_STREAM = 1000  # Beyond `random`'s, so that the two are independent when combined.
 
 
+@portable
+def _is_alone(play: Play) -> bool:
+    """Whether there is no other play to weigh this one against, so that no search is needed."""
+    plays = play.fair_view.packed_plays
+    return plays & plays - 1 == 0
+
+
 @built_in_heuristic(version=1)
 def longest_run(play: Play) -> int:
     """Tip 1, keep runs going: make the play that starts the longest chain.
 
     It looks at every face-up card, buried ones too, and at no draw.
     """
+    if _is_alone(play):
+        return 0
     return run_search.longest_run(play.fair_view.after(play.column))
 
 
@@ -83,6 +92,8 @@ def depth(play: Play) -> int:
 
     It prefers a column of five cards unless a run of three or more is on offer.
     """
+    if _is_alone(play):
+        return False
     return play.height == COLUMN_HEIGHT and run_search.longest_run(play.fair_view) <= 2
 
 

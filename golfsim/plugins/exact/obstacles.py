@@ -1,13 +1,37 @@
 """Python that would trace or compile without complaint, and then mean something else."""
 
+import dis
 import re
 from itertools import pairwise
 from types import CodeType
+from typing import Any
 
-from golfsim.plugins.source import attribute_names, global_names, instructions
+import numpy as np
+
+from golfsim.plugins.chance import _references, reads_clock
+from golfsim.plugins.source import attribute_names, global_names, instructions, outer_values
 from golfsim.plugins.survey import Survey
 
 _NARROW_NUMBER = re.compile(r"uint\d+|int(8|16|32)|float(16|32)")
+
+# numba has its own version of each library function. Only those listed here give the same answers.
+_EXACT_MATH = """
+    acos acosh asin asinh atan atan2 atanh ceil copysign cos cosh exp expm1 fabs floor gcd isfinite
+    isinf isnan log log10 log1p log2 pow sin sinh sqrt tan tanh trunc
+"""
+_EXACT_NUMPY = """
+    abs absolute all amax amin any append arange argmax argmin argwhere array array_equal asarray
+    bincount bool bool_ ceil clip column_stack concatenate copy count_nonzero cumprod cumsum delete
+    diff digitize empty empty_like equal eye fabs flatnonzero flip float64 floor full full_like
+    hstack identity int64 int_ intp isfinite isin isinf isnan logical_and logical_not logical_or
+    logical_xor max maximum min minimum ndarray ndenumerate ndindex nonzero not_equal ones ones_like
+    ravel repeat reshape roll searchsorted sign sort sqrt square stack take transpose trunc unique
+    vstack where zeros zeros_like
+"""
+_EXACT = {"math": set(_EXACT_MATH.split()), "numpy": set(_EXACT_NUMPY.split())}
+_UNSTABLE = {"argsort", "argpartition", "partition"}
+_ADD_UP = {"sum", "prod", "mean", "dot"}  # Alike on whole numbers; floats go in another order.
+_OTHER_METHODS = {"std", "var", "round", "trace"}
 
 
 def obstacle_to_lanes(survey: Survey) -> str | None:
@@ -24,7 +48,70 @@ def obstacle_to_numba(survey: Survey) -> str | None:
         keywords = (each for _, each in steps if isinstance(each, tuple))
         if names & {"sort", "sorted"} and any("key" in each for each in keywords):
             return "it sorts by a key, where numba breaks ties differently"
-    return _obstacle_to_both(survey)
+        if "hash" in global_names(code):
+            return "it calls hash(), which numba computes differently"
+    return _obstacle_to_both(survey) or _inexact_library(survey)
+
+
+def _inexact_library(survey: Survey) -> str | None:
+    """The first use of `math` or numpy in which numba might round, or break a tie, otherwise."""
+    used = {
+        (_library_of(value), value.__name__)
+        for _, value, _ in _references(survey)
+        if _library_of(value)
+    }
+    if survey.uses_numpy:
+        methods = set().union(*map(attribute_names, _written(survey)))
+        used |= {("numpy", name) for name in methods & (_UNSTABLE | _ADD_UP | _OTHER_METHODS)}
+        if any("@" in str(each) for code in _written(survey) for each in _operators(code)):
+            used.add(("numpy", "dot"))
+    for library, name in sorted(used):
+        if name in _UNSTABLE:
+            return f"it uses numpy's {name}, where numba breaks ties differently"
+        if library == "numpy" and name in _ADD_UP:
+            if _has_fractions(survey):
+                return f"it uses floats and numpy's {name}, which numba adds up in another order"
+        elif name not in _EXACT[library]:
+            return f"it uses {library}'s {name}, which numba may compute differently"
+    return None
+
+
+def _library_of(value: Any) -> str:
+    """Which library a function is of, if it is math or numpy."""
+    if isinstance(value, np.ufunc):
+        return "numpy"
+    is_function = callable(value) and hasattr(value, "__name__")
+    library = (getattr(value, "__module__", None) or "").partition(".")[0] if is_function else ""
+    return library if library in _EXACT else ""
+
+
+def _operators(code: CodeType) -> set[str]:
+    return {step.argrepr for step in _all_steps(code) if step.opname == "BINARY_OP"}
+
+
+def _all_steps(code: CodeType) -> list[dis.Instruction]:
+    inner = (each for each in code.co_consts if isinstance(each, CodeType))
+    return [*dis.get_instructions(code), *(step for each in inner for step in _all_steps(each))]
+
+
+def _has_fractions(survey: Survey) -> bool:
+    """Whether any number of a function's may be other than whole."""
+    if "float64" in survey.dtypes:
+        return True
+    for function in survey.functions:
+        code = function.__code__
+        constants = [each for _, each in instructions(code)]
+        if _holds_float([constants, function.__defaults__, outer_values(function)]):
+            return True
+        if _operators(code) & {"/", "/=", "**", "**="} or attribute_names(code) & {"mean", "sqrt"}:
+            return True
+    return any(isinstance(x, float) or _library_of(x) == "math" for _, x, _ in _references(survey))
+
+
+def _holds_float(value: Any) -> bool:
+    if isinstance(value, list | tuple | dict):
+        return any(map(_holds_float, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, float)
 
 
 def _written(survey: Survey) -> list[CodeType]:
@@ -33,6 +120,8 @@ def _written(survey: Survey) -> list[CodeType]:
 
 
 def _obstacle_to_both(survey: Survey) -> str | None:
+    if reads_clock(survey):
+        return "it reads the clock"
     codes = _written(survey)
     names = survey.dtypes.union(*map(attribute_names, codes))
     if narrow := sorted(filter(_NARROW_NUMBER.fullmatch, names)):

@@ -1,0 +1,48 @@
+"""A function's code as blocks of simple steps: numba's form, the same for every Python."""
+
+from dis import opmap
+from functools import lru_cache
+from types import CellType, CodeType, FunctionType
+from typing import Any, NamedTuple
+
+from numba.core import analysis, bytecode, interpreter
+
+from golfsim.tracer.nodes import NotVectorisable
+
+
+class Steps(NamedTuple):
+    """Each is keyed by a block's label. Labels rise in the order of the code."""
+
+    blocks: dict[int, list[Any]]
+    live: dict[int, set[str]]  # The variables that may be read from there on.
+    loop_ends: dict[int, int]  # The last block that jumps back to this one.
+
+
+def _mended(code: CodeType) -> CodeType:
+    """numba loses track of the set in a comprehension, so there it is filled as a list is."""
+    raw = bytearray(code.co_code)
+    raw[::2] = raw[::2].replace(bytes([opmap["SET_ADD"]]), bytes([opmap["LIST_APPEND"]]))
+    return code.replace(co_code=bytes(raw))
+
+
+@lru_cache(256)
+def steps_of(code: CodeType) -> Steps:
+    cells = tuple(CellType(None) for _ in code.co_freevars)
+    try:
+        identity = bytecode.FunctionIdentity.from_function(
+            FunctionType(_mended(code), {}, closure=cells)
+        )
+        blocks = interpreter.Interpreter(identity).interpret(bytecode.ByteCode(identity)).blocks
+    except Exception as error:  # numba fails on foreign code with many kinds of error.
+        raise NotVectorisable("it uses Python that cannot be traced") from error
+    uses = analysis.compute_use_defs(blocks)
+    graph = analysis.compute_cfg_from_blocks(blocks)
+    live = analysis.compute_live_map(graph, blocks, uses.usemap, uses.defmap)
+    jumps = [
+        (to, label) for label in sorted(blocks) for to in blocks[label].terminator.get_targets()
+    ]
+    return Steps(
+        {label: block.body for label, block in blocks.items()},
+        {label: live[label] | set(code.co_cellvars) for label in blocks},
+        {to: label for to, label in jumps if to <= label},
+    )

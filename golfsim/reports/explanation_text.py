@@ -1,6 +1,7 @@
 """An explanation in words: one screen, with the answer first."""
 
 from collections.abc import Iterator, Mapping
+from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from golfsim.game.cards import RANK_LETTERS
 from golfsim.game.rules import Variant
 from golfsim.reports.display import Display
+from golfsim.reports.naming import WIDTH
 from golfsim.reports.wording import brief_text, estimate_in, listed, shortened
 from golfsim.statistics.intervals import Estimate, median_interval
 from golfsim.text import counted
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
 
 Tables = Mapping[str, pd.DataFrame]
 _LONGEST_NAME, _LONGEST_HEADING = 24, 9
-_DEALS_TO_REPLAY, _RANKS_NAMED = 2, 3
+_RANKS_NAMED = 3
 
 
 def explanation_displays(
@@ -78,12 +80,14 @@ def _choices(
         {
             "the baseline…": row["kind"],
             "comes first": _share(row, "first"),
-            "times a game": brief_text(estimate_in(row, "times")),
+            "in a game": brief_text(estimate_in(row, "times")),
             "worth": _points(estimate_in(row, "worth")),
-            "replay": _to_replay(tables["examples"], row),
         }
         for row in choices
     ]
+    used = sum(max(len(head), *(len(row[head]) for row in rows)) + 2 for head in rows[0])
+    for row, choice in zip(rows, choices, strict=True):
+        row["replay"] = _to_replay(tables["examples"], choice, WIDTH - used - 2)
     note = (
         f"They differ in {counted(int(firsts['deals'].sum()), 'deal')}, half of them by move "
         f"{_median(firsts['number'], firsts['deals'])}. The worths add up to the gap, "
@@ -93,18 +97,16 @@ def _choices(
     return Display(f"{title} {sample}", rows, [note])
 
 
-def _to_replay(examples: pd.DataFrame, choice: Any) -> str:
+def _to_replay(examples: pd.DataFrame, choice: Any, room: int) -> str:
     """Deals on which a kind of choice does what it does on the whole, as many as fit."""
     alike = (examples["kind"] == choice["kind"]) & ((examples["gain"] > 0) == (choice["worth"] > 0))
-    deals = [str(deal) for deal in examples["deal"][alike][:_DEALS_TO_REPLAY]]
-    return " ".join(deals if sum(map(len, deals)) < 10 else deals[:1])
+    deals = [str(deal) for deal in examples["deal"][alike]]
+    return next(iter(wrap(" ".join(deals), max(room, 1), break_long_words=False)), "")
 
 
 def _habit_rows(variant: Variant, tables: Tables) -> Iterator[dict[str, str]]:
     """Won and lost games side by side."""
     stock, habits, summary = variant.game.stock, tables["habits"], tables["summary"]
-    if not stock:
-        return
     players = list(summary["player"])
     is_short = max(map(len, players)) <= _LONGEST_HEADING
     heads = dict(zip(players, players if is_short else ("player", "baseline"), strict=False))
@@ -117,17 +119,20 @@ def _habit_rows(variant: Variant, tables: Tables) -> Iterator[dict[str, str]]:
         },
         "left at the end": ("cards_left_after_draws", stock),
     }
-    for index, (label, (measure, at)) in enumerate(lines.items()):
-        found = habits[(habits["measure"] == measure) & (habits["at"] == at)].to_dict("records")
-        cells = {f"{heads[row['player']]} {row['games']}": row for row in found}
-        if index == 0:
-            yield {"mean": "games"} | {head: f"{row['deals']:,}" for head, row in cells.items()}
-        yield {"mean": label} | {
-            head: "0"
-            if row["games"] == "won" and at == stock and "left" in measure
-            else brief_text(estimate_in(row, "mean"))
-            for head, row in cells.items()
-        }
+    games = habits.drop_duplicates(["player", "games"])
+    columns = {
+        f"{heads[player]} {kind}": (player, kind, count)
+        for player, kind, count in games[["player", "games", "deals"]].values
+    }
+    means = habits.set_index(["player", "games", "measure", "at"]).to_dict("index")
+    yield {"mean": "games"} | {head: f"{count:,}" for head, (_, _, count) in columns.items()}
+    for label, habit in lines.items():
+        found = {head: means.get((*key, *habit)) for head, (*key, _) in columns.items()}
+        if any(found.values()):
+            yield {"mean": label} | {
+                head: brief_text(estimate_in(row, "mean")) if row and row["most"] else ""
+                for head, row in found.items()
+            }
 
 
 def _stranded(habits: pd.DataFrame, player: str, name: str) -> Iterator[str]:

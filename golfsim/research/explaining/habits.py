@@ -32,10 +32,10 @@ def strokes_of(game: Game, recorded: Moves) -> Numbers:
 def habits_of(block: Block, recorded: Moves) -> dict[Habit, Counts]:
     won = strokes_of(block.game, recorded) == 0
     found = {}
-    if block.game.stock:
-        for measure, at, most, values in _pace(block.game, recorded):
-            found[Habit("won", measure, at, most)] = counts_of(values[won])
-            found[Habit("lost", measure, at, most)] = counts_of(values[~won])
+    for measure, at, most, values in _pace(block.game, recorded):
+        is_the_end = (measure, at) == ("cards_left_after_draws", block.game.stock)
+        found[Habit("won", measure, at, 0 if is_the_end else most)] = counts_of(values[won])
+        found[Habit("lost", measure, at, most)] = counts_of(values[~won])
     for measure, at, most, values in _stranded(block, recorded):
         found[Habit("lost", measure, at, most)] = counts_of(values[~won])
     return found
@@ -51,6 +51,8 @@ def _pace(game: Game, recorded: Moves) -> Iterator[tuple[str, int, int, Numbers]
     cards, turns = game.layout.cards, game.stock + 1
     runs = _plays_by(np.cumsum(recorded == DRAW, axis=1), turns, recorded)
     yield "longest_run", 0, cards, runs.max(axis=1)
+    if not game.stock:
+        return
     for length in range(1, min(LONG_RUN, cards) + 1):
         count = (np.minimum(runs, LONG_RUN) == length).sum(axis=1)
         yield "runs_of_length", length, min(turns, cards // length), count

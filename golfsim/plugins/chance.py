@@ -26,7 +26,7 @@ _CLOCKS = ("time", "time_ns", "monotonic", "monotonic_ns", "perf_counter", "perf
 def refuse_chance(survey: Survey) -> None:
     """Raise if a function draws on a generator other than one that it seeds for itself."""
     held = ((type(each).__name__, each, False) for each in survey.objects)
-    for name, value, has_no_arguments in (*_references(survey), *held):
+    for name, value, has_no_arguments in (*references(survey), *held):
         is_maker = value is np.random.default_rng or (
             isinstance(value, type) and issubclass(value, _GENERATORS)
         )
@@ -49,12 +49,12 @@ def reads_clock(survey: Survey) -> bool:
     return any(
         any(value is each for each in clocks)
         or getattr(value, "__self__", None) in (datetime.datetime, datetime.date)
-        for _, value, _ in _references(survey)
+        for _, value, _ in references(survey)
         if callable(value) or value is time
     )
 
 
-def _references(survey: Survey) -> Iterator[tuple[str, Any, bool]]:
+def references(survey: Survey) -> Iterator[tuple[str, Any, bool]]:
     """Each outer name with its attributes, its value, and whether it is called with nothing."""
     for function in survey.functions:
         names, steps = outer_values(function), instructions(function.__code__)

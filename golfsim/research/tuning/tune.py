@@ -1,5 +1,6 @@
 """Tune a player's parameters, then measure the result on deals that the search never saw."""
 
+import logging
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -11,7 +12,6 @@ import pandas as pd
 
 from golfsim.deals.decks import Deck
 from golfsim.errors import InputError, PlayerError, standard_name
-from golfsim.experiments.experiment import Request
 from golfsim.experiments.settings import RUN_KEYS, checked
 from golfsim.files import user_path
 from golfsim.game.definitions import GameSpec, definition_of, load_game
@@ -28,6 +28,7 @@ from golfsim.research.tuning.search import Generation, Measure, Search
 from golfsim.research.tuning.space import Space, Values, zero_like
 from golfsim.research.tuning.trials import Joint, Trial, trials
 from golfsim.statistics.intervals import UNKNOWN, Estimate
+from golfsim.store.reproducing import speed_of
 from golfsim.text import counted, parse_count, short_count, split_list
 
 OBJECTIVES = ("win", "strokes")
@@ -36,6 +37,8 @@ _DEFAULT_SECONDS, _DEFAULT_MOST = 60, 20_000_000
 _FRESH_SHARE, _WORTH_SHARE = 0.1, 0.3  # Of the budget, on top of it.
 _MOST_FRESH_DEALS = 2_000_000
 _HURRIED = 10  # After Ctrl-C there are this many times fewer fresh deals.
+
+log = logging.getLogger("golfsim")
 
 
 def tune(
@@ -73,7 +76,9 @@ def tune(
     start.check(variant)
     start.refresh()
     with showing_status("Compiling", progress):
-        start.engine(variant)
+        engine = start.engine(variant)
+    if engine.path == "python":
+        log.warning("%s is not compiled, so it tunes slowly: %s.", start.name, engine.reason)
     games = _budget(budget, start, variant)
     search = Search(space, objective, games, deck.seed)
     playing = partial(trials, deck, variant, given.get("workers") or usable_cores())
@@ -140,7 +145,7 @@ def tune(
 def _budget(budget: object, player: Player, variant: Variant) -> int:
     """The default goes by a player's stated speed and not the clock, so that it repeats."""
     if budget is None:
-        speed = Request(player, variant, range(0), False).speed
+        speed = speed_of(player, variant)
         return max(min(round(speed * _DEFAULT_SECONDS), _DEFAULT_MOST), LEAST_BUDGET)
     games = parse_count(budget, "budget")
     if not LEAST_BUDGET <= games <= MAX_BUDGET:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.plugins.chance import _references, reads_clock
+from golfsim.plugins.chance import reads_clock, references
 from golfsim.plugins.source import attribute_names, global_names, instructions, outer_values
 from golfsim.plugins.survey import Survey
 
@@ -57,7 +57,7 @@ def _inexact_library(survey: Survey) -> str | None:
     """The first use of `math` or numpy in which numba might round, or break a tie, otherwise."""
     used = {
         (_library_of(value), value.__name__)
-        for _, value, _ in _references(survey)
+        for _, value, _ in references(survey)
         if _library_of(value)
     }
     if survey.uses_numpy:
@@ -105,7 +105,7 @@ def _has_fractions(survey: Survey) -> bool:
             return True
         if _operators(code) & {"/", "/=", "**", "**="} or attribute_names(code) & {"mean", "sqrt"}:
             return True
-    return any(isinstance(x, float) or _library_of(x) == "math" for _, x, _ in _references(survey))
+    return any(isinstance(x, float) or _library_of(x) == "math" for _, x, _ in references(survey))
 
 
 def _holds_float(value: Any) -> bool:

@@ -137,7 +137,9 @@ class Runner:
                         status = "Played {} of {} games, {} a second".format(
                             *map(short_count, (games, all_games, games / seconds))
                         )
-                        report(work / all_work if games < all_games else 1, status)
+                        # A fast player's first games say nothing of how long a slow one will take.
+                        is_telling = work > min(1, all_work / 100)
+                        report(work / all_work * is_telling if games < all_games else 1, status)
         self.say(f"{status}, in {seconds:.1f} s.")
 
 

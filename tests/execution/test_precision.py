@@ -67,9 +67,12 @@ def test_a_precision_whose_rows_could_not_fit_is_refused_early(monkeypatch):
     assert len(table("a")) == 100_000
 
 
+remembered = cache(cache)  # Each kind of interval keeps its answers from one case to the next.
+
+
 def coverage(chances, interval, truth, precision, trials):
     """How often the interval covers at the checkpoint where the rule stops."""
-    rng, covered, interval = np.random.default_rng(1), 0, cache(interval)
+    rng, covered, interval = np.random.default_rng(1), 0, remembered(interval)
     stops = [*takewhile(lambda deals: deals <= 10**8, checkpoints())]
     for _ in range(trials):
         counts = rng.multinomial(np.diff([0, *stops]), [*chances, 1 - sum(chances)]).cumsum(axis=0)

@@ -10,6 +10,7 @@ from golfsim.analysis.deal_measures import MEASURES
 from golfsim.analysis.results import ResultsOrFolders, as_results
 from golfsim.errors import InputError
 from golfsim.plots import style
+from golfsim.reports.wording import estimate_in, rough_text
 
 FEWEST_DEALS = 30  # A rarer value's interval would fill the plot.
 MAX_LINES = 12
@@ -69,4 +70,10 @@ def plot_win_rate_by(
     if (whole["deals"] < fewest).any():
         remarks.append(f"values with under {fewest} deals are left out")
     title = f"Win rate by {style.plain(name).replace('_', ' ')}"
+    if len(tables) == 1:
+        ends = (row for _, row in shown.iloc[[0, -1]].iterrows())
+        title += ": from " + " to ".join(
+            f"{rough_text(estimate_in(row, 'win_rate'))} ({style.plain(str(row[name]))})"
+            for row in ends
+        )
     return style.finish(ax, title, "; ".join(filter(None, remarks)))

@@ -32,7 +32,7 @@ def explanation_displays(
     notes = [*_stranded(tables["habits"], summary["player"][0], names[0])]
     notes += _hindsight(variant, tables, names)
     if gap is None:
-        hint = "Add a baseline, such as expert, to see what another player does better."
+        hint = "Add a baseline to see what another player does better."
         return [Display(f"{title} {sample}", rows, [*notes, hint])]
     return [_choices(title, sample, gap, tables, *names), Display("", rows, notes)]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import closing
 from functools import cache, partial
+from math import fsum
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +33,7 @@ _DEALS_AT_ONCE = 64
 _ROW_BYTES = 400
 
 # Grades are cut at the thirds of these deals. Changing them would change deals' grades.
-_REFERENCE_SEED, _REFERENCE_WINNABLE, _REFERENCE_MOST = 2**62, 300, 30_000
+_REFERENCE_SEED, _REFERENCE_WINNABLE, _REFERENCE_MOST = 2**62, 600, 30_000
 
 
 class Limits(NamedTuple):
@@ -119,9 +120,10 @@ def grade_limits(variant: Variant) -> Limits:
 
 
 def _eases(variant: Variant, block: Block, can_win: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """Each deal's wins; if it has none, minus its mean strokes; if it is unwinnable, NaN.
+    """Each deal's wins; if it has none, a fraction for its near misses; if unwinnable, NaN.
 
-    The strokes keep the grades apart in a game so hard that over a third of deals are never won.
+    Near misses keep the grades apart in a game so hard that over a third of deals are never won.
+    Each card left halves a game's weight.
     """
     eases, engine = np.full(block.count, np.nan), casual.engine(variant)
     for index in np.flatnonzero(can_win):
@@ -130,7 +132,8 @@ def _eases(variant: Variant, block: Block, can_win: NDArray[np.bool_]) -> NDArra
         lanes = Block.from_ranks(block.ranks[index : index + 1], game=variant.game).lanes
         copies = lanes.repeat(-(-TRIES // lanes.shape[2]), axis=0)
         strokes = engine.play(Block(0, 1, TRIES, copies, variant.game)).strokes
-        eases[index] = np.count_nonzero(strokes == 0) or -strokes.mean()
+        games = np.bincount(strokes).tolist()
+        eases[index] = games[0] or fsum(n / 2**left for left, n in enumerate(games)) / TRIES
     return eases
 
 
@@ -141,7 +144,7 @@ def _graded(variant: Variant, limits: Limits, batch: Selection) -> tuple[pd.Data
     eases = _eases(variant, block, can_win)
     chances = np.zeros((len(batch), 3))
     for index in np.flatnonzero(can_win):
-        chances[index] = _chance(int(max(eases[index], 0)))
+        chances[index] = _chance(int(eases[index]))
     codes = np.select([eases >= limits.easy, eases >= limits.medium, can_win], [0, 1, 2], 3)
     table = pd.DataFrame(
         {

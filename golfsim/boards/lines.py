@@ -1,6 +1,7 @@
 """Boards as text: telling labelled piles, titles and the lines of the tableau apart."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -27,7 +28,8 @@ _EMPTY_COLUMNS = re.compile(r"\s*empty columns?\s*:((?:[\s,;]*[1-9]\d?\b)+)\W*",
 _HEADING_FILLER = re.compile(rf"{_LINE_NAME}|\bc(?=\d)|[\W_]", re.IGNORECASE)
 _REMARK = re.compile(r"\((?!empty\))(?=[^()]*[a-z]{4})[^()]*\)", re.IGNORECASE)
 _LAST_NUMBER = re.compile(r"\((\d\d?)\)\s*$")
-_RULER = re.compile(r"[\W_]*(?:[-–—_*]{3}|\* \*)[\W_]*")
+_RULER = re.compile(r"[-–—_*]{3}|\* \*")
+_LONGEST_LINE = 2000
 # These also head titles: "Hole 3", "Deck: pysol", "Draw: any".
 _LOOSE_NAMES = ("hole", "top", "deck", "draw")
 
@@ -48,8 +50,12 @@ def sort_lines(text: str, game: Game, first_line: int = 1) -> Sheet:
     sheet, comments, open_pile = Sheet(), {}, ""
     for number, raw in enumerate(text.removesuffix("\n").split("\n"), start=first_line):
         sheet.text[number], comments[number] = split_comment(raw)
-        for part in _labelled_parts(sheet.text[number]):
-            open_pile = _place(sheet, game, number, part, comments[number], open_pile)
+        if len(sheet.text[number].rstrip(" \t,;")) > _LONGEST_LINE:
+            raise InputError(f"Line {number} is far too long. Check that this is a board.")
+        for part in _labelled_parts(sheet.text[number][:_LONGEST_LINE]):
+            open_pile = _place(
+                sheet, game, number, part, comments[number][:_LONGEST_LINE], open_pile
+            )
     _check_remarks(sheet, comments)
     return sheet
 
@@ -163,7 +169,7 @@ def _has_long_word(line: CardLine) -> bool:
 
 def _shows_a_place(line: CardLine) -> bool:
     """False for a blank line or a ruler. A colon alone is an empty column."""
-    is_ruler = _RULER.fullmatch(line.text) and not any(word.card for word in line.words)
+    is_ruler = _RULER.search(line.text) and all(w.is_gap or "*" in w.text for w in line.words)
     return not is_ruler and bool(line.words or line.text.strip(" \t,;") == ":")
 
 
@@ -171,9 +177,13 @@ def _check_remarks(sheet: Sheet, comments: dict[int, str]) -> None:
     """Read all that was passed over, in case it says that the cards run another way."""
     about = {line.number: "columns" for line in sheet.tableau}
     about |= {line.number: pile for pile, lines in sheet.piles.items() for line in lines}
+    numbers = sorted(about) or [0]
     for number, text in sheet.text.items():
+        # A comment is about the cards that follow it. A title is, only if it is next to them.
+        following = numbers[min(bisect_left(numbers, number), len(numbers) - 1)]
+        is_near = not text.strip() or abs(following - number) <= 1
+        beside = about.get(following, "") if is_near else ""
         remarks = re.findall(r"\([^()]*\)", text) if number in about else [text]
-        beside = about.get(number) or about.get(number + 1) or about.get(number - 1, "")
         if "unseen" not in sheet.piles or beside == "columns":
             for remark in filter(str.strip, [*remarks, comments[number]]):
-                check_order(remark, number, beside)
+                check_order(remark[:_LONGEST_LINE], number, beside)

@@ -57,7 +57,7 @@ def card_or_gap(word: Word, line: int, gap: str = "leave it out") -> InputError:
 def tells_a_size(words: Sequence[Word]) -> bool:
     """Whether some words name no card, but at most say how many there are."""
     numbers = [word for word in words if _NUMBER.fullmatch(word.text)]
-    rest = (word for word in words if word not in numbers)
+    rest = (word for word in words if word not in numbers[:1])
     return len(numbers) <= 1 and all(
         word.is_back or word.is_gap or _SIZE_WORD.fullmatch(word.text) for word in rest
     )

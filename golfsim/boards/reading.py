@@ -13,6 +13,7 @@ from golfsim.game.definitions import load_game
 from golfsim.game.games import GAMES, Game
 from golfsim.game.position import Position
 
+_WORTH_TRYING = 5000  # Characters: more than the largest board has.
 _COMMENT_OR_FENCE = re.compile(r"^[ \t]*(?://|#|```).*", re.MULTILINE)
 _OTHER_PROGRAMS = {
     r"<kpat-game\b|<!DOCTYPE kpat>": (
@@ -34,7 +35,7 @@ def read_position(text: str, game: Game, first_line: int = 1) -> tuple[Position,
     try:
         return _written(text, game, first_line).position()
     except InputError as error:
-        fits = dict(_games_that_fit(text, game))
+        fits = dict(_games_that_fit(text, game)) if len(text) <= _WORTH_TRYING else {}
         names = [name for name, is_whole in fits.items() if is_whole]
         # Many games fit a board with cards missing, so that shows little unless the shape is wrong.
         if names := names or list(fits) * isinstance(error, WrongShape):

@@ -9,9 +9,9 @@ _ABOUT_COLUMNS = re.compile(r"\b(?:columns?|tableau|rows?)\b", re.IGNORECASE)
 _BACKWARDS = r"revers\w*|backwards?|inverted|upside.down|right.to.left|last.to.first"
 _IS = r"(?: cards?)?(?: (?:is|are|comes?))?(?: (?:listed|written|drawn|played|the))?"
 _STOCK_BACKWARDS = re.compile(
-    rf"""{_BACKWARDS}|bottom.(?:to.(?:the.)?top|up\w*)|from.the.(?:bottom|right|end|back)
-    |(?:top|next|first.drawn){_IS}.(?:last|at.the.end|(?:on|at).the.right|rightmost)
-    |(?:last|bottom|right.?most){_IS}.(?:first|next|(?:on.)?top)""".replace("\n    ", ""),
+    rf"{_BACKWARDS}|bottom\W+(?:to\W+)?(?:the )?(?:top|up\w*)|from the (?:bottom|right|end|back)"
+    r"|\b(?:top|next|first drawn)(?: (?!first|left|bottom)\w+){0,6} (?:last|end|right(?:most)?)\b"
+    rf"|\b(?:last|bottom|right.?most){_IS} (?:first|next|(?:on )?top)",
     re.IGNORECASE,
 )
 _STOCK_UNORDERED = re.compile(

@@ -142,7 +142,7 @@ class _Reader:
             self._skip_heading(line)
             return b""
         lead, card_words = self._find_cards(words)
-        cards = self._whole_deal(card_words)
+        cards = self._whole_deal(card_words, words)
         if self.lead is None:
             self.lead, self.trail = lead, len(words) - lead - len(cards)
         self._count_deal(words[lead - 1].text.encode() if lead else b"")
@@ -164,14 +164,18 @@ class _Reader:
         lead = min(labels, spare if self.lead is None else self.lead)
         return lead, words[lead:]
 
-    def _whole_deal(self, words: list[Word]) -> list[Card]:
+    def _whole_deal(self, card_words: list[Word], words: list[Word]) -> list[Card]:
         game, line = self.game, self.lines_read
-        written = written_cards(words, line)
+        written = written_cards(card_words, line)
         if len(written) != game.dealt:
             fits = [name for name, other in GAMES.items() if other.dealt == len(written)]
             remedy = "Number every deal or none."
             if fits and not self.deals_read:
                 remedy = f"That many would fit --game {fits[0]}."
+            elif unknown := [word for word in words if word.is_unknown and not word.text.isdigit()]:
+                remedy = f"{quoted(unknown[0].text)} is not a card."
+            elif len(words) == 1:
+                remedy = "Or list deal numbers under the heading `deal`."
             raise InputError(
                 f"Line {line} has {len(written)} cards. Each line has all {game.dealt} of a deal: "
                 f"{deal_order(game)}. {remedy}"

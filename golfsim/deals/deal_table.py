@@ -35,11 +35,11 @@ def is_deal_table(text: str, game: Game) -> bool:
     header = _HEADER.search(text, endpos=_HEADER_WITHIN)
     if not header:
         return False
-    row = text[header.end() : header.end() + _HEADER_WITHIN].lstrip("\n,; \t").partition("\n")[0]
+    rows = text[header.end() : header.end() + _HEADER_WITHIN]
     names_a_deck = {"deck", "seed"} <= set(re.findall(r"\w+", header[0].lower()))
-    cards = sum(bool(word.card) for word in split_words(row))
+    cards = max(sum(bool(word.card) for word in split_words(row)) for row in rows.split("\n"))
     too_few = cards < (GOLF if names_a_deck else game).dealt * 3 // 4
-    return too_few or (names_a_deck and bool(_USERS_LIST.search(row)))
+    return too_few or (names_a_deck and bool(_USERS_LIST.search(rows)))
 
 
 def read_deal_table(
@@ -48,7 +48,7 @@ def read_deal_table(
     """The deals that a table names. The other arguments are the user's, or None if not given."""
     rows = _rows_by_number(text)
     its_deck, its_seed, its_game = (_shared(rows, name) for name in ("deck", "seed", "game"))
-    game = _game(its_game, game)
+    its_deck, game = its_deck.lower(), _game(its_game, game)
     if its_deck and deck not in (None, LISTED_DECK, its_deck):
         raise InputError(f"Its deals are of the {its_deck} deck, not {deck}. Leave out --deck.")
     table_seed = _whole_number(its_seed, "seed", min(rows.values())[0]) if its_seed else seed or 0
@@ -97,10 +97,16 @@ def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
     try:
         names = [name.strip().lower() for name in next(reader)]
         for row in reader:
-            cells = [cell.strip() for cell in row]
-            is_comment = re.match(r"#(\s|$)", "".join(row))
-            if any(cells) and not is_comment and [cell.lower() for cell in cells] != names:
-                yield above + reader.line_num, dict(zip(names, cells, strict=False))
+            line, cells = above + reader.line_num, [cell.strip() for cell in row]
+            is_comment = re.match(r"#(\s|$)|```", "".join(row))
+            if is_comment or not any(cells) or [cell.lower() for cell in cells] == names:
+                continue
+            if any(cells[len(names) :]):
+                raise InputError(
+                    f"Line {line} has more cells than the header has names. Give one deal a line, "
+                    "and write 1000 for 1,000."
+                )
+            yield line, dict(zip(names, cells, strict=False))
     except csv.Error as error:
         line = above + reader.line_num
         raise InputError(f"Line {line} is not valid CSV ({error}). Check its quotes.") from None
@@ -119,7 +125,7 @@ def _shared(rows: Rows, name: str) -> str:
     (_, first), *others = rows.values()
     value = first.get(name, "")
     for line, cells in others:
-        if cells.get(name, "") != value:
+        if cells.get(name, "").lower() != value.lower():
             raise InputError(
                 f"Line {line} has the {name} {quoted(cells.get(name, ''))}, and the lines above "
                 f"it {quoted(value)}. Keep the deals of each {name} in a file of their own."

@@ -364,6 +364,8 @@ def test_positions_draw_themselves():
         ("Stock (top card last):", "Line 1 says 'top card last'"),
         ("Stock (reversed):", "Line 1 says 'reversed'"),
         ("Stock (last card is drawn first):", "next card to be drawn first"),
+        ("Stock (bottom -> top):", "next card to be drawn first"),
+        ("# the top of the pile is on the right\n# Tuesday\n\nStock:", "Line 1 says 'top of the"),
         ("Columns, exposed card first\nStock:", "exposed card last"),
     ],
 )

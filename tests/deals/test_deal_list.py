@@ -137,6 +137,9 @@ def test_lines_are_counted_across_batches(read, monkeypatch):
         ),
         (deal_lines.KEEPS_NUMBERS + "\n" + BARE, "Line 2 needs a number"),
         (deal_lines.KEEPS_NUMBERS + "\n" + NUMBERED * 2, "Line 14 needs a number"),
+        ("deal\n1,203", "Line 2 has more cells"),
+        ("3\n7", "under the heading `deal`"),
+        (NUMBERED.replace("1 JD", "1 JX"), "51 cards.*'JX' is not a card"),
         ("deal,deck,seed\n", "holds no deals"),
         ("deal,deck,seed\n3,pysol,0\n3,pysol,0", "Line 3 has deal 3 again"),
         ("deal,deck,seed\n3,golfsim,0\n4,golfsim,1", "Line 3 has the seed '1'"),
@@ -222,7 +225,7 @@ def test_chosen_deals_keep_their_numbers_cards_and_luck(game):
 
 def test_a_list_numbered_by_place_has_the_identity_that_the_first_release_gave_it():
     rows = NUMBERED.replace("\n3 ", "\n77 ").replace(" ", ",")
-    for text in (rows, "deal,cards\n" + rows, "deal,deck,seed,cards\n" + rows):
+    for text in (rows, "deal,cards\n# mine\n" + rows, "deal,deck,seed,cards\n" + rows):
         deck = deck_of(text, notify=len)
         assert deck.identity == f"file:{hashlib.sha256(LISTED).hexdigest()[:16]}"
         assert deck.position(3) == deal(3, deck="pysol")

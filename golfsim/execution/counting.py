@@ -18,7 +18,7 @@ def _count(
     strokes: NDArray[np.int8], stock_left: NDArray[np.int8], stock: int, counts: NDArray[np.int64]
 ) -> bool:
     """Add each game to the count of its traditional score, unless any game is impossible."""
-    cards, is_wrong = len(counts) - 1 - stock, False
+    cards, is_wrong = len(counts) - 1 - stock, np.bool_(False)
     for game in range(len(strokes)):
         left, undrawn = np.uint8(strokes[game]), np.uint8(stock_left[game])
         is_wrong |= (left > np.uint8(cards)) | (undrawn > np.uint8(stock))
@@ -42,7 +42,7 @@ class Tally:
         if self._series.kind is Kind.WINS:
             won = np.count_nonzero(results.won)
             self._counts[:, 0] += won, len(results.won) - won
-        elif not _count(*results, self._series.game.stock, self._counts):
+        elif not _count(results.strokes, results.stock_left, self._series.game.stock, self._counts):
             raise ValueError("a game ended as no game can")
 
     def counts(self) -> tuple[int, ...]:

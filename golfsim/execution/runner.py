@@ -124,7 +124,7 @@ class Runner:
         all_work = sum(total(ranges) / job.speed for job, ranges in needs.items())
         games, work, started = 0, 0.0, time.perf_counter()
         with showing_progress(self.progress) as report:
-            report(0, f"Playing {short_count(all_games)} games")
+            report(0, f"Playing {_games_text(all_games)} games")
             # Players that need much memory go last, and hold back only their own workers.
             for memory in sorted({job.memory for job in needs}):
                 group = {job: needs[job] for job in needs if job.memory == memory}
@@ -134,13 +134,16 @@ class Runner:
                         games += len(chunk.deals)
                         work += len(chunk.deals) / speeds[series]
                         seconds = time.perf_counter() - started
-                        status = "Played {} of {} games, {} a second".format(
-                            *map(short_count, (games, all_games, games / seconds))
-                        )
+                        status = f"Played {_games_text(games)} of {_games_text(all_games)} games"
+                        status += f", {short_count(games / seconds)} a second"
                         # A fast player's first games say nothing of how long a slow one will take.
                         is_telling = work > min(1, all_work / 100)
                         report(work / all_work * is_telling if games < all_games else 1, status)
         self.say(f"{status}, in {seconds:.1f} s.")
+
+
+def _games_text(count: int) -> str:
+    return f"{count:,}" if count < 10**6 else short_count(count)
 
 
 def open_store(out: Path | None, empty: Run, series: list[Series]) -> AbstractContextManager[Run]:

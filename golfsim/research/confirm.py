@@ -14,6 +14,7 @@ from golfsim.errors import InputError
 from golfsim.players.player import Player
 from golfsim.reports.wording import estimate_in, estimate_text
 from golfsim.store.reloading import is_plugin, stored_player
+from golfsim.store.run import Run
 from golfsim.store.series import Series
 from golfsim.text import counted
 
@@ -47,7 +48,7 @@ def confirm(
     rivals = first.table[(first.table["role"] == "paired") & ~first.table["clairvoyant"]]
     if rivals.empty:
         raise InputError("There is no fair player to confirm. Run one beside the baseline.")
-    start, fresh, remarks = results.next_deal(), [], []
+    start, fresh, remarks = results.next_deal(), list[Run](), []
     with TemporaryDirectory(prefix="golfsim-") as scratch:
         for (game, end, rule), ranked in rivals.groupby(["game", "rules", "draw"], sort=False):
             leader, own = ranked.iloc[0], results.select(game=str(game))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pyarrow.json import ParseOptions, read_json
 
 from golfsim.deals.ranges import union
 from golfsim.errors import InputError
@@ -118,7 +119,7 @@ def parse_record(line: bytes) -> tuple[str, Chunk] | None:
 
 def format_distribution(run: Run) -> bytes:
     """The counts of every series. Its metadata says which deals they cover."""
-    rows, spans = [], []
+    lines, spans = [], []
     for series in run.series:
         if series.kind.is_counted:
             # A plug-in's first chunk stays apart, to check the player by without playing it all.
@@ -126,15 +127,18 @@ def format_distribution(run: Run) -> bytes:
             whole = joined(chunks[:apart]) + joined(chunks[apart:])
             spans += [_record(series_key(run, series), span) for span in whole]
         if series.kind.has_scores:
-            counts = run.counts(series)
+            counts, record = run.counts(series), series.record()
             for strokes, stock_left in np.argwhere(counts).tolist():
                 count = int(counts[strokes, stock_left])
                 outcome = {"strokes": strokes, "stock_left": stock_left, "count": count}
-                rows.append(series.record() | outcome)
+                lines.append(json.dumps(record | outcome))
     about = json.loads(format_manifest(run)) | {"chunks": spans}
     schema = pa.schema(_DISTRIBUTION_FIELDS, {METADATA_KEY: json.dumps(about)})
     sink = pa.BufferOutputStream()
-    table = pa.Table.from_pylist(rows, schema)
+    # By way of JSON, because Arrow imports pandas to look at any Python object.
+    columns = ParseOptions(schema, unexpected_field_behavior="ignore")
+    text = pa.BufferReader("\n".join([*lines, ""]).encode() or b"\n")
+    table = read_json(text, parse_options=columns).replace_schema_metadata(schema.metadata)
     pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
     return sink.getvalue().to_pybytes()
 

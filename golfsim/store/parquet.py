@@ -10,6 +10,7 @@ import base64
 import struct
 import zlib
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -53,9 +54,10 @@ def _encoded(column: Column, count: int) -> _Encoded:
         return _Encoded(_INT64, _DELTAS, head + steps, bounds=(column[0], column[-1]))
     if column.dtype in (np.int8, np.int16):  # Each score is its own 8-bit index in a dictionary.
         size, octets = int(column.max()) + 1, -(-count // 8)
-        packed = column.astype(np.int8, copy=False).tobytes().ljust(8 * octets, b"\0")
+        scores = np.ascontiguousarray(column, np.int8).data
+        packed = b"".join([b"\10", _varint(2 * octets + 1), scores, bytes(-count % 8)])
         dictionary = (size, np.arange(size, dtype="<i4").tobytes())
-        return _Encoded(_INT32, _DICTIONARY, b"\10" + _varint(2 * octets + 1) + packed, dictionary)
+        return _Encoded(_INT32, _DICTIONARY, packed, dictionary)
     if column.dtype == np.bool_:
         return _Encoded(_BOOLEAN, _PLAIN, np.packbits(column, bitorder="little").tobytes())
     kind, spelling = (_DOUBLE, "<f8") if column.dtype.kind == "f" else (_INT64, "<i8")
@@ -154,6 +156,7 @@ def _thrift(value: Any) -> tuple[int, bytes]:
     return 12, bytes(fields) + b"\0"
 
 
+@lru_cache(maxsize=256)
 def _signed(number: int) -> bytes:
     return _varint(2 * number if number >= 0 else -2 * number - 1)
 

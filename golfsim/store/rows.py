@@ -90,7 +90,14 @@ def decode_rows(data: bytes, with_deals: bool = False) -> Iterator[Columns]:
     names = [name for name in file.schema_arrow.names if name not in left_out]
     for group in range(file.num_row_groups):
         table = file.read_row_group(group, names, use_threads=False)
-        yield {name: table[name].to_numpy() for name in names}
+        yield {name: _as_numpy(table[name]) for name in names}
+
+
+def _as_numpy(column: pa.ChunkedArray) -> NDArray[Any]:
+    """`to_numpy` would import pandas, which takes longer than most commands."""
+    if column.type == pa.bool_():
+        return _as_numpy(column.cast(pa.int8())).view(np.bool_)
+    return np.from_dlpack(column.chunk(0) if column.num_chunks == 1 else column.combine_chunks())
 
 
 def row_count(columns: Mapping[str, NDArray[Any]]) -> int:
@@ -106,7 +113,7 @@ def holds(data: bytes, deck: str, seed: int, series: Series, deals: range) -> bo
         if stored_game(about) != series.game:
             return False
         for group in range(file.num_row_groups):
-            numbers = file.read_row_group(group, use_threads=False)["deal"].to_numpy()
+            numbers = _as_numpy(file.read_row_group(group, use_threads=False)["deal"])
             consecutive = np.arange(first, first + len(numbers))
             if not is_listed(deck) and not np.array_equal(numbers, consecutive):
                 return False

@@ -89,11 +89,13 @@ def test_pandas_polars_and_duckdb_read_the_same_tables():
         assert (frame.strokes**2).max() == 144
 
 
-def test_reading_a_folder_needs_no_compiler(frozen):
+def test_reading_and_summing_up_a_folder_needs_neither_numba_nor_pandas(frozen):
     program = """
 import sys
 from golfsim.store.folder_reader import open_run
+from golfsim.store.manifest import format_distribution
 stored = open_run("frozen")
-sys.exit(not stored.tally(stored.series[0]).any() or "numba" in sys.modules)
+assert list(stored.rows(stored.series[0], [range(1, 9)])) and format_distribution(stored)
+assert not {"numba", "pandas"} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", program], check=True)

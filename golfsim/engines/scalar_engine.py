@@ -20,6 +20,7 @@ from golfsim.kernels.interrupt import check_interrupt
 from golfsim.kernels.jit import specialised
 from golfsim.kernels.nibbles import entry, holding, nibble, with_entry
 from golfsim.kernels.records import portable
+from golfsim.kernels.support import unrolling_loops
 
 _CALL_SECONDS = 0.05
 _UNRECORDED = np.empty((0, 0), np.int8)
@@ -123,7 +124,8 @@ class ScalarEngine:
         )
         table, keys, todo = types.int8[:, ::1], types.uint32[::1], types.int64[::1]
         rules = typeof((False, 0, 0))
-        self._kernel.compile((table, keys, rules, typeof(arguments), todo, table, table))
+        with unrolling_loops():
+            self._kernel.compile((table, keys, rules, typeof(arguments), todo, table, table))
 
     def play(
         self,

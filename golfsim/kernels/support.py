@@ -4,10 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numba
+from llvmlite import binding
+from numba.core.compiler_lock import global_compiler_lock
 
 from golfsim.errors import InputError
 
 NEWEST_TESTED = (0, 68)
+_OLDEST_TESTED_LLVM = (20,)
+_UNROLL_LIMIT, _USUAL_UNROLL_LIMIT = 3000, 300  # In instructions, of a loop written out in full.
 
 
 def is_tested() -> bool:
@@ -28,3 +32,20 @@ def relying_on_numba() -> Iterator[None]:
             f"golfsim does not work with numba {numba.__version__} ({cause}). Upgrade golfsim, or "
             f'install a numba that it was tested with: pip install "{tested}"'
         ) from error
+
+
+@contextmanager
+def unrolling_loops() -> Iterator[None]:
+    """Let LLVM write out longer loops in this block. One over the ranks then runs twice as fast."""
+
+    def set_limit(limit: int) -> None:
+        # LLVM ends the process on an option that it does not know.
+        if is_tested() and binding.llvm_version_info >= _OLDEST_TESTED_LLVM:
+            binding.set_option("golfsim", f"-unroll-threshold-aggressive={limit}")
+
+    with global_compiler_lock:
+        set_limit(_UNROLL_LIMIT)
+        try:
+            yield
+        finally:
+            set_limit(_USUAL_UNROLL_LIMIT)

@@ -56,3 +56,19 @@ def test_an_index_out_of_range_raises():
     assert look_up(2) == 30
     with pytest.raises(IndexError):
         look_up(3)
+
+
+def with_walruses(count):
+    total = 0
+    for number in range(count):
+        if distance := abs(number - 2):
+            total += distance
+        elif not (odd := abs(number % 2)):
+            total += 100 + odd
+        if (half := abs(number // 2)) > 1:
+            total += half
+    return total
+
+
+def test_a_test_may_assign():
+    assert compile_checked(with_walruses)(6) == with_walruses(6) == 113

@@ -39,7 +39,7 @@ def of_one_type(values: list[Any]) -> list[Any]:
 
 
 class _Rewriter(ast.NodeTransformer):
-    """Rewrites generator expressions, small global dictionaries, and `min` or `max` by a key."""
+    """Rewrites generators, small global dictionaries, `min` or `max` by a key, and `:=`."""
 
     def __init__(self, outer: dict[str, Any]) -> None:
         self.outer, self.changed = outer, False
@@ -47,6 +47,17 @@ class _Rewriter(ast.NodeTransformer):
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:
         self.generic_visit(node)
         return self._replace(node, ast.ListComp(node.elt, node.generators))
+
+    def visit_If(self, node: ast.If) -> ast.AST | list[ast.AST]:
+        """`if held := f():` becomes `held = f()` and `if held:`."""
+        self.generic_visit(node)
+        first: ast.AST = node.test
+        while isinstance(first, ast.UnaryOp | ast.BinOp | ast.Compare | ast.BoolOp):
+            first = next(each for each in ast.iter_child_nodes(first) if isinstance(each, ast.expr))
+        if not isinstance(first, ast.NamedExpr):
+            return node
+        node.test = _Unnamed(first).visit(node.test)
+        return [self._replace(node, ast.Assign([first.target], first.value)), node]
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
         table = self.outer.get(node.id)
@@ -79,6 +90,16 @@ class _Rewriter(ast.NodeTransformer):
         return ast.copy_location(new, old)
 
 
+class _Unnamed(ast.NodeTransformer):
+    """Puts its name in the place of one `:=`."""
+
+    def __init__(self, named: ast.NamedExpr) -> None:
+        self.named = named
+
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.AST:
+        return ast.Name(node.target.id, ast.Load()) if node is self.named else node
+
+
 def _is_small_table(value: Any) -> bool:
     if type(value) is not dict or len(value) > _MAX_DICTIONARY:
         return False
@@ -96,7 +117,7 @@ def numba_code(function: Any) -> CodeType:
     if definition is None:
         return code
     rewriter = _Rewriter({name: names[name] for name in global_names(code) & names.keys()})
-    definition.body = [rewriter.visit(statement) for statement in definition.body]
+    definition.body = rewriter.visit(ast.Module(definition.body, [])).body
     if not rewriter.changed:
         return code
     # An enclosing function keeps the closure's variables from becoming globals.

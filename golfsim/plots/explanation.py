@@ -28,7 +28,7 @@ def draw_explanation(
     }
     habits, panels = tables["habits"], list[Callable[[Axes], None]]()
     if len(tables["choices"]):
-        panels.append(partial(_worths, tables["choices"], *players, variant))
+        panels.append(partial(_worths, tables["choices"], players[0], players[1], variant))
     if len(tables["still_winnable"]):
         panels.append(partial(_still_winnable, tables["still_winnable"], looks, variant))
     for measure, panel in _HABITS.items():

@@ -57,7 +57,7 @@ def plot_win_rate_by(
             linewidth=1.3,
             **style.shade_look(peers[0].rules, peers.index(series[number]), len(peers)),
         )
-        entries.append((line, label))
+        entries.append((line.lines[0], label))
     is_built_in = isinstance(feature, str)
     ax.set(xlabel=MEASURES[name][0] if is_built_in else style.plain(name), ylabel="Win rate")
     ax.set_ylim(bottom=0)
@@ -73,7 +73,7 @@ def plot_win_rate_by(
     if len(tables) == 1:
         ends = (row for _, row in shown.iloc[[0, -1]].iterrows())
         title += ": from " + " to ".join(
-            f"{rough_text(estimate_in(row, 'win_rate'))} ({style.plain(str(row[name]))})"
+            f"{rough_text(estimate_in(row, 'win_rate'))} at {style.plain(str(row[name]))}"
             for row in ends
         )
     return style.finish(ax, title, "; ".join(filter(None, remarks)))

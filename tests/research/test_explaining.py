@@ -175,3 +175,15 @@ def test_other_games_are_explained(game):
     assert found.thrown_away.groupby("player")["number"].count()["perfect"] == 0
     assert max(map(len, repr(found).splitlines())) <= 80
     assert found.save_plot("why.png").exists()
+
+
+@pytest.mark.slow
+def test_the_intervals_of_worths_cover_zero_where_the_players_are_equals():
+    # Two streams of `random` are one strategy. This kind, like the gap, is its own mirror image.
+    covered = []
+    for seed in range(25):
+        options = {"rules": "wrap", "deals": 1000, "seed": seed, "hindsight": 0}
+        found = golfsim.explain("random", "random(stream=1)", **options)
+        [row] = found.choices.query("kind == 'picks a twin just as tall'").to_dict("records")
+        covered += [row["worth_low"] < 0 < row["worth_high"], found.gap.covers(0)]
+    assert np.mean(covered) >= 0.9

@@ -8,6 +8,7 @@ add up exactly to the gap between the two players (the performance difference le
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,8 @@ KINDS = (
     "plays rather than draw",
     "finds a longer run",
     "settles for a shorter run",
+    "digs at a taller place",
+    "digs at a shorter place",
     "plays another rank",
     "picks a taller twin",
     "picks a shorter twin",
@@ -86,6 +89,8 @@ def _kinds(block: Block, rows: Numbers, at: Numbers, own: Moves, theirs: Moves) 
         own_run == 0,
         sees_runs & (run > own_run),
         sees_runs & (run < own_run),
+        (not sees_runs) & (height > own_height),
+        (not sees_runs) & (height < own_height),
         rank != own_rank,
         height > own_height,
         height < own_height,
@@ -117,7 +122,7 @@ class ChoiceTally:
 
     def table(self, cards: int) -> pd.DataFrame:
         """A row for each kind that was met, the most valuable first."""
-        rows = []
+        rows: list[dict[str, Any]] = []
         for kind, words in enumerate(KINDS):
             first, times, wins, strokes = (
                 self.counts[kind, name] for name in ("first", "times", "wins", "strokes")

@@ -34,7 +34,8 @@ def habits_of(block: Block, recorded: Moves) -> dict[Habit, Counts]:
     found = {}
     for measure, at, most, values in _pace(block.game, recorded):
         is_the_end = (measure, at) == ("cards_left_after_draws", block.game.stock)
-        found[Habit("won", measure, at, 0 if is_the_end else most)] = counts_of(values[won])
+        if block.game.stock:  # With none, every won game is one run of all the cards.
+            found[Habit("won", measure, at, 0 if is_the_end else most)] = counts_of(values[won])
         found[Habit("lost", measure, at, most)] = counts_of(values[~won])
     for measure, at, most, values in _stranded(block, recorded):
         found[Habit("lost", measure, at, most)] = counts_of(values[~won])

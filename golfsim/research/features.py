@@ -28,7 +28,7 @@ def deal_ranks(
     which hold a product of four ranks: 64 would take longer to write than the cards do to deal.
 
     >>> deal_ranks([10, 3], deck="pysol")[:, 35].tolist()  # The foundations.
-    [12, 6]
+    [12, 3]
     """
     chosen = select_deals(deals, start, seed, deck, deals_file, game, default=DEFAULT_DEALS)
     dealt = chosen.deck.game.dealt

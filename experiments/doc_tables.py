@@ -1,15 +1,19 @@
-"""The tables of results in the README and the findings, each under a `<!-- name -->` line."""
+"""The tables of results in the manual, each under a `<!-- name -->` line."""
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import pandas as pd
 
 import golfsim
 from golfsim import Estimate, Results
 from golfsim.game.rules import END_RULES
-from golfsim.reports.wording import chance_text, plus_minus_text
+from golfsim.reports.wording import chance_text, estimate_in, plus_minus_text
 from golfsim.text import count_text
 
 LADDER = ("random", "tallest", "expert", "master", "fair-optimum", "perfect")
+HEADLINE = ("random", "tallest", "expert", "fair-optimum", "perfect")
 ROLES = {
     "random": "any play",
     "tallest": "the commonest tip",
@@ -18,6 +22,15 @@ ROLES = {
     "fair-optimum": "the best with the stock face down",
     "perfect": "sees the stock (clairvoyant)",
 }
+PUBLISHED = {
+    ("golf", "strict"): "about 26",
+    ("golf", "wrap"): "about 93",
+    ("black-hole", "wrap"): "86.944 (Blake and Gent); 86.9413 (Shlomi Fish)",
+    ("all-in-a-row", "wrap"): "67.1 (Fish)",
+    ("tripeaks", "wrap"): "97.1, of 1,500 deals (Mitchell Chung)",
+}
+RESULTS = Path(__file__).parents[1] / "results"
+PAGES = ("README.md", "docs/findings.md", "docs/strategy.md")
 MAIN_RULES = ("strict", "wrap")
 _TABLE = re.compile(r"^<!-- ([\w-]+) -->\n(?:\|.*\n)*", re.MULTILINE)
 
@@ -103,8 +116,59 @@ def _tips(results: Results) -> Rows:
     return rows
 
 
+def _strategy(_: Results) -> Rows:
+    results, ends = golfsim.load(RESULTS / "strategy"), ["strict", "no-wrap", "wrap"]
+    return [["Player", *(f"`{end}`" for end in ends), "Deals"]] + [
+        [
+            f"`{player}`",
+            *(_percent(results.win_rate(player, end)) for end in ends),
+            _deals(results, player, ends, "any"),
+        ]
+        for player in results.players
+    ]
+
+
+def _family(_: Results) -> Rows:
+    table = pd.read_csv(RESULTS / "tables" / "family.csv")
+    rows = [
+        [
+            "Game",
+            "Rules",
+            "`random`",
+            "`tallest`",
+            "Tuned `caddie`",
+            "Perfect play",
+            "Its deals",
+            "Published",
+        ]
+    ]
+    for (game, rules), found in table.groupby(["game", "rules"], sort=False):
+        rates = {
+            row["player"].partition("(")[0]: _percent(estimate_in(row, "win_rate"))
+            for row in found.to_dict("records")
+        }
+        cells = (rates.get(each, "") for each in ("random", "tallest", "caddie", "winnable"))
+        solved = count_text(int(found["deals"].iloc[-1]))
+        rows.append([f"`{game}`", f"`{rules}`", *cells, solved, PUBLISHED.get((game, rules), "")])
+    return rows
+
+
+def _shapes(_: Results) -> Rows:
+    table = pd.read_csv(RESULTS / "tables" / "shapes.csv").drop_duplicates(["game", "player"])
+    return [["Columns", "Height", "Stock", "`tallest`", "Perfect play"]] + [
+        [
+            *map(str, size),
+            *(_percent(estimate_in(row, "win_rate")) for row in found.to_dict("records")),
+        ]
+        for size, found in table.groupby(["columns", "height", "stock"])
+    ]
+
+
 TABLES = {
-    "headline": lambda results: _win_rates(results, LADDER, ["strict", "no-wrap", "wrap"], "any"),
+    "strategy": _strategy,
+    "family": _family,
+    "shapes": _shapes,
+    "headline": lambda results: _win_rates(results, HEADLINE, list(END_RULES), "any"),
     "win-rates": lambda results: _win_rates(results, LADDER, list(END_RULES), "any"),
     "win-rates-stuck": lambda results: _win_rates(results, LADDER[2:], list(END_RULES), "stuck"),
     "wrapping": _wrapping,

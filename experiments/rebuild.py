@@ -9,8 +9,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import family
 import nbformat
-from doc_tables import with_current_tables
+from doc_tables import HEADLINE, PAGES, with_current_tables
 from nbclient import NotebookClient
 
 import golfsim
@@ -29,20 +30,20 @@ TABLES = {
     "nine-holes.csv": f"rounds --player {LADDER.replace('fair-optimum,', '')} --format csv",
 }
 FIGURES = {
-    "win-rates.png": f"--kind win-rates --player {LADDER} --draw any",
+    "win-rates.png": f"--kind win-rates --player {','.join(HEADLINE)} --draw any",
     "win-rates-stuck.png": f"--kind win-rates --player {LADDER} --draw stuck",
     "distribution.png": "--player tallest,expert --rules strict,wrap --draw any",
     "cumulative.png": "--kind cumulative --player tallest,expert,perfect --rules strict --draw any",
-    "tips.png": "--kind differences --baseline tallest --rules strict,wrap --draw any --player "
-    "longest-run+tallest,follow-on+tallest,clear-column+tallest,king-ace+tallest,depth+tallest,"
-    "careless+tallest,count-cards+tallest",
+    "tips.png": "--kind differences --measure relative --baseline tallest --rules strict,wrap "
+    "--draw any --player longest-run+tallest,follow-on+tallest,clear-column+tallest,"
+    "king-ace+tallest,depth+tallest,careless+tallest,count-cards+tallest",
     "rounds.png": "--kind rounds --player random,tallest,expert --rules strict --draw any",
     "convergence.png": "--kind convergence --player tallest --rules strict --draw any",
 }
 
 
 def play() -> golfsim.Results:
-    for name in STUDY:
+    for name in (*STUDY, "strategy"):
         golfsim.run(ROOT / "experiments" / f"{name}.toml", progress=True)
     return golfsim.load(*(RESULTS / name for name in STUDY))
 
@@ -79,7 +80,7 @@ def publish() -> None:
 
 
 def update_pages(results: golfsim.Results) -> None:
-    for page in (ROOT / "README.md", ROOT / "docs" / "findings.md"):
+    for page in (ROOT / name for name in PAGES):
         text = with_current_tables(page.read_text(encoding="utf-8"), results)
         page.write_text(text, encoding="utf-8", newline="\n")
 
@@ -94,6 +95,7 @@ def run_notebooks() -> None:
 
 if __name__ == "__main__":
     study = play()
+    family.publish()
     save_pairs(study)
     update_pages(study)
     ship_summaries()

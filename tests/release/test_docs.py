@@ -12,7 +12,7 @@ import matplotlib.pyplot as plt
 import pytest
 
 import golfsim
-from experiments.doc_tables import with_current_tables
+from experiments import doc_tables
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -78,12 +78,12 @@ def test_links_lead_somewhere(page):
             assert anchor in slugs, (file, anchor)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/findings.md"])
+@pytest.mark.parametrize("page", doc_tables.PAGES)
 def test_the_tables_of_a_page_are_those_of_the_published_results(page):
     results = golfsim.load(ROOT / "results" / name for name in PUBLISHED)
     text = (ROOT / page).read_text(encoding="utf-8")
     assert "-->\n| " in text
-    assert with_current_tables(text, results) == text
+    assert doc_tables.with_current_tables(text, results) == text
 
 
 @pytest.mark.slow

@@ -28,8 +28,12 @@ def nine_terms(
     stranded=0.0,
     pairs=0.0,
     ends=0.0,
+    by_cards=False,
 ):
-    """Weigh nine things that can be counted at the end of a run. It starts out greedy."""
+    """Weigh nine things that can be counted at the end of a run. It starts out greedy.
+
+    A rank with no spare neighbour counts once, or with `by_cards` once for each that it lacks.
+    """
     squared_heights = empty_columns = fitting_pairs = exposed = 0
     for column in range(view.places):
         height, top = view.height(column), view.exposed(column)
@@ -48,7 +52,8 @@ def nine_terms(
         opens |= view.fits(below, on=rank) & (exposed >> below)
         ranks_exposed += exposed >> rank & 1
         opening_cards += opens * view.unseen(rank)
-        tight_ranks += held > 0 and neighbours <= held
+        lacking = max(held + 1 - neighbours, 0)
+        tight_ranks += (held > 0) * (lacking if by_cards else lacking > 0)
         stranded_cards += held * (neighbours == 0)
 
     return (

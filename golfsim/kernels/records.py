@@ -6,16 +6,12 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 from numba import types
-from numba.extending import overload, register_jitable
+from numba.extending import overload, overload_attribute, register_jitable
 
 from golfsim.kernels.support import relying_on_numba
 
 with relying_on_numba():
-    from numba.core.typing.templates import (
-        infer_getattr,
-        make_overload_attribute_template,
-        make_overload_method_template,
-    )
+    from numba.core.typing.templates import infer_getattr, make_overload_method_template
 
 Record = TypeVar("Record", bound=type)
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -37,18 +33,27 @@ def compiled_methods(record: Record) -> Record:
         method = member.fget if isinstance(member, property) else member
         if isinstance(method, FunctionType) and method.__module__ == record.__module__:
             if name not in _methods:
-                _register(name, method, method is not member, _methods.setdefault(name, {}))
+                register = _register_method if method is member else _register_property
+                register(name, method, _methods.setdefault(name, {}))
             _methods[name][record] = method
     return record
 
 
-def _register(name: str, example: Any, is_property: bool, owners: dict[type, Any]) -> None:
+def _register_property(name: str, example: Any, owners: dict[type, Any]) -> None:
+    @overload_attribute(types.BaseNamedTuple, name, jit_options={"forceinline": True}, strict=False)
+    def choose(self: Any) -> Any:
+        if name not in self.fields:
+            return owners.get(self.instance_class)
+        index = self.fields.index(name)  # Another named tuple's field, which this would hide.
+        return lambda self: self[index]
+
+
+def _register_method(name: str, example: Any, owners: dict[type, Any]) -> None:
     @functools.wraps(example)
     def choose(instance: Any, *args: Any, **kwargs: Any) -> Any:
         return owners.get(instance.instance_class)
 
-    make = make_overload_attribute_template if is_property else make_overload_method_template
-    base = make(types.BaseNamedTuple, name, choose, inline="never")
+    base = make_overload_method_template(types.BaseNamedTuple, name, choose, inline="never")
 
     # Left to itself, numba would let the method hide a field of any other named tuple.
     def resolve(template: Any, record: Any, attribute: str) -> Any:

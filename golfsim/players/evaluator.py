@@ -22,6 +22,7 @@ from golfsim.game.rules import DRAW, Variant
 from golfsim.kernels.jit import rebound
 from golfsim.kernels.records import portable
 from golfsim.players.fair import FairPlayer
+from golfsim.players.one_run import fewest_left, is_one_run
 from golfsim.plugins.exact.arithmetic import exact
 from golfsim.plugins.exact.checked import compile_checked
 from golfsim.plugins.function import Limits, PlayerFunction
@@ -39,6 +40,9 @@ class Evaluator(FairPlayer):
     speed = EVALUATOR_SPEED
 
     def chooser(self, variant: Variant) -> Callable[[View], int]:
+        if is_one_run(variant.game):
+            left = fewest_left(variant)
+            return lambda view: next(p for p in view.plays() if left(view.after(p)) == left(view))
         function, arguments = self.parts[0].function, self.parts[0].arguments
 
         @lru_cache(maxsize=2**16)  # Each move of a run meets the same ends again.
@@ -67,6 +71,9 @@ class Evaluator(FairPlayer):
 
     def _searches_runs(self) -> bool:
         return True
+
+    def _wants_longest_run(self) -> list[bool]:
+        return [True]  # With no stock, that is all that it wants.
 
 
 def _checked(score: Any) -> Any:

@@ -30,6 +30,7 @@ from golfsim.kernels.cache import code_digest
 from golfsim.kernels.jit import compiled_once
 from golfsim.kernels.notice import compile_notice
 from golfsim.players.decorated import DecoratedPlayer
+from golfsim.players.one_run import is_longest_run, is_one_run, made_exact, solver
 from golfsim.players.player import Engine
 from golfsim.players.sampling import nearby_values, sample_games
 from golfsim.plugins.exact.checked import Inexact
@@ -94,8 +95,17 @@ class FairPlayer(DecoratedPlayer):
         is_large = shape_of(variant.game).runs_kept != EVERY_RUN
         return LARGE_SEARCH_SPEED if is_large and self._searches_runs() else self.speed
 
+    def memory_in(self, variant: Variant) -> int:
+        return solver().memory_in(variant) if self._needs_solver(variant) else 0
+
     def engine(self, variant: Variant) -> Engine:
         self.check(variant)
+        if self._needs_solver(variant):
+            if self._wants_longest_run()[0]:  # However ties are broken, as many cards are left.
+                return solver().engine(variant)
+            return Engine(
+                self._plainly(variant).play, "python", "it solves the game at each choice"
+            )
         check_numba()
         player = self.as_it_is()
         try:
@@ -129,8 +139,9 @@ class FairPlayer(DecoratedPlayer):
 
     def _record(self, variant: Variant, block: Block, record: Moves) -> None:
         player, scalar = self.as_it_is(), None
-        with suppress(_SampleFails):
-            scalar = player._if_sound(type(self)._one_by_one, variant, "")
+        if not self._needs_solver(variant):
+            with suppress(_SampleFails):
+                scalar = player._if_sound(type(self)._one_by_one, variant, "")
         if isinstance(scalar, Compiled):
             player._play_compiled(player._scalar(variant), variant, block, record)
         else:
@@ -225,6 +236,12 @@ class FairPlayer(DecoratedPlayer):
         names = (global_names(each.__code__) | attribute_names(each.__code__) for each in functions)
         return any(each & {"longest_run", "run_ends"} for each in names)
 
+    def _wants_longest_run(self) -> list[bool]:
+        return [is_longest_run(part) for part in self.parts]
+
+    def _needs_solver(self, variant: Variant) -> bool:
+        return is_one_run(variant.game) and any(self._wants_longest_run())
+
     @contextmanager
     def _keeping_no_state(self) -> Iterator[None]:
         before = [part.code_identity for part in self.parts]
@@ -248,7 +265,10 @@ class FairPlayer(DecoratedPlayer):
         return scalar.play(variant, block, self._arguments(variant), in_python, record)
 
     def _python(self, variant: Variant) -> PythonEngine:
-        return PythonEngine(self.name, self.chooser(variant), variant)
+        player = self
+        if is_one_run(variant.game):
+            player = replace(self, parts=tuple(made_exact(part, variant) for part in self.parts))
+        return PythonEngine(self.name, player.chooser(variant), variant)
 
 
 def _types(value: Any) -> Hashable:

@@ -1,4 +1,5 @@
 import random
+from collections import namedtuple
 from dataclasses import replace
 
 import numba
@@ -19,7 +20,7 @@ EVERY_GAME = [*GAMES.values(), *ODD_GAMES]
 
 
 @st.composite
-def played_into(draw, games=EVERY_GAME):
+def played_into(draw, games):
     """A position some random moves into a deal, and its variant."""
     variant = replace(draw(variants), game=draw(st.sampled_from(games)))
     position = deal(draw(st.integers(1, 10**6)), deck="pysol", game=variant.game)
@@ -82,7 +83,7 @@ def test_a_view_shows_what_a_person_sees(game, data):
     assert view_of(reshuffled(position, random.Random(1)), variant, key=99) == view
 
 
-@pytest.mark.parametrize("games", [[GOLF], pytest.param(EVERY_GAME, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("games", [[GOLF], pytest.param(ODD_GAMES, marks=pytest.mark.slow)])
 @given(data=st.data())
 def test_a_view_reads_the_same_compiled(games, data):
     view = view_of(*data.draw(played_into(games)))
@@ -135,8 +136,8 @@ def test_run_search_finds_each_end_once(position, variant):
 
 
 @pytest.mark.slow
-@given(played_into())
-def test_run_search_agrees_with_its_twin_in_every_game(case):
+@given(played_into([GAMES["black-hole"], *ODD_GAMES]))
+def test_run_search_agrees_with_its_twin_in_other_games(case):
     view = view_of(*case)
     expected = plain_runs(view)
     assert run_ends(view) == list(expected)
@@ -151,3 +152,7 @@ def test_a_large_search_keeps_the_leftmost_runs_of_each_length():
     assert sorted(plain_runs(view).values(), key=lambda run: (len(run), run)) == [
         *plain_runs(view).values()
     ]
+
+
+def test_a_views_property_hides_no_field_of_another_named_tuple():
+    assert numba.njit(lambda other: other.places)(namedtuple("Other", "a places")(0.5, 3)) == 3

@@ -84,7 +84,7 @@ def test_some_players_stay_with_standard_golf(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["tripeaks", "black-hole", "double-golf"])
+@pytest.mark.parametrize("game", ["tripeaks", "double-golf"])
 def test_longest_run_keeps_the_contract_in_other_games(game, cli):
     said = cli("players", "--check", "longest-run", "--game", game, "--deals", 1).stdout
     assert said.count(f"keeps the contract on 1 deals under {game}, ") == len(VARIANTS)

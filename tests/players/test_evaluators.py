@@ -10,6 +10,9 @@ import golfsim
 from golfsim import DRAW, PlayerError, Position, Variant, check_player, evaluator, view_of
 from golfsim.deals.decks import Deck
 from golfsim.engines.python_engine import NO_MOVE
+from golfsim.engines.run_search import plain_runs
+from golfsim.engines.shape import EVERY_RUN
+from golfsim.game.definitions import game_of
 from golfsim.game.games import GAMES
 from golfsim.game.rules import VARIANTS
 from tests.engines.odd_games import ODD_GAMES
@@ -68,13 +71,11 @@ def test_compiled_it_makes_the_moves_of_plain_python(variant):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "game", [GAMES["tripeaks"], GAMES["all-in-a-row"], GAMES["thieves"], *ODD_GAMES], ids=str
-)
+@pytest.mark.parametrize("game", [GAMES["tripeaks"], *ODD_GAMES], ids=str)
 def test_it_does_so_in_other_games(game):
     for draw in ("any", "stuck"):
         variant = Variant("wrap", draw, game)
-        assert_compiled_plays_as_python(coarse, variant, 12 if game.stock else 2)
+        assert_compiled_plays_as_python(coarse, variant, 12)
 
 
 def test_a_game_recorded_from_any_opening_goes_on_as_the_player_would():
@@ -109,3 +110,21 @@ def test_it_works_wherever_a_player_does(cli):
     assert golfsim.load("kept").games().strokes.tolist() == expected.strokes.tolist()
     assert "mine" in cli("replay", "--run", "kept", "--deal", 3).stdout
     assert len(check_player(player, 2, [WRAP, replace(WRAP, draw="stuck")])) == 2
+
+
+@pytest.mark.slow
+def test_where_the_solver_stands_in_it_makes_the_moves_of_a_search_of_every_run():
+    game = game_of({"name": "open", "columns": 13, "height": 2, "stock": 0, "foundation": "none"})
+    variant, deck = Variant("no-wrap", game=game), Deck(game=game)
+    longest, strokes = golfsim.load_player("longest-run"), []
+    for number in range(1, 7):
+        view = view_of(deck.position(number), variant)
+        unbounded = view._replace(packed_shape=view.packed_shape._replace(runs_kept=EVERY_RUN))
+        expected = list(max(plain_runs(unbounded).values(), key=len))
+        assert coarse.moves(deck.position(number), variant) == expected
+        assert longest.moves(deck.position(number), variant) == expected
+        strokes.append(26 - len(expected))
+    for player in (coarse, longest, longest.then(golfsim.load_player("random"))):
+        assert player.engine(variant).path == "exact"
+        assert player.engine(variant).play(deck.block(1, 6)).strokes.tolist() == strokes
+        assert player.play_in_python(variant, deck.block(1, 6)).strokes.tolist() == strokes

@@ -37,7 +37,7 @@ def test_several_rules_give_a_list(cli):
 
 def test_text_coaches(cli):
     text = cli("odds", "-", input=COACHED).stdout
-    assert "Chance to win: 50.000%" in text
+    assert text.startswith("Chance to win: 50.000%")
     assert "strict rules, draw any" in text
     assert [line.split() for line in text.splitlines()[-3:]] == [
         ["play", "5H,", "column", "1", "50.000%", "best"],
@@ -57,6 +57,18 @@ def test_a_board_needs_no_stock_line(cli):
     assert without_stock == answer(cli, "--deck", "pysol", "--deal", 10)
 
 
+def test_a_board_with_nothing_turned_yet(cli):
+    found = answer(cli, BOARDS / "midgame" / "nothing-turned-yet.txt")
+    assert (round(found["win_probability"], 5), found["best_move"]) == (0.15528, "draw")
+
+
+@pytest.mark.parametrize("number", ["#10", "ms10", "50000000000000000001"])
+def test_pysolfc_numbers(cli, number):
+    found = answer(cli, number, "--deck", "pysol", "--rules", "dead-ends", "--draw", "stuck")
+    dealt = json.loads(cli("deal", number, "--deck", "pysol", "--format", "json").stdout)
+    assert found["board"]["tableau piles"] == dealt["tableau piles"]
+
+
 def test_progress_goes_to_standard_error(cli, monkeypatch):
     monkeypatch.setattr("golfsim.progress._FIRST_LINE_SECONDS", -1)
     result = cli("odds", "-", "--format", "json", input=COACHED)
@@ -70,6 +82,7 @@ def test_progress_goes_to_standard_error(cli, monkeypatch):
         (["-"], COACHED.partition("\n")[2], "unseen cards cannot be told"),
         (["-", "--objective", "score"], COACHED, "Choose from: win, strokes"),
         (["--deal", 1, "--max-memory", 0.001], None, "raise --max-memory"),
+        (["--deal", 1, "--game", "black-hole"], None, "standard Golf only"),
     ],
 )
 def test_refusals_give_the_remedy(cli, arguments, board, message):

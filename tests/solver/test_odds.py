@@ -3,7 +3,7 @@ import shutil
 import threading
 import tracemalloc
 from collections import Counter
-from dataclasses import replace
+from dataclasses import astuple, replace
 from fractions import Fraction
 from functools import cache
 from itertools import permutations
@@ -17,13 +17,13 @@ from hypothesis import strategies as st
 
 from golfsim.deals.decks import deal
 from golfsim.errors import InputError
-from golfsim.game.cards import ACE, KING, Card
+from golfsim.game.cards import ACE, KING, NO_CARD, Card
 from golfsim.game.position import Position
 from golfsim.game.rules import COLUMNS, DRAW, VARIANTS, Variant
 from golfsim.kernels.interrupt import Interrupted, interruptible
 from golfsim.players.loading import load_player
-from golfsim.solver import odds as solver
-from golfsim.solver.odds import odds
+from golfsim.solver.hidden import payoffs
+from golfsim.solver.odds import odds, odds_along
 from golfsim.solver.solve import solve
 from tests.strategies import positions, variants
 
@@ -168,6 +168,58 @@ def test_the_order_of_the_columns_never_matters(position, variant, objective, da
     assert odds(shuffled, *question).value == odds(position, *question).value
 
 
+@given(close_games(9, 5), variants, objectives)
+def test_an_empty_waste_awaits_a_draw(position, variant, objective):
+    stock = (position.foundation, *position.stock)
+    assert_matches_twin(
+        replace(position, foundation=Card(NO_CARD), stock=stock), variant, objective
+    )
+
+
+@settings(max_examples=40)
+@given(close_games(16, 14), variants, objectives, st.data())
+def test_one_sweep_gives_the_odds_of_every_later_position(position, variant, objective, data):
+    line = [position]
+    while legal := line[-1].legal_moves(variant):
+        line.append(line[-1].after(data.draw(st.sampled_from(legal)), variant))
+    for later, found in zip(line, odds_along(line, variant, objective), strict=True):
+        alone = odds(later, variant.rules, variant.draw, objective)
+        assert found.value == pytest.approx(alone.value, abs=TOLERANCE[objective])
+        assert found.moves == pytest.approx(alone.moves, abs=TOLERANCE[objective])
+
+
+@settings(max_examples=30)
+@given(close_games(18, 14), variants, objectives, st.sampled_from([2, 5, 16]))
+def test_any_number_of_threads_gives_the_same_bits(position, variant, objective, workers):
+    question = (position, variant.rules, variant.draw, objective)
+    with patch.multiple(payoffs, _MARKS_A_STEP=2000, _VALUES_A_STEP=300):
+        shared = odds(*question, workers=workers)
+    assert shared == odds(*question, workers=1)
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+@pytest.mark.parametrize(
+    ("number", "rules", "draw", "objective", "released"),
+    [
+        (6, "wrap", "any", "win", 0.9818049040906184),
+        (7, "no-wrap", "any", "strokes", 3.6924429926334703),
+        (9, "wrap", "stuck", "strokes", 0.10287154663874176),
+        (12, "strict", "any", "win", 0.18481247852676425),
+    ],
+)
+def test_rounds_as_the_first_release_did(number, rules, draw, objective, released, workers):
+    position = replace(deal(number), columns=tuple(pile[:3] for pile in deal(number).columns))
+    assert odds(position, rules, draw, objective, workers=workers).value == released
+
+
+def test_odds_show_the_answer_first_and_never_the_order_of_the_stock():
+    found = odds(Position.from_ranks([[9, 5], [], [], [], [], [], []], 6, stock=[8, 4]))
+    assert str(found).startswith("Chance to win: 100.000%")
+    assert "Unseen: 4 8" in str(found)
+    assert all(each in found._repr_html_() for each in ("100.000%", "play 5, column 1", "Unseen"))
+    assert astuple(found) == (1, {0: 1, DRAW: 0.5}, "win", "strict", "any")
+
+
 def reference_rows():
     with (Path(__file__).parents[1] / "data" / "odds.csv").open() as file:
         for row in csv.DictReader(file):
@@ -195,14 +247,15 @@ def test_a_finished_game_has_no_moves(variant):
 def test_short_calls_give_the_same_answer_and_steady_progress(monkeypatch):
     position = replace(deal(18, deck="pysol"), stock=deal(18, deck="pysol").stock[:6])
     whole, shares = odds(position, objective="strokes"), []
-    monkeypatch.setattr(solver, "_PACKS_A_CALL", 100_000)
+    monkeypatch.setattr(payoffs, "_MARKS_A_STEP", 100_000)
     assert odds(position, objective="strokes", progress=shares.append) == whole
     assert len(shares) > 100
     assert shares == sorted(shares)
     assert (shares[0], shares[-1]) == (0, 1)
 
 
-def test_stops_when_called_off():
+@pytest.mark.parametrize("workers", [1, 2])
+def test_stops_when_called_off(workers):
     stop, shares = threading.Event(), []
 
     def progress(share):
@@ -210,14 +263,14 @@ def test_stops_when_called_off():
         stop.set()
 
     with interruptible(stop), pytest.raises(Interrupted):
-        odds(deal(1), "wrap", progress=progress)
+        odds(deal(1), "wrap", progress=progress, workers=workers)
     assert shares == [0]
 
 
 @given(close_games(18, 12), variants, objectives)
 def test_a_queue_on_disk_gives_the_same_bits(position, variant, objective):
     question = (position, variant.rules, variant.draw, objective)
-    with patch.object(solver, "check_memory"):
+    with patch.object(payoffs, "check_memory"):
         on_disk = odds(*question, max_memory=1e-9)
     assert on_disk == odds(*question)
 
@@ -266,7 +319,9 @@ def test_refuses_too_much_memory_before_finding_any_value(gigabytes, most_done):
         ({"max_memory": 0}, "gigabytes above 0"),
         ({"max_memory": float("nan")}, "gigabytes above 0"),
         ({"max_memory": "4GB"}, "gigabytes above 0"),
+        ({"workers": 0}, "number of workers"),
         ({"position": "board.txt"}, "read_board"),
+        ({"position": deal(1, game="tripeaks")}, "standard Golf only, and this game is tripeaks"),
     ],
 )
 def test_refuses_bad_arguments(arguments, message):

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.solver.hidden.pruning import Marks
+from golfsim.solver.hidden.queues import NEXT, QUEUE_ENTRY_BYTES, Queues, restart
 from golfsim.solver.hidden.states import PACK_HANDS, Hands, Rows
-from golfsim.solver.hidden.values import QUEUE_ENTRY_BYTES, Queues
 
 _LEAST_PARCELS = 30
 
@@ -46,19 +46,18 @@ def exchange_parcels(overflow: Overflow, file: BufferedIOBase, queues: Queues, f
     """Before the span from row `first`: file the last span's parcel, and fetch this one's."""
     column, index = overflow.column, first // overflow.span
     if index:
-        tail = queues.tails[column]
+        tail = queues.tails[column, NEXT]
         file.seek((index - 1) % overflow.slots * overflow.slot_bytes)
         file.writelines(_entries(queues, tail - overflow.sizes[index - 1], tail))
-    head = queues.bounds[column]
-    tail = head + (overflow.sizes[index - overflow.slots] if index >= overflow.slots else 0)
+    size = overflow.sizes[index - overflow.slots] if index >= overflow.slots else 0
+    head = restart(queues, column, size)
     file.seek(index % overflow.slots * overflow.slot_bytes)
-    for part in _entries(queues, head, tail):
+    for part in _entries(queues, head, head + size):
         file.readinto(part)
-    queues.heads[column], queues.tails[column] = head, tail
 
 
 def _entries(queues: Queues, first: int, stop: int) -> list[memoryview]:
     return [
         queues.values[first * PACK_HANDS : stop * PACK_HANDS].data,
-        queues.packs[first:stop].data,
+        queues.turns[first:stop].data,
     ]

@@ -16,11 +16,16 @@ from golfsim.game.cards import NO_CARD, RANKS
 from golfsim.game.position import Position
 from golfsim.game.rules import COLUMNS, Variant
 from golfsim.kernels.jit import inlined
+from golfsim.kernels.vector import aligned_zeros
 
 PACK_CARDS = 3
 PACK_HANDS = 2**PACK_CARDS
+MOST_LATER_KINDS = RANKS - PACK_CARDS
 CHUNK = 64
 """Packs whose bytes are read at once. Sets of hands are padded to a multiple of it."""
+
+FAR_COLUMNS = 3
+"""From this column on, a play waits so many rows that it leaves the nearer caches."""
 
 START = COLUMNS
 """The foundation card counts as played from an extra column, just before the last row."""
@@ -46,10 +51,22 @@ class Hands(NamedTuple):
     accepting: NDArray[np.int64]  # [rank]: bit k says that it plays on kind k.
     holds: NDArray[np.uint8]  # [kind, pack]: the hands that have one of the kind.
     lacks: NDArray[np.uint8]  # [kind, pack]: the hands from which one has been drawn.
-    after_draw: NDArray[np.uint16]  # [pack, later kind]: the pack that is left, or `packs`.
+    # A pack's level is how many cards of the later kinds it holds. Values are found by level.
+    turns: NDArray[np.uint16]  # [pack]: its place in that order.
+    level_bounds: NDArray[np.int64]  # [level]: its first turn, and the end of the level before.
+    after_draw: NDArray[np.uint16]  # [turn, later kind]: the turn of what is left, or `packs`.
+    all_ranks: int  # Bit r says that some kind has rank r.
     packs: int
     width: int  # The bytes in a set of hands.
-    orders: int  # Of the last hand.
+
+
+class State(NamedTuple):
+    """Where a position's values are found, and the orders of its hand that they are summed over."""
+
+    row: int
+    turn: int
+    lane: int
+    orders: int
 
 
 def number_rows(position: Position, variant: Variant, payoffs: NDArray[np.uint8]) -> Rows:
@@ -91,13 +108,16 @@ def number_hands(position: Position, variant: Variant) -> Hands:
     ranks, counts = np.array(_kinds(position, variant)).T.copy()
     strides = np.cumprod([1, *(counts[:-1] + 1)])
     packs = int(np.prod(counts + 1)) // PACK_HANDS
-    padding = -packs % CHUNK
+    width = packs + -packs % CHUNK
     held = np.arange(packs * PACK_HANDS) // strides[:, None] % (counts[:, None] + 1)
-    holds, lacks = (
-        np.pad(np.packbits(hands, axis=1, bitorder="little"), ((0, 0), (0, padding)))
-        for hands in (held > 0, held < counts[:, None])
-    )
-    left = np.arange(packs) - strides[PACK_CARDS:, None] // PACK_HANDS
+    holds, lacks = aligned_zeros(2 * len(ranks) * width, np.uint8).reshape(2, -1, width)
+    holds[:, :packs] = np.packbits(held > 0, axis=1, bitorder="little")
+    lacks[:, :packs] = np.packbits(held < counts[:, None], axis=1, bitorder="little")
+    levels = held[:, ::PACK_HANDS].sum(axis=0)
+    turns = levels.argsort(kind="stable").argsort()
+    left = turns[np.arange(packs) - strides[PACK_CARDS:, None] // PACK_HANDS]
+    after_draw = np.full((packs, MOST_LATER_KINDS), packs, np.uint16)
+    after_draw[turns, : len(left)] = np.where(holds[PACK_CARDS:, :packs], left, packs).T
     fitting = np.array(variant.accepts)[ranks] >> np.arange(RANKS + 1)[:, None] & 1
     return Hands(
         ranks=ranks.astype(np.uint8),
@@ -106,11 +126,26 @@ def number_hands(position: Position, variant: Variant) -> Hands:
         accepting=fitting @ (1 << np.arange(len(ranks))),
         holds=holds,
         lacks=lacks,
-        after_draw=np.where(holds[PACK_CARDS:, :packs], left, packs).T.astype(np.uint16, order="C"),
+        turns=turns.astype(np.uint16),
+        level_bounds=np.cumsum([0, *np.bincount(levels)]),
+        after_draw=after_draw.ravel(),
+        all_ranks=sum({1 << rank for rank in ranks.tolist()}),
         packs=packs,
-        width=packs + padding,
-        orders=factorial(counts.sum()) // prod(map(factorial, counts)),
+        width=width,
     )
+
+
+def number_state(rows: Rows, hands: Hands, start: Position, position: Position) -> State:
+    """The numbers of a position that play has led to from the one that is being solved."""
+    drawn = Counter(c.rank for c in start.stock) - Counter(c.rank for c in position.stock)
+    held = []
+    for rank, count in zip(hands.ranks.tolist(), hands.counts.tolist(), strict=True):
+        held.append(max(count - drawn[rank], 0))
+        drawn[rank] -= count - held[-1]
+    row = rows.strides[:COLUMNS] @ [len(column) for column in position.columns]
+    orders = factorial(sum(held)) // prod(map(factorial, held))
+    pack, lane = divmod(int(hands.strides @ held), PACK_HANDS)
+    return State(int(row), int(hands.turns[pack]), lane, orders)
 
 
 @inlined
@@ -118,13 +153,13 @@ def exposed_ranks(rows: Rows, row: int) -> int:
     """Bit r is set if a column shows rank r."""
     ranks = 0
     for column in range(COLUMNS):
-        ranks |= 1 << rows.exposed[column, row]
+        ranks |= 1 << rows.exposed[column, np.uint64(row)]
     return ranks
 
 
 @inlined
 def fits(rows: Rows, rank: int, top: int) -> bool:
-    return rows.accepts[top] >> rank & 1 == 1
+    return rows.accepts[np.uint64(top)] >> rank & 1 == 1
 
 
 @inlined

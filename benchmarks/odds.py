@@ -1,4 +1,4 @@
-"""The stock-hidden solver against a dense scalar expectimax, and its memory on a worst deal."""
+"""The stock-hidden solver against a dense expectimax and the release; its threads and memory."""
 
 import time
 from collections import Counter
@@ -10,6 +10,7 @@ from statistics import mean
 import numba
 import numpy as np
 import psutil
+from earlier import ROOT, program_figures, python
 from measure import is_quick, print_table
 
 from golfsim.deals.decks import deal
@@ -17,12 +18,33 @@ from golfsim.game.cards import RANKS
 from golfsim.game.position import Position
 from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS, Variant
 from golfsim.kernels.interrupt import Interrupted
+from golfsim.machine import usable_cores
+from golfsim.research.replays.replay import replay
 from golfsim.solver.odds import odds
 
 BASELINE_DEAL = 1  # Of PySolFC's. Its stock has few multisets, which is kind to the baseline.
 WORST_DEAL = 88572  # The hungriest that we found among the first 200,000.
 SPEED_TARGETS = {"strict": 25, "wrap": 6}
 MEMORY_TARGETS = {"win": "4 GB", "strokes": "7 GB"}
+DEALS, QUICK_DEALS = {"strict": 12, "wrap": 3}, {"strict": 3, "wrap": 1}
+
+# The release has no `workers`, and uses one thread.
+TIMING = """
+import inspect, time, golfsim, psutil
+takes_workers = "workers" in inspect.signature(golfsim.odds).parameters
+options = {{"workers": {workers}}} if takes_workers else {{}}
+golfsim.odds(golfsim.deal(1), "dead-ends", "stuck", **options)
+process, resident = psutil.Process(), {{}}
+
+def watch(share):
+    if (moment := time.perf_counter() // 0.02) not in resident:
+        resident[moment] = process.memory_info().rss
+
+options["progress"] = watch
+cpu, wall = time.process_time(), time.perf_counter()
+chances = [golfsim.odds(golfsim.deal(n + 1), {rules!r}, **options).value for n in range({count})]
+print(time.process_time() - cpu, time.perf_counter() - wall, max(resident.values()) / 1e9, *chances)
+"""
 
 
 @numba.njit
@@ -89,9 +111,9 @@ def multisets(position: Position) -> int:
     return prod(count + 1 for count in Counter(card.rank for card in position.stock).values())
 
 
-def timed(solver, *arguments):
+def timed(solver, *arguments, **options):
     start = time.process_time()
-    return solver(*arguments), time.process_time() - start
+    return solver(*arguments, **options), time.process_time() - start
 
 
 def baseline_seconds_a_multiset(quick: bool) -> float:
@@ -118,16 +140,58 @@ def peak_gigabytes(objective: str) -> float:
     return max(resident) / 1e9
 
 
+def speed_rows(rules: str, count: int, dense_unit: float) -> list[tuple[str, ...]]:
+    then, now = program_figures(TIMING.format(rules=rules, count=count, workers=1), turns=1)
+    assert then[3:] == now[3:], "The answers differ from the release's."
+    dense = dense_unit * mean(multisets(deal(number + 1)) for number in range(count))
+    seconds, name, cores = now[0] / count, f"{rules}, deals 1 to {count}", usable_cores()
+    rows = [
+        (
+            f"Against the dense expectimax, {name}",
+            f"{seconds:.2f} s a deal; dense {dense:.0f} s",
+            f"{dense / seconds:.0f}x",
+            f"{SPEED_TARGETS[rules]}x",
+        ),
+        (
+            f"Against the release, one core, {name}",
+            f"{seconds:.2f} s a deal; release {then[0] / count:.2f} s",
+            f"{then[0] / now[0]:.2f}x",
+            "1.5x",
+        ),
+    ]
+    peaks = {"one core": now[2]}
+    if cores > 1:
+        program = TIMING.format(rules=rules, count=count, workers=cores)
+        _, wall, peaks[f"{cores} cores"], *chances = map(
+            float, python(ROOT, ["-c", program])[1].split()
+        )
+        assert chances == now[3:]
+        figure, gain = f"{wall / count:.2f} s a deal", f"{now[1] / wall:.2f}x"
+        rows.append((f"{cores} cores against one, {name}", figure, gain, ""))
+    for where, peak in peaks.items():
+        figure = f"{peak:.2f} GB; release {then[2]:.2f} GB"
+        rows.append(
+            (f"Peak memory, {where}, {name}", figure, f"{peak / then[2]:.2f}x", "1x at most")
+        )
+    return rows
+
+
+def fair_replay_row(rules: str, count: int) -> tuple[str, ...]:
+    """A whole game of `tallest`, hindsight and all, against one `odds` of its deal."""
+    replay(1, rules="dead-ends", draw="stuck", fair=True)
+    ratios = [
+        timed(replay, number, rules=rules, fair=True)[1] / timed(odds, deal(number), rules)[1]
+        for number in range(1, count + 1)
+    ]
+    name = f"`replay --fair` against one `odds`, {rules}, deals 1 to {count}"
+    return name, f"{max(ratios):.2f}x at worst", f"{mean(ratios):.2f}x", "2x at most"
+
+
 def main() -> None:
     quick = is_quick(__doc__)
     rows, unit = [], baseline_seconds_a_multiset(quick)
-    for rules, count in ({"strict": 3, "wrap": 1} if quick else {"strict": 20, "wrap": 6}).items():
-        positions = [deal(number) for number in range(1, count + 1)]
-        seconds = mean(timed(odds, position, rules)[1] for position in positions)
-        baseline = unit * mean(map(multisets, positions))
-        figure = f"{seconds:.2f} s a deal; dense {baseline:.0f} s"
-        name = f"Win probability, {rules}, deals 1 to {count}"
-        rows.append((name, figure, f"{baseline / seconds:.0f}x", f"{SPEED_TARGETS[rules]}x"))
+    for rules, count in (QUICK_DEALS if quick else DEALS).items():
+        rows += [*speed_rows(rules, count, unit), fair_replay_row(rules, min(count, 6))]
     for objective, target in [] if quick else MEMORY_TARGETS.items():
         name = f"Peak memory, {objective}, wrap, deal {WORST_DEAL}"
         rows.append((name, f"{peak_gigabytes(objective):.1f} GB", "", target))

@@ -1,7 +1,9 @@
-"""`golfsim replay`: one game, move by move, against perfect play."""
+"""`golfsim replay`: one game, move by move, in hindsight or by its odds."""
 
 import json
-from pathlib import Path
+import os
+import sys
+from functools import partial
 from typing import Any
 
 import click
@@ -11,52 +13,82 @@ from golfsim.cli.options import draw_option, format_option, list_option, rules_o
 from golfsim.errors import InputError
 
 
-@click.command(short_help="Step through a player's game, marking the costly moves.")
+@click.command(short_help="Step through a game, a player's or your own, and weigh each move.")
 @board_options
-@click.option("--run", metavar="DIR", help="Take the deck, seed, players and rules from results.")
 @list_option(
     "--player",
     "players",
     metavar="PLAYER",
     help="Who plays, with commas or repeats.  [default: tallest, or the run's]",
 )
-@rules_option("strict, or the run's")
+@click.option(
+    "--moves",
+    metavar="MOVES",
+    help='Your own game, or its file: columns, cards, and d to draw, like "3 5 d 7H".',
+)
+@click.option(
+    "--fair",
+    is_flag=True,
+    help="Weigh each move by its chance to win with the stock hidden. Standard Golf only.",
+)
+@rules_option("the game's own, or the run's")
 @draw_option("any, or the run's")
+@click.option(
+    "--run", metavar="DIR", help="Take the game, deck, seed, players and rules from results."
+)
+@click.option("--run-plugins", is_flag=True, help="Run the code that DIR keeps, without asking.")
 @click.option("--boards", is_flag=True, help="Draw the position before every move.")
 @format_option("text", "json")
 def command(
     board: str | None,
     deal: str | None,
     players: list[str],
+    run_plugins: bool,
     boards: bool,
     output_format: str,
     **choices: Any,
 ) -> None:
-    """Step through a player's game, marking each move that cost strokes against perfect play.
+    """Step through a game. See where it parted from perfect play, which sees every card; or, with
+    --fair, which moves were poor bets, and how much of the result was luck.
 
     BOARD is a deal's number, a file, or - for standard input. A number gives the very game that
     a run plays with the same deck and seed. JSON is one object, or a list for several games.
 
     \b
     Examples:
-      golfsim replay --deck pysol --deal 10 --player tallest --rules wrap
+      golfsim replay --deck pysol --deal 18 --player tallest --fair
+      golfsim replay board.txt --moves "3 5 d d 1" --fair
       golfsim replay --run results/mine --deal 4711 --player random
     """
-    if board and not board.isdecimal() and Path(board).is_dir():
+    if board and not board.isdecimal() and os.path.isdir(board):  # noqa: PTH112  Never raises.
         raise InputError(f"{board} is a folder. To replay a run's game: --run {board} --deal N.")
-    chosen = board_or_number(board, deal, *map(choices.get, ("deck", "deals_file", "run")))
+    numbered = map(choices.get, ("deck", "deals_file", "run"))
+    chosen = board_or_number(board, deal, *numbered, game=choices["game"])
 
-    from golfsim.deals.choice import parse_deal
     from golfsim.research.replays.replay import replay_each
 
-    if choices.pop("game"):
-        raise InputError("`replay` plays standard Golf. Leave out --game.")
-    if isinstance(chosen, str):
-        choices["deck"], chosen = parse_deal(chosen, choices["deck"], bool(choices["deals_file"]))
-
-    games = replay_each(chosen, players, **choices, notify=print_notice)
+    consent = None if run_plugins or not _is_at_a_terminal() else partial(_ask, choices["run"])
+    games = replay_each(
+        chosen, players, **choices, notify=print_notice, consent=consent, show_progress=True
+    )
     if output_format == "json":
         answers = [game.to_dict() for game in games]
         click.echo(json.dumps(answers if len(answers) > 1 else answers[0]))
     else:
         click.echo("\n\n".join(game.to_text(boards) for game in games))
+
+
+def _is_at_a_terminal() -> bool:
+    """Whether someone could both see a question and answer it."""
+    return bool(sys.stdin and sys.stdin.isatty() and (sys.stderr.isatty() or sys.stdout.isatty()))
+
+
+def _ask(folder: str, names: str) -> None:
+    question = (
+        f"Replaying {names} runs Python code kept in {folder}.\n"
+        "It can do anything that you can, so say yes only if you trust its author. Run it?"
+    )
+    if not click.confirm(question, err=sys.stderr.isatty()):
+        raise InputError(
+            "No code was run. Name a built-in with --player, or add --run-plugins to allow it."
+        )

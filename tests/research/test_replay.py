@@ -1,7 +1,8 @@
-from dataclasses import replace
+import pickle
+from dataclasses import fields, replace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from golfsim.analysis.results import load
@@ -11,6 +12,8 @@ from golfsim.errors import InputError, InputNotice
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW
 from golfsim.research.replays.replay import replay, replay_each
+from golfsim.solver.odds import odds
+from tests.solver.test_odds import close_games, every_order
 from tests.strategies import positions, variants
 
 # Taking the left 5 strands the other: only the right one uncovers the 6 between them.
@@ -28,8 +31,8 @@ def test_the_losing_move_is_marked():
     assert game.costly_steps == [game.losing_step]
     assert game.losing_step == (1, TRAP, 0, 2, 2, 1)
     for shown in (repr(game), game._repr_html_()):
-        assert "cost 2 strokes; better: play 5(2)" in shown
-        assert "Move 1 lost the game." in shown
+        assert "play 5(2) would have saved 2 strokes" in shown
+        assert "In hindsight, the win slipped away at move 1. That need not be a mistake" in shown
         assert "first (fair) loses with 2 strokes." in shown
 
 
@@ -48,6 +51,75 @@ def test_costs_match_a_plain_search(position, variant, player):
         if step.cost:
             instead = step.position.after(step.better, variant)
             assert fewest_strokes(instead, variant) == step.best - step.cost
+
+
+@settings(max_examples=25)
+@given(close_games(14, 10), variants, st.sampled_from(["first", "random"]))
+def test_fair_figures_are_the_odds_of_each_position(position, variant, player):
+    game = replay(position, player, variant.rules, variant.draw, fair=True)
+    for step in game.steps:
+        found = odds(step.position, variant.rules, variant.draw)
+        assert step.win_probability == pytest.approx(found.moves[step.move], abs=1e-6)
+        assert step.regret == pytest.approx(found.value - found.moves[step.move], abs=1e-6)
+        if step.best_bet is not None:
+            assert found.moves[step.best_bet] == pytest.approx(found.value, abs=1e-6)
+        assert step.move == DRAW or step.luck == pytest.approx(0, abs=1e-6)
+    start, skill, luck, result = game.fair
+    assert start == odds(position, variant.rules, variant.draw).value
+    assert (start + skill + luck, result) == (pytest.approx(result, abs=1e-12), game.outcome.won)
+
+
+@settings(max_examples=8)
+@given(close_games(9, 4), variants)
+def test_luck_averages_nothing_over_the_orders_of_the_stock(position, variant):
+    rules = (variant.rules, variant.draw)
+    games = [replay(order, "first", *rules, fair=True) for order in every_order(position)]
+    assert sum(game.fair.luck for game in games) == pytest.approx(0, abs=1e-9)
+
+
+def test_the_move_that_hindsight_marks_may_be_the_best_bet():
+    game = replay(18, deck="pysol", fair=True)
+    step = game.losing_step
+    assert (step.number, round(step.win_probability, 3), step.regret) == (13, 0.373, 0)
+    assert round(odds(step.position).moves[step.better], 3) == 0.333
+    for shown in (" ".join(repr(game).split()), game._repr_html_()):
+        assert "move 13, though it was the best bet" in shown
+        assert "2 moves fell short of the best bet; move 3 gave up the most" in shown
+        assert all(figure in shown for figure in ("58.56%", "-11.03%", "-47.53%"))
+
+
+def test_an_unfinished_game_ends_at_its_chance():
+    board = Position.from_ranks([[9, 5], [], [], [], [], [], []], 13, [4, 8])
+    game = replay(board, moves="d", fair=True)
+    assert (game.finished, game.fair) == (False, (0.5, 0, 0.5, 1))
+    assert repr(game).startswith("Your game is not finished: after 1 move, it has 2 cards to clear")
+
+
+def test_steps_and_replays_keep_their_released_shapes():
+    plain, fair = replay(TRAP, "first"), replay(TRAP, "first", fair=True)
+    assert fair.steps[0] == plain.steps[0] == (1, TRAP, 0, 2, 2, 1)
+    assert (len(fields(fair)), plain.fair, plain.steps[0].regret) == (9, None, None)
+    assert pickle.loads(pickle.dumps(fair)).fair == fair.fair == (1, -1, 0, 0)
+
+
+@pytest.mark.parametrize("game", ["black-hole", "all-in-a-row", "tripeaks", "thieves"])
+def test_other_games_replay_under_their_own_rules(game):
+    found = replay(3, "first", game=game, deck="pysol")
+    assert found.variant.rules == found.variant.game.rules
+    assert sum(step.cost for step in found.steps) == found.outcome.strokes - found.perfect.strokes
+    assert replay(found.position, moves=found.moves).steps == found.steps
+    assert max(map(len, found.to_text(boards=True).splitlines())) <= 80
+    assert "--fair" not in repr(found)
+    with pytest.raises(InputError, match="standard Golf only"):
+        replay(3, game=game, fair=True)
+    with pytest.raises(InputError, match=f"of {game}, not golf"):
+        replay(found.position, game="golf")
+
+
+def test_a_deal_past_the_solvers_memory_is_reported(monkeypatch):
+    monkeypatch.setenv("GOLFSIM_SOLVER_GB", "0.001")
+    with pytest.raises(InputError, match="GOLFSIM_SOLVER_GB"):
+        replay(1, game="double-golf", moves="d")
 
 
 def test_a_lost_cause_has_no_losing_move():

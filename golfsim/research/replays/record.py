@@ -1,48 +1,31 @@
 """The record of a replayed game, as data, text and HTML."""
 
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Any, NamedTuple
+from typing import Any
 
-from golfsim.boards.narration import describe_move, describe_outcome, moved_card
+from golfsim.boards.narration import describe_move
 from golfsim.boards.solvitaire import board_json
 from golfsim.deals.decks import Deck
-from golfsim.game.cards import Card
 from golfsim.game.drawing import card_html, draw_html
 from golfsim.game.position import Position, move_name
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
-from golfsim.text import counted
+from golfsim.research.replays import wording
+from golfsim.research.replays.steps import SkillAndLuck, Step, skill_and_luck
 
-_KEY = (
-    "Columns are in brackets. Best is the fewest strokes still possible. Costs are hindsight: "
-    "perfect play sees the stock, so a costly move may have been the best bet."
-)
 _CELL = '<td style="text-align:left;vertical-align:top">{}</td>'
-
-
-class Step(NamedTuple):
-    """A move, the position that it was made in, and its price."""
-
-    number: int
-    position: Position
-    move: int
-    best: int
-    """The fewest strokes still within reach after the move."""
-    cost: int
-    """How many more that is than before it."""
-    better: int | None
-    """A move that would have cost nothing, if this one did."""
-
-    @property
-    def card(self) -> Card:
-        return moved_card(self.position, self.move)
+_FIGURE = '<td style="text-align:right;vertical-align:top">{}</td>'
 
 
 @dataclass(frozen=True, repr=False)
 class Replay:
-    """A finished game. The costs of its steps add up to its strokes less those of `perfect`."""
+    """A game. If finished, the costs of its steps add up to its strokes less those of `perfect`.
+
+    If not, `outcome` counts the cards that are left where it stops.
+    """
 
     player: str
     clairvoyant: bool
@@ -67,96 +50,117 @@ class Replay:
         """The move after which a winnable game could no longer be won, if there was one."""
         return next(iter(self.costly_steps), None) if self.perfect.won else None
 
+    @property
+    def last_position(self) -> Position:
+        if not self.steps:
+            return self.position
+        return self.steps[-1].position.after(self.steps[-1].move, self.variant)
+
+    @property
+    def finished(self) -> bool:
+        return not self.last_position.legal_moves(self.variant)
+
+    @property
+    def fair(self) -> SkillAndLuck | None:
+        """The result split into skill and luck, if the moves were weighed by their odds."""
+        return skill_and_luck(self.steps, float(self.outcome.won) if self.finished else None)
+
     def to_dict(self) -> dict[str, Any]:
-        """The game as JSON has it, with columns numbered from 1."""
+        """The game as JSON has it, with places numbered from 1."""
         return {
             "deck": self.deck and self.deck.identity,
             "seed": self.deck and self.deck.seed,
             "deal": self.deal,
+            "game": self.variant.game.name,
             "rules": self.variant.rules,
             "draw": self.variant.draw,
             "player": self.player,
             "clairvoyant": self.clairvoyant,
+            "finished": self.finished,
             **self.outcome._asdict(),
             "perfect": self.perfect._asdict(),
             "losing_step": self.losing_step and self.losing_step.number,
+            **({"fair": self.fair._asdict()} if self.fair else {}),
             "moves": [move_name(move) for move in self.moves],
-            "steps": [
-                {
-                    "number": step.number,
-                    "move": move_name(step.move),
-                    "card": str(step.card),
-                    "best": step.best,
-                    "cost": step.cost,
-                    "better": None if step.better is None else move_name(step.better),
-                }
-                for step in self.steps
-            ],
+            "steps": [_step_dict(step) for step in self.steps],
             "board": board_json(self.position),
         }
 
     def to_text(self, boards: bool = False) -> str:
-        """The board, the moves and a verdict; with `boards`, the position before each move."""
-        lines = [self._title(), "", str(self.position), "", "Move  On  Made         Best"]
+        """The verdict, the board and the moves; with `boards`, the position before each move."""
+        lines = [textwrap.fill(line, 79) for line in wording.verdict(self)]
+        if self.fair:
+            account = wording.account(self.fair, self.finished)
+            lines += ["", *(f"  {label:30}{figure:>8}" for label, figure in account)]
+        lines += ["", textwrap.fill(wording.title(self), 79), "", str(self.position), ""]
+        lines.append(_row_text("Move", "On", "Made", wording.headings(self)))
         for step in self.steps:
             if boards and step.number > 1:
-                lines += ["", textwrap.indent(str(step.position), " " * 10), ""]
+                lines += ["", str(step.position), ""]
             on, made = str(step.position.foundation), describe_move(step.position, step.move)
-            lines.append(
-                f"{step.number:4}  {on:2}  {made:12} {step.best:4}  {_mark(step)}".rstrip()
-            )
-        closing = [textwrap.fill(line, 79) for line in (_KEY, "", *self._verdict())]
-        return "\n".join([*lines, "", *closing])
+            lines.append(_row_text(str(step.number), on, made, wording.cells(step)))
+        if not self.finished:
+            lines += ["", str(self.last_position)]
+        return "\n".join([*lines, "", textwrap.fill(wording.key(self), 79)])
 
     def __repr__(self) -> str:
         return self.to_text()
 
     def _repr_html_(self) -> str:
-        verdict = " ".join(map(escape, self._verdict()))
-        heading = "".join(map(_CELL.format, ["Move", "On", "Made", "Best", ""]))
+        answer, *rest = map(escape, wording.verdict(self))
+        account = "".join(
+            f"<tr>{_CELL.format(label)}{_FIGURE.format(figure)}</tr>"
+            for label, figure in (wording.account(self.fair, self.finished) if self.fair else [])
+        )
+        heading = _cells_html("Move", "On", "Made", *wording.headings(self))
         return (
-            f"<div><p><b>{escape(self._title())}</b></p>{draw_html(self.position)}<p>{verdict}</p>"
+            f"<div><p><b>{answer}</b> {' '.join(rest)}</p>{account and f'<table>{account}</table>'}"
+            f"<p>{escape(wording.title(self))}</p>{draw_html(self.position)}"
             f'<table><tr style="font-weight:bold">{heading}</tr>'
-            f"{''.join(map(_row_html, self.steps))}</table><p><small>{_KEY}</small></p></div>"
+            f"{''.join(map(_row_html, self.steps))}</table>"
+            f"{'' if self.finished else draw_html(self.last_position)}"
+            f"<p><small>{wording.key(self)}</small></p></div>"
         )
 
-    def _title(self) -> str:
-        where = "Board"
-        if self.deck:
-            where = f"Deal {self.deal} ({self.deck.name} deck, seed {self.deck.seed})"
-        return f"{where}, {self.variant}"
 
-    def _verdict(self) -> list[str]:
-        sight = "clairvoyant" if self.clairvoyant else "fair"
-        if self.losing_step:
-            cause = f"Move {self.losing_step.number} lost the game."
-        elif self.costly_steps:
-            extra = counted(self.outcome.strokes - self.perfect.strokes, "stroke")
-            cause = f"It could not be won; {counted(len(self.costly_steps), 'move')} cost {extra}."
-        else:
-            cause = "No move cost a stroke."
-        return [
-            f"{self.player} ({sight}) {describe_outcome(self.outcome)}.",
-            f"Perfect play (clairvoyant) {describe_outcome(self.perfect)}.",
-            cause,
-        ]
+def _step_dict(step: Step) -> dict[str, Any]:
+    found = {
+        "number": step.number,
+        "move": move_name(step.move),
+        "card": str(step.card),
+        "best": step.best,
+        "cost": step.cost,
+        "better": None if step.better is None else move_name(step.better),
+    }
+    if step.win_probability is None:
+        return found
+    return found | {
+        "win_probability": step.win_probability,
+        "regret": step.regret,
+        "luck": step.luck,
+        "best_bet": None if step.best_bet is None else move_name(step.best_bet),
+    }
 
 
-def _mark(step: Step) -> str:
-    if step.better is None:
-        return ""
-    return (
-        f"cost {counted(step.cost, 'stroke')}; better: {describe_move(step.position, step.better)}"
-    )
+def _row_text(number: str, on: str, made: str, cells: Sequence[str]) -> str:
+    figures = "".join(f"{figure:>9}" for figure in cells[:-1])
+    return f"{number:>4}  {on:2}  {made:11}{figures}  {cells[-1]}".rstrip()
+
+
+def _cells_html(number: str, on: str, made: str, *cells: str) -> str:
+    figures = "".join(_FIGURE.format(escape(figure)) for figure in cells[:-1])
+    words = _CELL.format(on) + _CELL.format(made)
+    return _FIGURE.format(number) + words + figures + _CELL.format(cells[-1])
 
 
 def _row_html(step: Step) -> str:
-    """The row of a costly move opens to show the position that it was made in."""
-    card = card_html(step.card)
+    """The row of a marked move opens to show the position that it was made in."""
+    card, (*figures, note) = card_html(step.card), wording.cells(step)
     made = f"draw {card}" if step.move == DRAW else f"play {card} ({step.move + 1})"
-    mark = _mark(step)
-    if mark:
-        mark = f"<details><summary><b>{mark}</b></summary>{draw_html(step.position)}</details>"
-    cells = [step.number, card_html(step.position.foundation), made, step.best, mark]
-    shade = ' style="background:rgba(220,60,60,0.15)"' if mark else ""
-    return f"<tr{shade}>{''.join(map(_CELL.format, cells))}</tr>"
+    if note:
+        note = f"<details><summary><b>{note}</b></summary>{draw_html(step.position)}</details>"
+    cells = _cells_html(str(step.number), card_html(step.position.foundation), made, *figures, note)
+    # Red is for a real mistake, and hindsight has only grey.
+    colour = "128,128,128" if step.regret is None else "220,60,60"
+    shade = f' style="background:rgba({colour},0.15)"' if note else ""
+    return f"<tr{shade}>{cells}</tr>"

@@ -1,0 +1,191 @@
+"""The moves of someone's own game, as they typed them: `3 5 d d 7H`."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from numbers import Integral
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from golfsim.boards.narration import describe_outcome, moved_card
+from golfsim.boards.spelling import clean, quoted, split_words
+from golfsim.errors import InputError, Notify
+from golfsim.files import read_text, user_path
+from golfsim.game.cards import NO_CARD, Card
+from golfsim.game.position import Position
+from golfsim.game.rules import DRAW, Variant
+from golfsim.research.replays.wording import place_noun
+
+Moves: TypeAlias = str | os.PathLike[str] | Iterable[int | str | Card]
+
+MAX_MOVES_BYTES = 100_000
+_HELP = "Write each move as a column's number, a card such as 7H, or d for a draw."
+_WORD = re.compile(r"""[^\s,;|"'“”‘’\[\]]+""")  # noqa: RUF001
+_MOVE = re.compile(
+    r"(?P<draw>d|draw)|(?P<number>[0-9]{1,9})(?:\.0)?|(?P<card>\w+\W?)\((?P<place>[0-9]{1,2})\)"
+)
+
+
+class _Typed(NamedTuple):
+    """A word, and what it may mean. A plain number has both a move and, if it can, a card."""
+
+    shown: str
+    move: int | None = None
+    card: Card | None = None
+    is_number: bool = False
+
+
+def read_moves(moves: Moves, start: Position, variant: Variant, notify: Notify) -> list[int]:
+    """Legal moves, from text, a file or a list. A number in text is always a place, from 1.
+
+    >>> start = Position.from_ranks([[9, 5], [6], [], [], [], [], []], 13, [4])
+    >>> read_moves("d 1, 6H", start, Variant(), print)
+    [-1, 0, 1]
+    """
+    words = _words(moves)
+    if not words:
+        raise InputError(f"No moves are given. {_HELP}")
+    found = as_ranks = _follow(words, start, variant)
+    with suppress(InputError):
+        ranks = [word._replace(move=None) if word.is_number else word for word in words]
+        as_ranks = _follow(ranks, start, variant)
+    if as_ranks != found:
+        noun = place_noun(start.game)
+        doubt = f"The numbers make a legal game as {noun}s, and another as ranks"
+        remedy = "To mean a card, write it with its suit, like 7H."
+        if any(word.move is None and word.card and not word.card.suit for word in words):
+            raise InputError(f"{doubt}. To mean {noun}s, write a number for every play. {remedy}")
+        notify(f"{doubt}; they were read as {noun}s. {remedy}")
+    return found
+
+
+def _words(moves: Moves) -> list[_Typed]:
+    if isinstance(moves, str):
+        try:
+            return _parse(moves)
+        except InputError as error:
+            if not os.path.exists(os.path.expanduser(moves)):  # noqa: PTH110, PTH111  Never raises.
+                is_name = len(moves.split()) == 1
+                raise InputError(f"{error}{' No file has that name either.' * is_name}") from None
+    if isinstance(moves, str | os.PathLike):
+        return _read(user_path(moves))
+    if not isinstance(moves, Iterable):
+        raise InputError(f"Give the moves as text, a file or a list, not {moves!r}.")
+    items = list(moves)
+    if all(isinstance(item, str) for item in items):
+        return _parse(" ".join(map(str, items)))
+    return [_listed(item) for item in items]
+
+
+def _read(path: Path) -> list[_Typed]:
+    text = read_text(path, "file of moves", MAX_MOVES_BYTES)
+    try:
+        return _parse(text)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _listed(item: object) -> _Typed:
+    if isinstance(item, Card):
+        return _Typed(str(item), card=item)
+    if isinstance(item, Integral) and not isinstance(item, bool):
+        shown = "DRAW" if item == DRAW else f"{item}, counting from 0"
+        return _Typed(shown, int(item))
+    raise InputError(
+        f"A list of moves holds places from 0 and golfsim.DRAW, not {item!r}. To count from 1 and "
+        'write "d" for a draw, give text: moves="3 5 d".'
+    )
+
+
+def _parse(text: str) -> list[_Typed]:
+    found = (word for line in text.splitlines() for word in _WORD.findall(clean(line)))
+    words = [word for word in found if word.lower() != "play"]
+    return [_typed(word, number) for number, word in enumerate(words, start=1)]
+
+
+def _typed(word: str, number: int) -> _Typed:
+    shown, match = quoted(word), _MOVE.fullmatch(word.lower())
+    if match and match["draw"]:
+        return _Typed(shown, DRAW)
+    if match and match["number"] and (place := int(match["number"])):
+        return _Typed(shown, place - 1, _card(match["number"]), is_number=True)
+    if match and match["place"] and (place := int(match["place"])) and _card(match["card"]):
+        return _Typed(shown, place - 1, _card(match["card"]))
+    if card := _card(word):
+        return _Typed(shown, card=card)
+    counting = " Columns count from 1." * (word == "0")
+    raise InputError(f"Move {number}, {shown}, is not a move.{counting} {_HELP}")
+
+
+def _card(word: str) -> Card | None:
+    parts = split_words(word)
+    return parts[0].card if len(parts) == 1 and parts[0].text == word else None
+
+
+def _follow(words: Sequence[_Typed], position: Position, variant: Variant) -> list[int]:
+    moves: list[int] = []
+    for word, before in zip(words, [None, *words], strict=False):
+        names_the_draw = before and before.move == DRAW and word.move is None and not word.is_number
+        if names_the_draw and _is(position.foundation, word) and not _fits(word, position, variant):
+            continue  # As in "draw 7H".
+        try:
+            moves.append(_move(word, position, variant))
+        except InputError as error:
+            raise InputError(
+                f"Move {len(moves) + 1}, {word.shown}, cannot be made under {variant}: {error}\n"
+                f"The position before it:\n\n{position}"
+            ) from None
+        position = position.after(moves[-1], variant)
+    return moves
+
+
+def _is(card: Card, word: _Typed) -> bool:
+    """Suits are compared only where the board and the word both give one."""
+    named = word.card or Card(NO_CARD)
+    return named.rank == card.rank and len({named.suit, card.suit} - {""}) < 2
+
+
+def _fits(word: _Typed, position: Position, variant: Variant) -> list[int]:
+    """The legal plays of the card that a word names."""
+    return [place for place in position.plays(variant) if _is(position.columns[place][-1], word)]
+
+
+def _move(word: _Typed, position: Position, variant: Variant) -> int:
+    legal, fitting = position.legal_moves(variant), _fits(word, position, variant)
+    noun = place_noun(position.game)
+    if not legal:
+        ending = describe_outcome(position.outcome, position.game)
+        raise InputError(f"the game is over. It {ending}.")
+    if word.move is None and len(fitting) > 1:
+        places = " or ".join(str(place + 1) for place in fitting)
+        raise InputError(f"that card could come from {noun} {places}. Write the {noun}'s number.")
+    if word.move is None and fitting:
+        return fitting[0]
+    if word.move in (legal if word.is_number or not word.card else fitting):
+        return word.move
+    hint = f" A number means a {noun}, not a rank." * bool(word.is_number and fitting)
+    choices = (
+        "d" if move == DRAW else f"{move + 1} ({moved_card(position, move)})" for move in legal
+    )
+    raise InputError(f"{_obstacle(word, position)}.{hint} Legal here: {', '.join(choices)}.")
+
+
+def _obstacle(word: _Typed, position: Position) -> str:
+    noun, piles, place = place_noun(position.game), position.columns, word.move
+    free = [at for at, pile in enumerate(piles) if pile and not position.is_covered(at)]
+    if place == DRAW:
+        return "a card plays, so you may not draw" if position.stock else "the stock is empty"
+    if place is None:
+        place = next((at for at in free if _is(piles[at][-1], word)), None)
+        if place is None:
+            return f"{word.card} is not exposed"
+    if not 0 <= place < len(piles):
+        return f"there are only {len(piles)} {noun}s"
+    if place not in free:
+        return f"{noun} {place + 1} is {'covered' if piles[place] else 'empty'}"
+    if word.card and not word.is_number and not _is(piles[place][-1], word):
+        return f"{noun} {place + 1} shows {piles[place][-1]}"
+    if position.foundation.rank == NO_CARD:
+        return "no card has been turned yet"
+    return f"{piles[place][-1]} does not play on {position.foundation}"

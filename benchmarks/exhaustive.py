@@ -107,7 +107,8 @@ def _search_family(ranks, top, stock, above, accepts, must_play, seen):
 
 @numba.njit(forceinline=True)
 def _add(stack, size, seen, position):
-    slot = (position ^ position >> 29) * 0x2545F4914F6CDD1D >> 32 & len(seen) - 1
+    mixed = np.uint64(position ^ position >> 29) * np.uint64(0x2545F4914F6CDD1D)
+    slot = np.int64(mixed >> 32) & len(seen) - 1
     while seen[slot] >= 0:
         if seen[slot] == position:
             return size

@@ -123,27 +123,36 @@ def test_any_position_matches_trying_every_move(variant, seed, moves, nothing_tu
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_the_general_solver_agrees_with_golfs_own(variant):
-    block = Deck(seed=3).block(1, 100)
+    block = Deck(seed=3).block(1, 200)
     general = best_scores(opening_deals(block.ranks, block.game), variant, str)
     assert general.tolist() == perfect_scores(block, variant).tolist()
 
 
 @pytest.mark.parametrize("draw", DRAW_RULES)
 def test_a_game_too_big_to_sweep_is_searched(draw):
-    variant, deck = Variant("wrap", draw, TOO_BIG_TO_SWEEP), Deck(game=TOO_BIG_TO_SWEEP)
-    strokes, stock_left = perfect.engine(variant).play(deck.block(1, 3))
-    assert winnable.engine(variant).play(deck.block(1, 3)).won.tolist() == (strokes == 0).tolist()
-    for index in range(3):
-        position = deck.position(index + 1)
+    game = Game("tall", Layout.columns(5, 13), stock=8, decks=2, jokers=4)
+    variant, block = Variant("wrap", draw, game), Deck(game=game).block(1, 4)
+    strokes, stock_left = perfect.engine(variant).play(block)
+    assert winnable.engine(variant).play(block).won.tolist() == (strokes == 0).tolist()
+    # After its best first play, the deal fits a sweep.
+    for index in range(block.count):
+        position = block.position(index)
         moves = perfect.moves(position, variant)
         assert ending(position, moves, variant) == (strokes[index], stock_left[index])
-        # Without its buried cards the same ending fits a sweep.
-        while max(map(len, position.columns)) > 10 and moves:
+        while position.cards_left == 65:
             position = position.after(moves.pop(0), variant)
-        short = tuple(column[-10:] for column in position.columns)
-        game = replace(TOO_BIG_TO_SWEEP, layout=Layout.columns(5, 10))
-        small = solve(replace(position, columns=short, game=game), "wrap", draw)
-        assert solved(replace(position, columns=short), variant).outcome == small.outcome
+        layout = replace(game.layout, sizes=tuple(map(len, position.columns)))
+        smaller = solve(replace(position, game=replace(game, layout=layout)), "wrap", draw)
+        assert smaller.outcome == (strokes[index], stock_left[index])
+
+
+@pytest.mark.slow
+def test_a_deal_that_takes_many_calls_has_a_line_that_cannot_be_beaten():
+    position = deal(1, game="double-golf")
+    variant, solution = Variant.of(position.game), solve(position)
+    assert ending(position, solution.moves, variant) == solution.outcome
+    best = solution.outcome.traditional
+    assert best_line(puzzle_of(variant), deal_of(position), best, -40) == (best, [])
 
 
 def test_a_position_is_solved_under_its_games_own_rule():

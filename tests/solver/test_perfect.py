@@ -15,6 +15,7 @@ from benchmarks.exhaustive import exhaustive_scores
 from golfsim.deals.block import Block
 from golfsim.deals.decks import Deck, deal
 from golfsim.errors import InputError
+from golfsim.game.cards import Card
 from golfsim.game.position import Position
 from golfsim.game.rules import COLUMNS, DRAW, END_RULES, VARIANTS, Variant
 from golfsim.kernels.interrupt import Interrupted, interruptible
@@ -22,7 +23,6 @@ from golfsim.players.built_in.perfect import perfect
 from golfsim.players.built_in.winnable import winnable
 from golfsim.players.loading import load_player
 from golfsim.solver.known.bulk import golf_scores
-from golfsim.solver.known.sweep_any import sweep_any
 from golfsim.solver.solve import solve
 from tests.strategies import positions, variants
 
@@ -109,16 +109,32 @@ def test_sweep_search_and_unpruned_search_agree(ranks, variant):
     assert ending(position, solution.moves, variant) == solution.outcome
     assert [solution.outcome.traditional] == scores(ranks[None], variant)
     assert [solution.outcome.traditional] == exhaustive_scores(ranks[None], variant)
+    assert (golf_scores(ranks[None], variant, wins_only=True)[0] <= 0) == solution.outcome.won
 
 
 @pytest.mark.parametrize("rules", END_RULES)
 @pytest.mark.parametrize("width", [1, 4, 64, 10**6])
 def test_the_beam_never_changes_an_answer(rules, width):
     variant = Variant(rules)
-    found = sweep_any(
-        SAMPLE.ranks[:100], np.array(variant.accepts), np.array([width, 10**6]), False
-    )
-    assert found.tolist() == sample_scores(variant)[:100].tolist()
+    expected = sample_scores(variant)[:100]
+    assert golf_scores(SAMPLE.ranks[:100], variant, widths=(width,)).tolist() == expected.tolist()
+    won = golf_scores(SAMPLE.ranks[:100], variant, wins_only=True, widths=(1, width)) <= 0
+    assert won.tolist() == (expected <= 0).tolist()
+
+
+@each_variant
+def test_winnable_has_the_verdicts_of_perfect(variant):
+    won = winnable.engine(variant).play(SAMPLE).won
+    assert won.tolist() == (sample_scores(variant) <= 0).tolist()
+
+
+@each_variant
+def test_a_game_can_start_with_nothing_turned(variant):
+    opening = SAMPLE.position(3)
+    position = replace(opening, foundation=Card(0), stock=(opening.foundation, *opening.stock))
+    solution = solved(position, variant)
+    assert solution.moves[0] == DRAW
+    assert ending(position, solution.moves, variant) == solved(opening, variant).outcome
 
 
 @each_variant

@@ -10,9 +10,10 @@ import numpy as np
 
 from golfsim.game.cards import ACE, KING
 from golfsim.kernels.jit import inlined
+from golfsim.kernels.masks import as_mask
 from golfsim.kernels.subsets import count_bits
 from golfsim.kernels.vector import convert, mask_bits, select, splat
-from golfsim.solver.general.examining import Bench, as_lanes
+from golfsim.solver.general.examining import Bench
 from golfsim.solver.general.nodes import Nodes
 from golfsim.solver.general.puzzle import ALL_RANKS, Puzzle
 from golfsim.solver.known.matching import GROUP, Matching, get, put, unmatched
@@ -32,7 +33,7 @@ def rate(
     for card in range(np.uint64(len(puzzle.depths))):
         burden = puzzle.depths[card] * _PER_CARD_BENEATH + _PER_COVERING_CARD
         promise = select(
-            as_lanes(bench.held[card] * (puzzle.depths[card] > 0)), promise - burden, promise
+            as_mask(bench.held[card] * (puzzle.depths[card] > 0)), promise - burden, promise
         )
     round_the_corner = min(get(matching.demand, KING), get(matching.demand, ACE))
     neighbours = round_the_corner & get(matching.allowed, 0)
@@ -40,7 +41,7 @@ def rate(
         neighbours += min(get(matching.demand, rank), get(matching.demand, rank + 1))
     shown = earliest = splat(np.uint8(0), GROUP)
     for rank in range(ACE, ALL_RANKS):
-        shown += convert(as_lanes(bench.shown[rank]), np.uint8)
+        shown += convert(as_mask(bench.shown[rank]), np.uint8)
         earliest = max(earliest, get(nodes.times, row + rank))
     promise += convert(neighbours, np.int16) * _PER_NEIGHBOUR
     put(nodes.promise, group, promise + convert(shown, np.int16) * _PER_RANK_SHOWN)

@@ -13,14 +13,16 @@ from numpy.typing import NDArray
 
 from golfsim.game.rules import Variant
 from golfsim.kernels.interrupt import check_interrupt
+from golfsim.solver.general.examining import new_bench
 from golfsim.solver.general.memory import TooHard, affordable, too_hard
 from golfsim.solver.general.nodes import MOST_CARDS, NODE_BYTES, new_nodes
 from golfsim.solver.general.puzzle import Puzzle, backwards, puzzle_of
 from golfsim.solver.general.search import best_line
 from golfsim.solver.general.sweep import sweep
+from golfsim.solver.known.matching import new_matching
 
-_FIRST_WIDTH, _GROWTH = 12, 5
-_ROOM_A_WIDTH = 48  # A full sweep that gives up here costs about as much as the narrow one.
+_FIRST_WIDTH, _GROWTH = 22, 4
+_ROOM_A_WIDTH = 32  # A full sweep that gives up here costs about as much as the narrow one.
 _WIDTH_A_BATCH = 2**16  # Hard deals go on a few at a time, so that one too hard is met soon.
 
 
@@ -75,6 +77,8 @@ class _Work:
         room = (allowed := affordable(wanted)) // NODE_BYTES
         for kept in (width, room):
             for puzzle, deals in ways:
+                if not len(indexes):
+                    return
                 best = self.best[indexes]
                 is_exact = _swept(puzzle, deals[indexes], best, kept, room)
                 self.best[indexes] = best
@@ -90,8 +94,9 @@ def _swept(
     puzzle: Puzzle, deals: NDArray[np.int8], best: NDArray[np.int64], width: int, room: int
 ) -> NDArray[np.bool_]:
     """Lower `best` by one sweep of each deal, and say which sweeps dropped nothing."""
-    nodes, is_exact, progress = new_nodes(room), np.ones(len(deals), np.bool_), (0, 0, 0)
+    memory = new_nodes(room), new_bench(puzzle.accepts), new_matching(puzzle.accepts)
+    is_exact, progress = np.ones(len(deals), np.bool_), (0, 0, 0)
     while progress[0] < len(deals):
         check_interrupt()
-        progress = sweep(puzzle, nodes, deals, best, is_exact, width, progress)
+        progress = sweep(puzzle, *memory, deals, best, is_exact, width, progress)
     return is_exact

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.game.cards import ACE, JOKER, KING, NO_CARD
+from golfsim.game.cards import ACE, JOKER, NO_CARD
 from golfsim.kernels.jit import inlined
 from golfsim.kernels.lookup import TABLE_SIZE, lookup
+from golfsim.kernels.masks import as_mask
 from golfsim.kernels.subsets import count_bits
 from golfsim.kernels.vector import convert, load, mask_bits, select, splat
 from golfsim.solver.general.nodes import MOST_CARDS, ROWS, Nodes
@@ -19,11 +20,12 @@ from golfsim.solver.known.matching import (
     laps_for,
     mark_scarce,
     put,
+    ranks_under,
     unmatched,
+    vectors,
 )
 
 _TIMES = 7 * TABLE_SIZE  # More than any stock has.
-_LANE_BITS = 1 << np.arange(GROUP, dtype=np.uint32)
 
 
 class Bench(NamedTuple):
@@ -33,29 +35,22 @@ class Bench(NamedTuple):
     under: NDArray[np.int64]  # For each rank, the two that it plays on, or the row of "never".
     next_fit: NDArray[np.uint8]  # By rank, then time: the time of the next draw that it plays on.
     in_stock: NDArray[np.uint8]  # By rank, then time: its cards in the usable stock.
-    held: NDArray[np.uint32]  # For each card, a bit for each node that has it.
-    shown: NDArray[np.uint32]  # For each rank, a bit for each node where it is exposed.
-    marked: NDArray[np.uint32]  # For each rank, a bit for each node: room for any step's notes.
+    held: NDArray[np.int64]  # For each card, a bit for each node that has it.
+    shown: NDArray[np.int64]  # For each rank, a bit for each node where it is exposed.
+    marked: NDArray[np.int64]  # For each rank, a bit for each node: room for any step's notes.
     playable: NDArray[np.uint8]  # For each rank, a vector: when it can be played.
 
 
-@inlined
 def new_bench(accepts: NDArray[np.int64]) -> Bench:
-    under = np.zeros(2 * ALL_RANKS, np.int64)
-    under.fill(ROWS - 1)
-    for rank in range(ACE, KING + 1):
-        for top in range(ACE, KING + 1):
-            if accepts[top] >> rank & 1:
-                under[2 * rank], under[2 * rank + 1] = top, under[2 * rank]
     return Bench(
         np.zeros(MOST_CARDS, np.int64),
-        under,
+        ranks_under(accepts, nothing=ROWS - 1),
         np.zeros(ALL_RANKS * _TIMES, np.uint8),
         np.zeros(ALL_RANKS * _TIMES, np.uint8),
-        np.zeros(MOST_CARDS, np.uint32),
-        np.zeros(ALL_RANKS, np.uint32),
-        np.zeros(ALL_RANKS, np.uint32),
-        np.zeros(ALL_RANKS * GROUP, np.uint8),
+        np.zeros(MOST_CARDS, np.int64),
+        np.zeros(ALL_RANKS, np.int64),
+        np.zeros(ALL_RANKS, np.int64),
+        vectors(ALL_RANKS),
     )
 
 
@@ -85,12 +80,6 @@ def _at_times(tables: NDArray[np.uint8], rank: int, times: Any, opening: int) ->
 
 
 @inlined
-def as_lanes(bits: int) -> Any:
-    """A bit for each node, as a vector of booleans."""
-    return load(_LANE_BITS, 0, GROUP) & bits != 0
-
-
-@inlined
 def count_cards(bench: Bench, matching: Matching, puzzle: Puzzle, sets: Any) -> None:
     """Note which cards each node has, and how many of each rank."""
     for rank in range(ALL_RANKS):
@@ -101,7 +90,8 @@ def count_cards(bench: Bench, matching: Matching, puzzle: Puzzle, sets: Any) -> 
         for card in range(np.uint64(first), np.uint64(min(first + 8, cards))):
             has, rank = byte & bit != 0, bench.ranks[card]
             bench.held[card], bit = mask_bits(has), bit + bit
-            put(matching.demand, rank, get(matching.demand, rank) + convert(has, np.uint8))
+            others = get(matching.demand, rank)
+            put(matching.demand, rank, select(has, others + 1, others))
 
 
 @inlined
@@ -162,7 +152,7 @@ def find_times(
         time = max(wild, max(get(times, row + below), get(times, row + above)))
         time = max(time, on_a_card) if rank == JOKER else time
         drawn = _at_times(bench.next_fit, rank, earliest, opening)
-        shown = as_lanes(bench.shown[rank])
+        shown = as_mask(bench.shown[rank])
         soonest = max(soonest, select(shown, max(time, drawn), 0))
         shown &= short <= allowed + min(get(matching.scarce, rank), 1)
         put(bench.playable, rank, select(shown, max(time, select(can_draw, drawn, 0)), 0))

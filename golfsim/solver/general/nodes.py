@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from golfsim.kernels.jit import inlined
 from golfsim.kernels.vector import splat
 from golfsim.solver.general.puzzle import ALL_RANKS, SPREAD
-from golfsim.solver.known.matching import GROUP, put
+from golfsim.solver.known.matching import GROUP, put, vectors
 
 MOST_CARDS = 64
 ROWS = ALL_RANKS + 1  # The last is always "never".
@@ -27,23 +27,24 @@ class Nodes(NamedTuple):
     sets: NDArray[np.uint64]
     times: NDArray[np.uint8]  # By group, then rank. Once examined: when that rank can be played.
     # The rest serve one layer at a time.
-    free: NDArray[np.uint32]  # By group, then card: a bit for each node that may try the card.
+    free: NDArray[np.int64]  # By group, then card: a bit for each node that may try the card.
     promise: NDArray[np.int16]  # Of each node, apart from the time.
     best_promise: NDArray[np.int16]  # Of its earliest play.
     slots: NDArray[np.uint32]  # The hash table: a node's number plus one, or 0.
+    plays: NDArray[np.uint64]  # Of one group: a bit for each node, a card, its rank; and so on.
 
 
 def new_nodes(room: int) -> Nodes:
     """Memory for layers of up to `room` nodes. The system supplies only what is touched."""
     groups = max(room // GROUP, 1)
-    room = groups * GROUP
     return Nodes(
-        np.empty(2 * room, np.uint64),
-        np.empty(2 * room * ROWS, np.uint8),
-        np.empty(groups * MOST_CARDS, np.uint32),
-        np.empty(room, np.int16),
-        np.empty(room, np.int16),
-        np.empty(1 << (2 * room).bit_length(), np.uint32),
+        vectors(2 * groups, np.uint64),
+        vectors(2 * groups * ROWS),
+        np.zeros(groups * MOST_CARDS, np.int64),
+        vectors(groups, np.int16),
+        vectors(groups, np.int16),
+        vectors(1 << (2 * groups - 1).bit_length(), np.uint32),
+        np.zeros(3 * (MOST_CARDS + 1), np.uint64),
     )
 
 
@@ -74,7 +75,6 @@ def clear_slots(nodes: Nodes, plays: int) -> int:
 def make_plays(
     nodes: Nodes,
     group: int,
-    plays: NDArray[np.uint64],
     next_group: int,
     found: int,
     bits: int,
@@ -82,17 +82,16 @@ def make_plays(
 ) -> int:
     """Add a group's plays to the `found` nodes of the next layer, and return their new number.
 
-    Each of `plays` is a bit for each node, then a byte for a card and one for its rank; 0 ends
-    them. This is the hottest loop, so it avoids branches, and unsigned indexes spare it tests.
+    This is the hottest loop, so it avoids branches, and unsigned indexes spare it tests.
     """
-    sets, times, slots = nodes.sets, nodes.times, nodes.slots
+    sets, times, slots, plays = nodes.sets, nodes.times, nodes.slots, nodes.plays
     here, there = np.uint64(group * GROUP), np.uint64(next_group * GROUP)
     index, count = np.uint64(0), np.uint64(found)
     while plays[index]:
-        play = plays[index]
-        parent, card = here + trailing_zeros(play), np.uint8(play >> 32)
-        rank, plays[index] = np.uint64(play >> 40), play & play - _ONE
-        index += np.uint64(np.uint32(play & play - _ONE) == 0)
+        lanes, card, rank = plays[index], plays[index + _ONE], plays[index + _ONE + _ONE]
+        parent, rest = here + trailing_zeros(lanes), lanes & lanes - _ONE
+        plays[index] = rest
+        index += np.uint64(3 * (rest == 0))
 
         key, time = np.uint64(sets[parent] ^ _ONE << card), times[_time_index(parent, rank)]
         salt = np.uint64(time * ROWS + np.int64(rank)) * SPREAD * np.uint64(must_play)

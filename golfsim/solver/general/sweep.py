@@ -18,7 +18,6 @@ from golfsim.solver.general.examining import (
     find_free,
     find_times,
     keep_playable,
-    new_bench,
     set_up,
 )
 from golfsim.solver.general.nodes import (
@@ -31,7 +30,7 @@ from golfsim.solver.general.nodes import (
     make_plays,
 )
 from golfsim.solver.general.puzzle import ALL_RANKS, Puzzle
-from golfsim.solver.known.matching import GROUP, get, new_matching
+from golfsim.solver.known.matching import GROUP, Matching, get
 
 _NODES_A_CALL = 2**21
 _NO_ROOM = -1
@@ -56,7 +55,6 @@ def _advance(
     nodes: Nodes,
     bench: Bench,
     puzzle: Puzzle,
-    plays: NDArray[np.uint64],
     left: int,
     groups: int,
     bar: int,
@@ -64,6 +62,7 @@ def _advance(
 ) -> tuple[int, bool]:
     """Make a layer's plays that reach a bar. Returns the next's size, and if any was dropped."""
     here, there = first_group(nodes, left), first_group(nodes, left - 1)
+    plays = nodes.plays
     found = cleared = dropped = 0
     for group in range(groups):
         for rank in range(ACE, ALL_RANKS):
@@ -72,19 +71,19 @@ def _advance(
             if bar:
                 kept &= mask_bits(promise_at(nodes, group, times) >= bar)
             bench.marked[rank], dropped = kept, dropped | legal ^ kept
-        listed, most = np.uint64(0), found
+        listed, most = 0, found
         for card in range(np.uint64(len(puzzle.depths))):
             rank, free = bench.ranks[card], nodes.free[np.uint64(group * MOST_CARDS) + card]
-            lanes = np.int64(free & bench.marked[np.uint64(rank)])
-            plays[listed] = lanes | np.int64(card) << 32 | rank << 40
-            listed, most = listed + np.uint64(lanes != 0), most + count_bits(lanes)
+            lanes = free & bench.marked[np.uint64(rank)]
+            plays[listed], plays[listed + 1], plays[listed + 2] = lanes, card, rank
+            listed, most = listed + 3 * (lanes != 0), most + count_bits(lanes)
         plays[listed] = 0
-        if most > len(nodes.promise):
+        if most >= len(nodes.promise):
             return _NO_ROOM, True
         while cleared * GROUP < most:
             clear_group(nodes, there + cleared)
             cleared += 1
-        found = make_plays(nodes, here + group, plays, there, found, bits, puzzle.must_play)
+        found = make_plays(nodes, here + group, there, found, bits, puzzle.must_play)
     return found, dropped != 0
 
 
@@ -101,6 +100,8 @@ def _earliest_win(nodes: Nodes, count: int) -> int:
 def sweep(
     puzzle: Puzzle,
     nodes: Nodes,
+    bench: Bench,
+    matching: Matching,
     deals: NDArray[np.int8],
     best: NDArray[np.int64],
     is_exact: NDArray[np.bool_],
@@ -113,9 +114,8 @@ def sweep(
     cards left, and the nodes in that layer. Start with zeros.
     """
     index, left, count = progress
-    bench, matching = new_bench(puzzle.accepts), new_matching(puzzle.accepts)
-    plays, cards = np.zeros(MOST_CARDS + 1, np.uint64), len(puzzle.depths)
-    opening, work = deals.shape[1] - cards, 0
+    cards, work = len(puzzle.depths), 0
+    opening = deals.shape[1] - cards
     while index < len(deals) and work < _NODES_A_CALL:
         deal, strokes = deals[index], max(best[index] - 1, 0)
         latest = max(2 - best[index], 1)  # To beat a win, keep more stock.
@@ -134,7 +134,7 @@ def sweep(
                     rate(bench, matching, puzzle, nodes, group, row, short)
             bar = bar_for(nodes, groups, width) if count > width else 0
             bits = clear_slots(nodes, total)
-            count, dropped = _advance(nodes, bench, puzzle, plays, left, groups, bar, bits)
+            count, dropped = _advance(nodes, bench, puzzle, left, groups, bar, bits)
             is_exact[index] &= not dropped
             left, work = left - (count > 0), work + groups * GROUP
         if left and count > 0:

@@ -1,10 +1,15 @@
 """Perfect scores of many deals of standard Golf, without their lines."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.game.cards import ACE, KING
 from golfsim.game.rules import Variant
 from golfsim.kernels.interrupt import check_interrupt
+from golfsim.solver.known.layers import new_layers
+from golfsim.solver.known.matching import new_matching
 from golfsim.solver.known.sweep_any import sweep_any
 from golfsim.solver.known.sweep_stuck import sweep_stuck
 
@@ -12,16 +17,32 @@ _DEALS_A_CALL = 256
 
 
 def golf_scores(
-    deals: NDArray[np.int8], variant: Variant, wins_only: bool = False
+    deals: NDArray[np.int8],
+    variant: Variant,
+    wins_only: bool = False,
+    widths: tuple[int, ...] | None = None,
 ) -> NDArray[np.int64]:
+    """Each row of 52 ranks' best traditional score; with `wins_only`, 1 for a loss, else less.
+
+    `widths` are those of the narrow sweeps. They change only the time taken.
+    """
+    if widths is None:
+        widths = _best_widths(variant, wins_only)
     accepts, scores = np.array(variant.accepts, np.int64), np.empty(len(deals), np.int64)
+    layers = new_layers(accepts, np.uint32 if variant.must_play else np.uint8)
+    matching = new_matching(accepts)
+    sweep = (
+        sweep_stuck if variant.must_play else partial(sweep_any, widths=np.array(widths, np.int64))
+    )
     for first in range(0, len(deals), _DEALS_A_CALL):
         check_interrupt()
         some = slice(first, first + _DEALS_A_CALL)
-        if variant.must_play:
-            scores[some] = sweep_stuck(deals[some], accepts)
-        else:
-            scores[some] = sweep_any(
-                deals[some], accepts, np.array([32] * wins_only + [256, 10**6]), wins_only
-            )
+        scores[some] = sweep(layers, matching, deals[some], accepts, wins_only)
     return scores
+
+
+def _best_widths(variant: Variant, wins_only: bool) -> tuple[int, ...]:
+    """A second try for a win pays only under `wrap`, where nearly every deal has one."""
+    if not wins_only:
+        return (176,)
+    return (40, 320) if variant.fits(ACE, on=KING) else (80,)

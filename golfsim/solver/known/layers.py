@@ -8,70 +8,84 @@ when that column was played; each draw rule has its own code for times, and in b
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from golfsim.game.cards import RANKS
-from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS
+from golfsim.game.rules import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, STOCK_SIZE
 from golfsim.kernels.jit import inlined
 from golfsim.kernels.lookup import TABLE_SIZE, lookup
+from golfsim.kernels.masks import can_compress, store_chosen
+from golfsim.kernels.subsets import count_bits, members
 from golfsim.kernels.vector import convert, load, mask_bits, select, splat, store
-from golfsim.solver.known.matching import GROUP, Matching, get, put
+from golfsim.solver.known.matching import (
+    GROUP,
+    Matching,
+    get,
+    mark_scarce,
+    put,
+    ranks_under,
+    unmatched,
+    vectors,
+)
 
-_SCAN = 2 * GROUP
 _HEIGHTS = COLUMN_HEIGHT + 1
 _WIDEST_LAYER = int((np.polynomial.Polynomial([1] * _HEIGHTS) ** COLUMNS).coef.max())
-ROW = (_WIDEST_LAYER // _SCAN + 2) * _SCAN
+ROW = (_WIDEST_LAYER // GROUP + 2) * GROUP
 """The room for a layer: the distance between two columns' entries for a node."""
 
-# A key is six heights in base 6. The seventh follows from the number of cards left.
-_KEYS = _HEIGHTS ** (COLUMNS - 1)
-_STRIDES = np.array([_HEIGHTS**column % _KEYS for column in range(COLUMNS)], np.uint64)
+# A key has two bytes, each three heights in base 6. The seventh follows from the cards left.
+_STRIDES = np.array([1, 6, 36, 1 << 8, 6 << 8, 36 << 8, 0], np.uint64)
+_KEYS = COLUMN_HEIGHT * int(_STRIDES.sum()) + 1
 _ABSENT = 0xFFFF  # Beyond any place in a layer.
 
 
 class Layers(NamedTuple):
-    """A sweep's memory. Between sweeps every time in it is 0 and every node is absent."""
+    """A sweep's memory. Between sweeps nothing has arrived, and every node is absent."""
 
     columns: NDArray[np.int64]  # The deal's column ranks, in deal order.
     exposed: NDArray[np.uint8]  # For each column, a table: its exposed rank, by height.
+    in_stock: NDArray[np.uint8]  # For each rank, a table: its usable cards, by the cards drawn.
     under: NDArray[np.int64]  # For each rank, the two that it plays on, or 0.
     keys: NDArray[np.uint16]  # A row for this layer's nodes, and one for the next's.
     nodes: NDArray[np.uint16]  # By key, a node's place in the next layer.
     arrivals: NDArray[Any]  # A row for each column: when playing it led to each node.
     plays: NDArray[Any]  # A row for each column: when it can be played from each node.
+    listed_keys: NDArray[np.uint16]  # Where one column's plays lead,
+    listed_times: NDArray[Any]  # and when.
     # The rest describe the group in hand, with a vector for each column or rank.
     heights: NDArray[np.uint8]
+    shown: NDArray[np.uint8]  # The exposed rank; and next, the same unless it is the last card.
     on_top: NDArray[Any]  # When each rank is on the foundation, without a further draw.
     playable: NDArray[Any]  # When each rank could be played.
 
 
-@inlined
 def new_layers(accepts: NDArray[np.int64], time_type: Any) -> Layers:
-    under = np.zeros(2 * (RANKS + 1), np.int64)
-    for rank in range(1, RANKS + 1):
-        for top in range(1, RANKS + 1):
-            if accepts[top] >> rank & 1:
-                under[2 * rank], under[2 * rank + 1] = top, under[2 * rank]
-    nodes = np.zeros(_KEYS, np.uint16)
-    nodes.fill(_ABSENT)
     return Layers(
         np.zeros(COLUMN_CARDS, np.int64),
         np.zeros(COLUMNS * TABLE_SIZE, np.uint8),
-        under,
-        np.zeros(2 * ROW, np.uint16),
-        nodes,
-        np.zeros(COLUMNS * ROW, time_type),
-        np.zeros(COLUMNS * ROW, time_type),
-        np.zeros(COLUMNS * GROUP, np.uint8),
-        np.zeros((RANKS + 1) * GROUP, time_type),
-        np.zeros((RANKS + 1) * GROUP, time_type),
+        np.zeros((RANKS + 1) * TABLE_SIZE, np.uint8),
+        ranks_under(accepts, nothing=0),
+        vectors(2 * ROW // GROUP, np.uint16),
+        np.full(_KEYS, _ABSENT, np.uint16),
+        vectors(COLUMNS * ROW // GROUP, time_type),
+        vectors(COLUMNS * ROW // GROUP, time_type),
+        vectors(ROW // GROUP, np.uint16),
+        vectors(ROW // GROUP, time_type),
+        vectors(COLUMNS),
+        vectors(2 * COLUMNS),
+        vectors(RANKS + 1, time_type),
+        vectors(RANKS + 1, time_type),
     )
 
 
 @inlined
-def begin(layers: Layers, deal: NDArray[np.int8], opening_time: int) -> None:
-    """Make the first layer: the opening position alone."""
+def begin(layers: Layers, deal: NDArray[np.int8], opening_time: int, usable: int) -> None:
+    """Make the first layer, the opening position alone. Only `usable` cards may be drawn."""
+    for rank in range(1, RANKS + 1):
+        count = 0
+        for drawn in range(STOCK_SIZE - 1, -1, -1):
+            count += (deal[COLUMN_CARDS + 1 + drawn] == rank) & (drawn < usable)
+            layers.in_stock[rank * TABLE_SIZE + drawn] = count
     for card in range(COLUMN_CARDS):
         layers.columns[card] = deal[card]
         layers.exposed[card // COLUMN_HEIGHT * TABLE_SIZE + card % COLUMN_HEIGHT + 1] = deal[card]
@@ -87,107 +101,122 @@ def rank_at(layers: Layers, column: int, height: int) -> int:
 
 @inlined
 def open_group(layers: Layers, left: int, first: int, merge: Any) -> None:
-    """Work out `heights` and `on_top` for a group of nodes. `merge` combines two times."""
+    """Work out `heights`, `shown` and `on_top` for a group of nodes. `merge` combines two times."""
     keys, last = load(layers.keys, left % 2 * ROW + first, GROUP), splat(np.uint8(left), GROUP)
-    for column in range(COLUMNS - 1):
-        sixth = convert(convert(keys, np.uint32) * 0xAAAB >> 16, np.uint16) >> 2  # keys // 6
-        heights = convert(keys - sixth * _HEIGHTS, np.uint8)
-        store(layers.heights, column * GROUP, heights)
-        keys, last = sixth, last - heights
+    for column, three in ((0, keys & 255), (3, keys >> 8)):
+        third = three * 57 >> 11  # For numbers so small, these divide by 36 and by 6.
+        second = (three - third * 36) * 43 >> 8
+        highs, middles = convert(third, np.uint8), convert(second, np.uint8)
+        lows = convert(three - third * 36 - second * 6, np.uint8)
+        put(layers.heights, column, lows)
+        put(layers.heights, column + 1, middles)
+        put(layers.heights, column + 2, highs)
+        last -= lows + middles + highs
     # Lanes past the layer's end hold stale keys, and their heights must stay in range.
-    store(layers.heights, (COLUMNS - 1) * GROUP, min(last, COLUMN_HEIGHT))
+    put(layers.heights, COLUMNS - 1, min(last, COLUMN_HEIGHT))
 
     for column in range(COLUMNS):
-        heights = load(layers.heights, column * GROUP, GROUP)
+        heights = get(layers.heights, column)
+        shown = lookup(load(layers.exposed, column * TABLE_SIZE, TABLE_SIZE), heights)
+        put(layers.shown, 2 * column, shown)
+        put(layers.shown, 2 * column + 1, select(heights > 1, shown, 0))
         times = load(layers.arrivals, column * ROW + first, GROUP)
         store(layers.arrivals, column * ROW + first, times & 0)
         for height in range(COLUMN_HEIGHT):
-            place = rank_at(layers, column, height + 1) * GROUP
-            known = load(layers.on_top, place, GROUP)
-            store(layers.on_top, place, merge(known, select(heights == height, times, 0)))
+            rank, when = rank_at(layers, column, height + 1), select(heights == height, times, 0)
+            put(layers.on_top, rank, merge(get(layers.on_top, rank), when))
 
 
 @inlined
-def count_columns(layers: Layers, matching: Matching) -> None:
-    """Count the ranks in the columns of the group in hand."""
+def find_shortfall(layers: Layers, matching: Matching, drawn: Any) -> Any:
+    """The matching bound of the group in hand after some draws. It marks the scarce ranks too."""
     for rank in range(1, RANKS + 1):
         put(matching.demand, rank, splat(np.uint8(0), GROUP))
     for column in range(COLUMNS):
-        heights = convert(get(layers.heights, column), np.int8)
+        heights = get(layers.heights, column)
         for height in range(1, _HEIGHTS):
-            rank, held = rank_at(layers, column, height), convert(heights >= height, np.uint8)
-            put(matching.demand, rank, get(matching.demand, rank) + held)
-
-
-@inlined
-def exposed_ranks(layers: Layers, column: int) -> Any:
-    table = load(layers.exposed, column * TABLE_SIZE, TABLE_SIZE)
-    return lookup(table, get(layers.heights, column))
-
-
-@inlined
-def drop_twins(layers: Layers, first: int) -> None:
-    """Take back the play of a column's last card, where another column shows the same rank."""
-    for column in range(COLUMNS):
-        last = splat(np.uint8(rank_at(layers, column, 1)), GROUP)
-        has_twin = last == 0
-        for other in range(COLUMNS):
-            if other != column:
-                is_better = get(layers.heights, other) > (other > column)
-                has_twin |= is_better & (exposed_ranks(layers, other) == last)
-        place = column * ROW + first
-        has_twin &= get(layers.heights, column) == 1
-        store(layers.plays, place, select(has_twin, 0, load(layers.plays, place, GROUP)))
+            rank = rank_at(layers, column, height)
+            cards = get(matching.demand, rank)
+            put(matching.demand, rank, select(heights >= height, cards + 1, cards))
+    for rank in range(1, RANKS + 1):
+        in_stock = lookup(load(layers.in_stock, rank * TABLE_SIZE, TABLE_SIZE), drawn)
+        put(matching.supply, rank, get(matching.demand, rank) + in_stock)
+    short = unmatched(matching, matching.supply, 1)
+    mark_scarce(matching, 1)
+    return short
 
 
 @inlined
 def without_drawing(layers: Layers, rank: int, merge: Any) -> Any:
     """When a rank could be played on the card that was played last."""
-    below, above = layers.under[2 * rank] * GROUP, layers.under[2 * rank + 1] * GROUP
-    return merge(load(layers.on_top, below, GROUP), load(layers.on_top, above, GROUP))
+    below, above = layers.under[2 * rank], layers.under[2 * rank + 1]
+    return merge(get(layers.on_top, below), get(layers.on_top, above))
 
 
 @inlined
-def close_group(layers: Layers, first: int) -> None:
+def close_group(layers: Layers, first: int, must_play: bool) -> None:
     """Turn `playable` into the group's `plays`."""
-    never = load(layers.on_top, 0, GROUP)
+    never = get(layers.on_top, 0)
     for column in range(COLUMNS):
-        heights, times = load(layers.heights, column * GROUP, GROUP), never
-        for height in range(1, _HEIGHTS):
-            playable = load(layers.playable, rank_at(layers, column, height) * GROUP, GROUP)
+        heights = get(layers.heights, column)
+        last_is_needed = (heights == 1) & ~_has_twin(layers, column, must_play)
+        times = select(last_is_needed, get(layers.playable, rank_at(layers, column, 1)), never)
+        for height in range(2, _HEIGHTS):
+            playable = get(layers.playable, rank_at(layers, column, height))
             times = select(heights == height, playable, times)
         store(layers.plays, column * ROW + first, times)
     for rank in range(1, RANKS + 1):
-        store(layers.on_top, rank * GROUP, never)
+        put(layers.on_top, rank, never)
+
+
+@inlined
+def _has_twin(layers: Layers, column: int, must_play: bool) -> Any:
+    """Where another column shows the rank of this one's last card, and is as good a play."""
+    last = splat(np.uint8(rank_at(layers, column, 1)), GROUP)
+    nearest = last
+    for other in range(0 if must_play else COLUMNS):
+        if other != column:
+            nearest = min(nearest, get(layers.shown, 2 * other + (other > column)) ^ last)
+    return nearest == 0
 
 
 @inlined
 def advance(layers: Layers, left: int, count: int) -> int:
-    """Make every play of a layer of `count` nodes, and return the size of the next layer.
-
-    This is the hottest loop. Its indexes are unsigned, which spares the test for negative ones.
-    """
-    keys, nodes, arrivals, plays = layers.keys, layers.nodes, layers.arrivals, layers.plays
-    here, there = np.uint64(left % 2 * ROW), np.uint64((left + 1) % 2 * ROW)
-    found = np.uint64(0)
+    """Make every play of a layer of `count` nodes, and return the size of the next layer."""
+    here, there, found = left % 2 * ROW, np.uint64((left + 1) % 2 * ROW), np.uint64(0)
     for column in range(COLUMNS):
-        row, stride = np.uint64(column * ROW), _STRIDES[column]
-        for first in range(0, count, _SCAN):
-            times = load(plays, column * ROW + first, _SCAN)
-            waiting = mask_bits(times != 0)
-            while waiting:
-                parent = np.uint64(first + trailing_zeros(waiting))
-                waiting &= waiting - 1
-                key = keys[here + parent] - stride
-                known = np.uint64(nodes[key])
-                child = min(known, found)  # A branch here could not be predicted.
-                found += np.uint64(known > found)
-                nodes[key], keys[there + child] = child, key
-                arrivals[row + child] = plays[row + parent]
-            store(plays, column * ROW + first, times & 0)
+        row, stride, listed = column * ROW, _STRIDES[column], 0
+        for first in range(0, count, GROUP):
+            times = load(layers.plays, row + first, GROUP)
+            playing = mask_bits(times != 0)
+            if can_compress():  # One long loop is predicted better than a short one a group.
+                keys = load(layers.keys, here + first, GROUP) - stride
+                store_chosen(layers.listed_keys, listed, keys, playing)
+                store_chosen(layers.listed_times, listed, times, playing)
+                listed += count_bits(playing)
+            else:
+                for lane in members(playing):
+                    key = layers.keys[np.uint64(here + first + lane)] - stride
+                    time = layers.plays[np.uint64(row + first + lane)]
+                    found = _arrive(layers, key, time, np.uint64(row), there, found)
+        for play in range(np.uint64(listed)):
+            key, time = np.uint64(layers.listed_keys[play]), layers.listed_times[play]
+            found = _arrive(layers, key, time, np.uint64(row), there, found)
     for node in range(found):
-        nodes[keys[there + node]] = _ABSENT
+        layers.nodes[layers.keys[there + node]] = _ABSENT
     return np.int64(found).item()
+
+
+@inlined
+def _arrive(
+    layers: Layers, key: np.uint64, time: int, row: np.uint64, there: np.uint64, found: np.uint64
+) -> np.uint64:
+    """The hottest step. Its indexes are unsigned, which spares the test for negative ones."""
+    known = np.uint64(layers.nodes[key])
+    child = min(known, found)  # A branch here could not be predicted.
+    layers.nodes[key], layers.keys[there + child] = child, key
+    layers.arrivals[row + child] = time
+    return found + np.uint64(known > found)
 
 
 @inlined

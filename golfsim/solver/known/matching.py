@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.game.cards import ACE, JOKER, KING, QUEEN
+from golfsim.game.rules import neighbour
 from golfsim.kernels.jit import inlined
-from golfsim.kernels.vector import load, splat, store
+from golfsim.kernels.vector import aligned_zeros, load, splat, store
 
-GROUP = 32
+GROUP = 64
 """The nodes that are examined at once, one to a vector lane."""
 
 _END_PLAYS = ((ACE, KING), (KING, ACE), (2, ACE), (QUEEN, KING))  # A card, and one to go on.
@@ -29,30 +30,35 @@ class Matching(NamedTuple):
     allowed: NDArray[np.uint8]  # For each of _END_PLAYS instead: all ones if the rules allow it.
 
 
-@inlined
 def new_matching(accepts: NDArray[np.int64]) -> Matching:
-    allowed = np.zeros(len(_END_PLAYS) * GROUP, np.uint8)
-    for index, (rank, top) in enumerate(_END_PLAYS):
-        put(allowed, index, splat(np.uint8(-(accepts[top] >> rank & 1)), GROUP))
-    size = (JOKER + 1) * GROUP
-    return Matching(
-        np.zeros(size, np.uint8),
-        np.zeros(size, np.uint8),
-        np.zeros(size, np.uint8),
-        np.zeros(size, np.uint8),
-        allowed,
-    )
+    allowed = vectors(len(_END_PLAYS))
+    allowed[:] = np.repeat([255 * (accepts[top] >> rank & 1) for rank, top in _END_PLAYS], GROUP)
+    return Matching(*(vectors(JOKER + 1) for _ in range(4)), allowed)
+
+
+def ranks_under(accepts: NDArray[np.int64], nothing: int) -> NDArray[np.int64]:
+    """For each rank, the two that it plays on, jokers apart, or `nothing` for one missing."""
+    under = np.full((JOKER + 1, 2), nothing, np.int64)
+    for rank in range(ACE, KING + 1):
+        for side, top in enumerate((neighbour(rank, -1), neighbour(rank, 1))):
+            if accepts[top] >> rank & 1:
+                under[rank, side] = top
+    return under.ravel()
+
+
+def vectors(count: int, dtype: Any = np.uint8) -> NDArray[Any]:
+    """An array for `get` and `put`, of vectors with a lane for each node of a group."""
+    return aligned_zeros(count * GROUP, dtype)
 
 
 @inlined
-def get(vectors: NDArray[Any], index: int) -> Any:
-    """One of an array's vectors, which has a lane for each node of a group."""
-    return load(vectors, index * GROUP, GROUP)
+def get(array: NDArray[Any], index: int) -> Any:
+    return load(array, index * GROUP, GROUP)
 
 
 @inlined
-def put(vectors: NDArray[Any], index: int, vector: Any) -> None:
-    store(vectors, index * GROUP, vector)
+def put(array: NDArray[Any], index: int, vector: Any) -> None:
+    store(array, index * GROUP, vector)
 
 
 @inlined

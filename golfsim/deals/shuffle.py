@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.game.cards import ACE, ACE_OF_SPADES, JOKER, PACK
+from golfsim.game.cards import ACE, ACE_OF_SPADES, JOKER, KING, PACK
 from golfsim.game.games import GOLF, Game
 from golfsim.game.rules import DECK_SIZE
 from golfsim.kernels.jit import inlined, kernel, specialised
 from golfsim.kernels.processor import LANES
+from golfsim.kernels.stack import aligned_stack
 from golfsim.kernels.vector import byte_of, convert, load, mask_bits, select, splat, store
 
 _LOW_WORD = 0xFFFFFFFF
@@ -60,28 +61,45 @@ def _philox(seed: int, numbers: Any, block: int, attempts: Any) -> tuple[Any, An
 @inlined
 def _read_digits(word: Any, index: int, size: int, lanes: int, digits: Any, offset: int) -> Any:
     """Run the digits of word `index`; return the fraction left over."""
-    for digit in range(_MOST_DIGITS):  # A fixed count, so that the loop unrolls.
-        base = index + 2 + digit * _words(size)
+    for place in range(_MOST_DIGITS):  # A fixed count, so that the loop unrolls.
+        base = index + 2 + place * _words(size)
         if base <= size:
-            word = (word & _LOW_WORD) * (base & _LOW_WORD)
-            store(digits, offset + (base - 1) * lanes, byte_of(word, 4))
+            word = (word & _LOW_WORD) * base
+            digit = byte_of(word, 4) if lanes == 64 else convert(word >> 32, np.int8)
+            store(digits, offset + (base - 1) * lanes, digit)
     return word & _LOW_WORD
 
 
 @inlined
+def _read_block(
+    deals: Any, block: int, size: int, lanes: int, limits: Any, out: Any, at: int
+) -> Any:
+    """Run the digits of four words; return the lanes in which they are biased."""
+    seed, numbers, attempts = deals
+    a, b, c, d = _philox(seed, numbers, block, attempts)
+    first = 4 * block
+    return (
+        (_read_digits(a, first, size, lanes, out, at) < limits[first])
+        | (_read_digits(b, first + 1, size, lanes, out, at) < limits[first + 1])
+        | (_read_digits(c, first + 2, size, lanes, out, at) < limits[first + 2])
+        | (_read_digits(d, first + 3, size, lanes, out, at) < limits[first + 3])
+    )
+
+
+@inlined
 def _draw_digits(
-    seed: int, numbers: Any, size: int, lanes: int, limits: Any, digits: Any, offset: int
+    seed: int, numbers: Any, size: int, lanes: int, limits: Any, out: Any, at: int
 ) -> None:
     """Give card i of a vector of deals a uniform digit from 0 to i."""
     attempts = numbers & 0
     while True:
-        biased = attempts != attempts
-        for first in range(0, _words(size), 4):
-            a, b, c, d = _philox(seed, numbers, first // 4, attempts)
-            biased |= _read_digits(a, first, size, lanes, digits, offset) < limits[first]
-            biased |= _read_digits(b, first + 1, size, lanes, digits, offset) < limits[first + 1]
-            biased |= _read_digits(c, first + 2, size, lanes, digits, offset) < limits[first + 2]
-            biased |= _read_digits(d, first + 3, size, lanes, digits, offset) < limits[first + 3]
+        # The blocks of one deck are written out, so that their bases are constants.
+        deals = seed, numbers, attempts
+        biased = _read_block(deals, np.int64(0), size, lanes, limits, out, at)
+        biased |= _read_block(deals, np.int64(1), size, lanes, limits, out, at)
+        biased |= _read_block(deals, np.int64(2), size, lanes, limits, out, at)
+        for block in range(3, _words(size) // 4):
+            biased |= _read_block(deals, block, size, lanes, limits, out, at)
         if not mask_bits(biased):
             return
         attempts = select(biased, attempts + 1, attempts)
@@ -93,13 +111,11 @@ def _step_over(card: Any, digit: Any, one: int) -> Any:
 
 
 @inlined
-def _decode(cards: NDArray[np.int8], size: int, lanes: int, unknown_one: int) -> None:
+def _decode(cards: NDArray[np.int8], size: int, lanes: int, one: int) -> None:
     """Turn digits into cards, as a Lehmer code: each steps over every later digit at or below it.
 
     Unlike swapping, that needs no lane to index memory. Digits go three at a time to save stores.
     """
-    # With AVX-512 a masked addition is quickest, and LLVM keeps it only if it cannot see the 1.
-    one = unknown_one if lanes == 64 else 1
     for start in range(lanes, size * lanes, 3 * lanes):
         a, b = load(cards, start, lanes), load(cards, start + lanes, lanes)
         c = load(cards, start + 2 * lanes, lanes)
@@ -110,6 +126,32 @@ def _decode(cards: NDArray[np.int8], size: int, lanes: int, unknown_one: int) ->
         store(cards, start + lanes, _step_over(b, c, one))
 
 
+@inlined
+def _take(counts: tuple[Any, ...], digit: Any, rank: Any, one: int) -> tuple[Any, Any]:
+    """Take a card from each count that is past its digit, and lower its rank for each."""
+    for count in counts:
+        rank = select(count > digit, rank - one * one, rank)  # LLVM would share a plain `one`.
+    a, b, c, d = counts
+    a, b = select(a > digit, a - one, a), select(b > digit, b - one, b)
+    c, d = select(c > digit, c - one, c), select(d > digit, d - one, d)
+    return (a, b, c, d), rank
+
+
+@inlined
+def _decode_ranks(digits: Any, lanes: int, one: int, out: Any, start: int) -> None:
+    """`_decode` for the ranks of one deck, which needs only how many are left up to each rank."""
+    four = splat(np.int8(4), lanes)
+    low = four, four * 2, four * 3, four * 4
+    middle = four * 5, four * 6, four * 7, four * 8
+    high = four * 9, four * 10, four * 11, four * 12
+    for place in range((DECK_SIZE - 1) * lanes, -1, -lanes):
+        digit = load(digits, place, lanes)
+        low, rank = _take(low, digit, splat(np.int8(KING), lanes), one)
+        middle, rank = _take(middle, digit, rank, one)
+        high, rank = _take(high, digit, rank, one)
+        store(out, start + place, rank)
+
+
 _SIZE = _LANES = _WORD_LANES = 0  # Bound to constants by `specialised`, so that loops unroll.
 
 
@@ -117,16 +159,22 @@ def _shuffle(
     seed: int, first: int, limits: Any, jokers: int, ace_at: int, as_ranks: bool, out: Any
 ) -> None:
     """The Ace of spades changes places with the card at `ace_at`, unless that is negative."""
+    aligned_stack()
     padded = np.empty((_SIZE + 3) * _LANES, np.int8)
     cards = padded[-np.int64(padded.ctypes.data) % _LANES :]  # Aligned.
+    # With AVX-512 a masked addition is quickest, and LLVM keeps it only if it cannot see the 1.
+    one = out.shape[2] // _LANES if _LANES == 64 else 1
     for group in range(len(out)):
         store(cards, 0, splat(np.int8(0), _LANES))
         for spare in range(_SIZE, _SIZE + 2):
             store(cards, spare * _LANES, splat(np.int8(_NO_DIGIT), _LANES))
-        for offset in range(0, _LANES, _WORD_LANES):
+        for offset in range(0, out.shape[2], _WORD_LANES):
             numbers = load(_LANE_OFFSETS, offset, _WORD_LANES) + (first + group * _LANES)
             _draw_digits(seed, numbers, _SIZE, _LANES, limits, cards, offset)
-        _decode(cards, _SIZE, _LANES, out.shape[2] // _LANES)
+        if _SIZE == DECK_SIZE and as_ranks and ace_at < 0:
+            _decode_ranks(cards, _LANES, one, out, group * _SIZE * _LANES)
+            continue
+        _decode(cards, _SIZE, _LANES, one)
         if ace_at >= 0:
             ousted = load(cards, ace_at * _LANES, _LANES)
             for place in range(0, _SIZE * _LANES, _LANES):
@@ -156,6 +204,12 @@ def _fill_keys(seed: int, first: int, keys: NDArray[np.uint32]) -> None:
         store(keys, index, convert(_philox(seed, numbers, _PLAYER_STREAM, attempts)[0], np.uint32))
 
 
+def aligned_empty(shape: tuple[int, ...]) -> NDArray[np.int8]:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    padded = np.empty(prod(shape) + 64, np.int8)
+    return padded[-padded.ctypes.data % 64 :][: prod(shape)].reshape(shape)
+
+
 def shuffled_lanes(
     seed: int,
     first: int,
@@ -166,7 +220,7 @@ def shuffled_lanes(
 ) -> NDArray[np.int8]:
     """Indexes into the pack, or ranks, for `groups * lanes` deals, laid out as `Block.lanes` is."""
     size, ace_at = len(game.pack), game.layout.cards if game.foundation == "ace" else -1
-    cards = np.empty((groups, size, lanes), np.int8)
+    cards = aligned_empty((groups, size, lanes))
     shuffle = _shuffler(size, lanes)
     shuffle(seed, first, _rejection_limits(size), game.jokers, ace_at, as_ranks, cards)
     return cards

@@ -4,17 +4,19 @@ Few places can be played at any time, so a costly score is better worked out for
 even though a move then takes a step for each of them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
+from itertools import chain
 from operator import eq, gt
 from typing import Any, NamedTuple
 
 from golfsim.engines.lane_view import LaneView
 from golfsim.engines.play import Play, play_of
 from golfsim.game.cards import ACE, KING
+from golfsim.game.rules import neighbour
 from golfsim.tracer.containers import any_of
 from golfsim.tracer.lanes import Carried
-from golfsim.tracer.nodes import Node, rewritten, substituted
+from golfsim.tracer.nodes import Node, in_order, rewritten, substituted
 from golfsim.tracer.reals import Real, real, real_variable
 from golfsim.tracer.symbols import Symbol, maximum, pick, select, symbol, variable
 from golfsim.tracer.tracing import Traced
@@ -31,6 +33,7 @@ class Choice(NamedTuple):
     place: Symbol  # If it plays.
     of_place: Fetch  # That place's entry in a list.
     fails: Symbol
+    may_decline: bool
     is_deciding: Symbol = symbol(0)  # Whether it has more plays to score before it moves.
     state: Sequence[Carried] = ()
 
@@ -43,6 +46,10 @@ def _play(view: LaneView, place: Any) -> Any:
 
 def _is_declined(view: LaneView, scores: Sequence[Traced]) -> Symbol:
     return any_of(each.is_none for each in scores) & _play(view, 0).can_draw
+
+
+def _may_decline(scores: Iterable[Traced]) -> bool:
+    return any(each.is_none.constant != 0 for each in scores)
 
 
 def in_turn(view: LaneView, scores: Sequence[Score]) -> Choice:
@@ -79,7 +86,15 @@ def in_turn(view: LaneView, scores: Sequence[Score]) -> Choice:
     ]
     fails = view.has_play() & any_of(each.fails for each in traced)
     plays = (leader >= 0) & (is_deciding ^ 1)
-    return Choice(plays, leader, lambda items: pick(leader, items), fails, is_deciding, state)
+    return Choice(
+        plays,
+        leader,
+        lambda items: pick(leader, items),
+        fails,
+        _may_decline(traced),
+        is_deciding,
+        state,
+    )
 
 
 def _variable_like(key: Any, name: str) -> Node:
@@ -105,7 +120,9 @@ def at_once(view: LaneView, scores: Sequence[Score]) -> Choice:
         candidates = [each & (x == best) for each, x in zip(candidates, values, strict=True)]
     values, floor = _masked(candidates, last)
     best, of_winner = _knock_out(values)
-    return Choice(best > floor, of_winner(range(view.places)), of_winner, fails)
+    return Choice(
+        best > floor, of_winner(range(view.places)), of_winner, fails, _may_decline(chain(*table))
+    )
 
 
 def _score_of(view: LaneView, score: Score, place: int) -> Traced:
@@ -116,11 +133,19 @@ def _score_of(view: LaneView, score: Score, place: int) -> Traced:
     # twice for all the places.
     rank = variable("rank", ACE, KING)
     traced = score(_play(view, place)._replace(rank=rank))
-    ranks = [view.next_rank(view.foundation, step) for step in (1, -1)]
-    up, down = (substituted(traced, rank, maximum(each, ACE)) for each in ranks)
+    ranks = [
+        pick(view.foundation, [neighbour(on, step) for on in range(KING + 1)]) for step in (1, -1)
+    ]
+    up, down = (substituted(traced, rank, each) for each in ranks)
+    common = {each.digest for each in (view.foundation, view.stock_left, *view.undealt)}
+    by_place = set()
+    for part in in_order(traced):
+        is_own = any(each.digest in by_place for each in part.operands)
+        if part.operation.startswith("$place") or (is_own and part.digest not in common):
+            by_place.add(part.digest)
 
     def shared(part: Node) -> Node | None:
-        if "$rank" not in part.variables or any(x.startswith("$place") for x in part.variables):
+        if "$rank" not in part.variables or part.digest in by_place:
             return None
         node: Node = either(view.exposed(place) == ranks[0], up[part.digest], down[part.digest])
         return node

@@ -1,26 +1,41 @@
 """The fair view of many games at once, one to a SIMD lane, as symbols."""
 
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import or_
 from typing import Any
 
 from golfsim.engines.view import random_number
-from golfsim.game.cards import ACE, JOKER, KING, NO_CARD, SUITS
+from golfsim.game.cards import ACE, NO_CARD, SUITS
 from golfsim.game.games import Game
+from golfsim.game.rules import Variant
 from golfsim.tracer.containers import Entry, Items, any_of, count
 from golfsim.tracer.nodes import NotVectorisable, Opaque
 from golfsim.tracer.symbols import Symbol, fail_if, pick, plus, select, symbol, variable
 
-NOTHING_FITS = -1
-ENDS = [(rank, step) for rank in (ACE, KING) for step in (1, -1)]
+# Each rank has three marks of seven, chosen so that the marks of two ranks that are two apart never
+# include all of a third rank's. So one test of a card's marks says whether it is either of the two.
+# A joker has no marks, and no card has an eighth.
+_NO_CARDS_MARK = 0x80
+_MARKS = [_NO_CARDS_MARK, 7, 81, 11, 73, 19, 76, 35, 28, 97, 22, 37, 70, 21, 0]
 
 
-def _look_up(values: list[Any], index: Any) -> Symbol:
-    """`values[index]`, or 0 where the index is out of range."""
+@cache
+def barred_marks(variant: Variant) -> list[int]:
+    """For each rank of foundation, from none, the marks of no card that plays on it."""
+    ranks = variant.game.ranks
+    return [
+        0xFF ^ reduce(or_, (_MARKS[rank] for rank in ranks if fitting >> rank & 1), 0)
+        for fitting in variant.accepts
+    ]
+
+
+def _look_up(values: list[Any], index: Any, otherwise: int = 0) -> Symbol:
+    """`values[index]`, or `otherwise` where the index is out of range."""
     if type(index) is int:
-        return symbol(values[index] if 0 <= index < len(values) else 0)
+        return symbol(values[index] if 0 <= index < len(values) else otherwise)
     index = symbol(index)
-    return select((index >= 0) & (index < len(values)), pick(index, values), 0)
+    return select((index >= 0) & (index < len(values)), pick(index, values), otherwise)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,7 +51,7 @@ class LaneView(Opaque):
     sizes: list[Symbol]
     in_tableau: list[Symbol]  # By rank, from the Ace; face-down ones too.
     undealt: list[Symbol]  # The same, of the stock and the cards set aside.
-    ends: dict[tuple[int, int], Symbol]  # By end rank and step, the rank that fits on it.
+    barred: list[Symbol]  # The rules, as `barred_marks` gives them.
     key: Symbol
 
     @property
@@ -75,24 +90,13 @@ class LaneView(Opaque):
     def unseen(self, rank: Any) -> Symbol:
         return self._counted("add", self.undealt, rank)
 
-    def next_rank(self, on: Symbol, step: int) -> Symbol:
-        """The rank one up or down that fits on a rank, or `NOTHING_FITS`."""
-        rank = select(on == ACE, self.ends[ACE, step], on + step)
-        rank = select(on == KING, self.ends[KING, step], rank)
-        return select((on >= ACE) & (on <= KING), rank, NOTHING_FITS)
-
     def fits(self, rank: Any, on: Any) -> Symbol:
-        rank, on = symbol(rank), symbol(on)
-        fits = ((rank == self.next_rank(on, 1)) | (rank == self.next_rank(on, -1))) & (rank >= 0)
-        if not self.game.jokers:
-            return fits
-        are_cards = (rank >= ACE) & (rank <= JOKER) & (on >= ACE) & (on <= JOKER)
-        return fits | are_cards & ((rank == JOKER) | (on == JOKER))
+        is_plain = not self.game.jokers and self.game.foundation != "none"
+        is_card = is_plain or (symbol(on) >= ACE) & (on < len(self.barred))
+        return self._may_follow(rank, on) & is_card
 
     def can_play(self, column: Any) -> Symbol:
-        rank = self.exposed(column)
-        takes_any = (self.foundation == NO_CARD) & (self.game.foundation == "none")
-        return self.fits(rank, self.foundation) | takes_any & (rank != NO_CARD)
+        return self._may_follow(self.exposed(column), self.foundation)
 
     def plays(self) -> Items:
         return Items(Entry(column, self.can_play(column)) for column in range(self.places))
@@ -140,6 +144,10 @@ class LaneView(Opaque):
         pairs = zip(self._covered, self.cards, strict=True)
         return [select(is_covered, NO_CARD, cards[0]) for is_covered, cards in pairs]
 
+    def _may_follow(self, rank: Any, on: Any) -> Symbol:
+        marks = _look_up(_MARKS[: len(self.barred)], rank, _NO_CARDS_MARK)
+        return marks & _look_up(self.barred, on, 0xFF) == 0
+
     def _counted(self, operation: str, by_rank: list[Symbol], rank: Any) -> Symbol:
         """One of some counts, with the face-down cards of that rank added or taken away."""
         known = _look_up([0, *by_rank], rank)
@@ -181,6 +189,6 @@ def view_of_variables(game: Game) -> LaneView:
         ],
         in_tableau=[variable(f"in tableau {rank}", 0, most) for rank in game.ranks],
         undealt=[variable(f"undealt {rank}", 0, most) for rank in game.ranks],
-        ends={end: variable(f"end {end}", NOTHING_FITS, KING, uniform=True) for end in ENDS},
+        barred=[variable(f"barred {on}", 0, 0xFF, uniform=True) for on in range(last + 1)],
         key=variable("key", 0, 2**32 - 1),
     )

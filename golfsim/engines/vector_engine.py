@@ -7,35 +7,35 @@ its rules and the heuristic's parameters are inputs.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from golfsim.deals.block import Block, Outcomes
 from golfsim.engines.lane_choice import Choice, Score, at_once, in_turn
-from golfsim.engines.lane_view import ENDS, NOTHING_FITS, LaneView, view_of_variables
+from golfsim.engines.lane_view import LaneView, barred_marks, view_of_variables
 from golfsim.game.cards import ACE, NO_CARD
 from golfsim.game.games import Game
-from golfsim.game.rules import Variant, neighbour
+from golfsim.game.rules import Variant
 from golfsim.game.scoring import Outcome
-from golfsim.kernels.interrupt import check_interrupt
 from golfsim.kernels.jit import compiled_once, specialised
+from golfsim.kernels.stack import aligned_stack
 from golfsim.kernels.vector import store
 from golfsim.tracer.containers import count
 from golfsim.tracer.lanes import Carried, LaneLoop
 from golfsim.tracer.nodes import Node, NotVectorisable
 from golfsim.tracer.reals import Real
-from golfsim.tracer.symbols import Symbol, pick, select, symbol, variable
+from golfsim.tracer.symbols import Symbol, pick, select, symbol, variable, within
 
 MAX_COST = 40_000
 """Past this many instructions a step, lanes compile slowly and gain little."""
 
 _STEPS_IN_TURN = 1.5  # For each move, in the slowest game of a group.
 _CHEAP_PLACE = 40  # A loop that costs more than this for each place is not tried the other way.
-_FAILED = variable("failed", 0, 1)
+_DECLINED, _FAILED = variable("declined", 0, 1), variable("failed", 0, 1)
 
 
 def trace_game(game: Game, scores: Sequence[Score], parameters: Sequence[Node]) -> LaneLoop:
@@ -43,46 +43,61 @@ def trace_game(game: Game, scores: Sequence[Score], parameters: Sequence[Node]) 
 
     Raises `NotVectorisable` if a score cannot be computed in lanes.
     """
-    view = view_of_variables(game)
-    loop = _loop(view, in_turn(view, scores), parameters)
+    loop = _loop(game, partial(in_turn, scores=scores), parameters)
     if loop.cost > MAX_COST:
         raise NotVectorisable("its arithmetic is too long")
-    if loop.cost < _CHEAP_PLACE * (view.places + 4):
+    if loop.cost < _CHEAP_PLACE * (game.layout.places + 4):
         with suppress(NotVectorisable):
-            other = _loop(view, at_once(view, scores), parameters)
+            other = _loop(game, partial(at_once, scores=scores), parameters)
             return other if other.cost < _STEPS_IN_TURN * loop.cost else loop
     return loop
 
 
-def _loop(view: LaneView, choice: Choice, parameters: Sequence[Node]) -> LaneLoop:
-    game, plays = view.game, choice.plays
+def _loop(game: Game, choose: Callable[[LaneView], Choice], parameters: Sequence[Node]) -> LaneLoop:
+    """In one step, a lane draws if it has no play or has declined them all, and then may play."""
     deal = [variable(f"card {index}", ACE, game.ranks[-1]) for index in range(len(game.pack))]
     tableau, stock = deal[: game.layout.cards], deal[game.stock_start : game.dealt]
     first = symbol(NO_CARD) if game.foundation == "none" else deal[game.layout.cards]
 
-    draws = ((plays | choice.is_deciding) ^ 1) & (view.stock_left > 0) & (view.cards_left > 0)
-    drawn = _card_at(view.stock_left - 1, _in_pairs(stock[::-1]))
-    played = choice.of_place([cards[0] for cards in view.cards])
+    old = view_of_variables(game)
+    draws = ((old.has_play() ^ 1) | _DECLINED) & (old.stock_left > 0) & (old.cards_left > 0)
+    drawn = _card_at(old.stock_left - 1, _in_pairs(stock[::-1]))
+    view = replace(
+        old,
+        foundation=_like(old.foundation, select(draws, drawn, old.foundation)),
+        stock_left=_like(old.stock_left, old.stock_left - draws),
+        undealt=_without(old.undealt, select(draws, drawn, NO_CARD)),
+    )
+    choice = choose(view)
+    plays, played = choice.plays, choice.of_place([cards[0] for cards in view.cards])
+    declined = view.has_play() & ((plays | choice.is_deciding) ^ 1) & choice.may_decline
+    failed = _FAILED | choice.fails if choice.fails.constant != 0 else symbol(0)
+    cards_left = view.cards_left - plays
     state = [
-        Carried(
-            view.foundation, first, select(plays, played, select(draws, drawn, view.foundation))
-        ),
-        Carried(view.cards_left, symbol(len(tableau)), view.cards_left - plays),
-        Carried(view.stock_left, symbol(len(stock)), view.stock_left - draws),
-        Carried(_FAILED, symbol(0), _FAILED | choice.fails),
+        Carried(old.foundation, first, select(plays, played, view.foundation)),
+        Carried(old.cards_left, symbol(len(tableau)), cards_left),
+        Carried(old.stock_left, symbol(len(stock)), view.stock_left),
+        Carried(_DECLINED, symbol(0), declined),
+        Carried(_FAILED, symbol(0), failed),
         *choice.state,
         *_places(view, choice, tableau),
-        *_counts(view.in_tableau, tableau, select(plays, played, NO_CARD)),
-        *_counts(view.undealt, deal[game.stock_start :], select(draws, drawn, NO_CARD)),
+        *_counts(old.in_tableau, tableau, _without(old.in_tableau, select(plays, played, NO_CARD))),
+        *_counts(old.undealt, deal[game.stock_start :], view.undealt),
     ]
-    rules = [view.must_play, *view.ends.values()]
     floats = [each for each in parameters if isinstance(each, Real)]
     wholes = [each for each in parameters if not isinstance(each, Real)]
-    # The last step of a game may fail too, and no step follows to carry that.
-    failed = symbol(0) if choice.fails.constant == 0 else _FAILED | choice.fails
-    results = [select(failed, -1, view.cards_left), view.stock_left]
-    busy = plays | draws | choice.is_deciding
-    return LaneLoop([deal, [view.key], rules, wholes, floats], state, busy, results)
+    inputs = [deal, [view.key], [view.must_play, *view.barred], wholes, floats]
+    busy = plays | choice.is_deciding | (view.stock_left > 0) & (view.cards_left > 0)
+    return LaneLoop(inputs, state, busy, [select(failed, -1, cards_left), view.stock_left])
+
+
+def _like(old: Symbol, new: Symbol) -> Symbol:
+    """The next value of a variable, which the rules keep within its range."""
+    return within(new, old.low, old.high)
+
+
+def _without(by_rank: list[Symbol], taken: Symbol) -> list[Symbol]:
+    return [_like(held, held - (taken == rank)) for rank, held in enumerate(by_rank, ACE)]
 
 
 def _in_pairs(cards: Sequence[Symbol]) -> list[Symbol]:
@@ -115,12 +130,13 @@ def _places(view: LaneView, choice: Choice, tableau: list[Symbol]) -> Iterator[C
             yield Carried(card, cards[-1 - depth], select(is_chosen, uncovered, card))
 
 
-def _counts(by_rank: list[Symbol], cards: list[Symbol], taken: Symbol) -> Iterator[Carried]:
+def _counts(by_rank: list[Symbol], cards: list[Symbol], new: list[Symbol]) -> Iterator[Carried]:
     for rank, held in enumerate(by_rank, ACE):
-        yield Carried(held, count(card == rank for card in cards), held - (taken == rank))
+        yield Carried(held, count(card == rank for card in cards), new[rank - ACE])
 
 
 def _play_groups(deals: Any, keys: Any, rules: Any, wholes: Any, floats: Any, out: Any) -> None:
+    aligned_stack()
     for group in range(len(deals)):
         own_keys = keys[min(group, len(keys) - 1)]
         strokes, stock_left = _play_group((deals[group], own_keys, rules, wholes, floats))
@@ -131,40 +147,41 @@ def _play_groups(deals: Any, keys: Any, rules: Any, wholes: Any, floats: Any, ou
 _play_group: Any = None  # Bound to each heuristic's loop by `specialised`.
 
 
-def kernel_of(loop: LaneLoop, width: int, is_cached: bool = True) -> Any:
-    key = f"{loop.digest}_{width}" if is_cached else None
-    return specialised(_play_groups, key, _play_group=loop.function(width))
+def _kernel(loop: LaneLoop, width: int) -> Any:
+    key = f"{loop.digest}_{width}"
+    return compiled_once(
+        key, lambda: specialised(_play_groups, key, _play_group=loop.function(width))
+    )
 
 
-def play_in_lanes(
-    loop: LaneLoop,
-    values: Sequence[Any],
-    variant: Variant,
-    in_python: Callable[[Block, int], Outcome],
-    block: Block,
-) -> Outcomes:
-    """Play a block, with some values of the loop's parameters.
+class VectorEngine:
+    """A traced game, with its rules and some values of its parameters."""
 
-    A game in which Python might raise, or compute something else, is left to `in_python`.
-    """
-    check_interrupt()
-    width = block.width
-    kernel = compiled_once(f"{loop.digest} {width}", partial(kernel_of, loop, width))
-    uses_random = loop.reads(view_of_variables(variant.game).key)
-    keys = block.keys if uses_random else np.zeros(width, np.uint32)
-    wholes = np.array([each for each in values if not isinstance(each, float)], np.int64)
-    floats = np.array([each for each in values if isinstance(each, float)], np.float64)
-    out = np.empty((2, len(block.lanes) * width), np.int8)
-    kernel(block.lanes, keys.reshape(-1, width), _rules(variant), wholes, floats, out)
-    out = out[:, : block.count]
-    if loop.reads(_FAILED):
-        for index in np.flatnonzero(out[0] < 0).tolist():
-            out[:, index] = in_python(block, index)
-    return Outcomes(*out)
+    def __init__(
+        self,
+        loop: LaneLoop,
+        variant: Variant,
+        values: Sequence[Any],
+        in_python: Callable[[Block, int], Outcome],
+    ) -> None:
+        """A game in which Python might raise, or compute something else, is left to `in_python`."""
+        self.loop, self.in_python = loop, in_python
+        self._uses_random = loop.reads(view_of_variables(variant.game).key)
+        self._uniform = (
+            np.array([variant.must_play, *barred_marks(variant)], np.uint8),
+            np.array([each for each in values if not isinstance(each, float)], np.int64),
+            np.array([each for each in values if isinstance(each, float)], np.float64),
+        )
 
-
-@cache
-def _rules(variant: Variant) -> NDArray[np.int8]:
-    neighbours = [(on, neighbour(on, step)) for on, step in ENDS]
-    ends = [rank if variant.fits(rank, on) else NOTHING_FITS for on, rank in neighbours]
-    return np.array([variant.must_play, *ends], np.int8)
+    def play(self, block: Block) -> Outcomes:
+        groups, _, width = block.lanes.shape
+        keys = (
+            block.keys.reshape(-1, width) if self._uses_random else np.empty((1, width), np.uint32)
+        )
+        out = np.empty((2, groups * width), np.int8)
+        _kernel(self.loop, width)(block.lanes, keys, *self._uniform, out)
+        strokes, stock_left = out[0, : block.count], out[1, : block.count]
+        if self.loop.reads(_FAILED):
+            for index in np.flatnonzero(strokes < 0).tolist():
+                strokes[index], stock_left[index] = self.in_python(block, index)
+        return Outcomes(strokes, stock_left)

@@ -11,7 +11,7 @@ import numpy as np
 
 from golfsim.engines.play import Play, play_of
 from golfsim.engines.shape import EVERY_RUN, shape_of
-from golfsim.engines.vector_engine import play_in_lanes, trace_game
+from golfsim.engines.vector_engine import VectorEngine, trace_game
 from golfsim.engines.view import View
 from golfsim.errors import InputError
 from golfsim.game.games import Game
@@ -108,10 +108,8 @@ class Heuristic(FairPlayer):
             if isinstance(loop, LaneLoop):
                 pairs = zip(numbers, ranges, strict=True)
                 values = [each.value for each, ends in pairs if is_input(ends)]
-                in_python = self._python(variant).outcome
-                return Compiled(
-                    loop.digest, partial(play_in_lanes, loop, values, variant, in_python)
-                )
+                engine = VectorEngine(loop, variant, values, self._python(variant).outcome)
+                return Compiled(loop.digest, engine.play)
         return str(loop)
 
     def _traced(self, game: Game, ranges: tuple[Range, ...]) -> LaneLoop | str:

@@ -6,6 +6,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils
 
+from golfsim.kernels.lookup import emit_lookup
 from golfsim.kernels.vector import broadcast
 from golfsim.tracer.nodes import Node
 from golfsim.tracer.reals import Real
@@ -23,7 +24,7 @@ def _operand_widths(node: Any, width: int) -> list[int]:
         return [width if are_truths else max(width, 8)] * 2
     if node.operation in EXACT:
         return [node.operand_lanes[0]] * 2
-    return [each.bits for each in node.operands]
+    return [8 if node.operation == "lookup" else each.bits for each in node.operands]
 
 
 def widths_of(ordered: Sequence[Node], wanted: Sequence[tuple[Node, int]]) -> dict[str, int]:
@@ -46,8 +47,10 @@ def widths_of(ordered: Sequence[Node], wanted: Sequence[tuple[Node, int]]) -> di
 class Emitter:
     """A node that is uniform is kept as one number, and any other as a vector."""
 
-    def __init__(self, builder: Any, lanes: int, widths: dict[str, int]) -> None:
-        self.builder, self.lanes, self.widths = builder, lanes, widths
+    def __init__(
+        self, builder: Any, features: set[str], lanes: int, widths: dict[str, int]
+    ) -> None:
+        self.builder, self.features, self.lanes, self.widths = builder, features, lanes, widths
         self.emitted: dict[str, Any] = {}
 
     def bind(self, variable: Node, value: Any) -> None:
@@ -65,6 +68,9 @@ class Emitter:
         """Compute a node whose operands have been."""
         if node.digest in self.emitted:
             return
+        if node.operation == "lookup":
+            self.emitted[node.digest] = self._resize(self._look_up(node), node.bits)
+            return
         fetch, width = self._value if node.is_uniform else self.vector, self.widths[node.digest]
         operands = list(map(fetch, node.operands, _operand_widths(node, width)))
         if node.operation == "select":
@@ -81,6 +87,17 @@ class Emitter:
         if node.constant is not None:
             return ir.IntType(bits)(node.constant % 2**bits)
         return self._resize(self.emitted[node.digest], bits, signed=node.low < 0)
+
+    def _look_up(self, node: Symbol) -> Any:
+        index, *entries = node.operands
+        table = ir.Constant(ir.VectorType(cgutils.int8_t, len(entries)), None)
+        for place, entry in enumerate(entries):
+            table = self.builder.insert_element(
+                table, self._value(entry, 8), cgutils.int32_t(place)
+            )
+        if node.is_uniform:
+            return self.builder.extract_element(table, self._value(index, 8))
+        return emit_lookup(self.builder, self.features, table, self.vector(index, 8))
 
     def _integer(self, node: Symbol, operands: list[Any]) -> Any:
         builder, name = self.builder, node.operation

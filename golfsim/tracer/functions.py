@@ -25,7 +25,7 @@ from golfsim.tracer.containers import (
 )
 from golfsim.tracer.nodes import NotVectorisable
 from golfsim.tracer.reals import LIBRARY, Real, call, real, rounded, square_root, total, unary
-from golfsim.tracer.symbols import Symbol, fail_if, maximum, plus, symbol
+from golfsim.tracer.symbols import Symbol, fail_if, maximum, plus, symbol, within
 from golfsim.tracer.values import binary, either, is_float, is_number
 
 _LONGEST_RANGE = 64
@@ -78,7 +78,7 @@ def _extreme(is_max: bool, *values: Any, key: Any = None, **default: Any) -> Any
         numbers = [symbol(each.value) for each in entries]
         ends = max if is_max else min
         low, high = ends(each.low for each in numbers), ends(each.high for each in numbers)
-        return Symbol("add", (best, NEVER), low, high)
+        return within(best, low, high)
     return best
 
 

@@ -1,7 +1,7 @@
 """A loop of symbolic expressions, and its compilation to SIMD code."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from golfsim.kernels.processor import features_of
 from golfsim.kernels.vector import Vector, address
 from golfsim.tracer.emitter import Emitter, widths_of
 from golfsim.tracer.nodes import Node, in_order
@@ -91,27 +92,32 @@ class LaneLoop:
             result_type = types.UniTuple(Vector(types.int8, lanes), len(self.results))
 
             def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-                emitter = Emitter(builder, lanes, self._plan[2])
                 unpacked = cgutils.unpack_tuple(builder, values[0])
-                for group, array_type, array in zip(self.inputs, arrays, unpacked, strict=True):
-                    for row, each in enumerate(group):
-                        if self.reads(each):
-                            size = 1 if each.is_uniform else lanes
-                            place = array, cgutils.intp_t(row * size)
-                            value = builder.load(
-                                address(context, builder, array_type, place, size), align=1
-                            )
-                            if each.is_uniform:
-                                value = builder.extract_element(value, cgutils.int32_t(0))
-                            emitter.bind(each, value)
-                return context.make_tuple(builder, result_type, self._emit(emitter))
+
+                def pointer(group: int, start: int, size: int) -> Any:
+                    place = unpacked[group], cgutils.intp_t(start)
+                    return address(context, builder, arrays[group], place, size)
+
+                results = self.emit(builder, features_of(context), lanes, pointer)
+                return context.make_tuple(builder, result_type, results)
 
             return result_type(arrays), codegen
 
         return run
 
-    def _emit(self, emitter: Emitter) -> list[Any]:
-        builder, (before, within, _) = emitter.builder, self._plan
+    def emit(
+        self, builder: Any, features: set[str], lanes: int, pointer: Callable[[int, int, int], Any]
+    ) -> list[Any]:
+        """Write the loop for some processor. `pointer` finds a vector in a group of inputs."""
+        before, within, widths = self._plan
+        emitter = Emitter(builder, features, lanes, widths)
+        for group, variables in enumerate(self.inputs):
+            for row, each in enumerate(variables):
+                if self.reads(each):
+                    size = 1 if each.is_uniform else lanes
+                    value = builder.load(pointer(group, row * size, size), align=1)
+                    first = builder.extract_element(value, cgutils.int32_t(0))
+                    emitter.bind(each, first if each.is_uniform else value)
         for node in before:
             emitter.emit(node)
         starts = [emitter.vector(start, variable.bits) for variable, start, _ in self._live_state]

@@ -2,6 +2,7 @@
 
 from dis import opmap
 from functools import lru_cache
+from inspect import CO_GENERATOR
 from types import CellType, CodeType, FunctionType
 from typing import Any, NamedTuple
 
@@ -18,11 +19,20 @@ class Steps(NamedTuple):
     loop_ends: dict[int, int]  # The last block that jumps back to this one.
 
 
+class _Reader(interpreter.Interpreter):
+    def _remove_unused_temporaries(self) -> None:
+        """Left out, since numba also removes some that `:=` still needs."""
+
+
 def _mended(code: CodeType) -> CodeType:
-    """numba loses track of the set in a comprehension, so there it is filled as a list is."""
+    """The same code, without two things that Python adds to a comprehension."""
     raw = bytearray(code.co_code)
+    if opmap["PUSH_EXC_INFO"] in raw[::2]:
+        raise NotVectorisable("it has a try or with statement")
+    # numba loses track of a set that is being filled, but not of a list.
     raw[::2] = raw[::2].replace(bytes([opmap["SET_ADD"]]), bytes([opmap["LIST_APPEND"]]))
-    return code.replace(co_code=bytes(raw))
+    handlers = code.co_exceptiontable if code.co_flags & CO_GENERATOR else b""
+    return code.replace(co_code=bytes(raw), co_exceptiontable=handlers)
 
 
 @lru_cache(256)
@@ -32,7 +42,7 @@ def steps_of(code: CodeType) -> Steps:
         identity = bytecode.FunctionIdentity.from_function(
             FunctionType(_mended(code), {}, closure=cells)
         )
-        blocks = interpreter.Interpreter(identity).interpret(bytecode.ByteCode(identity)).blocks
+        blocks = _Reader(identity).interpret(bytecode.ByteCode(identity)).blocks
     except Exception as error:  # numba fails on foreign code with many kinds of error.
         raise NotVectorisable("it uses Python that cannot be traced") from error
     uses = analysis.compute_use_defs(blocks)

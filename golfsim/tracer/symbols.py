@@ -13,6 +13,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from golfsim.kernels.lookup import TABLE_SIZE
 from golfsim.tracer.nodes import Node, variable_name
 from golfsim.tracer.nodes import NotVectorisable as NotVectorisable
 
@@ -181,6 +182,11 @@ def select(condition: Any, chosen: Any, otherwise: Any) -> Symbol:
     return Symbol("select", (condition, chosen, otherwise), low, high)
 
 
+def within(number: Symbol, low: int, high: int) -> Symbol:
+    """A number that is known to lie in a narrower range than its operations show."""
+    return Symbol("add", (number, symbol(0)), low, high)
+
+
 def maximum(first: Any, second: Any) -> Symbol:
     """The larger of two, without a branch."""
     lower, upper = sorted((symbol(first), symbol(second)), key=lambda each: each.low)
@@ -193,12 +199,26 @@ def pick(index: Symbol, values: Sequence[Any], choose: Callable[..., Any] = sele
     """`values[index]`, without a branch. An index out of range gives one of the values."""
     if index.constant is not None:
         values = [values[index.constant % len(values)]]
+    elif 4 < len(values) <= TABLE_SIZE and (entry := _from_table(index, values)) is not None:
+        return entry
     bit = 1
     while len(values) > 1:
         pairs = [values[start : start + 2] for start in range(0, len(values), 2)]
         values = [choose((index & bit) != 0, pair[-1], pair[0]) for pair in pairs]
         bit *= 2
     return choose(symbol(1), values[0], values[0])
+
+
+def _from_table(index: Symbol, values: Sequence[Any]) -> Symbol | None:
+    """`pick` in one instruction, if the values are bytes that are the same in every lane."""
+    if index.is_uniform or not all(isinstance(each, int | Symbol) for each in values):
+        return None
+    entries = [symbol(each) for each in (*values, *values[:1] * (TABLE_SIZE - len(values)))]
+    low, high = min(each.low for each in entries), max(each.high for each in entries)
+    if not all(each.is_uniform for each in entries) or _bits_for(low, high) > 8:
+        return None
+    place = index if 0 <= index.low <= index.high < TABLE_SIZE else index & TABLE_SIZE - 1
+    return Symbol("lookup", (place, *entries), low, high)
 
 
 def _by_corners(name: str, left: Symbol, right: Symbol) -> Symbol:

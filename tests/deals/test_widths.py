@@ -9,7 +9,12 @@ from golfsim.kernels.processor import WIDTHS
 
 
 @pytest.mark.parametrize(
-    "game", ["golf", "black-hole", pytest.param("thieves", marks=pytest.mark.slow)]
+    "game",
+    [
+        "golf",
+        pytest.param("black-hole", marks=pytest.mark.slow),
+        pytest.param("thieves", marks=pytest.mark.slow),
+    ],
 )
 def test_every_width_deals_the_same(game):
     # So many deals that some are drawn again, which takes a second turn of every lane.

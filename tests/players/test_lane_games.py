@@ -24,9 +24,12 @@ UNEVEN = Layout((1, 2, 7, 4, 13), ((),) * 5)
 ODD_GAMES = [
     GAMES["tripeaks"],
     Game("hidden", replace(UNEVEN, face_down=True), stock=9, jokers=3, foundation="none"),
-    Game("one", Layout.columns(1, 1), stock=1),
 ]
-OTHER_GAMES = [*(GAMES.keys() - {"golf", "tripeaks"}), Game("uneven", UNEVEN, stock=17, decks=2)]
+OTHER_GAMES = [
+    *(GAMES.keys() - {"tripeaks"}),
+    Game("one", Layout.columns(1, 1), stock=1),
+    Game("uneven", UNEVEN, stock=17, decks=2),
+]
 
 
 def assert_plays_as_python(player, variant=WRAP, block=BLOCK, path="vector"):
@@ -107,6 +110,7 @@ def test_one_kernel_serves_all_values(monkeypatch):
         assert_plays_as_python(player(**values))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("whole", "path"), [(1001, "vector"), (-(10**12), "vector"), (2**62, "scalar")]
 )

@@ -125,8 +125,8 @@ def follows_a_chain(play, longest=3):
 def keeps_a_best_so_far(play):
     best = None
     for column in range(7):
-        height = play.fair_view.height(column)
-        if play.fits(play.exposed(column), play.rank) and (best is None or height > best):
+        fits = (height := play.fair_view.height(column) + 1) > 1
+        if fits and play.fits(play.exposed(column), play.rank) and (best is None or height > best):
             best = height
     return -math.inf if best is None and play.rank == 2 else best
 

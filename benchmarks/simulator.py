@@ -1,17 +1,64 @@
-"""The vector kernel on one core, beside a scalar numba loop and plain Python. No dealing."""
+"""The vector path on one core: beside scalar loops, plain Python and the first release."""
 
 import time
 from collections.abc import Callable
 from statistics import median
 
 import numpy as np
+from earlier import program_figures
 from measure import is_quick, print_table, scalar_tallest
+from players import five_floats, twelve_terms
+from scalar_loops import scalar_loop
 
 from golfsim import Play, Player, Variant, heuristic, load_player
 from golfsim.deals.decks import Deck
+from golfsim.game.games import GAMES
+from golfsim.kernels.processor import LANES
 
 VARIANT = Variant("strict")
 BLOCK_DEALS, PYTHON_DEALS = 8192, 100
+WEIGHTS = {"fits": 1.5, "follows": 1.2, "king": 0.8, "takers": -0.3, "last": -1.2}
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+fma,+popcnt"}
+
+PROGRAM = """
+import os, time, golfsim, players
+try:
+    from golfsim.deals.decks import Deck
+except ImportError:
+    from golfsim.game.decks import Deck
+
+def seconds(work, turns=1):
+    times = []
+    for _ in range(turns):
+        start = time.thread_time()
+        work()
+        times.append(time.thread_time() - start)
+    return min(times)
+
+deck, rules = Deck(), golfsim.Variant("strict")
+block = deck.block(1, 8192)
+block.keys
+"""
+KERNELS = f"""{PROGRAM}
+play = golfsim.load_player("tallest").engine(rules).play
+print(seconds(lambda: play(block), 500), seconds(lambda: deck.block(1, 8192), 500))
+"""
+TWELVE_TERMS = f"""{PROGRAM}
+play = players.twelve_terms(**{WEIGHTS}).engine(rules).play
+print(seconds(lambda: play(block), 10))
+"""
+# The last term makes this a player that no cache has seen.
+COMPILING = f"""{PROGRAM}
+UNSEEN = float(os.environ["SALT"])
+
+@golfsim.heuristic
+def fresh(play, a=1.0, b=0.7, c=0.4, d=-0.2, e=0.05):
+    follows, unseen = play.fits(play.beneath(), on=play.rank), play.unseen(play.rank)
+    score = a * play.height + b * follows + c * (play.rank == 13) + d * unseen
+    return score + e * play.stock_left + UNSEEN
+
+print(seconds(lambda: fresh.engine(rules)))
+"""
 
 
 @heuristic
@@ -29,11 +76,6 @@ def wide(play: Play) -> int:
     return 100 * play.height + play.rank * play.stock_left - play.beneath()
 
 
-@heuristic
-def floating(play: Play) -> float:
-    return 0.5 * play.height + play.rank / 13
-
-
 def python_tallest(cards: list[int], accepts: tuple[int, ...]) -> int:
     """Plain Python on bare lists, which is far quicker than the readable game."""
     columns, top = [cards[start : start + 5] for start in range(0, 35, 5)], cards[35]
@@ -46,8 +88,7 @@ def python_tallest(cards: list[int], accepts: tuple[int, ...]) -> int:
     return sum(map(len, columns))
 
 
-def main() -> None:
-    rounds = 5 if is_quick(__doc__) else 200
+def print_players(rounds: int) -> None:
     deck, accepts = Deck(), np.array(VARIANT.accepts)
     players: dict[str, Player] = {
         "`tallest`": load_player("tallest"),
@@ -55,7 +96,8 @@ def main() -> None:
         "a user's, counting unseen cards": counting,
         "a user's, needing 16 bits": wide,
         "`random`": load_player("random"),
-        "a user's, with floats (scalar path)": floating,
+        "five float weights (target 2.5, aim 8)": five_floats,
+        "twelve terms, with loops": twelve_terms(**WEIGHTS),
     }
     engines = {name: player.engine(VARIANT) for name, player in players.items()}
     rates: dict[str, list[float]] = {}
@@ -99,6 +141,55 @@ def main() -> None:
             for name in rates
         ],
     )
+
+
+def print_games(rounds: int) -> None:
+    rows = []
+    for name, game in GAMES.items():
+        variant, block = Variant.of(game), Deck(game=game).block(1, BLOCK_DEALS)
+        play, loop = load_player("tallest").engine(variant).play, scalar_loop(variant)
+        assert np.array_equal(play(block).strokes, loop(block.ranks))
+        turns = [(seconds(play, block), seconds(loop, block.ranks)) for _ in range(rounds)]
+        lanes, scalar = (BLOCK_DEALS / median(each) / 1e6 for each in zip(*turns, strict=True))
+        ratio, target = median(b / a for a, b in turns), 3 if game.layout.overlaps else 5
+        rows.append([f"`{name}`", f"{lanes:.3g}", f"{scalar:.3g}", f"{ratio:.3g}", target])
+    print_table(["`tallest` in", "Million a second", "Its scalar loop", "Ratio", "Target"], rows)
+
+
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    start = time.thread_time()
+    work(*arguments)
+    return time.thread_time() - start
+
+
+def print_gains(turns: int) -> None:
+    def gains(program: str, turns: int, **settings: str) -> list[str]:
+        pairs = zip(*program_figures(program, turns, **settings), strict=True)
+        return [f"{then / now:.2f}" for then, now in pairs]
+
+    processors = {"AVX-512": ({}, "1.5"), "AVX2 alone": (AVX2, "1")}
+    rows = []
+    for name, (settings, target) in (
+        processors if LANES == 64 else {"32 lanes": ({}, "1")}
+    ).items():
+        playing, dealing = gains(KERNELS, turns, **settings)
+        rows += [[f"`tallest`, {name}", playing, target], [f"dealing, {name}", dealing, target]]
+    salt = str(time.time() % 1)
+    rows += [
+        ["twelve terms, with loops", *gains(TWELVE_TERMS, 1), "8"],
+        ["five floats made ready, the first time", *gains(COMPILING, 1, SALT=salt), "2"],
+        ["the same, in the next command", *gains(COMPILING, 1, SALT=salt), "no compile"],
+    ]
+    print_table(["Work", "x the release's speed", "Target"], rows)
+
+
+def main() -> None:
+    quick = is_quick(__doc__)
+    print_players(5 if quick else 200)
+    print()
+    print_games(3 if quick else 30)
+    print()
+    print_gains(1 if quick else 3)
 
 
 if __name__ == "__main__":

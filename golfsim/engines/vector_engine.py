@@ -81,9 +81,14 @@ def _loop(game: Game, choose: Callable[[LaneView], Choice], parameters: Sequence
         Carried(_FAILED, symbol(0), failed),
         *choice.state,
         *_places(view, choice, tableau),
-        *_counts(old.in_tableau, tableau, _without(old.in_tableau, select(plays, played, NO_CARD))),
-        *_counts(old.undealt, deal[game.stock_start :], view.undealt),
     ]
+    # The counts are slow to trace, so they are left out here, not later, if nothing reads them.
+    read = frozenset().union(*(each.step.variables for each in state))
+    if any(each.operation in read for each in old.in_tableau):
+        new = _without(old.in_tableau, select(plays, played, NO_CARD))
+        state += _counts(old.in_tableau, tableau, new)
+    if any(each.operation in read for each in old.undealt):
+        state += _counts(old.undealt, deal[game.stock_start :], view.undealt)
     floats = [each for each in parameters if isinstance(each, Real)]
     wholes = [each for each in parameters if not isinstance(each, Real)]
     inputs = [deal, [view.key], [view.must_play, *view.barred], wholes, floats]

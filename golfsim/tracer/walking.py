@@ -6,10 +6,9 @@ each variable becomes a selection between them, and seven `if`s in a loop make o
 """
 
 import inspect
-import math
 import operator
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from types import CellType, FunctionType
 from typing import Any, NamedTuple
@@ -29,12 +28,12 @@ from golfsim.tracer.containers import (
 from golfsim.tracer.functions import unpacked
 from golfsim.tracer.guards import EVERY_LANE, Guard, guard
 from golfsim.tracer.nodes import NotVectorisable
+from golfsim.tracer.parts import UNBOUND, Loop, Part, join
 from golfsim.tracer.steps import steps_of
 from golfsim.tracer.symbols import Symbol, fail_if, symbol
-from golfsim.tracer.values import Unlike, either
+from golfsim.tracer.values import Unlike
 
-MAX_STEPS, MAX_APART = 100_000, 32
-_UNBOUND = object()
+MAX_STEPS = 100_000
 
 
 class Result(NamedTuple):
@@ -42,29 +41,6 @@ class Result(NamedTuple):
 
     guard: Guard
     value: Any
-
-
-@dataclass(frozen=True, eq=False)
-class _Loop:
-    """An iterator that parts of the walk can share, since it is replaced and never changed."""
-
-    source: Items
-    taken: int = 0
-
-
-@dataclass(eq=False)
-class _Part:
-    guard: Guard
-    names: dict[str, Any]
-    label: int
-    step: int = 0
-    waits_for: int | None = None  # The end of its loop, when it has jumped back.
-
-    @property
-    def turn(self) -> tuple[float, ...]:
-        if self.waits_for is None:
-            return self.label, self.step
-        return self.waits_for, math.inf, -self.label
 
 
 class Walker:
@@ -79,7 +55,7 @@ class Walker:
         is_walked = isinstance(function, FunctionType) and (
             function.__closure__
             or is_traced(everything)
-            or any(isinstance(each, Items | _Loop | FunctionType) for each in everything)
+            or any(isinstance(each, Items | Loop | FunctionType) for each in everything)
         )
         if not is_walked:
             if function is map:
@@ -118,8 +94,8 @@ class _Call:
         self.arguments = list(bound.arguments.values())
         self.cells = dict(zip(self.code.co_freevars, function.__closure__ or (), strict=True))
         self.cells |= {name: CellType() for name in self.code.co_cellvars}
-        self.waiting = [_Part(guard.get(), {}, min(self.steps.blocks))]
-        self.returned: list[_Part] = []
+        self.waiting = [Part(guard.get(), {}, min(self.steps.blocks))]
+        self.returned: list[Part] = []
         self.yielded = Generated()
 
     def results(self) -> list[Result]:
@@ -134,10 +110,10 @@ class _Call:
             return [Result(EVERY_LANE, self.yielded)]
         return [Result(part.guard, part.names["result"]) for part in self.returned]
 
-    def _run(self, part: _Part) -> None:
+    def _run(self, part: Part) -> None:
         """Take a part to the end of its block, or to where it splits."""
         guard.set(part.guard)
-        block, read = self.steps.blocks[part.label], partial(_read, part)
+        block, read = self.steps.blocks[part.label], part.read
         for index, step in enumerate(block[part.step :], part.step + 1):
             self.walker.steps_left -= 1
             if self.walker.steps_left < 0:
@@ -148,12 +124,12 @@ class _Call:
                     if len(results) > 1:
                         for lanes, value in results:
                             names = part.names | {step.target.name: value}
-                            _join(self.waiting, _Part(lanes, names, part.label, index))
+                            join(self.waiting, Part(lanes, names, part.label, index))
                         return
                     self._assign(part, step.target.name, results[0].value)
                 case ir.Assign(value=ir.Var() as source) if "$" in source.name + step.target.name:
                     # Python 3.12 saves the names that a comprehension uses, bound or not.
-                    self._assign(part, step.target.name, part.names.get(source.name, _UNBOUND))
+                    self._assign(part, step.target.name, part.names.get(source.name, UNBOUND))
                 case ir.Assign():
                     self._assign(part, step.target.name, self._value(part, step.value))
                 case ir.SetItem() | ir.StaticSetItem():
@@ -166,37 +142,37 @@ class _Call:
                 case ir.Branch():
                     self._branch(part, truth(read(step.cond)), step.truebr, step.falsebr)
                 case ir.Return() if not isinstance(read(step.value), FunctionType):
-                    _join(self.returned, _Part(part.guard, {"result": read(step.value)}, 0))
+                    join(self.returned, Part(part.guard, {"result": read(step.value)}, 0))
                 case ir.Raise():
                     raise Raises
                 case _:
                     raise NotVectorisable("it uses Python that cannot be traced")
 
-    def _assign(self, part: _Part, name: str, value: Any) -> None:
+    def _assign(self, part: Part, name: str, value: Any) -> None:
         if name in self.code.co_freevars:
             raise NotVectorisable("it assigns to a nonlocal variable")
         if isinstance(value, Iterator | Generated) and not name.startswith("$"):
             raise NotVectorisable("it keeps an iterator in a variable")
         part.names[name] = value
 
-    def _branch(self, part: _Part, condition: Symbol, yes: int, no: int) -> None:
+    def _branch(self, part: Part, condition: Symbol, yes: int, no: int) -> None:
         if condition.constant is not None:
             self._jump(part, yes if condition.constant else no)
             return
         for lanes, label in zip(part.guard.split(condition), (yes, no), strict=True):
             self._jump(replace(part, guard=lanes), label)
 
-    def _jump(self, part: _Part, label: int) -> None:
+    def _jump(self, part: Part, label: int) -> None:
         names = {
             name: value for name, value in part.names.items() if name in self.steps.live[label]
         }
         end = self.steps.loop_ends.get(label, label) if label <= part.label else None
-        _join(self.waiting, _Part(part.guard, names, label, waits_for=end))
+        join(self.waiting, Part(part.guard, names, label, waits_for=end))
 
-    def _call(self, part: _Part, call: Any) -> list[Result]:
-        read = partial(_read, part)
+    def _call(self, part: Part, call: Any) -> list[Result]:
+        read = part.read
         for name in self.code.co_cellvars:
-            self.cells[name].cell_contents = part.names.get(name, _UNBOUND)
+            self.cells[name].cell_contents = part.names.get(name, UNBOUND)
         arguments, keywords = list(map(read, call.args)), {name: read(x) for name, x in call.kws}
         if call.vararg is not None:
             arguments += call_whole(tuple, read(call.vararg))
@@ -204,20 +180,20 @@ class _Call:
             keywords |= read(call.varkwarg)
         return self.walker.call(read(call.func), *arguments, **keywords)
 
-    def _next(self, part: _Part, name: str) -> tuple[Any, bool]:
+    def _next(self, part: Part, name: str) -> tuple[Any, bool]:
         loop = part.names[name]
         if loop.taken == len(loop.source.entries):
             return None, False
         value, is_there = loop.source.entries[loop.taken]
-        part.names[name] = _Loop(loop.source, loop.taken + 1)
+        part.names[name] = Loop(loop.source, loop.taken + 1)
         if is_there.constant is None:
             part.guard, passing = part.guard.split(is_there)
             guard.set(part.guard)
             self._jump(replace(part, guard=passing), part.label)
         return (value, True) if is_there.constant != 0 else self._next(part, name)
 
-    def _value(self, part: _Part, value: Any) -> Any:
-        read = partial(_read, part)
+    def _value(self, part: Part, value: Any) -> Any:
+        read = part.read
         match value:
             case ir.Var():
                 return read(value)
@@ -237,8 +213,8 @@ class _Call:
                 return self.yielded.append(read(value.value))
         return self._expression(part, value)
 
-    def _expression(self, part: _Part, value: Any) -> Any:
-        read = partial(_read, part)
+    def _expression(self, part: Part, value: Any) -> Any:
+        read = part.read
         match value.op:
             case "binop" if value.fn in (operator.is_, operator.is_not):
                 return value.fn(read(value.lhs), read(value.rhs))
@@ -257,7 +233,7 @@ class _Call:
             case "cast":
                 return read(value.value)
             case "build_tuple":
-                return tuple(part.names.get(each.name, _UNBOUND) for each in value.items)
+                return tuple(part.names.get(each.name, UNBOUND) for each in value.items)
             case "build_list":
                 return Items(Entry(read(each)) for each in value.items)
             case "build_set":
@@ -273,7 +249,7 @@ class _Call:
             case "pair_first" | "pair_second":
                 return read(value.value)[value.op == "pair_second"]
             case "undef" | "null":
-                return _UNBOUND
+                return UNBOUND
             case "make_function":
                 code = read(value.code) if isinstance(value.code, ir.Var) else value.code
                 cells = tuple(self.cells[name] for name in code.co_freevars)
@@ -282,17 +258,10 @@ class _Call:
         raise NotVectorisable("it uses Python that cannot be traced")
 
 
-def _read(part: _Part, variable: Any) -> Any:
-    value = part.names.get(variable.name, _UNBOUND)
-    if value is _UNBOUND:
-        raise Raises
-    return value
-
-
-def _loop_over(values: Any) -> _Loop:
-    if isinstance(values, _Loop):
+def _loop_over(values: Any) -> Loop:
+    if isinstance(values, Loop):
         return values
-    return _Loop(values if type(values) is Items else Items(entries_of(values)))
+    return Loop(values if type(values) is Items else Items(entries_of(values)))
 
 
 def _in_place(step: Any, left: Any, right: Any) -> Any:
@@ -302,28 +271,3 @@ def _in_place(step: Any, left: Any, right: Any) -> Any:
     if isinstance(left, Items) or hasattr(left, f"__{step.fn.__name__}__"):
         return call_whole(step.fn, left, right)
     return call_whole(step.immutable_fn, left, right)
-
-
-def _join(parts: list[_Part], new: _Part) -> None:
-    """Add a part to a list, as one with any that is at the same step and has values like it."""
-    beside = [each for each in parts if each.turn == new.turn]
-    for old in beside:
-        try:
-            old.names = _joined(new.guard.holds, new.names, old.names)
-        except Unlike:
-            continue
-        old.guard |= new.guard
-        return
-    if len(beside) >= MAX_APART:
-        raise NotVectorisable(f"it has more than {MAX_APART} paths that cannot be joined")
-    parts.append(new)
-
-
-def _joined(condition: Symbol, new: dict[str, Any], old: dict[str, Any]) -> dict[str, Any]:
-    names = {}
-    for name in new.keys() | old.keys():
-        pair = first, second = new.get(name, _UNBOUND), old.get(name, _UNBOUND)
-        are_loops = isinstance(first, _Loop) and isinstance(second, _Loop)
-        is_same = are_loops and first.source is second.source and first.taken == second.taken
-        names[name] = first if is_same else either(condition, *pair)
-    return names

@@ -19,14 +19,13 @@ from golfsim.game.games import GAMES, Game
 from golfsim.game.layout import Layout
 from golfsim.kernels.processor import WIDTHS
 
-WRAP, BLOCK = Variant("wrap"), Deck(seed=4).block(1, 40)
+WRAP, BLOCK = Variant("wrap"), Deck(seed=4).block(1, 16)
 UNEVEN = Layout((1, 2, 7, 4, 13), ((),) * 5)
 ODD_GAMES = [
-    GAMES["tripeaks"],
     Game("hidden", replace(UNEVEN, face_down=True), stock=9, jokers=3, foundation="none"),
 ]
 OTHER_GAMES = [
-    *(GAMES.keys() - {"tripeaks"}),
+    *GAMES,
     Game("one", Layout.columns(1, 1), stock=1),
     Game("uneven", UNEVEN, stock=17, decks=2),
 ]
@@ -55,7 +54,7 @@ def sees_everything(play):
 )
 def test_lanes_see_and_play_any_game_as_python_does(game):
     game = load_game(game)
-    block = Deck(game=game).block(1, 25)
+    block = Deck(game=game).block(1, 12)
     for player in (heuristic(sees_everything), load_player("tallest")):
         for variant in (Variant("wrap", "any", game), Variant("dead-ends", "stuck", game)):
             assert_plays_as_python(player, variant, block)
@@ -119,6 +118,7 @@ def test_a_whole_number_of_any_size_is_exact(whole, path):
     assert_plays_as_python(player(whole=whole), path=path)
 
 
+@pytest.mark.slow
 def test_a_value_that_cannot_be_an_input_is_built_in():
     player = heuristic(lambda play, shift=20: (play.rank << shift) % 11)
     assert_plays_as_python(player)

@@ -18,11 +18,11 @@ def _count(
     strokes: NDArray[np.int8], stock_left: NDArray[np.int8], stock: int, counts: NDArray[np.int64]
 ) -> bool:
     """Add each game to the count of its traditional score, unless any game is impossible."""
-    cards, is_wrong = len(counts) - 1 - stock, np.bool_(False)
+    cards, is_wrong = len(counts) - 1 - stock, False
     for game in range(len(strokes)):
         left, undrawn = np.uint8(strokes[game]), np.uint8(stock_left[game])
-        is_wrong |= (left > np.uint8(cards)) | (undrawn > np.uint8(stock))
-        is_wrong |= (left != 0) & (undrawn != 0)
+        is_wrong |= bool((left > np.uint8(cards)) | (undrawn > np.uint8(stock)))
+        is_wrong |= bool((left != 0) & (undrawn != 0))
     if is_wrong:
         return False
     for game in range(len(strokes)):

@@ -15,6 +15,8 @@ def write_facts(
     variant: Variant, block: Block, recorded: NDArray[np.int8], out: NDArray[np.int16], at: int
 ) -> NDArray[np.int64]:
     """Fill a column of `out` for each move, from column `at`. Returns each game's length."""
+    if out.shape[1] - at < recorded.size:
+        raise ValueError("`out` needs room for every game to be as long as it could be")
     game, layout = variant.game, variant.game.layout
     places = [
         (start, size, len(below), sum(1 << place for place in above))

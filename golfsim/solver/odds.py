@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import InitVar, dataclass, replace
 from html import escape
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -36,9 +36,10 @@ class Odds:
     rules: str
     draw: str
     position: InitVar[Position | None] = None  # Only to be shown, so not a field.
+    _board: ClassVar[Position | None] = None
 
     def __post_init__(self, position: Position | None) -> None:
-        object.__setattr__(self, "position", position and stock_hidden(position))
+        object.__setattr__(self, "_board", position and stock_hidden(position))
 
     @property
     def best_move(self) -> int | None:
@@ -59,7 +60,7 @@ class Odds:
         return self.value
 
     def __str__(self) -> str:
-        return "\n\n".join(filter(None, [self.headline(), str(self.position or ""), self.advice()]))
+        return "\n\n".join(filter(None, [self.headline(), str(self._board or ""), self.advice()]))
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
@@ -70,7 +71,7 @@ class Odds:
         rows = "".join(
             f"<tr>{''.join(cell(escape(each)) for each in row)}</tr>" for row in self._rows()
         )
-        board = draw_html(self.position) if self.position else ""
+        board = draw_html(self._board) if self._board else ""
         return (
             f"<div><p><b>{answer}.</b> {basis}</p>{board}<table>{rows}</table>{self._note()}</div>"
         )
@@ -91,7 +92,7 @@ class Odds:
         for move, value in self.moves.items():
             action = "draw"
             if move != DRAW:
-                card = f" {self.position.columns[move][-1]}," if self.position else ""
+                card = f" {self._board.columns[move][-1]}," if self._board else ""
                 action = f"play{card} column {move + 1}"
             is_best = self._shown(value) == self._shown(self.value) and not self._note()
             yield action, self._shown(value), "best" * is_best

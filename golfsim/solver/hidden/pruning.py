@@ -17,7 +17,6 @@ from golfsim.kernels.subsets import count_bits, members
 from golfsim.kernels.vector import aligned_zeros, load, mask_bits, select, store
 from golfsim.solver.hidden.states import (
     CHUNK,
-    FAR_COLUMNS,
     PACK_HANDS,
     START,
     Hands,
@@ -31,6 +30,7 @@ from golfsim.solver.hidden.strands import Strands
 LIVE = 1 << COLUMNS
 _AFTER_A_DRAW, _IN_A_RUN = 1, 2
 _ALL = 255
+_FAR_COLUMNS = 3  # From this column on, a play waits so long that it leaves the nearer caches.
 Bytes = NDArray[np.uint8]
 
 
@@ -64,7 +64,8 @@ def new_marks(rows: Rows, hands: Hands) -> Marks:
     # Here and in `Sets`, the last set is a margin for shifted reads.
     packs = aligned_zeros((count + 1) * hands.width, np.uint8)
     starts, live = np.zeros(count, np.int64), np.zeros(count, np.int16)
-    sizes, flags = np.zeros((COLUMNS, count), np.uint16), 1 << np.arange(COLUMNS, dtype=np.uint8)
+    sizes = np.zeros((COLUMNS, count), np.uint16)
+    flags = np.array([1 << column for column in range(COLUMNS)], np.uint8)
     return Marks(packs, starts, reached, live, sizes, flags)
 
 
@@ -185,7 +186,7 @@ def mark_reachable(
             arrivals[last] = _play_set(hands, sets, last, row)
             if may_draw(rows, exposed, rows.played[last, row]):
                 _unite(packs, draws, bits, arrivals[last], hands)
-            if last >= FAR_COLUMNS:
+            if last >= _FAR_COLUMNS:
                 _fetch(bits, arrivals[last] - step * hands.width, hands)
         _fetch(packs, draws - hands.width, hands)
         for kind in range(len(hands.ranks) if rows.must_play else 0):
@@ -240,7 +241,7 @@ def mark_hopeful(
             bits[draws] |= 1
         for column in members(hopeful):
             plays[column] = _play_set(hands, sets, column, row - rows.strides[column])
-            if column >= FAR_COLUMNS:
+            if column >= _FAR_COLUMNS:
                 _fetch(bits, plays[column] + step * width, hands)
             for kind in members(hands.accepting[rows.exposed[column, row]]):
                 _unite_before_draw(bits, draws, plays[column], hands, kind)

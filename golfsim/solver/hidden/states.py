@@ -24,9 +24,6 @@ MOST_LATER_KINDS = RANKS - PACK_CARDS
 CHUNK = 64
 """Packs whose bytes are read at once. Sets of hands are padded to a multiple of it."""
 
-FAR_COLUMNS = 3
-"""From this column on, a play waits so many rows that it leaves the nearer caches."""
-
 START = COLUMNS
 """The foundation card counts as played from an extra column, just before the last row."""
 

@@ -18,7 +18,6 @@ from golfsim.solver.hidden.pruning import Marks
 from golfsim.solver.hidden.queues import NEXT, Queues, wrap_round
 from golfsim.solver.hidden.states import (
     CHUNK,
-    FAR_COLUMNS,
     MOST_LATER_KINDS,
     PACK_CARDS,
     PACK_HANDS,
@@ -46,12 +45,15 @@ def _keep_best(work: Workspace, place: int, value: Any, held: Any) -> None:
 
 
 @inlined
-def _fetch_ahead(queues: Queues, column: int, first: int, stop: int) -> None:
-    if column >= FAR_COLUMNS:
-        for entry in range(first + _AHEAD, stop + _AHEAD, 2):
-            prefetch(queues.values, entry * PACK_HANDS)
-        prefetch(queues.turns, stop + _AHEAD)
-        prefetch(queues.turns, stop + _AHEAD + CHUNK // 2)
+def _queued_value(queues: Queues, entry: int) -> Any:
+    prefetch(queues.values, (entry + _AHEAD) * PACK_HANDS)
+    return load(queues.values, entry * PACK_HANDS, PACK_HANDS)
+
+
+@inlined
+def _fetch_turns(queues: Queues, entry: int) -> None:
+    prefetch(queues.turns, entry + _AHEAD - CHUNK // 2)
+    prefetch(queues.turns, entry + _AHEAD)
 
 
 @inlined
@@ -74,14 +76,14 @@ def _take_plays(
         if choices.sharing >> column & 1:
             for entry in range(head, end):
                 place = option + work.slots[queues.turns[np.uint64(entry)]]
-                value = load(queues.values, entry * PACK_HANDS, PACK_HANDS)
+                value = _queued_value(queues, entry)
                 _keep_best(work, place, value, load(options, place, PACK_HANDS))
         else:
             for entry in range(head, end):
                 place = option + work.slots[queues.turns[np.uint64(entry)]]
-                store(options, place, load(queues.values, entry * PACK_HANDS, PACK_HANDS))
+                store(options, place, _queued_value(queues, entry))
         queues.heads[column, NEXT] = end
-        _fetch_ahead(queues, column, head, end)
+        _fetch_turns(queues, end)
     for top in members(choices.twofold):
         low, high, option = work.parts[top, 0], work.parts[top, 1], work.by_top[top]
         for at in range(start, stop * PACK_HANDS, PAIR):
@@ -127,14 +129,11 @@ def _draw_singles(rows: Rows, work: Workspace, place: int) -> Any:
 @inlined
 def _add_draws(rows: Rows, work: Workspace, choices: Choices, first: int, stop: int) -> None:
     """Finish some slots' option of drawing, and add it to the others where the rules allow."""
-    places = range(first * PACK_HANDS, stop * PACK_HANDS, PAIR)
-    for place in places:
-        store(work.options, place, _draw_singles(rows, work, place))
-    if rows.must_play:
-        return
-    for place in places:
-        draw, at = load(work.options, place, PAIR), place + choices.size
-        while at < choices.end:
+    end = 0 if rows.must_play else choices.end
+    for place in range(first * PACK_HANDS, stop * PACK_HANDS, PAIR):
+        draw, at = _draw_singles(rows, work, place), place + choices.size
+        store(work.options, place, draw)
+        while at < end:
             _keep_best(work, at, draw, load(work.options, at, PAIR))
             at += choices.size
 
@@ -152,8 +151,9 @@ def _queue_plays(
             value = load(work.options, option + offset * PACK_HANDS, PACK_HANDS)
             store(queues.values, entry * PACK_HANDS, value)
             queues.turns[np.uint64(entry)] = work.turns[np.uint64(first + offset)]
+            prefetch(queues.values, (entry + _AHEAD) * PACK_HANDS)
             entry += 1
-        _fetch_ahead(queues, column, queues.tails[column, NEXT], entry)
+        _fetch_turns(queues, entry)
         queues.tails[column, NEXT] = entry
 
 

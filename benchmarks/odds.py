@@ -189,6 +189,8 @@ def fair_replay_row(rules: str, count: int) -> tuple[str, ...]:
 
 def main() -> None:
     quick = is_quick(__doc__)
+    # Compiling takes memory too, so it gets a process of its own.
+    program_figures(TIMING.format(rules="dead-ends", count=1, workers=1), turns=1)
     rows, unit = [], baseline_seconds_a_multiset(quick)
     for rules, count in (QUICK_DEALS if quick else DEALS).items():
         rows += [*speed_rows(rules, count, unit), fair_replay_row(rules, min(count, 6))]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from golfsim.deals.block import Block, Outcomes
-from golfsim.game.games import GOLF
+from golfsim.game.games import GOLF, Game
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.players.player import Engine, Player
@@ -22,12 +22,10 @@ class Perfect(Player):
     speed = 4000.0
 
     def speed_in(self, variant: Variant) -> float:
-        if variant.game == GOLF:
-            return self.speed
-        return max(self.speed * min(_size(Variant()) / 2 / _size(variant), 1), 0.1)
+        return max(Perfect.speed / hardness(variant.game), 0.1)
 
     def memory_in(self, variant: Variant) -> int:
-        return memory_limit() if _size(variant) > 100 * _size(Variant()) else 0
+        return memory_limit() if hardness(variant.game) > 100 else 0
 
     def engine(self, variant: Variant) -> Engine:
         def play(block: Block) -> Outcomes:
@@ -40,9 +38,14 @@ class Perfect(Player):
         return list(solve(position, variant.rules, variant.draw).moves)
 
 
-def _size(variant: Variant) -> float:
+def hardness(game: Game) -> float:
+    """Roughly how many times as long a deal takes as one of standard Golf, and at least 1."""
+    return 1 if game == GOLF else max(2 * _size(game) / _size(GOLF), 1)
+
+
+def _size(game: Game) -> float:
     """Roughly how many sets of cards play can leave. With little stock, few are in reach."""
-    game, layout = variant.game, variant.game.layout
+    layout = game.layout
     if layout.overlaps:
         sets = 2.0 ** max(layout.cards * 0.6, layout.covered_by.count(()))
     else:

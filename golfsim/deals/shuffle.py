@@ -72,7 +72,7 @@ def _read_digits(word: Any, index: int, size: int, lanes: int, digits: Any, offs
 
 @inlined
 def _read_block(
-    deals: Any, block: int, size: int, lanes: int, limits: Any, out: Any, at: int
+    deals: Any, block: Any, size: int, lanes: int, limits: Any, out: Any, at: int
 ) -> Any:
     """Run the digits of four words; return the lanes in which they are biased."""
     seed, numbers, attempts = deals

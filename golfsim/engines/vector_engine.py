@@ -91,7 +91,13 @@ def _loop(game: Game, choose: Callable[[LaneView], Choice], parameters: Sequence
         state += _counts(old.undealt, deal[game.stock_start :], view.undealt)
     floats = [each for each in parameters if isinstance(each, Real)]
     wholes = [each for each in parameters if not isinstance(each, Real)]
-    inputs = [deal, [view.key], [view.must_play, *view.barred], wholes, floats]
+    inputs: list[Sequence[Node]] = [
+        deal,
+        [view.key],
+        [view.must_play, *view.barred],
+        wholes,
+        floats,
+    ]
     busy = plays | choice.is_deciding | (view.stock_left > 0) & (view.cards_left > 0)
     return LaneLoop(inputs, state, busy, [select(failed, -1, cards_left), view.stock_left])
 

@@ -11,6 +11,7 @@ from golfsim.tracer.guards import EVERY_LANE, guard
 from golfsim.tracer.nodes import Node, NotVectorisable
 
 _READERS = {"copy", "count", "dict", "get", "index", "items", "keys", "tuple", "values", "zip"}
+_BY_IDENTITY: tuple[Any, ...] = (None, object.__hash__)  # What can change has no hash of its own.
 _MAKE_LISTS = (list, sorted, operator.add, operator.mul)
 
 
@@ -52,6 +53,6 @@ def _refuse_changes(values: tuple[Any, ...]) -> None:
     """Unknown code would change a copy of a traced list, and anything else in every lane."""
     for value in values:
         is_fixed = value is None or isinstance(value, Node | type | ModuleType | FunctionType)
-        is_mutable = not is_fixed and type(value).__hash__ in (None, object.__hash__)
+        is_mutable = not is_fixed and type(value).__hash__ in _BY_IDENTITY
         if isinstance(value, Items) or (is_mutable and guard.get() != EVERY_LANE):
             raise NotVectorisable("it does more with a list, or an object, than lanes can")

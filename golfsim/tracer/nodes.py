@@ -17,7 +17,9 @@ class Opaque:
     def _refuse(self, *_: object, **__: object) -> Any:
         raise NotVectorisable("it hands a number to code that cannot be traced")
 
-    __array__ = __bool__ = __eq__ = __hash__ = __repr__ = __str__ = _refuse
+    __bool__: Any = _refuse
+    __hash__: Any = _refuse
+    __array__ = __eq__ = __repr__ = __str__ = _refuse
 
 
 class Node(Opaque):

@@ -213,7 +213,7 @@ def _from_table(index: Symbol, values: Sequence[Any]) -> Symbol | None:
     """`pick` in one instruction, if the values are bytes that are the same in every lane."""
     if index.is_uniform or not all(isinstance(each, int | Symbol) for each in values):
         return None
-    entries = [symbol(each) for each in (*values, *values[:1] * (TABLE_SIZE - len(values)))]
+    entries = [symbol(each) for each in (*values, *[values[0]] * (TABLE_SIZE - len(values)))]
     low, high = min(each.low for each in entries), max(each.high for each in entries)
     if not all(each.is_uniform for each in entries) or _bits_for(low, high) > 8:
         return None

@@ -103,9 +103,9 @@ def print_players(rounds: int) -> None:
     rates: dict[str, list[float]] = {}
 
     def timed(name: str, games: int, work: Callable[..., object], *arguments: object) -> object:
-        start = time.perf_counter()
+        start = time.thread_time()
         result = work(*arguments)
-        rates.setdefault(name, []).append(games / (time.perf_counter() - start))
+        rates.setdefault(name, []).append(games / (time.thread_time() - start))
         return result
 
     # The contenders take turns on fresh deals, so that noise falls on all of them alike.

@@ -77,5 +77,7 @@ def test_a_game_is_played_in_vector_registers(player, instruction):
 def test_deals_are_shuffled_in_vector_registers():
     kernel = specialised(shuffle._shuffle, None, _SIZE=52, _LANES=LANES, _WORD_LANES=LANES // 4)
     kernel(0, 1, shuffle._rejection_limits(52), 0, -1, True, np.empty((1, 52, LANES), np.int8))
-    code = assembly(kernel.inspect_llvm(kernel.signatures[0]))
+    # numba's own reference counting has already been lowered for this machine.
+    text = kernel.inspect_llvm(kernel.signatures[0]).replace("llvm.x86.atomic", "atomic")
+    code = assembly(text)
     assert count(r"umull2?\s+v", code) > 100 and count(r"cm(gt|ge)\s+v\d+\.16b", code) >= 24

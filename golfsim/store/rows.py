@@ -1,7 +1,9 @@
 """A chunk's rows, one for each deal, as the bytes of a Parquet file."""
 
+import io
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,6 @@ from numpy.typing import NDArray
 from golfsim.game.definitions import definition_of, game_of
 from golfsim.game.games import GOLF, Game
 from golfsim.game.scoring import Kind
-from golfsim.store.parquet import ParquetWriter
 from golfsim.store.series import Series
 from golfsim.version import __version__
 
@@ -54,8 +55,10 @@ class RowsWriter:
 
     def __init__(self, deck: str, seed: int, series: Series, first: int) -> None:
         about = provenance(deck, seed, series.game, [series]) | series.record()
-        self._writer = ParquetWriter({METADATA_KEY: json.dumps(about).encode()})
-        self._labels = {name: getattr(series, name) for name in LABELS}
+        self._metadata = {METADATA_KEY: json.dumps(about)}
+        self._labels = {name: _one_text(getattr(series, name)) for name in LABELS}
+        self._sink = io.BytesIO()
+        self._writer: Any = None
         self._next_deal = first
         self._waiting: list[Mapping[str, NDArray[Any]]] = []
         self._waiting_rows = 0
@@ -68,19 +71,61 @@ class RowsWriter:
 
     def finish(self) -> bytes:
         self._flush()
-        return self._writer.finish()
+        self._writer.close()
+        return self._sink.getvalue()
 
     def _flush(self) -> None:
         parts = self._waiting
-        whole = {
-            name: np.concatenate([part[name] for part in parts]) for name in (parts or [{}])[0]
-        }
+        whole = {name: _joined([part[name] for part in parts]) for name in (parts or [{}])[0]}
         for start in range(0, self._waiting_rows, ROW_GROUP):
-            group = {name: values[start : start + ROW_GROUP] for name, values in whole.items()}
-            deals = range(self._next_deal, self._next_deal + row_count(group))
-            self._writer.add_row_group({"deal": deals, **self._labels, **group}, len(deals))
-            self._next_deal = deals.stop
+            self._write({name: values[start : start + ROW_GROUP] for name, values in whole.items()})
         self._waiting, self._waiting_rows = [], 0
+
+    def _write(self, values: Columns) -> None:
+        count = row_count(values)
+        first, self._next_deal = self._next_deal, self._next_deal + count
+        arrays = {"deal": _as_arrow(np.arange(first, self._next_deal, dtype=np.int64))}
+        for name, label in self._labels.items():
+            arrays[name] = pa.DictionaryArray.from_arrays(_zeros()[:count], label, safe=False)
+        arrays |= {name: _as_arrow(each) for name, each in values.items()}
+        fields = [pa.field(name, array.type, nullable=False) for name, array in arrays.items()]
+        schema = pa.schema(fields, self._metadata)
+        # BYTE_STREAM_SPLIT would be quicker, but DuckDB 1.4 cannot read integers written so.
+        self._writer = self._writer or pq.ParquetWriter(
+            self._sink,
+            schema,
+            compression="zstd",
+            use_dictionary=[*LABELS, "strokes"],
+            column_encoding={"deal": "DELTA_BINARY_PACKED"},
+            write_statistics=["deal"],
+            write_page_checksum=True,
+            write_batch_size=ROW_GROUP,
+        )
+        self._writer.write_batch(pa.RecordBatch.from_arrays(list(arrays.values()), schema=schema))
+
+
+def _joined(parts: list[NDArray[Any]]) -> NDArray[Any]:
+    # A user who squares 8-bit strokes would get wrong numbers and no warning.
+    return np.concatenate(parts, dtype=np.int16 if parts[0].dtype == np.int8 else None)
+
+
+def _as_arrow(values: NDArray[Any]) -> pa.Array:
+    """`pa.array` would import pandas, which takes longer than most commands."""
+    if values.dtype == np.bool_:
+        return _as_arrow(values.view(np.int8)).cast(pa.bool_())
+    data = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, data])
+
+
+def _one_text(text: str) -> pa.Array:
+    data = text.encode()
+    ends = np.array([0, len(data)], np.int32)
+    return pa.StringArray.from_buffers(1, pa.py_buffer(ends), pa.py_buffer(data))
+
+
+@cache
+def _zeros() -> pa.Array:
+    return _as_arrow(np.zeros(ROW_GROUP, np.int32))
 
 
 def decode_rows(data: bytes, with_deals: bool = False) -> Iterator[Columns]:
@@ -94,7 +139,7 @@ def decode_rows(data: bytes, with_deals: bool = False) -> Iterator[Columns]:
 
 
 def _as_numpy(column: pa.ChunkedArray) -> NDArray[Any]:
-    """`to_numpy` would import pandas, which takes longer than most commands."""
+    """`to_numpy` would import pandas too."""
     if column.type == pa.bool_():
         return _as_numpy(column.cast(pa.int8())).view(np.bool_)
     return np.from_dlpack(column.chunk(0) if column.num_chunks == 1 else column.combine_chunks())

@@ -57,7 +57,8 @@ class FairOptimum(Player):
         controls = [(player.engine(variant), games) for player, games in CONTROLS]
 
         def row(block: Block, index: int) -> list[float]:
-            chance = odds(block.position(index), variant.rules, variant.draw).win_probability
+            position = block.position(index)  # The run's threads already fill the cores.
+            chance = odds(position, variant.rules, variant.draw, workers=1).win_probability
             rates = [
                 _win_rate(engine, deals)
                 for engine, games in controls

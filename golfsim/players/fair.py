@@ -271,5 +271,5 @@ class FairPlayer(DecoratedPlayer):
         return PythonEngine(self.name, player.chooser(variant), variant)
 
 
-def _types(value: Any) -> Hashable:
+def _types(value: Any) -> Any:
     return tuple(map(_types, value)) if isinstance(value, tuple) else type(value)

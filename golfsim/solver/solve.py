@@ -79,7 +79,7 @@ def perfect_scores(block: Block, variant: Variant, wins_only: bool = False) -> N
     if variant.game == GOLF:
         return golf_scores(block.ranks, variant, wins_only)
     deals = opening_deals(block.ranks, variant.game)
-    return best_scores(deals, variant, lambda at: f"Deal {block.first + at} ({variant})", wins_only)
+    return best_scores(deals, variant, lambda at: f"Deal {block.first + at}", wins_only)
 
 
 def _check(position: Position) -> None:

@@ -165,7 +165,7 @@ def test_a_position_is_solved_under_its_games_own_rule():
 def test_a_deal_past_the_memory_limit_is_named_and_never_guessed(game, monkeypatch):
     monkeypatch.setenv(memory.SETTING, "0.0002")
     variant, deck = Variant("wrap", game=game), Deck(game=game)
-    with pytest.raises(InputError, match=r"Deal 7 \(.*0.0002 GB.*GOLFSIM_SOLVER_GB") as caught:
+    with pytest.raises(InputError, match=r"Deal 7 cannot.*0\.0002 GB.*GOLFSIM_SOLVER_GB") as caught:
         perfect.engine(variant).play(deck.block(7, 2))
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
     with pytest.raises(InputError, match="This position cannot be solved"):

@@ -39,7 +39,7 @@ _NO_ROOM = -1
 @inlined
 def _begin(nodes: Nodes, deal: NDArray[np.int8], cards: int) -> int:
     """Make the first layer, and return how many cards it has left."""
-    held = 0
+    held = np.int64(0)
     for card in range(cards):
         held |= np.int64(deal[card] != 0) << card
     left = count_bits(held)

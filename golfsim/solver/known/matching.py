@@ -33,7 +33,8 @@ class Matching(NamedTuple):
 def new_matching(accepts: NDArray[np.int64]) -> Matching:
     allowed = vectors(len(_END_PLAYS))
     allowed[:] = np.repeat([255 * (accepts[top] >> rank & 1) for rank, top in _END_PLAYS], GROUP)
-    return Matching(*(vectors(JOKER + 1) for _ in range(4)), allowed)
+    demand, supply, need, scarce = (vectors(JOKER + 1) for _ in range(4))
+    return Matching(demand, supply, need, scarce, allowed)
 
 
 def ranks_under(accepts: NDArray[np.int64], nothing: int) -> NDArray[np.int64]:

@@ -96,7 +96,7 @@ class LaneView(Opaque):
         return self._may_follow(rank, on) & is_card
 
     def can_play(self, column: Any) -> Symbol:
-        return self._may_follow(self.exposed(column), self.foundation)
+        return _look_up(self._playable, column)
 
     def plays(self) -> Items:
         return Items(Entry(column, self.can_play(column)) for column in range(self.places))
@@ -143,6 +143,10 @@ class LaneView(Opaque):
     def _exposed(self) -> list[Symbol]:
         pairs = zip(self._covered, self.cards, strict=True)
         return [select(is_covered, NO_CARD, cards[0]) for is_covered, cards in pairs]
+
+    @cached_property
+    def _playable(self) -> list[Symbol]:
+        return [self._may_follow(rank, self.foundation) for rank in self._exposed]
 
     def _may_follow(self, rank: Any, on: Any) -> Symbol:
         marks = _look_up(_MARKS[: len(self.barred)], rank, _NO_CARDS_MARK)

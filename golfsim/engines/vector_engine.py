@@ -130,15 +130,15 @@ def _places(view: LaneView, choice: Choice, tableau: list[Symbol]) -> Iterator[C
     ]
     buried = zip_longest(*(_in_pairs(cards[:-1]) for cards in dealt), fillvalue=symbol(NO_CARD))
     pairs, size = [choice.of_place(each) for each in buried], choice.of_place(view.sizes)
+    indexes = (size - (depth + 2) for depth in range(max(layout.sizes)))
+    uncovered = [select(index >= 0, _card_at(index, pairs), NO_CARD) for index in indexes]
     chosen = select(choice.plays, choice.place, -1)
     for place, cards in enumerate(dealt):
         is_chosen, old = chosen == place, view.sizes[place]
         if len(cards) > 1:
             yield Carried(old, symbol(len(cards)), old - is_chosen)
         for depth, card in enumerate(view.cards[place]):
-            index = size - (depth + 2)
-            uncovered = select(index >= 0, _card_at(index, pairs), NO_CARD)
-            yield Carried(card, cards[-1 - depth], select(is_chosen, uncovered, card))
+            yield Carried(card, cards[-1 - depth], select(is_chosen, uncovered[depth], card))
 
 
 def _counts(by_rank: list[Symbol], cards: list[Symbol], new: list[Symbol]) -> Iterator[Carried]:

@@ -8,6 +8,7 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any, Self
 
@@ -162,10 +163,15 @@ def symbol(value: Any) -> Symbol:
     if isinstance(value, np.int64 | np.bool_):
         met_numpy.set(True)
     if isinstance(value, int | np.int64 | np.bool_):
-        return Symbol("constant", (), int(value), int(value))
+        return _constant(int(value))
     if isinstance(value, float):
         _needs_floats()
     raise NotVectorisable(f"it computes with a value of type {type(value).__name__}")
+
+
+@lru_cache(1024)
+def _constant(value: int) -> Symbol:
+    return Symbol("constant", (), value, value)
 
 
 def variable(name: str, low: int, high: int, uniform: bool = False) -> Symbol:

@@ -181,7 +181,7 @@ class _Call:
         return self.walker.call(read(call.func), *arguments, **keywords)
 
     def _next(self, part: Part, name: str) -> tuple[Any, bool]:
-        loop = part.names[name]
+        loop = _loop_over(part.names[name])
         if loop.taken == len(loop.source.entries):
             return None, False
         value, is_there = loop.source.entries[loop.taken]

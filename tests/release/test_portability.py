@@ -14,7 +14,12 @@ import golfsim
 def wide(play):
     return None if play.rank == 7 else 1000 * play.height // (play.unseen(play.rank) + 1)
 
-players = ["tallest", "careless+random", "longest-run", wide, {"player": "expert", "deals": 200}]
+@golfsim.heuristic
+def curved(play, power=1.3):
+    return play.height**power - 0.1 * play.rank * play.unseen(play.rank) ** 0.5 // 0.3
+
+players = ["tallest", "careless+random", "longest-run", wide, curved]
+players.append({"player": "expert", "deals": 200})
 players.append({"player": "perfect", "deals": 40, "draw": "any,stuck"})
 players.append({"player": "master", "deals": 3})
 games = golfsim.run(deals=3000, players=players).games()

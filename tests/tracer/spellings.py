@@ -62,7 +62,7 @@ def sums_generators(play, weight=0.1):
 
 
 def uses_any_all_min_and_max(play, cap=2.5):
-    heights = [play.fair_view.height(column) for column in range(7)]
+    heights = tuple(play.fair_view.height(column) for column in range(7))
     followed = any(play.fits(play.exposed(c), play.rank) for c in range(7))
     lowest = min((h for h in heights if h), default=0)
     level = all(h <= play.height for h in heights) + 0

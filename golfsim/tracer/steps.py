@@ -6,7 +6,7 @@ from inspect import CO_GENERATOR
 from types import CellType, CodeType, FunctionType
 from typing import Any, NamedTuple
 
-from numba.core import analysis, bytecode, interpreter
+from numba.core import analysis, bytecode, interpreter, ir
 
 from golfsim.tracer.nodes import NotVectorisable
 
@@ -22,6 +22,15 @@ class Steps(NamedTuple):
 class _Reader(interpreter.Interpreter):
     def _remove_unused_temporaries(self) -> None:
         """Left out, since numba also removes some that `:=` still needs."""
+
+    def post_process(self, peepholes: Any, code: Any) -> Any:
+        """numba's own would unroll each list that becomes a tuple, and fail on one from a loop."""
+        for block in code.blocks.values():
+            for step in block.find_insts(ir.Assign):
+                if getattr(step.value, "op", "") == "list_to_tuple":
+                    items = ir.Var(block.scope, *step.value.info, step.loc)
+                    step.value = ir.Expr("unary", step.loc, fn=tuple, value=items)
+        return interpreter.peep_hole_fuse_dict_add_updates(code)
 
 
 def _mended(code: CodeType) -> CodeType:

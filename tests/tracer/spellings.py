@@ -66,7 +66,7 @@ def uses_any_all_min_and_max(play, cap=2.5):
     followed = any(play.fits(play.exposed(c), play.rank) for c in range(7))
     lowest = min((h for h in heights if h), default=0)
     level = all(h <= play.height for h in heights) + 0
-    return min(play.height, cap) + max(heights) * followed - max(0.0, lowest - 1.5, level)
+    return min(play.height, cap) + max(1, *heights) * followed - max(0.0, lowest - 1.5, level)
 
 
 def takes_powers_and_roots(play, power=1.5, decay=0.9):

@@ -122,22 +122,25 @@ def _fetch(bits: Bytes, source: int, hands: Hands) -> None:
 
 
 @inlined
-def _unite(targets: Bytes, target: int, sources: Bytes, source: int, hands: Hands) -> None:
+def _unite(
+    targets: Bytes, target: int, sources: Bytes, source: int, hands: Hands, kept: int
+) -> None:
+    """`kept` is `_ALL`, or 0 to drop what the target held, which saves a pass to clear it."""
     for at in range(0, hands.width, CHUNK):
-        chunk = load(targets, target + at, CHUNK) | load(sources, source + at, CHUNK)
+        chunk = load(targets, target + at, CHUNK) & kept | load(sources, source + at, CHUNK)
         store(targets, target + at, chunk)
 
 
 @inlined
 def _unite_after_draw(
-    targets: Bytes, target: int, sources: Bytes, source: int, hands: Hands, kind: int
+    targets: Bytes, target: int, sources: Bytes, source: int, hands: Hands, kind: int, kept: int
 ) -> None:
     """Add to `target` what drawing a card of the kind leaves of each hand of `source`."""
     packs, lanes = hands.strides[kind] // PACK_HANDS, hands.strides[kind] % PACK_HANDS
     for at in range(0, hands.width, CHUNK):
         moved = load(sources, source + at + packs, CHUNK) >> lanes
         moved &= load(hands.lacks, kind * hands.width + at, CHUNK)
-        store(targets, target + at, load(targets, target + at, CHUNK) | moved)
+        store(targets, target + at, load(targets, target + at, CHUNK) & kept | moved)
 
 
 @inlined
@@ -185,14 +188,14 @@ def mark_reachable(
         for last in members(arrived):
             arrivals[last] = _play_set(hands, sets, last, row)
             if may_draw(rows, exposed, rows.played[last, row]):
-                _unite(packs, draws, bits, arrivals[last], hands)
+                _unite(packs, draws, bits, arrivals[last], hands, _ALL)
             if last >= _FAR_COLUMNS:
                 _fetch(bits, arrivals[last] - step * hands.width, hands)
         _fetch(packs, draws - hands.width, hands)
         for kind in range(len(hands.ranks) if rows.must_play else 0):
             if may_draw(rows, exposed, hands.ranks[kind]):
                 for _ in range(hands.counts[kind]):
-                    _unite_after_draw(packs, draws, packs, draws, hands, kind)
+                    _unite_after_draw(packs, draws, packs, draws, hands, kind, _ALL)
 
         # The hands with which each exposed card may be played.
         playable = 0
@@ -200,20 +203,21 @@ def mark_reachable(
             rank, next_row = rows.exposed[column, row], row - rows.strides[column]
             if not rank:
                 continue
-            plays, runs = _play_set(hands, sets, column, next_row), 0
-            _fill(bits, plays, 0, hands)
+            plays, runs, kept = _play_set(hands, sets, column, next_row), 0, 0
             for last in range(COLUMNS + 1):
                 runs |= fits(rows, rank, rows.played[last, np.uint64(row)]) << last
             for last in members(runs & arrived):
-                _unite(bits, plays, bits, arrivals[last], hands)
+                _unite(bits, plays, bits, arrivals[last], hands, kept)
+                kept = _ALL
             for kind in members(hands.accepting[rank]):
-                _unite_after_draw(bits, plays, packs, draws, hands, kind)
-            if not _is_empty(bits, plays, hands):
+                _unite_after_draw(bits, plays, packs, draws, hands, kind, kept)
+                kept = _ALL
+            if kept and not _is_empty(bits, plays, hands):
                 marks.reached[column, next_row] = _IN_A_RUN if runs & arrived else _AFTER_A_DRAW
                 playable |= rows.must_play << column
         for column in members(playable):
             plays = _play_set(hands, sets, column, row - rows.strides[column])
-            _unite(packs, draws, bits, plays, hands)
+            _unite(packs, draws, bits, plays, hands, _ALL)
     sets.free[strand] = draws
 
 
@@ -263,10 +267,11 @@ def mark_hopeful(
         for last in members(arrived & ~(1 << START)):
             top, arrival = rows.played[last, row], _play_set(hands, sets, last, row)
             before, runs = marks.starts[row + rows.strides[last]], 0
-            is_in_run = marks.reached[last, row] == _IN_A_RUN
-            _fill(bits, arrival, _ALL * is_in_run, hands)
-            for kind in members(0 if is_in_run else hands.accepting[top]):
-                _unite_after_draw(bits, arrival, packs, before, hands, kind)
+            # In the middle of a run, any hand may make it. Otherwise it needs a draw that fits.
+            any_hand, kept = _ALL * (marks.reached[last, row] == _IN_A_RUN), 0
+            for kind in members(0 if any_hand else hands.accepting[top]):
+                _unite_after_draw(bits, arrival, packs, before, hands, kind, kept)
+                kept = _ALL
             for column in range(COLUMNS):
                 runs |= fits(rows, rows.exposed[column, np.uint64(row)], top) << column
             size, drawing = 0, _ALL * may_draw(rows, exposed, top)
@@ -275,7 +280,7 @@ def mark_hopeful(
                 for column in members(runs & hopeful):
                     chunk |= load(bits, plays[column] + at, CHUNK)
                 chunk &= load(packs, here + at, CHUNK) & load(packs, before + at, CHUNK)
-                chunk &= load(bits, arrival + at, CHUNK)
+                chunk &= load(bits, arrival + at, CHUNK) | any_hand
                 store(bits, arrival + at, chunk)
                 size += _flag(bits, flags + at, chunk, marks.flags[last])
                 prefetch(packs, before + at + 2 * width)

@@ -12,6 +12,7 @@ import re
 import shutil
 import threading
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from golfsim.kernels.support import relying_on_numba
 
 with relying_on_numba():
     from numba.core.caching import FunctionCache
+    from numba.core.runtime import rtsys
 
 PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^\s*from golfsim([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -90,8 +92,12 @@ class _LockedCache(FunctionCache):
         prune(cache_root())
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba's own method first imports all that it needs to compile, which takes half a second.
+        # Machine code needs only the symbols that these two register.
+        rtsys.initialize(context)
+        import_module("numba.cpython.hashing")
         try:
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         except Exception:  # A damaged entry can fail to unpickle in any way; compile it again.
             with contextlib.suppress(OSError):
                 self.flush()

@@ -1,0 +1,30 @@
+import threading
+
+import numpy as np
+import pytest
+
+from golfsim.deals.decks import deal
+from golfsim.game.rules import Variant
+from golfsim.solver.hidden.states import number_rows
+from golfsim.solver.hidden.strands import plan_strands, sweep
+
+ROWS = number_rows(deal(1, deck="pysol"), Variant(), np.zeros(36, np.uint8))
+
+
+@pytest.mark.parametrize("workers", [2, 8])
+def test_steps_overlap_and_each_row_follows_those_that_it_reads(workers):
+    strands, swept = plan_strands(ROWS, workers, 1000), np.zeros(len(ROWS.payoff), int)
+    # Once the first span of strand 0 is done, these two wait for nothing but each other.
+    together, meeting = (1, strands.span), threading.Barrier(2, timeout=60)
+
+    def step(strand, span):
+        if span.start in together:
+            meeting.wait()
+        for row in span:
+            swept[row] += 1
+        rows = np.array(span)
+        for column, stride in enumerate(ROWS.strides[:-1]):
+            assert swept[rows[ROWS.exposed[column, rows] > 0] - stride].all()
+
+    sweep(ROWS, strands, step, lambda share: None)
+    assert (swept == 1).all()

@@ -34,7 +34,7 @@ results: .venv/installed-dev
 	$(BIN)/python experiments/rebuild.py
 
 benchmarks: .venv/installed-dev
-	for name in simulator runs solver planners odds compare; do $(BIN)/python benchmarks/$$name.py || exit 1; done
+	for name in simulator search tuning runs commands compare insight solver odds planners; do $(BIN)/python benchmarks/$$name.py || exit 1; done
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

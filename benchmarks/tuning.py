@@ -1,4 +1,4 @@
-"""What `tune` reaches under wrap with its default budget, and how long all of it takes on a core."""
+"""What `tune` reaches under wrap with its default budget, and its whole time on one core."""
 
 import time
 

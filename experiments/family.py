@@ -113,9 +113,7 @@ def shapes_figure(table: pd.DataFrame) -> Figure:
     whole.legend(
         *ax.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False
     )
-    title = (
-        "Many columns, short columns and a long stock each make Golf easier"
-    )
+    title = "Many columns, short columns and a long stock each make Golf easier"
     return style.headed(whole, title, "wrap rules; the stock is 16 unless it varies or runs short")
 
 

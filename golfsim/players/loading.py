@@ -38,7 +38,8 @@ def load_player(spec: str | Player, base: Path | None = None) -> Player:
         return player
     if not isinstance(player, FairPlayer):
         raise InputError(
-            f"{player.name!r} keeps its name; only heuristics, evaluators and planners take a label."
+            f"{player.name!r} keeps its name; only heuristics, evaluators and "
+            "planners take a label."
         )
     return player.named(label)
 

@@ -11,7 +11,6 @@ from golfsim.reports.wording import brief_text
 from golfsim.statistics.intervals import Estimate
 from golfsim.text import short_count
 
-
 _MOST_PANELS, _ACROSS = 24, 4
 
 

@@ -11,6 +11,7 @@ from golfsim.errors import InputError
 from golfsim.statistics.intervals import Estimate
 from golfsim.statistics.scores import possible_scores, scoring_name
 from golfsim.statistics.totals import Hole, Totals, checked_holes
+from golfsim.store.notices import log_warning
 from golfsim.store.series import Series
 
 
@@ -91,6 +92,8 @@ def match_summary(
     rows = []
     for series in players.scored():
         opponent = opponents.get(series.variant)
+        if opponent is None:
+            log_warning(f"Left out, since {against!r} did not play those rules: {series}.")
         if opponent is None or (opponent == series and len(players.players) > 1):
             continue
         margin = _margin(results, series, opponent, scoring, same_deals)

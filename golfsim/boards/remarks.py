@@ -5,13 +5,14 @@ import re
 from golfsim.errors import InputError
 
 _ABOUT_STOCK = re.compile(r"\b(?:stock|talon|draw(?:n|ing| pile| order))\b", re.IGNORECASE)
-_ABOUT_COLUMNS = re.compile(r"\b(?:columns?|tableau|rows?)\b", re.IGNORECASE)
+_ABOUT_COLUMNS = re.compile(r"\b(?:columns?|tableau|rows?|each pile|piles)\b", re.IGNORECASE)
 _BACKWARDS = r"revers\w*|backwards?|inverted|upside.down|right.to.left|last.to.first"
 _IS = r"(?: cards?)?(?: (?:is|are|comes?))?(?: (?:listed|written|drawn|played|the))?"
 _STOCK_BACKWARDS = re.compile(
     rf"{_BACKWARDS}|bottom\W+(?:to\W+)?(?:the )?(?:top|up\w*)|from the (?:bottom|right|end|back)"
     r"|\b(?:top|next|first drawn)(?: (?!first|left|bottom)\w+){0,6} (?:last|end|right(?:most)?)\b"
-    rf"|\b(?:last|bottom|right.?most){_IS} (?:first|next|(?:on )?top)",
+    rf"|\b(?:last|bottom|deepest|right.?most)(?: card (?:of|in) the \w+)?{_IS}"
+    rf" (?:first|next|(?:on )?top)",
     re.IGNORECASE,
 )
 _STOCK_UNORDERED = re.compile(
@@ -24,6 +25,8 @@ _EXPOSED_FIRST = re.compile(
     re.IGNORECASE,
 )
 _COLUMNS_BACKWARDS = re.compile(rf"{_BACKWARDS}|top cards?{_IS} first", re.IGNORECASE)
+# In a sentence that names no pile, these are likelier about something else.
+_EVERYDAY_WORDS, _LONGEST_HINT = re.compile(r"\b(?:sorted|backwards?)\b", re.IGNORECASE), 4
 _DENIED = re.compile(r"(?:\bnot|n't|\bnever)(?: \w+)? $", re.IGNORECASE)
 _MORE_CARDS = re.compile(
     r"\b(?:(?P<count>\d\d?)(?: cards?)?(?: (?:are|is))?|one|two|three|four|some|rest|others?)"
@@ -41,6 +44,8 @@ def check_order(remark: str, line: int, beside: str) -> None:
     for part in re.split(r"[;.](?:\s|$)|,(?=[^,]*\b(?:stock|talon|columns?)\b)", remark):
         stock, columns = bool(_ABOUT_STOCK.search(part)), bool(_ABOUT_COLUMNS.search(part))
         if not stock and not columns:
+            if len(part.split()) > _LONGEST_HINT:
+                part = _EVERYDAY_WORDS.sub("", part)
             stock, columns = beside == "stock", beside == "columns"
         for applies, pattern, wanted in (
             (stock, _STOCK_BACKWARDS, "the stock with the next card to be drawn first"),

@@ -8,6 +8,7 @@ import click
 
 from golfsim.cli.board_options import board_options, board_or_number, print_notice
 from golfsim.errors import InputError
+from golfsim.game.games import GOLF
 from golfsim.text import parse_count
 
 if TYPE_CHECKING:
@@ -99,9 +100,11 @@ def _chosen(
 
 def _listed(deck: "Deck", spans: list[range], is_choice: bool) -> Iterator[str]:
     from golfsim.deals.deal_lines import KEEPS_NUMBERS
-    from golfsim.deals.deal_list import numbered_lines
+    from golfsim.deals.deal_list import GAME_HEADING, numbered_lines
     from golfsim.deals.decks import MAX_DEAL
 
+    if deck.game != GOLF:
+        yield f"{GAME_HEADING} {deck.game}\n"
     is_in_place = len(spans) == 1 and spans[0].start == 1
     can_keep = max(span[-1] for span in spans) <= MAX_DEAL
     if (is_choice or deck.own_numbers) and can_keep and not is_in_place:

@@ -1,5 +1,6 @@
 """Deal lists: a user's own choice of deals, in any of its forms, as a deck."""
 
+import re
 from collections.abc import Iterable
 from os import PathLike
 
@@ -20,6 +21,7 @@ from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.games import GOLF, Game
 
 MAX_LIST_BYTES = 500_000_000
+GAME_HEADING = "# Game:"
 
 
 def chosen_deck(
@@ -91,6 +93,12 @@ def numbered_lines(numbers: Iterable[int], listed: bytes, game: Game = GOLF) -> 
 
 
 def _written_deals(text: str, seed: int, game: Game, notices: list[str]) -> Deck:
+    named = re.match(rf'[\s"]*{GAME_HEADING} *(.*?)[\s",;]*$', text[:200], re.MULTILINE)
+    if named and named[1] != game.name:
+        raise InputError(
+            f"These deals are for the game {named[1]!r}, not {game}. Choose that game with "
+            "--game, or take the first line out to play them as another."
+        )
     if holds_boards(text, game):
         listed = b"".join(listed_deal(each.cards, game) for each in read_deals(text, game, notices))
         return Deck(LISTED_DECK, seed, listed, game=game)

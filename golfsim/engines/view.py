@@ -6,6 +6,7 @@ A `View` is a handful of integers, and its methods run the same in plain Python 
 from typing import NamedTuple
 
 from golfsim.engines.shape import Shape, pack_rules, shape_of
+from golfsim.errors import InputError
 from golfsim.game.cards import ACE, JOKER, NO_CARD
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
@@ -207,6 +208,8 @@ def view_of(position: Position, variant: Variant, key: int = 0) -> View:
     >>> view_of(golfsim.deal(10, deck="pysol"), Variant("strict")).plays()
     [0, 3]
     """
+    if not isinstance(position, Position) or not isinstance(variant, Variant):
+        raise InputError('Give a position and its rules, like view_of(deal(1), Variant("wrap")).')
     seen = [[card.rank for card in column] for column in position.columns]
     for place, ranks in enumerate(seen):
         hidden = position.face_down(place)

@@ -13,7 +13,8 @@ _LEAST_SHOWN = 0.000005
 def _round_headline(rows: Sequence[Row], naming: Naming) -> str:
     """How the fair player with the lowest mean total does."""
     row = min(rows, key=lambda row: (row["clairvoyant"], row["mean_total"]))
-    who = _who(row, naming) + ", the best here," * (len(rows) > 1)
+    is_one_game = len({each["game"] for each in rows}) == 1
+    who = _who(row, naming) + ", the best here," * (len(rows) > 1 and is_one_game)
     if "total" in row:
         share = rough_text(estimate_in(row, "percentile"))
         return f"A total of {row['total']} beats {who} in {share} of rounds."

@@ -10,6 +10,8 @@ from golfsim.statistics.intervals import Estimate
 if TYPE_CHECKING:
     import pandas as pd
 
+_FINEST = 2e-5  # No reader of a table can use a margin below this.
+
 
 def estimate_in(row: Mapping[str, Any], name: str) -> Estimate:
     """The estimate that a table's row holds as `name`, `name_low` and `name_high`."""
@@ -73,7 +75,7 @@ def brief_text(estimate: Estimate, *, percent: bool = False, signed: bool = Fals
         return "<0.001%" if estimate.high < 1e-5 else ">99.999%"
     scale = 100 if percent else 1
     value, reach = scale * estimate.value, scale * _reach(estimate)
-    places = _decimals(max(reach, min(abs(value) / 10, 0.02)))
+    places = _decimals(max(reach, min(abs(value) / 10, 0.02), _FINEST))
     margin = ceil(round(reach * 10**places, 6)) / 10**places
     return f"{value:{'+' * signed}z.{places}f}{'%' * percent} ±{margin:.{places}f}"
 

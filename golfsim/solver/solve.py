@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from golfsim.deals.block import Block
 from golfsim.errors import InputError
+from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.games import GOLF
 from golfsim.game.position import Position
 from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS, DRAW, Variant
@@ -33,17 +34,23 @@ class Solution(NamedTuple):
         return Outcome(self.strokes, self.stock_left)
 
 
-def solve(position: Position, rules: str | None = None, draw: str = "any") -> Solution:
+def solve(
+    position: Position, rules: str | None = None, draw: str = "any", *, game: GameSpec = None
+) -> Solution:
     """The fewest strokes, on a win the most stock left, and a line that achieves them.
 
     This is clairvoyant play: it looks at the order of the stock, and at face-down cards. The end
-    rule is by default the game's own, or else strict.
+    rule is by default the game's own, or else strict. A position knows its game; `game` checks it.
 
     >>> from golfsim.deals.decks import deal
     >>> solve(deal(2, deck="pysol"), rules="dead-ends").outcome
     Outcome(strokes=0, stock_left=0)
     """
     _check(position)
+    if game is not None and load_game(game) != position.game:
+        raise InputError(
+            f"This is a position of {position.game}. Give game= to `deal` or `read_board` too."
+        )
     variant = Variant.of(position.game, rules, draw)
     steps = (_golf_steps if position.game == GOLF else _general_steps)(position, variant)
     moves: list[int] = []

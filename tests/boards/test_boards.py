@@ -411,3 +411,23 @@ def test_nothing_turned_yet(waste):
     assert all(read(format_board(position, style))[0] == position for style in BOARD_FORMATS)
     hidden, _ = read("Stock: 17 cards\n" + text.partition("\n")[2])
     assert (sorted(hidden.stock), hidden.foundation) == (sorted(position.stock), Card(0))
+
+
+@pytest.mark.parametrize(
+    ("comment", "is_harmless"),
+    [
+        ("the last card of the talon is drawn first", False),
+        ("top card first in each pile", False),
+        ("stock: deepest card first", False),
+        ("sorted", False),
+        ("Sorted out at last: my Tuesday game", True),
+        ("Ranks run backwards and forwards", True),
+    ],
+)
+def test_a_comment_is_refused_only_if_it_changes_the_order(comment, is_harmless):
+    text = f"# {comment}\n{format_board(deal(10))}"
+    if is_harmless:
+        assert parse_board(text) == deal(10)
+    else:
+        with pytest.raises(InputError, match="Line 1 says"):
+            parse_board(text)

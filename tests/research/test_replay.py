@@ -1,3 +1,4 @@
+import json
 import pickle
 from dataclasses import fields, replace
 
@@ -5,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import golfsim
 from golfsim.analysis.results import load
 from golfsim.api import run
 from golfsim.deals.decks import deal
@@ -199,3 +201,12 @@ def test_results_of_several_runs_must_be_narrowed_to_one(tmp_path):
 def test_a_file_name_is_not_a_deal():
     with pytest.raises(InputError, match="read_board"):
         replay("board.txt")
+
+
+def test_a_label_with_a_comma_can_be_replayed(cli):
+    players = [golfsim.load_player("tallest").named("tall, one"), "first"]
+    golfsim.run(players=players, deals=5, rules="wrap", out="a")
+    said = cli(
+        "replay", "--run", "a", "--deal", 1, "--player", "first,tall, one", "--format", "json"
+    )
+    assert [game["player"] for game in json.loads(said.stdout)] == ["first", "tall, one"]

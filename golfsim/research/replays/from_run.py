@@ -84,7 +84,9 @@ class RunChoice:
         self, players: Sequence[str | Player], notify: Notify, consent: Consent | None
     ) -> Iterator[tuple[Player, Variant]]:
         """A name means the run's own player. Any other is loaded, to try it on the run's deal."""
-        specs = players or list(dict.fromkeys(each.player for each in self.matching or self.held))
+        specs = self._rejoined(players) or list(
+            dict.fromkeys(each.player for each in self.matching or self.held)
+        )
         chosen = [self._series_named(spec) for spec in specs]
         kept = [
             repr(series.player)
@@ -101,6 +103,13 @@ class RunChoice:
             if own and not stored and player.identity not in {series.identity for series in own}:
                 notify(f"This {player.name!r} differs from the run's. For that one, give its name.")
             yield from ((player, variant) for variant in self.variants(own))
+
+    def _rejoined(self, players: Sequence[str | Player]) -> list[str | Player]:
+        """A label may have commas, at which the command line has split it."""
+        for end in range(len(players), 1, -1):
+            if series := self._series_named(", ".join(map(str, players[:end]))):
+                return [series.player, *self._rejoined(players[end:])]
+        return [players[0], *self._rejoined(players[1:])] if players else []
 
     def _series_named(self, spec: str | Player) -> Series | None:
         by_name = {series.player: series for series in self.held}

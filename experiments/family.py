@@ -1,13 +1,15 @@
 """Win rates across the Golf family, and across shapes of Golf: two tables and their figures.
 
-It takes about twenty minutes on one core, and resumes from `results/family` if it is stopped.
+It takes about half an hour on one core, and resumes from `results/family` if it is stopped.
 """
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from doc_tables import PUBLISHED
 from matplotlib.figure import Figure
 
 import golfsim
@@ -71,7 +73,7 @@ def shapes() -> pd.DataFrame:
 
 def family_figure(table: pd.DataFrame) -> Figure:
     games = table.groupby(["game", "rules"], sort=False)
-    whole = style.new_figure(9, 7.2)
+    whole = style.new_figure(9, 7.8)
     panels = whole.subplots(4, 2, sharex=True, sharey=True).ravel()
     for ax, ((game, rules), rows) in zip(panels, games, strict=True):
         for row in rows.to_dict("records"):
@@ -79,11 +81,24 @@ def family_figure(table: pd.DataFrame) -> Figure:
             ax.barh(place, row["win_rate"], 0.7, color=style.rule_look(rules)["color"])
             style.label_bar(ax, rough_text(estimate_in(row, "win_rate")), row["win_rate"], place)
         if len(rows) < len(ROLES):
-            ax.text(0.01, 2, "no stock, so nothing to tune", va="center", color=style.MUTED, size=9)
+            ax.text(
+                0.01,
+                2,
+                "as perfect play: no card is hidden",
+                va="center",
+                color=style.MUTED,
+                size=9,
+            )
         ax.set_yticks(range(len(ROLES)), ROLES.values())
         ax.set(xlim=(0, 1.15), ylim=(len(ROLES) - 0.4, -0.6), xticks=[0, 0.5, 1])
         ax.xaxis.set_major_formatter(style.PERCENT)
-        style.finish(ax, f"{game}, {rules} rules", "", grid="x")
+        known = re.search(r"[^(;,]*[^(;, ]|", PUBLISHED.get((game, rules), ""))[0]
+        style.finish(
+            ax,
+            f"{game}, {rules} rules",
+            f"published for perfect play: {known}%" if known else "",
+            grid="x",
+        )
     title = "Most of these games can usually be won, but not by a simple rule"
     return style.headed(
         whole, title, "share of deals won; the table has intervals and sample sizes"

@@ -1,7 +1,7 @@
 """Rebuild all that is published: the results, their tables and figures, and the notebooks.
 
-Only what a folder lacks is played. From a fresh clone that is the per-game rows: about half an
-hour on two cores, and 4 GB. The exact odds are kept in git; deleting them adds an hour.
+Only what a folder lacks is played. From a fresh clone that is the per-game rows: about an
+hour on two cores, and 4 GB. The exact odds are kept in git; deleting them adds another.
 """
 
 import shutil
@@ -90,6 +90,10 @@ def run_notebooks() -> None:
         notebook = nbformat.read(path, as_version=4)
         place = {"metadata": {"path": path.parent}}
         NotebookClient(notebook, record_timing=False, resources=place).execute()
+        for cell in (each for each in notebook.cells if each.cell_type == "code"):
+            cell.outputs = [
+                each for each in cell.outputs if "Compiling." not in each.get("text", "")
+            ]
         nbformat.write(notebook, path)
 
 

@@ -105,6 +105,8 @@ class Survey:
         return [_spelt_out(code), defaults, attributes, outer_values(function), inner_imports]
 
     def _instance(self, value: Any) -> list[Any]:
+        if type(value).__module__.startswith("golfsim.tracer."):
+            return []  # A symbol, kept by a function that has state. It has countless paths.
         if isinstance(value, property):
             return [value.fget]
         if isinstance(value, staticmethod | classmethod):

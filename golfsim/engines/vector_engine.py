@@ -148,21 +148,28 @@ def _counts(by_rank: list[Symbol], cards: list[Symbol], new: list[Symbol]) -> It
 
 def _play_groups(deals: Any, keys: Any, rules: Any, wholes: Any, floats: Any, out: Any) -> None:
     aligned_stack()
-    for group in range(len(deals)):
-        own_keys = keys[min(group, len(keys) - 1)]
-        strokes, stock_left = _play_group((deals[group], own_keys, rules, wholes, floats))
+    for group in range(0, len(deals), _TOGETHER):
+        partner = min(group + 1, len(deals) - 1)
+        first = deals[group], keys[min(group, len(keys) - 1)], rules, wholes, floats
+        second = deals[partner], keys[min(partner, len(keys) - 1)], rules, wholes, floats
+        strokes, stock_left = _play_together((first, second))
         store(out, group * deals.shape[2], strokes)
         store(out, out.shape[1] + group * deals.shape[2], stock_left)
 
 
-_play_group: Any = None  # Bound to each heuristic's loop by `specialised`.
+# Bound to each heuristic's loop by `specialised`.
+_play_together: Any = None
+_TOGETHER = 1
 
 
 def _kernel(loop: LaneLoop, width: int) -> Any:
-    key = f"{loop.digest}_{width}"
-    return compiled_once(
-        key, lambda: specialised(_play_groups, key, _play_group=loop.function(width))
-    )
+    key, sets = f"{loop.digest}_{width}", 1 + loop.leaves_room
+
+    def build() -> Any:
+        play = loop.function(width, sets)
+        return specialised(_play_groups, key, _play_together=play, _TOGETHER=sets)
+
+    return compiled_once(key, build)
 
 
 class VectorEngine:
@@ -189,7 +196,7 @@ class VectorEngine:
         keys = (
             block.keys.reshape(-1, width) if self._uses_random else np.empty((1, width), np.uint32)
         )
-        out = np.empty((2, groups * width), np.int8)
+        out = np.empty((2, (groups + 1) * width), np.int8)  # The last may be its own partner.
         _kernel(self.loop, width)(block.lanes, keys, *self._uniform, out)
         strokes, stock_left = out[0, : block.count], out[1, : block.count]
         if self.loop.reads(_FAILED):

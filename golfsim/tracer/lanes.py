@@ -12,12 +12,13 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from golfsim.kernels.processor import features_of
-from golfsim.kernels.vector import Vector, address
+from golfsim.kernels.vector import Vector, address, shuffled
 from golfsim.tracer.emitter import Emitter, widths_of
 from golfsim.tracer.nodes import Node, in_order
 from golfsim.tracer.symbols import Symbol
 
 _CALL_COST = 500
+_SHORT_STEP, _FEW_VALUES = 400, 46
 
 
 class Carried(NamedTuple):
@@ -80,25 +81,43 @@ class LaneLoop:
         text = str([[each.digest for each in group] for group in groups])
         return hashlib.sha256(text.encode()).hexdigest()[:24]
 
-    def function(self, lanes: int) -> Any:
-        """A function for kernels, from a tuple of arrays to the results as vectors of int8.
+    @property
+    def leaves_room(self) -> bool:
+        """Whether a second set of lanes would fit in the time that the first spends waiting.
+
+        A short step is one chain of instructions, each of which needs the one before. With many
+        values to hold, a second set only crowds them out of the registers.
+        """
+        before, within, _ = self._plan
+        used = {each.digest for node in within for each in node.operands}
+        held = sum(node.digest in used and not node.is_uniform for node in before)
+        return self.cost <= _SHORT_STEP and held + len(self._live_state) <= _FEW_VALUES
+
+    def function(self, lanes: int, sets: int = 1) -> Any:
+        """A function for kernels, from one or two `sets` of arrays to the results, as int8 vectors.
 
         Each array holds one group of `inputs`, one after another: `lanes` elements for each, or a
-        single element if they are uniform.
+        single element if they are uniform. The results have the lanes of each set in turn.
         """
 
         @intrinsic
         def run(typing: Any, arrays: Any) -> Any:
-            result_type = types.UniTuple(Vector(types.int8, lanes), len(self.results))
+            result_type = types.UniTuple(Vector(types.int8, sets * lanes), len(self.results))
 
             def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-                unpacked = cgutils.unpack_tuple(builder, values[0])
+                def load(part: int, group: int, row: int, size: int) -> Any:
+                    array = builder.extract_value(values[0], [part, group])
+                    place = array, cgutils.intp_t(row * size)
+                    pointer = address(context, builder, arrays[part][group], place, size)
+                    return builder.load(pointer, align=1)
 
-                def pointer(group: int, start: int, size: int) -> Any:
-                    place = unpacked[group], cgutils.intp_t(start)
-                    return address(context, builder, arrays[group], place, size)
+                def fetch(group: int, row: int, is_uniform: bool) -> Any:
+                    if is_uniform:
+                        return load(0, group, row, 1)
+                    parts = (load(part, group, row, lanes) for part in range(sets))
+                    return shuffled(builder, range(sets * lanes), *parts)
 
-                results = self.emit(builder, features_of(context), lanes, pointer)
+                results = self.emit(builder, features_of(context), sets * lanes, fetch)
                 return context.make_tuple(builder, result_type, results)
 
             return result_type(arrays), codegen
@@ -106,16 +125,15 @@ class LaneLoop:
         return run
 
     def emit(
-        self, builder: Any, features: set[str], lanes: int, pointer: Callable[[int, int, int], Any]
+        self, builder: Any, features: set[str], lanes: int, fetch: Callable[[int, int, bool], Any]
     ) -> list[Any]:
-        """Write the loop for some processor. `pointer` finds a vector in a group of inputs."""
+        """Write the loop for some processor. `fetch` loads a row of a group of inputs."""
         before, within, widths = self._plan
         emitter = Emitter(builder, features, lanes, widths)
         for group, variables in enumerate(self.inputs):
             for row, each in enumerate(variables):
                 if self.reads(each):
-                    size = 1 if each.is_uniform else lanes
-                    value = builder.load(pointer(group, row * size, size), align=1)
+                    value = fetch(group, row, each.is_uniform)
                     first = builder.extract_element(value, cgutils.int32_t(0))
                     emitter.bind(each, first if each.is_uniform else value)
         for node in before:

@@ -61,10 +61,11 @@ def test_a_game_is_played_in_vector_registers(player, instruction):
     builder, vector_at = new_function()
     elements = [BYTE, ir.IntType(32), BYTE, ir.IntType(64), ir.DoubleType()]
 
-    def pointer(group, start, size):
-        return vector_at(4096 * group + start, elements[group], size)
+    def fetch(group, row, is_uniform):
+        size = 1 if is_uniform else LANES
+        return builder.load(vector_at(4096 * group + row * size, elements[group], size), align=1)
 
-    for row, result in enumerate(loop.emit(builder, {"aarch64"}, LANES, pointer)):
+    for row, result in enumerate(loop.emit(builder, {"aarch64"}, LANES, fetch)):
         builder.store(result, vector_at(row * LANES, BYTE, LANES))
     builder.ret_void()
     code = assembly(str(builder.module))

@@ -96,6 +96,16 @@ def test_every_width_plays_the_same_games(player):
     assert np.array_equal(narrow, wide)
 
 
+@pytest.mark.parametrize("groups", [1, 2, 3])
+@pytest.mark.parametrize("width", WIDTHS)
+def test_groups_played_in_pairs_keep_their_own_cards_and_luck(width, groups):
+    player, block = load_player("random"), Block.shuffled(4, 1, groups * width - 1, width=width)
+    play = player.engine(WRAP).play
+    assert play.__self__.loop.leaves_room
+    in_python = [play.__self__.in_python(block, index) for index in range(block.count)]
+    assert list(zip(*play(block), strict=True)) == in_python
+
+
 def test_one_kernel_serves_all_values(monkeypatch):
     player = heuristic(weighs)
     assert_plays_as_python(player)

@@ -48,7 +48,7 @@ def run_in_lanes(pieces, variables, values):
 
     @numba.njit
     def run(values, out):
-        for index, piece in enumerate(step((values,))):
+        for index, piece in enumerate(step(((values,),))):
             store(out, index * 32, piece)
 
     out = np.empty((len(pieces), 32), np.int8)
@@ -118,7 +118,7 @@ def test_floats_give_pythons_answer_to_the_bit_or_fail(function):
     value, _, fails = trace(function, *variables)
     step = LaneLoop([[*variables, answer]], [], symbol(0), [fails, compare("==", value, answer)])
     run, random, trusted = step.function(32), np.random.default_rng(1), 0
-    kernel = numba.njit(lambda values: [mask_bits(each != 0) for each in run((values,))])
+    kernel = numba.njit(lambda values: [mask_bits(each != 0) for each in run(((values,),))])
     for turn in range(60):
         inputs = random.choice(ORDINARY + AWKWARD * (turn % 2), (32, 3)).tolist()
         answers = [in_python((lambda *_, x=x: function(*x), 0, 0), [0]) for x in inputs]

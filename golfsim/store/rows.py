@@ -90,13 +90,14 @@ class RowsWriter:
         arrays |= {name: _as_arrow(each) for name, each in values.items()}
         fields = [pa.field(name, array.type, nullable=False) for name, array in arrays.items()]
         schema = pa.schema(fields, self._metadata)
-        # BYTE_STREAM_SPLIT would be quicker, but DuckDB 1.4 cannot read integers written so.
+        # Differences take a third of the time of a dictionary, and compress no further.
+        # BYTE_STREAM_SPLIT would be quicker yet, but DuckDB 1.4 cannot read integers written so.
         self._writer = self._writer or pq.ParquetWriter(
             self._sink,
             schema,
-            compression="zstd",
-            use_dictionary=[*LABELS, "strokes"],
-            column_encoding={"deal": "DELTA_BINARY_PACKED"},
+            compression={name: "none" if name == "strokes" else "zstd" for name in arrays},
+            use_dictionary=list(LABELS),
+            column_encoding=dict.fromkeys(("deal", "strokes"), "DELTA_BINARY_PACKED"),
             write_statistics=["deal"],
             write_page_checksum=True,
             write_batch_size=ROW_GROUP,

@@ -80,7 +80,7 @@ def plot_differences(
         unresolved = row[verdict] == UNRESOLVED
         ax.barh(place, found.value, 0.65, color="white" if unresolved else colour, ec=colour)
         style.interval_line(ax, found.low, found.high, place, span)
-        text = UNRESOLVED if unresolved else "+−"[found.value < 0] + _size(found) + unit
+        text = "no clear change" if unresolved else "+−"[found.value < 0] + _size(found) + unit
         style.label_bar(ax, text, max(found.high, 0), place)
     ax.axvline(0, color=style.INK, linewidth=0.9)
     places = list(dict.fromkeys(_place(row) for row in rows))

@@ -21,7 +21,8 @@ def search_figure(
     paths = dict(list(_paths(history["parameters"]).items())[:_MOST_PANELS])
     rows, colour = -(-len(paths) // _ACROSS), style.rule_look(rules)["color"]
     figure = style.new_figure(8, 4.2 + 1.3 * rows)
-    upper, lower = figure.subfigures(2, height_ratios=[3.7, 0.5 + 1.3 * rows])
+    grid = figure.add_gridspec(2, height_ratios=[3.7, 0.5 + 1.3 * rows])
+    upper, lower = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
 
     ax = upper.subplots()
     ax.plot(history["games"], history["win_rate" if is_win else "mean_strokes"], ".", color=colour)

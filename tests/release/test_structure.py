@@ -76,3 +76,8 @@ print(len(compiled.buffer))
         subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path) for _ in range(2)
     ]
     assert int(runs[1]) == 0
+
+
+def test_the_citation_names_this_version():
+    citation = (Path(__file__).parents[2] / "CITATION.cff").read_text(encoding="utf-8")
+    assert f"\nversion: {golfsim.__version__}\n" in citation

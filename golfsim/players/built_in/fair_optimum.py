@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.deals.block import Block
+from golfsim.deals.block import Block, Wins
 from golfsim.deals.decks import MAX_SEED, Deck
 from golfsim.game.position import Position
 from golfsim.game.rules import STOCK_SIZE, Variant
@@ -14,10 +14,11 @@ from golfsim.game.scoring import Kind
 from golfsim.kernels.interrupt import check_interrupt
 from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.perfect import perfect
+from golfsim.players.built_in.winnable import winnable
 from golfsim.players.player import Engine, Player, check_standard_golf
 from golfsim.solver.odds import odds
 
-CONTROLS = ((expert, 2048), (perfect, 1024))
+CONTROLS = ((expert, 2048), (winnable, 1024))
 """Fast players, and how many games each plays for each of its two columns."""
 
 _FIRST_ORDER = 10**6  # Stock orders come from shuffles far past those that give the other deals.
@@ -47,7 +48,8 @@ class FairOptimum(Player):
 
     @property
     def identity(self) -> str:
-        return "/".join(["fair-optimum@1", *(player.identity for player, _ in CONTROLS)])
+        # Stored results name `perfect`, which wins the same deals as `winnable`.
+        return f"fair-optimum@1/{expert.identity}/{perfect.identity}"
 
     def check(self, variant: Variant) -> None:
         check_standard_golf(self, variant)
@@ -93,7 +95,8 @@ def control_deals(block: Block, index: int, count: int) -> tuple[Block, Block]:
 
 def _win_rate(engine: Engine, deals: Block) -> float:
     check_interrupt()
-    return float(np.mean(engine.play(deals).strokes == 0))
+    played = engine.play(deals)
+    return float(np.mean(played.won if isinstance(played, Wins) else played.strokes == 0))
 
 
 fair_optimum = FairOptimum()

@@ -1,7 +1,6 @@
 """Running experiments and merging their folders."""
 
 from collections.abc import Iterable, Mapping
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +11,19 @@ from golfsim.execution.runner import Runner, open_store, running
 from golfsim.execution.threads import threads
 from golfsim.experiments.experiment import Experiment, Request, load_experiment
 from golfsim.experiments.settings import RUN_KEYS, SECOND_NAMES
-from golfsim.files import user_path
+from golfsim.files import PathName, user_path
 from golfsim.game.definitions import GameSpec
 from golfsim.players.player import Player
 from golfsim.store.folder_reader import FolderRun, folder_paths
 from golfsim.store.manifest import MANIFEST
 from golfsim.store.merging import check_mergeable, lost_in_merge, merge_into
 from golfsim.store.notices import log_warning
-from golfsim.store.reloading import is_plugin, stored_deck, stored_player
+from golfsim.store.reloading import runs_stored_code, stored_deck, stored_player
 from golfsim.store.reproducing import PlayerChanged, check_reproduces
 from golfsim.store.run import Run, check_poolable
 from golfsim.store.series import Series
+from golfsim.text import Count
 
-Count = int | float | str
-PathName = str | PathLike[str]
 Entrant = str | Player | Mapping[str, Any]
 
 
@@ -117,7 +115,7 @@ def _checked_plugins(runs: list[FolderRun], out: Path | None) -> dict[Series, Pl
     players: dict[Series, Player | InputError] = {}
     for source in runs:
         for series in source.series:
-            if is_plugin(source, series) and series not in players:
+            if runs_stored_code(source, series) and series not in players:
                 players[series] = player = _player_or_reason(source, series)
                 for other in (*runs, *others):
                     if isinstance(player, Player) and other is not source:
@@ -144,7 +142,7 @@ def _lost(
     if not any(lost.values()):
         return []
     source = next(each for each in runs if series in each.entries)
-    if is_plugin(source, series):
+    if runs_stored_code(source, series):
         untrusted = InputError("It is a plug-in: if you trust its code, merge with --run-plugins.")
         player = plugins.get(series, untrusted)
     else:

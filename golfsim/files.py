@@ -14,6 +14,8 @@ from typing import Any
 
 from golfsim.errors import InputError
 
+PathName = str | PathLike[str]
+
 PARTIAL_PREFIX, MARKER_SUFFIX = ".partial", "-held"
 _ENCODINGS = (
     "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252",
@@ -30,7 +32,7 @@ _TOML_HINTS = (
 _RENAME_WAITS = (0.01, 0.03, 0.1, 0.3, 1, 3) if sys.platform == "win32" else ()
 
 
-def user_path(name: str | PathLike[str]) -> Path:
+def user_path(name: PathName) -> Path:
     """A path as a user gave it, with `~` for a home folder."""
     if not isinstance(name, str | PathLike) or "\0" in str(name):
         raise InputError(f"{name!r} is not a path. Give the name of a file or folder.")

@@ -6,6 +6,9 @@ from numbers import Integral
 
 from golfsim.errors import InputError
 
+Count = int | float | str
+"""What `parse_count` takes."""
+
 _MULTIPLIERS = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 _COUNT = re.compile(
     r"(?P<number>[1-9]\d{0,2}(?:[,_ ']\d{3})+|\d{1,30}(?:\.\d{1,30})?(?:e\+?\d{1,2})?)"

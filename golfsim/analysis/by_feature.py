@@ -86,8 +86,7 @@ def _counts(stored: Run, series: Series, feature: Feature) -> Iterator[pd.DataFr
     deck = stored_deck(stored)
     if isinstance(feature, str):
         feature = standard_name("feature", feature, features_of(series.game))
-    for places, games in stored.games(series, stored.with_games(series)):
-        won = games.strokes == 0 if series.kind.has_scores else games.won
+    for places, won in stored.wins(series):
         if isinstance(feature, str):
             parts = (places[at : at + DEALS_AT_ONCE] for at in range(0, len(won), DEALS_AT_ONCE))
             dealt = (DealtCards(deck.block(each[0], len(each)), series.variant) for each in parts)

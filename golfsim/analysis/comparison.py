@@ -1,6 +1,6 @@
 """A leaderboard: every player against a baseline on the same deals, or one rule against another."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -62,7 +62,6 @@ class Comparison:
     across: str
     baseline: str
     remarks: tuple[str, ...] = ()
-    kinds: Mapping[str, Kind] = field(default_factory=dict)  # By player.
     naming: Naming = field(default_factory=Naming)
 
     @property
@@ -166,7 +165,7 @@ def compare(
     table = pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(_COUNTS, "Int64"))
     listed = [row["series"] for row in rows]
     table, said = with_parameters(table, listed), tuple(dict.fromkeys(remarks))
-    return Comparison(table, across, name, said, results.kinds, Naming(listed))
+    return Comparison(table, across, name, said, Naming(listed))
 
 
 def _axis(results: Results, selection: Results, baseline: object, across: str | None) -> str:

@@ -23,8 +23,7 @@ def running_win_rate(results: Results, series: Series) -> pd.DataFrame:
         )
     sizes = np.unique(np.rint(np.geomspace(1, total(kept), POINTS)).astype(np.int64))
     wins, seen = np.zeros_like(sizes), 0
-    for deals, outcomes in stored.games(series, kept):
-        won = outcomes.strokes == 0 if series.kind.has_scores else outcomes.won
+    for deals, won in stored.wins(series):
         wins += np.searchsorted(np.flatnonzero(won), sizes - seen)
         seen += len(deals)
     return pd.DataFrame(

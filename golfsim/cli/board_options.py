@@ -2,26 +2,21 @@
 
 import re
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from golfsim.cli.options import game_option
+from golfsim.cli.options import Command, game_option
+from golfsim.cli.tables import print_note
 from golfsim.errors import InputError
 from golfsim.files import decode
 
 if TYPE_CHECKING:
     from golfsim.game.position import Position
 
-Command = Callable[..., Any]
 
 _NUMBERS = re.compile(r"(?:#|#?ms)?\d(?:[\d\s,;_.–-]|[kmbl]\b|e\d)*", re.IGNORECASE)
-
-
-def print_notice(notice: str) -> None:
-    click.echo(f"Note: {notice}", err=True)
 
 
 def board_options(command: Command) -> Command:
@@ -67,7 +62,7 @@ def chosen_position(
         return chosen
     from golfsim.deals.deal_list import chosen_deal
 
-    source, number = chosen_deal(chosen, deck, seed, deals_file, print_notice, game)
+    source, number = chosen_deal(chosen, deck, seed, deals_file, print_note, game)
     return source.position(number)
 
 
@@ -81,10 +76,10 @@ def _read(board: str, game: str | None) -> "Position":
     from golfsim.boards.formats import MAX_BOARD_BYTES, parse_board, read_board
 
     if board != "-":
-        return read_board(board, game=game, notify=print_notice)
+        return read_board(board, game=game, notify=print_note)
     data = sys.stdin.buffer.read(MAX_BOARD_BYTES + 1)
     if len(data) > MAX_BOARD_BYTES:
         raise InputError(
             f"Standard input is too large: the limit for a board is {MAX_BOARD_BYTES:,} bytes."
         )
-    return parse_board(decode(data, "Standard input"), game=game, notify=print_notice)
+    return parse_board(decode(data, "Standard input"), game=game, notify=print_note)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from golfsim.cli.board_options import board_options, board_or_number, print_notice
+from golfsim.cli.board_options import board_options, board_or_number
+from golfsim.cli.tables import print_note
 from golfsim.errors import InputError
 from golfsim.game.games import GOLF
 from golfsim.text import parse_count
@@ -79,14 +80,17 @@ def _chosen(
     first = start or typed
     if typed and not deals and typed.strip()[:1].isdigit():
         spans = parse_deals(typed)
-        deck, is_choice = chosen_deck(**source, notify=print_notice), spans[0][0] != spans[-1][-1]
+        deck, is_choice = (
+            chosen_deck(**source, notify=print_note),
+            spans[0][0] != spans[-1][-1],
+        )
         if re.fullmatch(r"\d{1,3}(,[1-9]\d\d)+", typed):
-            print_notice(f"{typed} was taken as one number. For several, add a comma at the end.")
+            print_note(f"{typed} was taken as one number. For several, add a comma at the end.")
     elif first is None and deals is None:
-        deck, is_choice = chosen_deck(**source, notify=print_notice), True
+        deck, is_choice = chosen_deck(**source, notify=print_note), True
         spans = parse_deals(deck.numbers(1, deck.last_deal).tolist())
     else:
-        deck, place = chosen_deal(first or 1, **source, notify=print_notice)
+        deck, place = chosen_deal(first or 1, **source, notify=print_note)
         spans, is_choice = [range(place, place + count)], False
         if deck.own_numbers and typed and deals:
             raise InputError("This list keeps its deals' own numbers. Count from --start instead.")

@@ -5,10 +5,9 @@ from typing import Any
 
 import click
 
-from golfsim.cli.board_options import print_notice
 from golfsim.cli.options import format_option
 from golfsim.cli.study_options import study_options
-from golfsim.cli.tables import json_records, print_display
+from golfsim.cli.tables import json_records, print_display, print_note
 
 
 @click.command("explain", short_help="Show how a player wins and loses.")
@@ -40,7 +39,7 @@ def command(out: str | None, output_format: str, **flags: Any) -> None:
         from golfsim.plots.figures import picture_format
 
         picture_format(user_path(out))
-    found = explain(**flags, progress=True, notify=print_notice)
+    found = explain(**flags, progress=True, notify=print_note)
     if output_format == "json":
         variant, players = found.variant, [*found.summary["player"], None]
         record = {

@@ -1,10 +1,9 @@
 """`golfsim games`: the games of the Golf family, listed and drawn."""
 
-import json
-
 import click
 
 from golfsim.cli.options import format_option
+from golfsim.cli.tables import print_answers
 from golfsim.game.definitions import definition_of, load_game
 from golfsim.game.description import game_text, pack_words, tableau_words
 from golfsim.game.games import GAMES, Game
@@ -34,8 +33,7 @@ def command(names: tuple[str, ...], others: tuple[str, ...], output_format: str)
     asked = names + others
     games = [load_game(name) for name in asked or GAMES]
     if output_format == "json":
-        definitions = list(map(definition_of, games))
-        click.echo(json.dumps(definitions if len(games) > 1 else definitions[0]))
+        print_answers(list(map(definition_of, games)))
         return
     opening = [] if asked else [_table(games), _HOW_TO_CHOOSE]
     click.echo("\n\n".join([*opening, *map(game_text, games)]))

@@ -5,10 +5,9 @@ from typing import Any
 
 import click
 
-from golfsim.cli.board_options import print_notice
 from golfsim.cli.options import format_option, list_option
 from golfsim.cli.study_options import study_options
-from golfsim.cli.tables import DATA_FORMATS, FORMATS, print_display, print_frame
+from golfsim.cli.tables import DATA_FORMATS, FORMATS, print_display, print_frame, print_note
 from golfsim.errors import InputError
 from golfsim.text import parse_count
 
@@ -37,7 +36,7 @@ def command(numbers: str | None, output_format: str, **flags: Any) -> None:
         if flags["deals"] is not None:
             raise InputError("Give the deals' numbers or a count with --deals, not both.")
         flags["deals"] = chain(*parse_deals(numbers))
-    table = grade(**flags, progress=True, notify=print_notice)
+    table = grade(**flags, progress=True, notify=print_note)
     if output_format in DATA_FORMATS:
         print_frame(table, output_format)
     else:

@@ -1,12 +1,12 @@
 """`golfsim odds`: the best fair play on one board."""
 
-import json
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from golfsim.cli.board_options import board_options, chosen_position
 from golfsim.cli.options import draw_option, format_option, rules_option, variants
+from golfsim.cli.tables import print_answers
 
 if TYPE_CHECKING:
     from golfsim.game.position import Position
@@ -78,8 +78,7 @@ def command(
             )
     board = stock_hidden(position)
     if output_format == "json":
-        objects = [_as_json(board, answer) for answer in answers]
-        click.echo(json.dumps(objects if len(objects) > 1 else objects[0]))
+        print_answers([_as_json(board, answer) for answer in answers])
     elif len(answers) == 1:
         click.echo(answers[0])
     else:

@@ -9,6 +9,8 @@ from golfsim.game.games import GOLF, Game
 from golfsim.game.rules import END_RULES, Variant
 from golfsim.text import split_list
 
+Command = Callable[..., Any]
+
 
 def list_option(*names: str, metavar: str, help: str) -> Callable[..., Any]:
     """An option that takes commas or repeats, as a list that is empty if not given."""

@@ -5,6 +5,8 @@ import textwrap
 import click
 
 from golfsim.cli.options import format_option, game_option
+from golfsim.cli.tables import DATA_FORMATS, FORMATS, print_display, print_frame
+from golfsim.text import parse_count
 
 _WIDTH = 79
 
@@ -14,7 +16,7 @@ _WIDTH = 79
 @click.option("--check", is_flag=True, help="Hold each PLAYER to the contract, under every rule.")
 @click.option("--deals", default="10", show_default=True, help="Deals to check for each rule.")
 @game_option
-@format_option("table", "csv", "json", "markdown")
+@format_option(*FORMATS)
 def command(
     names: tuple[str, ...], check: bool, deals: str, game: str | None, output_format: str
 ) -> None:
@@ -32,10 +34,9 @@ def command(
     The contract: legal moves, the same game for the same seed, the same game compiled as in
     plain Python, and no move that depends on the order of the stock or on a face-down card.
     """
-    from golfsim.cli.tables import print_frame
     from golfsim.players.contract import check_player
     from golfsim.players.listing import list_players
-    from golfsim.text import parse_count
+    from golfsim.reports.display import Display
 
     if check:
         if not names:
@@ -47,8 +48,11 @@ def command(
     if game is not None:
         raise click.UsageError("--game is the game to check a player on: add --check PLAYER.")
     players = list_players(names) if names else list_players()
-    if output_format != "table":
+    if output_format in DATA_FORMATS:
         print_frame(players, output_format)
+        return
+    if output_format == "markdown":
+        print_display(Display("", players.to_dict("records")), output_format)
         return
     for row in players.itertuples():
         parameters = f"({row.parameters})" if row.parameters and "(" not in row.player else ""

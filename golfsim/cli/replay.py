@@ -1,6 +1,5 @@
 """`golfsim replay`: one game, move by move, in hindsight or by its odds."""
 
-import json
 import os
 import sys
 from functools import partial
@@ -8,8 +7,9 @@ from typing import Any
 
 import click
 
-from golfsim.cli.board_options import board_options, board_or_number, print_notice
+from golfsim.cli.board_options import board_options, board_or_number
 from golfsim.cli.options import draw_option, format_option, list_option, rules_option
+from golfsim.cli.tables import print_answers, print_note
 from golfsim.errors import InputError
 
 
@@ -69,11 +69,10 @@ def command(
 
     consent = None if run_plugins or not _is_at_a_terminal() else partial(_ask, choices["run"])
     games = replay_each(
-        chosen, players, **choices, notify=print_notice, consent=consent, show_progress=True
+        chosen, players, **choices, notify=print_note, consent=consent, show_progress=True
     )
     if output_format == "json":
-        answers = [game.to_dict() for game in games]
-        click.echo(json.dumps(answers if len(answers) > 1 else answers[0]))
+        print_answers([game.to_dict() for game in games])
     else:
         click.echo("\n\n".join(game.to_text(boards) for game in games))
 

@@ -7,9 +7,8 @@ from typing import Any
 
 import click
 
-from golfsim.cli.board_options import print_notice
 from golfsim.cli.options import draw_option, format_option, game_option, list_option, rules_option
-from golfsim.cli.tables import FORMATS, print_summary
+from golfsim.cli.tables import FORMATS, print_note, print_summary
 from golfsim.errors import InputError
 
 
@@ -95,7 +94,7 @@ def command(experiment: str | None, output_format: str, **flags: Any) -> None:
     from golfsim.store.reproducing import PlayerChanged
 
     given = {name: value for name, value in flags.items() if value != []}
-    loaded = load_experiment(experiment, given, print_notice)
+    loaded = load_experiment(experiment, given, print_note)
     folders = [loaded.out] if loaded.out else loaded.default_folders()
     for out in folders:
         if out == folders[-1] != folders[0]:

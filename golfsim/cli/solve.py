@@ -1,12 +1,12 @@
 """`golfsim solve`: perfect play on one board."""
 
-import json
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from golfsim.cli.board_options import board_options, chosen_position
 from golfsim.cli.options import draw_option, format_option, rules_option, variants
+from golfsim.cli.tables import print_answers
 
 if TYPE_CHECKING:
     from golfsim.game.position import Position
@@ -53,7 +53,7 @@ def command(rules: list[str], draw: list[str], output_format: str, **where: Any)
             }
             for solution in solutions
         ]
-        click.echo(json.dumps(answers if len(answers) > 1 else answers[0]))
+        print_answers(answers)
         return
     click.echo(_in_words(position, dict(zip(chosen, solutions, strict=True))))
 

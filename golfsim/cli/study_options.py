@@ -1,14 +1,11 @@
 """The options of a command that studies many deals under one set of rules."""
 
 from collections.abc import Callable
-from typing import Any
 
 import click
 
-from golfsim.cli.options import game_option
+from golfsim.cli.options import Command, game_option
 from golfsim.game.rules import END_RULES
-
-Command = Callable[..., Any]
 
 
 def study_options(deals: str) -> Callable[[Command], Command]:

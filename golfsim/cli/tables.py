@@ -39,32 +39,28 @@ def print_summary(
     print_notices(results.notices())
 
 
+def print_note(notice: str) -> None:
+    """What a command took for granted, where Python would give a warning."""
+    click.echo(f"Note: {notice}", err=True)
+
+
 def print_notices(notices: Iterable[str]) -> None:
     for notice in notices:
         click.echo(notice, err=True)
 
 
-def print_frame(
-    frame: "pd.DataFrame",
-    output_format: str,
-    *,
-    text: "pd.DataFrame | None" = None,
-    title: str = "",
-    notes: Sequence[str] = (),
-    breaks: Sequence[str] = (),
-) -> None:
-    """Print `frame` as data, or for people as a `Display` of `text` (by default, itself)."""
+def print_frame(frame: "pd.DataFrame", output_format: str) -> None:
+    """Print a table in one of the `DATA_FORMATS`."""
     if output_format == "csv":
         cells = frame.astype(object).map(_csv_cell)
         click.echo(cells.to_csv(index=False, lineterminator="\n"), nl=False)
-    elif output_format == "json":
-        click.echo(json.dumps(json_records(frame), indent=2, allow_nan=False))
     else:
-        from golfsim.reports.display import Display
+        click.echo(json.dumps(json_records(frame), indent=2, allow_nan=False))
 
-        shown = frame if text is None else text
-        rows = [{_cell(key): _cell(row[key]) for key in row} for row in shown.to_dict("records")]
-        print_display(Display(title, rows, notes, breaks), output_format)
+
+def print_answers(answers: Sequence[object]) -> None:
+    """JSON on one line: the answer itself if there is only one, or else a list."""
+    click.echo(json.dumps(answers if len(answers) > 1 else answers[0]))
 
 
 def print_display(display: "Display", output_format: str) -> None:
@@ -91,11 +87,3 @@ def _csv_cell(value: object) -> object:
     """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
     formula = isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value)
     return f"'{value}" if formula else value
-
-
-def _cell(value: object) -> str:
-    import pandas as pd
-
-    if pd.isna(value) is True:
-        return ""
-    return f"{value:.6g}" if isinstance(value, float) else str(value)

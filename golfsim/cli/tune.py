@@ -1,13 +1,14 @@
 """`golfsim tune`."""
 
 import json
+import shlex
 from typing import Any
 
 import click
 
 from golfsim.cli.main import INTERRUPTED
 from golfsim.cli.options import format_option, game_option, list_option
-from golfsim.cli.tables import FORMATS, print_frame
+from golfsim.cli.tables import FORMATS, print_display, print_frame
 
 
 @click.command("tune", short_help="Find a player's best parameters.")
@@ -58,9 +59,11 @@ def command(plot: str | None, output_format: str, **asked: Any) -> None:
     if output_format == "json":
         click.echo(answer)
     else:
-        words = {"text": tuning.text(), "title": tuning.headline, "notes": tuning.notes()}
-        print_frame(tuning.worth, output_format, **words)
-        click.echo(f"\nTo play it: {tuning.option}", err=output_format == "csv")
+        if output_format == "csv":
+            print_frame(tuning.worth, output_format)
+        else:
+            print_display(tuning.display(), output_format)
+        click.echo(f"\nTo play it: --player {shlex.quote(tuning.spec)}", err=output_format == "csv")
     if out:
         save(out / "result.json", f"{answer}\n".encode())
     if picture:

@@ -91,7 +91,7 @@ class _Intervals:
         every = [request.series for request in requests]
         if self._baseline is None:
             results = Results(self._run)
-            return {each: results.win_rate(each.player, each.rules, each.draw) for each in every}
+            return {each: results.win_rate(each) for each in every}
         own = {(each.rules, each.draw): each for each in every if each.player == self._baseline}
         return {
             series: self._difference(series, own[series.rules, series.draw])

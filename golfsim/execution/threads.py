@@ -1,16 +1,15 @@
 """Where tasks are played: local threads by default."""
 
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from itertools import islice
 
+from golfsim.execution.pool import Pool
 from golfsim.execution.recording import Played, play_task
 from golfsim.execution.tasks import Task
-from golfsim.kernels.interrupt import interruptible
-from golfsim.machine import available_memory, usable_cores
+from golfsim.machine import available_memory
 from golfsim.store.notices import log_warning
 
 _POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits.
@@ -48,13 +47,13 @@ class Workers(ABC):
 
 
 class Threads(Workers):
-    def __init__(self, pool: ThreadPoolExecutor, count: int, stop: threading.Event) -> None:
-        self._pool, self._count, self._stop = pool, count, stop
+    def __init__(self, pool: Pool) -> None:
+        self._pool, self._count = pool, pool.count
         self._available = available_memory()
         self._has_warned = False
 
     def submit(self, task: Task) -> Future[list[Played]]:
-        return self._pool.submit(self._play, task)
+        return self._pool.submit(play_task, task)
 
     def window(self, memory: int) -> int:
         fitting = max(self._available // max(memory, 1), 1)
@@ -68,17 +67,8 @@ class Threads(Workers):
             )
         return fitting
 
-    def _play(self, task: Task) -> list[Played]:
-        with interruptible(self._stop):
-            return play_task(task)
-
 
 @contextmanager
 def threads(count: int | None) -> Iterator[Workers]:
-    count, stop = count or usable_cores(), threading.Event()
-    pool = ThreadPoolExecutor(count, "golfsim")
-    try:
-        yield Threads(pool, count, stop)
-    finally:
-        stop.set()
-        pool.shutdown(cancel_futures=True)
+    with Pool(count) as pool:
+        yield Threads(pool)

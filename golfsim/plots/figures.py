@@ -31,6 +31,7 @@ from golfsim.plots.scores import (
 from golfsim.plots.sweeps import plot_sweep, swept
 from golfsim.plots.win_rates import win_rates_figure
 from golfsim.reports.wording import listed
+from golfsim.store.notices import log_warning
 from golfsim.store.sweeps import sweeps_in
 
 DOTS_PER_INCH = 150
@@ -128,7 +129,7 @@ def _scores(plot: Panel, results: Results, **options: Any) -> Figure:
     whole = _laid_out(panels, scores_size(lines), shared="xy")
     share_root_scale(whole.axes)
     if unscored := [name for name in results.players if all(s.player != name for s in scored)]:
-        style.log.warning("Not drawn, having no scores: %s.", listed(unscored))
+        log_warning(f"Not drawn, having no scores: {listed(unscored)}.")
     return whole
 
 

@@ -1,6 +1,5 @@
 """Users' names in any script: in an installed font that has them, or else spelt out."""
 
-import logging
 import re
 from contextlib import suppress
 from functools import cache
@@ -10,9 +9,10 @@ from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.text import Text
 
+from golfsim.store.notices import log_warning
+
 _SPELT_OUT = re.compile(r"\[U\+[0-9A-F]{4,6}\]")
 
-log = logging.getLogger("golfsim")
 _told: WeakSet[Artist] = WeakSet()
 
 
@@ -29,7 +29,7 @@ def choose_fonts(part: Artist) -> None:
             text.set_fontweight("normal")  # Many such fonts have no bold.
         if _SPELT_OUT.search(text.get_text()) and part.figure not in _told:
             _told.add(part.figure)
-            log.warning(
+            log_warning(
                 "No installed font has every character of these names, so some are shown by "
                 "number, like [U+9AD8]. Install a font that has them: for Chinese or Japanese, "
                 "Noto Sans CJK."

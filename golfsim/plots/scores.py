@@ -15,6 +15,7 @@ from golfsim.game.scoring import TIERS
 from golfsim.plots import style
 from golfsim.reports.wording import brief_text, listed, rough_text
 from golfsim.statistics.scores import possible_scores, scoring_name
+from golfsim.store.notices import log_warning
 from golfsim.store.series import Series
 
 _SCORE_LABELS = {
@@ -186,10 +187,9 @@ def _lines(
     if not player and len(series) > MOST_LINES and len(selection.players) > 1:
         best = _best_fair_player(results, series)
         series = [each for each in series if each.player == best]
-        style.log.warning(
-            "Drawing only %s, the best fair player. Name others with `player`, or use "
-            "`save_plot` for a panel each.",
-            best,
+        log_warning(
+            f"Drawing only {best}, the best fair player. Name others with `player`, or use "
+            "`save_plot` for a panel each."
         )
     players, naming = list(dict.fromkeys(each.player for each in series)), results.naming
     facts, labels = style.split_labels(series, [results.deals(each) for each in series], naming)

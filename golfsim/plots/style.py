@@ -4,7 +4,6 @@ A hue always means one end rule; players under a rule are its lighter and darker
 never the only cue: markers or labels differ too.
 """
 
-import logging
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeVar
@@ -24,13 +23,12 @@ from golfsim.game.rules import END_RULES
 from golfsim.plots.fonts import choose_fonts, drawable
 from golfsim.reports.naming import Naming
 from golfsim.reports.wording import printable, shortened
+from golfsim.store.notices import log_warning
 from golfsim.store.series import Series
 from golfsim.text import count_text, counted
 
 # From Okabe and Ito's colour-blind safe palette.
 RULE_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")
-COLOURS = ("#444444", "#9A7B00", "#6A3D9A", "#999999", "#8C564B")
-"""For what is not an end rule."""
 MARKERS = "osD^vPX<>*hp"
 INK, MUTED, FAINT, SHADE, CLAIMED = "#222222", "#666666", "#DDDDDD", "#F3F3F3", "#F7E98E"
 SMALL = 8.5
@@ -51,7 +49,6 @@ _LONGEST_NAME = 44
 _TITLE, _SUBTITLE = 11.5, 9
 
 T = TypeVar("T")
-log = logging.getLogger("golfsim")
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -62,7 +59,7 @@ def new_figure(width: float, height: float) -> Figure:
 
 def first_panels(panels: Sequence[T]) -> list[T]:
     if len(panels) > MAX_PANELS:
-        log.warning("Drawing the first %d of %d panels. %s", MAX_PANELS, len(panels), CHOOSE)
+        log_warning(f"Drawing the first {MAX_PANELS} of {len(panels)} panels. {CHOOSE}")
     return list(panels[:MAX_PANELS])
 
 
@@ -77,11 +74,6 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float] = PANEL) -> Axes:
     import matplotlib.pyplot as plt
 
     return plt.subplots(figsize=size, layout="constrained")[1]
-
-
-def look(index: int) -> dict[str, Any]:
-    """The colour and marker of the line with this number, where lines are not end rules."""
-    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
 
 
 def rule_look(rules: str) -> dict[str, Any]:

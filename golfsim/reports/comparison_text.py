@@ -26,26 +26,18 @@ def baseline_text(across: str, baseline: str) -> str:
     ].format(baseline)
 
 
-def comparison_headline(
-    rows: Sequence[Row], naming: Naming, against: str, measure: str = "win"
-) -> str:
+def comparison_headline(rows: Sequence[Row], naming: Naming, against: str) -> str:
     """The largest difference that is resolved: a gain, if there is one. Fair players come first."""
     paired = [row for row in rows if row["role"] == "paired"]
     paired = [row for row in paired if not row["clairvoyant"]] or paired
     better, worse = (
-        [row for row in paired if row[f"{measure}_verdict"] == verdict]
-        for verdict in ("better", "worse")
+        [row for row in paired if row["win_verdict"] == verdict] for verdict in ("better", "worse")
     )
     if not better + worse:
-        what = "win rate" if measure == "win" else "strokes"
-        return f"These deals show no clear difference in {what} from {against}."
-    row = max(better or worse, key=lambda row: abs(row[f"{measure}_difference"]))
-    difference = estimate_in(row, f"{measure}_difference")
-    size = value_text(difference, percent=measure == "win").strip("-%")
-    if measure == "win":
-        change = f"wins {size} points {'more' if better else 'less'} often"
-    else:
-        change = f"leaves {size} {'fewer' if better else 'more'} cards"
+        return f"These deals show no clear difference in win rate from {against}."
+    row = max(better or worse, key=lambda row: abs(row["win_difference"]))
+    size = value_text(estimate_in(row, "win_difference"), percent=True).strip("-%")
+    change = f"wins {size} points {'more' if better else 'less'} often"
     return f"{naming.label(row['player'])} {naming.place(row)} {change} than {against}."
 
 

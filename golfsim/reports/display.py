@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from html import escape
 from itertools import groupby
 from textwrap import wrap
 from typing import Self
@@ -10,7 +11,7 @@ from typing import Self
 from rich.cells import cell_len
 
 from golfsim.reports.naming import WIDTH
-from golfsim.reports.wording import html_table, printable
+from golfsim.reports.wording import printable
 
 _HEADINGS = {"game": "{}", "rules": "{} rules", "draw": "draw {}", "sight": "{} play"}
 _GAP, _INDENT = 2, 2
@@ -62,7 +63,18 @@ class Display:
         return "\n\n".join(filter(None, parts))
 
     def html(self) -> str:
-        return html_table(self.rows, self.title, self.notes)
+        """For a notebook, in which no name is taken for markup or mathematics."""
+
+        def line(tag: str, cells: Iterable[object]) -> str:
+            return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
+
+        body = "".join(line("td", row.values()) for row in self.rows)
+        table = body and (
+            f"<table><thead>{line('th', self.rows[0])}</thead><tbody>{body}</tbody></table>"
+        )
+        above = f"<p><b>{escape(self.title)}</b></p>" if self.title else ""
+        below = "".join(f"<p><small>{escape(note)}</small></p>" for note in self.notes)
+        return f'<div class="tex2jax_ignore mathjax_ignore">{above}{table}{below}</div>'
 
     def _safe_rows(self) -> list[dict[str, str]]:
         return [{printable(name): printable(row[name]) for name in row} for row in self.rows]

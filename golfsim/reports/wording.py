@@ -1,14 +1,10 @@
 """Numbers as people read them: to the digits that their intervals support."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from html import escape
+from collections.abc import Iterable, Mapping
 from math import ceil, floor, isfinite, isnan, log10
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from golfsim.statistics.intervals import Estimate
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _FINEST = 2e-5  # No reader of a table can use a margin below this.
 
@@ -135,22 +131,6 @@ def shortened(name: str, most: int) -> str:
     """A name that is too long loses its middle."""
     half = most // 2
     return name if len(name) <= most else f"{name[:half]}…{name[half + 1 - most :]}"
-
-
-def html_table(
-    text: "pd.DataFrame | Sequence[Mapping[str, str]]", title: str, notes: Iterable[str]
-) -> str:
-    """A table for a notebook, in which no name is taken for markup or mathematics."""
-
-    def line(tag: str, cells: Iterable[object]) -> str:
-        return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
-
-    rows = text if isinstance(text, Sequence) else text.to_dict("records")
-    body = "".join(line("td", row.values()) for row in rows)
-    table = body and f"<table><thead>{line('th', rows[0])}</thead><tbody>{body}</tbody></table>"
-    below = "".join(f"<p><small>{escape(note)}</small></p>" for note in notes)
-    above = f"<p><b>{escape(title)}</b></p>" if title else ""
-    return f'<div class="tex2jax_ignore mathjax_ignore">{above}{table}{below}</div>'
 
 
 def _numbers(estimate: Estimate, percent: bool, signed: bool) -> list[str]:

@@ -8,15 +8,15 @@ from typing import Any
 from golfsim.analysis.catalog import Names
 from golfsim.analysis.comparison import Comparison, compare
 from golfsim.analysis.results import Results, ResultsOrFolders, as_results
-from golfsim.api import Count, run
-from golfsim.deals.decks import DECKS
+from golfsim.api import run
 from golfsim.errors import InputError
 from golfsim.players.player import Player
 from golfsim.reports.wording import estimate_in, estimate_text
-from golfsim.store.reloading import is_plugin, stored_player
+from golfsim.store.reloading import runs_stored_code, stored_player
+from golfsim.store.rows import is_listed
 from golfsim.store.run import Run
 from golfsim.store.series import Series
-from golfsim.text import counted
+from golfsim.text import Count, counted
 
 
 def confirm(
@@ -54,7 +54,7 @@ def confirm(
             leader, own = ranked.iloc[0], results.select(game=str(game))
             pair = [own.find(name, end, rule) for name in (leader["player"], first.baseline)]
             stored = results.source(pair[0])
-            if stored.deck not in DECKS:
+            if is_listed(stored.deck):
                 raise InputError(
                     "These deals came from a file, so there are no fresh ones. Run the best "
                     "player and the baseline on another file, and compare those."
@@ -85,7 +85,7 @@ def confirm(
 
 def _player(results: Results, series: Series, run_plugins: bool) -> Player:
     stored = results.source(series)
-    if series.player not in stored.live_players and is_plugin(stored, series) and not run_plugins:
+    if runs_stored_code(stored, series) and not run_plugins:
         raise InputError(
             f"{series.player!r} is a plug-in, so confirming it runs the code kept in "
             f"{stored.folder}. If you trust that code, add --run-plugins."

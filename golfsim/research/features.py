@@ -5,9 +5,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from golfsim.analysis.deal_measures import DEALS_AT_ONCE, DealtCards, features_of, measured
+from golfsim.files import PathName
 from golfsim.game.definitions import GameSpec
 from golfsim.game.rules import Variant
-from golfsim.research.selection import Count, Deals, PathName, select_deals
+from golfsim.research.selection import Deals, select_deals
+from golfsim.text import Count
 
 DEFAULT_DEALS = 10_000
 _IN_PARTS = "Take them in parts, with `deals` and `start`."

@@ -14,16 +14,17 @@ from golfsim.deals.block import Block
 from golfsim.deals.deal_table import source_columns
 from golfsim.deals.decks import Deck
 from golfsim.errors import InputError, Notify, standard_name, warn
+from golfsim.files import PathName
 from golfsim.game.definitions import GameSpec
 from golfsim.game.rules import Variant
 from golfsim.kernels.interrupt import check_interrupt
 from golfsim.players.built_in.casual import casual
 from golfsim.players.built_in.winnable import winnable
 from golfsim.progress import showing_progress, showing_status
-from golfsim.research.selection import Count, Deals, PathName, Selection, select_deals
+from golfsim.research.selection import Deals, Selection, select_deals
 from golfsim.research.verdicts import unsolved_notice, verdicts_of
 from golfsim.statistics.intervals import Estimate, rate_interval
-from golfsim.text import counted, parse_count, split_list
+from golfsim.text import Count, counted, parse_count, split_list
 
 GRADES = ("easy", "medium", "hard", "unwinnable")
 TRIES = 20_000

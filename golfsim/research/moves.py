@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from golfsim.engines.move_facts import FACTS, write_facts
+from golfsim.files import PathName
 from golfsim.game.definitions import GameSpec
 from golfsim.game.games import Game
 from golfsim.game.rules import Variant
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
-from golfsim.research.selection import Count, Deals, PathName, Selection, select_deals
-from golfsim.text import parse_count
+from golfsim.research.selection import Deals, Selection, select_deals
+from golfsim.text import Count, parse_count
 
 DEFAULT_DEALS, DEFAULT_BATCH = 1000, 100_000
 _DEALS_AT_ONCE = 4096

@@ -1,11 +1,8 @@
 """The deals that a study is asked about: a count of them, or a list of their numbers."""
 
-import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
-from os import PathLike
 from typing import Self, TypeAlias, TypeVar
 
 import numpy as np
@@ -16,14 +13,14 @@ from golfsim.deals.choice import parse_deals
 from golfsim.deals.deal_list import chosen_deck
 from golfsim.deals.decks import Deck
 from golfsim.errors import InputError, Notify, warn
+from golfsim.execution.pool import Pool
 from golfsim.experiments.settings import RUN_KEYS, checked
+from golfsim.files import PathName
 from golfsim.game.definitions import GameSpec
-from golfsim.kernels.interrupt import interruptible
-from golfsim.machine import available_memory, usable_cores
+from golfsim.machine import available_memory
+from golfsim.text import Count
 
-Count: TypeAlias = int | float | str
 Deals: TypeAlias = Count | Iterable[int] | None
-PathName: TypeAlias = str | PathLike[str]
 Answer = TypeVar("Answer")
 
 MAX_LISTED = 1_000_000
@@ -63,21 +60,14 @@ class Selection:
 
         There are no more threads than can each have `memory` bytes.
         """
-        count = checked({"workers": workers}, RUN_KEYS).get("workers") or usable_cores()
-        count = max(min(count, available_memory() // max(memory, 1)), 1)
-        stop, pool = threading.Event(), ThreadPoolExecutor(count, "golfsim")
 
         def task(batch: tuple[slice, Self]) -> tuple[int, Answer]:
-            with interruptible(stop):
-                return batch[0].stop, study(batch[1])
+            return batch[0].stop, study(batch[1])
 
-        try:
-            batches = self.batches(size)
-            while some := list(islice(batches, 4 * count)):
+        batches = self.batches(size)
+        with Pool(checked({"workers": workers}, RUN_KEYS).get("workers"), memory) as pool:
+            while some := list(islice(batches, 4 * pool.count)):
                 yield from pool.map(task, some)
-        finally:
-            stop.set()
-            pool.shutdown(cancel_futures=True)
 
     def check_memory(self, bytes_a_deal: int, remedy: str) -> None:
         """Refuse a table that would take over half of the free memory: using it takes more."""

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from golfsim.deals.decks import DECKS
 from golfsim.deals.ranges import difference, intersection
 from golfsim.errors import InputError
 from golfsim.store.chunks import Chunk, best_cover, covered, describe
 from golfsim.store.folder_reader import FolderRun
 from golfsim.store.rerun import LISTED_DEALS
+from golfsim.store.rows import is_listed
 from golfsim.store.run import Run, check_poolable
 from golfsim.store.series import Series
 from golfsim.store.tally import count_rows
@@ -47,7 +47,7 @@ def merge_into(store: Run, runs: list[FolderRun]) -> None:
 
 
 def _files_to_run_again(run: FolderRun) -> Iterator[tuple[str, bytes]]:
-    paths = [] if run.deck in DECKS else [run.folder / LISTED_DEALS]
+    paths = [run.folder / LISTED_DEALS] if is_listed(run.deck) else []
     for sources in {entry.sources for entry in run.entries.values()} - {""}:
         paths += (run.folder / sources).glob("*")
     for path in paths:

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from golfsim.deals.deal_list import chosen_deck
-from golfsim.deals.decks import DECKS, Deck
+from golfsim.deals.decks import Deck
 from golfsim.errors import InputError
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.store.reproducing import check_reproduces
 from golfsim.store.rerun import LISTED_DEALS
+from golfsim.store.rows import is_listed
 from golfsim.store.run import Run
 from golfsim.store.series import Series
 
@@ -16,7 +17,7 @@ from golfsim.store.series import Series
 def stored_deck(run: Run) -> Deck:
     if run.live_deck:
         return run.live_deck
-    if run.deck in DECKS:
+    if not is_listed(run.deck):
         return Deck(run.deck, run.seed, game=run.game)
     path = _folder(run) / LISTED_DEALS
     deck = chosen_deck(None, run.seed, path, game=run.game)
@@ -25,9 +26,9 @@ def stored_deck(run: Run) -> Deck:
     return deck
 
 
-def is_plugin(run: Run, series: Series) -> bool:
-    """Whether loading the player would run code that is not golfsim's own."""
-    return run.entries[series].is_plugin
+def runs_stored_code(run: Run, series: Series) -> bool:
+    """Whether `stored_player` would load code that is not golfsim's own."""
+    return series.player not in run.live_players and run.entries[series].is_plugin
 
 
 def stored_player(run: Run, series: Series) -> Player:

@@ -5,10 +5,10 @@ from typing import Any
 
 import tomli_w
 
-from golfsim.deals.decks import DECKS
 from golfsim.deals.ranges import difference
 from golfsim.game.definitions import definition_of
 from golfsim.game.games import GAMES, GOLF
+from golfsim.store.rows import is_listed
 from golfsim.store.run import Run
 
 EXPERIMENT = "experiment.toml"
@@ -33,7 +33,7 @@ def format_experiment(run: Run) -> str:
     # What all agree on goes at the top, where a player that is added later takes it up too.
     keys = ("deals", "start", "rules", "draw", "games")
     shared = {key: tables[0][key] for key in keys if len({t[key] for t in tables}) == 1}
-    deck = {"deck": run.deck} if run.deck in DECKS else {"deals_file": LISTED_DEALS}
+    deck = {"deals_file": LISTED_DEALS} if is_listed(run.deck) else {"deck": run.deck}
     if run.game != GOLF:
         shared["game"] = run.game.name if run.game.name in GAMES else definition_of(run.game)
     own = ({key: table[key] for key in table if key not in shared} for table in tables)

@@ -148,6 +148,11 @@ class Run:
         for part, columns in self.rows(series, deals):
             yield part, kind(*(columns[name] for name in kind._fields))
 
+    def wins(self, series: Series) -> Iterator[tuple[range, NDArray[np.bool_]]]:
+        """Whether each game that has a row was won, in parts as `rows` gives them."""
+        for part, games in self.games(series, self.with_games(series)):
+            yield part, games.strokes == 0 if series.kind.has_scores else games.won
+
     def numbers(self, places: range) -> NDArray[np.int64]:
         """The numbers that a user knows some deals by, which in a list need not be their places."""
         for series in self.series if is_listed(self.deck) and places else []:

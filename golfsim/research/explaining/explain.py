@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from golfsim.errors import InputError, Notify, warn
+from golfsim.files import PathName
 from golfsim.game.definitions import GameSpec
 from golfsim.game.rules import Variant
 from golfsim.players.built_in.winnable import winnable
@@ -21,11 +22,11 @@ from golfsim.research.explaining.counting import Counts, Numbers, counts_of, mea
 from golfsim.research.explaining.explanation import Explanation
 from golfsim.research.explaining.habits import Habit, habits_of, strokes_of
 from golfsim.research.explaining.hindsight import Rows, fatal_moves
-from golfsim.research.selection import Count, Deals, PathName, Selection, select_deals
+from golfsim.research.selection import Deals, Selection, select_deals
 from golfsim.research.verdicts import unsolved_notice
 from golfsim.statistics.intervals import paired_difference, rate_interval
 from golfsim.store.reproducing import speed_of
-from golfsim.text import counted, parse_count
+from golfsim.text import Count, counted, parse_count
 
 _SIZES = (20, 50, 100, 200, 400, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000)
 _RECORDING_SPEED = 3e5  # Games a second, at most, when their moves are kept and studied.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -86,5 +86,5 @@ class Explanation:
     def __repr__(self) -> str:
         return "\n\n".join(map(str, self.displays()))
 
-    def _repr_html_(self) -> Any:
+    def _repr_html_(self) -> str:
         return "".join(display.html() for display in self.displays())

@@ -13,7 +13,7 @@ from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.players.spec import stored_name
 from golfsim.store.folder_reader import open_run
-from golfsim.store.reloading import is_plugin, stored_deck, stored_player
+from golfsim.store.reloading import runs_stored_code, stored_deck, stored_player
 from golfsim.store.run import Run
 from golfsim.store.series import Series
 
@@ -88,11 +88,7 @@ class RunChoice:
             dict.fromkeys(each.player for each in self.matching or self.held)
         )
         chosen = [self._series_named(spec) for spec in specs]
-        kept = [
-            repr(series.player)
-            for series in chosen
-            if series and series.player not in self.run.live_players and is_plugin(self.run, series)
-        ]
+        kept = [repr(each.player) for each in chosen if each and runs_stored_code(self.run, each)]
         if kept and consent:
             consent(", ".join(kept))
         for name in kept:

@@ -1,6 +1,5 @@
 """What tuning found, as data, words and a picture."""
 
-import shlex
 from dataclasses import dataclass
 from html import escape
 from math import isnan
@@ -69,8 +68,7 @@ class Tuning:
             ],
         }
 
-    @property
-    def headline(self) -> str:
+    def _headline(self) -> str:
         if self.objective == "win":
             tuned, start = (
                 brief_text(r, percent=True) for r in (self.win_rate, self.starting_win_rate)
@@ -88,11 +86,11 @@ class Tuning:
         which = "tuned player" if self.finished else "best player so far"
         return f"The {which} {said}: {verdict} ({amount})."
 
-    def text(self) -> pd.DataFrame:
+    def _rows(self) -> list[dict[str, str]]:
         """The parameters and their worth, as people read them."""
         rows = self.worth.to_dict("records")
         losses = {key: name for key, name in _LOSSES.items() if self.worth[key].notna().any()}
-        return pd.DataFrame(
+        return [
             {
                 "parameter": row["parameter"],
                 "start": _short(row["start"]),
@@ -100,9 +98,9 @@ class Tuning:
             }
             | {name: self._loss_text(estimate_in(row, key)) for key, name in losses.items()}
             for row in rows
-        )
+        ]
 
-    def notes(self) -> list[str]:
+    def _notes(self) -> list[str]:
         notes = [
             f"Played under {self.variant} on {counted(self.deals, 'deal')} of seed {self.seed} "
             "that the search never saw. ± marks a 95% interval."
@@ -115,11 +113,6 @@ class Tuning:
             )
         return notes
 
-    @property
-    def option(self) -> str:
-        """The tuned player, ready to paste into a command."""
-        return f"--player {shlex.quote(self.spec)}"
-
     def plot(self) -> "Figure":
         """How the results and the parameters moved as the search went on."""
         from golfsim.plots.tuning import search_figure
@@ -131,7 +124,7 @@ class Tuning:
         return search_figure(self.history, is_win, start, tuned, self.variant.rules, basis)
 
     def display(self) -> Display:
-        return Display(self.headline, self.text().to_dict("records"), self.notes())
+        return Display(self._headline(), self._rows(), self._notes())
 
     def __repr__(self) -> str:
         return f"{self.display()}\n\n{self.spec}"

@@ -1,20 +1,15 @@
 """Several players on the same deals, counted so that any can be paired with the first."""
 
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.deals.block import Block
 from golfsim.deals.decks import Deck
+from golfsim.execution.pool import Pool
 from golfsim.game.rules import Variant
-from golfsim.kernels.interrupt import interruptible
-from golfsim.players.player import Engine, Player
+from golfsim.players.player import Player
 from golfsim.statistics.intervals import Estimate, mean_interval, paired_difference, rate_interval
 
 _BLOCK_DEALS = 2**14
@@ -51,30 +46,16 @@ class Joint:
 Trial = Callable[[Sequence[Player], range], list[Joint]]
 
 
-@contextmanager
-def trials(deck: Deck, variant: Variant, workers: int) -> Iterator[Trial]:
-    """Gives a function that plays some players on a range of deals. Counts are whole numbers, so
-    no result depends on the workers.
-    """
-    side, stop = variant.game.layout.cards + 1, threading.Event()
-
-    def strokes(block: Block, engine: Engine) -> NDArray[np.int8]:
-        with interruptible(stop):
-            return engine.play(block).strokes
-
-    def play(players: Sequence[Player], deals: range) -> list[Joint]:
-        engines = [player.engine(variant) for player in players]
-        counts = np.zeros((len(players), side * side), np.int64)
-        for first in deals[::_BLOCK_DEALS]:
-            block = deck.block(first, min(_BLOCK_DEALS, deals.stop - first))
-            played = list(pool.map(partial(strokes, block), engines))
-            rows = played[0].astype(np.intp) * side
-            counts += [np.bincount(rows + each, minlength=side * side) for each in played]
-        return [Joint(each.reshape(side, side)) for each in counts]
-
-    pool = ThreadPoolExecutor(workers, "golfsim")
-    try:
-        yield play
-    finally:
-        stop.set()
-        pool.shutdown(cancel_futures=True)
+def trial(
+    pool: Pool, deck: Deck, variant: Variant, players: Sequence[Player], deals: range
+) -> list[Joint]:
+    """Play some players on a range of deals. Counts are whole, so none depends on the workers."""
+    engines, side = [player.engine(variant) for player in players], variant.game.layout.cards + 1
+    counts = np.zeros((len(players), side * side), np.int64)
+    for first in deals[::_BLOCK_DEALS]:
+        block = deck.block(first, min(_BLOCK_DEALS, deals.stop - first))
+        games = [pool.submit(engine.play, block) for engine in engines]
+        played = [each.result().strokes for each in games]
+        rows = played[0].astype(np.intp) * side
+        counts += [np.bincount(rows + each, minlength=side * side) for each in played]
+    return [Joint(each.reshape(side, side)) for each in counts]

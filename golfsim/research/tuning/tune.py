@@ -1,6 +1,5 @@
 """Tune a player's parameters, then measure the result on deals that the search never saw."""
 
-import logging
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -12,11 +11,11 @@ import pandas as pd
 
 from golfsim.deals.decks import Deck
 from golfsim.errors import InputError, PlayerError, standard_name
+from golfsim.execution.pool import Pool
 from golfsim.experiments.settings import RUN_KEYS, checked
 from golfsim.files import user_path
 from golfsim.game.definitions import GameSpec, definition_of, load_game
 from golfsim.game.rules import Variant
-from golfsim.machine import usable_cores
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.players.spec import PlayerSpec
@@ -26,8 +25,9 @@ from golfsim.research.tuning.journal import Journal
 from golfsim.research.tuning.result import Tuning
 from golfsim.research.tuning.search import Generation, Measure, Search
 from golfsim.research.tuning.space import Space, Values, zero_like
-from golfsim.research.tuning.trials import Joint, Trial, trials
+from golfsim.research.tuning.trials import Joint, Trial, trial
 from golfsim.statistics.intervals import UNKNOWN, Estimate
+from golfsim.store.notices import log_warning
 from golfsim.store.reproducing import speed_of
 from golfsim.text import counted, parse_count, short_count, split_list
 
@@ -37,8 +37,6 @@ _DEFAULT_SECONDS, _DEFAULT_MOST = 60, 20_000_000
 _FRESH_SHARE, _WORTH_SHARE = 0.1, 0.3  # Of the budget, on top of it.
 _MOST_FRESH_DEALS = 2_000_000
 _HURRIED = 10  # After Ctrl-C there are this many times fewer fresh deals.
-
-log = logging.getLogger("golfsim")
 
 
 def tune(
@@ -78,10 +76,10 @@ def tune(
     with showing_status("Compiling", progress):
         engine = start.engine(variant)
     if engine.path == "python":
-        log.warning("%s is not compiled, so it tunes slowly: %s.", start.name, engine.reason)
+        log_warning(f"{start.name} is not compiled, so it tunes slowly: {engine.reason}.")
     games = _budget(budget, start, variant)
     search = Search(space, objective, games, deck.seed)
-    playing = partial(trials, deck, variant, given.get("workers") or usable_cores())
+    threads = partial(Pool, given.get("workers"), start.memory_in(variant))
     fresh = range(1, 1 + min(max(int(_FRESH_SHARE * games), LEAST_BUDGET), _MOST_FRESH_DEALS))
 
     asked = {
@@ -95,7 +93,8 @@ def tune(
         "seed": deck.seed,
     }
     try:
-        with playing() as play, showing_progress(progress) as report:
+        with threads() as pool, showing_progress(progress) as report:
+            play = partial(trial, pool, deck, variant)
             measure: Measure = partial(_measure, play, start)
             if out is not None:
                 measure = Journal(user_path(out), asked, measure).measure
@@ -115,7 +114,8 @@ def tune(
             raise
         tuned, is_finished = start(**search.best()), False
         fresh = fresh[: len(fresh) // _HURRIED]
-        with playing() as play:
+        with threads() as pool:
+            play = partial(trial, pool, deck, variant)
             own, theirs = play([tuned, start], fresh)
             worth = _worth(play, tuned, space, objective, 0, fresh)
 

@@ -1,0 +1,34 @@
+"""Threads that stop when their caller does. Ctrl-C does not reach them by itself."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from golfsim.kernels.interrupt import interruptible
+from golfsim.machine import available_memory, usable_cores
+
+Answer = TypeVar("Answer")
+
+
+class Pool(ThreadPoolExecutor):
+    """Leaving its `with` block calls off the work that is waiting, and the work in hand."""
+
+    def __init__(self, count: int | None, memory: int = 0) -> None:
+        """`count` threads, or one for each core; but no more than can each have `memory` bytes."""
+        self.count = count or usable_cores()
+        if memory:
+            self.count = max(min(self.count, available_memory() // memory), 1)
+        self._stop = threading.Event()
+        super().__init__(self.count, "golfsim")
+
+    def submit(self, work: Callable[..., Answer], /, *args: Any, **kwargs: Any) -> Future[Answer]:
+        def stoppable() -> Answer:
+            with interruptible(self._stop):
+                return work(*args, **kwargs)
+
+        return super().submit(stoppable)
+
+    def __exit__(self, *error: object) -> None:
+        self._stop.set()
+        self.shutdown(cancel_futures=True)

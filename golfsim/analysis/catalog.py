@@ -12,6 +12,7 @@ from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.games import Game
 from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
 from golfsim.players.spec import stored_name
+from golfsim.reports.wording import listed
 from golfsim.store.run import Run
 from golfsim.store.series import Series
 from golfsim.store.sweeps import stem, sweeps_in
@@ -69,11 +70,11 @@ def chosen(
     """The series with any of the given names. Players come in the order in which they are named."""
     games = [each for spec in _each(game) if spec for each in _games_named(spec, series)]
     kept = series = [each for each in series if not games or each.game in games]
-    names = [name for text in _listed(player) for name in _players_named(text, series)]
+    names = [name for text in _texts(player) for name in _players_named(text, series)]
     if names:
         kept = [each for name in dict.fromkeys(names) for each in series if each.player == name]
-    kept = _narrowed(kept, "rules", _listed(rules), end_rule_name)
-    kept = _narrowed(kept, "draw", _listed(draw), draw_rule_name)
+    kept = _narrowed(kept, "rules", _texts(rules), end_rule_name)
+    kept = _narrowed(kept, "draw", _texts(draw), draw_rule_name)
     for name in names:
         if all(each.player != name for each in kept):
             played = "; ".join(str(s.variant) for s in series if s.player == name)
@@ -106,6 +107,14 @@ def the_one(
         if len(options) > 1:
             raise InputError(f"Say which {field} you mean, with --{field}: {', '.join(options)}.")
     return kept[0]
+
+
+def only_name(series: Iterable[Series], field: str, role: str) -> str:
+    """The player or rule that some series share. A list, or a sweep's name, may pick several."""
+    first, *others = dict.fromkeys(str(getattr(each, field)) for each in series)
+    if others:
+        raise InputError(f"That {role} could be any of {listed([first, *others])}. Name one.")
+    return first
 
 
 def only_game(series: Iterable[Series]) -> Game:
@@ -149,7 +158,7 @@ def _games_named(spec: Any, series: Sequence[Series]) -> list[Game]:
     return found
 
 
-def _listed(names: Names) -> list[str]:
+def _texts(names: Names) -> list[str]:
     if names is None:
         return []
     return [str(getattr(each, "name", each)) for each in _each(names)]

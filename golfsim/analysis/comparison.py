@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from golfsim.analysis.catalog import Games, Names
+from golfsim.analysis.catalog import Games, Names, only_name
 from golfsim.analysis.frames import with_parameters
 from golfsim.analysis.paired.counts import PairedCounts, UnpairedError
 from golfsim.analysis.results import Results, ResultsOrFolders, as_results, is_ceiling
@@ -194,7 +194,7 @@ def _first_fair(results: Results) -> str:
 
 def _baseline_name(results: Results, selection: Results, baseline: Any, across: str) -> str:
     if baseline is not None:
-        return str(getattr(results.select(**{across: [baseline]}).series[0], across))
+        return only_name(results.select(**{across: [baseline]}).series, across, "baseline")
     if across == "player":
         return _first_fair(selection if len(selection.players) > 1 else results)
     held = [getattr(series, across) for series in selection.series]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from golfsim.analysis.catalog import Selector, only_game
+from golfsim.analysis.catalog import Selector, only_game, only_name
 from golfsim.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.analysis.summary import series_columns
 from golfsim.errors import InputError
@@ -88,6 +88,7 @@ def match_summary(
 ) -> pd.DataFrame:
     """Stroke play and match play for each series of `players`, against a player of `results`."""
     checked_holes(holes)
+    against = only_name(results.select(against).series, "player", "opponent")
     opponents = {each.variant: each for each in results.select(against).series}
     rows = []
     for series in players.scored():

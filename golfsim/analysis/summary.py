@@ -65,7 +65,7 @@ def summary_row(stored: Run, series: Series, confidence: float) -> dict[str, Any
         **median_interval(scores, counts, confidence).columns("median_strokes"),
         **{
             TIER_COLUMNS[tier]: counts[strokes.start : strokes.stop].sum() / deals
-            if played
+            if played and series.has_tiers
             else nan
             for tier, strokes in TIERS.items()
         },

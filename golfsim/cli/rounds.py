@@ -20,6 +20,7 @@ from golfsim.cli.result_options import (
 from golfsim.cli.tables import DATA_FORMATS, FORMATS, print_display, print_frame, print_notices
 from golfsim.errors import InputError
 from golfsim.game.games import GOLF
+from golfsim.text import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,7 +90,6 @@ def command(
     answer = _answer(options, bool(folders))
 
     from golfsim.analysis.results import load
-    from golfsim.text import counted
 
     if folders:
         results = load(*folders).select(game=game)
@@ -117,7 +117,8 @@ def command(
             for name, kind in selection.kinds.items()
             if not kind.has_scores
         ]
-        notes = [*unscored, round_, f"Deals from {selection.provenance()}."]
+        source = f"Deals from {selection.provenance()}."
+        notes = [*unscored, *selection.naming.sweep_notes(), round_, source]
         print_display(display.noting(notes), output_format)
 
 

@@ -34,7 +34,8 @@ def print_summary(
         print_frame(results.summary(confidence), output_format)
     else:
         scored = any(each.kind.has_scores for each in results.series)
-        more = ["`golfsim report --details` adds medians and score tiers."] * (scored > details)
+        tiers = " and score tiers" * any(each.has_tiers for each in results.series)
+        more = [f"`golfsim report --details` adds medians{tiers}."] * (scored > details)
         print_display(results.display(confidence, details).noting(more), output_format)
     print_notices(results.notices())
 

@@ -51,7 +51,7 @@ def command(plot: str | None, output_format: str, **asked: Any) -> None:
     out = asked["out"] and user_path(asked["out"])
     picture = user_path(plot) if plot else out and out / "search.png"
     if picture:
-        from golfsim.plots.figures import picture_format, save_figure
+        from golfsim.plots.figures import picture_format
 
         picture_format(picture)
     tuning = tune(**asked, progress=True)
@@ -67,7 +67,7 @@ def command(plot: str | None, output_format: str, **asked: Any) -> None:
     if out:
         save(out / "result.json", f"{answer}\n".encode())
     if picture:
-        click.echo(f"The search is drawn in {save_figure(tuning.plot, picture)}", err=True)
+        click.echo(f"The search is drawn in {tuning.save_plot(picture)}", err=True)
     if not tuning.finished:
         click.echo("Stopped early." + " The same command resumes it." * bool(out), err=True)
         raise click.exceptions.Exit(INTERRUPTED)

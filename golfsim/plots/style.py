@@ -51,8 +51,14 @@ _TITLE, _SUBTITLE = 11.5, 9
 T = TypeVar("T")
 
 
-def new_figure(width: float, height: float) -> Figure:
-    whole = Figure((width, height), layout="constrained")
+def new_figure(width: float = 1, height: float = 1, *, is_shown: bool = False) -> Figure:
+    """Only a figure that pyplot knows of is shown, and pyplot keeps it until it is closed."""
+    if is_shown:
+        import matplotlib.pyplot as plt
+
+        whole = plt.figure(figsize=(width, height), layout="constrained")
+    else:
+        whole = Figure((width, height), layout="constrained")
     whole.get_layout_engine().set(w_pad=0.12, h_pad=0.1)  # type: ignore[union-attr, call-arg]
     return whole
 

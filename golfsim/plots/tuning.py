@@ -14,13 +14,19 @@ from golfsim.text import short_count
 _MOST_PANELS, _ACROSS = 24, 4
 
 
-def search_figure(
-    history: pd.DataFrame, is_win: bool, start: Estimate, tuned: Estimate, rules: str, basis: str
+def draw_search(
+    figure: Figure,
+    history: pd.DataFrame,
+    is_win: bool,
+    start: Estimate,
+    tuned: Estimate,
+    rules: str,
+    basis: str,
 ) -> Figure:
     """The candidates' results above, and each parameter below, against the games played."""
     paths = dict(list(_paths(history["parameters"]).items())[:_MOST_PANELS])
     rows, colour = -(-len(paths) // _ACROSS), style.rule_look(rules)["color"]
-    figure = style.new_figure(8, 4.2 + 1.3 * rows)
+    figure.set_size_inches(8, 4.2 + 1.3 * rows)
     grid = figure.add_gridspec(2, height_ratios=[3.7, 0.5 + 1.3 * rows])
     upper, lower = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
 

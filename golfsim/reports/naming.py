@@ -52,7 +52,7 @@ class Naming:
         kinds = {each.player: each.kind for each in self._series}
         seers = dict.fromkeys(each.player for each in self._series if each.clairvoyant)
         return [
-            *(f"Every {each.name} has {each.fixed()}." for each in self._sweeps if each.fixed()),
+            *self.sweep_notes(),
             *(
                 f"{name} is the ceiling for fair players: the best chance with the stock hidden."
                 for name, kind in kinds.items()
@@ -60,6 +60,10 @@ class Naming:
             ),
             *[f"Clairvoyant play ({listed(seers)}) sees the face-down cards."] * bool(seers),
         ]
+
+    def sweep_notes(self) -> list[str]:
+        """The parameters that labels leave out, being alike all through a sweep."""
+        return [f"Every {each.name} has {each.fixed()}." for each in self._sweeps if each.fixed()]
 
     def _values(self, player: str) -> Cells:
         own = self._sweep_of[player].members[player] if player in self._sweep_of else {}

@@ -87,9 +87,16 @@ def match_display(rows: Sequence[Row], naming: Naming) -> Display:
 def scorecard_display(rows: Sequence[Row], naming: Naming) -> Display:
     last = [row for row in rows if row["hole"] == rows[-1]["hole"]]
     best = min(last, key=lambda row: row["total"])
-    title = f"{_who(best, naming)} totals {best['total']}{', the lowest here' * (len(last) > 1)}."
-    shown = ("hole", "deal", "score", "total", "tier")
-    return Display(title, naming.table(rows, lambda row: {name: str(row[name]) for name in shown}))
+    is_contest = len(last) > 1 and len({row["game"] for row in last}) == 1
+    title = f"{_who(best, naming)} totals {best['total']}{', the lowest here' * is_contest}."
+    tiered = any(isinstance(row["tier"], str) for row in rows)
+
+    def cells(row: Row) -> Cells:
+        text = {name: str(row[name]) for name in ("hole", "deal", "score", "total")}
+        tier = row["tier"] if isinstance(row["tier"], str) else ""
+        return text | ({"tier": tier} if tiered else {})
+
+    return Display(title, naming.table(rows, cells))
 
 
 def _margins(rows: Sequence[Row]) -> str:

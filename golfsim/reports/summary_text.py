@@ -48,6 +48,7 @@ def summary_headline(rows: Sequence[Row], naming: Naming, ceilings: Collection[s
 def summary_text(rows: Sequence[Row], naming: Naming, details: bool = False) -> list[Cells]:
     """A summary as people read it. The `details` are the median and the share in each tier."""
     scored = any(not isnan(row["mean_strokes"]) for row in rows)
+    tiered = any(map(_has_tiers, rows))
 
     def cells(row: Row) -> Cells:
         deals = count_text(row["deals"])
@@ -60,7 +61,8 @@ def summary_text(rows: Sequence[Row], naming: Naming, details: bool = False) -> 
             **({"mean strokes": strokes} if scored else {}),
             **({"wins": wins} if details or not scored else {}),
             "deals": deals,
-            **(_score_cells(row) if details and scored else {}),
+            **({"median": _median_text(row)} if details and scored else {}),
+            **(_tier_cells(row) if details and tiered else {}),
         }
 
     return naming.table(rows, cells)
@@ -74,13 +76,19 @@ def win_rate_text(row: Row) -> Cells:
     }
 
 
-def _score_cells(row: Row) -> Cells:
-    if isnan(row["median_strokes"]):
-        return dict.fromkeys(["median", *TIERS], "")
-    shares = {
-        tier: rate_interval(round(row[column] * row["deals"]), row["deals"], row["confidence"])
+def _median_text(row: Row) -> str:
+    return "" if isnan(row["median_strokes"]) else f"{row['median_strokes']:g}"
+
+
+def _has_tiers(row: Row) -> bool:
+    return not any(isnan(row[column]) for column in TIER_COLUMNS.values())
+
+
+def _tier_cells(row: Row) -> Cells:
+    if not _has_tiers(row):
+        return dict.fromkeys(TIERS, "")
+    deals = row["deals"]
+    return {
+        tier: rough_text(rate_interval(round(row[column] * deals), deals, row["confidence"]))
         for tier, column in TIER_COLUMNS.items()
-    }
-    return {"median": f"{row['median_strokes']:g}"} | {
-        tier: rough_text(share) for tier, share in shares.items()
     }

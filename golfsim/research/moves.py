@@ -10,8 +10,8 @@ from golfsim.files import PathName
 from golfsim.game.definitions import GameSpec
 from golfsim.game.games import Game
 from golfsim.game.rules import Variant
-from golfsim.players.loading import load_player
 from golfsim.players.player import Player
+from golfsim.research.entrant import ready_player
 from golfsim.research.selection import Deals, Selection, select_deals
 from golfsim.text import Count, parse_count
 
@@ -45,7 +45,8 @@ def moves(
     chosen = select_deals(deals, start, seed, deck, deals_file, game, default=DEFAULT_DEALS)
     remedy = "Take them a batch at a time, with golfsim.move_batches."
     chosen.check_memory(_ROW_BYTES * _most_moves(chosen.deck.game), remedy)
-    return _table(*_ready(player, chosen, rules, draw), chosen)
+    variant = Variant.of(chosen.deck.game, rules, draw)
+    return _table(ready_player(player, variant), variant, chosen)
 
 
 def move_batches(
@@ -70,20 +71,13 @@ def move_batches(
     size = parse_count(batch, "batch")
     remedy = "Ask for a smaller `batch`."
     chosen.first(size).check_memory(_ROW_BYTES * _most_moves(chosen.deck.game), remedy)
-    loaded, variant = _ready(player, chosen, rules, draw)
+    variant = Variant.of(chosen.deck.game, rules, draw)
+    loaded = ready_player(player, variant)
     return (_table(loaded, variant, part) for _, part in chosen.batches(size))
 
 
 def _most_moves(game: Game) -> int:
     return game.layout.cards + game.stock
-
-
-def _ready(
-    player: str | Player, chosen: Selection, rules: str | None, draw: str | None
-) -> tuple[Player, Variant]:
-    loaded, variant = load_player(player).as_it_is(), Variant.of(chosen.deck.game, rules, draw)
-    loaded.check(variant)
-    return loaded, variant
 
 
 def _table(player: Player, variant: Variant, chosen: Selection) -> pd.DataFrame:

@@ -30,9 +30,9 @@ def scorecard(
     seed: int = 0,
     game: GameSpec = None,
 ) -> pd.DataFrame:
-    """Play one round from deal `start`. Each hole has its score, tier and the running total.
+    """Play one round from deal `start`. Each hole has its score and the running total.
 
-    The rules are by default the game's own, which for Golf are strict.
+    The rules are by default the game's own, which for Golf are strict. Only Golf has a `tier`.
 
     >>> scorecard("tallest", "wrap", holes=3, start=7)[["hole", "deal"]].values.tolist()
     [[1, 7], [2, 8], [3, 9]]
@@ -83,7 +83,7 @@ def scorecard_of(
                     **outcome._asdict(),
                     "score": score,
                     "total": total,
-                    "tier": outcome.tier,
+                    "tier": outcome.tier if series.has_tiers else None,
                     "game": series.game.name,
                 }
             )

@@ -35,6 +35,11 @@ class Series:
     def table(self) -> str:
         return self.kind.value
 
+    @property
+    def has_tiers(self) -> bool:
+        """Birdie, par and the rest are named for the 35 cards of standard Golf alone."""
+        return self.kind.has_scores and self.game == GOLF
+
     def __str__(self) -> str:
         return f"{self.player!r} ({self.variant})"
 

@@ -35,7 +35,8 @@ class Sweep:
 
     def label(self, player: str) -> str:
         """A member's name with just the parameters that vary, unless its own label is enough."""
-        if self.stems.count(stem(player)) == 1:
+        # After a combination, they would seem to be those of its last term.
+        if self.stems.count(stem(player)) == 1 or "+" in stem(player):
             return player
         return f"{stem(player)}({self.settings(player, self.varying)})"
 
@@ -82,6 +83,7 @@ def beside(parameters: Mapping[str, Any], taken: Collection[str]) -> dict[str, A
 
 def _parameters(identity: str) -> dict[str, Any]:
     found: dict[str, Any] = {}
+    identity = re.sub(r"\binf(?=[,)])", "1e999", identity)  # A default may be infinite.
     with suppress(InputError):  # A user's own class of player may have any identity.
         for place, term in enumerate(PlayerSpec.parse(identity).terms, start=1):
             found |= {

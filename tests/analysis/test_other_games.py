@@ -12,6 +12,8 @@ from golfsim import InputError, Results, compare, load_game
 from golfsim.game.definitions import game_of
 from golfsim.game.games import GAMES
 from golfsim.plots.figures import figure
+from golfsim.reports.rounds_text import scorecard_display
+from golfsim.research.scorecard import scorecard_of
 from tests.analysis.samples import Sample, results_of, scores_around
 
 LARGEST = game_of({"name": "largest", "columns": 8, "height": 8, "decks": 2, "jokers": 4})
@@ -91,6 +93,22 @@ def test_golfs_tiers_and_claims_are_not_drawn_on_other_games():
     [rates] = figure(results, "win-rates", claimed={"wrap": (0.15, 0.2)}).axes
     words = " ".join(text.get_text() for text in (*scores.texts, *rates.texts))
     assert "birdie" not in words and "claimed" not in words and scores.get_xlim()[1] > 51
+
+
+def test_only_standard_golf_has_tiers_in_tables(two_games):
+    summary = two_games.summary().set_index("game")[["hole_in_one", "par", "double_bogey"]]
+    assert summary.loc["golf"].notna().all(axis=None)
+    assert summary.loc["tripeaks"].isna().all(axis=None)
+    pars = [bool(row["par"]) for row in two_games.display(details=True).rows]
+    assert pars == [True, True, False, False]
+    alone = two_games.select(game="tripeaks")
+    assert list(alone.display(details=True).rows[0])[-1] == "median"
+    for results, tiers in ((two_games, [True, True, False, False]), (alone, [False, False])):
+        card = scorecard_of(results, holes=1, scoring="strokes")
+        assert card["tier"].notna().tolist() == tiers
+        shown = scorecard_display(card.to_dict("records"), results.naming)
+        assert [bool(row.get("tier")) for row in shown.rows] == tiers
+        assert ("lowest here" in shown.title) == (results is alone)
 
 
 def test_winnable_has_wins_and_no_scores():

@@ -6,10 +6,13 @@ import pytest
 from matplotlib.figure import Figure
 
 from golfsim.analysis.comparison import compare
+from golfsim.analysis.matches import match_summary
 from golfsim.cli.tables import print_summary
 from golfsim.errors import InputError
+from golfsim.game.rules import Variant
 from golfsim.plots.figures import figure
 from golfsim.plots.sweeps import plot_sweep
+from golfsim.store.series import Series
 from tests.analysis.samples import member, results_of
 
 
@@ -71,6 +74,32 @@ def test_a_member_is_chosen_as_it_is_shown_and_a_sweep_by_its_name():
     results = results_of(GRID | {"first": [1]})
     assert results.find("dig(bonus=2,scale=1.0)").player == "dig(depth=7)"
     assert len(results.select("dig").players) == 6
+
+
+def test_a_sweep_is_never_taken_for_one_baseline_or_opponent():
+    results = results_of(GRID | {("first", "wrap"): winning(1)})
+    with pytest.raises(InputError, match=r"baseline could be any of dig\(bonus=1"):
+        compare(results, "dig")
+    options = {"holes": 9, "scoring": "strokes", "same_deals": True, "confidence": 0.95}
+    with pytest.raises(InputError, match="opponent could be any of"):
+        match_summary(results, results, "dig", **options)
+
+
+def test_a_combination_keeps_each_parameter_on_its_own_term():
+    names = {f"careless(miss={n})+tallest": f"careless@1(miss={n})+tallest@1" for n in (0.1, 0.2)}
+    sweep = {Series(Variant(), *each): winning(n) for n, each in enumerate(names.items())}
+    assert results_of(sweep).display().title.startswith("careless(miss=0.2)+tallest won")
+
+
+def test_an_infinite_default_does_not_hide_a_sweep():
+    defaults = [("cap", -np.inf)]
+    sweep = {member(defaults=defaults, bonus=n, cap=-np.inf): winning(n) for n in (1, 2)}
+    assert results_of(sweep).summary()["bonus"].tolist() == [1, 2]
+
+
+def test_rounds_say_what_the_labels_of_a_sweep_leave_out(cli, monkeypatch):
+    monkeypatch.setattr("golfsim.analysis.results.load", lambda *_: results_of(GRID))
+    assert "Every dig has depth=7." in cli("rounds", "any").stdout
 
 
 def test_one_parameter_is_a_line_with_intervals(ax):

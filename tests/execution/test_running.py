@@ -20,7 +20,6 @@ from golfsim.game.rules import Variant
 from golfsim.players.loading import load_player
 from golfsim.store.folder_reader import open_run
 from golfsim.store.reloading import stored_deck, stored_player
-from golfsim.store.run import Run
 from tests.helpers import PLUGIN, OddsStub, Stub, assert_same, chunk_files, snapshot, table
 
 
@@ -242,6 +241,5 @@ def test_a_players_name_stays_text():
 
 def test_rows_that_were_not_kept_are_refused_clearly():
     stored = run(deals=10, rules="wrap", players=Stub(), games=False).stored
-    assert isinstance(stored, Run)
     with pytest.raises(InputError, match="--no-games"):
         next(stored.games(stored.series[0], [range(1, 5)]))

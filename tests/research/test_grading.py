@@ -42,7 +42,7 @@ def test_an_easier_grade_never_has_a_lower_chance(table):
     assert all(easier.min() >= harder.max() for easier, harder in pairwise(chances))
 
 
-def test_a_grade_depends_on_the_cards_alone(table, cli):
+def test_a_grade_depends_on_the_cards_alone(table):
     some = table[table["winnable"]].iloc[[9, 0, 4]]
     measured = ["grade", "win_chance"]
     assert golfsim.grade(some["deal"])[measured].values.tolist() == some[measured].values.tolist()

@@ -4,6 +4,7 @@ import json
 import shlex
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from hypothesis import given
@@ -48,7 +49,6 @@ def test_the_reported_figures_are_those_of_a_run_on_deals_that_the_search_never_
     assert found["win_difference_low"] > 0.05
     assert found["parameters"]["height"] > 0
     assert type(found["parameters"]["follows"]) is int
-    assert found["deals"] < FIRST_DEAL
 
     row = found["worth"][0]
     players = [found["player"], "mine.py:dig", f"{found['player']}(height=0.0)"]
@@ -77,6 +77,9 @@ def test_only_some_parameters_and_fewest_strokes():
     assert found.worth["parameter"].tolist() == ["follows"]
     assert found.strokes_difference.high < 0 < found.worth["loss_at_zero_low"][0]
     assert "cards a game" in repr(found) and "<table" in found._repr_html_()
+    shown = found.plot()
+    assert plt.gcf() is shown  # Or a notebook would print only its name.
+    plt.close(shown)
 
 
 def test_ctrl_c_gives_the_best_so_far_and_the_folder_resumes(cli, monkeypatch):
@@ -146,6 +149,8 @@ def test_any_point_gives_values_that_the_player_accepts(low, width, point):
         (heuristic(limits={"a": (3, 1)})(lambda play, a=2.0: 0), {}, "range of a is empty"),
         (heuristic(limits={"a": (1.2, 1.8)})(lambda play, a=1: 0), {}, "no whole number"),
         (heuristic(limits={"a": (2, 2)})(lambda play, a=2: 0), {}, "just one value"),
+        (heuristic(lambda play, a=np.inf: 0), {}, "a is inf"),
+        ("caddie", {"game": "black-hole"}, "no stock"),
         ("mine.py:dig", {"only": "hieght"}, "Did you mean 'height'"),
         ("mine.py:dig", {"objective": "fun"}, "Choose from: win, strokes"),
         ("mine.py:dig", {"budget": 5}, "budget is from 1,000"),

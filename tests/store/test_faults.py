@@ -122,7 +122,7 @@ def test_a_full_disk_keeps_the_work_done(room, monkeypatch):
         play("a")
     kept = max(room - 2, 0)  # The first two files describe the run.
     assert Path("a").exists() == bool(kept)
-    assert not Path("a/.partial").exists()
+    assert not list(Path("a").glob(".partial*"))
     assert play("a") == [*range(128 * kept + 1, 501)]
     play("whole")
     assert_same("a", "whole")
@@ -265,4 +265,4 @@ def test_ctrl_c_stops_a_run_and_leaves_only_whole_files():
     assert "resumes" in errors
     assert "Traceback" not in errors
     assert not open_run("a").problems
-    assert not Path("a/.partial").exists()
+    assert not list(Path("a").glob(".partial*"))

@@ -59,8 +59,13 @@ def strokes_of(player):
     return run(players=player, **ASKED).games().strokes.tolist()
 
 
+def each_edit(*quick):
+    """Every kind of edit. Each is compiled many times over, so the quick suite takes only some."""
+    return [pytest.param(how, marks=[pytest.mark.slow] * (how not in quick)) for how in EDITS]
+
+
 @pytest.mark.parametrize("rows", ["--rows", "--no-rows"])
-@pytest.mark.parametrize("how", EDITS)
+@pytest.mark.parametrize("how", each_edit("getattr", "environment"))
 def test_an_edited_file_is_refused_its_old_folder(how, rows, edit, cli):
     edit(how, 1)
     cli(*FLAGS, 60, rows, "--out", "a")
@@ -74,7 +79,7 @@ def test_an_edited_file_is_refused_its_old_folder(how, rows, edit, cli):
     assert "already" in cli(*FLAGS, 60, rows, "--out", "a").stderr
 
 
-@pytest.mark.parametrize("how", EDITS)
+@pytest.mark.parametrize("how", each_edit("environment"))
 def test_with_no_out_each_behaviour_gets_a_folder_and_finds_it_again(how, edit, cli):
     for weight, is_new in ((1, True), (-1, True), (-1, False), (1, False)):
         like = "tallest" if weight > 0 else "shortest"
@@ -112,6 +117,22 @@ def test_an_edit_in_a_notebook_is_seen_by_all_that_reuses_games(how, edit, monke
             reuse()
     assert snapshot("a") == before
     assert strokes_of(cell["mine"]) == strokes_of("shortest")
+
+
+STUDIES = {
+    "moves": lambda player: golfsim.moves(player, 3, rules="wrap")["move"].tolist(),
+    "explain": lambda player: golfsim.explain(player, deals=3, hindsight=0).habits["mean"].sum(),
+    "replay": lambda player: golfsim.replay(1, player, "wrap").moves,
+}
+
+
+@pytest.mark.parametrize("study", STUDIES.values(), ids=STUDIES)
+def test_a_study_plays_the_player_as_a_run_now_would(study, edit):
+    edit("file", 1)
+    player = golfsim.load_player("mine.py:mine")
+    before = study(player)
+    Path("weight.txt").write_text("-1")
+    assert before != study(player) == study("shortest")
 
 
 @pytest.mark.slow

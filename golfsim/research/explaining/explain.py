@@ -14,9 +14,9 @@ from golfsim.files import PathName
 from golfsim.game.definitions import GameSpec
 from golfsim.game.rules import Variant
 from golfsim.players.built_in.winnable import winnable
-from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.progress import showing_progress
+from golfsim.research.entrant import ready_player
 from golfsim.research.explaining.choices import ChoiceTally, differences
 from golfsim.research.explaining.counting import Counts, Numbers, counts_of, mean_of
 from golfsim.research.explaining.explanation import Explanation
@@ -96,9 +96,8 @@ def explain(
 
 
 def _players(specs: Sequence[str | Player], variant: Variant) -> list[Player]:
-    players = [load_player(spec).as_it_is() for spec in specs]
+    players = [ready_player(spec, variant) for spec in specs]
     for player in players:
-        player.check(variant)
         if not player.kind.has_scores:
             raise InputError(
                 f"{player.name!r} has no scores to explain. Choose a player such as expert or "

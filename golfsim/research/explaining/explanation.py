@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -12,6 +10,7 @@ from golfsim.deals.decks import Deck
 from golfsim.game.rules import Variant
 from golfsim.reports.display import Display
 from golfsim.reports.explanation_text import explanation_displays, headline, setting
+from golfsim.research.pictured import Pictured
 from golfsim.statistics.intervals import Estimate, rate_interval
 
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Explanation:
+class Explanation(Pictured):
     """How a player wins and loses. Print it, `plot` it, or read its tables.
 
     Every estimate has a 95% interval, in `_low` and `_high` columns, and its sample in `deals`.
@@ -63,20 +62,7 @@ class Explanation:
     def displays(self) -> list[Display]:
         return explanation_displays(self.variant, self.deck, self.gap, self.tables())
 
-    def plot(self) -> "Figure":
-        """One figure, with a panel for each table."""
-        import matplotlib.pyplot as plt
-
-        return self._drawn(plt.figure(layout="constrained"))
-
-    def save_plot(self, path: str | PathLike[str]) -> Path:
-        """Write the figure as PNG, SVG or PDF."""
-        from golfsim.plots.figures import save_figure
-        from golfsim.plots.style import new_figure
-
-        return save_figure(lambda: self._drawn(new_figure(1, 1)), path)
-
-    def _drawn(self, figure: "Figure") -> "Figure":
+    def _draw(self, figure: "Figure") -> "Figure":
         from golfsim.plots.explanation import draw_explanation
 
         title = headline(self.summary)

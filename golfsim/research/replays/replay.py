@@ -16,6 +16,7 @@ from golfsim.game.position import Position
 from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
+from golfsim.research.entrant import ready_player
 from golfsim.research.replays.record import Replay
 from golfsim.research.replays.steps import add_odds, in_hindsight
 from golfsim.research.replays.typed_moves import Moves, read_moves
@@ -163,8 +164,7 @@ def _requests(
         games = [(player, variant) for variant in variants for player in loaded]
     key = (source or Deck(seed=seed or 0)).player_key(number or 1)
     for player, variant in games:
-        player.check(variant)
-        yield _Request(start, source, number, variant, player, [], key)
+        yield _Request(start, source, number, variant, ready_player(player, variant), [], key)
 
 
 def _check_deal(deal: object) -> None:

@@ -11,6 +11,7 @@ from golfsim.game.rules import Variant
 from golfsim.players.player import Player
 from golfsim.reports.display import Display
 from golfsim.reports.wording import brief_text, estimate_in
+from golfsim.research.pictured import Pictured
 from golfsim.statistics.intervals import Estimate
 from golfsim.text import counted
 
@@ -21,7 +22,7 @@ _LOSSES = {"loss_if_put_back": "loss if put back", "loss_at_zero": "loss if 0"}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Tuning:
+class Tuning(Pictured):
     """A tuned player. Every rate here is from `deals` that the search never saw, with a 95%
     interval; differences are tuned minus starting, on the same deals.
     """
@@ -113,15 +114,15 @@ class Tuning:
             )
         return notes
 
-    def plot(self) -> "Figure":
+    def _draw(self, figure: "Figure") -> "Figure":
         """How the results and the parameters moved as the search went on."""
-        from golfsim.plots.tuning import search_figure
+        from golfsim.plots.tuning import draw_search
 
         is_win = self.objective == "win"
         start = self.starting_win_rate if is_win else self.starting_mean_strokes
         tuned = self.win_rate if is_win else self.mean_strokes
         basis = f"{self.variant}; the two lines are from {counted(self.deals, 'fresh deal')}"
-        return search_figure(self.history, is_win, start, tuned, self.variant.rules, basis)
+        return draw_search(figure, self.history, is_win, start, tuned, self.variant.rules, basis)
 
     def display(self) -> Display:
         return Display(self._headline(), self._rows(), self._notes())

@@ -59,10 +59,17 @@ class Space:
         if not self.start:
             raise InputError(f"The limits leave {', '.join(limits)} just one value. Widen them.")
         numbers = [(name, each) for name in self.start for each in _numbers(self.start[name])]
+        for name, number in numbers:
+            if not math.isfinite(number):
+                raise InputError(
+                    f"{name} is {number}, which no search can start from. Give it a finite "
+                    "value, or leave it alone with --only."
+                )
         if len(numbers) > MAX_NUMBERS:
             raise InputError(f"At most {MAX_NUMBERS} numbers can be tuned. Pick some with --only.")
         # A weight that starts at 0 says nothing of its size, so it borrows that of the others.
-        typical = median([abs(n) for v in numeric.values() for n in _numbers(v) if n] or [1])
+        sizes = (abs(each) for value in numeric.values() for each in _numbers(value))
+        typical = median([size for size in sizes if 0 < size < math.inf] or [1])
         self.axes = [_axis(name, each, typical, *limits[name]) for name, each in numbers]
 
     def values(self, point: NDArray[np.float64]) -> Values:

@@ -16,11 +16,13 @@ from golfsim.experiments.settings import RUN_KEYS, checked
 from golfsim.files import user_path
 from golfsim.game.definitions import GameSpec, definition_of, load_game
 from golfsim.game.rules import Variant
+from golfsim.players.evaluator import Evaluator
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.players.spec import PlayerSpec
 from golfsim.plugins.function import format_parameters
 from golfsim.progress import showing_progress, showing_status
+from golfsim.research.entrant import ready_player
 from golfsim.research.tuning.journal import Journal
 from golfsim.research.tuning.result import Tuning
 from golfsim.research.tuning.search import Generation, Measure, Search
@@ -65,14 +67,18 @@ def tune(
     """
     if any(name is not None and len(split_list(str(name))) > 1 for name in (rules, draw)):
         raise InputError("Tune under one end rule and one draw rule at a time.")
-    variant, start = Variant.of(load_game(game), rules, draw), load_player(player).as_it_is()
+    variant = Variant.of(load_game(game), rules, draw)
+    start = ready_player(player, variant)
     objective = standard_name("objective", objective, OBJECTIVES)
     given = checked({"seed": seed, "workers": workers}, RUN_KEYS)
     deck = Deck(seed=given.get("seed", 0), game=variant.game)
     names = [only] if isinstance(only, str) else only or ()
     space = Space(start, [name for text in names for name in split_list(text)])
-    start.check(variant)
-    start.refresh()
+    if isinstance(start, Evaluator) and not variant.game.stock:
+        raise InputError(
+            f"{variant.game} has no stock, so an evaluator always plays the longest run and its "
+            "parameters change nothing. Tune a heuristic instead."
+        )
     with showing_status("Compiling", progress):
         engine = start.engine(variant)
     if engine.path == "python":

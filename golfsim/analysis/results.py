@@ -119,7 +119,7 @@ class Results:
         """One row for each series: win rate, mean and median strokes, intervals and tier shares.
 
         Under each end rule and draw rule, fair players come first and the ceilings last. Each
-        parameter that varies in a sweep has a column.
+        parameter that varies in a sweep has a column. Only standard Golf has tiers.
         """
         import pandas as pd
 

@@ -23,7 +23,7 @@ from golfsim.cli.tables import FORMATS, print_summary
 @draw_option("all")
 @games_option
 @confidence_option
-@details_option("the wins, the median and the share of games in each score tier")
+@details_option("the wins, the median and, for Golf, the share of games in each score tier")
 @format_option(*FORMATS)
 def command(
     folders: tuple[Path, ...], confidence: float, details: bool, output_format: str, **choice: Any

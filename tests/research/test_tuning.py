@@ -150,6 +150,7 @@ def test_any_point_gives_values_that_the_player_accepts(low, width, point):
         (heuristic(limits={"a": (1.2, 1.8)})(lambda play, a=1: 0), {}, "no whole number"),
         (heuristic(limits={"a": (2, 2)})(lambda play, a=2: 0), {}, "just one value"),
         (heuristic(lambda play, a=np.inf: 0), {}, "a is inf"),
+        ("mine.py:dig+mine.py:dig(height=2.0)", {}, "different values of height"),
         ("caddie", {"game": "black-hole"}, "no stock"),
         ("mine.py:dig", {"only": "hieght"}, "Did you mean 'height'"),
         ("mine.py:dig", {"objective": "fun"}, "Choose from: win, strokes"),

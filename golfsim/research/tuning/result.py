@@ -29,7 +29,7 @@ class Tuning(Pictured):
 
     player: Player
     spec: str
-    """The text that names the tuned player to `--player`."""
+    """The tuned player for `--player`, if it was given as text; otherwise just its name."""
     parameters: dict[str, Any]
     starting_player: Player
     variant: Variant

@@ -91,6 +91,11 @@ def _numbers(value: Any) -> tuple[float, ...]:
 
 
 def _limits(player: DecoratedPlayer, name: str) -> tuple[float, float]:
+    if len({part.parameters[name] for part in player.parts if name in part.parameters}) > 1:
+        raise InputError(
+            f"The terms of {player.name!r} have different values of {name}, and a search would "
+            "give them one. Rename it in one of them, or leave it alone with --only."
+        )
     stated = [part.limits[name] for part in player.parts if name in part.limits]
     low = max([-math.inf, *(ends[0] for ends in stated)])
     high = min([math.inf, *(ends[1] for ends in stated)])

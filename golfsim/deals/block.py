@@ -1,5 +1,6 @@
 """Many deals at once, in the arrays that kernels take and return."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -7,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.deals.shuffle import player_keys, shuffled_lanes
+from golfsim.deals.shuffle import player_keys
 from golfsim.game.cards import Card
 from golfsim.game.games import GOLF, Game
 from golfsim.game.position import Position
@@ -29,7 +30,7 @@ class Wins(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """`count` consecutive deals, numbered from `first`.
+    """`count` deals, at consecutive places of their deck from `first`.
 
     `lanes[g, i, j]` is the rank of card i, in deal order, of the block's deal `g * width + j`.
     The width is the processor's, and no result depends on it. The last group is padded with whole
@@ -41,14 +42,7 @@ class Block:
     count: int
     lanes: NDArray[np.int8]
     game: Game = GOLF
-
-    @classmethod
-    def shuffled(
-        cls, seed: int, first: int, count: int, game: Game = GOLF, width: int = LANES
-    ) -> Self:
-        """Deals of golfsim's own deck."""
-        lanes = shuffled_lanes(seed, first, -(-count // width), True, game, width)
-        return cls(seed, first, count, lanes, game)
+    own_numbers: Sequence[int] = ()  # Those that a deal list keeps, if not the places.
 
     @classmethod
     def from_ranks(
@@ -76,7 +70,14 @@ class Block:
     @cached_property
     def keys(self) -> NDArray[np.uint32]:
         """The key of the player's random stream in each game, padded as `lanes` is."""
-        return player_keys(self.seed, self.first, len(self.lanes), self.width)
+        if not self.own_numbers:
+            return player_keys(self.seed, self.first, len(self.lanes), self.width)
+        keys = np.array([player_keys(self.seed, each, groups=1)[0] for each in self.own_numbers])
+        return np.pad(keys, (0, -len(keys) % self.width))
+
+    def number(self, index: int) -> int:
+        """The number by which a user knows the deal at an index of the block."""
+        return self.own_numbers[index] if self.own_numbers else self.first + index
 
     def position(self, index: int) -> Position:
         """The opening position, without suits, of the deal at an index of the block."""

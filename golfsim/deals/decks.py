@@ -123,7 +123,6 @@ class Deck:
     def block(self, first: int, count: int) -> "Block":
         """Deals at consecutive places, for kernels."""
         from golfsim.deals.block import Block
-        from golfsim.deals.chosen_block import ChosenBlock
 
         self.check_range(first, count)
         if self.name in _COMPILED_DECKS:
@@ -133,7 +132,7 @@ class Deck:
         block = Block.from_ranks(ranks[self.rows(first, count)], self.seed, first, self.game)
         if not self.own_numbers:
             return block
-        return ChosenBlock(**vars(block), numbers=self.numbers(first, count).tolist())
+        return replace(block, own_numbers=self.numbers(first, count).tolist())
 
     def position(self, number: int) -> Position:
         """The opening position of one deal."""

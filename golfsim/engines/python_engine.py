@@ -49,7 +49,7 @@ class PythonEngine(NamedTuple):
     def outcome(self, block: Block, index: int, record: Moves | None = None) -> Outcome:
         """Play one deal of a block, from and into its row of any `record`."""
         check_interrupt()
-        key, where = int(block.keys[index]), f"deal {block.first + index} (seed {block.seed})"
+        key, where = int(block.keys[index]), f"deal {block.number(index)} (seed {block.seed})"
         start = block.position(index)
         if record is None:
             return self.game(start, key, where)[1].outcome

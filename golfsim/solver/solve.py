@@ -12,6 +12,7 @@ from golfsim.game.games import GOLF
 from golfsim.game.position import Position
 from golfsim.game.rules import COLUMN_HEIGHT, COLUMNS, DRAW, Variant
 from golfsim.game.scoring import Outcome
+from golfsim.game.tableau import tableau_of
 from golfsim.solver.general.bulk import best_scores
 from golfsim.solver.general.nodes import MOST_CARDS
 from golfsim.solver.general.puzzle import deal_of, opening_deals, puzzle_of
@@ -86,7 +87,7 @@ def perfect_scores(block: Block, variant: Variant, wins_only: bool = False) -> N
     if variant.game == GOLF:
         return golf_scores(block.ranks, variant, wins_only)
     deals = opening_deals(block.ranks, variant.game)
-    return best_scores(deals, variant, lambda at: f"Deal {block.first + at}", wins_only)
+    return best_scores(deals, variant, lambda at: f"Deal {block.number(at)}", wins_only)
 
 
 def _check(position: Position) -> None:
@@ -124,5 +125,5 @@ def _general_steps(position: Position, variant: Variant) -> list[list[int]]:
         enough = _score(position, variant)
         to_beat = enough + 1
     _, line = best_line(puzzle_of(variant), deal_of(position), to_beat, enough)
-    places = np.repeat(range(layout.places), layout.sizes).tolist()
+    places = tableau_of(layout).places
     return [[stock + 1 - time, places[card]] for card, time in line]

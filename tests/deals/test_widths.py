@@ -4,8 +4,14 @@ import numpy as np
 import pytest
 
 from golfsim.deals.block import Block
+from golfsim.deals.shuffle import shuffled_lanes
 from golfsim.game.games import GAMES
 from golfsim.kernels.processor import WIDTHS
+
+
+def shuffled(seed, first, count, game, width):
+    lanes = shuffled_lanes(seed, first, -(-count // width), True, game, width)
+    return Block(seed, first, count, lanes, game)
 
 
 @pytest.mark.parametrize(
@@ -18,7 +24,7 @@ from golfsim.kernels.processor import WIDTHS
 )
 def test_every_width_deals_the_same(game):
     # So many deals that some are drawn again, which takes a second turn of every lane.
-    narrow, wide = (Block.shuffled(3, 10**17, 50_001, GAMES[game], width) for width in WIDTHS)
+    narrow, wide = (shuffled(3, 10**17, 50_001, GAMES[game], width) for width in WIDTHS)
     assert (narrow.width, wide.width) == WIDTHS
     assert np.array_equal(narrow.ranks, wide.ranks)
     assert np.array_equal(narrow.keys[: narrow.count], wide.keys[: wide.count])

@@ -35,6 +35,7 @@ def test_controls_belong_to_the_deal_whatever_its_block_or_stock_order():
     backwards = np.hstack([alone.ranks[:, :LAYOUT], alone.ranks[:, : LAYOUT - 1 : -1]])
     assert (controls(wide, 2) == controls(alone, 0)).all()
     assert (controls(Block.from_ranks(backwards, first=3), 0) == controls(alone, 0)).all()
+    assert (controls(Deck().only([3]).block(1, 1), 0) == controls(alone, 0)).all()
     assert (controls(wide, 1)[1] != controls(wide, 2)[1]).any(axis=1).all()
 
 

@@ -211,3 +211,8 @@ def test_a_fault_names_the_player_the_deal_and_the_position(function, message):
     player = heuristic(function).named("faulty")
     with pytest.raises(PlayerError, match=rf"(?s)'faulty'.*{message}.*deal 50\d .*position"):
         player.engine(Variant()).play(Deck().block(500, 9))
+
+
+def test_a_fault_in_a_chosen_deal_names_its_number_and_not_its_place():
+    with pytest.raises(PlayerError, match="in deal 900 "):
+        heuristic(lambda play: "high").engine(Variant()).play(Deck().only([900, 77]).block(1, 2))

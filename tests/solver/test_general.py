@@ -167,6 +167,8 @@ def test_a_deal_past_the_memory_limit_is_named_and_never_guessed(game, monkeypat
     variant, deck = Variant("wrap", game=game), Deck(game=game)
     with pytest.raises(InputError, match=r"Deal 7 cannot.*0\.0002 GB.*GOLFSIM_SOLVER_GB") as caught:
         perfect.engine(variant).play(deck.block(7, 2))
+    with pytest.raises(InputError, match="Deal 7 cannot"):
+        perfect.engine(variant).play(deck.only([7]).block(1, 1))
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
     with pytest.raises(InputError, match="This position cannot be solved"):
         solved(deck.position(7), variant)

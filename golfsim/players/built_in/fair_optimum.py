@@ -86,7 +86,7 @@ class FairOptimum(Player):
 def control_deals(block: Block, index: int, count: int) -> tuple[Block, Block]:
     """Reshuffled stocks of one deal, and as many other deals, from a stream of its own."""
     layout, stock = np.split(block.ranks[index], [-STOCK_SIZE])
-    origin = f"control {block.seed} {block.first + index} ".encode() + layout.tobytes()
+    origin = f"control {block.seed} {block.number(index)} ".encode() + layout.tobytes()
     deck = Deck(seed=int.from_bytes(hashlib.sha256(origin).digest()) & MAX_SEED)
     orders = deck.rows(_FIRST_ORDER, count)[:, :STOCK_SIZE].argsort(axis=1)
     reshuffled = np.hstack([np.tile(layout, (count, 1)), np.sort(stock)[orders]])

@@ -33,7 +33,6 @@ class Shape(NamedTuple):
 def shape_of(game: Game) -> Shape:
     layout = game.layout
     slots = range(layout.places if layout.overlaps else 0)
-    is_large = _ways_to_empty(game) > _ways_to_empty(GOLF)
     return Shape(
         packed_row(layout.sizes),
         tuple(sum(1 << above for above in layout.covered_by[slot]) for slot in slots),
@@ -41,8 +40,13 @@ def shape_of(game: Game) -> Shape:
         game.ranks[-1],
         game.foundation == "none",
         layout.face_down,
-        (RUNS_WITH_STOCK if game.stock else RUNS_WITHOUT_STOCK) if is_large else EVERY_RUN,
+        (RUNS_WITH_STOCK if game.stock else RUNS_WITHOUT_STOCK) if is_large(game) else EVERY_RUN,
     )
+
+
+def is_large(game: Game) -> bool:
+    """Whether a position may have more runs than a search could list."""
+    return _ways_to_empty(game) > _ways_to_empty(GOLF)
 
 
 def _ways_to_empty(game: Game) -> int:

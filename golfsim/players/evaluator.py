@@ -26,7 +26,6 @@ from golfsim.players.one_run import fewest_left, is_one_run
 from golfsim.plugins.exact.arithmetic import exact
 from golfsim.plugins.exact.checked import compile_checked
 from golfsim.plugins.function import Limits, PlayerFunction
-from golfsim.plugins.survey import Survey
 
 Evaluate = Callable[..., Any]
 EVALUATOR_SPEED = 5e4
@@ -38,6 +37,11 @@ class Evaluator(FairPlayer):
 
     decorator = "evaluator"
     speed = EVALUATOR_SPEED
+
+    @property
+    def identity(self) -> str:
+        # One function may serve as a heuristic too, and then plays other games.
+        return super().identity if self.built_in else f"evaluator-{super().identity}"
 
     def chooser(self, variant: Variant) -> Callable[[View], int]:
         if is_one_run(variant.game):
@@ -62,9 +66,7 @@ class Evaluator(FairPlayer):
         return choose
 
     def _compiled_chooser(self) -> Any:
-        function = self.parts[0].function
-        evaluate = compile_checked(function, Survey(function).uses_numpy)
-        return portable(rebound(_next_move, _evaluate=evaluate))
+        return portable(rebound(_next_move, _evaluate=compile_checked(self.parts[0].function)))
 
     def _arguments(self, variant: Variant) -> tuple[Any, ...]:
         return np.zeros(variant.game.layout.cards + 2, np.int64), self._values[0]

@@ -20,7 +20,7 @@ from golfsim.deals.block import Block, Outcomes
 from golfsim.engines.python_engine import Moves, PythonEngine
 from golfsim.engines.run_search import search_runs
 from golfsim.engines.scalar_engine import ScalarEngine
-from golfsim.engines.shape import EVERY_RUN, shape_of
+from golfsim.engines.shape import is_large, shape_of
 from golfsim.engines.view import View
 from golfsim.errors import InputError, PlayerError
 from golfsim.game.position import Position
@@ -92,8 +92,7 @@ class FairPlayer(DecoratedPlayer):
         return self._python(variant).play(block)
 
     def speed_in(self, variant: Variant) -> float:
-        is_large = shape_of(variant.game).runs_kept != EVERY_RUN
-        return LARGE_SEARCH_SPEED if is_large and self._searches_runs() else self.speed
+        return LARGE_SEARCH_SPEED if self._searches_many_runs(variant) else self.speed
 
     def memory_in(self, variant: Variant) -> int:
         return solver().memory_in(variant) if self._needs_solver(variant) else 0
@@ -229,6 +228,9 @@ class FairPlayer(DecoratedPlayer):
 
     def _obstacle(self, find: Callable[[Survey], str | None]) -> str | None:
         return next(filter(None, map(find, self._surveys())), None)
+
+    def _searches_many_runs(self, variant: Variant) -> bool:
+        return is_large(variant.game) and self._searches_runs()
 
     def _searches_runs(self) -> bool:
         functions = [part.function for part in self.parts]

@@ -10,7 +10,6 @@ from typing import Any, overload
 import numpy as np
 
 from golfsim.engines.play import Play, play_of
-from golfsim.engines.shape import EVERY_RUN, shape_of
 from golfsim.engines.vector_engine import VectorEngine, trace_game
 from golfsim.engines.view import View
 from golfsim.errors import InputError
@@ -24,7 +23,6 @@ from golfsim.plugins.exact.arithmetic import exact
 from golfsim.plugins.exact.checked import compile_checked
 from golfsim.plugins.exact.obstacles import obstacle_to_lanes
 from golfsim.plugins.function import Limits, PlayerFunction
-from golfsim.plugins.survey import Survey
 from golfsim.tracer.lanes import LaneLoop
 from golfsim.tracer.nodes import Node, NotVectorisable
 from golfsim.tracer.parameters import UNLIMITED, Number, Range, is_input, ranges_to_try, stand_in
@@ -85,8 +83,7 @@ class Heuristic(FairPlayer):
     def speed_in(self, variant: Variant) -> float:
         if isinstance(self.as_it_is()._in_lanes(variant), Compiled):
             return VECTOR_SPEED
-        is_large = shape_of(variant.game).runs_kept != EVERY_RUN
-        return LARGE_SEARCH_SPEED if is_large and self._searches_runs() else SCALAR_SPEED
+        return LARGE_SEARCH_SPEED if self._searches_many_runs(variant) else SCALAR_SPEED
 
     def chooser(self, variant: Variant) -> Callable[[View], int]:
         def choose(view: View) -> int:
@@ -130,7 +127,7 @@ class Heuristic(FairPlayer):
     def _compiled_chooser(self) -> Any:
         rank = _no_more_scores
         for part in reversed(self.parts):
-            score = compile_checked(part.function, Survey(part.function).uses_numpy)
+            score = compile_checked(part.function)
             rank = portable(rebound(_rank, _score_play=score, _rank_by_rest=rank))
         return portable(rebound(_choose_best, _rank_by_rest=rank))
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from golfsim.engines.play import Play
-from golfsim.engines.shape import EVERY_RUN, shape_of
+from golfsim.engines.shape import is_large
 from golfsim.engines.view import View
 from golfsim.game.games import Game
 from golfsim.game.position import Position
@@ -22,8 +22,7 @@ MOST_SOLVED_CARDS = 60
 
 def is_one_run(game: Game) -> bool:
     is_open = not game.stock and not game.layout.face_down
-    is_large = shape_of(game).runs_kept != EVERY_RUN
-    return is_open and is_large and game.layout.cards <= MOST_SOLVED_CARDS
+    return is_open and is_large(game) and game.layout.cards <= MOST_SOLVED_CARDS
 
 
 def solver() -> Player:

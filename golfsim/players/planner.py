@@ -10,7 +10,6 @@ from golfsim.players.fair import FairPlayer
 from golfsim.players.player import check_standard_golf
 from golfsim.plugins.exact.checked import compile_checked
 from golfsim.plugins.function import Limits, PlayerFunction
-from golfsim.plugins.survey import Survey
 
 USERS_PLANNER_SPEED = 1e4
 
@@ -38,7 +37,7 @@ class Planner(FairPlayer):
         return lambda view: function(view, *equipment, *arguments)
 
     def _compiled_chooser(self) -> Any:
-        return compile_checked(self.parts[0].function, Survey(self.parts[0].function).uses_numpy)
+        return compile_checked(self.parts[0].function)
 
     def _arguments(self, variant: Variant) -> tuple[Any, ...]:
         return (*self._equipment(variant), *self._values[0])

@@ -128,3 +128,11 @@ def test_where_the_solver_stands_in_it_makes_the_moves_of_a_search_of_every_run(
         assert player.engine(variant).path == "exact"
         assert player.engine(variant).play(deck.block(1, 6)).strokes.tolist() == strokes
         assert player.play_in_python(variant, deck.block(1, 6)).strokes.tolist() == strokes
+
+
+def test_one_function_is_two_players_as_an_evaluator_and_as_a_heuristic():
+    def fewest(seen):
+        return -seen.cards_left
+
+    with pytest.raises(golfsim.InputError, match="Two different players are named 'fewest'"):
+        golfsim.run(players=[golfsim.heuristic(fewest), evaluator(fewest)], deals=5)

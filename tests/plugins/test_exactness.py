@@ -10,7 +10,8 @@ from golfsim.plugins.exact.arithmetic import _compensated_sum
 from golfsim.plugins.exact.checked import Inexact, compile_checked
 from golfsim.plugins.exact.obstacles import obstacle_to_lanes, obstacle_to_numba
 from golfsim.plugins.survey import Survey
-from golfsim.tracer.symbols import NotVectorisable, variable
+from golfsim.tracer.nodes import NotVectorisable
+from golfsim.tracer.symbols import variable
 from golfsim.tracer.tracing import trace
 
 MIXED, BY_RANK = [0, 1.5, 2, 3], {1: 2, 13: 0.5}
@@ -105,7 +106,7 @@ def adds_numpy_truths(n):
 @pytest.mark.parametrize("function", [truncates_in_a_list, adds_numpy_truths])
 def test_what_numba_would_change_is_refused(function):
     with pytest.raises(Inexact):
-        compile_checked(function, Survey(function).uses_numpy)(1)
+        compile_checked(function)(1)
 
 
 @pytest.mark.parametrize("function", [adds_numpy_truths, lambda n: str(n) == "13"])

@@ -24,6 +24,7 @@ from golfsim.plugins.source import (
     is_library,
     package_of,
 )
+from golfsim.plugins.survey import Survey
 
 with relying_on_numba():
     from numba.core import ir
@@ -189,12 +190,9 @@ class _Compiler(CompilerBase):
         return [pipeline]
 
 
-def compile_checked(function: Any, with_numpy: bool = False) -> Any:
-    """A jitted copy of a function, and of the user's plain functions that it calls.
-
-    `with_numpy` says that some of its numbers may be numpy's.
-    """
-    home, compiled = package_of(function), {}
+def compile_checked(function: Any) -> Any:
+    """A jitted copy of a function, and of the user's plain functions that it calls."""
+    home, with_numpy, compiled = package_of(function), Survey(function).uses_numpy, {}
 
     def jitted(function: Any) -> Any:
         code, names = function.__code__, HELPERS | function.__globals__

@@ -117,7 +117,7 @@ def stock_hidden(position: Position) -> Position:
 
 def odds(
     position: Position,
-    rules: str = "strict",
+    rules: str | None = None,
     draw: str = "any",
     objective: str = "win",
     *,
@@ -130,15 +130,17 @@ def odds(
     With `objective="strokes"` it is the lowest expected strokes instead. `progress` is called now
     and then with the share done. Past `max_memory` gigabytes (3.5 unless given), or what is
     available, the largest table goes to a temporary file; work that still needs more is refused.
-    It uses every core, or as many as `workers`; the answer is the same.
+    It uses every core, or as many as `workers`; the answer is the same. The end rule is by default
+    the game's own, or else strict.
 
     >>> position = Position.from_ranks([[9, 5], [], [], [], [], [], []], 13, stock=[4, 8])
     >>> odds(position).win_probability, odds(position, objective="strokes").expected_strokes
     (0.5, 0.5)
     """
-    variant, objective = Variant(rules, draw), standard_name("objective", objective, OBJECTIVES)
     if not isinstance(position, Position):
         raise InputError(f"Give a position, from `deal` or `read_board`, not {position!r}.")
+    variant = Variant.of(position.game, rules, draw)
+    objective = standard_name("objective", objective, OBJECTIVES)
     return odds_along([position], variant, objective, progress, max_memory, workers)[0]
 
 

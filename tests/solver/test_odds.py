@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from golfsim.deals.decks import deal
 from golfsim.errors import InputError
 from golfsim.game.cards import ACE, KING, NO_CARD, Card
+from golfsim.game.games import GOLF
 from golfsim.game.position import Position
 from golfsim.game.rules import COLUMNS, DRAW, VARIANTS, Variant
 from golfsim.kernels.interrupt import Interrupted, interruptible
@@ -327,6 +328,12 @@ def test_refuses_too_much_memory_before_finding_any_value(gigabytes, most_done):
 def test_refuses_bad_arguments(arguments, message):
     with pytest.raises(InputError, match=message):
         odds(**{"position": deal(1)} | arguments)
+
+
+def test_the_end_rule_is_the_games_own_as_it_is_for_solve():
+    position = Position.from_ranks([[ACE]] + [[]] * 6, KING, [], replace(GOLF, rules="wrap"))
+    assert (odds(position).rules, odds(position).win_probability) == (solve(position).rules, 1)
+    assert odds(position, "strict").win_probability == 0
 
 
 def test_a_figure_of_the_other_objective_is_not_given():

@@ -47,7 +47,8 @@ def ranges_to_try(numbers: Sequence[Number]) -> Iterator[tuple[Range, ...]]:
         pairs = zip(numbers, ranges, strict=True)
         if all(own is None or own[0] <= each.value <= own[1] for each, own in pairs):
             yield ranges
-    yield tuple(each.range_within(each.value, each.value) for each in numbers)
+    # A default may lie outside its limits.
+    yield tuple(Number(each.value).range_within(each.value, each.value) for each in numbers)
 
 
 def _is_limited(number: Number) -> bool:

@@ -2,7 +2,6 @@
 
 import csv
 import math
-import os
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -156,9 +155,10 @@ def test_a_game_that_lanes_cannot_finish_is_played_by_python():
     assert_plays_as_python(heuristic(lambda play: round(play.rank * 9e10) % 7))
 
 
-def test_a_trace_does_not_outlive_an_unseen_edit(monkeypatch):
-    player = heuristic(lambda play: float(os.environ["WEIGHT"]) * play.height)
-    for weight in ("1", "-1"):
-        monkeypatch.setenv("WEIGHT", weight)
-        player.refresh()
-        assert_plays_as_python(player)
+def test_a_default_outside_its_limits_is_played_as_it_is():
+    @heuristic(limits={"calm": (1, 3)})
+    def late(play, calm=0):
+        return play.height + 9 * play.column * (calm == 0 and play.cards_left < 4 < play.stock_left)
+
+    # So few games tell 0 from the other values that the sample deals do not.
+    assert_plays_as_python(late, block=Deck().block(1, 600))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from golfsim.game.cards import NO_CARD, Card
 from golfsim.game.games import GOLF, Game
+from golfsim.game.layout_drawing import SCREEN_WIDTH
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
@@ -51,7 +52,7 @@ def describe_line(position: Position, moves: Iterable[int], variant: Variant) ->
             runs[-1][1].append(f"{card}({move + 1})")
         position = position.after(move, variant)
     return "\n".join(
-        textwrap.fill(f"{start:9}play {' '.join(plays)}", 79, subsequent_indent=" " * 14)
+        textwrap.fill(f"{start:9}play {' '.join(plays)}", SCREEN_WIDTH, subsequent_indent=" " * 14)
         if plays
         else start
         for start, plays in runs[is_empty and not runs[0][1] :]

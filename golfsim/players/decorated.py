@@ -57,6 +57,7 @@ class DecoratedPlayer(Player):
         if not parameters:
             return self
         for name in parameters.keys() - self.parameters.keys():
+            # This raises, and lists the names of the part that has most.
             max(self.parts, key=lambda part: len(part.defaults)).with_parameters({name: None})
         parts = tuple(
             part.with_parameters(

@@ -51,6 +51,7 @@ class Player(ABC):
 
     @property
     def table(self) -> str:
+        """`kind`, under the name that release 1.0.0 gave it."""
         return self.kind.value
 
     @property

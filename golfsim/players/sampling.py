@@ -10,6 +10,7 @@ from golfsim.deals.decks import Deck
 from golfsim.engines.python_engine import PythonEngine
 from golfsim.game.scoring import Outcome
 from golfsim.plugins.function import PlayerFunction
+from golfsim.tracer.parameters import UNLIMITED
 
 
 def sample_games(
@@ -37,8 +38,7 @@ def nearby_values(part: PlayerFunction, chance: random.Random) -> dict[str, Any]
         moved = value * chance.uniform(0.5, 1.5) if value else chance.uniform(0, 1)
         return moved if low <= moved <= high else value
 
-    unlimited = (-math.inf, math.inf)
     return {
-        name: near(value, *part.limits.get(name, unlimited))
+        name: near(value, *part.limits.get(name, UNLIMITED))
         for name, value in part.parameters.items()
     }

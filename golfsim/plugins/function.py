@@ -1,4 +1,4 @@
-"""The function behind a heuristic or planner: its parameters, identity and source."""
+"""The function behind a decorated player: its parameters, identity and source."""
 
 import inspect
 import sys

@@ -59,18 +59,19 @@ def is_installed_file(file: str) -> bool:
     return bool(_LIBRARY_NAMES & set(path.parts)) and not path.is_relative_to(PACKAGE)
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
+def nested_code(code: CodeType) -> Iterator[CodeType]:
+    """Some code, and that of every function within it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _nested(constant)
+            yield from nested_code(constant)
 
 
 @functools.cache
 def instructions(code: CodeType) -> tuple[tuple[str, Any], ...]:
     """A function's steps and those of the functions in it, the same wherever it was compiled."""
     found: list[tuple[str, Any]] = []
-    for part in _nested(code):
+    for part in nested_code(code):
         steps = [each for each in dis.get_instructions(part) if each.opname not in _PADDING]
         found.append(("ARGUMENTS", part.co_varnames[: part.co_argcount + part.co_kwonlyargcount]))
         for step in steps:
@@ -129,7 +130,7 @@ def definition_of(code: CodeType) -> ast.FunctionDef | None:
     except SyntaxError:
         return None
     place = code.co_name, code.co_firstlineno
-    twins = (each for each in _nested(module) if (each.co_name, each.co_firstlineno) == place)
+    twins = (each for each in nested_code(module) if (each.co_name, each.co_firstlineno) == place)
     if instructions(code) not in map(instructions, twins):
         return None
     for node in ast.walk(tree):

@@ -10,11 +10,10 @@ import numpy as np
 
 from golfsim.tracer.guards import guard
 from golfsim.tracer.nodes import Node, NotVectorisable, Opaque
-from golfsim.tracer.symbols import Symbol, fail_if, pick, plus, symbol
+from golfsim.tracer.symbols import ALWAYS, NEVER, Symbol, fail_if, pick, plus, symbol
 from golfsim.tracer.values import binary, either, is_number, number_truth
 
 MAX_ENTRIES = 512
-ALWAYS, NEVER = symbol(1), symbol(0)
 
 
 class Entry(NamedTuple):

@@ -7,7 +7,6 @@ from functools import partial, reduce
 from typing import Any
 
 from golfsim.tracer.containers import (
-    NEVER,
     Distinct,
     Entry,
     Generated,
@@ -25,7 +24,7 @@ from golfsim.tracer.containers import (
 )
 from golfsim.tracer.nodes import NotVectorisable
 from golfsim.tracer.reals import LIBRARY, Real, call, real, rounded, square_root, total, unary
-from golfsim.tracer.symbols import Symbol, fail_if, maximum, plus, symbol, within
+from golfsim.tracer.symbols import NEVER, Symbol, fail_if, maximum, plus, symbol, within
 from golfsim.tracer.values import binary, either, is_float, is_number
 
 _LONGEST_RANGE = 64

@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from golfsim.tracer.nodes import Node, NotVectorisable, in_order, substituted, variable_name
-from golfsim.tracer.symbols import Symbol, fail_if, met_numpy, pick, select, symbol
+from golfsim.tracer.symbols import ALWAYS, NEVER, Symbol, fail_if, met_numpy, pick, select, symbol
 
 LIBRARY = ("exp", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tan", "atan", "tanh")
 """Functions that Python leaves to the C library, and so do lanes."""
@@ -21,7 +21,6 @@ LIBRARY = ("exp", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tan",
 _WHOLE_FLOATS = 2**53
 _LARGEST_ROUNDED = 2**40  # It leaves room for more arithmetic in 64 bits.
 _LONGEST_TABLE = 64
-_NEVER, _ALWAYS = symbol(0), symbol(1)
 
 
 class Real(Node):
@@ -36,7 +35,7 @@ class Real(Node):
         self,
         operation: str,
         operands: Sequence[Node] = (),
-        is_int: Symbol = _NEVER,
+        is_int: Symbol = NEVER,
         size: int = 0,
         value: float | None = None,
     ) -> None:
@@ -62,8 +61,8 @@ def real(value: Any) -> Real:
     whole = symbol(value)
     size = max(-whole.low, whole.high)
     if whole.constant is None:
-        return Real("float", (whole,), _ALWAYS, size)
-    return Real("constant", (), _ALWAYS, size, float(whole.constant))
+        return Real("float", (whole,), ALWAYS, size)
+    return Real("constant", (), ALWAYS, size, float(whole.constant))
 
 
 def _exact(value: Any) -> Real:

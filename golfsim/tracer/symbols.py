@@ -15,8 +15,7 @@ from typing import Any, Self
 import numpy as np
 
 from golfsim.kernels.lookup import TABLE_SIZE
-from golfsim.tracer.nodes import Node, variable_name
-from golfsim.tracer.nodes import NotVectorisable as NotVectorisable
+from golfsim.tracer.nodes import Node, NotVectorisable, variable_name
 
 MODULAR = ("add", "sub", "mul", "and_", "or_", "xor")
 """The low bits of these results depend only on the low bits of the operands."""
@@ -172,6 +171,9 @@ def symbol(value: Any) -> Symbol:
 @lru_cache(1024)
 def _constant(value: int) -> Symbol:
     return Symbol("constant", (), value, value)
+
+
+ALWAYS, NEVER = symbol(1), symbol(0)
 
 
 def variable(name: str, low: int, high: int, uniform: bool = False) -> Symbol:

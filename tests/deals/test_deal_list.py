@@ -289,13 +289,6 @@ def test_boards_of_any_game_and_format_make_a_list(game, style):
     assert deck_of(text, game=game) == source.only([1, 2, 3])
 
 
-@pytest.mark.parametrize("game", GAMES.values(), ids=str)
-def test_one_deal_alone_is_the_kernels_deal(game):
-    deck, first = Deck(seed=2**40 + 3, game=game), 2**33
-    alone = [deck.rows(first + index, 1)[0].tolist() for index in range(50)]
-    assert deck.rows(first, 50).tolist() == alone
-
-
 @pytest.mark.parametrize(
     ("number", "first_row"),
     [

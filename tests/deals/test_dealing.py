@@ -1,5 +1,4 @@
 import hashlib
-from math import prod
 from pathlib import Path
 
 import numpy as np
@@ -10,46 +9,10 @@ from scipy import stats
 
 from golfsim import InputError, deal
 from golfsim.deals.decks import MAX_DEAL, MAX_SEED, Deck
+from golfsim.deals.plain_shuffle import philox, plain_digits, plain_shuffle, random_words
 from golfsim.game.games import GAMES, GOLF, Game
 
-WORD = 2**32
 DATA = Path(__file__).parents[1] / "data"
-
-
-def philox(counter, key):
-    (a, b, c, d), (low, high) = counter, key
-    for _ in range(10):
-        (carry_a, rest_a), (carry_c, rest_c) = (
-            divmod(a * 0xD2511F53, WORD),
-            divmod(c * 0xCD9E8D57, WORD),
-        )
-        a, b, c, d = carry_c ^ b ^ low, rest_c, carry_a ^ d ^ high, rest_a
-        low, high = (low + 0x9E3779B9) % WORD, (high + 0xBB67AE85) % WORD
-    return a, b, c, d
-
-
-def words(seed, number, block, attempt=0):
-    return philox((number % WORD, number // WORD, block, attempt), (seed % WORD, seed // WORD))
-
-
-def plain_digits(seed, number, attempt, size=52):
-    digits, count = [0] * size, {52: 12, 53: 16, 54: 16, 104: 28, 108: 28}[size]
-    for index in range(count):
-        word = words(seed, number, index // 4, attempt)[index % 4]
-        bases = range(index + 2, size + 1, count)
-        for base in bases:
-            digits[base - 1], word = divmod(word * base, WORD)
-        if word < WORD % prod(bases):
-            return None
-    return digits
-
-
-def plain_shuffle(seed, number, size=52):
-    attempt = 0
-    while (digits := plain_digits(seed, number, attempt, size)) is None:
-        attempt += 1
-    pack = list(range(size))
-    return [pack.pop(digit) for digit in reversed(digits)][::-1]
 
 
 def test_the_twin_generator_gives_random123s_known_answers():
@@ -65,17 +28,28 @@ def test_the_kernel_deals_as_its_twin_does_from_any_start(seed, first, count):
     rows = np.array([plain_shuffle(seed, first + index) for index in range(count)])
     assert (deck.rows(first, count) == rows).all()
     assert (deck.block(first, count).ranks == rows // 4 + 1).all()
-    assert deck.player_key(first) == words(seed, first, WORD - 1)[0]
+    assert deck.player_key(first) == random_words(seed, first, 2**32 - 1)[0]
     assert deck.block(first, count).keys[count - 1] == deck.player_key(first + count - 1)
 
 
-@pytest.mark.parametrize(("decks", "jokers"), [(1, 1), (1, 2), (2, 0), (2, 4)])
-def test_other_packs_are_dealt_as_their_twin_deals_them(decks, jokers):
+@pytest.mark.parametrize(
+    ("decks", "jokers", "digest"),
+    [(1, 1, "c31bc7e9"), (1, 2, "d4a64b15"), (2, 0, "72b5b862"), (2, 4, "56620a32")],
+)
+def test_other_packs_are_dealt_as_their_twin_deals_them_and_never_change(decks, jokers, digest):
     game = Game("mine", GOLF.layout, 5, decks, jokers)
-    rows = [plain_shuffle(7, number, len(game.pack)) for number in range(5, 400)]
+    rows = [plain_shuffle(7, number, game) for number in range(5, 400)]
+    assert hashlib.sha256(b"".join(map(bytes, rows))).hexdigest()[:8] == digest
     deck = Deck(seed=7, game=game)
     assert deck.rows(5, len(rows)).tolist() == rows
     assert deck.block(5, len(rows)).ranks.tolist() == [[game.pack[i].rank for i in r] for r in rows]
+
+
+@pytest.mark.parametrize("game", GAMES.values(), ids=str)
+def test_one_deal_alone_is_the_kernels_deal(game):
+    deck, first = Deck(seed=2**40 + 3, game=game), 2**33
+    alone = [deck.rows(first + index, 1)[0].tolist() for index in range(50)]
+    assert deck.rows(first, 50).tolist() == alone
 
 
 def test_the_ace_of_spades_changes_places_with_the_foundations_card():
@@ -86,7 +60,7 @@ def test_the_ace_of_spades_changes_places_with_the_foundations_card():
 
 
 def test_a_biased_draw_is_made_again_without_disturbing_its_neighbours():
-    redrawn = next(n for n in range(1, 20_000) if plain_digits(0, n, attempt=0) is None)
+    redrawn = next(n for n in range(1, 20_000) if plain_digits(0, n, attempt=0, size=52) is None)
     numbers = range(redrawn - 3, redrawn + 4)
     assert Deck().rows(numbers[0], len(numbers)).tolist() == [plain_shuffle(0, n) for n in numbers]
 

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from golfsim.kernels.vector import mask_bits, store
 from golfsim.tracer.lanes import LaneLoop
+from golfsim.tracer.nodes import NotVectorisable
 from golfsim.tracer.reals import compare, real_variable
-from golfsim.tracer.symbols import NotVectorisable, symbol, variable
+from golfsim.tracer.symbols import symbol, variable
 from golfsim.tracer.tracing import trace
 
 RANGES = [(0, 1), (0, 13), (-128, 127), (1, 255), (-7, -1), (-40_000, 70_000)]

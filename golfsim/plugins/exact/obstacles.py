@@ -9,7 +9,13 @@ from typing import Any
 import numpy as np
 
 from golfsim.plugins.chance import reads_clock, references
-from golfsim.plugins.source import attribute_names, global_names, instructions, outer_values
+from golfsim.plugins.source import (
+    attribute_names,
+    global_names,
+    instructions,
+    nested_code,
+    outer_values,
+)
 from golfsim.plugins.survey import Survey
 
 _NARROW_NUMBER = re.compile(r"uint\d+|int(8|16|32)|float(16|32)")
@@ -86,12 +92,8 @@ def _library_of(value: Any) -> str:
 
 
 def _operators(code: CodeType) -> set[str]:
-    return {step.argrepr for step in _all_steps(code) if step.opname == "BINARY_OP"}
-
-
-def _all_steps(code: CodeType) -> list[dis.Instruction]:
-    inner = (each for each in code.co_consts if isinstance(each, CodeType))
-    return [*dis.get_instructions(code), *(step for each in inner for step in _all_steps(each))]
+    steps = (step for part in nested_code(code) for step in dis.get_instructions(part))
+    return {step.argrepr for step in steps if step.opname == "BINARY_OP"}
 
 
 def _has_fractions(survey: Survey) -> bool:

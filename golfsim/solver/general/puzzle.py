@@ -6,7 +6,6 @@ that greater is earlier and 0 is "never".
 """
 
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from golfsim.game.cards import JOKER, NO_CARD
 from golfsim.game.games import Game
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
+from golfsim.game.tableau import tableau_of
 
 ALL_RANKS = JOKER + 1
 """The length of a table by rank, from "no card" to the joker."""
@@ -56,11 +56,8 @@ def backwards(variant: Variant) -> Puzzle:
 
 
 def _covers(game: Game) -> list[tuple[int, int]]:
-    layout = game.layout
-    covers = [(upper, slot) for slot, above in enumerate(layout.covered_by) for upper in above]
-    for start, size in zip(layout.starts, layout.sizes, strict=True):
-        covers += pairwise(reversed(range(start, start + size)))
-    return covers
+    by_card = enumerate(tableau_of(game.layout).covers)
+    return [(upper, lower) for lower, above in by_card for upper in above]
 
 
 def _puzzle(

@@ -98,7 +98,8 @@ def test_every_width_plays_the_same_games(player):
 @pytest.mark.parametrize("groups", [1, 2, 3])
 @pytest.mark.parametrize("width", WIDTHS)
 def test_groups_played_in_pairs_keep_their_own_cards_and_luck(width, groups):
-    player, block = load_player("random"), Block.shuffled(4, 1, groups * width - 1, width=width)
+    ranks = Deck(seed=4).block(1, groups * width - 1).ranks
+    player, block = load_player("random"), Block.from_ranks(ranks, seed=4, width=width)
     play = player.engine(WRAP).play
     assert play.__self__.loop.leaves_room
     in_python = [play.__self__.in_python(block, index) for index in range(block.count)]

@@ -24,7 +24,7 @@ def _gigabytes(
 
 @click.command(short_help="Find the exact odds of a board, with the stock hidden.")
 @board_options
-@rules_option("strict")
+@rules_option("strict, or the game's own")
 @draw_option("any")
 @click.option(
     "--objective",
@@ -64,8 +64,8 @@ def command(
       golfsim odds board.txt --rules wrap
       golfsim odds --deck pysol --deal 78 --objective strokes --format json
     """
-    chosen = variants(rules, draw)
     position = chosen_position(**where)
+    chosen = variants(rules, draw, position.game)
 
     from golfsim.solver.odds import odds, showing_odds_progress, stock_hidden
 

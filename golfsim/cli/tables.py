@@ -42,7 +42,7 @@ def print_summary(
 
 def print_note(notice: str) -> None:
     """What a command took for granted, where Python would give a warning."""
-    click.echo(f"Note: {notice}", err=True)
+    click.echo(click.wrap_text(f"Note: {notice}", get_terminal_size().columns), err=True)
 
 
 def print_notices(notices: Iterable[str]) -> None:

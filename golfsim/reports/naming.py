@@ -58,7 +58,7 @@ class Naming:
                 for name, kind in kinds.items()
                 if kind is Kind.ODDS
             ),
-            *[f"Clairvoyant play ({listed(seers)}) sees the face-down cards."] * bool(seers),
+            *[f"Clairvoyant play ({listed(seers)}) sees every card from the start."] * bool(seers),
         ]
 
     def sweep_notes(self) -> list[str]:

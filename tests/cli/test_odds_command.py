@@ -26,6 +26,12 @@ def test_json_gives_each_move_best_first(cli):
     ]
 
 
+def test_a_game_file_gives_the_rules(cli, tmp_path):
+    game = tmp_path / "wrapping.toml"
+    game.write_text('columns = 7\nheight = 5\nrules = "wrap"\n')
+    assert answer(cli, "-", "--game", game, input=COACHED)["rules"] == "wrap"
+
+
 def test_several_rules_give_a_list(cli):
     found = answer(cli, "-", "--draw", "any,stuck", "--objective", "strokes", input=COACHED)
     assert [(each["draw"], each["expected_strokes"]) for each in found] == [

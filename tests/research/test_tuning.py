@@ -145,6 +145,7 @@ def test_any_point_gives_values_that_the_player_accepts(low, width, point):
     [
         ("tallest", {}, "nothing to tune"),
         ("perfect", {}, "nothing to tune"),
+        ("tallest+random", {}, "nothing to tune"),
         (heuristic(lambda play, fussy=True: 0), {}, "nothing to tune"),
         (heuristic(limits={"a": (3, 1)})(lambda play, a=2.0: 0), {}, "range of a is empty"),
         (heuristic(limits={"a": (1.2, 1.8)})(lambda play, a=1: 0), {}, "no whole number"),

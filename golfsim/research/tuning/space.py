@@ -47,6 +47,8 @@ class Space:
     def __init__(self, player: Player, only: Collection[str] = ()) -> None:
         given = player.parameters
         numeric = {name: value for name, value in given.items() if not isinstance(value, bool)}
+        if "stream" not in only:  # Another stream of random numbers is only other luck.
+            numeric.pop("stream", None)
         if not numeric or not isinstance(player, DecoratedPlayer):
             raise InputError(
                 f"The player {player.name!r} has nothing to tune. Give its function a parameter "

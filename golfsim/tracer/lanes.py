@@ -81,7 +81,7 @@ class LaneLoop:
         text = str([[each.digest for each in group] for group in groups])
         return hashlib.sha256(text.encode()).hexdigest()[:24]
 
-    @property
+    @cached_property
     def leaves_room(self) -> bool:
         """Whether a second set of lanes would fit in the time that the first spends waiting.
 

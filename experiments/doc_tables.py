@@ -1,4 +1,4 @@
-"""The tables of results in the manual, each under a `<!-- name -->` line."""
+"""The tables of results in the manual, each between a `<!-- name -->` line and its command."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -12,15 +12,17 @@ from golfsim.game.rules import END_RULES
 from golfsim.reports.wording import chance_text, estimate_in, plus_minus_text
 from golfsim.text import count_text
 
-LADDER = ("random", "tallest", "expert", "master", "fair-optimum", "perfect")
-HEADLINE = ("random", "tallest", "expert", "fair-optimum", "perfect")
+LADDER = ("random", "tallest", "expert", "master", "fair-optimum", "winnable")
+HEADLINE = ("random", "tallest", "expert", "fair-optimum", "winnable")
+HOLDING_BACK = ("expert", "master", "fair-optimum", "perfect")
 ROLES = {
     "random": "any play",
     "tallest": "the commonest tip",
     "expert": "plans each run",
     "master": "looks two draws ahead",
     "fair-optimum": "the best with the stock face down",
-    "perfect": "sees the stock (clairvoyant)",
+    "perfect": "perfect play, seeing the stock",
+    "winnable": "perfect play, seeing the stock",
 }
 PUBLISHED = {
     ("golf", "strict"): "about 26",
@@ -30,18 +32,32 @@ PUBLISHED = {
     ("tripeaks", "wrap"): "97.1, of 1,500 deals (Mitchell Chung)",
 }
 RESULTS = Path(__file__).parents[1] / "results"
+STUDY = ("heuristics", "skill", "fair-optimum", "winnable")
 PAGES = ("README.md", "docs/findings.md", "docs/strategy.md")
 MAIN_RULES = ("strict", "wrap")
-_TABLE = re.compile(r"^<!-- ([\w-]+) -->\n(?:\|.*\n)*", re.MULTILINE)
+_TABLE = re.compile(r"^<!-- ([\w-]+) -->\n(?:\|.*\n)*(?:\n<sub>.*\n)?", re.MULTILINE)
 
 Rows = list[list[str]]
+
+
+def command_for(name: str) -> str:
+    return f"python experiments/rebuild.py {name}"
+
+
+def footnote(name: str) -> str:
+    return f"\n<sub>To rebuild: `{command_for(name)}`</sub>\n"
+
+
+def save_csv(table: pd.DataFrame, name: str) -> None:
+    cited = table.assign(rebuilt_by=command_for(name))
+    cited.to_csv(RESULTS / "tables" / name, index=False, lineterminator="\n")
 
 
 def with_current_tables(page: str, results: Results) -> str:
     def current(marked: re.Match[str]) -> str:
         header, *rows = TABLES[marked[1]](results)
         lines = (f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
-        return f"<!-- {marked[1]} -->\n{''.join(lines)}"
+        return f"<!-- {marked[1]} -->\n{''.join(lines)}{footnote(marked[1])}"
 
     return _TABLE.sub(current, page)
 
@@ -74,7 +90,7 @@ def _win_rates(results: Results, players: Sequence[str], ends: Sequence[str], dr
 def _wrapping(results: Results) -> Rows:
     *ends, wrap = END_RULES
     rows = [["Player", *(f"Over `{end}`" for end in ends), "Deals"]]
-    for player in (each for each in LADDER if each != "fair-optimum"):
+    for player in (*LADDER[:4], "perfect"):
         pairs = [results.paired((player, wrap), (player, end), draw="any") for end in ends]
         ratios = (plus_minus_text(pair.win_ratio()) for pair in pairs)
         rows.append([f"`{player}`", *ratios, _sizes(pair.deals for pair in pairs)])
@@ -170,7 +186,7 @@ TABLES = {
     "shapes": _shapes,
     "headline": lambda results: _win_rates(results, HEADLINE, list(END_RULES), "any"),
     "win-rates": lambda results: _win_rates(results, LADDER, list(END_RULES), "any"),
-    "win-rates-stuck": lambda results: _win_rates(results, LADDER[2:], list(END_RULES), "stuck"),
+    "win-rates-stuck": lambda results: _win_rates(results, HOLDING_BACK, list(END_RULES), "stuck"),
     "wrapping": _wrapping,
     "rounds": _rounds,
     "tips": _tips,

@@ -5,11 +5,10 @@ It takes about half an hour on one core, and resumes from `results/family` if it
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from doc_tables import PUBLISHED
+from doc_tables import PUBLISHED, RESULTS, save_csv
 from matplotlib.figure import Figure
 
 import golfsim
@@ -19,7 +18,6 @@ from golfsim.plots import style
 from golfsim.plots.figures import save_figure
 from golfsim.reports.wording import estimate_in, rough_text
 
-RESULTS = Path(__file__).parents[1] / "results"
 RUNS = RESULTS / "family"
 ROLES = {
     "random": "any play",
@@ -132,12 +130,11 @@ def shapes_figure(table: pd.DataFrame) -> Figure:
     return style.headed(whole, title, "wrap rules; the stock is 16 unless it varies or runs short")
 
 
-def publish() -> None:
-    for name, make, draw in (("family", family, family_figure), ("shapes", shapes, shapes_figure)):
-        table = make()
-        table.to_csv(RESULTS / "tables" / f"{name}.csv", index=False, lineterminator="\n")
-        save_figure(lambda: draw(table), RESULTS / "figures" / f"{name}.png")  # noqa: B023
+SURVEYS = {"family": (family, family_figure), "shapes": (shapes, shapes_figure)}
 
 
-if __name__ == "__main__":
-    publish()
+def publish(name: str) -> None:
+    make, draw = SURVEYS[name]
+    table = make()
+    save_csv(table, f"{name}.csv")
+    save_figure(lambda: draw(table), RESULTS / "figures" / f"{name}.png")

@@ -1,26 +1,27 @@
-"""Rebuild all that is published: the results, their tables and figures, and the notebooks.
+"""Rebuild the published tables and figures that are named, or else all of them and the notebooks.
 
-Only what a folder lacks is played. From a fresh clone that is the per-game rows: about an
-hour on two cores, and 4 GB. The exact odds are kept in git; deleting them adds another.
+Only what a folder of `results/` lacks is played, so delete one to play its every game again. A
+fresh clone lacks the per-game rows, which take about an hour on two cores, and 4 GB.
 """
 
+import argparse
+import io
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
+import doc_tables
 import family
 import nbformat
-from doc_tables import HEADLINE, PAGES, with_current_tables
+import pandas as pd
+from doc_tables import HEADLINE, PAGES, RESULTS, STUDY
 from nbclient import NotebookClient
 
 import golfsim
 from golfsim.research.claims.judging import SHIPPED
 
-ROOT = Path(__file__).parents[1]
-RESULTS = ROOT / "results"
-STUDY = ("heuristics", "skill", "fair-optimum")
-COSTLY = ("skill", "fair-optimum")
+ROOT = RESULTS.parent
+COSTLY = ("skill", "fair-optimum", "winnable")
 LADDER = "random,first,shortest,tallest,expert,master,fair-optimum,perfect"
 
 TABLES = {
@@ -42,9 +43,12 @@ FIGURES = {
 }
 
 
-def play() -> golfsim.Results:
-    for name in (*STUDY, "strategy"):
+def play(*experiments: str) -> None:
+    for name in experiments:
         golfsim.run(ROOT / "experiments" / f"{name}.toml", progress=True)
+
+
+def study() -> golfsim.Results:
     return golfsim.load(*(RESULTS / name for name in STUDY))
 
 
@@ -65,23 +69,27 @@ def ship_summaries() -> None:
         shutil.copytree(RESULTS / name, SHIPPED / name, ignore=left_out)
 
 
-def command(name: str, *arguments: str) -> bytes:
-    line = [sys.executable, "-m", "golfsim", name, *STUDY, *arguments]
-    return subprocess.check_output(line, cwd=RESULTS)
+def command(name: str, *arguments: str) -> str:
+    line = [sys.executable, "-X", "utf8", "-m", "golfsim", name, *STUDY, *arguments]
+    return subprocess.check_output(line, cwd=RESULTS, encoding="utf-8")
 
 
-def publish() -> None:
-    for folder in ("tables", "figures"):
-        (RESULTS / folder).mkdir(exist_ok=True)
-    for name, line in TABLES.items():
-        (RESULTS / "tables" / name).write_bytes(command(*line.split()))
-    for name, line in FIGURES.items():
-        command("plot", *line.split(), "--out", f"figures/{name}")
+def publish(name: str) -> None:
+    """Write a table or a figure of the study."""
+    if name in FIGURES:
+        command("plot", *FIGURES[name].split(), "--out", f"figures/{name}")
+        return
+    text = command(*TABLES[name].split())
+    if name.endswith(".csv"):
+        doc_tables.save_csv(pd.read_csv(io.StringIO(text), dtype=str, na_filter=False), name)
+    else:
+        text += doc_tables.footnote(name)
+        (RESULTS / "tables" / name).write_text(text, encoding="utf-8", newline="\n")
 
 
 def update_pages(results: golfsim.Results) -> None:
     for page in (ROOT / name for name in PAGES):
-        text = with_current_tables(page.read_text(encoding="utf-8"), results)
+        text = doc_tables.with_current_tables(page.read_text(encoding="utf-8"), results)
         page.write_text(text, encoding="utf-8", newline="\n")
 
 
@@ -97,11 +105,29 @@ def run_notebooks() -> None:
         nbformat.write(notebook, path)
 
 
+def rebuild(names: list[str]) -> None:
+    surveys = [name for name in family.SURVEYS if {name, f"{name}.csv", f"{name}.png"} & {*names}]
+    for name in surveys:
+        family.publish(name)
+    if "strategy" in names:
+        play("strategy")
+    if any(name.partition(".")[0] not in (*surveys, "strategy") for name in names):
+        play(*STUDY)
+        save_pairs(study())
+        ship_summaries()
+    for name in (each for each in names if each in TABLES or each in FIGURES):
+        publish(name)
+    update_pages(study())
+
+
 if __name__ == "__main__":
-    study = play()
-    family.publish()
-    save_pairs(study)
-    update_pages(study)
-    ship_summaries()
-    publish()
-    run_notebooks()
+    files = (f"{name}.{kind}" for name in family.SURVEYS for kind in ("csv", "png"))
+    known = [*doc_tables.TABLES, *TABLES, *FIGURES, *files]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(known)}")
+    asked = parser.parse_args().names
+    if unknown := [name for name in asked if name not in known]:
+        parser.error(f"nothing is called {unknown[0]}; choose from {', '.join(known)}")
+    rebuild(asked or known)
+    if not asked:
+        run_notebooks()

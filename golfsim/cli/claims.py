@@ -45,7 +45,7 @@ def command(
 
     \b
     golfsim claims --only win-rates
-    golfsim claims results/heuristics results/skill results/fair-optimum
+    golfsim claims results/heuristics results/skill results/winnable
     """
     import pandas as pd
 

@@ -17,7 +17,6 @@ from experiments import doc_tables
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 QUICK_PAGES = ("README.md", "players.md")
-PUBLISHED = ("heuristics", "skill", "fair-optimum")
 BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -43,7 +42,7 @@ def shrunk(text):
     ],
 )
 def test_the_examples_of_a_page_run(page, cli, tmp_path):
-    for name in PUBLISHED:
+    for name in doc_tables.STUDY:
         skipped = shutil.ignore_patterns("games", "chunks.jsonl")
         shutil.copytree(ROOT / "results" / name, tmp_path / "results" / name, ignore=skipped)
     names, ran = {"__name__": "__main__"}, 0
@@ -80,7 +79,7 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("page", doc_tables.PAGES)
 def test_the_tables_of_a_page_are_those_of_the_published_results(page):
-    results = golfsim.load(ROOT / "results" / name for name in PUBLISHED)
+    results = golfsim.load(ROOT / "results" / name for name in doc_tables.STUDY)
     text = (ROOT / page).read_text(encoding="utf-8")
     assert "-->\n| " in text
     assert doc_tables.with_current_tables(text, results) == text

@@ -130,7 +130,9 @@ def test_a_tiny_sample_gives_no_verdict():
 def test_with_no_results_costly_figures_are_shipped_and_marked(cli):
     arguments = ["claims", "--deals", 2000, "--only", "win-rates,perfect-play"]
     table = pd.read_csv(io.StringIO(cli(*arguments, "--format", "csv").stdout))
-    assert set(table[table.shipped].player) == {"expert", "master", "fair-optimum", "perfect"}
+    assert set(table[table.shipped].player) == {
+        "expert", "master", "fair-optimum", "perfect", "winnable",
+    }  # fmt: skip
     assert set(table[~table.shipped].deals) == {2000}
     assert set(table.query("claim == 'perfect-play'").verdict) == {"holds"}
     text = cli(*arguments).stdout

@@ -19,7 +19,7 @@ from golfsim.store.series import Series
 from golfsim.text import parse_count
 
 SHIPPED = Path(__file__).with_name("shipped")
-"""Summaries of the costly runs: `expert`, `master` and both ceilings."""
+"""Summaries of the costly runs: `expert`, `master` and the ceilings."""
 
 QUICK_DEALS = 2_000_000
 MAX_QUICK_DEALS = 20_000_000

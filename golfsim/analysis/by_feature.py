@@ -6,11 +6,12 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from golfsim.analysis.catalog import Names
+from golfsim.analysis.catalog import Games, Names
 from golfsim.analysis.deal_measures import DEALS_AT_ONCE, DealtCards, features_of, measured
 from golfsim.analysis.results import ResultsOrFolders, as_results
 from golfsim.analysis.summary import series_columns
 from golfsim.errors import InputError, standard_name
+from golfsim.game.variants import Draws, Rules
 from golfsim.statistics.intervals import rate_interval
 from golfsim.store.reloading import stored_deck
 from golfsim.store.series import Series
@@ -25,9 +26,10 @@ def win_rate_by(
     results: ResultsOrFolders,
     feature: Feature,
     player: Names = None,
-    rules: Names = None,
-    draw: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
     *,
+    game: Games = None,
     confidence: float = 0.95,
 ) -> pd.DataFrame:
     """A row for each player, rule and value of a feature: deals, wins, win rate and interval.
@@ -40,7 +42,7 @@ def win_rate_by(
     >>> win_rate_by(results, "kings")["kings"].tolist()
     [0, 1, 2, 3, 4]
     """
-    found = as_results(results).select(player, rules, draw)
+    found = as_results(results).select(player, rules, draw, game)
     if not isinstance(feature, str):
         feature = _checked_own(feature)
     rows = []

@@ -1,6 +1,6 @@
 """Which stores hold which series, and how a user's names pick among them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -11,6 +11,7 @@ from golfsim.errors import InputError, unknown_name
 from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.games import Game
 from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
+from golfsim.game.variants import Draws, Rules, items_of
 from golfsim.players.spec import stored_name
 from golfsim.reports.wording import listed
 from golfsim.store.series import Series
@@ -23,7 +24,7 @@ if TYPE_CHECKING:  # It brings numba with it, which reading results does not nee
 
 Names: TypeAlias = "str | Player | Iterable[str | Player] | None"
 Games: TypeAlias = GameSpec | Iterable[GameSpec]
-Selector: TypeAlias = "str | Player | Series | tuple[str | Player, ...] | None"
+Selector: TypeAlias = "str | Player | Series | tuple[Any, ...] | None"
 
 
 class Catalog:
@@ -69,7 +70,7 @@ class Catalog:
 
 
 def chosen(
-    series: Sequence[Series], player: Names, rules: Names, draw: Names, game: Games = None
+    series: Sequence[Series], player: Names, rules: Rules, draw: Draws, game: Games = None
 ) -> list[Series]:
     """The series with any of the given names. Players come in the order in which they are named."""
     games = [each for spec in _each(game) if spec for each in _games_named(spec, series)]
@@ -77,8 +78,7 @@ def chosen(
     names = [name for text in _texts(player) for name in _players_named(text, series)]
     if names:
         kept = [each for name in dict.fromkeys(names) for each in series if each.player == name]
-    kept = _narrowed(kept, "rules", _texts(rules), end_rule_name)
-    kept = _narrowed(kept, "draw", _texts(draw), draw_rule_name)
+    kept = _narrowed(_narrowed(kept, "rules", rules), "draw", draw)
     for name in names:
         if all(each.player != name for each in kept):
             played = "; ".join(str(s.variant) for s in series if s.player == name)
@@ -87,7 +87,7 @@ def chosen(
 
 
 def the_one(
-    series: Sequence[Series], player: Selector, rules: str | None, draw: str | None
+    series: Sequence[Series], player: Selector, rules: Rules, draw: Draws, game: Games = None
 ) -> Series:
     """The series that is meant: the only one that fits, or else the one with default rules."""
     if isinstance(player, Series):
@@ -98,8 +98,8 @@ def the_one(
     if isinstance(player, tuple):
         if len(player) not in (2, 3):
             raise InputError(f"Write (player, rules) or (player, rules, draw), not {player!r}.")
-        return the_one(series, player[0], str(player[1]), str(player[2]) if player[2:] else draw)
-    kept = chosen(series, player, rules, draw)
+        return the_one(series, player[0], player[1], player[2] if player[2:] else draw, game)
+    kept = chosen(series, player, rules, draw, game)
     for field in ("rules", "draw"):
         for game in {each.game for each in kept}:
             usual = getattr(Variant.of(game), field)
@@ -127,7 +127,7 @@ def only_game(series: Iterable[Series]) -> Game:
     if others:
         raise InputError(
             f"These results are of different games: {', '.join(map(str, [first, *others]))}. Say "
-            f"which you mean, with --game, or in Python with `select(game={first.name!r})`."
+            f"which you mean, with --game, or in Python with game={first.name!r}."
         )
     return first
 
@@ -208,17 +208,21 @@ def _meant(
     ]
 
 
-def _narrowed(
-    series: list[Series], field: str, names: list[str], standard: Callable[[str], str]
-) -> list[Series]:
-    wanted = [standard(item) for name in names for item in split_list(name)]
-    held = dict.fromkeys(getattr(each, field) for each in series)
-    for name in wanted:
-        if name not in held:
-            raise InputError(
-                f"There are no results for --{field} {name} here. Choose from: {', '.join(held)}."
-            )
-    return [each for each in series if not wanted or getattr(each, field) in wanted]
+def _narrowed(series: list[Series], field: str, asked: Rules) -> list[Series]:
+    """Those with any of some rules. A `Variant` stands for its game and both of its own."""
+    standard, found = end_rule_name if field == "rules" else draw_rule_name, set()
+    for rule in items_of(asked):
+        if isinstance(rule, Variant):
+            what, held = str(rule), {each: each.variant for each in series}
+        else:
+            rule = standard(rule)
+            what, held = f"--{field} {rule}", {each: getattr(each, field) for each in series}
+        if rule not in held.values():
+            choices = "; ".join if isinstance(rule, Variant) else ", ".join
+            options = choices(dict.fromkeys(map(str, held.values())))
+            raise InputError(f"There are no results for {what} here. Choose from: {options}.")
+        found |= {each for each in series if held[each] == rule}
+    return [each for each in series if not found or each in found]
 
 
 def _place(store: Store) -> str:

@@ -15,6 +15,7 @@ from golfsim.analysis.summary import summary_row
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.rules import DRAW_RULES, END_RULE_ALIASES, END_RULES, Variant
 from golfsim.game.scoring import Kind
+from golfsim.game.variants import Draws, Rules
 from golfsim.reports.comparison_text import (
     baseline_text,
     comparison_headline,
@@ -103,8 +104,8 @@ def compare(
     *,
     across: str | None = None,
     player: Names = None,
-    rules: Names = None,
-    draw: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
     game: Games = None,
     confidence: float = 0.95,
 ) -> Comparison:

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from golfsim.analysis.catalog import Selector, only_game, only_name
+from golfsim.analysis.catalog import Games, Selector, only_game, only_name
 from golfsim.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.analysis.summary import series_columns
 from golfsim.errors import InputError
+from golfsim.game.variants import Draws, Rules
 from golfsim.statistics.intervals import Estimate
 from golfsim.statistics.scores import possible_scores, scoring_name
 from golfsim.statistics.totals import Hole, Totals, checked_holes
@@ -28,9 +29,10 @@ def stroke_play(
     results: ResultsOrFolders,
     player: Selector,
     against: Selector,
-    rules: str | None = None,
-    draw: str | None = None,
+    rules: Rules = None,
+    draw: Draws = None,
     *,
+    game: Games = None,
     holes: int = 9,
     scoring: str = "strokes",
     same_deals: bool = True,
@@ -48,7 +50,7 @@ def stroke_play(
     True
     """
     results = as_results(results)
-    a, b = results.find(player, rules, draw), results.find(against, rules, draw)
+    a, b = (results.find(each, rules, draw, game) for each in (player, against))
     return _odds(_margin(results, a, b, scoring, same_deals), holes, confidence)
 
 
@@ -56,9 +58,10 @@ def match_play(
     results: ResultsOrFolders,
     player: Selector,
     against: Selector,
-    rules: str | None = None,
-    draw: str | None = None,
+    rules: Rules = None,
+    draw: Draws = None,
     *,
+    game: Games = None,
     holes: int = 9,
     scoring: str = "strokes",
     same_deals: bool = True,
@@ -72,7 +75,7 @@ def match_play(
     1.0
     """
     results = as_results(results)
-    a, b = results.find(player, rules, draw), results.find(against, rules, draw)
+    a, b = (results.find(each, rules, draw, game) for each in (player, against))
     return _odds(_margin(results, a, b, scoring, same_deals).signs(), holes, confidence)
 
 

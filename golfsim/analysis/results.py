@@ -19,6 +19,7 @@ from golfsim.errors import InputError
 from golfsim.game.games import Game
 from golfsim.game.rules import END_RULES, PAIRS
 from golfsim.game.scoring import Kind
+from golfsim.game.variants import Draws, Rules
 from golfsim.reports.display import Display
 from golfsim.reports.naming import Naming
 from golfsim.reports.summary_text import summary_headline, summary_text
@@ -40,9 +41,8 @@ class Results:
     """The results of one run, or of several side by side.
 
     A series is one player under one end rule and draw rule. Methods about one series take
-    `player`, `rules` and `draw`; each may be left out if the results hold only one, and
-    otherwise the rules are the game's own (for Golf, strict) and the draw rule is any. Of several
-    games, `select` one first.
+    `player`, `rules`, `draw` and `game`; each may be left out if the results hold only one, and
+    otherwise the rules are the game's own (for Golf, strict) and the draw rule is any.
 
     >>> import golfsim
     >>> results = golfsim.run(deals=1000, rules="wrap", players="tallest")
@@ -85,7 +85,7 @@ class Results:
         return not any(missing_deals(self.source(series), series) for series in self.series)
 
     def select(
-        self, player: Names = None, rules: Names = None, draw: Names = None, game: Games = None
+        self, player: Names = None, rules: Rules = None, draw: Draws = None, game: Games = None
     ) -> "Results":
         """Only some players, end rules, draw rules or games. Each is a name or a list of names."""
         return self.only(chosen(self.series, player, rules, draw, game))
@@ -97,10 +97,10 @@ class Results:
         return selection
 
     def find(
-        self, player: Selector = None, rules: str | None = None, draw: str | None = None
+        self, player: Selector = None, rules: Rules = None, draw: Draws = None, game: Games = None
     ) -> Series:
         """One series. `player` is a name, a player, a series or `(player, rules, draw)`."""
-        return the_one(self.series, player, rules, draw)
+        return the_one(self.series, player, rules, draw, game)
 
     def source(self, series: Series) -> Store:
         """The run that a series is taken from: of those that hold it, the one with most deals."""
@@ -161,26 +161,28 @@ class Results:
     def win_rate(
         self,
         player: Selector = None,
-        rules: str | None = None,
-        draw: str | None = None,
+        rules: Rules = None,
+        draw: Draws = None,
         *,
+        game: Games = None,
         confidence: float = 0.95,
     ) -> Estimate:
         """The win rate of one series, with its interval."""
-        series = self.find(player, rules, draw)
+        series = self.find(player, rules, draw, game)
         return win_rate(self.source(series), series, confidence)
 
     def median(
         self,
         player: Selector = None,
-        rules: str | None = None,
-        draw: str | None = None,
+        rules: Rules = None,
+        draw: Draws = None,
         *,
+        game: Games = None,
         scoring: str = "strokes",
         confidence: float = 0.95,
     ) -> Estimate:
         """The median score of one series, with its interval."""
-        series = self.find(player, rules, draw)
+        series = self.find(player, rules, draw, game)
         counts = self.score_counts(series, scoring)
         return median_interval(possible_scores(scoring, series.game), counts, confidence)
 
@@ -200,9 +202,10 @@ class Results:
     def games(
         self,
         player: Names = None,
-        rules: Names = None,
-        draw: Names = None,
+        rules: Rules = None,
+        draw: Draws = None,
         *,
+        game: Games = None,
         deals: range | None = None,
     ) -> "pd.DataFrame":
         """One row for each game kept: deal, rules, draw, player, strokes and stock_left.
@@ -212,7 +215,8 @@ class Results:
         """
         from golfsim.analysis.frames import games_frame
 
-        wanted = (each for each in self.select(player, rules, draw).series if each.kind.is_counted)
+        selected = self.select(player, rules, draw, game).series
+        wanted = (each for each in selected if each.kind.is_counted)
         return games_frame({each: self.source_of_games(each) for each in wanted}, deals)
 
     def source_of_games(self, series: Series) -> Store:
@@ -228,7 +232,7 @@ class Results:
         return odds_frame({each: self.source(each) for each in wanted})
 
     def paired(
-        self, a: Selector, b: Selector, rules: str | None = None, draw: str | None = None
+        self, a: Selector, b: Selector, rules: Rules = None, draw: Draws = None, game: Games = None
     ) -> PairedCounts:
         """Any two series on the deals that they share, as a minus b.
 
@@ -239,7 +243,7 @@ class Results:
         >>> results.paired(("tallest", "wrap"), ("tallest", "strict")).win_ratio().low > 5
         True
         """
-        return self.pairing.counts(self.find(a, rules, draw), self.find(b, rules, draw))
+        return self.pairing.counts(*(self.find(each, rules, draw, game) for each in (a, b)))
 
     def save_pairs(self) -> list[Path]:
         """Keep the paired counts used so far, so that they outlive the per-game rows.

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from golfsim.analysis.catalog import Names, Selector
+from golfsim.analysis.catalog import Games, Names, Selector
 from golfsim.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.analysis.summary import series_columns
 from golfsim.errors import InputError
+from golfsim.game.variants import Draws, Rules
 from golfsim.reports.wording import plus_minus_text
 from golfsim.statistics.intervals import Estimate, mean_interval
 from golfsim.statistics.scores import possible_scores, scoring_name
@@ -87,9 +88,10 @@ class RoundTotals:
 def round_totals(
     results: ResultsOrFolders,
     player: Selector = None,
-    rules: str | None = None,
-    draw: str | None = None,
+    rules: Rules = None,
+    draw: Draws = None,
     *,
+    game: Games = None,
     holes: int = 9,
     scoring: str = "strokes",
 ) -> RoundTotals:
@@ -101,7 +103,7 @@ def round_totals(
     True
     """
     results = as_results(results)
-    return RoundTotals(results, results.find(player, rules, draw), holes, scoring)
+    return RoundTotals(results, results.find(player, rules, draw, game), holes, scoring)
 
 
 def usual_target(holes: int, scoring: str) -> int:
@@ -111,9 +113,10 @@ def usual_target(holes: int, scoring: str) -> int:
 def round_summary(
     results: ResultsOrFolders,
     player: Names = None,
-    rules: Names = None,
-    draw: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
     *,
+    game: Games = None,
     holes: int = 9,
     scoring: str = "strokes",
     target: int | None = None,
@@ -133,7 +136,7 @@ def round_summary(
     """
     target = usual_target(holes, scoring) if target is None else target
     results, rows = as_results(results), []
-    for series in results.select(player, rules, draw).scored():
+    for series in results.select(player, rules, draw, game).scored():
         totals = RoundTotals(results, series, holes, scoring)
         row = {
             **_round_columns(totals),

@@ -186,7 +186,8 @@ class Deck:
         return cards
 
     def _lanes(self, first: int, count: int, as_ranks: bool) -> NDArray[np.int8]:
-        from golfsim.deals.shuffle import LANES, fix_cards, shuffled_lanes
+        from golfsim.deals.shuffle import fix_cards, shuffled_lanes
+        from golfsim.kernels.vector import LANES
 
         groups, game = -(-count // LANES), self.game
         shuffles_ranks = as_ranks and not game.fixed

@@ -14,7 +14,7 @@ from uuid import uuid4
 import cloudpickle
 
 from golfsim.errors import InputError
-from golfsim.execution.cluster_worker import Trial, engine_version
+from golfsim.execution.cluster_worker import Probed, engine_version
 from golfsim.execution.recording import Played
 from golfsim.execution.tasks import Task
 from golfsim.execution.threads import Workers
@@ -68,7 +68,7 @@ class Cluster(Workers):
         self._client, self._run_id = client, uuid4().hex
         self._executor = client.get_executor(pure=False)
         self._check_pythons()
-        self._trials = {series: Trial.of(series, player) for series, player in plugins.items()}
+        self._probed = {series: Probed.of(series, player) for series, player in plugins.items()}
         self._try_workers()
         self._count_threads()
         if not self._threads:
@@ -112,7 +112,7 @@ class Cluster(Workers):
 
     def _try_workers(self) -> None:
         """Refuse a worker before anything is stored. Each task has the same check, for others."""
-        call = self._call(self._trials, None)
+        call = self._call(self._probed, None)
         with self._connected():
             futures = {
                 address: self._client.get_executor(
@@ -124,9 +124,9 @@ class Cluster(Workers):
             self.result(future, f"The Dask worker at {address}")
 
     def _call(self, series: Iterable[Series], task: Task | None) -> tuple[Any, ...]:
-        trials = [self._trials[each] for each in series if each in self._trials]
+        probed = [self._probed[each] for each in series if each in self._probed]
         try:
-            return guarded_call(cloudpickle.dumps((self._run_id, trials, task)))
+            return guarded_call(cloudpickle.dumps((self._run_id, probed, task)))
         except (pickle.PicklingError, TypeError) as error:
             raise InputError(
                 f"A player cannot be sent to the cluster: {error}. Keep things like open files "

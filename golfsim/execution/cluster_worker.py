@@ -5,53 +5,41 @@ import hashlib
 import pickle
 import platform
 import threading
-import zlib
-from contextlib import suppress
 from functools import cache, lru_cache
+from operator import eq
 from typing import NamedTuple, Self
 
-from golfsim.deals.decks import Deck
 from golfsim.errors import PlayerError
 from golfsim.execution.recording import Played, play_task
 from golfsim.kernels.cache import PACKAGE
 from golfsim.machine import available_memory
 from golfsim.players.player import Player
-from golfsim.store.reproducing import played_again, sample_size, speed_of
+from golfsim.store.reproducing import checksums, probe_of
 from golfsim.store.series import Series
 from golfsim.version import __version__
 
 _MALLOC_OPTIONS = {-1: 2**25, -3: 2**23}  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD, in bytes.
-_trial_lock = threading.Lock()
+_probe_lock = threading.Lock()
 
 
-class Trial(NamedTuple):
-    """Some games of a plug-in, whose files and environment may differ between machines."""
+class Probed(NamedTuple):
+    """How a plug-in played on the client, whose files and environment a worker may not share."""
 
     series: Series
     player: Player
-    deals: range
-    checksum: int | None = None  # Of the results on the client, or None if it failed there.
+    probe: tuple[str, ...]
 
     @classmethod
     def of(cls, series: Series, player: Player) -> Self:
-        size = sample_size(speed_of(player, series.variant), is_plugin=True)
-        trial = cls(series, player, range(1, size + 1))
-        with suppress(PlayerError):  # The experiment reports that, on a deal of its own.
-            return trial._replace(checksum=trial.play())
-        return trial
-
-    def play(self) -> int:
-        parts = played_again(self.player, self.series, Deck(game=self.series.game), self.deals)
-        return zlib.crc32(b"".join(each.tobytes() for part in parts for each in part.values()))
+        return cls(series, player, probe_of(player, series.variant, is_thorough=True))
 
     def complaint(self) -> str | None:
+        here = checksums(self.player, self.series.variant)
         try:
-            if self.play() == self.checksum:
+            if all(map(eq, self.probe, here)):
                 return None
             found = f"plays {self.series} differently from this machine."
         except PlayerError as error:
-            if self.checksum is None:
-                return None
             found = f"cannot play {self.series}, though this machine can. {error}\n"
         return (
             f"{found} The player reads something that differs there, such as a file or an "
@@ -70,18 +58,18 @@ def engine_version() -> str:
 
 
 def serve(payload: bytes) -> list[Played] | str:
-    """The chunks of a pickled task, or a complaint if one of its trials fails."""
+    """The chunks of a pickled task, or a complaint if a plug-in plays differently here."""
     _reuse_freed_memory()
-    run_id, trials, task = pickle.loads(payload)
-    with _trial_lock:
+    run_id, plugins, task = pickle.loads(payload)
+    with _probe_lock:
         passed = _passed(run_id)
-        new = [trial for trial in trials if trial.series not in passed]
-        for trial in new:  # A worker outlives an experiment, and the player may be edited.
-            trial.player.refresh()
-        for trial in new:
-            if complaint := trial.complaint():
+        new = [plugin for plugin in plugins if plugin.series not in passed]
+        for plugin in new:  # A worker outlives an experiment, and the player may be edited.
+            plugin.player.refresh()
+        for plugin in new:
+            if complaint := plugin.complaint():
                 return complaint
-            passed.add(trial.series)
+            passed.add(plugin.series)
     if task is None:
         return []
     with _slots(max(job.memory for job in task.jobs)):

@@ -9,7 +9,6 @@ from functools import cached_property
 
 from golfsim.errors import InputError, standard_name, unknown_name
 from golfsim.game.cards import ACE, JOKER, KING, QUEEN, RANKS
-from golfsim.game.cards import NO_CARD as NO_CARD  # Released plug-ins may import it from here.
 from golfsim.game.games import GAMES, GOLF, PAIR_SUM, Game
 
 DRAW = -1

@@ -3,9 +3,10 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from golfsim.analysis.catalog import Selector
+from golfsim.analysis.catalog import Games, Selector
 from golfsim.analysis.convergence import running_win_rate
 from golfsim.analysis.results import ResultsOrFolders, as_results
+from golfsim.game.variants import Draws, Rules
 from golfsim.plots import style
 from golfsim.reports.wording import estimate_in, estimate_text, rough_text
 from golfsim.text import count_text
@@ -16,9 +17,10 @@ _SETTLED = 10  # The plot starts once this many wins and losses are to be expect
 def plot_convergence(
     results: ResultsOrFolders,
     player: Selector = None,
-    rules: str | None = None,
-    draw: str | None = None,
+    rules: Rules = None,
+    draw: Draws = None,
     *,
+    game: Games = None,
     ax: Axes | None = None,
 ) -> Axes:
     """One series' running win rate and its 95% interval. This needs per-game rows.
@@ -27,7 +29,7 @@ def plot_convergence(
     >>> ax = plot_convergence(golfsim.run(deals=1000, rules="wrap", players="tallest"))
     """
     results = as_results(results)
-    series = results.find(player, rules, draw)
+    series = results.find(player, rules, draw, game)
     running = running_win_rate(results, series)
     final, deals = estimate_in(running.iloc[-1], "win_rate"), int(running["deals"].iloc[-1])
     rarer = max(min(final.value, 1 - final.value), 1 / deals)

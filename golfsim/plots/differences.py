@@ -6,11 +6,12 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from golfsim.analysis.catalog import Games, chosen
 from golfsim.analysis.comparison import Comparison, compare
-from golfsim.analysis.results import ResultsOrFolders
+from golfsim.analysis.results import ResultsOrFolders, as_results
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.games import GOLF
-from golfsim.game.rules import draw_rule_name, end_rule_name
+from golfsim.game.variants import Draws, Rules
 from golfsim.plots import style
 from golfsim.reports.naming import Row
 from golfsim.reports.wording import confidence_text, estimate_in, listed, rough_text, value_text
@@ -34,9 +35,10 @@ _ROOM_FOR_LABELS = 0.2
 
 def plot_differences(
     comparison: "Comparison | ResultsOrFolders",
-    rules: str | None = None,
-    draw: str | None = None,
+    rules: Rules = None,
+    draw: Draws = None,
     *,
+    game: Games = None,
     measure: str = "wins",
     ax: Axes | None = None,
 ) -> Axes:
@@ -52,13 +54,15 @@ def plot_differences(
     if measure not in MEASURES:
         raise unknown_name("measure", measure, MEASURES)
     if not isinstance(comparison, Comparison):
-        comparison = compare(comparison)
-    every = [
-        row
-        for row in comparison.table.to_dict("records")
-        if (rules is None or row["rules"] == end_rule_name(rules))
-        and (draw is None or row["draw"] == draw_rule_name(draw))
-    ]
+        results = as_results(comparison).select(game=game)
+        has_rivals = len(results.players) > 1  # Or else it is compared with its other rules.
+        comparison = compare(results.select(None, rules, draw) if has_rivals else results)
+    wanted = {
+        (each.game.name, each.rules, each.draw)
+        for each in chosen(comparison.naming.series, None, rules, draw, game)
+    }
+    records = comparison.table.to_dict("records")
+    every = [row for row in records if (row["game"], row["rules"], row["draw"]) in wanted]
     rows = [row for row in every if row["role"] == "paired"]
     if comparison.across == "player":
         rows = [row for row in rows if not row["clairvoyant"]] or rows

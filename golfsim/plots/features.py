@@ -5,10 +5,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from golfsim.analysis.by_feature import Feature, win_rate_by
-from golfsim.analysis.catalog import Names
+from golfsim.analysis.catalog import Games, Names
 from golfsim.analysis.deal_measures import MEASURES
 from golfsim.analysis.results import ResultsOrFolders, as_results
 from golfsim.errors import InputError
+from golfsim.game.variants import Draws, Rules
 from golfsim.plots import style
 from golfsim.reports.wording import estimate_in, rough_text
 
@@ -20,9 +21,10 @@ def plot_win_rate_by(
     results: ResultsOrFolders,
     feature: Feature,
     player: Names = None,
-    rules: Names = None,
-    draw: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
     *,
+    game: Games = None,
     ax: Axes | None = None,
 ) -> Axes:
     """`win_rate_by` as a line for each player and rule, with 95% intervals.
@@ -30,7 +32,7 @@ def plot_win_rate_by(
     >>> import golfsim
     >>> ax = plot_win_rate_by(golfsim.run(deals=1000, rules="wrap", players="tallest"), "kings")
     """
-    found = as_results(results).select(player, rules, draw)
+    found = as_results(results).select(player, rules, draw, game)
     series = [each for each in found.ordered() if each.kind.is_counted] or found.series
     if len(series) > MAX_LINES:
         raise InputError(

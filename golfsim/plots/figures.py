@@ -17,6 +17,7 @@ from golfsim.analysis.comparison import compare
 from golfsim.analysis.results import Results, ResultsOrFolders, as_results, is_ceiling
 from golfsim.errors import InputError, unknown_name
 from golfsim.files import PathName, save, user_path
+from golfsim.game.variants import Draws, Rules
 from golfsim.plots import style
 from golfsim.plots.convergence import plot_convergence
 from golfsim.plots.differences import differences_size, plot_differences
@@ -51,8 +52,8 @@ def save_plot(
     kind: str = "distribution",
     *,
     player: Names = None,
-    rules: Names = None,
-    draw: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
     game: Games = None,
     headline: bool = True,
     **options: Any,
@@ -163,7 +164,7 @@ def _convergence(results: Results) -> Figure:
 
 
 def _sweeps(
-    results: Results, player: Names = None, rules: Names = None, draw: Names = None, **options: Any
+    results: Results, player: Names = None, rules: Rules = None, draw: Draws = None, **options: Any
 ) -> Figure:
     results = swept(results, player, rules, draw)
     panels = [

@@ -7,11 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from golfsim.analysis.catalog import Names, only_game
+from golfsim.analysis.catalog import Games, Names, only_game
 from golfsim.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.analysis.rounds import RoundTotals, usual_target
 from golfsim.game.games import GOLF, Game
 from golfsim.game.scoring import TIERS
+from golfsim.game.variants import Draws, Rules
 from golfsim.plots import style
 from golfsim.reports.wording import brief_text, listed, rough_text
 from golfsim.statistics.scores import possible_scores, scoring_name
@@ -39,9 +40,10 @@ class _Line(NamedTuple):
 def plot_distribution(
     results: ResultsOrFolders,
     player: Names = None,
-    rules: Names = None,
-    draw: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
     *,
+    game: Games = None,
     scoring: str = "strokes",
     ax: Axes | None = None,
 ) -> Axes:
@@ -54,10 +56,10 @@ def plot_distribution(
     >>> results = golfsim.run(deals=1000, rules=["strict", "wrap"], players="tallest")
     >>> plot_distribution(results).figure.savefig("scores.png")
     """
-    results = as_results(results)
-    facts, lines, game = _lines(results, player, rules, draw)
+    results = as_results(results).select(game=game)
+    facts, lines, played = _lines(results, player, rules, draw)
     ax, entries = style.axes_or_new(ax, scores_size(len(lines))), []
-    scores = possible_scores(scoring, game)
+    scores = possible_scores(scoring, played)
     peaks = []
     for line in lines:
         counts = results.score_counts(line.series, scoring)
@@ -71,7 +73,7 @@ def plot_distribution(
         entries.append((handle, line.labelled(f"wins {rate}")))
         peaks.append((shares[won].max(), shares[~won].max()))
     _share_axis(ax, *np.max(peaks, axis=0))
-    _score_axis(ax, scoring, game)
+    _score_axis(ax, scoring, played)
     style.legend_below(ax, entries)
     return _finish(ax, _typical(results, lines, scoring), facts)
 
@@ -79,9 +81,10 @@ def plot_distribution(
 def plot_cumulative(
     results: ResultsOrFolders,
     player: Names = None,
-    rules: Names = None,
-    draw: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
     *,
+    game: Games = None,
     scoring: str = "strokes",
     ax: Axes | None = None,
 ) -> Axes:
@@ -90,10 +93,10 @@ def plot_cumulative(
     >>> import golfsim
     >>> ax = plot_cumulative(golfsim.run(deals=1000, rules="wrap", players="tallest"))
     """
-    results = as_results(results)
-    facts, lines, game = _lines(results, player, rules, draw)
+    results = as_results(results).select(game=game)
+    facts, lines, played = _lines(results, player, rules, draw)
     ax, entries = style.axes_or_new(ax, scores_size(len(lines))), []
-    scores = possible_scores(scoring, game)
+    scores = possible_scores(scoring, played)
     for line in lines:
         counts = results.score_counts(line.series, scoring)
         shares = np.cumsum(counts) / counts.sum()
@@ -106,7 +109,7 @@ def plot_cumulative(
     style.percent_axis(ax)
     ax.axhline(0.5, color=style.MUTED, linewidth=0.7, linestyle=":")
     ax.set(ylim=(0, 1.03), ylabel="Share with this score or better")
-    _score_axis(ax, scoring, game)
+    _score_axis(ax, scoring, played)
     style.legend_below(ax, entries)
     return _finish(ax, _typical(results, lines, scoring), facts)
 
@@ -114,9 +117,10 @@ def plot_cumulative(
 def plot_round_totals(
     results: ResultsOrFolders,
     player: Names = None,
-    rules: Names = None,
-    draw: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
     *,
+    game: Games = None,
     holes: int = 9,
     scoring: str = "strokes",
     target: int | None = None,
@@ -127,7 +131,7 @@ def plot_round_totals(
     >>> import golfsim
     >>> ax = plot_round_totals(golfsim.run(deals=1000, players="tallest"), holes=18)
     """
-    results = as_results(results)
+    results = as_results(results).select(game=game)
     facts, lines, _ = _lines(results, player, rules, draw)
     target = usual_target(holes, scoring) if target is None else target
     rounds = [RoundTotals(results, line.series, holes, scoring) for line in lines]
@@ -181,7 +185,7 @@ def _typical(results: Results, lines: Sequence[_Line], scoring: str) -> str:
 
 
 def _lines(
-    results: Results, player: Names, rules: Names, draw: Names
+    results: Results, player: Names, rules: Rules, draw: Draws
 ) -> tuple[str, list[_Line], Game]:
     """What the lines share, in words, with any player that is left out; the lines; their game."""
     selection = results.select(player, rules, draw)

@@ -1,6 +1,7 @@
 """The plot of a sweep: the win rate against one parameter, or a heat map of two."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -9,9 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
-from golfsim.analysis.catalog import Names, the_one
+from golfsim.analysis.catalog import Games, Names, the_one
 from golfsim.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.errors import InputError, unknown_name
+from golfsim.game.variants import Draws, Rules
 from golfsim.plots import style
 from golfsim.reports.wording import brief_text, listed, rough_text
 from golfsim.statistics.intervals import Estimate
@@ -28,9 +30,10 @@ _MOST_TICKS = 12
 def plot_sweep(
     results: ResultsOrFolders,
     player: Names = None,
-    rules: str | None = None,
-    draw: str | None = None,
+    rules: Rules = None,
+    draw: Draws = None,
     *,
+    game: Games = None,
     parameter: str | Iterable[str] | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -44,7 +47,7 @@ def plot_sweep(
     >>> plot_sweep(golfsim.run(deals=1000, rules="wrap", players=players)).get_xlabel()
     'miss'
     """
-    results = swept(as_results(results), player, rules, draw)
+    results = swept(as_results(results).select(game=game), player, rules, draw)
     sweep, *others = sweeps_in(results.series)
     if others:
         names = ", ".join(each.name for each in (sweep, *others))
@@ -66,7 +69,7 @@ def plot_sweep(
     return ax
 
 
-def swept(results: Results, player: Names, rules: Names, draw: Names) -> Results:
+def swept(results: Results, player: Names, rules: Rules, draw: Draws) -> Results:
     """The members of sweeps that have played. A name without parameters means its whole sweep."""
     results = results.select(rules=rules, draw=draw)
     whole = {stem: list(each.members) for each in sweeps_in(results.series) for stem in each.stems}
@@ -104,13 +107,14 @@ def _curves(ax: Axes, sweep: Sweep, rates: Rates, axes: Sequence[str], rules: st
     [name], lines = axes, dict[str, dict[Any, Estimate]]()
     rest, values = [each for each in sweep.varying if each != name], _values(sweep, rates, name)
     apart = len({sweep.settings(player, rest) for player in rates}) <= _MOST_LINES
+    label_of = partial(sweep.settings, names=rest if apart else [])
     for player in sorted(rates, key=lambda each: rates[each].value):
-        label = sweep.settings(player, rest) * apart
+        label = label_of(player)
         lines.setdefault(label, {})[sweep.members[player][name]] = rates[player]
     numeric = all(isinstance(each, Real) and not isinstance(each, bool) for each in values)
     entries = []
     in_order = sorted(rates, key=lambda player: [sweep.members[player][each] for each in rest])
-    for index, label in enumerate(dict.fromkeys(sweep.settings(p, rest) * apart for p in in_order)):
+    for index, label in enumerate(dict.fromkeys(map(label_of, in_order))):
         points = lines[label]
         look, own = style.shade_look(rules, index, len(lines)), sorted(points)
         x = own if numeric else [values.index(each) for each in own]

@@ -8,12 +8,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from golfsim.analysis.catalog import Names, only_game
+from golfsim.analysis.catalog import Games, Names, only_game
 from golfsim.analysis.results import Results, ResultsOrFolders, as_results, is_ceiling
 from golfsim.errors import InputError
 from golfsim.game.games import GOLF
 from golfsim.game.rules import Variant, end_rule_name
 from golfsim.game.scoring import Kind
+from golfsim.game.variants import Draws, Rules
 from golfsim.plots import style
 from golfsim.reports.wording import listed, rough_text
 from golfsim.statistics.intervals import Estimate
@@ -29,9 +30,10 @@ _ROOM_FOR_LABELS = 1.25
 def plot_win_rates(
     results: ResultsOrFolders,
     player: Names = None,
-    rules: Names = None,
-    draw: str | None = None,
+    rules: Rules = None,
+    draw: Draws = None,
     *,
+    game: Games = None,
     claimed: Bands | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -44,7 +46,7 @@ def plot_win_rates(
     >>> results = golfsim.run(deals=1000, players=["first", "tallest"])
     >>> ax = plot_win_rates(results, claimed={"wrap": (0.15, 0.20)})
     """
-    results = as_results(results).select(player, rules, draw)
+    results = as_results(results).select(player, rules, draw, game)
     only_game(results.series)
     rates = _rates(results)
     shown_draw = min(each.draw for each in rates)

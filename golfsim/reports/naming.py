@@ -21,11 +21,11 @@ class Naming:
     """Words for the rows of a table, each of which has its `game`, `rules`, `draw` and `player`."""
 
     def __init__(self, series: Iterable[Series] = ()) -> None:
-        self._series = list(series)
-        self._sweeps = sweeps_in(self._series)
+        self.series = list(series)
+        self._sweeps = sweeps_in(self.series)
         self._sweep_of = {player: sweep for sweep in self._sweeps for player in sweep.members}
-        self._names_games = any(each.game != GOLF for each in self._series)
-        self._names_draws = any(each.variant.must_play for each in self._series)
+        self._names_games = any(each.game != GOLF for each in self.series)
+        self._names_draws = any(each.variant.must_play for each in self.series)
 
     def label(self, player: str) -> str:
         sweep = self._sweep_of.get(player)
@@ -54,8 +54,8 @@ class Naming:
 
     def notes(self) -> list[str]:
         """What the names leave unsaid."""
-        kinds = {each.player: each.kind for each in self._series}
-        seers = dict.fromkeys(each.player for each in self._series if each.clairvoyant)
+        kinds = {each.player: each.kind for each in self.series}
+        seers = dict.fromkeys(each.player for each in self.series if each.clairvoyant)
         return [
             *self.sweep_notes(),
             *(

@@ -5,11 +5,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from golfsim.analysis.catalog import Names
+from golfsim.analysis.catalog import Games, Names
 from golfsim.analysis.comparison import Comparison, compare
 from golfsim.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.api import run
 from golfsim.errors import InputError
+from golfsim.game.variants import Draws, Rules
 from golfsim.players.player import Player
 from golfsim.reports.wording import estimate_in, estimate_text
 from golfsim.store.reloading import stored_player
@@ -22,9 +23,10 @@ def confirm(
     results: ResultsOrFolders,
     baseline: str | Player | None = None,
     *,
+    game: Games = None,
     player: Names = None,
-    rules: Names = None,
-    draw: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
     deals: Count | None = None,
     confidence: float = 0.95,
     workers: int | None = None,
@@ -41,7 +43,7 @@ def confirm(
     >>> confirm(results, "random").table["deals"].tolist()
     [1000, 1000]
     """
-    results = as_results(results)
+    results = as_results(results).select(game=game)
     choice: dict[str, Any] = {"player": player, "rules": rules, "draw": draw}
     first = compare(results, baseline, across="player", confidence=confidence, **choice)
     rivals = first.table[(first.table["role"] == "paired") & ~first.table["clairvoyant"]]
@@ -49,9 +51,9 @@ def confirm(
         raise InputError("There is no fair player to confirm. Run one beside the baseline.")
     start, fresh, remarks = results.next_deal(), list[Store](), []
     with TemporaryDirectory(prefix="golfsim-") as scratch:
-        for (game, end, rule), ranked in rivals.groupby(["game", "rules", "draw"], sort=False):
-            leader, own = ranked.iloc[0], results.select(game=str(game))
-            pair = [own.find(name, end, rule) for name in (leader["player"], first.baseline)]
+        for (name, end, rule), ranked in rivals.groupby(["game", "rules", "draw"], sort=False):
+            leader, own = ranked.iloc[0], results.select(game=str(name))
+            pair = [own.find(each, end, rule) for each in (leader["player"], first.baseline)]
             stored = results.source(pair[0])
             if is_listed(stored.deck):
                 raise InputError(

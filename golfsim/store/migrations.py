@@ -8,8 +8,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from golfsim.game.cards import NO_CARD
 from golfsim.game.definitions import game_of
 from golfsim.game.games import GOLF, Game
+from golfsim.game.scoring import Kind
 
 _FORMAT_1_PICKLE = re.compile(r"(?P<name>\w+) = __import__\('pickle'\)\.loads\(b['\"].*")
 
@@ -31,12 +33,18 @@ def current_experiment(keys: Mapping[str, Any]) -> dict[str, Any]:
     return current
 
 
+def current_pair(row: Mapping[str, Any]) -> dict[str, Any]:
+    """A row of `pairs.parquet`. Its format 1 held only players with scores."""
+    return {"table_a": Kind.GAMES, "table_b": Kind.GAMES, **row}
+
+
 def before_loading(sources: Path) -> None:
     """Get ready for a folder's plug-ins, which this may run."""
     from golfsim.plugins.survey import HASHED_AS
 
     view, viewing = (import_module(f"golfsim.engines.{name}") for name in ("view", "viewing"))
-    vars(view)["view_of"] = viewing.view_of  # Where formats 1 and 2 name it.
+    vars(view)["view_of"] = viewing.view_of  # Where formats 1 and 2 name these.
+    vars(import_module("golfsim.game.rules"))["NO_CARD"] = NO_CARD
     for path in sources.glob("*.py"):
         text = path.read_text(encoding="utf-8", errors="replace")
         if any(old in text for old in HASHED_AS.values()):

@@ -1,9 +1,10 @@
-"""Checking that a player, as it is now, still plays the games that are stored under its name.
+"""Checking that a player is the one that played before: in a store, or on another machine.
 
 An identity is a hash of source, which cannot see all that a player depends on: a file that it
-reads, the environment, a value behind a cache. So some stored games are always played again.
+reads, the environment, a value behind a cache. So some games are always played again.
 """
 
+import itertools
 import time
 import zlib
 from collections.abc import Iterator
@@ -28,7 +29,8 @@ _LARGEST_SAMPLE, _BLOCK = 2**16, 2**13
 _PLUGIN_SECONDS, _BUILT_IN_SECONDS = 1, 0.02  # A built-in also has a version to go by.
 _WORTH_A_NOTICE_SECONDS = 10
 _PYTHON_SPEED = 2_000
-_PROBE_SEED, _PROBE_GAMES, _PROBE_SECONDS = 2**40, (4, 2**13), 0.5
+_PROBE_SEED = 2**40
+_PROBE, _THOROUGH_PROBE = (12, 0.5), (14, 1)  # The most checksums, and seconds.
 _PLACES = 3  # An earlier release may have added one player's games to another's.
 
 
@@ -44,18 +46,29 @@ def sample_size(speed: float, is_plugin: bool) -> int:
     return power_of_two(games) if games >= 1 or is_plugin else 0
 
 
-def probe_of(player: Player, variant: Variant) -> tuple[str, ...]:
-    """Checksums of a player's results on fixed deals, each of twice as many, for half a second.
+def checksums(player: Player, variant: Variant) -> Iterator[str]:
+    """Those of a player's results on fixed deals, each of twice as many as the last."""
+    deck = Deck(seed=_PROBE_SEED, game=variant.game)
+    for count in (2**power for power in itertools.count(2)):
+        parts = [
+            [*part.values()] for part in _played(player, variant, deck, range(count, 2 * count))
+        ]
+        yield f"{zlib.crc32(np.hstack(parts).astype(np.int8).tobytes()):08x}"
 
-    Two stores can then tell whether they hold one player, without running it.
+
+def probe_of(player: Player, variant: Variant, is_thorough: bool = False) -> tuple[str, ...]:
+    """The `checksums` that half a second gives, or if thorough, a whole one.
+
+    Two stores can tell by these whether they hold one player, and so can two machines.
     """
-    deck, play = Deck(seed=_PROBE_SEED, game=variant.game), player.engine(variant).play
-    found, count, deadline = list[str](), _PROBE_GAMES[0], time.monotonic() + _PROBE_SECONDS
+    most, seconds = _THOROUGH_PROBE if is_thorough else _PROBE
+    player.engine(variant)  # Compiling is no part of the time.
+    found, deadline = [], time.monotonic() + seconds
     with suppress(PlayerError):  # If the run's own deals meet the fault, the run will say so.
-        while count <= _PROBE_GAMES[1] and (not found or time.monotonic() < deadline):
-            results = np.array(play(deck.block(count, count)), np.int8)
-            found.append(f"{zlib.crc32(results.tobytes()):08x}")
-            count *= 2
+        for checksum in itertools.islice(checksums(player, variant), most):
+            found.append(checksum)
+            if time.monotonic() > deadline:
+                break
     return tuple(found)
 
 
@@ -66,7 +79,7 @@ def check_reproduces(store: Store, series: Series, player: Player, deck: Deck) -
         if len(chunk.deals) > speed * _WORTH_A_NOTICE_SECONDS:
             notice = f"Checking that {series} has not changed. Only totals were kept, so that"
             log_warning(f"{notice} means playing {describe(chunk.deals)} again.")
-        played = played_again(player, series, deck, chunk.deals)
+        played = _played(player, series.variant, deck, chunk.deals)
         if stored is None:
             is_same = count_rows(series, played) == chunk.counts
         else:
@@ -84,8 +97,8 @@ def check_reproduces(store: Store, series: Series, player: Player, deck: Deck) -
             )
 
 
-def played_again(player: Player, series: Series, deck: Deck, deals: range) -> Iterator[Columns]:
-    play = player.engine(series.variant).play
+def _played(player: Player, variant: Variant, deck: Deck, deals: range) -> Iterator[Columns]:
+    play = player.engine(variant).play
     for first in deals[::_BLOCK]:
         yield play(deck.block(first, min(_BLOCK, deals.stop - first)))._asdict()
 

@@ -1,3 +1,4 @@
+import shutil
 from collections import Counter
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import golfsim
 from golfsim.analysis.paired.counts import paired_with_one, shared_games
 from golfsim.analysis.results import Results
 from golfsim.deals.ranges import intersection
@@ -140,3 +142,15 @@ def test_a_damaged_foreign_or_newer_file_is_named(tmp_path):
 def test_results_in_memory_cannot_save():
     with pytest.raises(InputError, match="in memory"):
         saved_in(None)
+
+
+def test_pairs_of_format_1_still_open():
+    results = golfsim.run(deals=500, rules="wrap", players="first,tallest", out="old")
+    before = results.paired("tallest", "first").table
+    [path] = results.save_pairs()
+    table = pq.read_table(path)
+    assert table.schema.metadata[b"golfsim.pairs_format"] == b"2"
+    table = table.drop_columns(["table_a", "table_b"])
+    pq.write_table(table.replace_schema_metadata({"golfsim.pairs_format": "1"}), path)
+    shutil.rmtree("old/games")
+    assert (golfsim.load("old").paired("tallest", "first").table == before).all()

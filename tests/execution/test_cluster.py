@@ -155,9 +155,9 @@ def test_a_worker_that_plays_differently_is_refused_and_one_that_lives_on_sees_e
 
 def test_each_task_carries_the_check_for_workers_that_join_late():
     series = Series(Variant("wrap"), "stub", "stub@1")
-    trial = cluster_worker.Trial.of(series, Stub())
+    plugin = cluster_worker.Probed.of(series, Stub())
     for run_id, player in enumerate([Stub("other"), Stub()]):
-        payload = pickle.dumps((run_id, [trial._replace(player=player)], None))
+        payload = pickle.dumps((run_id, [plugin._replace(player=player)], None))
         assert ("differently" in cluster_worker.serve(payload)) == (player.name == "other")
 
 

@@ -5,6 +5,7 @@ import pydoc
 from pathlib import Path
 
 import click
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from hypothesis import given
@@ -170,3 +171,42 @@ def test_repeated_rules_are_all_played_or_refused(cli):
 def test_a_parameter_that_is_set_twice_is_refused():
     with pytest.raises(InputError, match="swept too"):
         golfsim.run(players={"player": "careless(miss=0.3)", "sweep": {"miss": [0.1, 0.2]}})
+
+
+@pytest.fixture(scope="module")
+def two_games():
+    players = ["person(skill=0.1)", "person(skill=0.9)"]
+    asked = {"deals": 300, "players": players, "rules": "strict,wrap", "draw": "any,stuck"}
+    return golfsim.Results(*(golfsim.run(game=each, **asked).stored for each in (GOLF, PEAKS)))
+
+
+def reads_results(function):
+    parameters = inspect.signature(function).parameters if inspect.isfunction(function) else {}
+    return "rules" in parameters and bool(parameters.keys() & {"results", "comparison"})
+
+
+@pytest.mark.parametrize("name", [n for n in golfsim.__all__ if reads_results(getattr(golfsim, n))])
+def test_whatever_reads_results_chooses_by_game_or_by_variant(name, two_games):
+    function, variant = getattr(golfsim, name), Variant("wrap", "stuck", PEAKS)
+    needed = {"feature": "kings", "path": "it.svg", "against": "person(skill=0.9)"}
+    if name not in ("compare", "confirm", "plot_sweep"):
+        needed["player"] = "person(skill=0.1)"
+    given = {key: needed[key] for key in needed.keys() & inspect.signature(function).parameters}
+
+    def answer(results, **choice):
+        found = function(results, **given, **choice)
+        if hasattr(found, "figure"):
+            plt.close(found.figure)
+            return [found.get_title("left"), *(text.get_text() for text in found.texts)]
+        return found.read_bytes() if isinstance(found, Path) else str(found)
+
+    expected = answer(two_games.only(each for each in two_games.series if each.variant == variant))
+    assert answer(two_games, rules=variant) == expected
+    assert answer(two_games, game="tripeaks", rules="wrap", draw="stuck") == expected
+
+
+def test_variants_choose_just_themselves(two_games):
+    wanted = [Variant("wrap", "stuck"), Variant("strict", "any", PEAKS)]
+    assert {each.variant for each in two_games.select(rules=wanted).series} == {*wanted}
+    with pytest.raises(InputError, match="no results for no-wrap rules, draw any here"):
+        two_games.select(rules=Variant("no-wrap"))

@@ -12,15 +12,13 @@ import pyarrow.parquet as pq
 from golfsim.analysis.paired.counts import PairedCounts, table_shape
 from golfsim.errors import InputError
 from golfsim.files import save
-from golfsim.game.games import GOLF
-from golfsim.game.scoring import Kind
+from golfsim.store.migrations import current_pair
 from golfsim.store.series import Series
 from golfsim.store.store import Store
 from golfsim.version import __version__
 
 PAIRS_FILE = "pairs.parquet"
 PAIRS_FORMAT = 2
-"""Format 1 has only standard Golf with scores, and is written whenever it will do."""
 _SERIES_FIELDS = ("rules", "draw", "player", "identity", "clairvoyant", "table")
 
 
@@ -33,7 +31,7 @@ def read_pairs(store: Store) -> list[PairedCounts]:
             table = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
         version = int((table.schema.metadata or {})[b"golfsim.pairs_format"])
         if version <= PAIRS_FORMAT:
-            return [_pair(row, store) for row in table.to_pylist()]
+            return [_pair(current_pair(row), store) for row in table.to_pylist()]
     except (OSError, KeyError, TypeError, ValueError, pa.ArrowException) as error:
         raise InputError(
             f"Cannot use the saved pairs in {path}: {error}. Restore the file, or delete it and "
@@ -49,16 +47,8 @@ def write_pairs(store: Store, pairs: Iterable[PairedCounts]) -> Path:
     for pair in sorted([*pairs, *read_pairs(store)], key=lambda pair: pair.deals):
         kept[frozenset((pair.a, pair.b))] = pair
     ordered = sorted(kept.values(), key=lambda pair: (repr(pair.a), repr(pair.b)))
-    plain = store.game == GOLF and all(
-        s.kind.has_scores for pair in ordered for s in (pair.a, pair.b)
-    )
-    metadata = {
-        "golfsim.pairs_format": str(1 if plain else PAIRS_FORMAT),
-        "golfsim.version": __version__,
-    }
+    metadata = {"golfsim.pairs_format": str(PAIRS_FORMAT), "golfsim.version": __version__}
     table = pa.Table.from_pylist([_row(pair, store) for pair in ordered], metadata=metadata)
-    if plain:
-        table = table.drop_columns(["table_a", "table_b"])
     data = BytesIO()
     pq.write_table(table, data, compression="zstd", write_page_checksum=True)
     save(store.folder / PAIRS_FILE, data.getvalue())
@@ -78,7 +68,6 @@ def _row(pair: PairedCounts, store: Store) -> dict[str, Any]:
 
 
 def _pair(row: dict[str, Any], store: Store) -> PairedCounts:
-    row = {"table_a": Kind.GAMES, "table_b": Kind.GAMES} | row
     a, b = (
         Series.from_record({name: row[f"{name}_{side}"] for name in _SERIES_FIELDS}, store.game)
         for side in "ab"

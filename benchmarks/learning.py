@@ -8,7 +8,7 @@ from measure import best_seconds, is_quick, print_table
 import golfsim
 from golfsim.deals.decks import Deck
 from golfsim.engines.positions import Positions, column_names
-from golfsim.reports.wording import brief_text
+from golfsim.reports.numbers import brief_text
 
 LAYOUTS = {
     "a small level": {"peaks": 1, "height": 4, "face_down": True, "stock": 12, "rules": "wrap"},

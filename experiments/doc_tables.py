@@ -9,7 +9,7 @@ import pandas as pd
 import golfsim
 from golfsim import Estimate, Results
 from golfsim.game.rules import END_RULES
-from golfsim.reports.wording import chance_text, estimate_in, plus_minus_text
+from golfsim.reports.numbers import chance_text, estimate_in, plus_minus_text
 from golfsim.statistics.intervals import rate_interval
 from golfsim.text import count_text
 

@@ -16,7 +16,7 @@ from golfsim.game.definitions import game_of
 from golfsim.game.games import FAMILY, GAMES, Game
 from golfsim.plots import style
 from golfsim.plots.figures import save_figure
-from golfsim.reports.wording import estimate_in, rough_text
+from golfsim.reports.numbers import estimate_in, rough_text
 
 RUNS = RESULTS / "family"
 ROLES = {

@@ -1,4 +1,8 @@
-"""How a result shows itself in `print`, a notebook, a terminal and a figure."""
+"""How a result shows itself in `print`, a notebook, a terminal and a figure.
+
+A result names the function of `reports/` or `plots/` that shows it, and does not import it. So what
+computes does not depend on its words, and a change of wording recompiles no kernel.
+"""
 
 from pathlib import Path
 from pkgutil import resolve_name
@@ -10,22 +14,29 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Shown:
-    """A result that a function of `reports/` words: `class Odds(Shown, by="odds:odds_display")`.
+def worded(by: str, *arguments: Any, **options: Any) -> Any:
+    """What a function of `reports/` gives. It is named like "odds_text:odds_display"."""
+    return resolve_name(f"golfsim.reports.{by}")(*arguments, **options)
 
-    The function is named, not imported. So what computes does not depend on its words, and a
-    change of wording recompiles no kernel.
-    """
+
+def plotted(by: str, *arguments: Any, **options: Any) -> Any:
+    """The same for a function of `plots/`."""
+    return resolve_name(f"golfsim.plots.{by}")(*arguments, **options)
+
+
+class Shown:
+    """A result that can be read: `class Odds(Shown, by="odds_text:odds_display")`."""
 
     _shown_by: ClassVar[str]
+    _drawn_by: ClassVar[str]
 
-    def __init_subclass__(cls, by: str | None = None) -> None:
+    def __init_subclass__(cls, by: str = "", drawn_by: str = "") -> None:
         if by:
-            cls._shown_by = f"golfsim.{by}" if "." in by else f"golfsim.reports.{by}"
+            cls._shown_by, cls._drawn_by = by, drawn_by
 
     def display(self, *arguments: Any, **options: Any) -> Any:
-        """This result as people read it: a `Display`."""
-        return resolve_name(self._shown_by)(self, *arguments, **options)
+        """This result as people read it: a `Display`, or a `Picture`."""
+        return worded(self._shown_by, self, *arguments, **options)
 
     def __str__(self) -> str:
         return str(self.display())
@@ -40,18 +51,18 @@ class Shown:
         printer.text(str(self.display()))
 
 
-class Pictured:
-    """An answer that has a figure of its own. As for words, `plots/` is named and not imported."""
-
-    def _draw(self, figure: "Figure") -> "Figure":
-        raise NotImplementedError
+class Pictured(Shown):
+    """One that is also `drawn_by` a function, which takes a blank figure and the result."""
 
     def plot(self) -> "Figure":
         """The figure, which a notebook or `matplotlib.pyplot.show` displays."""
-        return self._draw(resolve_name("golfsim.plots.style:new_figure")(is_shown=True))
+        figure: Figure = plotted(self._drawn_by, plotted("style:new_figure", is_shown=True), self)
+        return figure
 
     def save_plot(self, path: PathName, headline: bool = True) -> Path:
         """Write the figure as PNG, SVG or PDF."""
-        blank = resolve_name("golfsim.plots.style:new_figure")
-        save_figure = resolve_name("golfsim.plots.figures:save_figure")
-        return Path(save_figure(lambda: self._draw(blank()), path, headline))
+
+        def draw() -> Any:
+            return plotted(self._drawn_by, plotted("style:new_figure"), self)
+
+        return Path(plotted("figures:save_figure", draw, path, headline))

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import textwrap
+from collections.abc import Iterable
 from decimal import Decimal
 from numbers import Integral
 
@@ -99,3 +100,15 @@ def paragraph(
     wrapper = textwrap.TextWrapper(room, indent, indent + " " * hanging, break_on_hyphens=False)
     wrapper.break_long_words = cuts
     return wrapper.fill(text).replace(TIE, " ")
+
+
+def listed(items: Iterable[str], most: int = 6) -> str:
+    """Some words as a sentence lists them.
+
+    >>> listed("abc"), listed("abcde", most=3)
+    ('a, b and c', 'a, b and 3 more')
+    """
+    words = list(items)
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -1,6 +1,7 @@
 """The odds of a position under the best fair play: exact where affordable, and else estimated."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ from golfsim.kernels.pool import Pool
 from golfsim.players.fair import FairPlayer
 from golfsim.players.loading import ready_player
 from golfsim.players.player import Player
+from golfsim.progress import showing_progress
 from golfsim.shown import Shown
 from golfsim.solver.golf_odds.answers import golf_values
 from golfsim.solver.golf_odds.payoffs import Progress, serves
@@ -44,7 +46,7 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Odds(Shown, by="odds:odds_display"):
+class Odds(Shown, by="odds_text:odds_display"):
     """The value of a position, and of making each legal move first.
 
     A value is a chance of winning or a mean of strokes, as `objective` says. `moves` runs from
@@ -253,3 +255,9 @@ def _estimated(blank: Odds, results: dict[int, NDArray[Any]]) -> Odds:
     best = results[next(iter(found.moves))]
     worse = (move for move in found.worse if not mean(best - results[move], -most, _SURE).covers(0))
     return replace(found, intervals=intervals, worse=frozenset(worse))
+
+
+@contextmanager
+def showing_odds_progress(variant: Variant, is_shown: bool = True) -> Iterator[Progress]:
+    with showing_progress(is_shown) as report:
+        yield lambda share: report(share, f"Finding the odds under {variant}: {share:.0%}")

@@ -13,11 +13,10 @@ from golfsim.game.games import Game
 from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
 from golfsim.game.variants import Draws, Rules, items_of
 from golfsim.players.spec import stored_name
-from golfsim.reports.wording import listed
 from golfsim.store.series import Series
 from golfsim.store.store import Store, check_alike
 from golfsim.store.sweeps import stem, sweeps_in
-from golfsim.text import split_list
+from golfsim.text import listed, split_list
 
 if TYPE_CHECKING:  # It brings numba with it, which reading results does not need.
     from golfsim.players.player import Player

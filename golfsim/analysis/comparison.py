@@ -1,7 +1,7 @@
 """A leaderboard: every player against a baseline on the same deals, or one rule against another."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,14 +16,7 @@ from golfsim.errors import InputError, unknown_name
 from golfsim.game.rules import DRAW_RULES, END_RULE_ALIASES, END_RULES, Variant
 from golfsim.game.scoring import Kind
 from golfsim.game.variants import Draws, Rules
-from golfsim.reports.comparison_text import (
-    baseline_text,
-    comparison_headline,
-    comparison_notes,
-    comparison_text,
-)
-from golfsim.reports.display import Display
-from golfsim.reports.naming import Naming
+from golfsim.shown import Shown
 from golfsim.statistics.intervals import critical_value, mean_interval
 from golfsim.statistics.scores import possible_scores, rescored
 from golfsim.statistics.significance import UNRESOLVED, deals_to_resolve, holm, mcnemar, mean_test
@@ -52,7 +45,7 @@ _COUNTS = ("both_won", "only_player", "only_baseline", "win_deals_needed", "stro
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Shown, by="comparison_text:comparison_display"):
     """What `compare` found. `table` has a row for each series, whose `role` is one of three.
 
     A `paired` row holds its difference from the baseline on the deals that they share. The
@@ -62,40 +55,8 @@ class Comparison:
     table: pd.DataFrame
     across: str
     baseline: str
+    series: list[Series]
     remarks: tuple[str, ...] = ()
-    naming: Naming = field(default_factory=Naming)
-
-    @property
-    def against(self) -> str:
-        return baseline_text(self.across, self.naming.label(self.baseline))
-
-    @property
-    def title(self) -> str:
-        return f"Each player minus {self.against}, on the same deals"
-
-    def display(self, details: bool = False) -> Display:
-        """The answer, the table as people read it, and its notes."""
-        rows = self.table.to_dict("records")
-        return Display(
-            comparison_headline(rows, self.naming, self.against),
-            comparison_text(rows, self.naming, details),
-            [*self.remarks, f"{self.title}.", *comparison_notes(rows, self.naming, details)],
-            breaks=["gain", "only it won"] if details else [],
-        )
-
-    def text(self) -> pd.DataFrame:
-        """The whole table as people read it."""
-        return pd.DataFrame(self.display(details=True).rows)
-
-    def notes(self) -> list[str]:
-        """How to read that table, and what it leaves unresolved."""
-        return list(self.display(details=True).notes)
-
-    def __repr__(self) -> str:
-        return str(self.display())
-
-    def _repr_html_(self) -> str:
-        return self.display().html()
 
 
 def compare(
@@ -164,9 +125,10 @@ def compare(
     remarks += _unequal(results, [pair for _, pair in pairs])
     rows = _ranked(rows)
     table = pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(_COUNTS, "Int64"))
-    listed = [row["series"] for row in rows]
-    table, said = with_parameters(table, listed), tuple(dict.fromkeys(remarks))
-    return Comparison(table, across, name, said, Naming(listed))
+    ordered = [row["series"] for row in rows]
+    return Comparison(
+        with_parameters(table, ordered), across, name, ordered, (*dict.fromkeys(remarks),)
+    )
 
 
 def _axis(results: Results, selection: Results, baseline: object, across: str | None) -> str:

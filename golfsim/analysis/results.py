@@ -20,15 +20,12 @@ from golfsim.game.games import Game
 from golfsim.game.rules import END_RULES, PAIRS
 from golfsim.game.scoring import Kind
 from golfsim.game.variants import Draws, Rules
-from golfsim.reports.display import Display
-from golfsim.reports.naming import Naming
-from golfsim.reports.summary_text import summary_headline, summary_text
+from golfsim.shown import Shown
 from golfsim.statistics.intervals import Estimate, median_interval
 from golfsim.statistics.scores import possible_scores, rescored
 from golfsim.store.folder_reader import folder_paths, open_folder
 from golfsim.store.series import Series
 from golfsim.store.store import Store
-from golfsim.text import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,7 +34,7 @@ Folder: TypeAlias = str | PathLike[str]
 ResultsOrFolders: TypeAlias = "Results | Folder | Iterable[Folder]"
 
 
-class Results:
+class Results(Shown, by="summary_text:summary_display"):
     """The results of one run, or of several side by side.
 
     A series is one player under one end rule and draw rule. Methods about one series take
@@ -69,10 +66,6 @@ class Results:
     def played_games(self) -> list[Game]:
         """The games of the Golf family that these results are of."""
         return list(dict.fromkeys(series.game for series in self.series))
-
-    @property
-    def naming(self) -> Naming:
-        return Naming(self.series)
 
     @property
     def kinds(self) -> dict[str, Kind]:
@@ -130,18 +123,6 @@ class Results:
 
     def summary_rows(self, confidence: float = 0.95) -> list[dict[str, Any]]:
         return [summary_row(self.source(each), each, confidence) for each in self.ordered()]
-
-    def display(self, confidence: float = 0.95, details: bool = False) -> Display:
-        """The summary as people read it."""
-        rows, naming = self.summary_rows(confidence), self.naming
-        ceilings = {each.player for each in self.series if is_ceiling(each)}
-        notes = ["Strokes are the cards left."] if Kind.GAMES in self.kinds.values() else []
-        return Display(
-            summary_headline(rows, naming, ceilings),
-            summary_text(rows, naming, details),
-            [*naming.notes(), " ".join([*notes, f"Deals from {self.provenance()}."])],
-            breaks=["median"],
-        )
 
     def ordered(self) -> list[Series]:
         """The series in the order of tables: by game, draw rule and end rule; ceilings last."""
@@ -251,31 +232,6 @@ class Results:
         Each goes to `pairs.parquet` in the folder of its first series. Returns the files.
         """
         return self.pairing.save()
-
-    def notices(self) -> list[str]:
-        """What a reader of these results must be told, such as that a run is unfinished."""
-        missing: dict[Path | None, int] = {}
-        for series in self.series:
-            stored = self.source(series)
-            missing[stored.folder] = missing.get(stored.folder, 0) + missing_deals(stored, series)
-        return [
-            f"The run{f' in {folder}' if folder else ''} is unfinished: it lacks "
-            f"{counted(count, 'game')}. The figures cover the deals played so far. "
-            "Run the same command again to finish it."
-            for folder, count in missing.items()
-            if count
-        ]
-
-    def provenance(self) -> str:
-        """The decks and seeds of the deals."""
-        sources = (self.source(series) for series in self.series)
-        return "; ".join(dict.fromkeys(f"deck {run.deck}, seed {run.seed}" for run in sources))
-
-    def __repr__(self) -> str:
-        return str(self.display().noting(self.notices()))
-
-    def _repr_html_(self) -> str:
-        return self.display().noting(self.notices()).html()
 
 
 def load(*folders: Folder | Iterable[Folder]) -> Results:

@@ -12,7 +12,7 @@ from golfsim.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.analysis.summary import series_columns
 from golfsim.errors import InputError
 from golfsim.game.variants import Draws, Rules
-from golfsim.reports.wording import plus_minus_text
+from golfsim.shown import worded
 from golfsim.statistics.intervals import Estimate, mean_interval
 from golfsim.statistics.scores import possible_scores, scoring_name
 from golfsim.statistics.totals import Hole, Totals, checked_holes
@@ -79,10 +79,7 @@ class RoundTotals:
         return self._totals.expected_least(int(rounds), confidence)
 
     def __repr__(self) -> str:
-        return (
-            f"<{counted(self.holes, 'hole')} by {self.series}, scored as {self.scoring}: "
-            f"mean {plus_minus_text(self.mean())}, from {counted(self.deals, 'deal')}>"
-        )
+        return str(worded("rounds_text:totals_text", self))
 
 
 def round_totals(

@@ -21,9 +21,8 @@ from golfsim.kernels.pool import Pool
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.progress import showing_progress
-from golfsim.reports.wording import listed
 from golfsim.statistics.intervals import UNKNOWN, mean_interval, rate_interval
-from golfsim.text import Count, parse_count
+from golfsim.text import Count, listed, parse_count
 
 PLAYERS = ("person(skill=0.2)", "person(skill=0.5)", "person(skill=0.9)")
 DEALS, STOCKS = 10_000, range(8, 25)

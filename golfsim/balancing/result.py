@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from golfsim.errors import unknown_name
-from golfsim.shown import Pictured, Shown
+from golfsim.shown import Pictured, plotted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,7 +17,7 @@ LITTLE_SKILL = 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Balance(Pictured, Shown, by="balance_text:balance_display"):
+class Balance(Pictured, by="balance_text:balance_display", drawn_by="balance:draw_curve"):
     """Levels, played with many stocks. Each figure has a 95% interval, in `_low` and `_high`."""
 
     table: pd.DataFrame
@@ -50,20 +50,10 @@ class Balance(Pictured, Shown, by="balance_text:balance_display"):
 
     def plot_stocks(self, level: str | None = None) -> "Figure":
         """The win rates against the stock, of one level or of each."""
-        from golfsim.plots.style import new_figure
-
-        return self._draw_stocks(new_figure(is_shown=True), level)
-
-    def _draw_stocks(self, figure: "Figure", level: str | None = None) -> "Figure":
-        from golfsim.plots.balance import draw_stocks
-
         if level is not None and level not in (names := list(self.table["level"].unique())):
             raise unknown_name("level", level, names)
         rows = self.table if level is None else self.table[self.table["level"] == level]
-        return draw_stocks(figure, rows)
-
-    def _draw(self, figure: "Figure") -> "Figure":
-        """The difficulty curve across the levels."""
-        from golfsim.plots.balance import draw_curve
-
-        return draw_curve(figure, self.nearest)
+        figure: Figure = plotted(
+            "balance:draw_stocks", plotted("style:new_figure", is_shown=True), rows
+        )
+        return figure

@@ -66,13 +66,14 @@ def command(levels: tuple[str, ...], output_format: str, **asked: Any) -> None:
     else:
         print_display(found.display(), output_format)
     if asked["out"]:
+        from golfsim.plots.balance import draw_stocks
         from golfsim.plots.figures import save_figure
         from golfsim.plots.style import new_figure
 
         out = user_path(asked["out"])
         save(out / "balance.csv", csv_text(found.table).encode())
         found.save_plot(out / "difficulty.png")
-        save_figure(lambda: found._draw_stocks(new_figure()), out / "stocks.png")
+        save_figure(lambda: draw_stocks(new_figure(), found.table), out / "stocks.png")
         click.echo(f"balance.csv, difficulty.png and stocks.png are in {out}", err=True)
     if found.problems:
         raise click.exceptions.Exit(2)

@@ -14,8 +14,8 @@ from golfsim.cli.tables import (
     PAGE_FORMATS,
     print_display,
     print_frame,
+    print_if_unfinished,
     print_lines,
-    print_notices,
 )
 
 
@@ -48,8 +48,7 @@ def command(folders: tuple[Path, ...], brief: bool, output_format: str, **asked:
 
     from golfsim.analysis.results import load
     from golfsim.folklore.judging import claims
-    from golfsim.folklore.overview import TITLE, overview, overview_notes
-    from golfsim.reports.display import Display
+    from golfsim.reports.claims_text import evidence_display, overview, overview_table
 
     results = load(*folders) if folders else None
     findings = claims(results, **asked, progress=True)
@@ -59,11 +58,11 @@ def command(folders: tuple[Path, ...], brief: bool, output_format: str, **asked:
     else:
         every = findings.values()
         if output_format in PAGE_FORMATS:
-            rows = [{"claim": f'"{each.statement}"', "we find": each.answer} for each in every]
-            print_display(Display(TITLE, rows, overview_notes(every)), output_format)
+            print_display(overview_table(every), output_format)
         else:
             print_lines(overview(every, get_terminal_size().columns))
         for finding in (each for each in every if each.measurements and not brief):
             click.echo("\n")
-            print_display(finding.display(), output_format)
-    print_notices(results.notices() if results else [])
+            print_display(evidence_display(finding), output_format)
+    if results:
+        print_if_unfinished(results)

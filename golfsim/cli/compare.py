@@ -14,7 +14,14 @@ from golfsim.cli.result_options import (
     folders_argument,
     series_options,
 )
-from golfsim.cli.tables import DATA_FORMATS, FORMATS, print_display, print_frame, print_notices
+from golfsim.cli.tables import (
+    DATA_FORMATS,
+    FORMATS,
+    print_display,
+    print_frame,
+    print_if_unfinished,
+    print_notices,
+)
 from golfsim.errors import InputError
 
 
@@ -71,7 +78,7 @@ def command(
     from golfsim.analysis.results import load
 
     results = load(*folders).select(game=game)
-    print_notices(results.notices())
+    print_if_unfinished(results)
     if confirm:
         from golfsim.research.confirm import confirm as confirm_winner
 

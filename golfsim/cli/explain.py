@@ -56,7 +56,9 @@ def command(out: str | None, output_format: str, **flags: Any) -> None:
         }
         click.echo(json.dumps(record, indent=2, allow_nan=False))
     else:
-        for index, display in enumerate(found.displays()):
+        from golfsim.reports.explanation_text import explanation_parts
+
+        for index, display in enumerate(explanation_parts(found)):
             if index:
                 click.echo()
             print_display(display, output_format)

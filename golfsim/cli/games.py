@@ -37,7 +37,7 @@ def command(
         print_answers(list(map(definition_of, games)))
         return
     if not asked:
-        from golfsim.reports.boards import games_display
+        from golfsim.reports.games_text import games_display
 
         print_display(games_display(games), "table")
         click.echo()

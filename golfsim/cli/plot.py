@@ -15,7 +15,7 @@ from golfsim.cli.result_options import (
     series_options,
     target_option,
 )
-from golfsim.cli.tables import print_notices
+from golfsim.cli.tables import print_if_unfinished
 from golfsim.errors import InputError, unknown_name
 
 # The options that each kind of plot takes.
@@ -96,7 +96,7 @@ def command(
 
     results = load(*folders)
     choice = {name: options[name] for name in ("player", "rules", "draw", "game")}
-    print_notices(results.select(**choice).notices())
+    print_if_unfinished(results.select(**choice))
     options["claimed"] = None if no_claims else claimed_bands()
     for kind, file in files.items():
         own = {name: options[name] for name in KINDS[kind]}

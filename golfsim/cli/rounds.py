@@ -16,10 +16,15 @@ from golfsim.cli.result_options import (
     series_options,
     target_option,
 )
-from golfsim.cli.tables import DATA_FORMATS, FORMATS, print_display, print_frame, print_notices
+from golfsim.cli.tables import (
+    DATA_FORMATS,
+    FORMATS,
+    print_display,
+    print_frame,
+    print_if_unfinished,
+)
 from golfsim.errors import InputError
 from golfsim.game.games import GOLF
-from golfsim.text import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,7 +94,7 @@ def command(
     if folders:
         results = load(*folders).select(game=game)
         selection = results.select(player, rules, draw)
-        print_notices(selection.notices())
+        print_if_unfinished(selection)
     else:
         from golfsim.research.scorecard import play_round
 
@@ -105,15 +110,9 @@ def command(
     if output_format in DATA_FORMATS:
         print_frame(table, output_format)
     else:
-        round_ = f"{counted(holes, 'hole')} a round, {scoring} scoring; lower is better."
-        unscored = [
-            f"{name} has no scores."
-            for name, kind in selection.kinds.items()
-            if not kind.has_scores
-        ]
-        source = f"Deals from {selection.provenance()}."
-        notes = [*unscored, *selection.naming.sweep_notes(), round_, source]
-        print_display(display.noting(notes), output_format)
+        from golfsim.reports.rounds_text import round_notes
+
+        print_display(display.noting(round_notes(selection, holes, scoring)), output_format)
 
 
 def _answer(options: dict[str, Any], has_results: bool) -> str:
@@ -142,7 +141,7 @@ def _summary(results: "Results", selection: "Results", options: Any) -> "Answer"
 
     names = ("holes", "scoring", "target", "best_of", "total", "confidence")
     table = round_summary(selection, **{name: options[name] for name in names})
-    display = round_summary_display(table.to_dict("records"), selection.naming, options["details"])
+    display = round_summary_display(table.to_dict("records"), selection, options["details"])
     borrowed = options["target"] is None and selection.played_games != [GOLF]
     return table, display.noting(
         ["The target is standard Golf's: set yours with --target."] if borrowed else []
@@ -154,7 +153,7 @@ def _distribution(results: "Results", selection: "Results", options: Any) -> "An
     from golfsim.reports.rounds_text import round_distribution_display
 
     table = round_distribution(selection, options["holes"], options["scoring"])
-    return table, round_distribution_display(table.to_dict("records"), selection.naming)
+    return table, round_distribution_display(table.to_dict("records"), selection)
 
 
 def _matches(results: "Results", selection: "Results", options: Any) -> "Answer":
@@ -164,7 +163,7 @@ def _matches(results: "Results", selection: "Results", options: Any) -> "Answer"
     settings = {name: options[name] for name in ("holes", "scoring", "confidence")}
     same_deals = not options["separate_deals"]
     table = match_summary(results, selection, options["against"], same_deals=same_deals, **settings)
-    return table, match_display(table.to_dict("records"), selection.naming)
+    return table, match_display(table.to_dict("records"), selection)
 
 
 def _scorecard(results: "Results", selection: "Results", options: Any) -> "Answer":
@@ -174,7 +173,7 @@ def _scorecard(results: "Results", selection: "Results", options: Any) -> "Answe
     table = scorecard_of(
         selection, **{name: options[name] for name in ("holes", "scoring", "start")}
     )
-    return table, scorecard_display(table.to_dict("records"), selection.naming)
+    return table, scorecard_display(table.to_dict("records"), selection)
 
 
 _ANSWERERS = {

@@ -1,6 +1,6 @@
 """`golfsim solve`: perfect play on one board."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -8,11 +8,6 @@ from golfsim.cli.board_options import board_options, chosen_position
 from golfsim.cli.options import format_option, request_options
 from golfsim.cli.tables import print_answers
 from golfsim.game.variants import variants_of
-
-if TYPE_CHECKING:
-    from golfsim.game.position import Position
-    from golfsim.game.rules import Variant
-    from golfsim.solver.solve import Solution
 
 
 @click.command(short_help="Find the best line on a board, with the stock known.")
@@ -39,6 +34,7 @@ def command(
 
     from golfsim.boards.solvitaire import board_json
     from golfsim.game.position import line_of, move_name
+    from golfsim.reports.moves_text import solutions_text
     from golfsim.solver.solve import solve
 
     solutions = [solve(position, variant.rules, variant.draw) for variant in chosen]
@@ -59,25 +55,4 @@ def command(
         ]
         print_answers(answers)
         return
-    click.echo(_in_words(position, dict(zip(chosen, solutions, strict=True))))
-
-
-def _in_words(position: "Position", solutions: dict["Variant", "Solution"]) -> str:
-    """The answers, then the board, then the moves."""
-    from golfsim.boards.narration import describe_line, describe_outcome
-
-    answers, lines = [], []
-    place = position.game.layout.noun
-    for variant, solution in solutions.items():
-        rules, outcome = f"{variant.rules} rules, draw {variant.draw}", solution.outcome
-        result = describe_outcome(outcome, position.game) + ("" if outcome.won else " (cards left)")
-        answers.append(
-            f"{'Winnable' if outcome.won else 'Not winnable'} under {rules}.\n"
-            f"Perfect play, which sees every card, {result}."
-        )
-        if solution.moves:
-            under = f" under {rules}" if len(solutions) > 1 else ""
-            key = "d for a draw" if position.game.pairs else f"each card's {place} in brackets"
-            line = describe_line(position, solution.moves, variant)
-            lines.append(f"The moves{under}, with {key}:\n{line}")
-    return "\n\n".join([*answers, str(position), *lines])
+    click.echo(solutions_text(position, dict(zip(chosen, solutions, strict=True))))

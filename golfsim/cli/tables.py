@@ -32,6 +32,8 @@ def print_summary(
     details: bool = False,
 ) -> None:
     """Print the summary that ends a run, and on standard error whether it is unfinished."""
+    from golfsim.reports.summary_text import summary_alone
+
     if output_format in DATA_FORMATS:
         print_frame(results.summary(confidence), output_format)
     else:
@@ -39,8 +41,14 @@ def print_summary(
         tiers = " and score tiers" if any(each.has_tiers for each in results.series) else ""
         has_more = scored and not details and output_format != "latex"
         more = [f"`golfsim report --details` adds medians{tiers}."] if has_more else []
-        print_display(results.display(confidence, details).noting(more), output_format)
-    print_notices(results.notices())
+        print_display(summary_alone(results, confidence, details).noting(more), output_format)
+    print_if_unfinished(results)
+
+
+def print_if_unfinished(results: "Results") -> None:
+    from golfsim.reports.summary_text import notices
+
+    print_notices(notices(results))
 
 
 def print_note(notice: str) -> None:

@@ -41,6 +41,7 @@ def command(plot: str | None, output_format: str, **asked: Any) -> None:
       golfsim tune mine.py:dig --rules strict --only bonus --out results/dig
     """
     from golfsim.files import save, user_path
+    from golfsim.reports.tuning_text import tuning_table
     from golfsim.tuning.tune import tune
 
     out = asked["out"] and user_path(asked["out"])
@@ -57,7 +58,7 @@ def command(plot: str | None, output_format: str, **asked: Any) -> None:
         if output_format == "csv":
             print_frame(tuning.worth, output_format)
         else:
-            print_display(tuning.display(), output_format)
+            print_display(tuning_table(tuning), output_format)
         click.echo(f"\nTo play it: --player {shell_words(tuning.spec)}", err=output_format == "csv")
     if out:
         save(out / "result.json", f"{answer}\n".encode())

@@ -12,7 +12,7 @@ from golfsim.boards.spelling import quoted, split_words
 from golfsim.deals.deal_lines import read_deal_lines, spelt_deals
 from golfsim.deals.decks import LISTED_DECK, Deck, packed_numbers
 from golfsim.errors import InputError, Notify
-from golfsim.game.definitions import definition_of, game_of, game_text, load_game
+from golfsim.game.definitions import definition_of, game_of, game_spec, load_game
 from golfsim.game.games import GOLF, Game
 from golfsim.game.rules import Variant
 
@@ -26,7 +26,7 @@ _USERS_LIST = re.compile(rf"\b{LISTED_DECK}:[0-9a-f]{{16}}\b")
 def source_columns(deck: Deck, numbers: Sequence[int]) -> dict[str, object]:
     """The columns that, beside `deal`, make a table of these deals serve as a deal list."""
     columns: dict[str, object] = {"deck": deck.identity, "seed": deck.seed, "game": deck.game.name}
-    if game_text(deck.game) != deck.game.name:  # Its file may be edited, or left behind.
+    if game_spec(deck.game) != deck.game.name:  # Its file may be edited, or left behind.
         columns["definition"] = json.dumps(definition_of(deck.game))
     if deck.listed:
         chosen = deck.only(numbers).listed if len(numbers) else b""

@@ -2,23 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from golfsim.deals.decks import Deck
 from golfsim.game.rules import Variant
-from golfsim.reports.display import Display
-from golfsim.reports.explanation_text import explanation_displays, headline, setting
 from golfsim.shown import Pictured
 from golfsim.statistics.intervals import Estimate, rate_interval
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Explanation(Pictured):
+class Explanation(
+    Pictured, by="explanation_text:explanation_display", drawn_by="explanation:draw_explanation"
+):
     """How a player wins and loses. Print it, `plot` it, or read its tables.
 
     Every estimate has a 95% interval, in `_low` and `_high` columns, and its sample in `deals`.
@@ -58,19 +54,3 @@ class Explanation(Pictured):
             "habits", "still_winnable", "thrown_away",
         )  # fmt: skip
         return {name: getattr(self, name) for name in names}
-
-    def displays(self) -> list[Display]:
-        return explanation_displays(self.variant, self.deck, self.gap, self.tables())
-
-    def _draw(self, figure: "Figure") -> "Figure":
-        from golfsim.plots.explanation import draw_explanation
-
-        title = headline(self.summary)
-        subtitle = setting(self.variant, self.deck, self.summary)
-        return draw_explanation(figure, self.variant, self.tables(), title, subtitle)
-
-    def __repr__(self) -> str:
-        return "\n\n".join(map(str, self.displays()))
-
-    def _repr_html_(self) -> str:
-        return "".join(display.html() for display in self.displays())

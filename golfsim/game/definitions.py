@@ -89,7 +89,7 @@ def _built_in(name: str) -> Game | None:
     return next((game for game in GAMES.values() if game.name.replace("-", "") == letters), None)
 
 
-def game_text(game: Game) -> str:
+def game_spec(game: Game) -> str:
     """What to type after `--game`, if a file has the name of its game."""
     return game.name if _built_in(game.name) == game else f"{game.name}.toml"
 

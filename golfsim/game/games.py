@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pkgutil import resolve_name
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.cards import ACE, ACE_OF_SPADES, JOKER, KING, PACK, Card
 from golfsim.game.layout import Layout
-from golfsim.shown import Pictured, Shown
+from golfsim.shown import Pictured
 
 MAX_DECKS, MAX_JOKERS = 2, 4
 FOUNDATIONS = ("dealt", "ace", "none")
@@ -27,7 +26,7 @@ class Pairs(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Game(Pictured, Shown, by="boards:game_display"):
+class Game(Pictured, by="games_text:game_display", drawn_by="layouts:draw_layout"):
     """A pack, a layout, how the foundation starts, and the size of the stock.
 
     A deal runs through the places, the foundation and the stock. Any cards left over are set
@@ -71,9 +70,6 @@ class Game(Pictured, Shown, by="boards:game_display"):
 
     def __repr__(self) -> str:
         return f"<Game {self.name}>"
-
-    def _draw(self, figure: Any) -> Any:
-        return resolve_name("golfsim.plots.layouts:draw_layout")(figure, self)
 
     @cached_property
     def pack(self) -> tuple[Card, ...]:

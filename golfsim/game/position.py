@@ -17,7 +17,7 @@ from golfsim.shown import Shown
 
 
 @dataclass(frozen=True)
-class Position(Shown, by="boards:board_picture"):
+class Position(Shown, by="games_text:board_picture"):
     """The cards at one moment of a game.
 
     `columns` has the cards of each place, from buried to exposed, face-down ones too. The stock is

@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from golfsim.balancing.result import Balance
 from golfsim.plots import style
-from golfsim.reports.balance_text import basis, player_label
+from golfsim.reports.balance_text import basis, skill_label
 
 _MOST_NAMED, _ACROSS = 30, 4
 
@@ -23,7 +24,7 @@ def _lines(ax: Axes, rows: pd.DataFrame, x: str) -> list[tuple[Artist, str]]:
         ax.fill_between(
             own[x], own["win_rate_low"], own["win_rate_high"], color=look["color"], alpha=0.2, lw=0
         )
-        entries.append((line, style.plain(player_label(name))))
+        entries.append((line, style.plain(skill_label(name))))
     (aim,) = ax.plot(own[x], own["target"], "--", color=style.RULE_COLOURS[1], linewidth=1.2)
     ax.set_ylim(0, 1)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -31,7 +32,8 @@ def _lines(ax: Axes, rows: pd.DataFrame, x: str) -> list[tuple[Artist, str]]:
     return [*entries, (aim, "target")]
 
 
-def draw_curve(figure: Figure, nearest: pd.DataFrame) -> Figure:
+def draw_curve(figure: Figure, found: Balance) -> Figure:
+    nearest = found.nearest
     levels = nearest.drop_duplicates("level")
     numbers = range(1, len(levels) + 1)
     figure.set_size_inches(9, 6)

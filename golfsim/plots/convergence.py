@@ -8,7 +8,8 @@ from golfsim.analysis.convergence import running_win_rate
 from golfsim.analysis.results import ResultsOrFolders, as_results
 from golfsim.game.variants import Draws, Rules
 from golfsim.plots import style
-from golfsim.reports.wording import estimate_in, estimate_text, rough_text
+from golfsim.reports.naming import Naming
+from golfsim.reports.numbers import estimate_in, estimate_text, rough_text
 from golfsim.text import count_text
 
 _SETTLED = 10  # The plot starts once this many wins and losses are to be expected.
@@ -53,7 +54,7 @@ def plot_convergence(
         (last, f"final: {estimate_text(final, percent=True)}"),
     ]
     style.legend_below(ax, entries, columns=len(entries))
-    [name, *facts], _ = style.split_labels([series], [deals], results.naming)
+    [name, *facts], _ = style.split_labels([series], [deals], Naming(results.series))
     return style.finish(
         ax, f"The win rate of {name} settles near {rough_text(final)}", ", ".join(facts)
     )

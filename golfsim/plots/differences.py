@@ -13,10 +13,12 @@ from golfsim.errors import InputError, unknown_name
 from golfsim.game.games import GOLF
 from golfsim.game.variants import Draws, Rules
 from golfsim.plots import style
-from golfsim.reports.naming import Row
-from golfsim.reports.wording import confidence_text, estimate_in, listed, rough_text, value_text
+from golfsim.reports.comparison_text import baseline_text
+from golfsim.reports.naming import Naming, Row
+from golfsim.reports.numbers import confidence_text, estimate_in, rough_text, value_text
 from golfsim.statistics.intervals import Estimate
 from golfsim.statistics.significance import UNRESOLVED
+from golfsim.text import listed
 
 
 class Measure(NamedTuple):
@@ -59,7 +61,7 @@ def plot_differences(
         comparison = compare(results.select(None, rules, draw) if has_rivals else results)
     wanted = {
         (each.game.name, each.rules, each.draw)
-        for each in chosen(comparison.naming.series, None, rules, draw, game)
+        for each in chosen(comparison.series, None, rules, draw, game)
     }
     records = comparison.table.to_dict("records")
     every = [row for row in records if (row["game"], row["rules"], row["draw"]) in wanted]
@@ -89,9 +91,8 @@ def plot_differences(
     ax.axvline(0, color=style.INK, linewidth=0.9)
     places = list(dict.fromkeys(_place(row) for row in rows))
     one_place = len(places) == 1 and comparison.across == "player"
-    names = [
-        style.player_label(comparison.naming.label(r["player"]), r["clairvoyant"]) for r in rows
-    ]
+    naming = Naming(comparison.series)
+    names = [style.player_label(naming.label(r["player"]), r["clairvoyant"]) for r in rows]
     labels = [
         name + ("" if one_place else f": {_place(row)}")
         for name, row in zip(names, rows, strict=True)
@@ -129,7 +130,7 @@ def _place(row: Row) -> str:
 
 
 def _finding(comparison: Comparison, rows: list[Row], labels: list[str], measure: str) -> str:
-    verdict, against = MEASURES[measure].verdict, style.plain(comparison.against)
+    verdict, against = MEASURES[measure].verdict, style.plain(baseline_text(comparison))
     better, worse = ([r for r in rows if r[verdict] == each] for each in ("better", "worse"))
     if not better + worse:
         return f"No clear difference from {against}"
@@ -150,7 +151,7 @@ def _facts(comparison: Comparison, every: list[Row], rows: list[Row], one_place:
     if one_place:
         base = next(row for row in unseen if row["role"] == "baseline")
         rate = rough_text(estimate_in(base, "win_rate"))
-        facts.insert(0, f"{style.plain(comparison.against)} wins {rate}")
+        facts.insert(0, f"{style.plain(baseline_text(comparison))} wins {rate}")
     if left_out := dict.fromkeys(row["player"] for row in unseen if row["role"] != "baseline"):
         facts.append(f"not drawn: {listed(map(style.plain, left_out))}")
     return "; ".join(facts)

@@ -9,19 +9,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
+from golfsim.explaining.explanation import Explanation
 from golfsim.game.cards import RANK_LETTERS
 from golfsim.game.rules import Variant
 from golfsim.plots import style
-from golfsim.reports.wording import shortened
+from golfsim.reports.explanation_text import headline, setting
+from golfsim.reports.numbers import shortened
 from golfsim.text import counted
 
 Looks = Mapping[str, dict[str, Any]]
 _PANEL = (5.4, 3.7)
 
 
-def draw_explanation(
-    figure: Figure, variant: Variant, tables: Mapping[str, pd.DataFrame], title: str, subtitle: str
-) -> Figure:
+def draw_explanation(figure: Figure, found: Explanation) -> Figure:
+    variant, tables = found.variant, found.tables()
     players = tables["summary"]["player"]
     looks = {
         name: style.shade_look(variant.rules, n, len(players)) for n, name in enumerate(players)
@@ -38,7 +39,8 @@ def draw_explanation(
     figure.set_size_inches(2 * _PANEL[0], lines * _PANEL[1] + 0.8)
     for number, draw in enumerate(panels, start=1):
         draw(figure.add_subplot(lines, 2, number))
-    return style.headed(figure, *(text.replace("$", r"\$") for text in (title, subtitle)))
+    titles = headline(found.summary), setting(found)
+    return style.headed(figure, *(text.replace("$", r"\$") for text in titles))
 
 
 def _name(player: str) -> str:

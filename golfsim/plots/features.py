@@ -11,7 +11,7 @@ from golfsim.analysis.results import ResultsOrFolders, as_results
 from golfsim.errors import InputError
 from golfsim.game.variants import Draws, Rules
 from golfsim.plots import style
-from golfsim.reports.wording import estimate_in, rough_text
+from golfsim.reports.numbers import estimate_in, rough_text
 
 FEWEST_DEALS = 30  # A rarer value's interval would fill the plot.
 MAX_LINES = 12

@@ -30,9 +30,9 @@ from golfsim.plots.scores import (
 )
 from golfsim.plots.sweeps import plot_sweep, swept
 from golfsim.plots.win_rates import win_rates_figure
-from golfsim.reports.wording import listed
 from golfsim.store.notices import log_warning
 from golfsim.store.sweeps import sweeps_in
+from golfsim.text import listed
 
 DOTS_PER_INCH = 150
 # Without dates, the same results give the same bytes.

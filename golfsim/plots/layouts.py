@@ -9,7 +9,7 @@ from matplotlib.transforms import Affine2D
 from golfsim.game.drawing import arrangement
 from golfsim.game.games import Game
 from golfsim.plots import style
-from golfsim.reports.boards import describe
+from golfsim.reports.games_text import describe_game
 
 _BACK, _ROUND = "#46689b", "round,pad=0,rounding_size=0.08"
 
@@ -38,4 +38,4 @@ def draw_layout(figure: Figure, game: Game) -> Figure:
     ax.set(xlim=(-0.05, laid.width + 0.05), ylim=(laid.height + 0.05, -0.05), aspect="equal")
     ax.axis("off")
     key = " Blue cards lie face down, and white ones are free."
-    return style.headed(figure, style.plain(game.name), describe(game) + key)
+    return style.headed(figure, style.plain(game.name), describe_game(game) + key)

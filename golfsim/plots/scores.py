@@ -14,10 +14,12 @@ from golfsim.game.games import GOLF, Game
 from golfsim.game.scoring import TIERS
 from golfsim.game.variants import Draws, Rules
 from golfsim.plots import style
-from golfsim.reports.wording import brief_text, listed, rough_text
+from golfsim.reports.naming import Naming
+from golfsim.reports.numbers import brief_text, rough_text
 from golfsim.statistics.scores import possible_scores, scoring_name
 from golfsim.store.notices import log_warning
 from golfsim.store.series import Series
+from golfsim.text import listed
 
 _SCORE_LABELS = {
     "strokes": "Strokes (cards left; 0 is a win)",
@@ -172,7 +174,7 @@ def _typical(results: Results, lines: Sequence[_Line], scoring: str) -> str:
     medians = {line.series: results.median(line.series, scoring=scoring).value for line in lines}
     best, worst = (pick(medians, key=medians.__getitem__) for pick in (min, max))
     alone = len({each.player for each in medians}) == 1
-    who = style.plain(results.naming.label(best.player)) if alone else "A game"
+    who = style.plain(Naming(results.series).label(best.player)) if alone else "A game"
     start = f"{who} typically scores {medians[best]:g}"
     if scoring_name(scoring) == "strokes":
         start = (
@@ -180,7 +182,7 @@ def _typical(results: Results, lines: Sequence[_Line], scoring: str) -> str:
         )
     if best == worst:
         return start
-    _, labels = style.split_labels([best, worst], [0, 0], results.naming)
+    _, labels = style.split_labels([best, worst], [0, 0], Naming(results.series))
     return f"{start} with {labels[0]}, {medians[worst]:g} with {labels[1]}"
 
 
@@ -197,7 +199,7 @@ def _lines(
             f"Drawing only {best}, the best fair player. Name others with `player`, or use "
             "`save_plot` for a panel each."
         )
-    players, naming = list(dict.fromkeys(each.player for each in series)), results.naming
+    players, naming = list(dict.fromkeys(each.player for each in series)), Naming(results.series)
     facts, labels = style.split_labels(series, [results.deals(each) for each in series], naming)
     lines = []
     for each, label in zip(series, labels, strict=True):

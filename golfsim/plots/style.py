@@ -18,10 +18,10 @@ from matplotlib.transforms import ScaledTranslation
 
 from golfsim.errors import InputError
 from golfsim.game.games import GOLF
-from golfsim.game.rules import END_RULES, PAIRS
+from golfsim.game.rules import PAIRS
 from golfsim.plots.fonts import choose_fonts, drawable
-from golfsim.reports.naming import Naming
-from golfsim.reports.wording import printable, shortened
+from golfsim.reports.naming import RULES_BY_FAME, Naming, sighted
+from golfsim.reports.numbers import printable, shortened
 from golfsim.store.notices import log_warning
 from golfsim.store.series import Series
 from golfsim.text import count_text, counted, paragraph
@@ -44,7 +44,6 @@ MAX_PANELS = 24
 MAX_ROWS = 100
 CHOOSE = "Choose fewer with --player, --rules or --draw."
 
-_RULE_ORDER = list(dict.fromkeys(["strict", "wrap", "no-wrap", *END_RULES, PAIRS]))
 _LONGEST_NAME = 44
 _TITLE, _SUBTITLE = 11.5, 9
 _HEADLINE = "headline"
@@ -85,7 +84,7 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float] = PANEL) -> Axes:
 
 def rule_look(rules: str) -> dict[str, Any]:
     """Each end rule looks the same in every plot."""
-    index = _RULE_ORDER.index(rules)
+    index = RULES_BY_FAME.index(rules)
     return {"color": RULE_COLOURS[index % len(RULE_COLOURS)], "marker": MARKERS[index]}
 
 
@@ -114,7 +113,7 @@ def game_label(series: Series) -> str:
 
 
 def player_label(player: str, clairvoyant: bool) -> str:
-    return plain(player) + (" (clairvoyant)" if clairvoyant else "")
+    return sighted(plain(player), clairvoyant)
 
 
 def deals_label(counts: Iterable[int]) -> str:

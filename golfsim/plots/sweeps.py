@@ -15,10 +15,10 @@ from golfsim.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.errors import InputError, unknown_name
 from golfsim.game.variants import Draws, Rules
 from golfsim.plots import style
-from golfsim.reports.wording import brief_text, listed, rough_text
+from golfsim.reports.numbers import brief_text, rough_text
 from golfsim.statistics.intervals import Estimate
 from golfsim.store.sweeps import Sweep, sweeps_in
-from golfsim.text import split_list
+from golfsim.text import listed, split_list
 
 Rates = dict[str, Estimate]  # By member.
 

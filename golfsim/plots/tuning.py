@@ -6,25 +6,21 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
-from golfsim.game.rules import Variant
 from golfsim.plots import style
-from golfsim.reports.wording import brief_text
-from golfsim.statistics.intervals import Estimate
-from golfsim.text import short_count
+from golfsim.reports.numbers import brief_text
+from golfsim.text import counted, short_count
+from golfsim.training.result import Training
+from golfsim.tuning.result import Tuning
 
 _MOST_PANELS, _ACROSS = 24, 4
 
 
-def draw_search(
-    figure: Figure,
-    history: pd.DataFrame,
-    is_win: bool,
-    start: Estimate,
-    tuned: Estimate,
-    rules: str,
-    basis: str,
-) -> Figure:
+def draw_search(figure: Figure, tuning: Tuning) -> Figure:
     """The candidates' results above, and each parameter below, against the games played."""
+    history, rules, is_win = tuning.history, tuning.variant.rules, tuning.objective == "win"
+    start = tuning.starting_win_rate if is_win else tuning.starting_mean_strokes
+    tuned = tuning.win_rate if is_win else tuning.mean_strokes
+    basis = f"{tuning.variant}; the two lines are from {counted(tuning.deals, 'fresh deal')}"
     paths = dict(list(_paths(history["parameters"]).items())[:_MOST_PANELS])
     rows, colour = -(-len(paths) // _ACROSS), style.rule_look(rules)["color"]
     figure.set_size_inches(8, 4.2 + 1.3 * rows)
@@ -64,19 +60,13 @@ def draw_search(
     return figure
 
 
-def draw_learning(
-    figure: Figure,
-    history: pd.DataFrame,
-    final: Estimate,
-    rivals: dict[str, Estimate],
-    variant: Variant,
-    deals: int,
-) -> Figure:
+def draw_learning(figure: Figure, training: Training) -> Figure:
+    history, variant, deals = training.history, training.variant, training.deals
     figure.set_size_inches(8, 4.5)
     ax, colour = figure.subplots(), style.rule_look(variant.rules)["color"]
     (curve,) = ax.plot(history["games"], history["win_rate"], ".-", color=colour)
     lines = [(curve, f"as it learned, on {history['deals'].max():,} deals")]
-    for (name, rate), dashes in zip(rivals.items(), (":", "--"), strict=False):
+    for (name, (rate, _)), dashes in zip(training.rivals.items(), (":", "--"), strict=False):
         line = ax.axhline(rate.value, color=style.INK, linewidth=1, linestyle=dashes)
         lines.append((line, f"{name}: {brief_text(rate, percent=True)}"))
     style.legend_below(ax, lines, columns=3)
@@ -84,7 +74,9 @@ def draw_learning(
     _count_games(ax)
     style.percent_axis(ax)
     basis = f"{variant}; that figure and the level lines are from {deals:,} fresh deals"
-    style.finish(ax, f"The trained player wins {brief_text(final, percent=True)}", basis)
+    style.finish(
+        ax, f"The trained player wins {brief_text(training.win_rate, percent=True)}", basis
+    )
     return figure
 
 

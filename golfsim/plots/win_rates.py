@@ -16,9 +16,11 @@ from golfsim.game.rules import Variant, end_rule_name
 from golfsim.game.scoring import Kind
 from golfsim.game.variants import Draws, Rules
 from golfsim.plots import style
-from golfsim.reports.wording import listed, rough_text
+from golfsim.reports.naming import Naming
+from golfsim.reports.numbers import rough_text
 from golfsim.statistics.intervals import Estimate
 from golfsim.store.series import Series
+from golfsim.text import listed
 
 Bands = Mapping[str, tuple[float, float]]
 Rates = Mapping[Series, Estimate]
@@ -83,7 +85,11 @@ def win_rates_figure(results: Results, claimed: Bands | None = None) -> Figure:
         ax.tick_params(labelleft=place % columns == 0)
         heading = _heading(variant, variants)
         style.finish(
-            ax, heading, style.RULE_WORDS[variant.rules], grid="x", headroom=12 * bool(claimed)
+            ax,
+            heading,
+            style.RULE_WORDS.get(variant.rules, ""),
+            grid="x",
+            headroom=12 * bool(claimed),
         )
     return style.headed(whole, _finding(results, rates), _facts(results, rates))
 
@@ -138,7 +144,7 @@ def _draw(
             style.label_above(
                 ax, f"claimed: {_span(low, high)}", low, ha="left", fontstyle="italic"
             )
-    naming = results.naming
+    naming = Naming(results.series)
     labels = [style.plain(naming.label(each.player)) + _caption(each) for each in players]
     ax.set_yticks(range(len(players)), labels)
     ax.set(xlim=(0, reach), ylim=(-0.6, len(players) - 0.4), xlabel="Games won")
@@ -171,7 +177,7 @@ def _finding(results: Results, rates: Rates) -> str:
     fair = [each for each in rates if not each.clairvoyant] or list(rates)
     low, high = (pick(fair, key=lambda each: rates[each].value) for pick in (min, max))
     least, most = rough_text(rates[low]), rough_text(rates[high])
-    name = style.plain(results.naming.label(high.player))
+    name = style.plain(Naming(results.series).label(high.player))
     if len(fair) == 1:
         return f"{name} wins {most} of games"
     if rates[low].high >= rates[high].low:

@@ -16,7 +16,7 @@ YOU = "you"
 
 
 @dataclass(frozen=True, repr=False)
-class Replay(Shown, by="replays.wording:replay_display"):
+class Replay(Shown, by="replay_text:replay_display"):
     """A game. If finished, the costs of its steps add up to its strokes less those of `perfect`.
 
     If not, `outcome` counts the cards that are left where it stops.

@@ -7,7 +7,7 @@ from numbers import Integral
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
-from golfsim.advice.odds import odds_along
+from golfsim.advice.odds import odds_along, showing_odds_progress
 from golfsim.deals.decks import Deck
 from golfsim.errors import InputError, Notify, warn
 from golfsim.experiments.forms import WhichDeck, takes_request
@@ -25,7 +25,6 @@ from golfsim.players.player import Player
 from golfsim.replays.record import YOU, Replay
 from golfsim.replays.steps import in_hindsight, steps_of, with_odds
 from golfsim.replays.typed_moves import Moves, read_moves
-from golfsim.reports.odds import showing_odds_progress
 from golfsim.solver.solve import solve
 from golfsim.store.played import Played, is_played_file
 

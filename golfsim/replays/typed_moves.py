@@ -10,13 +10,13 @@ from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from golfsim.boards.narration import describe_outcome
 from golfsim.boards.spelling import clean, quoted, split_words
 from golfsim.errors import InputError, Notify
 from golfsim.files import read_text, user_path
 from golfsim.game.cards import NO_CARD, UNKNOWN, Card
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
+from golfsim.text import counted
 
 Moves: TypeAlias = str | os.PathLike[str] | Iterable[int | str | Card]
 
@@ -225,8 +225,7 @@ def _move(word: _Typed, position: Position, variant: Variant) -> int:
     legal, fitting = position.legal_moves(variant), _fits(word, position, variant)
     noun = position.game.layout.noun
     if not legal:
-        ending = describe_outcome(position.outcome, position.game)
-        raise InputError(f"the game is over. It {ending}.")
+        raise InputError(f"the game is over, with {counted(position.cards_left, 'card')} left.")
     if word.move is None and len(fitting) > 1:
         places = " or ".join(str(place + 1) for place in fitting)
         how = (

@@ -2,14 +2,14 @@
 
 import re
 from math import ceil, isnan
-from typing import Any
 
 import pandas as pd
 
+from golfsim.balancing.result import Balance
 from golfsim.reports.display import Display
-from golfsim.reports.wording import estimate_in, listed, shortened
+from golfsim.reports.numbers import estimate_in, shortened
 from golfsim.statistics.intervals import Estimate
-from golfsim.text import counted
+from golfsim.text import counted, listed
 
 _LONGEST_NAME = 24
 _SHARES = {"close": "close_wins", "near": "near_misses", "rescued": "rescued"}
@@ -20,7 +20,7 @@ _FLAGS = {
 }
 
 
-def balance_display(found: Any) -> Display:
+def balance_display(found: Balance) -> Display:
     nearest, players = found.nearest, list(found.table["player"].unique())
     skills = [_skill(name) for name in players]
     heads = skills if all(skills) else [shortened(name, _LONGEST_NAME) for name in players]
@@ -64,7 +64,7 @@ def basis(rows: pd.DataFrame) -> str:
     )
 
 
-def player_label(name: str) -> str:
+def skill_label(name: str) -> str:
     return f"skill {_skill(name)}" if _skill(name) else name
 
 

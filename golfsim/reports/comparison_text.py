@@ -4,29 +4,55 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from golfsim.analysis.comparison import Comparison
+from golfsim.game.rules import Variant
+from golfsim.reports.display import Display
 from golfsim.reports.naming import Cells, Naming, Row
-from golfsim.reports.summary_text import win_rate_text
-from golfsim.reports.wording import (
+from golfsim.reports.numbers import (
     brief_text,
     confidence_text,
     estimate_in,
     estimate_text,
-    listed,
     value_text,
 )
+from golfsim.reports.summary_text import win_rate_text
 from golfsim.statistics.significance import POWER, UNRESOLVED
-from golfsim.text import count_text, counted
+from golfsim.text import count_text, counted, listed
 
 _MOST_UNRESOLVED = 3
 
 
-def baseline_text(across: str, baseline: str) -> str:
-    return {"player": "{}", "rules": "itself under {} rules", "draw": "itself under draw {}"}[
-        across
-    ].format(baseline)
+_AGAINST = {"player": "{}", "rules": "itself under {} rules", "draw": "itself under draw {}"}
 
 
-def comparison_headline(rows: Sequence[Row], naming: Naming, against: str) -> str:
+def comparison_display(comparison: Comparison, details: bool = False) -> Display:
+    """The difference in win rate; with `details`, its ratio, test and counts, and strokes too."""
+    rows, naming = comparison.table.to_dict("records"), Naming(comparison.series)
+    against = baseline_text(comparison)
+    basis = f"Each player minus {against}, on the same deals."
+    return Display(
+        _headline(rows, naming, against),
+        naming.table(rows, _detailed_cells if details else _cells),
+        [*comparison.remarks, basis, *_notes(rows, naming, details)],
+        breaks=["gain", "only it won"] if details else [],
+    )
+
+
+def baseline_text(comparison: Comparison) -> str:
+    return _AGAINST[comparison.across].format(Naming(comparison.series).label(comparison.baseline))
+
+
+def leader_text(leader: Row, rivals: int, variant: Variant) -> str:
+    """How a player came to be confirmed."""
+    lead = estimate_text(estimate_in(leader, "win_difference"), percent=True, signed=True)
+    return (
+        f"{leader['player']} was the best of {rivals} under {variant}. "
+        f"On the {counted(leader['deals'], 'deal')} that chose it, its win difference "
+        f"was {lead.replace('%', ' points')}."
+    )
+
+
+def _headline(rows: Sequence[Row], naming: Naming, against: str) -> str:
     """The largest difference that is resolved: a gain, if there is one. Fair players come first."""
     paired = [row for row in rows if row["role"] == "paired"]
     paired = [row for row in paired if not row["clairvoyant"]] or paired
@@ -41,12 +67,7 @@ def comparison_headline(rows: Sequence[Row], naming: Naming, against: str) -> st
     return f"{naming.label(row['player'])} {naming.place(row)} {change} than {against}."
 
 
-def comparison_text(rows: Sequence[Row], naming: Naming, details: bool) -> list[Cells]:
-    """The difference in win rate; with `details`, its ratio, test and counts, and strokes too."""
-    return naming.table(rows, _detailed_cells if details else _cells)
-
-
-def comparison_notes(rows: Sequence[Row], naming: Naming, details: bool) -> list[str]:
+def _notes(rows: Sequence[Row], naming: Naming, details: bool) -> list[str]:
     paired = [row for row in rows if row["role"] == "paired"]
     unresolved = [note for row in paired for note in _unresolved(row, naming, details)]
     level = confidence_text(paired[0]["confidence"])
@@ -99,7 +120,8 @@ def _p_text(p_value: float) -> str:
 
 def _unresolved(row: Row, naming: Naming, details: bool) -> list[str]:
     parts = []
-    for measure, noun in [("win", "win rate"), *[("strokes", "strokes")] * details]:
+    nouns = {"win": "win rate", "strokes": "strokes"} if details else {"win": "win rate"}
+    for measure, noun in nouns.items():
         if row[f"{measure}_verdict"] == UNRESOLVED:
             needed = row[f"{measure}_deals_needed"]
             remedy = (

@@ -10,7 +10,7 @@ from typing import Self
 from rich.cells import cell_len
 
 from golfsim.reports.naming import WIDTH
-from golfsim.reports.wording import printable
+from golfsim.reports.numbers import printable
 from golfsim.text import TIE, paragraph
 
 _HEADINGS = {"game": "{}", "rules": "{} rules", "draw": "draw {}", "sight": "{} play"}

@@ -1,33 +1,33 @@
 """An explanation in words: one screen, with the answer first."""
 
 from collections.abc import Iterator, Mapping
-from textwrap import wrap
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
+from golfsim.explaining.explanation import Explanation
 from golfsim.game.cards import RANK_LETTERS
 from golfsim.game.rules import Variant
-from golfsim.reports.display import Display
-from golfsim.reports.naming import WIDTH
-from golfsim.reports.wording import brief_text, estimate_in, listed, shortened
+from golfsim.reports.display import Display, Picture
+from golfsim.reports.naming import WIDTH, sighted
+from golfsim.reports.numbers import brief_text, estimate_in, shortened
 from golfsim.statistics.intervals import Estimate, median_interval
-from golfsim.text import counted
-
-if TYPE_CHECKING:
-    from golfsim.deals.decks import Deck
+from golfsim.text import counted, listed, paragraph
 
 Tables = Mapping[str, pd.DataFrame]
 _LONGEST_NAME, _LONGEST_HEADING = 24, 9
 _RANKS_NAMED = 3
 
 
-def explanation_displays(
-    variant: Variant, deck: "Deck", gap: Estimate | None, tables: Tables
-) -> list[Display]:
-    summary = tables["summary"]
+def explanation_display(found: Explanation) -> Picture:
+    parts = explanation_parts(found)
+    return Picture("\n\n".join(map(str, parts)), "".join(part.html() for part in parts))
+
+
+def explanation_parts(found: Explanation) -> list[Display]:
+    variant, gap, summary, tables = found.variant, found.gap, found.summary, found.tables()
     names = [shortened(name, _LONGEST_NAME) for name in summary["player"]]
-    title, sample = f"{headline(summary)}.", f"{setting(variant, deck, summary)}."
+    title, sample = f"{headline(summary)}.", f"{setting(found)}."
     rows = list(_habit_rows(variant, tables))
     notes = [*_stranded(tables["habits"], summary["player"][0], names[0])]
     notes += _hindsight(variant, tables, names)
@@ -39,15 +39,15 @@ def explanation_displays(
 
 def headline(summary: pd.DataFrame) -> str:
     return ", and ".join(
-        f"{shortened(row['player'], _LONGEST_NAME)}"
-        f"{' (clairvoyant)' if row['clairvoyant'] else ''} wins {_share(row, 'win_rate')}"
+        sighted(shortened(row["player"], _LONGEST_NAME), row["clairvoyant"])
+        + f" wins {_share(row, 'win_rate')}"
         for row in summary.to_dict("records")
     )
 
 
-def setting(variant: Variant, deck: "Deck", summary: pd.DataFrame) -> str:
-    deals = counted(int(summary["deals"][0]), "deal")
-    return f"{deals} (deck {deck.name}, seed {deck.seed}), {variant}; 95% margins"
+def setting(found: Explanation) -> str:
+    deals, deck = counted(int(found.summary["deals"][0]), "deal"), found.deck
+    return f"{deals} (deck {deck.name}, seed {deck.seed}), {found.variant}; 95% margins"
 
 
 def _share(row: Any, name: str) -> str:
@@ -101,7 +101,7 @@ def _to_replay(examples: pd.DataFrame, choice: Any, room: int) -> str:
     """Deals on which a kind of choice does what it does on the whole, as many as fit."""
     alike = (examples["kind"] == choice["kind"]) & ((examples["gain"] > 0) == (choice["worth"] > 0))
     deals = [str(deal) for deal in examples["deal"][alike]]
-    return next(iter(wrap(" ".join(deals), max(room, 1), break_long_words=False)), "")
+    return paragraph(" ".join(deals), max(room, 1)).partition("\n")[0]
 
 
 def _habit_rows(variant: Variant, tables: Tables) -> Iterator[dict[str, str]]:

@@ -3,8 +3,10 @@
 import pandas as pd
 
 from golfsim.reports.display import Display
-from golfsim.reports.wording import estimate_in, interval_text, listed, value_text
-from golfsim.text import counted
+from golfsim.reports.naming import Cells, Row
+from golfsim.reports.numbers import estimate_in, interval_text, value_text
+from golfsim.statistics.intervals import UNKNOWN
+from golfsim.text import counted, listed
 
 
 def grades_display(table: pd.DataFrame) -> Display:
@@ -16,15 +18,7 @@ def grades_display(table: pd.DataFrame) -> Display:
         f"{counted(len(table), 'deal')} of {first['game']}, {first['rules']} rules, draw "
         f"{first['draw']}: {listed(f'{n:,} {grade}' for grade, n in counts.items() if n)}."
     )
-    rows = [
-        {"deal": str(row["deal"]), "grade": row["grade"]}
-        | {
-            head: text(estimate_in(row, "win_chance"), percent=True)
-            * (row["grade"] != "unwinnable")
-            for head, text in (("win chance", value_text), ("95% interval", interval_text))
-        }
-        for row in records
-    ]
+    rows = list(map(_cells, records))
     basis = (
         f"The win chance is how often the player {first['player']} wins the deal in "
         f"{first['tries']:,} tries. Easy, medium and hard each hold about a third of all the deals "
@@ -37,3 +31,13 @@ def grades_display(table: pd.DataFrame) -> Display:
         )
     note = f"{basis} Deals from deck {first['deck']}, seed {first['seed']}."
     return Display(title, rows, [note])
+
+
+def _cells(row: Row) -> Cells:
+    chance = UNKNOWN if row["grade"] == "unwinnable" else estimate_in(row, "win_chance")
+    return {
+        "deal": str(row["deal"]),
+        "grade": row["grade"],
+        "win chance": value_text(chance, percent=True),
+        "95% interval": interval_text(chance, percent=True),
+    }

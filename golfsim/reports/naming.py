@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from golfsim.game.games import GOLF
-from golfsim.game.rules import PAIRS
+from golfsim.game.rules import END_RULES, PAIRS
 from golfsim.game.scoring import Kind
-from golfsim.reports.wording import listed
 from golfsim.store.series import Series
 from golfsim.store.sweeps import beside, stem, sweeps_in
+from golfsim.text import listed
 
 Row = Mapping[str, Any]
 Cells = dict[str, str]
 
 WIDTH = 80
+RULES_BY_FAME = list(dict.fromkeys(["strict", "wrap", "no-wrap", *END_RULES, PAIRS]))
 _LEAST_NAME = 8
 
 
@@ -94,3 +95,7 @@ class Naming:
 def _width(rows: Sequence[Cells]) -> int:
     names = rows[0] if rows else ()
     return sum(2 + max(len(name), *(len(row[name]) for row in rows)) for name in names)
+
+
+def sighted(name: str, is_clairvoyant: bool) -> str:
+    return f"{name} (clairvoyant)" if is_clairvoyant else name

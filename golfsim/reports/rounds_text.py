@@ -2,10 +2,19 @@
 
 from collections.abc import Sequence
 
+from golfsim.analysis.results import Results
+from golfsim.analysis.rounds import RoundTotals
 from golfsim.reports.display import Display
-from golfsim.reports.naming import Cells, Naming, Row
-from golfsim.reports.wording import brief_text, confidence_text, estimate_in, rough_text
-from golfsim.text import count_text
+from golfsim.reports.naming import Cells, Naming, Row, sighted
+from golfsim.reports.numbers import (
+    brief_text,
+    confidence_text,
+    estimate_in,
+    plus_minus_text,
+    rough_text,
+)
+from golfsim.reports.summary_text import provenance
+from golfsim.text import count_text, counted
 
 _LEAST_SHOWN = 0.000005
 
@@ -24,8 +33,9 @@ def _round_headline(rows: Sequence[Row], naming: Naming) -> str:
     )
 
 
-def round_summary_display(rows: Sequence[Row], naming: Naming, details: bool) -> Display:
+def round_summary_display(rows: Sequence[Row], results: Results, details: bool) -> Display:
     """The `details` are the spread of totals, and the best of some rounds beside a `total`."""
+    naming = Naming(results.series)
 
     def cells(row: Row) -> Cells:
         def chance(name: str) -> str:
@@ -47,8 +57,9 @@ def round_summary_display(rows: Sequence[Row], naming: Naming, details: bool) ->
     return Display(_round_headline(rows, naming), naming.table(rows, cells), [_margins(rows)])
 
 
-def round_distribution_display(rows: Sequence[Row], naming: Naming) -> Display:
+def round_distribution_display(rows: Sequence[Row], results: Results) -> Display:
     """A distribution of totals, without the tails that would print as 0."""
+    naming = Naming(results.series)
 
     def cells(row: Row) -> Cells:
         return {
@@ -66,14 +77,14 @@ def _match_headline(rows: Sequence[Row], naming: Naming) -> str:
     """How the fair player with the best chance does in stroke play."""
     by_strokes = [row for row in rows if row["play"] == "stroke"]
     row = max(by_strokes, key=lambda row: (not row["clairvoyant"], row["win"]))
-    against = naming.label(row["against"]) + (
-        " (clairvoyant)" if row["against_clairvoyant"] else ""
-    )
+    against = sighted(naming.label(row["against"]), row["against_clairvoyant"])
     share = rough_text(estimate_in(row, "win"))
     return f"{_who(row, naming)} has a lower total than {against} in {share} of rounds."
 
 
-def match_display(rows: Sequence[Row], naming: Naming) -> Display:
+def match_display(rows: Sequence[Row], results: Results) -> Display:
+    naming = Naming(results.series)
+
     def cells(row: Row) -> Cells:
         ends = ("win", "halve", "lose")
         chances = {end: brief_text(estimate_in(row, end), percent=True) for end in ends}
@@ -86,7 +97,8 @@ def match_display(rows: Sequence[Row], naming: Naming) -> Display:
     return Display(_match_headline(rows, naming), naming.table(rows, cells), [how])
 
 
-def scorecard_display(rows: Sequence[Row], naming: Naming) -> Display:
+def scorecard_display(rows: Sequence[Row], results: Results) -> Display:
+    naming = Naming(results.series)
     last = [row for row in rows if row["hole"] == rows[-1]["hole"]]
     best = min(last, key=lambda row: row["total"])
     is_contest = len(last) > 1 and len({row["game"] for row in last}) == 1
@@ -101,6 +113,23 @@ def scorecard_display(rows: Sequence[Row], naming: Naming) -> Display:
         return text | ({"tier": tier} if tiered else {})
 
     return Display(title, naming.table(rows, cells))
+
+
+def totals_text(totals: RoundTotals) -> str:
+    return (
+        f"<{counted(totals.holes, 'hole')} by {totals.series}, scored as {totals.scoring}: "
+        f"mean {plus_minus_text(totals.mean())}, from {counted(totals.deals, 'deal')}>"
+    )
+
+
+def round_notes(results: Results, holes: int, scoring: str) -> list[str]:
+    """What goes under any table of rounds."""
+    return [
+        *(f"{name} has no scores." for name, kind in results.kinds.items() if not kind.has_scores),
+        *Naming(results.series).sweep_notes(),
+        f"{counted(holes, 'hole')} a round, {scoring} scoring; lower is better.",
+        provenance(results),
+    ]
 
 
 def _margins(rows: Sequence[Row]) -> str:

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from golfsim.reports.display import Display
-from golfsim.reports.wording import estimate_in, listed
+from golfsim.reports.numbers import estimate_in
 from golfsim.statistics.intervals import Estimate
-from golfsim.text import counted, shell_words
+from golfsim.text import counted, listed, shell_words
 
 
 def standing_display(standing: Any) -> Display:

@@ -1,26 +1,45 @@
 """The summary in words."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from math import isnan
+from pathlib import Path
 
-from golfsim.game.scoring import TIER_COLUMNS, TIERS
+from golfsim.analysis.results import Results, is_ceiling
+from golfsim.analysis.summary import missing_deals
+from golfsim.game.scoring import TIER_COLUMNS, TIERS, Kind
+from golfsim.reports.display import Display
 from golfsim.reports.naming import Cells, Naming, Row
-from golfsim.reports.wording import (
+from golfsim.reports.numbers import (
     brief_text,
     confidence_text,
     estimate_in,
     interval_text,
-    listed,
     rough_text,
     value_text,
 )
 from golfsim.statistics.intervals import rate_interval
-from golfsim.text import count_text
+from golfsim.text import count_text, counted, listed
 
 _MOST_IN_A_SENTENCE = 4
 
 
-def summary_headline(rows: Sequence[Row], naming: Naming, ceilings: Collection[str]) -> str:
+def summary_display(results: Results, details: bool = False) -> Display:
+    return summary_alone(results, 0.95, details).noting(notices(results))
+
+
+def summary_alone(results: Results, confidence: float, details: bool) -> Display:
+    """Without the `notices`, which a command prints apart."""
+    rows, naming = results.summary_rows(confidence), Naming(results.series)
+    ceilings = {each.player for each in results.series if is_ceiling(each)}
+    unit = "Strokes are the cards left. " if Kind.GAMES in results.kinds.values() else ""
+    notes = [*naming.notes(), unit + provenance(results)]
+    return Display(
+        _headline(rows, naming, ceilings), _table(rows, naming, details), notes, ["median"]
+    )
+
+
+def _headline(rows: Sequence[Row], naming: Naming, ceilings: Collection[str]) -> str:
     """The win rate of the best player under each variant; a ceiling's only if it is alone."""
     played = [row for row in rows if row["deals"]]
     fair = [row for row in played if row["player"] not in ceilings] or played
@@ -45,7 +64,7 @@ def summary_headline(rows: Sequence[Row], naming: Naming, ceilings: Collection[s
     return f"{names[0]} wins {listed(rates)}."
 
 
-def summary_text(rows: Sequence[Row], naming: Naming, details: bool = False) -> list[Cells]:
+def _table(rows: Sequence[Row], naming: Naming, details: bool) -> list[Cells]:
     """A summary as people read it. The `details` are the median and the share in each tier."""
     scored = any(not isnan(row["mean_strokes"]) for row in rows)
     tiered = any(map(_has_tiers, rows))
@@ -92,3 +111,24 @@ def _tier_cells(row: Row) -> Cells:
         tier: rough_text(rate_interval(round(row[column] * deals), deals, row["confidence"]))
         for tier, column in TIER_COLUMNS.items()
     }
+
+
+def notices(results: Results) -> list[str]:
+    """What a reader of some results must be told, such as that a run is unfinished."""
+    missing = Counter[Path | None]()
+    for series in results.series:
+        stored = results.source(series)
+        missing[stored.folder] += missing_deals(stored, series)
+    return [
+        f"The run{f' in {folder}' if folder else ''} is unfinished: it lacks "
+        f"{counted(count, 'game')}. The figures cover the deals played so far. "
+        "Run the same command again to finish it."
+        for folder, count in missing.items()
+        if count
+    ]
+
+
+def provenance(results: Results) -> str:
+    stores = map(results.source, results.series)
+    sources = dict.fromkeys(f"deck {each.deck}, seed {each.seed}" for each in stores)
+    return f"Deals from {'; '.join(sources)}."

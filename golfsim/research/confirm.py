@@ -12,11 +12,11 @@ from golfsim.api import run
 from golfsim.errors import InputError
 from golfsim.game.variants import Draws, Rules
 from golfsim.players.player import Player
-from golfsim.reports.wording import estimate_in, estimate_text
+from golfsim.shown import worded
 from golfsim.store.reloading import stored_player
 from golfsim.store.rows import is_listed
 from golfsim.store.store import Store
-from golfsim.text import Count, counted
+from golfsim.text import Count
 
 
 def confirm(
@@ -74,11 +74,8 @@ def confirm(
                 progress=progress,
             )
             fresh.append(played.stored)
-            lead = estimate_text(estimate_in(leader, "win_difference"), percent=True, signed=True)
             remarks.append(
-                f"{leader['player']} was the best of {len(ranked)} under {pair[0].variant}. "
-                f"On the {counted(leader['deals'], 'deal')} that chose it, its win difference "
-                f"was {lead.replace('%', ' points')}."
+                worded("comparison_text:leader_text", leader, len(ranked), pair[0].variant)
             )
         second = compare(Results(*fresh), first.baseline, across="player", confidence=confidence)
     return replace(second, remarks=(f"These are fresh deals, from number {start:,}.", *remarks))

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from golfsim.deals.block import Block
 from golfsim.game.rules import Variant
 from golfsim.players.built_in.perfect import winnable
-from golfsim.reports.wording import listed
 from golfsim.solver.memory import SETTING, TooHard
 from golfsim.solver.solve import is_winnable
+from golfsim.text import listed
 
 
 class Verdicts(NamedTuple):

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from golfsim.advice.odds import Odds
-from golfsim.boards.narration import describe_action
 from golfsim.replays.steps import Step, skill_and_luck, steps_of, with_odds
+from golfsim.reports.moves_text import describe_action
 from golfsim.store.played import Line
 
 WORST = 3

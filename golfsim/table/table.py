@@ -11,7 +11,7 @@ from golfsim.deals.decks import DECKS, Deck
 from golfsim.errors import InputError, quoted, standard_name
 from golfsim.game.games import GAMES
 from golfsim.game.rules import DRAW_RULES, END_RULES, Variant
-from golfsim.reports.boards import describe, describe_rules
+from golfsim.reports.games_text import describe_game, describe_rules
 from golfsim.research.grading import GRADES, grade
 from golfsim.research.verdicts import verdicts_of
 from golfsim.store.played import History, Played
@@ -153,7 +153,7 @@ class Table:
         state = {
             "version": version_of(played),
             "title": title_of(played),
-            "rules": f"{describe(variant.game)} {describe_rules(variant)}",
+            "rules": f"{describe_game(variant.game)} {describe_rules(variant)}",
             "scene": scene_of(line.now, variant, last),
             "said": narration_of(played),
             "over": played.is_over,

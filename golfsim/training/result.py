@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -10,18 +10,12 @@ from golfsim.files import PathName, save, user_path
 from golfsim.game.rules import Variant
 from golfsim.players.built_in.learned.player import Learned
 from golfsim.players.built_in.master import master
-from golfsim.reports.display import Display
-from golfsim.reports.wording import brief_text
-from golfsim.shown import Pictured, Shown
+from golfsim.shown import Pictured
 from golfsim.statistics.intervals import Estimate
-from golfsim.text import counted
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Training(Pictured, Shown):
+class Training(Pictured, by="tuning_text:training_display", drawn_by="tuning:draw_learning"):
     """`expert` with trained weights. Its rates are from `deals` that training never saw."""
 
     player: Learned
@@ -69,31 +63,3 @@ class Training(Pictured, Shown):
             ],
             "history": self.history.to_dict("records"),
         }
-
-    def display(self) -> Display:
-        which = "trained player" if self.finished else "best player so far"
-        rate = brief_text(self.win_rate, percent=True)
-        rows = [{"player": self.player.name, "win %": rate, "its lead": ""}] + [
-            {"player": name, "win %": brief_text(theirs, percent=True), "its lead": _points(lead)}
-            for name, (theirs, lead) in self.rivals.items()
-        ]
-        curve = self.history.iloc[:: -max(len(self.history) // 5, 1)][::-1]
-        steps = (f"{row.win_rate:.0%} at {row.games:,}" for row in curve.itertuples())
-        notes = [
-            f"Played under {self.variant} on {counted(self.deals, 'deal')} of seed {self.seed} "
-            "that training never saw. ± marks a 95% interval.",
-            f"As it learned, on {counted(int(curve['deals'].max()), 'other deal')}, it won "
-            f"{', '.join(steps)} games.",
-        ]
-        return Display(f"The {which} wins {rate} of deals.", rows, notes)
-
-    def _draw(self, figure: "Figure") -> "Figure":
-        """The learning curve."""
-        from golfsim.plots.tuning import draw_learning
-
-        rivals = {name: rate for name, (rate, _) in self.rivals.items()}
-        return draw_learning(figure, self.history, self.win_rate, rivals, self.variant, self.deals)
-
-
-def _points(lead: Estimate) -> str:
-    return brief_text(lead, percent=True, signed=True).replace("%", "") + " points"

@@ -36,7 +36,7 @@ def test_the_leaderboard_is_that_of_the_games():
 
 
 def test_what_is_not_resolved_is_said_plainly():
-    notes = compare(results_of(FIELD | {"copy": FIELD["base"]})).notes()
+    notes = compare(results_of(FIELD | {"copy": FIELD["base"]})).display(details=True).notes
     assert any("Not resolved for twin" in note and "would resolve it" in note for note in notes)
     assert any("Not resolved for copy" in note and "no difference seen" in note for note in notes)
 
@@ -55,7 +55,7 @@ def test_unequal_runs_use_their_shared_deals_and_say_how_many():
     comparison = compare(results)
     row = comparison.table.set_index("player").loc["late"]
     assert (row.deals, row.win_rate) == (1000, (FIELD["weak"][:1000] <= 0).mean())
-    assert "1,000 shared deals" in comparison.notes()[0]
+    assert "1,000 shared deals" in comparison.display(details=True).notes[0]
 
 
 def test_a_ceiling_is_shown_even_if_unchosen_and_unpaired():
@@ -83,7 +83,7 @@ def test_one_player_is_compared_across_draw_rules():
 def test_a_series_with_no_baseline_is_named():
     comparison = compare(results_of(FIELD | {("weak", "wrap"): FIELD["weak"]}), "base")
     assert "wrap" not in set(comparison.table["rules"])
-    assert "Left out" in comparison.notes()[0]
+    assert "Left out" in comparison.display(details=True).notes[0]
 
 
 def test_one_series_has_nothing_to_be_compared_with():
@@ -121,4 +121,4 @@ def test_confirming_replays_only_the_leader_on_deals_never_used():
     fresh = run(deals=3000, start=2011, seed=3, rules="wrap", players=["random", leader])
     confirmed = confirm(sweep, deals=3000)
     assert confirmed.table.equals(compare(fresh).table)
-    assert "fresh deals, from number 2,011" in confirmed.notes()[0]
+    assert "fresh deals, from number 2,011" in confirmed.display(details=True).notes[0]

@@ -107,7 +107,7 @@ def test_only_standard_golf_has_tiers_in_tables(two_games):
     for results, tiers in ((two_games, [True, True, False, False]), (alone, [False, False])):
         card = scorecard_of(results, holes=1, scoring="strokes")
         assert card["tier"].notna().tolist() == tiers
-        shown = scorecard_display(card.to_dict("records"), results.naming)
+        shown = scorecard_display(card.to_dict("records"), results)
         assert [bool(row.get("tier")) for row in shown.rows] == tiers
         assert ("lowest here" in shown.title) == (results is alone)
 

@@ -11,6 +11,7 @@ import golfsim
 from golfsim import Estimate, InputError, Results
 from golfsim.folklore import verdicts
 from golfsim.folklore.stated import claimed_bands, stated_claims
+from golfsim.reports.claims_text import answer_of
 from tests.analysis.samples import Sample, results_of
 
 
@@ -70,7 +71,7 @@ def test_a_player_that_follows_a_tip_is_judged_on_the_claimed_rates_too():
         ("king-ace+tallest", end): ([0] * n + [9] * (10_000 - n)) * 10 for end, n in rates.items()
     }
     finding = golfsim.claims(results_of(scores), only="win-rates")["win-rates"]
-    assert finding.answer == (
+    assert answer_of(finding) == (
         "Holds: king-ace+tallest wins 3.30% ±0.12 under no-wrap and 16.8% ±0.3 under wrap "
         "(100,000 deals)."
     )

@@ -7,7 +7,7 @@ import pytest
 from golfsim.errors import InputError
 from golfsim.game.definitions import load_game
 from golfsim.game.games import GAMES
-from golfsim.reports.boards import game_html
+from golfsim.reports.games_text import game_html
 
 
 def game_in(text, file="mine.toml"):

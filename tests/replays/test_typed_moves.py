@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golfsim.boards.formats import parse_board
-from golfsim.boards.narration import describe_move
 from golfsim.deals.decks import deal
 from golfsim.errors import InputError
 from golfsim.game.cards import Card
@@ -13,6 +12,7 @@ from golfsim.game.games import GAMES
 from golfsim.game.position import Position, line_of, move_name
 from golfsim.game.rules import DRAW, Variant
 from golfsim.replays.typed_moves import read_moves
+from golfsim.reports.moves_text import describe_move
 
 BOARD = parse_board(
     "Stock: 8C KS\nFoundation: 4C\n: 9S 5H\n: 6D 5S\n: 7D\n: QH 3D\n:\n:\n:\n", notify=len

@@ -11,7 +11,7 @@ from golfsim.engines.python_engine import Moves
 from golfsim.engines.viewing import view_of
 from golfsim.errors import InputError
 from golfsim.game.cards import UNKNOWN
-from golfsim.game.definitions import game_text
+from golfsim.game.definitions import game_spec
 from golfsim.game.games import Game
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
@@ -71,7 +71,7 @@ class Learned(Planner):
             return
         game = f"{variant.game} under {variant.rules} rules"
         train = shell_words(
-            "golfsim", "train", "--game", game_text(variant.game), "--rules", variant.rules
+            "golfsim", "train", "--game", game_spec(variant.game), "--rules", variant.rules
         )
         if not self.trained:
             raise InputError(

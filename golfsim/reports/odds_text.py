@@ -1,16 +1,12 @@
 """The odds of a position, in words."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from numbers import Real
 from typing import Any
 
 from golfsim.advice.odds import Odds
-from golfsim.boards.narration import describe_action, describe_move
 from golfsim.game.rules import Variant
-from golfsim.progress import showing_progress
 from golfsim.reports.display import Display, Picture
-from golfsim.solver.golf_odds.payoffs import Progress
+from golfsim.reports.moves_text import describe_action, describe_move
 
 
 def odds_display(odds: Odds) -> Picture:
@@ -92,9 +88,3 @@ def _score(score: Any) -> str:
     if isinstance(score, tuple):
         return ", ".join(map(_score, score))
     return f"{float(score):.4g}" if isinstance(score, Real) else "declined"
-
-
-@contextmanager
-def showing_odds_progress(variant: Variant, is_shown: bool = True) -> Iterator[Progress]:
-    with showing_progress(is_shown) as report:
-        yield lambda share: report(share, f"Finding the odds under {variant}: {share:.0%}")

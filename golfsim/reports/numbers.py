@@ -1,6 +1,6 @@
 """Numbers as people read them: to the digits that their intervals support."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from math import ceil, floor, isfinite, isnan, log10
 from typing import Any
 
@@ -92,18 +92,6 @@ def rough_text(rate: Estimate) -> str:
     # However wide the interval, a rate that is not 0 or 1 does not print as one.
     step = min(max(100 * rate.half_width, min(nearest_end / 5, 0.2)), 2 * nearest_end)
     return f"{100 * rate.value:.{_decimals(step)}f}%"
-
-
-def listed(items: Iterable[str], most: int = 6) -> str:
-    """Some words as a sentence lists them.
-
-    >>> listed("abc"), listed("abcde", most=3)
-    ('a, b and c', 'a, b and 3 more')
-    """
-    words = list(items)
-    if len(words) > most:
-        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def chance_text(estimate: Estimate) -> str:

@@ -30,7 +30,7 @@ _PLACE_EMS = 3
 
 
 def game_display(game: Game) -> Picture:
-    return Picture(game_text(game), game_html(game))
+    return Picture(_game_text(game), game_html(game))
 
 
 def board_picture(position: Position) -> Picture:
@@ -63,7 +63,7 @@ def passes_words(game: Game) -> str:
     return "1 pass" if passes == 1 else f"{passes or 'unlimited'} passes"
 
 
-def describe(game: Game) -> str:
+def describe_game(game: Game) -> str:
     """A game's rules in a paragraph."""
     layout, spare = game.layout, len(game.pack) - game.dealt
     pile = "waste" if game.pairs else "foundation"
@@ -93,7 +93,7 @@ def describe(game: Game) -> str:
 
 
 def describe_rules(variant: Variant) -> str:
-    """What a variant adds to `describe`."""
+    """What a variant adds to `describe_game`."""
     sentences = [] if variant.game.pairs else [_END_RULE_WORDS.get(variant.rules, "")]
     if variant.game.stock:
         sentences.append(
@@ -104,10 +104,10 @@ def describe_rules(variant: Variant) -> str:
     return " ".join(sentences)
 
 
-def game_text(game: Game) -> str:
+def _game_text(game: Game) -> str:
     """A game's name, rules and layout. In the picture, ## is a face-down card."""
     places = [["##" if down else "[]" for _, down in pile] for pile in _cards(game.layout)]
-    layout, parts = game.layout, [f"{game.name}\n{filled(describe(game))}"]
+    layout, parts = game.layout, [f"{game.name}\n{filled(describe_game(game))}"]
     if not layout.spots:
         return f"{parts[0]}\n\n{draw_places(layout, places)}"
     names = [f"{'#' if pile == ['##'] else ''}{n}" for n, pile in enumerate(places, start=1)]
@@ -148,8 +148,8 @@ def games_display(games: list[Game]) -> Display:
 def game_html(game: Game) -> str:
     places = [[face_html("\xa0", *card) for card in pile] for pile in _cards(game.layout)]
     return (
-        f'<div style="font-family:sans-serif"><p><b>{escape(game.name)}</b>. {describe(game)}</p>'
-        f"{places_html(game.layout, places)}</div>"
+        f'<div style="font-family:sans-serif"><p><b>{escape(game.name)}</b>. '
+        f"{describe_game(game)}</p>{places_html(game.layout, places)}</div>"
     )
 
 

@@ -1,4 +1,4 @@
-"""Moves and results in words, for a person with the cards in front of them."""
+"""Moves, results and solved lines in words, for a person with the cards in front of them."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,7 @@ from golfsim.game.games import GOLF, Game
 from golfsim.game.position import Position, line_of
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
+from golfsim.solver.solve import Solution
 from golfsim.text import TIE, counted, paragraph
 
 
@@ -82,3 +83,23 @@ def describe_line(position: Position, moves: Sequence[int], variant: Variant) ->
         paragraph(f"{start:9}play {' '.join(plays)}", hanging=14) if plays else start
         for start, plays in runs[is_empty and not runs[0][1] :]
     )
+
+
+def solutions_text(position: Position, solutions: dict[Variant, Solution]) -> str:
+    """The answers, then the board, then the moves."""
+
+    answers, lines = [], []
+    place = position.game.layout.noun
+    for variant, solution in solutions.items():
+        rules, outcome = f"{variant.rules} rules, draw {variant.draw}", solution.outcome
+        result = describe_outcome(outcome, position.game) + ("" if outcome.won else " (cards left)")
+        answers.append(
+            f"{'Winnable' if outcome.won else 'Not winnable'} under {rules}.\n"
+            f"Perfect play, which sees every card, {result}."
+        )
+        if solution.moves:
+            under = f" under {rules}" if len(solutions) > 1 else ""
+            key = "d for a draw" if position.game.pairs else f"each card's {place} in brackets"
+            line = describe_line(position, solution.moves, variant)
+            lines.append(f"The moves{under}, with {key}:\n{line}")
+    return "\n\n".join([*answers, str(position), *lines])

@@ -4,91 +4,91 @@ from collections.abc import Sequence
 from html import escape
 
 from golfsim.advice.odds import SAMPLES
-from golfsim.boards.narration import describe_move, describe_outcome
 from golfsim.game.rules import DRAW
 from golfsim.replays.record import YOU, Replay
 from golfsim.replays.steps import SkillAndLuck, Step
-from golfsim.reports.boards import card_html, draw_html
 from golfsim.reports.display import Picture, filled
+from golfsim.reports.games_text import card_html, draw_html
+from golfsim.reports.moves_text import describe_move, describe_outcome
 from golfsim.text import counted
 
 _CELL = '<td style="text-align:left;vertical-align:top">{}</td>'
 _FIGURE = '<td style="text-align:right;vertical-align:top">{}</td>'
 
 
-def replay_display(game: Replay, boards: bool = False) -> Picture:
-    return Picture(_text(game, boards), _html(game))
+def replay_display(replay: Replay, boards: bool = False) -> Picture:
+    return Picture(_text(replay, boards), _html(replay))
 
 
-def _text(game: Replay, boards: bool) -> str:
-    lines = [filled(line) for line in verdict(game)]
-    if game.fair:
-        lines_of_account = account(game.fair, game.finished)
+def _text(replay: Replay, boards: bool) -> str:
+    lines = [filled(line) for line in verdict(replay)]
+    if replay.fair:
+        lines_of_account = account(replay.fair, replay.finished)
         lines += ["", *(f"  {label:30}{figure:>8}" for label, figure in lines_of_account)]
-    lines += ["", filled(title(game)), "", str(game.position), ""]
-    lines.append(_row_text("Move", "On", "Made", headings(game)))
-    for step in game.steps:
+    lines += ["", filled(title(replay)), "", str(replay.position), ""]
+    lines.append(_row_text("Move", "On", "Made", headings(replay)))
+    for step in replay.steps:
         if boards and step.number > 1:
             lines += ["", str(step.position), ""]
         on, made = str(step.position.foundation), describe_move(step.position, step.move)
         lines.append(_row_text(str(step.number), on, made, cells(step)))
-    if not game.finished:
-        lines += ["", str(game.last_position)]
-    return "\n".join([*lines, "", filled(key(game))])
+    if not replay.finished:
+        lines += ["", str(replay.last_position)]
+    return "\n".join([*lines, "", filled(key(replay))])
 
 
-def _html(game: Replay) -> str:
-    answer, *rest = map(escape, verdict(game))
+def _html(replay: Replay) -> str:
+    answer, *rest = map(escape, verdict(replay))
     split = "".join(
         f"<tr>{_CELL.format(label)}{_FIGURE.format(figure)}</tr>"
-        for label, figure in (account(game.fair, game.finished) if game.fair else [])
+        for label, figure in (account(replay.fair, replay.finished) if replay.fair else [])
     )
-    heading = _cells_html("Move", "On", "Made", *headings(game))
+    heading = _cells_html("Move", "On", "Made", *headings(replay))
     return (
         f"<div><p><b>{answer}</b> {' '.join(rest)}</p>{split and f'<table>{split}</table>'}"
-        f"<p>{escape(title(game))}</p>{draw_html(game.position)}"
+        f"<p>{escape(title(replay))}</p>{draw_html(replay.position)}"
         f'<table><tr style="font-weight:bold">{heading}</tr>'
-        f"{''.join(map(_row_html, game.steps))}</table>"
-        f"{'' if game.finished else draw_html(game.last_position)}"
-        f"<p><small>{key(game)}</small></p></div>"
+        f"{''.join(map(_row_html, replay.steps))}</table>"
+        f"{'' if replay.finished else draw_html(replay.last_position)}"
+        f"<p><small>{key(replay)}</small></p></div>"
     )
 
 
-def title(game: Replay) -> str:
+def title(replay: Replay) -> str:
     where = "Board"
-    if game.deck:
-        where = f"Deal {game.deal} ({game.deck.name} deck, seed {game.deck.seed})"
-    return f"{where}, {game.variant}"
+    if replay.deck:
+        where = f"Deal {replay.deal} ({replay.deck.name} deck, seed {replay.deck.seed})"
+    return f"{where}, {replay.variant}"
 
 
-def verdict(game: Replay) -> list[str]:
+def verdict(replay: Replay) -> list[str]:
     """The answer, a sentence or two to a line."""
-    sight = "clairvoyant" if game.clairvoyant else "fair"
-    who = "Your game" if game.player == YOU else f"{game.player} ({sight})"
-    ending = describe_outcome(game.outcome, game.variant.game)
-    if not game.finished:
-        moves, cards = counted(len(game.steps), "move"), counted(game.outcome.strokes, "card")
+    sight = "clairvoyant" if replay.clairvoyant else "fair"
+    who = "Your game" if replay.player == YOU else f"{replay.player} ({sight})"
+    ending = describe_outcome(replay.outcome, replay.variant.game)
+    if not replay.finished:
+        moves, cards = counted(len(replay.steps), "move"), counted(replay.outcome.strokes, "card")
         ending = f"is not finished: after {moves}, it has {cards} to clear"
-    lines = [f"{who} {ending}.", _skill(game)] if game.fair else [f"{who} {ending}."]
-    if not game.perfect:
+    lines = [f"{who} {ending}.", _skill(replay)] if replay.fair else [f"{who} {ending}."]
+    if not replay.perfect:
         return [*lines, "Some cards were never seen, so there is no hindsight."]
-    perfect = describe_outcome(game.perfect, game.variant.game)
-    return [*lines, f"Perfect play, which sees every card, {perfect}.", _hindsight(game)]
+    perfect = describe_outcome(replay.perfect, replay.variant.game)
+    return [*lines, f"Perfect play, which sees every card, {perfect}.", _hindsight(replay)]
 
 
-def _hindsight(game: Replay) -> str:
-    if not game.costly_steps:
+def _hindsight(replay: Replay) -> str:
+    if not replay.costly_steps:
         return "Even in hindsight, no move cost a stroke."
-    if step := game.losing_step:
+    if step := replay.losing_step:
         found = f"In hindsight, the win slipped away at move {step.number}"
-        if game.fair:
+        if replay.fair:
             was = "though it was" if step.exact else "though it was as good as"
             return f"{found}, {'which was not' if is_marked(step) else was} the best bet."
     else:
-        extra = counted(sum(step.cost or 0 for step in game.steps), "stroke")
-        moves = counted(len(game.costly_steps), "move")
+        extra = counted(sum(step.cost or 0 for step in replay.steps), "stroke")
+        moves = counted(len(replay.costly_steps), "move")
         found = f"It could not be won. In hindsight, {moves} cost {extra}"
-    if game.fair or game.clairvoyant or not game.costly_steps[0].position.unseen:
+    if replay.fair or replay.clairvoyant or not replay.costly_steps[0].position.unseen:
         return f"{found}."
     return (
         f"{found}. That need not be a mistake: the player could not see what was coming. To judge "
@@ -96,10 +96,10 @@ def _hindsight(game: Replay) -> str:
     )
 
 
-def _skill(game: Replay) -> str:
-    short = [step for step in game.steps if is_marked(step)]
+def _skill(replay: Replay) -> str:
+    short = [step for step in replay.steps if is_marked(step)]
     if not short:
-        is_exact = all(step.exact for step in game.steps)
+        is_exact = all(step.exact for step in replay.steps)
         return f"No move {'gave up any chance of a win' if is_exact else 'was surely a poor bet'}."
     worst = max(short, key=lambda step: step.regret or 0)
     most = f"; move {worst.number} gave up the most" if short[1:] else f": move {worst.number}"
@@ -122,9 +122,9 @@ def is_marked(step: Step) -> bool:
     return (step.better if step.regret is None else step.best_bet) is not None
 
 
-def headings(game: Replay) -> list[str]:
+def headings(replay: Replay) -> list[str]:
     """Those of `cells`."""
-    return ["Chance", "Regret", "Luck", "Best bet"] if game.fair else ["Best", "In hindsight"]
+    return ["Chance", "Regret", "Luck", "Best bet"] if replay.fair else ["Best", "In hindsight"]
 
 
 def cells(step: Step) -> list[str]:
@@ -144,14 +144,14 @@ def cells(step: Step) -> list[str]:
     return [chance, _percent(step.regret or 0) if step.exact else f"{step.regret:.0%}", luck, bet]
 
 
-def key(game: Replay) -> str:
-    places = f"{game.variant.game.layout.noun.title()}s are in brackets."
-    if game.variant.game.pairs:
+def key(replay: Replay) -> str:
+    places = f"{replay.variant.game.layout.noun.title()}s are in brackets."
+    if replay.variant.game.pairs:
         places = "A pair is two moves: one lifts a card, and the next takes both. On is the waste."
-    if not game.fair:
+    if not replay.fair:
         return f"{places} Best is the fewest strokes still possible, with every card seen."
     basis = "it is exact"
-    if not all(step.exact for step in game.steps):
+    if not all(step.exact for step in replay.steps):
         basis = (
             f"~ marks an estimate from {SAMPLES:,} sampled games, good to 2 points, and then only "
             "a move that is surely worse has a regret"

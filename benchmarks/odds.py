@@ -17,7 +17,7 @@ from golfsim.deals.decks import deal
 from golfsim.game.cards import RANKS
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
-from golfsim.kernels.interrupt import Interrupted
+from golfsim.kernels.pool import Interrupted
 from golfsim.machine import usable_cores
 from golfsim.solver.golf_odds.states import COLUMN_HEIGHT, COLUMNS
 

@@ -103,7 +103,7 @@ def print_players(rounds: int) -> None:
 def print_games(rounds: int) -> None:
     rows = []
     for name, game in FAMILY.items():
-        variant, block = Variant.of(game), Deck(game=game).block(1, BLOCK_DEALS)
+        variant, block = Variant(game=game), Deck(game=game).block(1, BLOCK_DEALS)
         play, loop = load_player("tallest").engine(variant).play, scalar_loop(variant)
         assert np.array_equal(play(block).strokes, loop(block.ranks))
         turns = [(seconds(play, block), seconds(loop, block.ranks)) for _ in range(rounds)]

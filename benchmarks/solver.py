@@ -32,7 +32,7 @@ from golfsim.solver.solve import solve
 DECK, FIRST_DEAL = Deck("pysol"), 7001
 STRICT, WRAP, KPAT_RULE = Variant("strict"), Variant("wrap"), Variant("no-wrap", "stuck")
 BLACK_HOLE, ALL_IN_A_ROW, TRIPEAKS = (
-    Variant.of(GAMES[name]) for name in ("black-hole", "all-in-a-row", "tripeaks")
+    Variant(game=GAMES[name]) for name in ("black-hole", "all-in-a-row", "tripeaks")
 )
 Row = tuple[str, ...]
 
@@ -114,7 +114,7 @@ def comparisons(deals: int) -> Iterator[Row]:
 
 def rates(deals: int) -> Iterator[Row]:
     """A few deals take most of the time, so a rate needs a larger sample than the peers allow."""
-    for variant in (STRICT, WRAP, *(Variant.of(game) for game in GAMES.values() if game != GOLF)):
+    for variant in (STRICT, WRAP, *(Variant(game=game) for game in GAMES.values() if game != GOLF)):
         for player in (perfect, winnable):
             count = max(int(deals * min(player.speed_in(variant) / 2000, 1)), 1)
             deck, play = Deck("pysol", game=variant.game), player.engine(variant).play

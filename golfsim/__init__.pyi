@@ -30,7 +30,6 @@ from .engines.view import View as View
 from .engines.viewing import view_of as view_of
 from .engines.world import World as World
 from .errors import InputError as InputError
-from .errors import InputNotice as InputNotice
 from .errors import PlayerError as PlayerError
 from .explaining.explain import explain as explain
 from .explaining.explanation import Explanation as Explanation
@@ -45,6 +44,7 @@ from .game.games import Game as Game
 from .game.position import Position as Position
 from .game.rules import DRAW as DRAW
 from .game.rules import Variant as Variant
+from .notices import InputNotice as InputNotice
 from .players.batch import batch_evaluator as batch_evaluator
 from .players.built_in.expert import expert_value as expert_value
 from .players.contract import check_player as check_player

@@ -13,11 +13,11 @@ from golfsim.experiments.experiment import Assignment, Experiment, load_experime
 from golfsim.experiments.forms import Asked, Deals, takes_request
 from golfsim.experiments.settings import RUN_KEYS
 from golfsim.files import PathName, user_path
+from golfsim.notices import log_warning
 from golfsim.players.player import Player
 from golfsim.store.folder_reader import FolderStore, folder_paths
 from golfsim.store.manifest import MANIFEST
 from golfsim.store.merging import check_mergeable, lost_in_merge, merge_into
-from golfsim.store.notices import log_warning
 from golfsim.store.reloading import stored_deck, stored_player
 from golfsim.store.reproducing import check_reproduces
 from golfsim.store.series import Series
@@ -64,9 +64,11 @@ def run(
 def run_experiment(experiment: Experiment, progress: bool = False) -> Results:
     with running(experiment, progress) as runner:
         if experiment.precision is None:
-            runner.fulfil(experiment.requests)
+            runner.fulfil(experiment.assignments)
         else:
-            run_to_precision(runner, experiment.requests, experiment.precision, experiment.baseline)
+            run_to_precision(
+                runner, experiment.assignments, experiment.precision, experiment.baseline
+            )
     return Results(runner.store)
 
 
@@ -87,22 +89,26 @@ def merge(
     >>> stored.completed(stored.series[0])
     [range(1, 1001)]
     """
-    runs = [FolderStore.read(path, is_thorough=True) for path in folder_paths(folders)]
-    check_mergeable(runs)
-    series = [each for source in runs for each in source.series]
+    sources = [FolderStore.read(path, is_thorough=True) for path in folder_paths(folders)]
+    check_mergeable(sources)
+    series = [each for source in sources for each in source.series]
     target = None if out is None else user_path(out)
     present = [FolderStore.read(target)] if target and (target / MANIFEST).exists() else []
-    _check_plugins([*runs, *present], run_plugins)
-    with open_store(target, Store(runs[0].deck, runs[0].seed, game=runs[0].game), series) as store:
-        for source in runs:
+    _check_plugins([*sources, *present], run_plugins)
+    with open_store(
+        target, Store(sources[0].deck, sources[0].seed, game=sources[0].game), series
+    ) as store:
+        for source in sources:
             source.report_problems("That folder is left as it is.")
-        merge_into(store, runs)
-        requests = [
-            request for each in store.series for request in _lost(store, runs, each, run_plugins)
+        merge_into(store, sources)
+        assignments = [
+            assignment
+            for each in store.series
+            for assignment in _lost(store, sources, each, run_plugins)
         ]
-        if requests:
+        if assignments:
             with threads(None) as workers:
-                Runner(store, stored_deck(runs[0]), workers, progress).fulfil(requests)
+                Runner(store, stored_deck(sources[0]), workers, progress).fulfil(assignments)
     return Results(store)
 
 
@@ -128,14 +134,14 @@ def _check_plugins(stores: list[FolderStore], run_plugins: bool) -> None:
 
 
 def _lost(
-    store: Store, runs: list[FolderStore], series: Series, run_plugins: bool
+    store: Store, sources: list[FolderStore], series: Series, run_plugins: bool
 ) -> list[Assignment]:
-    """Requests for the deals of a series that a merge must play again, if it may."""
-    lost = lost_in_merge(store, runs, series)
+    """The deals of a series that a merge must play again, if it may."""
+    lost = lost_in_merge(store, sources, series)
     if not any(lost.values()):
         return []
     try:
-        player = stored_player(next(x for x in runs if series in x.entries), series, run_plugins)
+        player = stored_player(next(x for x in sources if series in x.entries), series, run_plugins)
     except PlayerChanged:
         raise
     except InputError as error:

@@ -1,7 +1,6 @@
 """The errors that a user can mend. The command line prints them plainly and exits 2."""
 
-import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -57,16 +56,3 @@ def standard_name(kind: str, name: object, valid: Collection[str]) -> str:
     if spelling not in valid:
         raise unknown_name(kind, name, valid)
     return spelling
-
-
-Notify = Callable[[str], object]
-"""Takes what a reader took for granted. Python callers get warnings; commands print it."""
-
-
-class InputNotice(UserWarning):
-    """A file was read, on an assumption that its author should check."""
-
-
-def warn(notice: str) -> None:
-    # Level 3 is the code that called the reader.
-    warnings.warn(notice, InputNotice, stacklevel=3)

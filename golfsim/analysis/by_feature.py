@@ -88,14 +88,14 @@ def _counts(stored: Store, series: Series, feature: Feature) -> Iterator[pd.Data
     deck = stored_deck(stored)
     if isinstance(feature, str):
         feature = standard_name("feature", feature, features_of(series.game))
-    for places, won in stored.wins(series):
+    for ordinals, won in stored.wins(series):
         if isinstance(feature, str):
-            parts = (places[at : at + DEALS_AT_ONCE] for at in range(0, len(won), DEALS_AT_ONCE))
+            parts = (ordinals[at : at + DEALS_AT_ONCE] for at in range(0, len(won), DEALS_AT_ONCE))
             dealt = (DealtCards(deck.block(each[0], len(each)), series.variant) for each in parts)
             values = pd.Series(np.concatenate([measured(each, feature) for each in dealt]))
             values.name = feature
         else:
-            numbers = pd.Index(deck.numbers(places.start, len(places)))
+            numbers = pd.Index(deck.numbers(ordinals.start, len(ordinals)))
             rows = feature.index.get_indexer(numbers)
             values, won = feature.iloc[rows[rows >= 0]].reset_index(drop=True), won[rows >= 0]
         yield pd.Series(won).groupby(values, observed=True).agg(["size", "sum"])

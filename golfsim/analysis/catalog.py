@@ -41,13 +41,13 @@ class Catalog:
                 if namesake.identity != series.identity:
                     raise InputError(
                         f"Two different players are both named {series.player!r}, in "
-                        f"{_place(other)} and {_place(store)}. Rename one and run it again, or "
+                        f"{_where(other)} and {_where(store)}. Rename one and run it again, or "
                         "open one folder at a time."
                     )
                 self._add(series, store)
         if not self.holders:
             raise InputError(
-                f"There are no results in {_place(stores[0])}. Use `golfsim run` first."
+                f"There are no results in {_where(stores[0])}. Use `golfsim run` first."
             )
 
     @property
@@ -58,8 +58,8 @@ class Catalog:
         holders = self.holders.setdefault(series, [])
         if holders and not same_cards(other := holders[0], store):
             raise InputError(
-                f"{series} is in {_place(other)} (deck {other.deck}, seed {other.seed}) "
-                f"and in {_place(store)} (deck {store.deck}, seed {store.seed}). They share "
+                f"{series} is in {_where(other)} (deck {other.deck}, seed {other.seed}) "
+                f"and in {_where(store)} (deck {store.deck}, seed {store.seed}). They share "
                 "no deals and are never pooled: open one at a time, or use one --deck and --seed."
             )
         for other in holders:
@@ -101,7 +101,7 @@ def the_one(
     kept = chosen(series, player, rules, draw, game)
     for field in ("rules", "draw"):
         for game in {each.game for each in kept}:
-            usual = getattr(Variant.of(game), field)
+            usual = getattr(Variant(game=game), field)
             if any(each.game == game and getattr(each, field) == usual for each in kept):
                 kept = [each for each in kept if each.game != game or getattr(each, field) == usual]
     only_game(kept)
@@ -136,14 +136,14 @@ def _told_apart(stores: Sequence[Store]) -> dict[Game, Game]:
     first = {store.game: store for store in reversed(stores)}
     names = [store.game.name for store in first.values()]
     return {
-        game: replace(store.game, name=f"{store.game} ({_short_place(store, stores)})")
+        game: replace(store.game, name=f"{store.game} ({_short_where(store, stores)})")
         if names.count(store.game.name) > 1
         else store.game
         for game, store in first.items()
     }
 
 
-def _short_place(store: Store, stores: Sequence[Store]) -> str:
+def _short_where(store: Store, stores: Sequence[Store]) -> str:
     names = [each.folder.name if each.folder else "" for each in stores]
     own = names[stores.index(store)]
     return own if own and names.count(own) == 1 else f"run {stores.index(store) + 1}"
@@ -224,5 +224,5 @@ def _narrowed(series: list[Series], field: str, asked: Rules) -> list[Series]:
     return [each for each in series if not found or each in found]
 
 
-def _place(store: Store) -> str:
+def _where(store: Store) -> str:
     return str(store.folder or "memory")

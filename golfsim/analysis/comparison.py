@@ -87,20 +87,20 @@ def compare(
     selection = results.select(player, rules, draw)
     across = _axis(results, selection, baseline, across)
     name = _baseline_name(results, selection, baseline, across)
-    held = {_place(each, across): each for each in results.select(**{across: [name]}).series}
+    held = {_setting(each, across): each for each in results.select(**{across: [name]}).series}
     shown = {*selection.series}
-    places = {_place(each, across) for each in shown}
-    shown |= {base for place, base in held.items() if place in places}
+    settings = {_setting(each, across) for each in shown}
+    shown |= {base for setting, base in held.items() if setting in settings}
     if across == "player":
-        shown |= {s for s in results.series if is_ceiling(s) and _place(s, across) in places}
+        shown |= {s for s in results.series if is_ceiling(s) and _setting(s, across) in settings}
 
-    for place, each in held.items():
-        rivals = (s for s in results.series if s in shown and _place(s, across) == place)
+    for setting, each in held.items():
+        rivals = (s for s in results.series if s in shown and _setting(s, across) == setting)
         results.pairing.prepare((rival for rival in rivals if rival != each), each)
 
     rows, pairs, remarks = [], [], []
     for series in (each for each in results.ordered() if each in shown):
-        base = held.get(_place(series, across))
+        base = held.get(_setting(series, across))
         if base is None:
             remarks.append(f"Left out, with no baseline to compare with: {series}.")
             continue
@@ -161,11 +161,11 @@ def _baseline_name(results: Results, selection: Results, baseline: Any, across: 
     if across == "player":
         return _first_fair(selection if len(selection.players) > 1 else results)
     held = [getattr(series, across) for series in selection.series]
-    default = getattr(Variant.of(selection.series[0].game), across)
+    default = getattr(Variant(game=selection.series[0].game), across)
     return str(default if default in held or len(set(held)) == 1 else held[0])
 
 
-def _place(series: Series, across: str) -> tuple[object, ...]:
+def _setting(series: Series, across: str) -> tuple[object, ...]:
     """What a series has in common with its baseline."""
     return series.game, *(getattr(series, axis) for axis in AXES if axis != across)
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from golfsim.deals.block import Block
 from golfsim.game.cards import ACE, JOKER, KING, NO_CARD, QUEEN
 from golfsim.game.games import Game
+from golfsim.game.layout import tableau_of
 from golfsim.game.rules import Variant
-from golfsim.game.tableau import tableau_of
 from golfsim.players.built_in.tips import longest_run
 
 Numbers: TypeAlias = NDArray[Any]

@@ -9,9 +9,8 @@ import pandas as pd
 from golfsim.analysis.summary import series_columns
 from golfsim.deals.ranges import intersection, total
 from golfsim.errors import InputError
-from golfsim.game.games import GOLF
 from golfsim.store.rows import is_listed
-from golfsim.store.series import Series
+from golfsim.store.series import Series, names_games
 from golfsim.store.store import Store
 from golfsim.store.sweeps import parameter_columns
 
@@ -36,7 +35,7 @@ def distribution_frame(sources: Sources) -> pd.DataFrame:
         counts, names = stored.counts(series), series_columns(series).values()
         rows += [(*names, *cell, counts[*cell], series.game.name) for cell in np.argwhere(counts)]
     table = pd.DataFrame(rows, columns=[*_NAMES, "strokes", "stock_left", "count", "game"])
-    return table if any(each.game != GOLF for each in sources) else table.drop(columns="game")
+    return table if names_games(sources) else table.drop(columns="game")
 
 
 def games_frame(sources: Sources, deals: range | None) -> pd.DataFrame:
@@ -52,9 +51,9 @@ def games_frame(sources: Sources, deals: range | None) -> pd.DataFrame:
             "Choose a player or `deals=range(...)`, or read the games folder with DuckDB."
         )
     parts = [
-        (series, {"deal": sources[series].numbers(places), **games._asdict()})
+        (series, {"deal": sources[series].numbers(ordinals), **games._asdict()})
         for series, ranges in wanted.items()
-        for places, games in sources[series].games(series, ranges)
+        for ordinals, games in sources[series].games(series, ranges)
     ]
     if not all(series.kind.has_scores for series in sources):
         parts = [(series, _with_wins(columns)) for series, columns in parts]
@@ -93,8 +92,8 @@ def _joined(parts: Sequence[tuple[Series, dict[str, Any]]]) -> pd.DataFrame:
         return pd.Categorical([str(getattr(series, field)) for series, _ in parts]).repeat(lengths)
 
     frame.insert(0, "deal", frame.pop("deal"))
-    for place, name in enumerate(_NAMES, start=1):
-        frame.insert(place, name, names(name))
-    if any(series.game != GOLF for series, _ in parts):
+    for index, name in enumerate(_NAMES, start=1):
+        frame.insert(index, name, names(name))
+    if names_games(series for series, _ in parts):
         frame["game"] = names("game")
     return frame

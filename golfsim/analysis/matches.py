@@ -9,10 +9,10 @@ from golfsim.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.analysis.summary import series_columns
 from golfsim.errors import InputError
 from golfsim.game.variants import Draws, Rules
+from golfsim.notices import log_warning
 from golfsim.statistics.intervals import Estimate
 from golfsim.statistics.scores import possible_scores, scoring_name
 from golfsim.statistics.totals import Hole, Totals, checked_holes
-from golfsim.store.notices import log_warning
 from golfsim.store.series import Series
 
 

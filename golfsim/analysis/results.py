@@ -105,8 +105,10 @@ class Results(Shown, by="summary_text:summary_display"):
 
     def next_deal(self) -> int:
         """The deal number after all those that these runs asked for: where fresh deals start."""
-        runs = self._catalog.stores
-        return max(deals.stop for run in runs for s in run.series for deals in run.requested(s))
+        stores = self._catalog.stores
+        return max(
+            deals.stop for store in stores for s in store.series for deals in store.requested(s)
+        )
 
     def summary(self, confidence: float = 0.95) -> "pd.DataFrame":
         """One row for each series: win rate, mean and median strokes, intervals and tier shares.
@@ -202,7 +204,7 @@ class Results(Shown, by="summary_text:summary_display"):
 
     def source_of_games(self, series: Series) -> Store:
         """Of the runs that hold a series, the one with most per-game rows."""
-        return max(self._catalog.holders[series], key=lambda run: total(run.with_games(series)))
+        return max(self._catalog.holders[series], key=lambda store: total(store.with_games(series)))
 
     @property
     def odds(self) -> "pd.DataFrame":

@@ -6,7 +6,7 @@ from typing import Any
 from golfsim.deals.ranges import difference, total
 from golfsim.game.scoring import TIER_COLUMNS, TIERS, Kind
 from golfsim.statistics.intervals import (
-    UNKNOWN,
+    NO_ESTIMATE,
     Estimate,
     mean_interval,
     median_interval,
@@ -35,7 +35,7 @@ def wins_of(stored: Store, series: Series) -> int:
 def win_rate(stored: Store, series: Series, confidence: float) -> Estimate:
     """The share of deals won; for the fair optimum, the mean chance of winning."""
     if not stored.completed(series):
-        return UNKNOWN
+        return NO_ESTIMATE
     if series.kind is Kind.ODDS:
         from golfsim.statistics.optimum import optimum_rate
 

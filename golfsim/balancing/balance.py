@@ -8,20 +8,21 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from golfsim.balancing.counting import Counts, counted, kept_file, read_counts, write_counts
+from golfsim.balancing.counting import LevelCounts, counts_at, kept_file, read_counts, write_counts
 from golfsim.balancing.levels import Levels, Target, level_specs, targets_of
 from golfsim.balancing.result import Balance
-from golfsim.errors import InputError, Notify, quoted, warn
+from golfsim.errors import InputError, quoted
 from golfsim.experiments.forms import as_workers
 from golfsim.experiments.request import Request
 from golfsim.files import PathName, user_path
 from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.variants import Draws, Rules, items_of
 from golfsim.kernels.pool import Pool
+from golfsim.notices import Notify, warn
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.progress import showing_progress
-from golfsim.statistics.intervals import UNKNOWN, mean_interval, rate_interval
+from golfsim.statistics.intervals import NO_ESTIMATE, mean_interval, rate_interval
 from golfsim.text import Count, listed, parse_count
 
 PLAYERS = ("person(skill=0.2)", "person(skill=0.5)", "person(skill=0.9)")
@@ -165,7 +166,7 @@ def _rows(
         file = out and kept_file(out, player, variant, deals, extra)
         counts = read_counts(file, notify) if file else {}
         missing = [size for size in level.stocks if size not in counts]
-        counts |= {size: counted(player, variant, deals, size, extra) for size in missing}
+        counts |= {size: counts_at(player, variant, deals, size, extra) for size in missing}
         if file and missing:
             write_counts(file, counts.items())
         for size in level.stocks:
@@ -182,13 +183,13 @@ def _rows(
             }
 
 
-def _figures(counts: Counts, deals: int) -> dict[str, float]:
+def _figures(counts: LevelCounts, deals: int) -> dict[str, float]:
     losses = deals - counts.wins
     estimates = {
         "win_rate": rate_interval(counts.wins, deals),
         "close_wins": rate_interval(counts.close_wins, counts.wins),
         "near_misses": rate_interval(counts.near_misses, losses),
-        "rescued": UNKNOWN if counts.rescued is None else rate_interval(counts.rescued, losses),
+        "rescued": NO_ESTIMATE if counts.rescued is None else rate_interval(counts.rescued, losses),
         "mean_longest_streak": mean_interval(range(len(counts.streaks)), counts.streaks),
     }
     columns = (each.columns(name) for name, each in estimates.items())

@@ -10,14 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.engines.python_engine import NO_MOVE, Moves
-from golfsim.errors import Notify
 from golfsim.experiments.request import Selection
 from golfsim.files import save
 from golfsim.game.definitions import playing_keys
 from golfsim.game.rules import DRAW, Variant
 from golfsim.kernels.jit import kernel
+from golfsim.notices import Notify
 from golfsim.players.player import Player
-from golfsim.players.spec import PlayerSpec
 from golfsim.store.chunks import ends, short_hash
 from golfsim.store.reproducing import probe_of
 
@@ -28,7 +27,7 @@ _DEALS_AT_ONCE = 2**14
 _PLAYS, _DRAWS, _STREAK = range(3)
 
 
-class Counts(NamedTuple):
+class LevelCounts(NamedTuple):
     wins: int
     close_wins: int
     near_misses: int
@@ -50,7 +49,9 @@ def _measured(recorded: Moves) -> NDArray[np.int64]:
     return found
 
 
-def counted(player: Player, variant: Variant, deals: Selection, stock: int, extra: int) -> Counts:
+def counts_at(
+    player: Player, variant: Variant, deals: Selection, stock: int, extra: int
+) -> LevelCounts:
     game = variant.game.with_stock(stock)
     variant, deals = variant.in_game(game), replace(deals, deck=replace(deals.deck, game=game))
     has_extra = game.dealt + extra <= len(game.pack)
@@ -70,25 +71,27 @@ def counted(player: Player, variant: Variant, deals: Selection, stock: int, extr
         totals += np.count_nonzero([won, close, near, saved & ~won], axis=1)
         streaks += np.bincount(longest, minlength=len(streaks))
     wins, close_wins, near_misses, rescued = totals.tolist()
-    return Counts(wins, close_wins, near_misses, rescued if longer else None, streaks.tolist())
+    return LevelCounts(wins, close_wins, near_misses, rescued if longer else None, streaks.tolist())
 
 
 def kept_file(out: Path, player: Player, variant: Variant, deals: Selection, extra: int) -> Path:
     """Where some counts are kept, named from all that decides them."""
-    is_plugin = PlayerSpec.parse(player.recipe()[0]).has_plugin
-    who = player.identity_in(variant.game), probe_of(player, variant)[:4] if is_plugin else ()
+    who = (
+        player.identity_in(variant.game),
+        probe_of(player, variant)[:4] if player.is_plugin else (),
+    )
     rules = playing_keys(variant.game), variant.rules, variant.draw, extra
     which = deals.deck.identity, deals.deck.seed, ends(deals.ordinals)
     return out / "counts" / f"{short_hash(who, rules, which)}.json"
 
 
-def read_counts(path: Path, notify: Notify) -> dict[int, Counts]:
+def read_counts(path: Path, notify: Notify) -> dict[int, LevelCounts]:
     """By the size of the stock."""
     try:
         kept = json.loads(path.read_bytes())
         if kept["check"] != short_hash(kept["counts"]):
             raise ValueError
-        return {int(stock): Counts(*counts) for stock, counts in kept["counts"].items()}
+        return {int(stock): LevelCounts(*counts) for stock, counts in kept["counts"].items()}
     except FileNotFoundError:
         return {}
     except (OSError, ValueError, LookupError, TypeError):
@@ -96,6 +99,6 @@ def read_counts(path: Path, notify: Notify) -> dict[int, Counts]:
         return {}
 
 
-def write_counts(path: Path, counts: Iterable[tuple[int, Counts]]) -> None:
+def write_counts(path: Path, counts: Iterable[tuple[int, LevelCounts]]) -> None:
     by_stock = {str(stock): each for stock, each in counts}
     save(path, json.dumps({"counts": by_stock, "check": short_hash(by_stock)}).encode())

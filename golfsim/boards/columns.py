@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from golfsim.boards.lines import Sheet
 from golfsim.boards.piles import CardLine, card_or_gap, read_column
-from golfsim.boards.spelling import Word
 from golfsim.boards.written import WrittenBoard, WrittenCard, WrongShape, miscounted, written_cards
 from golfsim.errors import InputError
 from golfsim.game.layout import Layout
+from golfsim.game.spelling import Word
 
 Columns = list[list[WrittenCard]]
 

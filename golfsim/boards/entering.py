@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TypeAlias
 
-from golfsim.boards.spelling import SPELLING_HELP, quoted, split_words
-from golfsim.errors import InputError
+from golfsim.errors import InputError, quoted
 from golfsim.game.cards import UNKNOWN, Card
 from golfsim.game.games import Game
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
+from golfsim.game.spelling import SPELLING_HELP, split_words
 
 Event: TypeAlias = int | str
 """A move; the card that is asked for, or `GONE`; or the size of the stock, as "stock 9"."""

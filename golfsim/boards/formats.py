@@ -9,12 +9,13 @@ from pathlib import Path
 
 from golfsim.boards.reading import read_position
 from golfsim.boards.solvitaire import board_json
-from golfsim.errors import InputError, Notify, unknown_name, warn
+from golfsim.errors import InputError, located, unknown_name
 from golfsim.files import read_text, user_path
 from golfsim.game.cards import Card
 from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.drawing import draw_text, faces, other_piles, slot_rows, spell_pile, waste_lines
 from golfsim.game.position import Position
+from golfsim.notices import Notify, warn
 
 MAX_BOARD_BYTES = 65_536
 BOARD_FORMATS = ("text", "json", "screen")
@@ -33,10 +34,8 @@ def read_board(
     True
     """
     chosen, text = load_game(game), read_text(user_path(path), "board file", MAX_BOARD_BYTES)
-    try:
+    with located(Path(path)):
         position, notices = read_position(text, chosen)
-    except InputError as error:
-        raise InputError(f"{Path(path)}: {error}") from None
     for notice in notices:
         notify(notice)
     return position

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 
 from golfsim.boards.piles import CardLine, tells_a_size
 from golfsim.boards.remarks import check_order
-from golfsim.boards.spelling import Word, backs_as_cards, is_prose, split_comment, split_words
 from golfsim.boards.written import PILE_BY_NAME
 from golfsim.errors import InputError
 from golfsim.game.drawing import widest_row
 from golfsim.game.games import Game
+from golfsim.game.spelling import Word, backs_as_cards, is_prose, split_comment, split_words
 from golfsim.text import SCREEN_WIDTH
 
 _PILE = rf"\b(?P<name>{'|'.join(PILE_BY_NAME)})(?: ?(?:pile|cards?))?\b"

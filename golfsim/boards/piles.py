@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from golfsim.boards.remarks import check_complete, stated_count
-from golfsim.boards.spelling import Word, backs_as_cards, quoted
 from golfsim.boards.written import WrittenBoard, WrittenCard, written_cards
-from golfsim.errors import InputError
+from golfsim.errors import InputError, quoted
 from golfsim.game.drawing import ONE_CARD
+from golfsim.game.spelling import Word, backs_as_cards
 
 _HIDDEN = re.compile(r"face.?down|unknown|hidden|unseen|not known", re.IGNORECASE)
 _SIZE_WORD = re.compile(r"cards?|left|remaining|face|down|facedown|unknown|hidden|unseen|×", re.I)

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from golfsim.boards.lines import labelled_pile, wraps
 from golfsim.boards.reading import read_position, refuse_other_programs
-from golfsim.boards.spelling import clean, is_prose, split_words
-from golfsim.errors import InputError
+from golfsim.errors import InputError, located
 from golfsim.game.games import Game
 from golfsim.game.position import Position
+from golfsim.game.spelling import clean, is_prose, split_words
 
 _OPENING = 20_000  # Characters enough for the largest board.
 _JSON_START = re.compile(r'\s*\{\s*(?:"[^"]*"\s*:|$)')
@@ -34,10 +34,8 @@ def read_deals(text: str, game: Game, notices: list[str]) -> Iterator[Position]:
     lines = text.split("\n")
     for start, end in pairwise([0, *_later_starts(lines), len(lines)]):
         where = f"In the board that starts on line {start + 1}"
-        try:
+        with located(where):
             position, assumed = read_position("\n".join(lines[start:end]), game, start + 1)
-        except InputError as error:
-            raise InputError(f"{where}: {error}") from None
         is_fresh = position.cards_left == game.most_strokes and len(position.cards) == game.dealt
         is_fresh &= not position.waste and position.pass_number == 1
         if not (is_fresh and position.stock_order_known):
@@ -45,7 +43,8 @@ def read_deals(text: str, game: Game, notices: list[str]) -> Iterator[Position]:
                 f"{where}, cards are missing or the stock has no order. A deal list holds whole "
                 "deals, before any move."
             )
-        notices += assumed * (start == 0)
+        if start == 0:
+            notices += assumed
         yield position
 
 

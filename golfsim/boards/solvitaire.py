@@ -7,13 +7,13 @@ from itertools import zip_longest
 from typing import Any
 
 from golfsim.boards.piles import CardLine, card_or_gap, read_stock
-from golfsim.boards.spelling import backs_as_cards, clean, quoted, split_words
 from golfsim.boards.written import PILE_BY_NAME, WrittenBoard, WrittenCard
-from golfsim.errors import InputError
+from golfsim.errors import InputError, quoted
 from golfsim.game.cards import NO_CARD, Card
 from golfsim.game.drawing import NOTHING_TAKEN, ONE_CARD, other_piles, waste_lines
 from golfsim.game.games import Game
 from golfsim.game.position import Position
+from golfsim.game.spelling import backs_as_cards, clean, split_words
 
 _COLUMN_KEYS = ("tableau piles", "tableau", "columns")
 _STRING_OR_NUMBER = re.compile(r'"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*')
@@ -99,7 +99,7 @@ def _items(value: Any, key_line: int) -> list[CardLine]:
             raise InputError(f'Line {key_line}: a pile is a list of cards, like ["5S", "10H"].')
         line, text = _untag(item)
         words = split_words(text if text.startswith("#") else clean(text))
-        items.append(CardLine(line, text, words, ONE_CARD * is_list))
+        items.append(CardLine(line, text, words, ONE_CARD if is_list else ""))
     return items
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from golfsim.boards.spelling import SPELLING_HELP, Word, quoted
-from golfsim.errors import InputError
+from golfsim.errors import InputError, quoted
 from golfsim.game.cards import ACE_OF_SPADES, JOKER, NO_CARD, RANK_LETTERS, SUITS, UNKNOWN, Card
 from golfsim.game.drawing import spell
 from golfsim.game.games import GOLF, Game
 from golfsim.game.position import Position
+from golfsim.game.spelling import SPELLING_HELP, Word
 from golfsim.text import counted
 
 PILE_NAMES = {

@@ -48,8 +48,8 @@ def command(
     --fair, which moves were poor bets, and how much of the result was luck.
 
     BOARD is a deal's number, a board's file or one from `golfsim history`, or - for standard
-    input. A number gives the very game that
-    a run plays with the same deck and seed. JSON is one object, or a list for several games.
+    input. A number gives the very game that a run plays with the same deck and seed. JSON is one
+    object, or a list for several games.
 
     \b
     Examples:
@@ -70,8 +70,8 @@ def command(
 
     from golfsim.replays.replay import replay_each
 
-    games = replay_each(chosen, players or (), **choices, notify=print_note, show_progress=True)
+    replays = replay_each(chosen, players or (), **choices, notify=print_note, show_progress=True)
     if output_format == "json":
-        print_answers([game.to_dict() for game in games])
+        print_answers([each.to_dict() for each in replays])
     else:
-        click.echo("\n\n".join(game.to_text(boards) for game in games))
+        click.echo("\n\n".join(each.to_text(boards) for each in replays))

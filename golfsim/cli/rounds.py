@@ -24,7 +24,7 @@ from golfsim.cli.tables import (
     print_if_unfinished,
 )
 from golfsim.errors import InputError
-from golfsim.game.games import GOLF
+from golfsim.game.scoring import has_tiers
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -142,7 +142,7 @@ def _summary(results: "Results", selection: "Results", options: Any) -> "Answer"
     names = ("holes", "scoring", "target", "best_of", "total", "confidence")
     table = round_summary(selection, **{name: options[name] for name in names})
     display = round_summary_display(table.to_dict("records"), selection, options["details"])
-    borrowed = options["target"] is None and selection.played_games != [GOLF]
+    borrowed = options["target"] is None and not all(map(has_tiers, selection.played_games))
     return table, display.noting(
         ["The target is standard Golf's: set yours with --target."] if borrowed else []
     )

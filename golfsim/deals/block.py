@@ -30,7 +30,7 @@ class Wins(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """`count` deals, at consecutive places of their deck from `first`.
+    """`count` deals, at consecutive ordinals of their deck from `first`.
 
     `lanes[g, i, j]` is the rank of card i, in deal order, of the block's deal `g * width + j`.
     The width is the processor's, and no result depends on it. The last group is padded with whole
@@ -42,7 +42,7 @@ class Block:
     count: int
     lanes: NDArray[np.int8]
     game: Game = GOLF
-    own_numbers: Sequence[int] = ()  # Those that a deal list keeps, if not the places.
+    own_numbers: Sequence[int] = ()  # Those that a deal list keeps, if not the ordinals.
 
     @classmethod
     def from_ranks(

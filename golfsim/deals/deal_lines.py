@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from golfsim.boards.spelling import Word, clean, is_prose, quoted, split_words
 from golfsim.boards.written import check_pack, written_cards
 from golfsim.deals.decks import packed_numbers
 from golfsim.deals.plain_deals import card_code, pack_indexes, read_plain_deals
-from golfsim.errors import InputError
+from golfsim.errors import InputError, quoted
 from golfsim.game.cards import ACE, JOKER, Card
 from golfsim.game.games import GAMES, GOLF, Game
+from golfsim.game.spelling import Word, clean, is_prose, split_words
 
 KEEPS_NUMBERS = "# Keep these deal numbers"
 """Above a list's deals, this makes the number before each its own. Otherwise they go by place."""

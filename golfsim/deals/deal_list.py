@@ -14,10 +14,11 @@ from golfsim.deals.deal_lines import (
 )
 from golfsim.deals.deal_table import is_deal_table, read_deal_table
 from golfsim.deals.decks import LISTED_DECK, Deck
-from golfsim.errors import InputError, Notify, warn
+from golfsim.errors import InputError, located
 from golfsim.files import read_text, user_path
 from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.games import GOLF, Game
+from golfsim.notices import Notify, warn
 
 MAX_LIST_BYTES = 500_000_000
 GAME_HEADING = "# Game:"
@@ -45,15 +46,13 @@ def chosen_deck(
         raise InputError(f"{path} is a workbook. Save the sheet as CSV, one deal a row.")
     text = read_text(path, "deal list", MAX_LIST_BYTES)
     notices: list[str] = []
-    try:
+    with located(path):
         if is_deal_table(text, given or GOLF):
             chosen = read_deal_table(text, name, seed, given, notices.append)
         elif name in (None, LISTED_DECK):
             chosen = _written_deals(text, seed or 0, given or GOLF, notices)
         else:
             raise InputError("A file of deals takes the place of a deck. Give one or the other.")
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     for notice in notices:
         notify(f"{path}: {notice}")
     return chosen

@@ -8,13 +8,14 @@ from dataclasses import replace
 from io import StringIO
 from itertools import islice
 
-from golfsim.boards.spelling import quoted, split_words
 from golfsim.deals.deal_lines import read_deal_lines, spelt_deals
 from golfsim.deals.decks import LISTED_DECK, Deck, packed_numbers
-from golfsim.errors import InputError, Notify
+from golfsim.errors import InputError, quoted
 from golfsim.game.definitions import definition_of, game_of, game_spec, load_game
 from golfsim.game.games import GOLF, Game
 from golfsim.game.rules import Variant
+from golfsim.game.spelling import split_words
+from golfsim.notices import Notify
 
 MAX_TABLE_ROWS = 1_000_000
 

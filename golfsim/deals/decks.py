@@ -41,7 +41,7 @@ class Deck:
     The `file` deck is a user's own deals: `listed` holds the indexes of the whole pack for each.
 
     A list may keep its deals' own numbers, such as 3, 7 and 9. An argument called `number` is one
-    of those. `first` and `count` go by place, 1, 2 and 3, so that a list is always one range.
+    of those. `first` and `count` go by ordinal, 1, 2 and 3, so that a list is always one range.
     """
 
     name: str = "golfsim"
@@ -75,7 +75,7 @@ class Deck:
 
     @property
     def last_deal(self) -> int:
-        """The last place that a run can play."""
+        """The last ordinal that a run can play."""
         if self.listed:
             return self.skipped + len(self.listed) // len(self.game.pack)
         return min(_LAST_NUMBERS[self.name], MAX_DEAL)
@@ -98,26 +98,27 @@ class Deck:
         return Deck(LISTED_DECK, self.seed, listed, game=self.game, own_numbers=own)
 
     def numbers(self, first: int, count: int) -> NDArray[np.int64]:
-        """The deals' own numbers, at consecutive places."""
+        """The deals' own numbers, at consecutive ordinals."""
         if not self.own_numbers:
             return np.arange(first, first + count, dtype=np.int64)
         return np.frombuffer(self.own_numbers, "<i8")[first - 1 - self.skipped :][:count]
 
     def check_range(self, first: int, count: int) -> None:
-        """Refuse places that a run cannot play."""
-        for place in (first, first + count - 1):
-            if self.name == PYSOL_DECK and place > MAX_DEAL:
+        """Refuse ordinals that a run cannot play."""
+        for ordinal in (first, first + count - 1):
+            if self.name == PYSOL_DECK and ordinal > MAX_DEAL:
                 raise InputError(
-                    f"Results hold deal numbers up to 10^18, so deal {place} cannot be run by its "
-                    "number. `solve`, `odds` and `replay` take it. To run it, write it to a file "
-                    f"with `golfsim deal {first} --deck pysol --format list`, and use --deals-file."
+                    f"Results hold deal numbers up to 10^18, so deal {ordinal} cannot be run by "
+                    "its number. `solve`, `odds` and `replay` take it. To run it, write it to a "
+                    f"file with `golfsim deal {first} --deck pysol --format list`, and use "
+                    "--deals-file."
                 )
-            if self.own_numbers and place > self.last_deal:
+            if self.own_numbers and ordinal > self.last_deal:
                 raise InputError(
-                    f"The list has {self.last_deal:,} deals, not {place:,}. --start and --deals "
+                    f"The list has {self.last_deal:,} deals, not {ordinal:,}. --start and --deals "
                     "count them by their place in it, not by their own numbers."
                 )
-            _check_number(place, self.last_deal)
+            _check_number(ordinal, self.last_deal)
 
     def check_numbers(self, numbers: range) -> None:
         """Refuse a number that no deal has."""
@@ -129,7 +130,7 @@ class Deck:
                 raise InputError(f"The list has no deal {number}. Its numbers begin {some}.")
 
     def block(self, first: int, count: int) -> "Block":
-        """Deals at consecutive places, for kernels."""
+        """Deals at consecutive ordinals, for kernels."""
         from golfsim.deals.block import Block
 
         self.check_range(first, count)
@@ -157,7 +158,7 @@ class Deck:
         return int(player_keys(self.seed, (int(number) - 1) % MAX_DEAL + 1, groups=1)[0])
 
     def rows(self, first: int, count: int) -> NDArray[np.int8]:
-        """A row of indexes into the pack for each of the deals at consecutive places."""
+        """A row of indexes into the pack for each of the deals at consecutive ordinals."""
         self.check_range(first, count)
         if self.listed:
             return self._listed_rows[first - 1 - self.skipped :][:count]
@@ -213,7 +214,7 @@ class Deck:
 
 
 def packed_numbers(numbers: list[int]) -> bytes:
-    """Deals' own numbers, for `Deck`: no bytes if they are just their places."""
+    """Deals' own numbers, for `Deck`: no bytes if they are just their ordinals."""
     if max(numbers) > MAX_DEAL:
         raise InputError(f"A list keeps deal numbers up to 10^18, and {max(numbers)} is larger.")
     is_in_place = numbers == list(range(1, len(numbers) + 1))

@@ -23,8 +23,8 @@ from golfsim.engines.viewing import opening_view
 from golfsim.engines.world import dealt_world
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
-from golfsim.kernels.interrupt import check_interrupt
 from golfsim.kernels.jit import kernel
+from golfsim.kernels.pool import check_interrupt
 
 BATCH = 2**13
 """About how many positions are scored at a time."""

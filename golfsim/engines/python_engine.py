@@ -15,7 +15,7 @@ from golfsim.errors import PlayerError
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
-from golfsim.kernels.interrupt import check_interrupt
+from golfsim.kernels.pool import check_interrupt
 from golfsim.plugins.source import users_line
 
 NO_MOVE = -2

@@ -16,9 +16,9 @@ from golfsim.engines.viewing import opening_view
 from golfsim.engines.world import dealt_world
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Outcome
-from golfsim.kernels.interrupt import check_interrupt
 from golfsim.kernels.jit import specialised
 from golfsim.kernels.memory import borrowed
+from golfsim.kernels.pool import check_interrupt
 from golfsim.kernels.support import unrolling_loops
 
 _CALL_SECONDS = 0.05

@@ -15,11 +15,11 @@ import cloudpickle
 
 from golfsim.errors import InputError
 from golfsim.execution.cluster_worker import Probed, engine_version
-from golfsim.execution.recording import Played
+from golfsim.execution.recording import Recorded
 from golfsim.execution.tasks import Task
 from golfsim.execution.threads import Workers
+from golfsim.notices import log_warning
 from golfsim.players.player import Player
-from golfsim.store.notices import log_warning
 from golfsim.store.series import Series
 
 _CONNECT_SECONDS = 4
@@ -74,7 +74,7 @@ class Cluster(Workers):
         if not self._threads:
             log_warning("The Dask scheduler has no workers yet. Waiting for one to join.")
 
-    def submit(self, task: Task) -> Future[list[Played]]:
+    def submit(self, task: Task) -> Future[list[Recorded]]:
         call = self._call((job.series for job in task.jobs), task)
         with self._connected():
             return self._executor.submit(*call)
@@ -85,8 +85,8 @@ class Cluster(Workers):
         return _TASKS_A_THREAD * max(self._threads, 1)
 
     def result(
-        self, future: Future[list[Played]], worker: str = "A Dask worker that joined late"
-    ) -> list[Played]:
+        self, future: Future[list[Recorded]], worker: str = "A Dask worker that joined late"
+    ) -> list[Recorded]:
         from distributed import KilledWorker
 
         try:

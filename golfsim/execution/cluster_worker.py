@@ -10,7 +10,7 @@ from operator import eq
 from typing import NamedTuple, Self
 
 from golfsim.errors import PlayerError
-from golfsim.execution.recording import Played, play_task
+from golfsim.execution.recording import Recorded, play_task
 from golfsim.kernels.cache import PACKAGE
 from golfsim.machine import available_memory
 from golfsim.players.player import Player
@@ -57,7 +57,7 @@ def engine_version() -> str:
     return f"{__version__}+{digest.hexdigest()[:12]}"
 
 
-def serve(payload: bytes) -> list[Played] | str:
+def serve(payload: bytes) -> list[Recorded] | str:
     """The chunks of a pickled task, or a complaint if a plug-in plays differently here."""
     _reuse_freed_memory()
     run_id, plugins, task = pickle.loads(payload)

@@ -14,8 +14,8 @@ from golfsim.analysis.results import Results
 from golfsim.deals.ranges import difference, intersection, total
 from golfsim.execution.runner import Runner
 from golfsim.experiments.experiment import Assignment
+from golfsim.notices import log_warning
 from golfsim.statistics.intervals import Estimate, paired_difference
-from golfsim.store.notices import log_warning
 from golfsim.store.series import Series
 from golfsim.store.store import Store
 from golfsim.text import short_count
@@ -31,14 +31,14 @@ def checkpoints() -> Iterator[int]:
 
 
 def run_to_precision(
-    runner: Runner, requests: list[Assignment], precision: float, baseline: str | None
+    runner: Runner, assignments: list[Assignment], precision: float, baseline: str | None
 ) -> None:
     """Play on until no interval reaches further than `precision`, or the deals run out."""
     intervals = _Intervals(runner.store, baseline)
     reached: list[Assignment] = []
     is_slow = False
     for checkpoint in checkpoints():
-        stage = [_up_to(checkpoint, request, runner.store) for request in requests]
+        stage = [_up_to(checkpoint, assignment, runner.store) for assignment in assignments]
         if stage == reached:
             continue
         reached, started = stage, time.monotonic()
@@ -47,9 +47,9 @@ def run_to_precision(
         widths = {series: each.half_width for series, each in intervals.of(stage).items()}
         too_wide = {series for series, width in widths.items() if not width <= precision}
         growing = {
-            whole.series for whole, part in zip(requests, stage, strict=True) if whole != part
+            whole.series for whole, part in zip(assignments, stage, strict=True) if whole != part
         }
-        played, widest = max(len(request.deals) for request in stage), max(widths.values())
+        played, widest = max(len(assignment.deals) for assignment in stage), max(widths.values())
         status = f"At {played:,} deals the widest interval is {_points(widest)}"
         if not too_wide & growing:
             runner.say(f"{status}.")
@@ -63,7 +63,7 @@ def run_to_precision(
             forecast = int(
                 played * (max(map(widths.__getitem__, too_wide & growing)) / precision) ** 2
             )
-            runner.check_room([replace(each, deals=each.deals[:forecast]) for each in requests])
+            runner.check_room([replace(each, deals=each.deals[:forecast]) for each in assignments])
             if is_slow:
                 runner.say(f"{status}; it should take about {short_count(forecast)}.")
 
@@ -73,24 +73,26 @@ def _points(half_width: float) -> str:
     return f"+/- {100 * half_width:.3g} points"
 
 
-def _up_to(checkpoint: int, request: Assignment, run: Store) -> Assignment:
-    """A request cut at a checkpoint, or further on if the store had already got there."""
-    earlier = run.requested(request.series) if request.series in run.entries else []
-    reached = next((deals.stop for deals in earlier if request.deals.start in deals), 0)
-    return replace(request, deals=request.deals[: max(checkpoint, reached - request.deals.start)])
+def _up_to(checkpoint: int, assignment: Assignment, store: Store) -> Assignment:
+    """An assignment cut at a checkpoint, or further on if the store had already got there."""
+    earlier = store.requested(assignment.series) if assignment.series in store.entries else []
+    reached = next((deals.stop for deals in earlier if assignment.deals.start in deals), 0)
+    return replace(
+        assignment, deals=assignment.deals[: max(checkpoint, reached - assignment.deals.start)]
+    )
 
 
 class _Intervals:
     """The intervals that reports will print. Paired rows are read only once."""
 
-    def __init__(self, run: Store, baseline: str | None) -> None:
-        self._run, self._baseline = run, baseline
+    def __init__(self, store: Store, baseline: str | None) -> None:
+        self._store, self._baseline = store, baseline
         self._paired: dict[Series, tuple[int, int, list[range]]] = {}
 
-    def of(self, requests: list[Assignment]) -> dict[Series, Estimate]:
-        every = [request.series for request in requests]
+    def of(self, assignments: list[Assignment]) -> dict[Series, Estimate]:
+        every = [assignment.series for assignment in assignments]
         if self._baseline is None:
-            results = Results(self._run)
+            results = Results(self._store)
             return {each: results.win_rate(each) for each in every}
         own = {(each.rules, each.draw): each for each in every if each.player == self._baseline}
         return {
@@ -101,9 +103,9 @@ class _Intervals:
 
     def _difference(self, series: Series, baseline: Series) -> Estimate:
         wins, losses, seen = self._paired.get(series, (0, 0, []))
-        shared = intersection(self._run.with_games(series), self._run.with_games(baseline))
+        shared = intersection(self._store.with_games(series), self._store.with_games(baseline))
         if new := difference(shared, seen):
-            [pairs] = paired_with_one([(self._run, series)], (self._run, baseline), new)
+            [pairs] = paired_with_one([(self._store, series)], (self._store, baseline), new)
             wins, losses = wins + pairs.only_a, losses + pairs.only_b
         self._paired[series] = (wins, losses, shared)
         return paired_difference(wins, losses, total(shared))

@@ -10,8 +10,8 @@ from golfsim.deals.block import Block
 from golfsim.errors import InputError, PlayerError
 from golfsim.execution.tasks import Job, Task
 from golfsim.game.scoring import Kind
-from golfsim.kernels.interrupt import check_interrupt
 from golfsim.kernels.jit import kernel
+from golfsim.kernels.pool import check_interrupt
 from golfsim.store.chunks import Checksum, Chunk, power_of_two
 from golfsim.store.rows import RowsWriter
 from golfsim.store.series import Series, summed
@@ -21,7 +21,7 @@ _LARGEST_BLOCK = 2**14  # Its cards stay in the processor's cache.
 _BLOCK_SECONDS = 0.25
 
 
-class Played(NamedTuple):
+class Recorded(NamedTuple):
     series: Series
     chunk: Chunk
     rows: bytes | None
@@ -107,18 +107,18 @@ class _Recorder:
             )
             self._rows.add(own | results._asdict())
 
-    def finish(self) -> Played:
+    def finish(self) -> Recorded:
         counts = self._tally.counts() if self._tally else ()
         rows = self._rows.finish() if self._rows else None
         chunk = Chunk(self._deals, counts, Checksum.of(rows) if rows else None)
-        return Played(self._series, chunk, rows)
+        return Recorded(self._series, chunk, rows)
 
     def _failure(self, reason: str) -> PlayerFailed:
         name = self._series.player
         return PlayerFailed(f"The engine of the player {name!r} is broken: {reason}.", name)
 
 
-def play_task(task: Task, in_hand: dict[tuple[Series, range], int] | None = None) -> list[Played]:
+def play_task(task: Task, in_hand: dict[tuple[Series, range], int] | None = None) -> list[Recorded]:
     """`in_hand` is told how far each chunk has got."""
     recorders = [_Recorder(task, job) for job in task.jobs]
     slowest, first = min(job.speed for job in task.jobs), task.deals.start

@@ -46,32 +46,32 @@ class Runner:
     workers: Workers
     progress: bool
 
-    def fulfil(self, requests: list[Assignment]) -> None:
-        """Record some requests in the store, and play what it lacks of them."""
-        needs = self._needs(requests)
+    def fulfil(self, assignments: list[Assignment]) -> None:
+        """Record some assignments in the store, and play what it lacks of them."""
+        needs = self._needs(assignments)
         self._check_room(needs)
         entries: list[Entry] = []
         files: dict[str, bytes] = {}
-        for request in requests:
-            recipe, sources = request.recipe
+        for assignment in assignments:
+            recipe, sources = assignment.recipe
             folder = f"players/{short_hash(sorted(sources.items()))}" if sources else ""
             kept = {Path(name).name: text.encode() for name, text in sources.items()}
             files |= {f"{folder}/{name}": data for name, data in kept.items()}
-            rows = [request.deals] if request.keeps_rows else []
-            path, probe = request.player.engine(request.variant).path, tuple[str, ...]()
-            if request.is_plugin and self.store.folder:
+            rows = [assignment.deals] if assignment.keeps_rows else []
+            path, probe = assignment.player.engine(assignment.variant).path, tuple[str, ...]()
+            if assignment.is_plugin and self.store.folder:
                 trust(kept)
-                known = self.store.entries.get(request.series)
-                probe = (known and known.probe) or probe_of(request.player, request.variant)
+                known = self.store.entries.get(assignment.series)
+                probe = (known and known.probe) or probe_of(assignment.player, assignment.variant)
             entries.append(
-                Entry(request.series, [request.deals], rows, path, recipe, folder, probe)
+                Entry(assignment.series, [assignment.deals], rows, path, recipe, folder, probe)
             )
         out = self.store.folder
         if self.deck.listed and out and not (out / LISTED_DEALS).exists():
             files[LISTED_DEALS] = deck_text(self.deck).encode()
         self.store.request(entries, files)
         self.store.live_deck = self.deck
-        self.store.live_players |= {each.player.name: each.player for each in requests}
+        self.store.live_players |= {each.player.name: each.player for each in assignments}
         if needs:
             self._play(needs)
         else:
@@ -81,10 +81,10 @@ class Runner:
         if self.progress:
             print(paragraph(notice), file=sys.stderr)
 
-    def _needs(self, requests: list[Assignment]) -> Needs:
+    def _needs(self, assignments: list[Assignment]) -> Needs:
         by_series = defaultdict(list)
-        for request in requests:
-            by_series[request.series].append(request)
+        for assignment in assignments:
+            by_series[assignment.series].append(assignment)
         needs: Needs = {}
         for series, asked in by_series.items():
             is_known = series in self.store.entries
@@ -106,9 +106,9 @@ class Runner:
                     needs[job] = sorted(ranges, key=lambda deals: deals.start)
         return needs
 
-    def check_room(self, requests: list[Assignment]) -> None:
-        """Refuse requests whose rows might not fit."""
-        self._check_room(self._needs(requests))
+    def check_room(self, assignments: list[Assignment]) -> None:
+        """Refuse assignments whose rows might not fit."""
+        self._check_room(self._needs(assignments))
 
     def _check_room(self, needs: Needs) -> None:
         wanted = sum(
@@ -117,9 +117,9 @@ class Runner:
             if job.keeps_rows
         )
         if wanted > (free := self.store.free_bytes()):
-            place = "disk space" if self.store.folder else "memory"
+            room = "disk space" if self.store.folder else "memory"
             raise InputError(
-                f"The per-game rows would need up to {wanted / 1e9:,.2f} GB of {place}, and "
+                f"The per-game rows would need up to {wanted / 1e9:,.2f} GB of {room}, and "
                 f"{free / 1e9:,.2f} GB is free. Use --no-rows, or fewer deals."
             )
 
@@ -167,16 +167,16 @@ def open_store(
 @contextmanager
 def running(experiment: Experiment, progress: bool) -> Iterator[Runner]:
     """Compile the players, check the folder and the workers, and only then open the store."""
-    deck, requests, out = experiment.deck, experiment.requests, experiment.out
+    deck, assignments, out = experiment.deck, experiment.assignments, experiment.out
     empty = Store(deck.identity, deck.seed, game=deck.game)
     with showing_status("Compiling", progress):
-        notices = _path_notices(requests)
+        notices = _path_notices(assignments)
     if out and (out / MANIFEST).exists():
         with showing_status("Checking the stored games", progress):
             _check_reusable(FolderStore.read(out), empty, experiment)
     with (
         _workers(experiment) as workers,
-        open_store(out, empty, [request.series for request in requests]) as store,
+        open_store(out, empty, [assignment.series for assignment in assignments]) as store,
     ):
         runner = Runner(store, deck, workers, progress)
         for notice in notices:
@@ -199,8 +199,8 @@ def running(experiment: Experiment, progress: bool) -> Iterator[Runner]:
 
 def _check_reusable(stored: Store, empty: Store, experiment: Experiment) -> None:
     """Every series of a player is checked, as those not asked for will share its tables."""
-    check_poolable(stored, empty, [request.series for request in experiment.requests])
-    players = {request.series.player: request.player for request in experiment.requests}
+    check_poolable(stored, empty, [assignment.series for assignment in experiment.assignments])
+    players = {assignment.series.player: assignment.player for assignment in experiment.assignments}
     for series in stored.series:
         if series.player in players:
             check_reproduces(stored, series, players[series.player], experiment.deck)
@@ -211,16 +211,16 @@ def _workers(experiment: Experiment) -> AbstractContextManager[Workers]:
         return threads(experiment.workers)
     from golfsim.execution.cluster import cluster
 
-    plugins = {each.series: each.player for each in experiment.requests if each.is_plugin}
+    plugins = {each.series: each.player for each in experiment.assignments if each.is_plugin}
     return cluster(experiment.scheduler, plugins)
 
 
-def _path_notices(requests: Iterable[Assignment]) -> list[str]:
+def _path_notices(assignments: Iterable[Assignment]) -> list[str]:
     """How each player will be played, and why no faster."""
     paths: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-    for request in requests:
-        engine = request.player.engine(request.variant)
-        paths[engine.path, engine.reason][request.series.player] = None
+    for assignment in assignments:
+        engine = assignment.player.engine(assignment.variant)
+        paths[engine.path, engine.reason][assignment.series.player] = None
     notices = []
     for (path, reason), names in paths.items():
         first, *others = names

@@ -6,11 +6,11 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from itertools import islice
 
-from golfsim.execution.recording import Played, play_task
+from golfsim.execution.recording import Recorded, play_task
 from golfsim.execution.tasks import Task
 from golfsim.kernels.pool import POLL_SECONDS, Pool
 from golfsim.machine import available_memory
-from golfsim.store.notices import log_warning
+from golfsim.notices import log_warning
 from golfsim.store.series import Series
 
 
@@ -19,18 +19,18 @@ class Workers(ABC):
         self.in_hand: dict[tuple[Series, range], int] = {}  # The games played of unfinished chunks.
 
     @abstractmethod
-    def submit(self, task: Task) -> Future[list[Played]]: ...
+    def submit(self, task: Task) -> Future[list[Recorded]]: ...
 
     @abstractmethod
     def window(self, memory: int) -> int:
         """How many tasks may be in flight, if each needs this many bytes while it is played."""
 
-    def result(self, future: Future[list[Played]]) -> list[Played]:
+    def result(self, future: Future[list[Recorded]]) -> list[Recorded]:
         return future.result()
 
-    def play(self, tasks: Iterator[Task], memory: int) -> Generator[Played | None, None, None]:
+    def play(self, tasks: Iterator[Task], memory: int) -> Generator[Recorded | None, None, None]:
         """The chunks of some tasks as they finish, and None now and then. It holds only a few."""
-        flying: list[Future[list[Played]]] = []
+        flying: list[Future[list[Recorded]]] = []
         try:
             while True:
                 room = max(self.window(memory) - len(flying), 0)
@@ -57,7 +57,7 @@ class Threads(Workers):
         self._available = available_memory()
         self._has_warned = False
 
-    def submit(self, task: Task) -> Future[list[Played]]:
+    def submit(self, task: Task) -> Future[list[Recorded]]:
         return self._pool.submit(play_task, task, self.in_hand)
 
     def window(self, memory: int) -> int:

@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from golfsim.deals.decks import Deck
-from golfsim.errors import InputError, Notify, unknown_name, warn
+from golfsim.errors import InputError, unknown_name
 from golfsim.experiments.forms import MAX_DEALS, Settings
 from golfsim.experiments.request import Request, checked_request, deck_of
 from golfsim.experiments.settings import MAX_SERIES, RUN_KEYS, SHARED_KEYS, settings_in
 from golfsim.files import read_toml, user_path
 from golfsim.game.definitions import load_game
 from golfsim.game.rules import END_RULES, Variant
+from golfsim.notices import Notify, warn
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.players.spec import PlayerSpec
@@ -62,10 +63,10 @@ class Assignment:
 
 @dataclass(frozen=True)
 class Experiment:
-    """With a `precision`, the deals of each request are the most that it may take."""
+    """With a `precision`, the deals of each assignment are the most that it may take."""
 
     deck: Deck
-    requests: list[Assignment]
+    assignments: list[Assignment]
     precision: float | None
     baseline: str | None
     out: Path | None
@@ -80,7 +81,7 @@ class Experiment:
         """
         asked = sorted(
             short_hash(*each.series.record().values(), ends(each.deals), each.keeps_rows)
-            for each in self.requests
+            for each in self.assignments
         )
         parts = (self.deck.identity, self.deck.seed, asked, self.precision, self.baseline)
         first = RESULTS / f"run-{short_hash(*parts, *game_mark(self.deck.game))[:12]}"
@@ -116,12 +117,12 @@ def load_experiment(
         picked = Request.on(deck, settings, MAX_DEALS).deals
         deck = picked.deck
         settings |= {"start": picked.ordinals.start, "deals": len(picked)}
-    requests = _assignments(settings, deck, usual_rules)
+    assignments = _assignments(settings, deck, usual_rules)
     return Experiment(
         deck,
-        requests,
+        assignments,
         settings.get("precision"),
-        _baseline(settings, requests),
+        _baseline(settings, assignments),
         *map(settings.get, ("out", "workers", "scheduler")),
     )
 
@@ -261,13 +262,13 @@ def _check_players(assignments: list[Assignment]) -> None:
         each.player.check(each.variant)
 
 
-def _baseline(settings: Settings, requests: list[Assignment]) -> str | None:
+def _baseline(settings: Settings, assignments: list[Assignment]) -> str | None:
     """The name in the results of the baseline, which must have games to pair with every other."""
     if "baseline" not in settings:
         return None
     if "precision" not in settings:
         raise InputError("A baseline is only for --precision. Give that too, or leave it out.")
-    names = list(dict.fromkeys(request.player.name for request in requests))
+    names = list(dict.fromkeys(assignment.player.name for assignment in assignments))
     name = settings["baseline"]
     if name not in names:
         table: Settings = next((each for each in settings["players"] if each["player"] == name), {})
@@ -277,16 +278,16 @@ def _baseline(settings: Settings, requests: list[Assignment]) -> str | None:
             raise unknown_name("baseline", name, names)
     if len(names) < 2:
         raise InputError("A baseline needs another player to be compared with. Add one.")
-    own = {(each.variant, each.deals.start) for each in requests if each.player.name == name}
-    for request in requests:
-        if not request.rows or not request.player.kind.is_counted:
+    own = {(each.variant, each.deals.start) for each in assignments if each.player.name == name}
+    for assignment in assignments:
+        if not assignment.rows or not assignment.player.kind.is_counted:
             raise InputError(
-                f"A baseline pairs per-game rows, and {request.player.name!r} would have none. "
+                f"A baseline pairs per-game rows, and {assignment.player.name!r} would have none. "
                 "Leave out --no-rows and any player of exact odds."
             )
-        if (request.variant, request.deals.start) not in own:
+        if (assignment.variant, assignment.deals.start) not in own:
             raise InputError(
-                f"The baseline {name!r} must also play {request.variant} from deal "
-                f"{request.deals.start:,}, to be compared with {request.player.name!r}."
+                f"The baseline {name!r} must also play {assignment.variant} from deal "
+                f"{assignment.deals.start:,}, to be compared with {assignment.player.name!r}."
             )
     return str(name)

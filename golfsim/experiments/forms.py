@@ -13,7 +13,7 @@ from typing import Any, ParamSpec, TypeAlias, TypedDict, TypeVar, get_args
 
 from golfsim.deals.choice import parse_deals
 from golfsim.deals.decks import Deck
-from golfsim.errors import InputError, unknown_name
+from golfsim.errors import InputError, located, unknown_name
 from golfsim.files import PathName, user_path
 from golfsim.game.definitions import GameSpec, game_of
 from golfsim.game.games import Game
@@ -92,10 +92,8 @@ def checked(given: Mapping[str, Any], checks: Checks) -> Settings:
         if value is not None:
             if key in settings:
                 raise InputError(f"{key!r} is given twice, in two spellings. Keep one.")
-            try:
+            with located(spelling):
                 settings[key] = checks[key](value)
-            except InputError as error:
-                raise InputError(f"{spelling}: {error}") from None
     return settings
 
 

@@ -1,9 +1,9 @@
 """A request: which game, rules and deals. Every function and command that deals cards has one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from golfsim.deals.choice import is_pysol_number, parse_deal, parse_deals
 from golfsim.deals.deal_list import chosen_deck
 from golfsim.deals.decks import Deck
 from golfsim.deals.ranges import total
-from golfsim.errors import InputError, Notify, warn
+from golfsim.errors import InputError
 from golfsim.experiments.forms import (
     DECK_KEYS,
     MAX_LISTED,
@@ -21,12 +21,16 @@ from golfsim.experiments.forms import (
     Checks,
     Deals,
     Settings,
+    as_workers,
     checked,
 )
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.game.variants import only_variant, variants_of
+from golfsim.kernels.pool import Answer, Pool
 from golfsim.machine import available_memory
+from golfsim.notices import Notify, warn
+from golfsim.text import Count
 
 if TYPE_CHECKING:  # It brings numba with it, which printing a deal does not need.
     from golfsim.deals.block import Block
@@ -181,3 +185,24 @@ def deck_of(settings: Settings, notify: Notify) -> Deck:
     games = (each.game for each in settings.get("rules", []) if isinstance(each, Variant))
     deck, seed, deals_file = map(settings.get, ("deck", "seed", "deals_file"))
     return chosen_deck(deck, seed, deals_file, notify, settings.get("game") or next(games, None))
+
+
+def studied(
+    deals: Selection,
+    study: Callable[[Selection], Answer],
+    size: int,
+    workers: Count | None,
+    memory: int,
+) -> Generator[tuple[int, Answer], None, None]:
+    """Yields, in order, how many deals are done and the answer for each batch of `size`.
+
+    There are no more threads than can each have `memory` bytes.
+    """
+
+    def task(batch: tuple[slice, Selection]) -> tuple[int, Answer]:
+        return batch[0].stop, study(batch[1])
+
+    batches = deals.batches(size)
+    with Pool(as_workers(workers), memory) as pool:
+        while some := list(islice(batches, 4 * pool.count)):
+            yield from pool.map(task, some)

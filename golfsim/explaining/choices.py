@@ -16,8 +16,7 @@ import pandas as pd
 from golfsim.deals.block import Block
 from golfsim.engines.move_facts import FACTS, write_facts
 from golfsim.engines.python_engine import NO_MOVE, Moves
-from golfsim.explaining.counting import Counts, Numbers, counts_of, mean_of
-from golfsim.explaining.habits import strokes_of
+from golfsim.explaining.habits import Counts, Numbers, counts_of, mean_of, strokes_of
 from golfsim.game.rules import DRAW, Variant
 from golfsim.players.player import Player
 

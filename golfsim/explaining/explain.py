@@ -9,21 +9,28 @@ from typing import Any, NamedTuple, Unpack
 
 import pandas as pd
 
-from golfsim.errors import InputError, Notify, warn
+from golfsim.errors import InputError
 from golfsim.experiments.forms import Asked, Deals, takes_request
-from golfsim.experiments.request import Request, Selection
+from golfsim.experiments.request import Request, Selection, studied
 from golfsim.explaining.choices import ChoiceTally, differences
-from golfsim.explaining.counting import Counts, Numbers, counts_of, mean_of
 from golfsim.explaining.explanation import Explanation
-from golfsim.explaining.habits import Habit, habits_of, strokes_of
+from golfsim.explaining.habits import (
+    Counts,
+    Habit,
+    Numbers,
+    counts_of,
+    habits_of,
+    mean_of,
+    strokes_of,
+)
 from golfsim.explaining.hindsight import Rows, fatal_moves
 from golfsim.game.rules import Variant
+from golfsim.notices import Notify, warn
 from golfsim.players.built_in.perfect import winnable
 from golfsim.players.loading import ready_player
 from golfsim.players.player import Player
 from golfsim.progress import showing_progress
-from golfsim.research.batches import studied
-from golfsim.research.verdicts import unsolved_notice
+from golfsim.research.winnability import unsolved_notice
 from golfsim.statistics.intervals import paired_difference, rate_interval
 from golfsim.store.reproducing import speed_of
 from golfsim.text import Count, counted, parse_count

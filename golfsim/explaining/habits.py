@@ -1,16 +1,21 @@
 """What a player's won and lost games look like: runs, progress and the cards left stranded."""
 
+from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from golfsim.deals.block import Block
 from golfsim.engines.python_engine import NO_MOVE, Moves
-from golfsim.explaining.counting import Counts, Numbers, counts_of
 from golfsim.game.games import Game
+from golfsim.game.layout import tableau_of
 from golfsim.game.rules import DRAW
-from golfsim.game.tableau import tableau_of
+from golfsim.statistics.intervals import Estimate, mean_interval
+
+Numbers: TypeAlias = NDArray[Any]
+Counts: TypeAlias = Counter[int]  # Of the games with each value. They add up.
 
 LONG_RUN = 10
 """Runs of this many cards or more are counted together."""
@@ -23,6 +28,18 @@ class Habit(NamedTuple):
     measure: str
     at: int
     most: int  # The greatest that it could be.
+
+
+def counts_of(values: Numbers) -> Counts:
+    least = int(values.min(initial=0))
+    found = np.bincount(values - least).tolist()
+    return Counter({least + index: count for index, count in enumerate(found) if count})
+
+
+def mean_of(counts: Counts, least: int, greatest: int) -> Estimate:
+    """The mean of one number a game, given the least and greatest that it could be."""
+    values = sorted(counts)
+    return mean_interval(values, [counts[value] for value in values], bounds=(least, greatest))
 
 
 def strokes_of(game: Game, recorded: Moves) -> Numbers:

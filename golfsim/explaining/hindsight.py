@@ -10,7 +10,7 @@ from golfsim.experiments.request import Selection
 from golfsim.game.position import Position, line_of
 from golfsim.game.rules import DRAW, Variant
 from golfsim.players.player import Player
-from golfsim.research.verdicts import verdicts_of
+from golfsim.research.winnability import verdicts_of
 from golfsim.solver.memory import TooHard
 from golfsim.solver.solve import is_winnable
 

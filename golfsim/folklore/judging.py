@@ -1,6 +1,5 @@
 """Test what is said about Golf against results."""
 
-import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from golfsim.folklore.measurements import TESTS, Evidence
 from golfsim.folklore.stated import stated_claims, tip_trials
 from golfsim.game.games import GAMES, GOLF
 from golfsim.game.rules import DRAW_RULES, END_RULES
+from golfsim.notices import log_warning
 from golfsim.players.loading import load_player
 from golfsim.store.folder_reader import open_folder
 from golfsim.store.series import Series
@@ -28,8 +28,6 @@ _SLOW_SHARE = 20  # Players that search runs get this many times fewer deals.
 _LADDER = ("first", "random", "shortest", "tallest")
 _TIP_TESTS = ("tips_in_wins", "tips_in_strokes", "best_tip")
 _TIP_RULES = ("strict", "no-wrap", "wrap")
-
-log = logging.getLogger("golfsim")
 
 
 def claims(
@@ -75,7 +73,7 @@ def _claimed_games(results: Results, stated: Iterable[dict[str, Any]]) -> Result
             "give a folder of standard Golf."
         )
     if others:
-        log.warning("%s, so these are left out: %s.", about, others)
+        log_warning(f"{about}, so these are left out: {others}.")
     return results
 
 

@@ -22,8 +22,9 @@ from golfsim.game.games import (
     Pairs,
 )
 from golfsim.game.layout import MAX_PLACES, Layout, Spot
-from golfsim.game.levels import NOT_MODELLED, checked_slots, named_card, placed_layout, unknown_key
+from golfsim.game.levels import NOT_MODELLED, checked_slots, placed_layout, unknown_key
 from golfsim.game.rules import END_RULE_ALIASES, END_RULES, Variant, end_rule_name
+from golfsim.game.spelling import named_card
 
 GameSpec: TypeAlias = str | PathLike[str] | Mapping[str, Any] | Game | None
 

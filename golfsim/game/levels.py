@@ -1,21 +1,18 @@
 """Slots given by where they lie, as a level's designer has them, and where any layout's lie."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from math import cos, isfinite, radians, sin
 from typing import Any
 
 from golfsim.errors import InputError, located, quoted, unknown_name
-from golfsim.game.cards import ACE, JOKER, KING, RANK_LETTERS, SUIT_SYMBOLS, Card
 from golfsim.game.layout import Layout, Spot
+from golfsim.game.spelling import named_card
 
 SLOT_KEYS = ("x", "y", "layer", "angle", "card", "face_up")
 NOT_MODELLED = "golfsim models no bombs, locks, boosters or rigged draws, and ignores no key."
 _FARTHEST = 1e9
 _TOUCHING = 1e-9  # Of a card's size. Turning a card by a right angle leaves a rounding error.
-_CARD = re.compile(r"(?P<rank>1[0-3]?|[2-9ATJQK])(?P<suit>[CDHS]?)")
-_SUIT_LETTERS = str.maketrans({symbol: suit for suit, symbol in SUIT_SYMBOLS.items()})
 
 
 def unknown_key(key: str, known: Iterable[str]) -> InputError:
@@ -51,24 +48,6 @@ def _check_value(key: str, value: Any) -> None:
 def _is_number(value: Any) -> bool:
     is_real = isinstance(value, int | float) and not isinstance(value, bool)
     return is_real and abs(value) <= _FARTHEST and isfinite(value)
-
-
-def named_card(value: object) -> Card:
-    """A card, or a rank alone, as a game file names it.
-
-    >>> [str(named_card(each)) for each in ("10h", "K♠", 12, "JK")]
-    ['TH', 'KS', 'Q', 'JK']
-    """
-    text = str(value).strip().upper().translate(_SUIT_LETTERS)
-    if text in (RANK_LETTERS[JOKER], "JOKER"):
-        return Card(JOKER)
-    if not (found := _CARD.fullmatch(text)):
-        raise InputError(
-            f'{quoted(value)} is not a card. Write one like "KS" or "10H", or a rank like "K" or '
-            f"{ACE} to {KING}."
-        )
-    rank = found["rank"]
-    return Card(int(rank) if rank.isdigit() else RANK_LETTERS.index(rank), found["suit"])
 
 
 def placed_layout(slots: Sequence[Mapping[str, Any]], card_size: Any) -> Layout:

@@ -86,11 +86,6 @@ class Variant:
         object.__setattr__(self, "draw", draw_rule_name(Variant.draw if draw is None else draw))
         object.__setattr__(self, "game", game)
 
-    @classmethod
-    def of(cls, game: Game, rules: str | None = None, draw: str | None = None) -> "Variant":
-        """The same, with the game first."""
-        return cls(rules, draw, game)
-
     def in_game(self, game: Game) -> "Variant":
         """The same rules for another game."""
         return self if game is self.game else Variant(self.rules, self.draw, game)

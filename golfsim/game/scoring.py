@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from golfsim.game.games import GOLF, Game
+
 TIERS = {
     "hole-in-one": range(1),
     "birdie": range(1, 6),
@@ -15,6 +17,11 @@ TIERS = {
 TIER_COLUMNS = {tier: tier.replace("-", "_").replace(" ", "_") for tier in TIERS}
 
 SCORINGS = ("strokes", "traditional")
+
+
+def has_tiers(game: Game) -> bool:
+    """Birdie, par and the usual targets are named for the 35 cards of standard Golf alone."""
+    return game == GOLF
 
 
 class Kind(StrEnum):

@@ -7,8 +7,8 @@ from typing import Any, Final
 
 from golfsim.game.cards import UNKNOWN
 from golfsim.game.games import UNLIMITED, Game, Pairs
+from golfsim.game.layout import tableau_of
 from golfsim.game.rules import Variant
-from golfsim.game.tableau import tableau_of
 from golfsim.kernels.by_address import ByAddress
 from golfsim.kernels.nibbles import PER_WORD, Words, packed_row
 from golfsim.kernels.subsets import members

@@ -41,7 +41,7 @@ def variants_of(
     variants: list[Variant] = []
     for end in ends:
         if not isinstance(end, Variant):
-            variants += [Variant.of(game, end, each) for each in draws]
+            variants += [Variant(end, each, game=game) for each in draws]
         elif end.game != game:
             raise InputError(
                 f"That Variant is of {end.game}, not {game}. Give its rules by name, as in "

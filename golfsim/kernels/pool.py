@@ -1,13 +1,15 @@
 """Threads that stop when their caller does. Ctrl-C does not reach them by itself."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from golfsim.kernels.interrupt import interruptible
 from golfsim.machine import available_memory, usable_cores
 
+_stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
 Answer = TypeVar("Answer")
 POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits.
 
@@ -42,3 +44,24 @@ class Pool(ThreadPoolExecutor):
     def __exit__(self, *error: object) -> None:
         self._stop.set()
         self.shutdown(cancel_futures=True)
+
+
+class Interrupted(BaseException):
+    """The work was called off. Like `KeyboardInterrupt`, it passes `except Exception`."""
+
+
+@contextmanager
+def interruptible(stop: threading.Event) -> Iterator[None]:
+    """Within this block, `check_interrupt` raises on this thread once `stop` is set."""
+    token = _stop.set(stop)
+    try:
+        yield
+    finally:
+        _stop.reset(token)
+
+
+def check_interrupt() -> None:
+    """Call this between kernel calls."""
+    stop = _stop.get()
+    if stop is not None and stop.is_set():
+        raise Interrupted

@@ -41,7 +41,7 @@ def check_player(
         raise InputError(f"The contract runs in plain Python: check at most {MAX_DEALS:,} deals.")
     if game is not None:
         chosen = load_game(game)
-        player.check(Variant.of(chosen))
+        player.check(Variant(game=chosen))
         ends = ((None if chosen.pairs else each.rules, each.draw) for each in variants)
         variants = [Variant(rules, draw, chosen) for rules, draw in dict.fromkeys(ends)]
     player.refresh()

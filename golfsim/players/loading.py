@@ -90,16 +90,16 @@ def _built_in(name: str) -> Any:
 
 
 def _load_plugin(text: str, base: Path) -> FairPlayer:
-    place, _, name = text.rpartition(":")
-    if text.endswith(".py") or not place:
+    source, _, name = text.rpartition(":")
+    if text.endswith(".py") or not source:
         raise PlayerError(f"Say which player in {text!r} you mean: write it as mine.py:name.")
-    module, files = import_plugin(place, base)
-    player = _find(module, name, place)
-    origin = (f"{Path(place).name}:{name}", files) if files else None
+    module, files = import_plugin(source, base)
+    player = _find(module, name, source)
+    origin = (f"{Path(source).name}:{name}", files) if files else None
     return replace(player if player.name == name else player.named(name), origin=origin)
 
 
-def _find(module: ModuleType, name: str, place: str) -> FairPlayer:
+def _find(module: ModuleType, name: str, source: str) -> FairPlayer:
     found = getattr(module, name, None)
     if isinstance(found, FairPlayer):
         return found
@@ -107,7 +107,7 @@ def _find(module: ModuleType, name: str, place: str) -> FairPlayer:
     advice = "Put @golfsim.heuristic, @golfsim.evaluator or @golfsim.planner on the line above"
     if isinstance(found, FunctionType):
         line = found.__code__.co_firstlineno
-        raise PlayerError(f"{name} ({place}, line {line}) is a plain function. {advice} it.")
+        raise PlayerError(f"{name} ({source}, line {line}) is a plain function. {advice} it.")
     if not players:
-        raise PlayerError(f"{place} has no player {name!r}, nor any other. {advice} a function.")
-    raise PlayerError(str(unknown_name(f"player in {place}", name, players)))
+        raise PlayerError(f"{source} has no player {name!r}, nor any other. {advice} a function.")
+    raise PlayerError(str(unknown_name(f"player in {source}", name, players)))

@@ -15,7 +15,8 @@ from golfsim.game.games import Game
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Kind
-from golfsim.kernels.interrupt import check_interrupt
+from golfsim.kernels.pool import check_interrupt
+from golfsim.players.spec import PlayerSpec
 
 Path = Literal["vector", "scalar", "batch", "python", "exact"]
 
@@ -132,6 +133,11 @@ class Player(ABC):
     def recipe(self) -> tuple[str, dict[str, str]]:
         """The text that loads this player again, and the source files it needs, by bare name."""
         return self.name, {}
+
+    @property
+    def is_plugin(self) -> bool:
+        """Whether it runs a user's code, which may depend on more than its identity says."""
+        return PlayerSpec.parse(self.recipe()[0]).has_plugin
 
     def __call__(self, *unnamed: Any, **parameters: Any) -> "Player":
         """This player with other parameters: `careless(miss=0.05)`."""

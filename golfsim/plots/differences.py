@@ -81,20 +81,20 @@ def plot_differences(
     )
     ends = [0, *(end for row in rows for end in _difference(row, measure))]
     span = max(ends) - min(ends)
-    for place, row in enumerate(rows):
+    for y, row in enumerate(rows):
         found, colour = _difference(row, measure), style.rule_look(row["rules"])["color"]
         unresolved = row[verdict] == UNRESOLVED
-        ax.barh(place, found.value, 0.65, color="white" if unresolved else colour, ec=colour)
-        style.interval_line(ax, found.low, found.high, place, span)
+        ax.barh(y, found.value, 0.65, color="white" if unresolved else colour, ec=colour)
+        style.interval_line(ax, found.low, found.high, y, span)
         text = "no clear change" if unresolved else "+−"[found.value < 0] + _size(found) + unit
-        style.label_bar(ax, text, max(found.high, 0), place)
+        style.label_bar(ax, text, max(found.high, 0), y)
     ax.axvline(0, color=style.INK, linewidth=0.9)
-    places = list(dict.fromkeys(_place(row) for row in rows))
-    one_place = len(places) == 1 and comparison.across == "player"
+    settings = list(dict.fromkeys(_setting(row) for row in rows))
+    one_setting = len(settings) == 1 and comparison.across == "player"
     naming = Naming(comparison.series)
     names = [style.player_label(naming.label(r["player"]), r["clairvoyant"]) for r in rows]
     labels = [
-        name + ("" if one_place else f": {_place(row)}")
+        name + ("" if one_setting else f": {_setting(row)}")
         for name, row in zip(names, rows, strict=True)
     ]
     ax.set_yticks(range(len(rows)), labels)
@@ -103,8 +103,10 @@ def plot_differences(
     ax.tick_params(axis="y", length=0)
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _signed(value, unit)))
-    title = (f"{places[0]}: " if one_place else "") + _finding(comparison, rows, labels, measure)
-    return style.finish(ax, title, _facts(comparison, every, rows, one_place), grid="x")
+    title = (f"{settings[0]}: " if one_setting else "") + _finding(
+        comparison, rows, labels, measure
+    )
+    return style.finish(ax, title, _facts(comparison, every, rows, one_setting), grid="x")
 
 
 def differences_size(rows: int) -> tuple[float, float]:
@@ -124,7 +126,7 @@ def _size(found: Estimate) -> str:
     return value_text(Estimate(abs(found.value), -margin, margin))
 
 
-def _place(row: Row) -> str:
+def _setting(row: Row) -> str:
     game = f"{style.plain(row['game'])}, " if row["game"] != GOLF.name else ""
     return f"{game}{row['rules']} rules" + (", draw stuck" if row["draw"] == "stuck" else "")
 
@@ -144,11 +146,11 @@ def _finding(comparison: Comparison, rows: list[Row], labels: list[str], measure
     return f"{labels[rows.index(row)]} {change} than {against}"
 
 
-def _facts(comparison: Comparison, every: list[Row], rows: list[Row], one_place: bool) -> str:
+def _facts(comparison: Comparison, every: list[Row], rows: list[Row], one_setting: bool) -> str:
     deals, level = style.deals_label(row["deals"] for row in rows), rows[0]["confidence"]
     facts = [f"paired on {deals}; {confidence_text(level)} intervals, where wide enough to see"]
     unseen = [row for row in every if all(row is not drawn for drawn in rows)]
-    if one_place:
+    if one_setting:
         base = next(row for row in unseen if row["role"] == "baseline")
         rate = rough_text(estimate_in(base, "win_rate"))
         facts.insert(0, f"{style.plain(baseline_text(comparison))} wins {rate}")

@@ -18,6 +18,7 @@ from golfsim.analysis.results import Results, ResultsOrFolders, as_results, is_c
 from golfsim.errors import InputError, unknown_name
 from golfsim.files import PathName, save, user_path
 from golfsim.game.variants import Draws, Rules
+from golfsim.notices import log_warning
 from golfsim.plots import style
 from golfsim.plots.convergence import plot_convergence
 from golfsim.plots.differences import differences_size, plot_differences
@@ -30,7 +31,6 @@ from golfsim.plots.scores import (
 )
 from golfsim.plots.sweeps import plot_sweep, swept
 from golfsim.plots.win_rates import win_rates_figure
-from golfsim.store.notices import log_warning
 from golfsim.store.sweeps import sweeps_in
 from golfsim.text import listed
 

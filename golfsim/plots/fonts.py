@@ -9,7 +9,7 @@ from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.text import Text
 
-from golfsim.store.notices import log_warning
+from golfsim.notices import log_warning
 
 _SPELT_OUT = re.compile(r"\[U\+[0-9A-F]{4,6}\]")
 

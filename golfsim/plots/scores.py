@@ -10,14 +10,14 @@ from matplotlib.ticker import MaxNLocator
 from golfsim.analysis.catalog import Games, Names, only_game
 from golfsim.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.analysis.rounds import RoundTotals, usual_target
-from golfsim.game.games import GOLF, Game
-from golfsim.game.scoring import TIERS
+from golfsim.game.games import Game
+from golfsim.game.scoring import TIERS, has_tiers
 from golfsim.game.variants import Draws, Rules
+from golfsim.notices import log_warning
 from golfsim.plots import style
 from golfsim.reports.naming import Naming
 from golfsim.reports.numbers import brief_text, rough_text
 from golfsim.statistics.scores import possible_scores, scoring_name
-from golfsim.store.notices import log_warning
 from golfsim.store.series import Series
 from golfsim.text import listed
 
@@ -248,9 +248,8 @@ def _root_scale(ax: Axes, top: float) -> None:
 
 
 def _score_axis(ax: Axes, scoring: str, game: Game) -> None:
-    """The tiers are named for standard Golf, and are drawn for it alone."""
     scores = possible_scores(scoring, game)
-    for index, (tier, strokes) in enumerate(TIERS.items() if game == GOLF else ()):
+    for index, (tier, strokes) in enumerate(TIERS.items() if has_tiers(game) else ()):
         left = strokes.start - 0.5 if strokes.start else scores[0] - 1
         right = min(strokes.stop, scores[-1] + 1) - 0.5
         if index % 2 == 0:

@@ -17,13 +17,12 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from golfsim.errors import InputError
-from golfsim.game.games import GOLF
 from golfsim.game.rules import PAIRS
+from golfsim.notices import log_warning
 from golfsim.plots.fonts import choose_fonts, drawable
 from golfsim.reports.naming import RULES_BY_FAME, Naming, sighted
 from golfsim.reports.numbers import printable, shortened
-from golfsim.store.notices import log_warning
-from golfsim.store.series import Series
+from golfsim.store.series import Series, names_games
 from golfsim.text import count_text, counted, paragraph
 
 # From Okabe and Ito's colour-blind safe palette.
@@ -109,7 +108,7 @@ def plain(name: str) -> str:
 
 def game_label(series: Series) -> str:
     """The start of a list of facts, unless the game is standard Golf."""
-    return f"{plain(series.game.name)}, " if series.game != GOLF else ""
+    return f"{plain(series.game.name)}, " if names_games([series]) else ""
 
 
 def player_label(player: str, clairvoyant: bool) -> str:

@@ -19,7 +19,7 @@ from golfsim.plots import style
 from golfsim.reports.naming import Naming
 from golfsim.reports.numbers import rough_text
 from golfsim.statistics.intervals import Estimate
-from golfsim.store.series import Series
+from golfsim.store.series import Series, names_games
 from golfsim.text import listed
 
 Bands = Mapping[str, tuple[float, float]]
@@ -83,7 +83,7 @@ def win_rates_figure(results: Results, claimed: Bands | None = None) -> Figure:
         own = {each: rate for each, rate in rates.items() if each.variant == variant}
         _draw(ax, results, own, players, claimed, _reach(rates, claimed))
         ax.tick_params(labelleft=place % columns == 0)
-        heading = _heading(variant, variants)
+        heading = _heading(variant, list(rates))
         style.finish(
             ax,
             heading,
@@ -164,13 +164,10 @@ def _caption(series: Series) -> str:
     return "\n(best fair play)" if series.kind is Kind.ODDS else ""
 
 
-def _heading(variant: Variant, variants: Sequence[Variant]) -> str:
-    game = style.plain(variant.game.name) + "\n" if {v.game for v in variants} != {GOLF} else ""
-    return (
-        game
-        + variant.rules
-        + (f", draw {variant.draw}" if any(v.must_play for v in variants) else "")
-    )
+def _heading(variant: Variant, series: Sequence[Series]) -> str:
+    game = f"{style.plain(variant.game.name)}\n" if names_games(series) else ""
+    draw = f", draw {variant.draw}" if any(each.variant.must_play for each in series) else ""
+    return game + variant.rules + draw
 
 
 def _finding(results: Results, rates: Rates) -> str:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Self
 
 from golfsim.deals.choice import parse_deal
 from golfsim.deals.decks import Deck
-from golfsim.errors import InputError, Notify
+from golfsim.errors import InputError
 from golfsim.game.rules import Variant
 from golfsim.game.variants import Draws, Rules, rules_named
+from golfsim.notices import Notify
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.players.spec import stored_name
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 class RunChoice:
     """A run, the series that are on offer, and the end and draw rules asked for, if any."""
 
-    run: Store
+    store: Store
     held: Sequence[Series]
     ends: Sequence[str]
     draws: Sequence[str]
@@ -35,8 +36,8 @@ class RunChoice:
     def open(cls, source: "str | PathLike[str] | Results", rules: Rules, draw: Draws) -> Self:
         ends, draws = rules_named(rules, draw)
         if isinstance(source, str | PathLike):
-            run = open_folder(source)
-            return cls(run, run.series, ends, draws)
+            store = open_folder(source)
+            return cls(store, store.series, ends, draws)
         first, *others = (source.source(series) for series in source.series)
         if any(other is not first for other in others):
             raise InputError(
@@ -46,15 +47,15 @@ class RunChoice:
 
     def deal(self, typed: object, notify: Notify) -> tuple[Deck, int]:
         """The run's deck, and the number of one of its deals."""
-        deck = stored_deck(self.run)
+        deck = stored_deck(self.store)
         name, number = parse_deal(typed, deck.name)
         if name != deck.name:
             raise InputError(f"{typed} is not a deal of the run's deck. Leave out --run.")
-        place = number
+        ordinal = number
         deck.check_numbers(range(number, number + 1))
         if deck.own_numbers:
-            place = deck.numbers(1, deck.last_deal).tolist().index(number) + 1
-        if not any(place in deals for each in self.held for deals in self.run.completed(each)):
+            ordinal = deck.numbers(1, deck.last_deal).tolist().index(number) + 1
+        if not any(ordinal in deals for each in self.held for deals in self.store.completed(each)):
             notify(f"The run did not play deal {number}; this is that deal of its deck and seed.")
         return deck, number
 
@@ -70,14 +71,14 @@ class RunChoice:
     def variants(self, own: Sequence[Series] = ()) -> list[Variant]:
         """Those asked for, completed from a player's `own` series, or else from the run's."""
         variants = (
-            Variant(end, rule, self.run.game)
+            Variant(end, rule, self.store.game)
             for series in own or self.matching or self.held
             for end in self.ends or [series.rules]
             for rule in self.draws or [series.draw]
         )
         return list(dict.fromkeys(variants))
 
-    def games(
+    def players(
         self, players: Sequence[str | Player], notify: Notify, run_plugins: bool
     ) -> Iterator[tuple[Player, Variant]]:
         """A name means the run's own player. Any other is loaded, to try it on the run's deal."""
@@ -87,11 +88,11 @@ class RunChoice:
         chosen = [self._series_named(spec) for spec in specs]
         for spec, stored in zip(specs, chosen, strict=True):
             player = (
-                stored_player(self.run, stored, run_plugins) if stored else self._outsider(spec)
+                stored_player(self.store, stored, run_plugins) if stored else self._outsider(spec)
             )
             own = [series for series in self.matching if series.player == player.name]
             identities = {series.identity for series in own}
-            if own and not stored and player.identity_in(self.run.game) not in identities:
+            if own and not stored and player.identity_in(self.store.game) not in identities:
                 notify(f"This {player.name!r} differs from the run's. For that one, give its name.")
             yield from ((player, variant) for variant in self.variants(own))
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from golfsim.advice.odds import odds_along, showing_odds_progress
 from golfsim.deals.decks import Deck
-from golfsim.errors import InputError, Notify, warn
+from golfsim.errors import InputError
 from golfsim.experiments.forms import WhichDeck, takes_request
 from golfsim.experiments.request import Request
 from golfsim.files import user_path
@@ -19,12 +19,13 @@ from golfsim.game.games import Game
 from golfsim.game.position import Position, line_of
 from golfsim.game.rules import Variant
 from golfsim.game.variants import Draws, Rules
+from golfsim.notices import Notify, warn
 from golfsim.players.built_in.learned.player import Learned
 from golfsim.players.loading import load_player, ready_player
 from golfsim.players.player import Player
 from golfsim.replays.record import YOU, Replay
 from golfsim.replays.steps import in_hindsight, steps_of, with_odds
-from golfsim.replays.typed_moves import Moves, read_moves
+from golfsim.replays.typed_moves import TypedMoves, read_moves
 from golfsim.solver.solve import solve
 from golfsim.store.played import Played, is_played_file
 
@@ -60,7 +61,7 @@ def replay(
     draw: Draws = None,
     *,
     run: "Source | None" = None,
-    moves: Moves | None = None,
+    moves: TypedMoves | None = None,
     fair: bool = False,
     run_plugins: bool = False,
     **asked: Unpack[WhichDeck],
@@ -119,7 +120,7 @@ def _playouts(
     players: Sequence[str | Player],
     *,
     run: "Source | None" = None,
-    moves: Moves | None = None,
+    moves: TypedMoves | None = None,
     fair: bool = False,
     notify: Notify = warn,
     run_plugins: bool = False,
@@ -166,17 +167,17 @@ def _playouts(
             yield _Playout(filled, deck, own_number, variant, None, typed)
         return
     if stored:
-        games = list(stored.games(players, notify, run_plugins))
+        entrants = list(stored.players(players, notify, run_plugins))
     else:
         loaded = [load_player(spec) for spec in players or [DEFAULT_PLAYER]]
-        games = [(player, variant) for variant in request.variants for player in loaded]
+        entrants = [(player, variant) for variant in request.variants for player in loaded]
     if not _is_open(start):
         raise InputError(
             "A player's game needs every card and the order of the stock. Fill them in, or give "
             "your own game with --moves and --fair."
         )
     key = request.deck.player_key(request.number)
-    for player, variant in games:
+    for player, variant in entrants:
         yield _Playout(start, deck, own_number, variant, ready_player(player, variant), [], key)
 
 

@@ -10,15 +10,16 @@ from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from golfsim.boards.spelling import clean, quoted, split_words
-from golfsim.errors import InputError, Notify
+from golfsim.errors import InputError, located, quoted
 from golfsim.files import read_text, user_path
 from golfsim.game.cards import NO_CARD, UNKNOWN, Card
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
+from golfsim.game.spelling import clean, spelt_card
+from golfsim.notices import Notify
 from golfsim.text import counted
 
-Moves: TypeAlias = str | os.PathLike[str] | Iterable[int | str | Card]
+TypedMoves: TypeAlias = str | os.PathLike[str] | Iterable[int | str | Card]
 
 MAX_MOVES_BYTES = 100_000
 _HELP = "Write each move as the number of a column or slot, a card such as 7H, or d for a draw."
@@ -41,7 +42,7 @@ class _Typed(NamedTuple):
 
 
 def read_moves(
-    moves: Moves, start: Position, variant: Variant, notify: Notify
+    moves: TypedMoves, start: Position, variant: Variant, notify: Notify
 ) -> tuple[Position, list[int]]:
     """Legal moves, from text, a file or a list. A number in text is a place, from 1.
 
@@ -73,7 +74,7 @@ def read_moves(
     return found
 
 
-def _words(moves: Moves) -> list[_Typed]:
+def _words(moves: TypedMoves) -> list[_Typed]:
     if isinstance(moves, str):
         try:
             return _parse(moves)
@@ -93,10 +94,8 @@ def _words(moves: Moves) -> list[_Typed]:
 
 def _read(path: Path) -> list[_Typed]:
     text = read_text(path, "file of moves", MAX_MOVES_BYTES)
-    try:
+    with located(path):
         return _parse(text)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _listed(item: object) -> _Typed:
@@ -126,18 +125,13 @@ def _typed(word: str, number: int) -> _Typed:
     if match and match["draw"]:
         return _Typed(shown, DRAW)
     if match and match["number"] and (place := int(match["number"])):
-        return _Typed(shown, place - 1, _card(match["number"]), is_number=True)
-    if match and match["place"] and (place := int(match["place"])) and _card(match["card"]):
-        return _Typed(shown, place - 1, _card(match["card"]))
-    if card := _card(word):
+        return _Typed(shown, place - 1, spelt_card(match["number"]), is_number=True)
+    if match and match["place"] and (place := int(match["place"])) and spelt_card(match["card"]):
+        return _Typed(shown, place - 1, spelt_card(match["card"]))
+    if card := spelt_card(word):
         return _Typed(shown, card=card)
     counting = " Columns and slots count from 1." if word == "0" else ""
     raise InputError(f"Move {number}, {shown}, is not a move.{counting} {_HELP}")
-
-
-def _card(word: str) -> Card | None:
-    parts = split_words(word)
-    return parts[0].card if len(parts) == 1 and parts[0].text == word else None
 
 
 def _with_backs(start: Position) -> Position:

@@ -77,5 +77,5 @@ def _percent(share: Estimate) -> str:
     if isnan(share.value):
         return ""
     reach = 100 * max(share.high - share.value, share.value - share.low)
-    places = int(reach < 0.5)
-    return f"{100 * share.value:.{places}f} ±{ceil(reach * 10**places) / 10**places:.{places}f}"
+    digits = int(reach < 0.5)
+    return f"{100 * share.value:.{digits}f} ±{ceil(reach * 10**digits) / 10**digits:.{digits}f}"

@@ -159,8 +159,8 @@ def _naming(finding: Finding, verdict: str) -> str:
     for each in finding.measurements:
         if each.verdict == verdict:
             subjects.setdefault(f"{each.case.rules}/{each.case.draw}", {})[_who(each)] = None
-    places = "; ".join(f"under {key}: {', '.join(names)}" for key, names in subjects.items())
-    return f"{verdict.capitalize()} {places or 'in no case tested'}."
+    settings = "; ".join(f"under {key}: {', '.join(names)}" for key, names in subjects.items())
+    return f"{verdict.capitalize()} {settings or 'in no case tested'}."
 
 
 def _line(finding: Finding, group: list[Measurement]) -> Cells:

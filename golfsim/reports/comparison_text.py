@@ -64,7 +64,7 @@ def _headline(rows: Sequence[Row], naming: Naming, against: str) -> str:
     row = max(better or worse, key=lambda row: abs(row["win_difference"]))
     size = value_text(estimate_in(row, "win_difference"), percent=True).strip("-%")
     change = f"wins {size} points {'more' if better else 'less'} often"
-    return f"{naming.label(row['player'])} {naming.place(row)} {change} than {against}."
+    return f"{naming.label(row['player'])} {naming.setting(row)} {change} than {against}."
 
 
 def _notes(rows: Sequence[Row], naming: Naming, details: bool) -> list[str]:
@@ -130,5 +130,5 @@ def _unresolved(row: Row, naming: Naming, details: bool) -> list[str]:
                 else f"about {counted(needed, 'deal')} would resolve it"
             )
             parts.append(f"{noun} ({remedy})")
-    who = f"{naming.label(row['player'])} {naming.place(row)}"
+    who = f"{naming.label(row['player'])} {naming.setting(row)}"
     return [f"Not resolved for {who}: {listed(parts)}."] if parts else []

@@ -5,7 +5,7 @@ import pandas as pd
 from golfsim.reports.display import Display
 from golfsim.reports.naming import Cells, Row
 from golfsim.reports.numbers import estimate_in, interval_text, value_text
-from golfsim.statistics.intervals import UNKNOWN
+from golfsim.statistics.intervals import NO_ESTIMATE
 from golfsim.text import counted, listed
 
 
@@ -34,7 +34,7 @@ def grades_display(table: pd.DataFrame) -> Display:
 
 
 def _cells(row: Row) -> Cells:
-    chance = UNKNOWN if row["grade"] == "unwinnable" else estimate_in(row, "win_chance")
+    chance = NO_ESTIMATE if row["grade"] == "unwinnable" else estimate_in(row, "win_chance")
     return {
         "deal": str(row["deal"]),
         "grade": row["grade"],

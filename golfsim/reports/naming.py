@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from golfsim.game.games import GOLF
 from golfsim.game.rules import END_RULES, PAIRS
 from golfsim.game.scoring import Kind
-from golfsim.store.series import Series
+from golfsim.store.series import Series, names_games
 from golfsim.store.sweeps import beside, stem, sweeps_in
 from golfsim.text import listed
 
@@ -25,14 +24,14 @@ class Naming:
         self.series = list(series)
         self._sweeps = sweeps_in(self.series)
         self._sweep_of = {player: sweep for sweep in self._sweeps for player in sweep.members}
-        self._names_games = any(each.game != GOLF for each in self.series)
+        self._names_games = names_games(self.series)
         self._names_draws = any(each.variant.must_play for each in self.series)
 
     def label(self, player: str) -> str:
         sweep = self._sweep_of.get(player)
         return sweep.label(player) if sweep else player
 
-    def place(self, row: Row) -> str:
+    def setting(self, row: Row) -> str:
         """Where a figure was measured, to follow it in a sentence: "under wrap"."""
         parts = {
             f"in {row['game']}": self._names_games,

@@ -53,8 +53,8 @@ def plus_minus_text(estimate: Estimate, *, signed: bool = False) -> str:
     """
     if isnan(estimate.value):
         return ""
-    places = max(_decimals(estimate.half_width / 2), 1)
-    return f"{estimate.value:{'+' if signed else ''}.{places}f} ±{_reach(estimate):.{places}f}"
+    digits = max(_decimals(estimate.half_width / 2), 1)
+    return f"{estimate.value:{'+' if signed else ''}.{digits}f} ±{_reach(estimate):.{digits}f}"
 
 
 def brief_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
@@ -71,10 +71,10 @@ def brief_text(estimate: Estimate, *, percent: bool = False, signed: bool = Fals
         return "<0.001%" if estimate.high < 1e-5 else ">99.999%"
     scale = 100 if percent else 1
     value, reach = scale * estimate.value, scale * _reach(estimate)
-    places = _decimals(max(reach, min(abs(value) / 10, 0.02), _FINEST))
-    margin = ceil(round(reach * 10**places, 6)) / 10**places
+    digits = _decimals(max(reach, min(abs(value) / 10, 0.02), _FINEST))
+    margin = ceil(round(reach * 10**digits, 6)) / 10**digits
     return (
-        f"{value:{'+' if signed else ''}z.{places}f}{'%' if percent else ''} ±{margin:.{places}f}"
+        f"{value:{'+' if signed else ''}z.{digits}f}{'%' if percent else ''} ±{margin:.{digits}f}"
     )
 
 
@@ -125,8 +125,8 @@ def shortened(name: str, most: int) -> str:
 
 def _numbers(estimate: Estimate, percent: bool, signed: bool) -> list[str]:
     scale = 100 if percent else 1
-    decimals = _decimals(scale * estimate.half_width)
-    return [f"{scale * number:{'+' if signed else ''}z.{decimals}f}" for number in estimate]
+    digits = _decimals(scale * estimate.half_width)
+    return [f"{scale * number:{'+' if signed else ''}z.{digits}f}" for number in estimate]
 
 
 def _reach(estimate: Estimate) -> float:

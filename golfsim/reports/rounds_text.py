@@ -137,4 +137,4 @@ def _margins(rows: Sequence[Row]) -> str:
 
 
 def _who(row: Row, naming: Naming) -> str:
-    return f"{naming.label(row['player'])} {naming.place(row)}"
+    return f"{naming.label(row['player'])} {naming.setting(row)}"

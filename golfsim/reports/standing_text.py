@@ -73,8 +73,8 @@ def _rate(rate: Estimate) -> str:
 
 
 def _span(rate: Estimate) -> str:
-    places = int(rate.half_width <= 0.03)
-    return f"{100 * rate.low:.{places}f} to {rate.high:.{places}%}"
+    digits = int(rate.half_width <= 0.03)
+    return f"{100 * rate.low:.{digits}f} to {rate.high:.{digits}%}"
 
 
 def history_display(latest: pd.DataFrame, count: int) -> Display:

@@ -43,13 +43,13 @@ def _headline(rows: Sequence[Row], naming: Naming, ceilings: Collection[str]) ->
     """The win rate of the best player under each variant; a ceiling's only if it is alone."""
     played = [row for row in rows if row["deals"]]
     fair = [row for row in played if row["player"] not in ceilings] or played
-    places: dict[str, list[Row]] = {}
+    settings: dict[str, list[Row]] = {}
     for row in fair:
-        places.setdefault(naming.place(row), []).append(row)
-    leaders = [max(rivals, key=lambda row: row["win_rate"]) for rivals in places.values()]
+        settings.setdefault(naming.setting(row), []).append(row)
+    leaders = [max(rivals, key=lambda row: row["win_rate"]) for rivals in settings.values()]
     if not leaders:
         return "No games have been played yet."
-    rates = [f"{rough_text(estimate_in(row, 'win_rate'))} {naming.place(row)}" for row in leaders]
+    rates = [f"{rough_text(estimate_in(row, 'win_rate'))} {naming.setting(row)}" for row in leaders]
     names = [naming.label(row["player"]) for row in leaders]
     among = " of the fair players" if len(fair) < len(played) else ""
     if len(leaders) > _MOST_IN_A_SENTENCE:

@@ -13,22 +13,21 @@ from numpy.typing import NDArray
 from golfsim.deals.block import Block
 from golfsim.deals.deal_table import source_columns
 from golfsim.deals.decks import Deck
-from golfsim.errors import InputError, Notify, standard_name, warn
+from golfsim.errors import InputError, standard_name
 from golfsim.experiments.forms import Asked, Deals, takes_request
-from golfsim.experiments.request import Request, Selection
+from golfsim.experiments.request import Request, Selection, studied
 from golfsim.game.definitions import playing_keys
 from golfsim.game.rules import Variant
 from golfsim.game.variants import items_of
 from golfsim.kernels.cache import code_digest, read_note, write_note
-from golfsim.kernels.interrupt import check_interrupt
+from golfsim.kernels.pool import check_interrupt
+from golfsim.notices import Notify, warn
 from golfsim.players.built_in.perfect import winnable
 from golfsim.players.built_in.person import casual
 from golfsim.players.loading import ready_player
 from golfsim.players.player import Player
-from golfsim.players.spec import PlayerSpec
 from golfsim.progress import showing_progress, showing_status
-from golfsim.research.batches import studied
-from golfsim.research.verdicts import unsolved_notice, verdicts_of
+from golfsim.research.winnability import unsolved_notice, verdicts_of
 from golfsim.statistics.intervals import Estimate, rate_interval
 from golfsim.text import Count, counted, parse_count
 
@@ -44,7 +43,7 @@ _ROW_BYTES = 400
 _REFERENCE_SEED, _REFERENCE_WINNABLE, _REFERENCE_MOST = 2**62, 600, 30_000
 
 
-class Limits(NamedTuple):
+class Thresholds(NamedTuple):
     """The least ease of an easy and of a medium deal."""
 
     easy: float
@@ -67,9 +66,9 @@ def grade(
 
     `win_chance` is how often the `player` wins that deal in 20,000 tries: fewer if it is slow, and
     one if it uses no luck. Easy, medium and hard each hold about a third of all winnable deals.
-    `deals` is a count (20 by default) or a
-    list of deal numbers. `want` keeps only some grades, and with `count` the search goes on until
-    it has that many; `deals` is then the most to search, and a shortfall gives a warning.
+    `deals` is a count (20 by default) or a list of deal numbers. `want` keeps only some grades, and
+    with `count` the search goes on until it has that many; `deals` is then the most to search, and
+    a shortfall gives a warning.
 
     >>> grade(rules="wrap", want="easy", count=2)["grade"].tolist()
     ['easy', 'easy']
@@ -113,12 +112,11 @@ def grade(
     return table.assign(**stated, **source_columns(request.deck, table["deal"].tolist()))
 
 
-def grade_limits(variant: Variant, player: Player = casual) -> Limits:
+def grade_limits(variant: Variant, player: Player = casual) -> Thresholds:
     """The thirds of a fixed sample of winnable deals, so that no grade depends on who asks."""
     key = repr((playing_keys(variant.game), variant, player.identity, code_digest(grade_limits)))
-    is_built_in = not PlayerSpec.parse(player.recipe()[0]).has_plugin
-    if is_built_in and len(kept := read_note(key).split()) == 3:
-        return Limits(float(kept[0]), float(kept[1]))
+    if not player.is_plugin and len(kept := read_note(key).split()) == 3:
+        return Thresholds(float(kept[0]), float(kept[1]))
     deck = Deck(seed=_REFERENCE_SEED, game=variant.game)
     sample: list[float] = []
     for first in range(1, _REFERENCE_MOST, _DEALS_AT_ONCE):
@@ -128,7 +126,7 @@ def grade_limits(variant: Variant, player: Player = casual) -> Limits:
         if len(sample) >= _REFERENCE_WINNABLE:
             break
     ordered = sorted(sample[:_REFERENCE_WINNABLE]) or [1.0]
-    limits = Limits(ordered[2 * len(ordered) // 3], ordered[len(ordered) // 3])
+    limits = Thresholds(ordered[2 * len(ordered) // 3], ordered[len(ordered) // 3])
     write_note(key, f"{limits.easy!r} {limits.medium!r} whole")
     return limits
 
@@ -161,7 +159,7 @@ def _eases(
 
 
 def _graded(
-    variant: Variant, player: Player, limits: Limits, batch: Selection
+    variant: Variant, player: Player, limits: Thresholds, batch: Selection
 ) -> tuple[pd.DataFrame, list[int]]:
     """The table of a batch, and the deals that it lacks because they are too hard to solve."""
     block = batch.block()

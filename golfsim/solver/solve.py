@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from golfsim.deals.block import Block
 from golfsim.errors import InputError
 from golfsim.game.definitions import GameSpec, load_game
+from golfsim.game.layout import tableau_of
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
-from golfsim.game.tableau import tableau_of
 from golfsim.game.variants import Draws, Rules, variant_of
 from golfsim.solver.general.bulk import best_scores
 from golfsim.solver.general.nodes import MOST_CARDS

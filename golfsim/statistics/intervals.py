@@ -31,7 +31,7 @@ class Estimate(NamedTuple):
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
 
-UNKNOWN = Estimate(nan, nan, nan)
+NO_ESTIMATE = Estimate(nan, nan, nan)
 
 
 def critical_value(confidence: float) -> float:
@@ -79,7 +79,7 @@ def mean_interval(
     weights = np.append(np.asarray(counts, float), (0, 0) if bounds else ())
     z, size = critical_value(confidence), float(weights.sum())
     if not size:
-        return UNKNOWN
+        return NO_ESTIMATE
     mean = float((points * weights).sum() / size)
     low, high = (float(points @ highest_chances(sign * points, weights, z)) for sign in (-1, 1))
     return Estimate(mean, min(low, mean), max(high, mean))
@@ -94,7 +94,7 @@ def median_interval(values: ArrayLike, counts: ArrayLike, confidence: float = 0.
     points, running = np.asarray(values, float), np.cumsum(counts)
     z, size = critical_value(confidence), int(running[-1])
     if not size:
-        return UNKNOWN
+        return NO_ESTIMATE
 
     def ranked(rank: int) -> float:
         if not 1 <= rank <= size:

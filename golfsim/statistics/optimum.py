@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
-from golfsim.statistics.intervals import UNKNOWN, Estimate, critical_value, mean_interval
+from golfsim.statistics.intervals import NO_ESTIMATE, Estimate, critical_value, mean_interval
 
 # Below either of these, a sample says too little about its own spread.
 FEWEST_DEALS = 30
@@ -30,7 +30,7 @@ def optimum_rate(
     critical_value(confidence)  # Refuses a bad confidence.
     chances = np.asarray(columns["win_probability"], float)
     if not len(chances):
-        return UNKNOWN
+        return NO_ESTIMATE
     if len(chances) < FEWEST_DEALS or _is_lopsided(chances):
         return mean_interval(chances, np.ones_like(chances), confidence, bounds=(0, 1))
     controls = [

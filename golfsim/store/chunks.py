@@ -102,5 +102,5 @@ def from_ends(pair: Iterable[int]) -> range:
     return range(first, last + 1)
 
 
-def describe(deals: range) -> str:
+def span_text(deals: range) -> str:
     return f"deals {deals.start:,} to {deals.stop - 1:,}"

@@ -12,7 +12,8 @@ from golfsim.deals.ranges import difference
 from golfsim.errors import InputError
 from golfsim.files import user_path
 from golfsim.game.scoring import Kind
-from golfsim.store.chunks import Checksum, Chunk, best_cover, covered, describe
+from golfsim.notices import log
+from golfsim.store.chunks import Checksum, Chunk, best_cover, covered, span_text
 from golfsim.store.manifest import (
     DISTRIBUTION,
     RECORDS,
@@ -21,7 +22,6 @@ from golfsim.store.manifest import (
     read_manifest,
     series_key,
 )
-from golfsim.store.notices import log
 from golfsim.store.rows import decode_rows, holds
 from golfsim.store.series import Series, count_rows
 from golfsim.store.store import Store
@@ -145,7 +145,7 @@ class FolderStore(Store):
                 self.problems.append(
                     f"{series.kind}/{self.rows_path(series, deals).name} is "
                     f"{'damaged' if deals in files else 'missing'} ({series.player}, "
-                    f"{series.rules} rules, draw {series.draw}, {describe(deals)})."
+                    f"{series.rules} rules, draw {series.draw}, {span_text(deals)})."
                 )
         counted = {chunk.deals: replace(chunk, rows=None) for chunk in recorded if chunk.counts}
         return list((counted | kept).values())

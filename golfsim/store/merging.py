@@ -6,7 +6,7 @@ from itertools import combinations
 
 from golfsim.deals.ranges import difference, intersection
 from golfsim.errors import InputError
-from golfsim.store.chunks import Chunk, best_cover, covered, describe
+from golfsim.store.chunks import Chunk, best_cover, covered, span_text
 from golfsim.store.folder_reader import FolderStore
 from golfsim.store.manifest import LISTED_DEALS
 from golfsim.store.rows import is_listed
@@ -30,7 +30,7 @@ def check_mergeable(sources: list[FolderStore]) -> None:
                 if twin.counts != chunk.counts:
                     raise InputError(
                         f"{other.folder} and {source.folder} disagree about {series.player!r} on "
-                        f"{describe(chunk.deals)}. Does that player depend on something outside "
+                        f"{span_text(chunk.deals)}. Does that player depend on something outside "
                         "its source file? Mend it, and run both again."
                     )
 

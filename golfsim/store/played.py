@@ -19,9 +19,9 @@ from golfsim.errors import InputError
 from golfsim.files import PathName, read_text, save, user_path
 from golfsim.game.cards import Card
 from golfsim.game.definitions import game_of
-from golfsim.game.levels import named_card
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
+from golfsim.game.spelling import named_card
 
 FORMAT = "golfsim played 1"
 KINDS = ("dealt", "picked", "beside")

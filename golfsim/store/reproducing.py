@@ -17,10 +17,10 @@ import numpy as np
 from golfsim.deals.decks import Deck
 from golfsim.errors import PlayerError
 from golfsim.game.rules import Variant
+from golfsim.notices import log_warning
 from golfsim.players.player import Player
-from golfsim.store.chunks import Chunk, describe, power_of_two
+from golfsim.store.chunks import Chunk, power_of_two, span_text
 from golfsim.store.folder_reader import DamagedRows
-from golfsim.store.notices import log_warning
 from golfsim.store.rows import Columns
 from golfsim.store.series import Series, count_rows
 from golfsim.store.store import PlayerChanged, Store
@@ -31,7 +31,7 @@ _WORTH_A_NOTICE_SECONDS = 10
 _PYTHON_SPEED = 2_000
 _PROBE_SEED = 2**40
 _PROBE, _THOROUGH_PROBE = (12, 0.5), (14, 1)  # The most checksums, and seconds.
-_PLACES = 3  # An earlier release may have added one player's games to another's.
+_SPOTS = 3  # An earlier release may have added one player's games to another's.
 
 
 def speed_of(player: Player, variant: Variant) -> float:
@@ -78,7 +78,7 @@ def check_reproduces(store: Store, series: Series, player: Player, deck: Deck) -
     for chunk, stored in _sample(store, series, speed):
         if len(chunk.deals) > speed * _WORTH_A_NOTICE_SECONDS:
             notice = f"Checking that {series} has not changed. Only totals were kept, so that"
-            log_warning(f"{notice} means playing {describe(chunk.deals)} again.")
+            log_warning(f"{notice} means playing {span_text(chunk.deals)} again.")
         played = _played(player, series.variant, deck, chunk.deals)
         if stored is None:
             is_same = count_rows(series, played) == chunk.counts
@@ -90,7 +90,7 @@ def check_reproduces(store: Store, series: Series, player: Player, deck: Deck) -
             )
         if not is_same:
             raise PlayerChanged(
-                f"The player {series} has changed: it no longer plays {describe(chunk.deals)} as "
+                f"The player {series} has changed: it no longer plays {span_text(chunk.deals)} as "
                 f"{store.folder or 'this run'} has them. Its source is the same, so look at what "
                 "it reads: a file, an environment variable, a global or a cached value. Put that "
                 "back, or use another folder (--out). Nothing was changed."
@@ -112,9 +112,9 @@ def _sample(store: Store, series: Series, speed: float) -> Iterator[tuple[Chunk,
     if not size or not chunks:
         return
     spread = list(dict.fromkeys([chunks[0], chunks[-1], chunks[len(chunks) // 2], *chunks]))
-    share, taken, too_large = -(-size // min(len(chunks), _PLACES)), 0, []
-    for place, chunk in enumerate(spread):
-        if place >= _PLACES and taken >= size:
+    share, taken, too_large = -(-size // min(len(chunks), _SPOTS)), 0, []
+    for index, chunk in enumerate(spread):
+        if index >= _SPOTS and taken >= size:
             break
         if rows := _first_rows(store, series, chunk, share):
             chunk = replace(chunk, deals=chunk.deals[:share])

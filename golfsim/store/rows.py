@@ -34,7 +34,7 @@ def provenance(deck: str, seed: int, game: Game) -> dict[str, Any]:
 
 
 def is_listed(deck: str) -> bool:
-    """Whether a deck is a list, whose deals are counted by place and may have other numbers."""
+    """Whether a deck is a list, whose deals are counted by ordinal and may have other numbers."""
     return ":" in deck
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from golfsim.game.games import GOLF, Game
 from golfsim.game.rules import Variant
-from golfsim.game.scoring import Kind
+from golfsim.game.scoring import Kind, has_tiers
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,7 @@ class Series:
 
     @property
     def has_tiers(self) -> bool:
-        """Birdie, par and the rest are named for the 35 cards of standard Golf alone."""
-        return self.kind.has_scores and self.game == GOLF
+        return self.kind.has_scores and has_tiers(self.game)
 
     def __str__(self) -> str:
         return f"{self.player!r} ({self.variant})"
@@ -86,3 +85,8 @@ def count_grid(game: Game, counts: NDArray[np.int64]) -> NDArray[np.int64]:
     grid = np.zeros((game.most_strokes + 1, game.stock + 1), np.int64)
     grid[outcomes_of(game)] = counts
     return grid
+
+
+def names_games(series: Iterable[Series]) -> bool:
+    """Whether a table or a plot says what the game is: standard Golf goes without saying."""
+    return any(each.game != GOLF for each in series)

@@ -158,12 +158,12 @@ class Store:
         for part, games in self.games(series, self.with_games(series)):
             yield part, games.strokes == 0 if series.kind.has_scores else games.won
 
-    def numbers(self, places: range) -> NDArray[np.int64]:
-        """The numbers that a user knows some deals by, which in a list need not be their places."""
-        for series in self.series if is_listed(self.deck) and places else []:
-            if not difference([places], covered(self.rows_chunks(series))):
-                return np.concatenate([part["deal"] for _, part in self.rows(series, [places])])
-        return np.arange(places.start, places.stop, dtype=np.int64)
+    def numbers(self, ordinals: range) -> NDArray[np.int64]:
+        """The numbers that a user knows some deals by. In a list they need not be the ordinals."""
+        for series in self.series if is_listed(self.deck) and ordinals else []:
+            if not difference([ordinals], covered(self.rows_chunks(series))):
+                return np.concatenate([part["deal"] for _, part in self.rows(series, [ordinals])])
+        return np.arange(ordinals.start, ordinals.stop, dtype=np.int64)
 
     def odds(self, series: Series) -> dict[str, NDArray[np.generic]]:
         parts = [

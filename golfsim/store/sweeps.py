@@ -85,9 +85,9 @@ def _parameters(identity: str) -> dict[str, Any]:
     found: dict[str, Any] = {}
     identity = re.sub(r"\binf(?=[,)])", "1e999", identity)  # A default may be infinite.
     with suppress(InputError):  # A user's own class of player may have any identity.
-        for place, term in enumerate(PlayerSpec.parse(identity).terms, start=1):
+        for number, term in enumerate(PlayerSpec.parse(identity).terms, start=1):
             found |= {
-                f"{name}_{place}" if name in found else name: value
+                f"{name}_{number}" if name in found else name: value
                 for name, value in term.parameters.items()
             }
     return found

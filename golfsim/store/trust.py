@@ -34,11 +34,11 @@ def trust(files: Mapping[str, bytes]) -> None:
 def _kept_files(recipe: str, sources: Path) -> dict[str, bytes] | None:
     """All that a recipe could load, or None if it reaches past a plain folder of files."""
     paths = list(sources.glob("*"))
-    places = {
+    named = {
         term.target.rpartition(":")[0] for term in PlayerSpec.parse(recipe).terms if term.is_plugin
     }
     is_plain = sources.parent.name == "players" and all(path.is_file() for path in paths)
-    if not is_plain or not places <= {path.name for path in paths if path.suffix == ".py"}:
+    if not is_plain or not named <= {path.name for path in paths if path.suffix == ".py"}:
         return None
     return {path.name: path.read_bytes() for path in paths}
 

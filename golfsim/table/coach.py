@@ -1,6 +1,5 @@
 """The coach's thinking, which is done in the background so that it never holds up play."""
 
-import logging
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
@@ -10,7 +9,8 @@ from golfsim.advice.odds import Odds, odds_along
 from golfsim.errors import InputError
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
-from golfsim.kernels.interrupt import Interrupted
+from golfsim.kernels.pool import Interrupted
+from golfsim.notices import log
 from golfsim.solver.golf_odds.payoffs import serves
 
 Job = tuple[Hashable, Callable[[], object]]
@@ -57,7 +57,7 @@ class Worker:
                 work()
             except (Exception, Interrupted) as error:
                 if not isinstance(error, InputError | Interrupted):
-                    logging.getLogger("golfsim").exception("The coach failed.")
+                    log.exception("The coach failed.")
                 self.troubles.append(str(error))
                 self._tried.add(name)
             with self._lock:

@@ -25,7 +25,7 @@ from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.learned.network import set_deal
 from golfsim.players.built_in.learned.search import seen
 from golfsim.players.built_in.learned.stops import valued_stops, worth
-from golfsim.statistics.intervals import UNKNOWN, Estimate, mean_interval
+from golfsim.statistics.intervals import NO_ESTIMATE, Estimate, mean_interval
 
 _PLAYOUTS = 1000  # For each value, in a game that `expert` has not learned.
 _USUAL_SEED, _USUAL_DEALS = 2**61, 50_000
@@ -112,7 +112,7 @@ def without_luck(won: ArrayLike, luck: ArrayLike) -> Estimate:
     """
     wins, lucks = np.asarray(won, float), np.asarray(luck, float)
     if not len(wins):
-        return UNKNOWN
+        return NO_ESTIMATE
 
     def before(values: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.cumsum(values) - values

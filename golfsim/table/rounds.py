@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from golfsim.game.games import GOLF
+from golfsim.game.scoring import has_tiers
 from golfsim.store.played import Played
 from golfsim.text import counted
 
@@ -16,17 +16,16 @@ def next_hole(played: Played) -> dict[str, Any] | None:
     return played.round | {"hole": played.round["hole"] + 1}
 
 
-def scorecard_of(now: Played, games: Sequence[Played]) -> dict[str, Any]:
+def round_card(now: Played, games: Sequence[Played]) -> dict[str, Any]:
     """The opponent's score on a hole is told only once you have yours."""
     assert now.round
     first, holes, opponent = (now.round[key] for key in ("first", "holes", "opponent"))
     done = [x for x in games if x.round and x.round["first"] == first and x.is_over]
     own = [each.line.now.outcome for each in done]
     theirs = [each.measured["rivals"].get(opponent) if each.measured else None for each in done]
-    has_tiers = now.variant.game == GOLF
     rows = [
         {"hole": str(hole), "you": str(outcome.strokes)}
-        | ({"tier": outcome.tier} if has_tiers else {})
+        | ({"tier": outcome.tier} if has_tiers(now.variant.game) else {})
         | {opponent: "…" if other is None else str(other)}
         for hole, (outcome, other) in enumerate(zip(own, theirs, strict=True), start=1)
     ]

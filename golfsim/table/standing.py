@@ -9,15 +9,15 @@ import pandas as pd
 
 from golfsim.deals.decks import Deck
 from golfsim.engines.python_engine import NO_MOVE
-from golfsim.errors import Notify, warn
 from golfsim.files import PathName
 from golfsim.folklore.stated import claimed_rate
 from golfsim.game.position import move_name
 from golfsim.game.rules import Variant
+from golfsim.notices import Notify, warn
 from golfsim.players.loading import load_player
 from golfsim.progress import showing_progress
 from golfsim.shown import Shown
-from golfsim.statistics.intervals import UNKNOWN, Estimate, rate_interval
+from golfsim.statistics.intervals import NO_ESTIMATE, Estimate, rate_interval
 from golfsim.store.played import History, Played
 from golfsim.table.luck import has_luck, luck_of, without_luck
 
@@ -79,7 +79,7 @@ def standing_of(games: Sequence[Played]) -> Standing:
 
 
 def _rows(variant: Variant, group: str, games: list[Played]) -> Iterator[dict[str, Any]]:
-    def row(player: str, wins: int, adjusted: Estimate = UNKNOWN) -> dict[str, Any]:
+    def row(player: str, wins: int, adjusted: Estimate = NO_ESTIMATE) -> dict[str, Any]:
         low, high = claimed_rate(variant) or (None, None)
         return {
             **{"game": variant.game.name, "rules": variant.rules, "draw": variant.draw},

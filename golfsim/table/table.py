@@ -13,17 +13,17 @@ from golfsim.game.games import GAMES
 from golfsim.game.rules import DRAW_RULES, END_RULES, Variant
 from golfsim.reports.games_text import describe_game, describe_rules
 from golfsim.research.grading import GRADES, grade
-from golfsim.research.verdicts import verdicts_of
+from golfsim.research.winnability import verdicts_of
 from golfsim.store.played import History, Played
 from golfsim.table.coach import Coach, Worker
 from golfsim.table.narration import narration_of, title_of
 from golfsim.table.review import hint_of, points, regret_of, review_of, second_try
-from golfsim.table.rounds import HOLES, next_hole, scorecard_of
+from golfsim.table.rounds import HOLES, next_hole, round_card
 from golfsim.table.scene import scene_of
 from golfsim.table.sitting import Sitting, Wish, random_deal, version_of
 from golfsim.table.standing import RIVALS, is_unmeasured, measure, rivals_in, standing_of
 
-Request = Mapping[str, Any]
+Message = Mapping[str, Any]
 WANTS = ("any", "winnable", *GRADES[:-1])
 _SEARCHED = 2000  # Deals, for a winnable one.
 
@@ -37,11 +37,11 @@ class Table:
         self._lock = threading.RLock()
         self._sitting.resume_or_start(wish)
         self._told = list(history.problems)
-        self._actions: dict[str, Callable[[Request], Any]] = {
-            "look": lambda request: None,
+        self._actions: dict[str, Callable[[Message], Any]] = {
+            "look": lambda message: None,
             "move": self._move,
             "enter": self._enter,
-            "undo": lambda request: self._sitting.undo(request.get("version")),
+            "undo": lambda message: self._sitting.undo(message.get("version")),
             "hint": self._hint,
             "new": self._new,
             "next": self._next,
@@ -50,10 +50,10 @@ class Table:
     def close(self) -> None:
         self._coach.close()
 
-    def answer(self, request: object) -> dict[str, Any]:
+    def answer(self, message: object) -> dict[str, Any]:
         with self._lock:
             answer: dict[str, Any] = {}
-            asked = request if isinstance(request, Mapping) else {}
+            asked = message if isinstance(message, Mapping) else {}
             try:
                 action = standard_name("request", str(asked.get("do")), self._actions)
                 answer["warning"] = self._actions[action](asked)
@@ -69,55 +69,55 @@ class Table:
             told, self._told = dict.fromkeys(self._told), []
             return answer | {"messages": list(told)}
 
-    def _move(self, request: Request) -> str | None:
+    def _move(self, message: Message) -> str | None:
         """Gives the tutor's warning instead, if it has one."""
-        played, move, limit = self._sitting.played, _number(request, "move"), request.get("tutor")
+        played, move, limit = self._sitting.played, _number(message, "move"), message.get("tutor")
         advice = self._coach.advice(played.line.now.as_seen(), played.variant)
-        is_watched = isinstance(limit, int | float) and not request.get("anyway")
+        is_watched = isinstance(limit, int | float) and not message.get("anyway")
         if is_watched and advice and move in advice.moves:
             regret = regret_of(advice, move)
-            if regret > request["tutor"] / 100:
-                self._sitting.change(request.get("version"), tutored=True)
+            if regret > message["tutor"] / 100:
+                self._sitting.change(message.get("version"), tutored=True)
                 return f"That move gives up {points(regret, advice.exact)} of your chance to win."
-        self._sitting.add(request.get("version"), [move], is_tutored=limit is not None)
+        self._sitting.add(message.get("version"), [move], is_tutored=limit is not None)
         return None
 
-    def _enter(self, request: Request) -> None:
+    def _enter(self, message: Message) -> None:
         played = self._sitting.played
         if played.kind != "beside":
             raise InputError("Cards are entered only beside a real table.")
-        if "stock" not in request:
-            events = typed_events(str(request.get("cards"))[:1000])
+        if "stock" not in message:
+            events = typed_events(str(message.get("cards"))[:1000])
         elif played.line.moves or played.variant.game.pairs:
             raise InputError("The stock's size can be set only before the first move.")
         else:
-            events = [f"stock {_number(request, 'stock')}"]
-        self._sitting.add(request.get("version"), events)
+            events = [f"stock {_number(message, 'stock')}"]
+        self._sitting.add(message.get("version"), events)
 
-    def _hint(self, request: Request) -> None:
+    def _hint(self, message: Message) -> None:
         played = self._sitting.played
         if not played.is_over:
             hints, now = played.hints + 1, len(played.events)
-            self._sitting.change(request.get("version"), hints=hints, hinted_at=now)
+            self._sitting.change(message.get("version"), hints=hints, hinted_at=now)
 
-    def _new(self, request: Request) -> None:
-        game = self._games.get(str(request.get("game")))
+    def _new(self, message: Message) -> None:
+        game = self._games.get(str(message.get("game")))
         if game is None:
-            raise InputError(f"There is no game {quoted(request.get('game'))} at this table.")
-        variant = Variant(None if game.pairs else request.get("rules"), request.get("draw"), game)
-        deck = standard_name("deck", request.get("deck", "golfsim"), DECKS)
-        want = standard_name("deal", request.get("want", "any"), WANTS)
-        wish = Wish(variant, deck, beside=request.get("mode") == "beside")
+            raise InputError(f"There is no game {quoted(message.get('game'))} at this table.")
+        variant = Variant(None if game.pairs else message.get("rules"), message.get("draw"), game)
+        deck = standard_name("deck", message.get("deck", "golfsim"), DECKS)
+        want = standard_name("deal", message.get("want", "any"), WANTS)
+        wish = Wish(variant, deck, beside=message.get("mode") == "beside")
         if wish.beside:
             self._sitting.start(wish)
-        elif request.get("mode") == "round":
-            named = request.get("opponent", "")
+        elif message.get("mode") == "round":
+            named = message.get("opponent", "")
             opponent = standard_name(f"opponent in {game}", named, rivals_in(variant))
-            if (holes := _number(request, "holes")) not in HOLES:
+            if (holes := _number(message, "holes")) not in HOLES:
                 raise InputError("A round has 9 holes, or 18.")
             first_hole = {"holes": holes, "hole": 1, "opponent": opponent}
             self._sitting.start(wish._replace(round=first_hole))
-        elif typed := str(request.get("deal") or "").strip():
+        elif typed := str(message.get("deal") or "").strip():
             names_its_deck = typed.lower().startswith(("#", "ms"))
             named, number = parse_deal(typed, None if names_its_deck else deck)
             self._sitting.start(wish._replace(deck=named or deck, deal=number))
@@ -139,14 +139,14 @@ class Table:
         with self._lock:
             self._sitting.start(wish._replace(deal=found[0], is_picked=True))
 
-    def _next(self, request: Request) -> None:
+    def _next(self, message: Message) -> None:
         """The next hole of a round, or else another game like this one."""
         played = self._sitting.played
-        if request.get("version") == version_of(played):
+        if message.get("version") == version_of(played):
             wish = Wish(played.variant, played.deck, beside=played.kind == "beside")
             self._sitting.start(wish._replace(round=next_hole(played)))
 
-    def _state(self, played: Played, request: Request) -> dict[str, Any]:
+    def _state(self, played: Played, message: Message) -> dict[str, Any]:
         variant, line, history = played.variant, played.line, self._sitting.history
         last = (line.before[-1], line.moves[-1]) if line.moves else None
         self._games.setdefault(variant.game.name, variant.game)
@@ -163,22 +163,22 @@ class Table:
             "menu": self._menu(played),
             "finding": self._dealer.is_busy,
         }
-        state |= (self._after_the_game if played.is_over else self._advice)(played, request)
-        if played.is_over or played.round or request.get("record"):
+        state |= (self._after_the_game if played.is_over else self._advice)(played, message)
+        if played.is_over or played.round or message.get("record"):
             games = history.games()
             unmeasured = [each for each in reversed(games) if is_unmeasured(each)]
             self._coach.clerk.want([(x.number, partial(measure, history, x)) for x in unmeasured])
-            state["round"] = played.round and scorecard_of(played, games)
-            if request.get("record"):
+            state["round"] = played.round and round_card(played, games)
+            if message.get("record"):
                 state["record"] = vars(standing_of(games).display().noting(history.problems))
         return state | {"busy": self._coach.is_busy or self._dealer.is_busy}
 
-    def _advice(self, played: Played, request: Request) -> dict[str, Any]:
+    def _advice(self, played: Played, message: Message) -> dict[str, Any]:
         if asked_for(played.line.now):
             return {}
         seen, variant = played.line.now.as_seen(), played.variant
         is_hinted = played.hinted_at == len(played.events) or played.kind == "beside"
-        self._coach.consider([seen], variant, is_hinted or request.get("tutor") is not None)
+        self._coach.consider([seen], variant, is_hinted or message.get("tutor") is not None)
         advice = self._coach.advice(seen, variant)
         return {
             "ready": bool(advice),
@@ -186,7 +186,7 @@ class Table:
             "hint": is_hinted and advice and hint_of(advice),
         }
 
-    def _after_the_game(self, played: Played, request: Request) -> dict[str, Any]:
+    def _after_the_game(self, played: Played, message: Message) -> dict[str, Any]:
         line, variant = played.line, played.variant
         if not line.moves or asked_for(line.now):
             return {}
@@ -196,9 +196,9 @@ class Table:
         if len(odds) < len(seen):
             return {"reviewing": f"The coach has weighed {len(odds)} of {len(seen)} positions."}
         found = {"review": review_of(line, odds, played.is_finished)}
-        if request.get("step") not in range(1, len(seen)):
+        if message.get("step") not in range(1, len(seen)):
             return found
-        step, tried = _number(request, "step") - 1, request.get("tried")
+        step, tried = _number(message, "step") - 1, message.get("tried")
         again = {
             "scene": scene_of(line.before[step], variant, None),
             "said": f"Move {step + 1} again. What is best here?",
@@ -231,10 +231,10 @@ class Table:
         }
 
 
-def _number(request: Request, key: str) -> int:
-    if type(request.get(key)) is not int:
-        raise InputError(f"The {key} must be a whole number, not {quoted(request.get(key))}.")
-    return int(request[key])
+def _number(message: Message, key: str) -> int:
+    if type(message.get(key)) is not int:
+        raise InputError(f"The {key} must be a whole number, not {quoted(message.get(key))}.")
+    return int(message[key])
 
 
 def _entering(played: Played) -> dict[str, bool]:

@@ -17,14 +17,14 @@ from golfsim.game.definitions import GameSpec, definition_of
 from golfsim.game.rules import Variant
 from golfsim.game.variants import Draws, Rules
 from golfsim.kernels.pool import Pool
+from golfsim.notices import log_warning
 from golfsim.players.evaluator import Evaluator
 from golfsim.players.loading import load_player, ready_player
 from golfsim.players.player import Player
 from golfsim.players.spec import PlayerSpec
 from golfsim.plugins.function import format_parameters
 from golfsim.progress import showing_progress, showing_status
-from golfsim.statistics.intervals import UNKNOWN, Estimate
-from golfsim.store.notices import log_warning
+from golfsim.statistics.intervals import NO_ESTIMATE, Estimate
 from golfsim.store.reproducing import speed_of
 from golfsim.text import counted, parse_count, short_count, split_list
 from golfsim.tuning.journal import Journal
@@ -200,9 +200,9 @@ def _worth(
         for name, start in space.start.items()
     }
     for (name, column), value in changes.items():
-        rows[name] |= (loss(joints[name, value]) if (name, value) in joints else UNKNOWN).columns(
-            column
-        )
+        rows[name] |= (
+            loss(joints[name, value]) if (name, value) in joints else NO_ESTIMATE
+        ).columns(column)
     table = pd.DataFrame(rows.values()).assign(deals=len(deals))
     for column in ("start", "tuned"):  # Whole numbers stay whole beside floats.
         table[column] = pd.Series([row[column] for row in rows.values()], dtype=object)

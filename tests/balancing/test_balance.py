@@ -37,7 +37,7 @@ def test_the_figures_are_those_of_run_and_of_games_played_one_by_one():
     assert row["close_wins"] == (won["stock_left"] <= 2).mean()
     assert row["near_misses"] == (lost["strokes"] <= 2).mean()
 
-    variant, longer = Variant.of(game), Variant.of(game.with_stock(15))
+    variant, longer = Variant(game=game), Variant(game=game.with_stock(15))
     streaks, rescued = [], 0
     for number in range(1, deals + 1):
         key = Deck(game=game).player_key(number)

@@ -16,8 +16,9 @@ from golfsim.boards.formats import (
     read_board,
 )
 from golfsim.deals.decks import deal
-from golfsim.errors import InputError, InputNotice
+from golfsim.errors import InputError
 from golfsim.game.cards import PACK, Card
+from golfsim.notices import InputNotice
 from tests.strategies import positions
 
 BOARDS = Path(__file__).parents[1] / "data" / "boards"

@@ -50,7 +50,7 @@ def without_suits(position):
 @settings(max_examples=12)
 def test_every_position_reads_back_and_fits_the_screen(game, number, moves):
     position = deal(number, deck="pysol", game=game)
-    variant = Variant.of(game, None if game.pairs else "wrap", "stuck")
+    variant = Variant(None if game.pairs else "wrap", "stuck", game=game)
     while (moves > 0 or position.lifted is not None) and (legal := position.legal_moves(variant)):
         position, moves = position.after(random.Random(number).choice(legal), variant), moves - 1
     for style in BOARD_FORMATS:

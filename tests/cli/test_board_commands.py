@@ -150,7 +150,7 @@ def test_boards_are_written_as_black_hole_solver_read_them_and_get_its_verdicts(
     for each in recorded:
         position = deal(each["deal"], deck="pysol", game=each.get("game"))
         for move in each["moves"]:
-            position = position.after(move, Variant.of(position.game))
+            position = position.after(move, Variant(game=position.game))
         assert format_board(position) == each["board"]
         assert parse_board(each["board"], game=position.game, notify=len) == position
         assert solve(position).outcome.won == each["solved"]

@@ -100,7 +100,7 @@ def test_a_supposed_play_turns_no_card_up():
         *[()] * 8,
     )
     position = replace(position, columns=columns, foundation=Card(4), stock=())
-    variant = Variant.of(position.game)
+    variant = Variant(game=position.game)
     assert position.after(18, variant).after(19, variant).plays(variant) == [9]
     end = view_of(position, variant).after(18).after(19)
     assert (end.plays(), end.height(9), end.card(9), end.unseen(7)) == ([], 3, 0, 1)
@@ -145,14 +145,14 @@ def test_run_search_agrees_with_its_twin_in_other_games(case):
 
 def test_where_runs_are_too_many_the_longest_is_exact_and_no_part_is_listed():
     position = deal(3, game="black-hole")
-    view = view_of(position, Variant.of(position.game))
+    view = view_of(position, Variant(game=position.game))
     assert longest_run(view) == 51
     with pytest.raises(ValueError, match="too many runs"):
         run_ends(view)
 
 
 def test_sampled_worlds_are_equally_likely_and_show_the_same_view():
-    view = view_of(deal(1, game="tripeaks"), Variant.of(GAMES["tripeaks"]))
+    view = view_of(deal(1, game="tripeaks"), Variant(game=GAMES["tripeaks"]))
     worlds = [view.sample(stream) for stream in range(3000)]
     assert {world.fair_view for world in worlds} == {view}
     expected = [view.unseen(rank) / 41 * len(worlds) for rank in range(1, 14)]

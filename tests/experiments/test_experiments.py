@@ -47,7 +47,7 @@ def file():
 def asked(file, **flags):
     return [
         (each.player.name, each.variant.rules, each.variant.draw, len(each.deals), each.rows)
-        for each in load_experiment(file, flags).requests
+        for each in load_experiment(file, flags).assignments
     ]
 
 
@@ -188,7 +188,7 @@ def test_a_file_of_an_earlier_release_says_games_for_rows(file):
 def test_player_may_be_spelt_as_its_flag_is():
     Path("one.toml").write_text('player = "first, shortest"\nrules = "wrap"')
     for file, flags in (("one.toml", {}), (None, {"player": "first, shortest", "rules": "wrap"})):
-        requests = load_experiment(file, {"players": None} | flags).requests
+        requests = load_experiment(file, {"players": None} | flags).assignments
         assert [each.player.name for each in requests] == ["first", "shortest"]
     with pytest.raises(InputError, match="given twice"):
         load_experiment(None, {"player": "first", "players": "tallest"})

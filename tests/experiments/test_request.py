@@ -94,14 +94,14 @@ def test_a_players_table_takes_a_range_but_no_scattered_deals():
     def ordinals(deals, **asked):
         players = ["first", {"player": "tallest", "deals": deals}]
         experiment = load_experiment(None, {"players": players, "rules": "wrap", **asked})
-        return [each.deals for each in experiment.requests]
+        return [each.deals for each in experiment.assignments]
 
     assert ordinals("5-6", start=100)[1] == range(5, 7)
     with pytest.raises(InputError, match="for all the players"):
         ordinals("5,9")
     players = ["first", {"player": "tallest", "deals": 2}]
     experiment = load_experiment(None, {"players": players, "rules": "wrap", "deals": "11-20"})
-    assert [each.deals for each in experiment.requests] == [range(11, 21), range(11, 13)]
+    assert [each.deals for each in experiment.assignments] == [range(11, 21), range(11, 13)]
 
 
 def test_pysolfcs_way_of_writing_a_number_chooses_its_deck():
@@ -124,7 +124,7 @@ def test_a_variant_stands_for_its_game_and_both_rules():
 
 def test_a_variant_overrides_both_of_a_files_rules():
     Path("a.toml").write_text('rules = "strict"\ndraw = "stuck"\n')
-    [only] = load_experiment("a.toml", {"rules": Variant("wrap")}).requests
+    [only] = load_experiment("a.toml", {"rules": Variant("wrap")}).assignments
     assert only.variant == Variant("wrap", "any", GOLF)
 
 

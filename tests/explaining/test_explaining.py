@@ -9,7 +9,7 @@ import pytest
 import golfsim
 from golfsim import DRAW, InputError, Variant
 from golfsim.deals.decks import Deck
-from golfsim.game.tableau import tableau_of
+from golfsim.game.layout import tableau_of
 
 DEALS, WRAP = 40, Variant("wrap")
 PLAYER, BASELINE = "random", "careless(miss=0.2)+tallest"

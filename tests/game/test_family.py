@@ -32,7 +32,7 @@ def strokes(position, variant, score):
 def test_the_plain_game_gives_the_reference_strokes():
     for row in csv.DictReader((DATA / "family-heuristics.csv").read_text().splitlines()):
         start = deal(int(row["deal"]), deck="pysol", game=row["game"])
-        variant = Variant.of(start.game, row["rules"])
+        variant = Variant(row["rules"], game=start.game)
         assert strokes(start, variant, lambda *_: 1) == int(row["first"]), row
         assert strokes(start, variant, type(start).height) == int(row["tallest"]), row
 
@@ -46,8 +46,8 @@ def test_a_definition_makes_the_same_game_again(game):
 def test_a_game_is_known_by_how_it_plays():
     assert load_game("7x5") is load_game(None) is GOLF
     assert load_game("Tri Peaks") == GAMES["tripeaks"]
-    assert Variant.of(GAMES["thieves"]).rules == "no-wrap"
-    assert Variant.of(GAMES["thieves"], "strict").fits(JOKER, on=13)
+    assert Variant(game=GAMES["thieves"]).rules == "no-wrap"
+    assert Variant("strict", game=GAMES["thieves"]).fits(JOKER, on=13)
 
 
 def test_face_down_and_set_aside_cards_are_unseen():

@@ -25,7 +25,7 @@ def one(view, squares=2):
     "variant", [Variant("wrap"), Variant("strict", "stuck"), "tripeaks"], ids=str
 )
 def test_it_plays_as_the_same_evaluator_does_one_position_at_a_time(variant):
-    variant = variant if isinstance(variant, Variant) else Variant.of(golfsim.load_game(variant))
+    variant = variant if isinstance(variant, Variant) else Variant(game=golfsim.load_game(variant))
     deck, engine = Deck(game=variant.game), many.engine(variant)
     assert engine.path == "batch"
     expected = one.play_in_python(variant, deck.block(1080, 20))

@@ -30,4 +30,6 @@ def test_a_joker_is_a_spare():
     part, thieves = load_player("caddie").parts[0], golfsim.load_game("thieves")
     position = Position.from_ranks([[7], *[[]] * 6], 2, [14, 14], thieves)
     variety, thin = 1, -2  # Two jokers for one Seven leave one to spare.
-    assert part.function(view_of(position, Variant.of(thieves)), *part.arguments) == variety + thin
+    assert (
+        part.function(view_of(position, Variant(game=thieves)), *part.arguments) == variety + thin
+    )

@@ -140,7 +140,7 @@ def test_where_the_solver_stands_in_it_makes_the_moves_of_a_search_of_every_run(
 
 @pytest.mark.slow
 def test_among_too_many_runs_it_finds_one_that_wins_and_else_follows_its_own_score():
-    variant = Variant.of(golfsim.load_game("16x3"), "wrap")
+    variant = Variant("wrap", game=golfsim.load_game("16x3"))
     deck = Deck(game=variant.game)
     block, views = deck.block(1, 12), [view_of(deck.position(n), variant) for n in range(1, 13)]
     played = coarse.engine(variant).play(block)

@@ -25,7 +25,7 @@ from tests.engines.odd_games import HIDDEN_COLUMNS
 from tests.players import slow_planners as slow
 from tests.strategies import hidden_games, played_into, positions, variants
 
-TRIPEAKS = Variant.of(GAMES["tripeaks"])
+TRIPEAKS = Variant(game=GAMES["tripeaks"])
 
 
 def weights_for(variant):
@@ -141,7 +141,7 @@ def test_it_plays_golf_as_the_stored_results_have_it():
     [name if name == "tripeaks" else pytest.param(name, marks=pytest.mark.slow) for name in FAMILY],
 )
 def test_it_plays_every_built_in_game_and_beats_caddie_where_cards_are_hidden(name):
-    variant = Variant.of(GAMES[name])
+    variant = Variant(game=GAMES[name])
     deals = {"double-golf": 1000, "escalator": 40_000}.get(
         name, 8 if not variant.game.stock else 4000
     )

@@ -72,7 +72,7 @@ def test_first_and_tallest_match_the_familys_reference():
     for (name, rules), rows in groups.items():
         deck = Deck("pysol", game=load_game(name))
         for player in ("first", "tallest"):
-            engine = load_player(player).engine(Variant.of(deck.game, rules))
+            engine = load_player(player).engine(Variant(rules, game=deck.game))
             found = [engine.play(deck.block(int(row["deal"]), 1)).strokes[0] for row in rows]
             assert (engine.path, found) == ("vector", [int(row[player]) for row in rows])
 
@@ -83,7 +83,7 @@ def test_first_and_tallest_match_the_familys_reference():
 )
 def test_a_tip_with_no_meaning_in_a_game_says_so(player, game):
     with pytest.raises(InputError, match=f"no meaning in {game}"):
-        load_player(player).engine(Variant.of(GAMES[game]))
+        load_player(player).engine(Variant(game=GAMES[game]))
 
 
 def weighs(play, whole=3, real=0.5, by_height=(1, 0, 2, 5, 3), is_shy=False):

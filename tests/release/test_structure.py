@@ -16,7 +16,7 @@ LAYERS = re.findall(
     (Path(__file__).parents[2] / "docs/architecture.md").read_text().partition("| Beside it")[0],
     re.MULTILINE,
 )
-PLUMBING = ["version", "errors", "shown", "text", "files", "machine", "progress"]
+PLUMBING = ["version", "errors", "shown", "text", "notices", "files", "machine", "progress"]
 
 
 def test_the_manual_lists_every_folder_and_the_tests_mirror_them():

@@ -11,9 +11,10 @@ from golfsim.advice.odds import odds
 from golfsim.analysis.results import load
 from golfsim.api import run
 from golfsim.deals.decks import deal
-from golfsim.errors import InputError, InputNotice
+from golfsim.errors import InputError
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW
+from golfsim.notices import InputNotice
 from golfsim.replays.replay import replay, replay_each
 from golfsim.replays.steps import Step
 from tests.advice.test_any_game import UNKNOWN

@@ -50,7 +50,7 @@ def test_a_file_as_a_path_or_by_its_name(encoding):
 @given(st.sampled_from(list(GAMES.values())), st.integers(1, 50), st.randoms(use_true_random=True))
 def test_what_golfsim_writes_reads_back(game, number, random):
     start = position = deal(number, deck="pysol", game=game)
-    variant, moves, told = Variant.of(game), [], []
+    variant, moves, told = Variant(game=game), [], []
     while legal := position.legal_moves(variant):
         moves.append(random.choice(legal))
         told.append(describe_move(position, moves[-1]))

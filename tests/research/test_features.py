@@ -66,7 +66,7 @@ def counted_by_hand(position, variant):
     ],
 )
 def test_features_are_those_counted_card_by_card(game, rules):
-    variant = Variant.of(golfsim.load_game(game), rules)
+    variant = Variant(rules, game=golfsim.load_game(game))
     table = golfsim.deal_features(70, start=5, seed=3, game=game, rules=rules)
     for row in table.drop(columns="unplayable").to_dict("records"):
         expected = counted_by_hand(golfsim.deal(row.pop("deal"), seed=3, game=game), variant)

@@ -11,7 +11,7 @@ import golfsim
 from golfsim import InputError, InputNotice, Variant
 from golfsim.deals.block import Block
 from golfsim.deals.decks import Deck
-from golfsim.research import verdicts
+from golfsim.research import winnability
 from golfsim.research.grading import GRADES, TRIES
 from golfsim.solver.memory import TooHard
 
@@ -75,14 +75,14 @@ def test_bad_input_is_refused(arguments, message):
 
 
 def test_a_deal_too_hard_to_solve_is_left_out_and_named(table, monkeypatch):
-    hard, solve = Deck().block(5, 1).position(0), verdicts.is_winnable
+    hard, solve = Deck().block(5, 1).position(0), winnability.is_winnable
 
     def refuse(*_):
         raise TooHard("so little memory")
 
-    monkeypatch.setattr(type(verdicts.winnable), "engine", refuse)
+    monkeypatch.setattr(type(winnability.winnable), "engine", refuse)
     monkeypatch.setattr(
-        verdicts, "is_winnable", lambda at, v: (refuse if at == hard else solve)(at, v)
+        winnability, "is_winnable", lambda at, v: (refuse if at == hard else solve)(at, v)
     )
     with pytest.warns(InputNotice, match="memory on deal 5,"):
         found = golfsim.grade(10)

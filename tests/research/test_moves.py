@@ -28,7 +28,7 @@ def rows_by_hand(position, moves, variant):
 
 @pytest.mark.parametrize("game", GAMES.values(), ids=str)
 def test_the_facts_of_each_move_are_those_of_the_readable_game(game):
-    variant, block = Variant.of(game), Deck(game=game).block(1, 12)
+    variant, block = Variant(game=game), Deck(game=game).block(1, 12)
     recorded = np.full((block.count, game.most_moves), -2, np.int8)
     expected, luck = [], np.random.default_rng(0)
     for index, row in enumerate(recorded):

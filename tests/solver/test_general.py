@@ -19,7 +19,7 @@ from golfsim.game.games import FOUNDATIONS, GAMES, Game
 from golfsim.game.layout import Layout
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW_RULES, END_RULES, VARIANTS, Variant
-from golfsim.kernels.interrupt import Interrupted, interruptible
+from golfsim.kernels.pool import Interrupted, interruptible
 from golfsim.players.built_in.perfect import perfect, winnable
 from golfsim.solver import memory
 from golfsim.solver.general.bulk import best_scores
@@ -148,7 +148,7 @@ def test_a_game_too_big_to_sweep_is_searched(draw):
 @pytest.mark.slow
 def test_a_deal_that_takes_many_calls_has_a_line_that_cannot_be_beaten():
     position = deal(1, game="double-golf")
-    variant, solution = Variant.of(position.game), solve(position)
+    variant, solution = Variant(game=position.game), solve(position)
     assert ending(position, solution.moves, variant) == solution.outcome
     best = solution.outcome.traditional
     assert best_line(puzzle_of(variant), deal_of(position), best, -40) == (best, [])
@@ -192,7 +192,7 @@ def test_a_block_can_be_interrupted(game):
     stop = threading.Event()
     stop.set()
     with interruptible(stop), pytest.raises(Interrupted):
-        perfect.engine(Variant.of(game)).play(Deck(game=game).block(1, 2))
+        perfect.engine(Variant(game=game)).play(Deck(game=game).block(1, 2))
 
 
 @pytest.mark.slow
@@ -206,6 +206,6 @@ def test_a_block_can_be_interrupted(game):
 )
 def test_win_rates_are_the_published_ones(name, deals, published, their_deals):
     block = Deck(game=GAMES[name]).block(1, deals)
-    rate = winnable.engine(Variant.of(block.game)).play(block).won.mean()
+    rate = winnable.engine(Variant(game=block.game)).play(block).won.mean()
     error = np.sqrt(published * (1 - published) * (1 / deals + 1 / their_deals))
     assert abs(rate - published) < 3 * error

@@ -24,7 +24,7 @@ from golfsim.game.cards import ACE, KING, NO_CARD, Card
 from golfsim.game.games import GOLF
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, VARIANTS, Variant
-from golfsim.kernels.interrupt import Interrupted, interruptible
+from golfsim.kernels.pool import Interrupted, interruptible
 from golfsim.players.loading import load_player
 from golfsim.solver.golf_odds import payoffs
 from golfsim.solver.golf_odds.states import COLUMNS

@@ -18,7 +18,7 @@ from golfsim.errors import InputError
 from golfsim.game.cards import Card
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, END_RULES, VARIANTS, Variant
-from golfsim.kernels.interrupt import Interrupted, interruptible
+from golfsim.kernels.pool import Interrupted, interruptible
 from golfsim.players.built_in.perfect import perfect, winnable
 from golfsim.players.loading import load_player
 from golfsim.solver.golf_sweeps.bulk import golf_scores

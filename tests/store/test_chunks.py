@@ -45,7 +45,7 @@ def test_no_choice_of_disjoint_chunks_covers_more_than_the_best_cover(parts):
 
 @given(st.sampled_from(list(GAMES.values())), st.data())
 def test_counting_matches_a_counter(game, data):
-    series = Series(Variant.of(game), "someone", "someone@1")
+    series = Series(Variant(game=game), "someone", "someone@1")
     scores = data.draw(st.lists(st.integers(-game.stock, game.layout.cards)))
     pairs = [(max(score, 0), max(-score, 0)) for score in scores]
     outcomes = Outcomes(*np.array(pairs, np.int8).reshape(-1, 2).T.copy())

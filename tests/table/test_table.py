@@ -193,14 +193,14 @@ def test_beside_a_real_table_the_advice_is_that_of_odds():
     assert page.state["beside"]["asks"]
     page.ask("enter", cards=str(position.stock[0]))
     chances = {each["move"]: each["text"] for each in page.until("hint")["chances"]}
-    odds = golfsim.odds(position.after(DRAW, Variant.of(position.game)))
+    odds = golfsim.odds(position.after(DRAW, Variant(game=position.game)))
     assert chances.keys() == odds.moves.keys()
     assert all(abs(float(chances[x].strip("~%")) - 100 * odds.moves[x]) < 12 for x in chances)
     page.table.close()
 
 
 def test_luck_averages_nothing_and_takes_most_of_the_spread_with_it():
-    variant = Variant.of(GAMES["tripeaks"])
+    variant = Variant(game=GAMES["tripeaks"])
     block, player = Deck(game=variant.game).block(1, 600), golfsim.load_player("casual")
     won = player.engine(variant).play(block).strokes == 0
     found = luck.luck_of(variant, block.ranks, player.recorded_moves(variant, block))
@@ -211,7 +211,7 @@ def test_luck_averages_nothing_and_takes_most_of_the_spread_with_it():
 
 
 def test_the_luck_of_a_game_is_that_of_a_sum_over_positions():
-    variant, deck = Variant.of(GAMES["tripeaks"]), Deck(game=GAMES["tripeaks"])
+    variant, deck = Variant(game=GAMES["tripeaks"]), Deck(game=GAMES["tripeaks"])
     network, start = luck._network(variant), deck.position(4)
     moves = golfsim.load_player("tallest").moves(start, variant)
 

@@ -44,48 +44,50 @@ class Pairing:
         for rival in rivals:
             if (rival, baseline) in self._used or (baseline, rival) in self._used:
                 continue
-            own_run, base_run, shared = self._most_rows(rival, baseline)
+            own_store, base_store, shared = self._most_rows(rival, baseline)
             saved = self._widest_saved(rival, baseline)
             if saved and saved[0].deals >= total(shared):
                 self._used[rival, baseline] = saved
             elif shared:
-                to_read.setdefault((base_run, tuple(shared)), []).append((own_run, rival))
-        for (base_run, deals), sources in to_read.items():
+                to_read.setdefault((base_store, tuple(shared)), []).append((own_store, rival))
+        for (base_store, deals), sources in to_read.items():
             for start in range(0, len(sources), _RIVALS_AT_ONCE):
                 batch = sources[start : start + _RIVALS_AT_ONCE]
-                pairs = paired_with_one(batch, (base_run, baseline), list(deals))
-                for (own_run, rival), pair in zip(batch, pairs, strict=True):
-                    self._used[rival, baseline] = pair, own_run
+                pairs = paired_with_one(batch, (base_store, baseline), list(deals))
+                for (own_store, rival), pair in zip(batch, pairs, strict=True):
+                    self._used[rival, baseline] = pair, own_store
 
     def save(self) -> list[Path]:
         homes: dict[Store, list[PairedCounts]] = {}
-        for pair, run in self._used.values():
-            if run.folder is None:
+        for pair, store in self._used.values():
+            if store.folder is None:
                 raise InputError("These results are in memory. Run with `out=` to save pairs.")
-            homes.setdefault(run, []).append(pair)
-        return [write_pairs(run, pairs) for run, pairs in homes.items()]
+            homes.setdefault(store, []).append(pair)
+        return [write_pairs(store, pairs) for store, pairs in homes.items()]
 
     @cached_property
     def _saved(self) -> list[tuple[PairedCounts, Store]]:
-        return [(pair, run) for run in self._catalog.stores for pair in read_pairs(run)]
+        return [(pair, store) for store in self._catalog.stores for pair in read_pairs(store)]
 
     def _most_rows(self, a: Series, b: Series) -> tuple[Store, Store, list[range]]:
-        runs = product(self._catalog.holders[a], self._catalog.holders[b])
-        options = ((own, other, shared_games(own, a, other, b)) for own, other in runs)
+        stores = product(self._catalog.holders[a], self._catalog.holders[b])
+        options = ((own, other, shared_games(own, a, other, b)) for own, other in stores)
         return max(options, key=lambda each: (total(each[2]), each[0] is each[1]))
 
     def _widest_saved(self, a: Series, b: Series) -> tuple[PairedCounts, Store] | None:
         saved = [
-            (pair if pair.a == a else pair.swapped(), run)
-            for pair, run in self._saved
-            if (pair.a, pair.b) in ((a, b), (b, a)) and self._is_current(pair, run)
+            (pair if pair.a == a else pair.swapped(), store)
+            for pair, store in self._saved
+            if (pair.a, pair.b) in ((a, b), (b, a)) and self._is_current(pair, store)
         ]
         return max(saved, key=lambda each: each[0].deals, default=None)
 
     def _is_current(self, pair: PairedCounts, home: Store) -> bool:
         """Whether both series, as loaded, played all of the deals of a saved table."""
         for series in (pair.a, pair.b):
-            runs = [run for run in self._catalog.holders[series] if same_cards(run, home)]
-            if difference(pair.ranges, (deals for run in runs for deals in run.completed(series))):
+            stores = [store for store in self._catalog.holders[series] if same_cards(store, home)]
+            if difference(
+                pair.ranges, (deals for store in stores for deals in store.completed(series))
+            ):
                 return False
         return True

@@ -12,7 +12,7 @@ from golfsim.errors import InputError
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Kind
-from golfsim.kernels.interrupt import check_interrupt
+from golfsim.kernels.pool import check_interrupt
 from golfsim.machine import usable_cores
 from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.perfect import perfect, winnable

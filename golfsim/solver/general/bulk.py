@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.game.rules import Variant
-from golfsim.kernels.interrupt import check_interrupt
+from golfsim.kernels.pool import check_interrupt
 from golfsim.solver.general.examining import new_bench
 from golfsim.solver.general.nodes import MOST_CARDS, NODE_BYTES, new_nodes
 from golfsim.solver.general.puzzle import Puzzle, backwards, puzzle_of

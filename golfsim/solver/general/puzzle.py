@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from golfsim.game.cards import JOKER, NO_CARD
 from golfsim.game.games import Game
+from golfsim.game.layout import tableau_of
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
-from golfsim.game.tableau import tableau_of
 from golfsim.solver.matching import wild_ranks
 
 ALL_RANKS = JOKER + 1

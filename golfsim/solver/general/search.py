@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.kernels.interrupt import check_interrupt
 from golfsim.kernels.jit import inlined, kernel
+from golfsim.kernels.pool import check_interrupt
 from golfsim.kernels.subsets import members
 from golfsim.solver.general.puzzle import ALL_RANKS, SPREAD, Puzzle
 from golfsim.solver.matching import shortfall

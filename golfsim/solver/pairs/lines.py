@@ -12,8 +12,8 @@ from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.shape import Shape, shape_of
 from golfsim.kernels.calls import in_python
-from golfsim.kernels.interrupt import check_interrupt
 from golfsim.kernels.jit import inlined, kernel
+from golfsim.kernels.pool import check_interrupt
 from golfsim.kernels.subsets import members
 from golfsim.solver.memory import TooHard, affordable
 from golfsim.solver.pairs.search import (

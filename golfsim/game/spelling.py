@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from golfsim.errors import InputError, quoted
 from golfsim.game.cards import ACE, JOKER, KING, RANK_LETTERS, SUIT_SYMBOLS, SUITS, UNKNOWN, Card
 
 SPELLING_HELP = "Write cards like AS, 7h, 10D, TD or Q♠, or ranks alone."
@@ -138,6 +139,18 @@ def is_prose(words: Sequence[Word]) -> bool:
     return unknown > cards
 
 
-def quoted(text: str) -> str:
-    """A user's word for a message: short, and with nothing that a terminal would obey."""
-    return repr(text if len(text) <= 20 else text[:20] + "...")
+def spelt_card(text: str) -> Card | None:
+    """The card that some text is, if it is one and nothing else."""
+    words = split_words(text)
+    return words[0].card if len(words) == 1 and words[0].text == text else None
+
+
+def named_card(value: object) -> Card:
+    """A card, or a rank alone, as a game file names it.
+
+    >>> [str(named_card(each)) for each in ("10h", "K♠", 12, "JK")]
+    ['TH', 'KS', 'Q', 'JK']
+    """
+    if card := spelt_card(clean(str(value)).strip()):
+        return card
+    raise InputError(f"{quoted(value)} is not a card. {SPELLING_HELP}")

@@ -147,15 +147,11 @@ def _strategy(_: Results) -> Rows:
 
 
 def _fair(_: Results) -> Rows:
-    learned, others = (pd.read_csv(RESULTS / "tables" / f"{x}.csv") for x in ("fair", "family"))
-    rows = [["Game", "Rules", "Tuned `caddie`", "`expert`", "`master`", "Deals", "Perfect play"]]
-    for (game, rules), found in learned.groupby(["game", "rules"], sort=False):
-        rates = {
-            row["player"].partition("(")[0]: _percent(estimate_in(row, "win_rate"))
-            for row in pd.concat([others[others["game"] == game], found]).to_dict("records")
-        }
-        cells = (rates[each] for each in ("caddie", "expert", "master"))
-        rows.append([f"`{game}`", f"`{rules}`", *cells, _sizes(found["deals"]), rates["winnable"]])
+    table = pd.read_csv(RESULTS / "tables" / "fair.csv")
+    rows = [["Game", "Rules", "`expert`", "`master`", "Deals"]]
+    for (game, rules), found in table.groupby(["game", "rules"], sort=False):
+        rates = (_percent(estimate_in(row, "win_rate")) for row in found.to_dict("records"))
+        rows.append([f"`{game}`", f"`{rules}`", *rates, _sizes(found["deals"])])
     return rows
 
 
@@ -172,17 +168,6 @@ def _family(_: Results) -> Rows:
         solved = count_text(int(found["deals"].iloc[-1]))
         rows.append([f"`{game}`", f"`{rules}`", *cells, solved, PUBLISHED.get((game, rules), "")])
     return rows
-
-
-def _shapes(_: Results) -> Rows:
-    table = pd.read_csv(RESULTS / "tables" / "shapes.csv").drop_duplicates(["game", "player"])
-    return [["Columns", "Height", "Stock", "`tallest`", "Perfect play"]] + [
-        [
-            *map(str, size),
-            *(_percent(estimate_in(row, "win_rate")) for row in found.to_dict("records")),
-        ]
-        for size, found in table.groupby(["columns", "height", "stock"])
-    ]
 
 
 def _pyramid(_: Results) -> Rows:
@@ -213,7 +198,6 @@ TABLES = {
     "strategy": _strategy,
     "family": _family,
     "fair": _fair,
-    "shapes": _shapes,
     "headline": lambda results: _win_rates(results, HEADLINE, list(END_RULES), "any"),
     "win-rates": lambda results: _win_rates(results, LADDER, list(END_RULES), "any"),
     "win-rates-stuck": lambda results: _win_rates(results, HOLDING_BACK, list(END_RULES), "stuck"),

@@ -100,7 +100,7 @@ def _examples(finding: Finding) -> list[Measurement]:
         return []
     first = min(_cases(finding), key=_telling)
     alike = sorted((case for case in _cases(finding) if _kin(case) == _kin(first)), key=_telling)
-    alike.sort(key=lambda case: case is not first and case[0].verdict == first[0].verdict)
+    alike.sort(key=lambda case: case != first and case[0].verdict == first[0].verdict)
     # A figure that two cases share, such as the rate with wrap, is given once.
     shown = list({(_rules(each), each.subject): each for c in alike for each in c}.values())
     for count in range(_MOST_EXAMPLES, len(first), -1):

@@ -78,9 +78,9 @@ def test_csv_and_json_have_a_row_for_each_level_player_and_stock(cli, levels):
 
 
 def test_a_folder_resumes_and_plays_only_what_changed(cli, levels, monkeypatch):
-    played, counted = [], balancing.counted
+    played, counted = [], balancing.counts_at
     monkeypatch.setattr(
-        balancing, "counted", lambda *given: played.append(given) or counted(*given)
+        balancing, "counts_at", lambda *given: played.append(given) or counted(*given)
     )
     cli("balance", levels, *SMALL, "--out", "out")
     assert {"balance.csv", "difficulty.png", "stocks.png"} < {x.name for x in Path("out").iterdir()}

@@ -62,6 +62,7 @@ def test_deals_are_a_cap_and_falling_short_is_said(caplog):
 
 def test_a_precision_whose_rows_could_not_fit_is_refused_early(monkeypatch):
     monkeypatch.setattr(FolderWriter, "free_bytes", lambda self: 10**9)
+    monkeypatch.setattr("golfsim.execution.precision._QUIET_SECONDS", 1e9)  # Or it tells sooner.
     with pytest.raises(InputError, match="--no-rows"):
         run(precision=1e-5, rules="wrap", out="a")
     assert len(table("a")) == 100_000

@@ -11,7 +11,7 @@ import pandas as pd
 from golfsim.balancing.counting import LevelCounts, counts_at, kept_file, read_counts, write_counts
 from golfsim.balancing.levels import Levels, Target, level_specs, targets_of
 from golfsim.balancing.result import Balance
-from golfsim.errors import InputError, quoted
+from golfsim.errors import InputError, located, quoted
 from golfsim.experiments.forms import as_workers
 from golfsim.experiments.request import Request
 from golfsim.files import PathName, user_path
@@ -83,7 +83,8 @@ def balance(
             if game.name in ready:
                 raise InputError(f"Another level is named {game.name!r}. Rename one.")
             for size, each in ((size, each) for size in level.stocks for each in players):
-                each.check(level.request.variant.in_game(game.with_stock(size)))
+                with located(f"With a stock of {size}"):
+                    each.check(level.request.variant.in_game(game.with_stock(size)))
             ready[game.name] = level
         except InputError as error:
             problems[_name(spec)] = str(error)

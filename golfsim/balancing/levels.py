@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from golfsim.errors import InputError, located, quoted
 from golfsim.files import read_text, user_path
 from golfsim.game.definitions import GameSpec
-from golfsim.game.games import Game
+from golfsim.game.games import GAMES, Game
 
 Levels: TypeAlias = GameSpec | Iterable[GameSpec]
 Target: TypeAlias = float | str | PathLike[str] | Mapping[str, float | str]
@@ -34,7 +34,8 @@ def level_specs(levels: Levels, left_out: object = None) -> list[GameSpec]:
 
 
 def _within(spec: Any, left_out: object) -> Iterator[GameSpec]:
-    if not isinstance(spec, str | PathLike) or not (folder := user_path(spec)).is_dir():
+    is_path = isinstance(spec, str | PathLike) and spec not in GAMES  # Results may have its name.
+    if not is_path or not (folder := user_path(spec)).is_dir():
         yield spec
         return
     other = user_path(left_out).resolve() if isinstance(left_out, str | PathLike) else None

@@ -72,7 +72,8 @@ def labelled_pile(number: int, text: str, comment: str = "") -> tuple[str, CardL
     if name in _LOOSE_NAMES:
         has_cards = any(word.card and not word.text.isdigit() for word in line.words)
         return (pile, line) if has_cards and not is_prose(line.words) else None
-    return (pile, line) if label["colon"] or not is_prose(line.words) else None
+    is_a_size = pile == "stock" and tells_a_size(line.words)
+    return (pile, line) if label["colon"] or is_a_size or not is_prose(line.words) else None
 
 
 def wraps(above: str, text: str) -> bool:

@@ -17,7 +17,7 @@ from golfsim.game.games import GAMES
 def command(
     names: tuple[str, ...], others: tuple[str, ...], out: str | None, output_format: str
 ) -> None:
-    """List and draw the built-in games, or those given by name, size or file.
+    """List and draw the built-in games, or those given by name, size, file or folder.
 
     JSON has the keys of a game file: one object for one GAME, or else a list.
 
@@ -27,12 +27,14 @@ def command(
       golfsim games tripeaks 6x6
       golfsim games level.toml --out level.png
     """
+    from golfsim.balancing.levels import level_specs
+
     asked = names + others
-    games = [load_game(name) for name in asked or GAMES]
+    games = [load_game(name) for name in level_specs(asked or list(GAMES))]
     if out and len(games) > 1:
         raise InputError("A picture is of one game. Name it, as in `golfsim games tripeaks`.")
     if out:
-        games[0].save_plot(out)
+        click.echo(f"The picture is in {games[0].save_plot(out)}", err=True)
     if output_format == "json":
         print_answers(list(map(definition_of, games)))
         return

@@ -13,6 +13,7 @@ from golfsim.folklore.measurements import TESTS, Evidence
 from golfsim.folklore.stated import stated_claims, tip_trials
 from golfsim.game.games import GAMES, GOLF
 from golfsim.game.rules import DRAW_RULES, END_RULES
+from golfsim.game.variants import items_of
 from golfsim.notices import log_warning
 from golfsim.players.loading import load_player
 from golfsim.store.folder_reader import open_folder
@@ -48,7 +49,7 @@ def claims(
     'Holds for every player and rule tested.'
     """
     stated = stated_claims()
-    names = [only] if isinstance(only, str) else list(only or stated)
+    names = items_of(only) or list(stated)
     for name in set(names) - stated.keys():
         raise unknown_name("claim", name, stated)
     shipped: list[Series] = []

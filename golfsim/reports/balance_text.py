@@ -14,7 +14,7 @@ from golfsim.text import counted, listed
 _LONGEST_NAME = 24
 _SHARES = {"close": "close_wins", "near": "near_misses", "rescued": "rescued"}
 _FLAGS = {
-    "too hard": "Too hard: no stock that was tried reaches the target.",
+    "too hard": "Too hard: no stock that was tried reaches the target. --stock tries others.",
     "too easy": "Too easy: even the shortest stock passes the target.",
     "all luck": "All luck: skill hardly matters, as the win rates are within 5 points.",
 }

@@ -67,7 +67,8 @@ def brief_text(estimate: Estimate, *, percent: bool = False, signed: bool = Fals
         return ""
     if not isfinite(estimate.half_width):
         return f"at least {_numbers(estimate, percent, signed)[1]}{'%' if percent else ''}"
-    if percent and not signed and (estimate.high < 1e-5 or estimate.low > 1 - 1e-5):
+    is_share = percent and not signed and 0 <= estimate.low <= estimate.high <= 1
+    if is_share and (estimate.high < 1e-5 or estimate.low > 1 - 1e-5):
         return "<0.001%" if estimate.high < 1e-5 else ">99.999%"
     scale = 100 if percent else 1
     value, reach = scale * estimate.value, scale * _reach(estimate)

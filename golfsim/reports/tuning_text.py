@@ -5,7 +5,7 @@ from html import escape
 from golfsim.reports.display import Display, Picture
 from golfsim.reports.numbers import brief_text, estimate_in
 from golfsim.statistics.intervals import Estimate
-from golfsim.text import counted
+from golfsim.text import counted, listed
 from golfsim.training.result import Training
 from golfsim.tuning.result import Tuning
 
@@ -94,7 +94,10 @@ def training_display(training: Training) -> Display:
         f"As it learned, on {counted(int(curve['deals'].max()), 'other deal')}, it won "
         f"{', '.join(steps)} games.",
     ]
-    return Display(f"The {which} wins {rate} of deals.", rows, notes)
+    title = f"The {which} wins {rate} of deals."
+    if stronger := [name for name, (_, lead) in training.rivals.items() if lead.high < 0]:
+        title += f" It is still weaker than {listed(stronger)}: give it a larger --budget."
+    return Display(title, rows, notes)
 
 
 def _points(lead: Estimate) -> str:

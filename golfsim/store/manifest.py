@@ -68,9 +68,11 @@ def read_manifest(folder: Path) -> Store:
             return store
     except (FileNotFoundError, NotADirectoryError):
         found = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
+        within = min(folder.glob(f"*/{MANIFEST}"), default=None)
+        example = f", such as {within.parent}" if within else ""
         raise InputError(
             f"{folder} {found if folder.exists() else 'does not exist'}. "
-            "Give a folder that `golfsim run` wrote."
+            f"Give a folder that `golfsim run` wrote{example}."
         ) from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None

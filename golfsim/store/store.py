@@ -195,7 +195,7 @@ def check_poolable(store: Store, other: Store, others: Iterable[Series]) -> None
             raise InputError(
                 f"{store.folder} holds results of a different player named {series.player!r}: its "
                 "code or version has changed, so the two cannot be pooled. Use another folder, "
-                "or another name for the new player."
+                'or give the new player another name, as in --player "new = mine.py:name".'
             )
 
 

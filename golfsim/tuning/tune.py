@@ -15,7 +15,7 @@ from golfsim.experiments.request import Request
 from golfsim.files import user_path
 from golfsim.game.definitions import GameSpec, definition_of
 from golfsim.game.rules import Variant
-from golfsim.game.variants import Draws, Rules
+from golfsim.game.variants import Draws, Rules, items_of
 from golfsim.kernels.pool import Pool
 from golfsim.notices import log_warning
 from golfsim.players.evaluator import Evaluator
@@ -26,7 +26,7 @@ from golfsim.plugins.function import format_parameters
 from golfsim.progress import showing_progress, showing_status
 from golfsim.statistics.intervals import NO_ESTIMATE, Estimate
 from golfsim.store.reproducing import speed_of
-from golfsim.text import counted, parse_count, short_count, split_list
+from golfsim.text import counted, parse_count, short_count
 from golfsim.tuning.journal import Journal
 from golfsim.tuning.result import Tuning
 from golfsim.tuning.search import Generation, Measure, Search
@@ -69,8 +69,7 @@ def tune(
     deck, variant = request.deck, request.variant
     start = ready_player(player, variant)
     objective = standard_name("objective", objective, OBJECTIVES)
-    names = [only] if isinstance(only, str) else only or ()
-    space = Space(start, [name for text in names for name in split_list(text)])
+    space = Space(start, items_of(only))
     if isinstance(start, Evaluator) and not variant.game.stock:
         raise InputError(
             f"{variant.game} has no stock, so an evaluator always plays the longest run and its "

@@ -428,3 +428,9 @@ def test_a_comment_is_refused_only_if_it_changes_the_order(comment, is_harmless)
     else:
         with pytest.raises(InputError, match="Line 1 says"):
             parse_board(text)
+
+
+def test_the_size_of_the_stock_needs_no_colon():
+    rest = "\nwaste 7C\n5S JH\nKD\n:\n6S\n5D\n4D\n2H"
+    bare, plain = (parse_board(f"stock{x} 9 cards{rest}", notify=len) for x in ("", ":"))
+    assert bare == plain and len(bare.stock) == 9

@@ -154,3 +154,11 @@ def test_boards_are_written_as_black_hole_solver_read_them_and_get_its_verdicts(
         assert format_board(position) == each["board"]
         assert parse_board(each["board"], game=position.game, notify=len) == position
         assert solve(position).outcome.won == each["solved"]
+
+
+def test_games_takes_a_folder_of_levels_but_a_built_in_name_comes_first(cli):
+    for folder in ("levels", "pyramid"):
+        Path(folder).mkdir()
+        Path(folder, "twins.toml").write_text("peaks = 2\nheight = 3")
+    assert cli("games", "levels").stdout.startswith("twins\n")
+    assert cli("games", "pyramid").stdout.startswith("pyramid\n")

@@ -163,3 +163,7 @@ def test_help_and_plots_use_the_stated_claims(cli):
     assert claimed_bands()["wrap"] == (0.15, 0.20)
     with pytest.raises(InputError, match="limit"):
         golfsim.claims(deals="1B")
+
+
+def test_python_takes_a_list_of_claims_as_the_command_does(results):
+    assert list(golfsim.claims(results, only="par, wrapping")) == ["par", "wrapping"]

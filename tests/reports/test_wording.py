@@ -27,3 +27,8 @@ def test_a_rate_between_none_and_all_prints_as_neither(rate, reach):
 
 def test_control_characters_are_spelt_out():
     assert printable("a\x1b[2J\n") == "a\\x1b[2J\\n"
+
+
+def test_a_loss_that_is_surely_a_gain_keeps_its_sign():
+    assert brief_text(Estimate(-0.0007, -0.0011, -0.0003), percent=True) == "-0.07% ±0.04"
+    assert brief_text(Estimate(0, 0, 1e-6), percent=True) == "<0.001%"

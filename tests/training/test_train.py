@@ -137,3 +137,8 @@ def test_the_gradient_is_that_of_the_td_errors(variant, monkeypatch):
         step = 1e-7 * slopes.reshape(shapes_of(variant)[field]).astype(float)
         rise = weighted_outputs(field, step) - weighted_outputs(field, -step)
         assert rise / 2e-7 == pytest.approx(np.sum((step / 1e-7) ** 2), rel=0.05)
+
+
+def test_too_short_a_training_says_so():
+    title = golfsim.train("tripeaks", budget=128).display().title
+    assert title.endswith("weaker than tallest and caddie: give it a larger --budget.")

@@ -106,3 +106,6 @@ def wait_until(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.005)
+
+
+WIDTHS = (32, 64)  # The numbers of lanes in use.

@@ -24,10 +24,10 @@ Typed = tuple[Any, Callable[..., Any]] | None
 
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 64 if "+avx512bw" in _FEATURES.split(",") else 32
-"""Games side by side: a byte each of one AVX-512 or AVX2 register, or of two smaller ones."""
+"""Games side by side: a byte each of one AVX-512 or AVX2 register, or of two smaller ones.
 
-WIDTHS = (32, 64)
-"""The numbers of lanes in use. Code for either runs on any processor, with the same answers."""
+Code for either width runs on any processor, with the same answers.
+"""
 
 
 class Vector(types.Type):

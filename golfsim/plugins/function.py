@@ -115,11 +115,10 @@ class PlayerFunction:
     def _checked_number(self, name: str, value: Any, kind: type) -> Any:
         accepted, description = _KINDS[kind]
         if not isinstance(value, accepted) or isinstance(value, bool) != (kind is bool):
-            hint = " (Make its default a float to allow fractions.)"
-            raise InputError(
-                f"{self.bare_name}'s {name} must be {description}, not {value!r}."
-                + hint * (kind is int and self.version is None)
-            )
+            message = f"{self.bare_name}'s {name} must be {description}, not {value!r}."
+            if kind is int and self.version is None:
+                message += " (Make its default a float to allow fractions.)"
+            raise InputError(message)
         widest = (-(2**63), 2**63 - 1) if kind is int else (-sys.float_info.max, sys.float_info.max)
         low, high = self.limits.get(name, widest)
         if not low <= value <= high or not abs(value) <= sys.float_info.max:

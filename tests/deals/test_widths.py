@@ -6,7 +6,7 @@ import pytest
 from golfsim.deals.block import Block
 from golfsim.deals.shuffle import shuffled_lanes
 from golfsim.game.games import GAMES
-from golfsim.kernels.vector import WIDTHS
+from tests.helpers import WIDTHS
 
 
 def shuffled(seed, first, count, game, width):

@@ -16,7 +16,7 @@ from golfsim.engines import vector_engine
 from golfsim.game.definitions import load_game
 from golfsim.game.games import FAMILY, GAMES, Game
 from golfsim.game.layout import Layout
-from golfsim.kernels.vector import WIDTHS
+from tests.helpers import WIDTHS
 
 WRAP, BLOCK = Variant("wrap"), Deck(seed=4).block(1, 16)
 UNEVEN = Layout((1, 2, 7, 4, 13), ((),) * 5)

@@ -4,6 +4,7 @@ import click
 
 from golfsim.cli.options import format_option
 from golfsim.cli.tables import DATA_FORMATS, FORMATS, print_display, print_frame, print_note
+from golfsim.text import shell_words
 
 _LATEST = 20
 
@@ -36,3 +37,6 @@ def command(out: str | None, is_list: bool, output_format: str) -> None:
         print_frame(table, output_format)
     else:
         print_display(display, output_format)
+    if is_list and len(table) and output_format == "table":  # On one line, to be copied.
+        command = shell_words("golfsim", "replay", table["file"].iloc[-1], "--fair")
+        click.echo(f"\nTo go through the last: {command}")

@@ -8,7 +8,7 @@ import pandas as pd
 from golfsim.reports.display import Display
 from golfsim.reports.numbers import estimate_in
 from golfsim.statistics.intervals import Estimate
-from golfsim.text import counted, listed, shell_words
+from golfsim.text import counted, listed
 
 
 def standing_display(standing: Any) -> Display:
@@ -90,9 +90,8 @@ def history_display(latest: pd.DataFrame, count: int) -> Display:
         }
         for row in latest.to_dict("records")
     ]
-    command = shell_words("golfsim", "replay", latest["file"].iloc[-1], "--fair")
     title = f"You have played {counted(count, 'game')}. The latest are:"
-    return Display(title, rows, [f"To go through the last: {command}"])
+    return Display(title, rows)
 
 
 def _result(row: Any) -> str:

@@ -25,6 +25,7 @@ from golfsim.plots.figures import save_figure
 
 ROOT = RESULTS.parent
 COSTLY = ("skill", "fair-optimum", "winnable", "classic-pyramid")
+WITHOUT_ROWS = ("casual", "caddie")
 LADDER = "random,first,shortest,tallest,expert,master,fair-optimum,perfect"
 
 TABLES = {
@@ -56,13 +57,14 @@ def study() -> golfsim.Results:
     return golfsim.load(*(RESULTS / name for name in STUDY))
 
 
-def save_pairs(results: golfsim.Results) -> None:
-    """Keep the paired counts that the claims and notebooks use, since the rows stay out of git."""
+def paired(results: golfsim.Results) -> golfsim.Results:
+    """Make the comparisons whose counts the claims and notebooks need, as rows stay out of git."""
     golfsim.claims(results)
+    with_rows = results.only(each for each in results.series if each.player not in WITHOUT_ROWS)
     for baseline in ("random", "tallest"):
-        golfsim.compare(results, baseline, rules="strict, wrap", draw="any")
+        golfsim.compare(with_rows, baseline, rules="strict, wrap", draw="any")
     golfsim.compare(results.select(["expert", "master", "perfect"]), "expert", draw="any")
-    results.save_pairs()
+    return results
 
 
 def ship_summaries() -> None:
@@ -131,7 +133,7 @@ def rebuild(names: list[str]) -> None:
             golfsim.run(players="master", deals="40k", **asked)
     if any(name.partition(".")[0] not in (*surveys, *FROM_COUNTS) for name in names):
         play(*STUDY)
-        save_pairs(study())
+        paired(study()).save_pairs()
     ship_summaries()
     for name in (each for each in names if each in (*TABLES, *FIGURES, CLAIM)):
         publish(name)

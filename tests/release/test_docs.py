@@ -9,6 +9,8 @@ import pkgutil
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from itertools import pairwise
 from pathlib import Path
 
@@ -99,6 +101,12 @@ def test_the_tables_of_a_page_are_those_of_the_published_results(page):
     text = (ROOT / page).read_text(encoding="utf-8")
     assert "-->\n| " in text
     assert doc_tables.with_current_tables(text, results) == text
+
+
+@pytest.mark.slow
+def test_the_published_pairs_are_all_that_a_rebuild_asks_for():
+    check = "import rebuild; rebuild.paired(rebuild.study())"
+    assert subprocess.run([sys.executable, "-c", check], cwd=ROOT / "experiments").returncode == 0
 
 
 def test_the_answer_and_the_figures_in_the_prose_are_those_of_the_results():

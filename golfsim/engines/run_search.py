@@ -28,8 +28,8 @@ Runs = NDArray[np.int64]
 
 PARENT, LAST_MOVE, CARDS_LEFT, TWIN, _LENGTH = range(5)
 _FOUNDATION, _IN_COLUMNS, _BUCKET, _CHAIN, _WORDS = range(5, 10)
-"""A row's fields. `TWIN` is any earlier row that leaves the same cards, or 0. From `_WORDS` come
-the words of the view's `packed_left`, and then those of its exposed ranks."""
+"""A row's fields. `TWIN` is the last earlier row that leaves the same cards, or 0. From `_WORDS`
+come the words of the view's `packed_left`, and then those of its exposed ranks."""
 
 MOST_SCORED, MOST_LISTED, GUIDED = 1000, 20_000, 100
 """Runs of one length in a large game: all that a player scores, all that `run_ends` lists, and how
@@ -159,7 +159,7 @@ def _is_new(runs: Runs, row: int, end: View, first: int) -> bool:
         if is_alike:
             if runs[twin, _FOUNDATION] == end.foundation:
                 return False
-            runs[row, TWIN] = twin
+            runs[row, TWIN] = max(runs[row, TWIN], twin)
         twin = runs[twin, _CHAIN]
     runs[row, _CHAIN], runs[bucket, _BUCKET] = latest, row
     return True

@@ -92,6 +92,7 @@ def test_the_stops_and_their_values_equal_the_slow_twins(cases, data):
         return {(end.packed_sizes, end.packed_waiting and end.foundation) for end in ends}
 
     assert layouts(end for _, end, _ in stops) == layouts(expected)
+    assert len(stops) == len(layouts(expected))
     for move, end, value in (stops[0], stops[len(stops) // 2], stops[-1]):
         twins = [at for seen, at in expected.items() if layouts([seen]) == layouts([end])]
         assert value == pytest.approx(slow_value(twins[0], variant), abs=1e-4)

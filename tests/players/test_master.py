@@ -5,6 +5,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+import golfsim
 from golfsim.deals.decks import Deck
 from golfsim.engines.viewing import view_of
 from golfsim.errors import InputError
@@ -118,6 +119,11 @@ def test_the_memo_changes_nothing(variant):
 def test_an_effort_out_of_range_is_refused(effort):
     with pytest.raises(InputError, match="effort"):
         master(effort=effort)
+
+
+def test_three_runs_to_one_layout_take_one_place_on_the_shortlist():
+    played = golfsim.run(players="master", rules="wrap", draw="stuck", deals=[235, 7474])
+    assert played.games()[["strokes", "stock_left"]].to_numpy().tolist() == [[0, 1], [0, 2]]
 
 
 def test_even_the_least_effort_beats_expert():

@@ -35,7 +35,9 @@ def is_stop(view: View, runs: Runs, row: int, end: View) -> bool:
     if end.has_draw and not view.must_play:
         return runs[row, TWIN] == 0
     twin = runs[row, TWIN]
-    return not end.has_play() and (twin == 0 or end_of(view, runs, twin).has_play())
+    while twin and end_of(view, runs, twin).has_play():
+        twin = runs[twin, TWIN]
+    return twin == 0 and not end.has_play()
 
 
 @inlined

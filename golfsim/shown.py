@@ -33,6 +33,8 @@ class Shown:
     def __init_subclass__(cls, by: str = "", drawn_by: str = "") -> None:
         if by:
             cls._shown_by, cls._drawn_by = by, drawn_by
+        # IPython prefers a dataclass's own `__repr__` to a method that it only inherits.
+        cls._repr_pretty_ = Shown._repr_pretty_  # type: ignore[method-assign]
 
     def display(self, *arguments: Any, **options: Any) -> Any:
         """This result as people read it: a `Display`, or a `Picture`."""

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from IPython.lib.pretty import pretty
 
+import golfsim
 from golfsim.boards.formats import (
     BOARD_FORMATS,
     MAX_BOARD_BYTES,
@@ -434,3 +436,8 @@ def test_the_size_of_the_stock_needs_no_colon():
     rest = "\nwaste 7C\n5S JH\nKD\n:\n6S\n5D\n4D\n2H"
     bare, plain = (parse_board(f"stock{x} 9 cards{rest}", notify=len) for x in ("", ":"))
     assert bare == plain and len(bare.stock) == 9
+
+
+def test_ipython_shows_a_board_and_a_game_as_people_read_them():
+    for each in (DEAL, golfsim.load_game("tripeaks")):
+        assert pretty(each) == str(each.display())

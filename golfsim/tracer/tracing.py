@@ -4,6 +4,7 @@ Its own code is walked, which joins the branches. Where a symbol reaches code th
 and is asked for its truth, the whole function is run again for each answer.
 """
 
+import gc
 import math
 import os
 import sys
@@ -52,17 +53,23 @@ class Budget:
     """
 
     def __init__(self) -> None:
-        self.work, self._deadline = 0.0, time.thread_time() + MAX_SECONDS
+        self.work, self._deadline, self._seconds_left = 0.0, 0.0, MAX_SECONDS
         self._users_frame: FrameType | None = None  # The outermost that is running.
 
     def attempt(self, tracing: Callable[[], Any]) -> Any:
         """Call a function, which is ended by `NotVectorisable` when the budget runs out."""
         self.work, self._users_frame, debugger = 0.0, None, sys.gettrace()
         tokens = spend.set(self._spend), keep_watch.set(partial(sys.settrace, self._watch))
+        collects = gc.isenabled()
+        gc.disable()  # In a long session, one collection could take all of the seconds.
+        self._deadline = time.thread_time() + self._seconds_left
         try:
             return run_whole(tracing)
         finally:
             sys.settrace(debugger)
+            self._seconds_left = self._deadline - time.thread_time()
+            if collects:
+                gc.enable()
             spend.reset(tokens[0])
             keep_watch.reset(tokens[1])
 

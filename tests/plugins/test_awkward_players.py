@@ -1,7 +1,9 @@
 """Ordinary Python that is hard to trace or to compile exactly."""
 
+import gc
 import textwrap
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -56,3 +58,17 @@ def test_the_tracing_budget_never_stops_a_library_halfway(monkeypatch):
     assert tracing.Budget().attempt(partial(textwrap.fill, "a b", 1)) == "a\nb"
     with pytest.raises(NotVectorisable):
         tracing.Budget().attempt(lambda: 1)
+
+
+def test_the_tracing_budget_is_not_charged_for_collecting_garbage(monkeypatch):
+    pauses = []
+    clock = SimpleNamespace(thread_time=lambda: 10.0 * len(pauses))  # Each takes ten seconds.
+    monkeypatch.setattr(tracing, "time", clock)
+    gc.callbacks.append(lambda phase, info: pauses.append(phase))
+    try:
+        budget = tracing.Budget()
+        gc.collect()
+        assert len(budget.attempt(lambda: [[] for _ in range(20_000)])) == 20_000
+    finally:
+        gc.callbacks.pop()
+    assert gc.isenabled()

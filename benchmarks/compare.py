@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from measure import GOLFSIM, is_quick, print_table, timed_process
 
-from golfsim.text import count_text
+from golfsim.common.text import count_text
 
 # A careful pandas user's version: only the columns needed, and lined up without a join.
 PANDAS = """

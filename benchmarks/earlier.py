@@ -16,7 +16,7 @@ from measure import ROOT, print_table, python
 
 TIMED = """
 import time, golfsim, evaluators
-from golfsim.deals.decks import Deck
+from golfsim.game.deals.decks import Deck
 {set_up}
 work()
 times = []

@@ -4,8 +4,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.compiler.bits import count_bits, members
 from golfsim.game.rules import Variant
-from golfsim.kernels.subsets import count_bits, members
 from golfsim.solver.golf_sweeps.layers import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, STOCK_SIZE
 
 NO_ROOM = 1000

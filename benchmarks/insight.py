@@ -9,7 +9,7 @@ import numpy as np
 from measure import best_seconds, is_quick, print_table, scalar_tallest
 
 import golfsim
-from golfsim.deals.decks import Deck
+from golfsim.game.deals.decks import Deck
 
 BLOCK_DEALS = 8192
 GRADED = (("golf", "strict"), ("golf", "wrap"), ("tripeaks", "wrap"), ("black-hole", "wrap"))
@@ -46,7 +46,9 @@ def main() -> None:
     for game, rules in GRADED:
         grade = partial(golfsim.grade, game=game, rules=rules, workers=1)
         grade(1)
-        with patch("golfsim.research.grading.read_note", return_value=""):  # As if never graded.
+        with patch(
+            "golfsim.studies.grading.grading.read_note", return_value=""
+        ):  # As if never graded.
             limits = f"after {best_seconds(partial(grade, 1), 1):.1f} s to set the limits"
         rate = graded / best_seconds(partial(grade, graded), 1)
         rows.append([f"`grade`, {game}, {rules}", f"{rate:,.0f}", limits])

@@ -6,9 +6,9 @@ import numpy as np
 from measure import best_seconds, is_quick, print_table
 
 import golfsim
-from golfsim.deals.decks import Deck
+from golfsim.common.numbers import brief_text
 from golfsim.engines.positions import Positions, column_names
-from golfsim.reports.numbers import brief_text
+from golfsim.game.deals.decks import Deck
 
 LAYOUTS = {
     "a small level": {"peaks": 1, "height": 4, "face_down": True, "stock": 12, "rules": "wrap"},

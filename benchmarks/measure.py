@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
-from golfsim.deals.decks import Deck
+from golfsim.game.deals.decks import Deck
 from golfsim.game.rules import Variant
 from golfsim.solver.golf_sweeps.layers import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS
 

@@ -12,13 +12,13 @@ import numpy as np
 import psutil
 from measure import ROOT, is_quick, print_table, python
 
-from golfsim.advice.odds import odds
-from golfsim.deals.decks import deal
+from golfsim.common.machine import usable_cores
+from golfsim.common.threads import Interrupted
 from golfsim.game.cards import RANKS
+from golfsim.game.deals.decks import deal
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
-from golfsim.kernels.pool import Interrupted
-from golfsim.machine import usable_cores
+from golfsim.players.odds.odds import odds
 from golfsim.solver.golf_odds.states import COLUMN_HEIGHT, COLUMNS
 
 BASELINE_DEAL = 1  # Of PySolFC's. Its stock has few multisets, which is kind to the baseline.

@@ -7,10 +7,10 @@ import numpy as np
 from measure import is_quick, print_table
 
 import golfsim
-from golfsim.deals.decks import Deck
+from golfsim.common.statistics.intervals import rate_interval
 from golfsim.engines.python_engine import NO_MOVE
-from golfsim.explaining.habits import strokes_of
-from golfsim.statistics.intervals import rate_interval
+from golfsim.game.deals.decks import Deck
+from golfsim.studies.explaining.habits import strokes_of
 from golfsim.table.luck import luck_of, without_luck
 
 SEATS = [

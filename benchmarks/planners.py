@@ -4,7 +4,7 @@ from evaluators import WEIGHED
 from measure import best_seconds, is_quick, print_table, scalar_rate
 
 from golfsim import Player, Variant, load_game, load_player
-from golfsim.deals.decks import Deck
+from golfsim.game.deals.decks import Deck
 
 GAMES = ("golf", "tripeaks")
 DEALS = {

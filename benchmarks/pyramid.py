@@ -5,7 +5,7 @@ from measure import best_seconds, is_quick, print_table
 from pairs_by_hand import hashed_search, tallest_strokes
 
 import golfsim
-from golfsim.deals.decks import Deck
+from golfsim.game.deals.decks import Deck
 
 GAME = golfsim.load_game("relaxed-pyramid")
 

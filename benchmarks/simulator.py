@@ -10,7 +10,7 @@ from players import five_floats, twelve_terms
 from scalar_loops import scalar_loop
 
 from golfsim import Play, Player, Variant, heuristic, load_player
-from golfsim.deals.decks import Deck
+from golfsim.game.deals.decks import Deck
 from golfsim.game.games import FAMILY
 
 VARIANT = Variant("strict")

@@ -21,9 +21,9 @@ import numpy as np
 from exhaustive import exhaustive_family_scores, exhaustive_scores
 from measure import best_seconds, is_quick, print_table
 
-from golfsim.boards.formats import format_board
-from golfsim.deals.block import Block
-from golfsim.deals.decks import Deck
+from golfsim.game.boards.formats import format_board
+from golfsim.game.deals.block import Block
+from golfsim.game.deals.decks import Deck
 from golfsim.game.games import GAMES, GOLF
 from golfsim.game.rules import Variant
 from golfsim.players.built_in.perfect import perfect, winnable

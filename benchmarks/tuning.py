@@ -7,8 +7,8 @@ from measure import is_quick, print_table, scalar_rate
 from players import twelve_terms
 
 import golfsim
-from golfsim.reports.numbers import brief_text
-from golfsim.text import count_text, short_count
+from golfsim.common.numbers import brief_text
+from golfsim.common.text import count_text, short_count
 
 PLAYERS = {"A heuristic of twelve terms": twelve_terms, "An evaluator of nine": nine_terms}
 

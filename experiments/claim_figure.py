@@ -5,9 +5,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from golfsim import Results
-from golfsim.folklore.stated import claimed_bands
 from golfsim.game.rules import END_RULES
-from golfsim.plots import style
+from golfsim.results.plots import style
+from golfsim.studies.claims.stated import claimed_bands
 
 SIMPLE = "tallest"
 PLAYERS = {

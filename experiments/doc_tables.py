@@ -8,10 +8,10 @@ import pandas as pd
 
 import golfsim
 from golfsim import Estimate, Results
+from golfsim.common.numbers import chance_text, estimate_in, plus_minus_text
+from golfsim.common.statistics.intervals import rate_interval
+from golfsim.common.text import count_text
 from golfsim.game.rules import END_RULES
-from golfsim.reports.numbers import chance_text, estimate_in, plus_minus_text
-from golfsim.statistics.intervals import rate_interval
-from golfsim.text import count_text
 
 LADDER = ("random", "tallest", "expert", "master", "fair-optimum", "winnable")
 HEADLINE = ("random", "tallest", "expert", "fair-optimum", "winnable")

@@ -12,11 +12,11 @@ from doc_tables import PUBLISHED, RESULTS, save_csv
 from matplotlib.figure import Figure
 
 import golfsim
+from golfsim.common.numbers import estimate_in, rough_text
 from golfsim.game.definitions import game_of
 from golfsim.game.games import FAMILY, GAMES, Game
-from golfsim.plots import style
-from golfsim.plots.figures import save_figure
-from golfsim.reports.numbers import estimate_in, rough_text
+from golfsim.results.plots import style
+from golfsim.results.plots.figures import save_figure
 
 RUNS = RESULTS / "family"
 ROLES = {

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import golfsim
-from golfsim.deals.block import Block
-from golfsim.deals.decks import Deck
+from golfsim.game.deals.block import Block
+from golfsim.game.deals.decks import Deck
 
 DEALS, AT_ONCE = 1_000_000, 10_000
 COUNTS = Path(__file__).parents[1] / "results" / "pyramid-ceilings.csv"

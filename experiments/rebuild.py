@@ -20,8 +20,8 @@ from doc_tables import PAGES, PYRAMIDS, RESULTS, STUDY
 from nbclient import NotebookClient
 
 import golfsim
-from golfsim.folklore.judging import SHIPPED
-from golfsim.plots.figures import save_figure
+from golfsim.results.plots.figures import save_figure
+from golfsim.studies.claims.judging import SHIPPED
 
 ROOT = RESULTS.parent
 COSTLY = ("skill", "fair-optimum", "winnable", "classic-pyramid")

@@ -8,8 +8,8 @@ It takes over an hour of one core. If the weights change, so must both players' 
 import sys
 
 import golfsim
-from golfsim.players.built_in.learned.weights import Trained, shipped_path
-from golfsim.training.learner import Learner
+from golfsim.players.learned.weights import Trained, shipped_path
+from golfsim.studies.training.learner import Learner
 
 SEED = 7_000_000_007
 GAMES = {

@@ -3,7 +3,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from golfsim.cli.main import golfsim
-from golfsim.kernels.jit import compile_notice
+from golfsim.compiler.jit import compile_notice
 
 compile_notice.patience = None  # Or it would land in whichever test happens to compile.
 settings.register_profile(
@@ -29,7 +29,9 @@ def as_a_new_user(tmp_path_factory, monkeypatch):
     def become():
         folder = tmp_path_factory.mktemp("user")
         monkeypatch.setenv("XDG_DATA_HOME", str(folder))
-        monkeypatch.setattr("golfsim.store.trust.user_data_path", lambda name: folder / name)
+        monkeypatch.setattr(
+            "golfsim.results.store.trust.user_data_path", lambda name: folder / name
+        )
 
     become()
     return become

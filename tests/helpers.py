@@ -11,10 +11,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from golfsim.deals.block import Outcomes
+from golfsim.game.deals.block import Outcomes
 from golfsim.game.scoring import Kind
 from golfsim.players.player import Engine, Player
 
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "tests" / "data"
 LABELS = ["rules", "draw", "player"]
 PLUGIN = """\
 import golfsim

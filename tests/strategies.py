@@ -4,8 +4,8 @@ import random
 
 from hypothesis import strategies as st
 
-from golfsim.deals.decks import deal
 from golfsim.game.cards import PACK
+from golfsim.game.deals.decks import deal
 from golfsim.game.definitions import game_of
 from golfsim.game.position import Position
 from golfsim.game.rules import VARIANTS, Variant

@@ -1,1 +1,1 @@
-"""The click commands. Holds no logic that a notebook would want."""
+"""Flags in, text out. It holds nothing that a notebook would want."""

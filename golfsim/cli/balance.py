@@ -13,7 +13,7 @@ from golfsim.cli.tables import (
     print_frame,
     print_note,
 )
-from golfsim.files import save, user_path
+from golfsim.common.files import save, user_path
 
 
 @click.command("balance", short_help="Find the stock that gives each level its target win rate.")
@@ -58,7 +58,7 @@ def command(levels: tuple[str, ...], output_format: str, **asked: Any) -> None:
       golfsim balance levels/ --target 40% --out results/levels
       golfsim balance tripeaks --stock 12-18 --player tallest --format csv
     """
-    from golfsim.balancing.balance import balance
+    from golfsim.studies.balancing.balance import balance
 
     found = balance(levels, **asked, progress=True, notify=print_note)
     if output_format in DATA_FORMATS:
@@ -66,9 +66,9 @@ def command(levels: tuple[str, ...], output_format: str, **asked: Any) -> None:
     else:
         print_display(found.display(), output_format)
     if asked["out"]:
-        from golfsim.plots.balance import draw_stocks
-        from golfsim.plots.figures import save_figure
-        from golfsim.plots.style import new_figure
+        from golfsim.results.plots.figures import save_figure
+        from golfsim.results.plots.style import new_figure
+        from golfsim.studies.balancing.plot import draw_stocks
 
         out = user_path(asked["out"])
         save(out / "balance.csv", csv_text(found.table).encode())

@@ -9,8 +9,8 @@ import click
 
 from golfsim.cli.options import Command, request_options
 from golfsim.cli.tables import print_note
-from golfsim.errors import InputError
-from golfsim.files import decode
+from golfsim.common.errors import InputError
+from golfsim.common.files import decode
 
 if TYPE_CHECKING:
     from golfsim.game.position import Position
@@ -54,7 +54,7 @@ def chosen_position(
     chosen = board_or_number(board, deal, deck, seed, deals_file, game=game)
     if not isinstance(chosen, str):
         return chosen
-    from golfsim.experiments.request import Request
+    from golfsim.runner.request import Request
 
     asked = {"game": game, "deck": deck, "seed": seed, "deals_file": deals_file}
     return Request.of_one(chosen, print_note, **asked).position
@@ -67,7 +67,7 @@ def _is_file(name: str) -> bool:
 
 def _read(board: str, game: str | None) -> "Position":
     """The position in a file, or on standard input if `board` is "-"."""
-    from golfsim.boards.formats import MAX_BOARD_BYTES, parse_board, read_board
+    from golfsim.game.boards.formats import MAX_BOARD_BYTES, parse_board, read_board
 
     if board != "-":
         return read_board(board, game=game, notify=print_note)

@@ -46,9 +46,9 @@ def command(folders: tuple[Path, ...], brief: bool, output_format: str, **asked:
     """
     import pandas as pd
 
-    from golfsim.analysis.results import load
-    from golfsim.folklore.judging import claims
-    from golfsim.reports.claims_text import evidence_display, overview, overview_table
+    from golfsim.results.analysis.results import load
+    from golfsim.studies.claims.judging import claims
+    from golfsim.studies.claims.words import evidence_display, overview, overview_table
 
     results = load(*folders) if folders else None
     findings = claims(results, **asked, progress=True)

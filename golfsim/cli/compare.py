@@ -22,7 +22,7 @@ from golfsim.cli.tables import (
     print_if_unfinished,
     print_notices,
 )
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
 
 
 @click.command()
@@ -74,13 +74,13 @@ def command(
     if confirm and across not in (None, "player"):
         raise InputError("--confirm is for the best of several players. Leave out --across.")
 
-    from golfsim.analysis.comparison import compare
-    from golfsim.analysis.results import load
+    from golfsim.results.analysis.comparison import compare
+    from golfsim.results.analysis.results import load
 
     results = load(*folders).select(game=game)
     print_if_unfinished(results)
     if confirm:
-        from golfsim.research.confirm import confirm as confirm_winner
+        from golfsim.runner.confirm import confirm as confirm_winner
 
         playing: dict[str, Any] = {"deals": deals, "workers": workers, "run_plugins": run_plugins}
         comparison = confirm_winner(results, **choice, **playing, progress=True)

@@ -9,12 +9,12 @@ import click
 from golfsim.cli.board_options import board_options, board_or_number
 from golfsim.cli.options import request_options
 from golfsim.cli.tables import print_note
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
 from golfsim.game.games import GOLF
 
 if TYPE_CHECKING:
-    from golfsim.deals.decks import Deck
-    from golfsim.experiments.request import Request
+    from golfsim.game.deals.decks import Deck
+    from golfsim.runner.request import Request
 
 _DEALS_AT_ONCE = 10_000
 
@@ -50,7 +50,7 @@ def command(
       golfsim deal board.txt --format json
       golfsim deal --deals 1000 --seed 7 > deals.txt
     """
-    from golfsim.boards.formats import format_board
+    from golfsim.game.boards.formats import format_board
 
     typed = None
     if board is not None or deal is not None or not (deals or start or source["deals_file"]):
@@ -74,7 +74,7 @@ def command(
 
 def _request(typed: str | None, deals: str | None, start: str | None, **asked: Any) -> "Request":
     """`typed` is some deals' numbers, or with a count of `deals`, the first of them."""
-    from golfsim.experiments.request import Request, picked
+    from golfsim.runner.request import Request, picked
 
     if typed and not deals:
         if re.fullmatch(r"\d{1,3}(,[1-9]\d\d)+", typed):
@@ -87,9 +87,9 @@ def _request(typed: str | None, deals: str | None, start: str | None, **asked: A
 
 
 def _listed(deck: "Deck", spans: list[range], is_choice: bool) -> Iterator[str]:
-    from golfsim.deals.deal_lines import KEEPS_NUMBERS
-    from golfsim.deals.deal_list import GAME_HEADING, numbered_lines
-    from golfsim.deals.decks import MAX_DEAL
+    from golfsim.game.deals.deal_lines import KEEPS_NUMBERS
+    from golfsim.game.deals.deal_list import GAME_HEADING, numbered_lines
+    from golfsim.game.deals.decks import MAX_DEAL
 
     if deck.game != GOLF:
         yield f"{GAME_HEADING} {deck.game}\n"
@@ -104,7 +104,7 @@ def _listed(deck: "Deck", spans: list[range], is_choice: bool) -> Iterator[str]:
 
 
 def _boards(deck: "Deck", spans: list[range], style: str) -> Iterator[str]:
-    from golfsim.boards.formats import format_board
+    from golfsim.game.boards.formats import format_board
 
     first, last = spans[0][0], spans[-1][-1]
     for number in (number for span in spans for number in span):

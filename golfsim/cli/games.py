@@ -4,7 +4,7 @@ import click
 
 from golfsim.cli.options import format_option
 from golfsim.cli.tables import print_answers, print_display
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
 from golfsim.game.definitions import definition_of, load_game
 from golfsim.game.games import GAMES
 
@@ -27,7 +27,7 @@ def command(
       golfsim games tripeaks 6x6
       golfsim games level.toml --out level.png
     """
-    from golfsim.balancing.levels import level_specs
+    from golfsim.studies.balancing.levels import level_specs
 
     asked = names + others
     games = [load_game(name) for name in level_specs(asked or list(GAMES))]
@@ -39,7 +39,7 @@ def command(
         print_answers(list(map(definition_of, games)))
         return
     if not asked:
-        from golfsim.reports.games_text import games_display
+        from golfsim.game.description import games_display
 
         print_display(games_display(games), "table")
         click.echo()

@@ -6,8 +6,8 @@ import click
 
 from golfsim.cli.options import format_option, list_option, request_options, workers_option
 from golfsim.cli.tables import DATA_FORMATS, FORMATS, print_display, print_frame, print_note
-from golfsim.errors import InputError
-from golfsim.text import parse_count
+from golfsim.common.errors import InputError
+from golfsim.common.text import parse_count
 
 
 @click.command("grade", short_help="Grade deals as easy, medium, hard or unwinnable.")
@@ -29,8 +29,8 @@ def command(numbers: str | None, output_format: str, **flags: Any) -> None:
       golfsim grade 18 --deck pysol
       golfsim grade --rules wrap --want easy --count 365 --format csv > easy.csv
     """
-    from golfsim.experiments.request import picked
-    from golfsim.research.grading import grade
+    from golfsim.runner.request import picked
+    from golfsim.studies.grading.grading import grade
 
     if numbers is not None:
         if flags["deals"] is not None:
@@ -40,7 +40,7 @@ def command(numbers: str | None, output_format: str, **flags: Any) -> None:
     if output_format in DATA_FORMATS:
         print_frame(table, output_format)
     else:
-        from golfsim.reports.grades_text import grades_display
+        from golfsim.studies.grading.words import grades_display
 
         print_display(grades_display(table), output_format)
     if flags["count"] is not None and len(table) < parse_count(flags["count"]):

@@ -4,7 +4,7 @@ import click
 
 from golfsim.cli.options import format_option
 from golfsim.cli.tables import DATA_FORMATS, FORMATS, print_display, print_frame, print_note
-from golfsim.text import shell_words
+from golfsim.common.text import shell_words
 
 _LATEST = 20
 
@@ -24,8 +24,8 @@ def command(out: str | None, is_list: bool, output_format: str) -> None:
       golfsim history
       golfsim history --list --format csv > games.csv
     """
-    from golfsim.reports.standing_text import history_display
     from golfsim.table.standing import history, standing
+    from golfsim.table.standing_words import history_display
 
     if is_list:
         table = history(out, notify=print_note)

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from golfsim.errors import InputError, abridged, unknown_name
+from golfsim.common.errors import InputError, abridged, unknown_name
 from golfsim.version import __version__
 
 # Each is the `command` of the module of that name.

@@ -29,7 +29,7 @@ def command(folders: tuple[Path, ...], out: Path, run_plugins: bool, output_form
     Example:
       golfsim merge results/part-1 results/part-2 --out results/whole
     """
-    from golfsim.api import merge
+    from golfsim.runner.api import merge
 
     print_summary(merge(folders, out=out, run_plugins=run_plugins, progress=True), output_format)
     click.echo(f"Results are in {out}", err=True)

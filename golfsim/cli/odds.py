@@ -11,7 +11,7 @@ from golfsim.game.cards import UNKNOWN
 from golfsim.game.variants import variants_of
 
 if TYPE_CHECKING:
-    from golfsim.advice.odds import Odds
+    from golfsim.players.odds.odds import Odds
 
 
 def _gigabytes(
@@ -64,8 +64,8 @@ def command(
     position = chosen_position(**where)
     chosen = variants_of(position.game, rules, draw)
 
-    from golfsim.advice.odds import odds, showing_odds_progress
-    from golfsim.reports.odds_text import advice, headline
+    from golfsim.players.odds.odds import odds, showing_odds_progress
+    from golfsim.players.odds.words import advice, headline
 
     if not position.is_known and any(
         card.rank != UNKNOWN for card in position.stock[position.stock_seen :]
@@ -86,10 +86,10 @@ def command(
 
 
 def _as_json(answer: "Odds") -> dict[str, Any]:
-    from golfsim.advice.odds import OBJECTIVES
-    from golfsim.boards.solvitaire import board_json
+    from golfsim.game.boards.solvitaire import board_json
     from golfsim.game.position import move_name
-    from golfsim.reports.moves_text import describe_action
+    from golfsim.players.odds.odds import OBJECTIVES
+    from golfsim.solver.narration import describe_action
 
     def name(move: int) -> int | str:
         if move in answer.partners:

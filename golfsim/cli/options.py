@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from golfsim.common.text import split_list
 from golfsim.game.rules import END_RULES
-from golfsim.text import split_list
 
 Command = Callable[..., Any]
 

@@ -4,7 +4,7 @@ import click
 
 from golfsim.cli.options import format_option, request_options
 from golfsim.cli.tables import DATA_FORMATS, FORMATS, PAGE_FORMATS, print_display, print_frame
-from golfsim.text import paragraph, parse_count
+from golfsim.common.text import paragraph, parse_count
 
 
 @click.command("players")
@@ -30,9 +30,9 @@ def command(
     The contract: legal moves, the same game for the same seed, the same game compiled as in
     plain Python, and no move that depends on the order of the stock or on a face-down card.
     """
+    from golfsim.common.display import Display
     from golfsim.players.contract import check_player
     from golfsim.players.listing import list_players
-    from golfsim.reports.display import Display
 
     if check:
         if not names:

@@ -16,7 +16,7 @@ from golfsim.cli.result_options import (
     target_option,
 )
 from golfsim.cli.tables import print_if_unfinished
-from golfsim.errors import InputError, unknown_name
+from golfsim.common.errors import InputError, unknown_name
 
 # The options that each kind of plot takes.
 KINDS = {
@@ -90,9 +90,9 @@ def command(
     files = _files(kinds or ["distribution"], out, folders[0], picture_format)
     _refuse_unused(list(files))
 
-    from golfsim.analysis.results import load
-    from golfsim.folklore.stated import claimed_bands
-    from golfsim.plots.figures import save_plot
+    from golfsim.results.analysis.results import load
+    from golfsim.results.plots.figures import save_plot
+    from golfsim.studies.claims.stated import claimed_bands
 
     results = load(*folders)
     choice = {name: options[name] for name in ("player", "rules", "draw", "game")}

@@ -8,7 +8,7 @@ import click
 from golfsim.cli.board_options import board_options, board_or_number
 from golfsim.cli.options import format_option, list_option, request_options, run_plugins_option
 from golfsim.cli.tables import print_answers, print_note
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
 
 
 @click.command(short_help="Step through a game, a player's or your own, and weigh each move.")
@@ -61,14 +61,14 @@ def command(
         raise InputError(f"{board} is a folder. To replay a run's game: --run {board} --deal N.")
     numbered = map(choices.get, ("deck", "deals_file", "run"))
 
-    from golfsim.store.played import is_played_file
+    from golfsim.results.played import is_played_file
 
     is_played = board and is_played_file(board)
     chosen = (
         str(board) if is_played else board_or_number(board, deal, *numbered, game=choices["game"])
     )
 
-    from golfsim.replays.replay import replay_each
+    from golfsim.studies.replays.replay import replay_each
 
     replays = replay_each(chosen, players or (), **choices, notify=print_note, show_progress=True)
     if output_format == "json":

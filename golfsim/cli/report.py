@@ -33,6 +33,6 @@ def command(
       golfsim report my-run
       golfsim report my-run --rules wrap --format csv
     """
-    from golfsim.analysis.results import load
+    from golfsim.results.analysis.results import load
 
     print_summary(load(*folders).select(**choice), output_format, confidence, details)

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from golfsim.cli.options import Command, request_options
+from golfsim.common.text import parse_count
 from golfsim.game.scoring import SCORINGS
-from golfsim.text import parse_count
 
 
 def _confidence(context: click.Context, parameter: click.Parameter, text: str) -> float:

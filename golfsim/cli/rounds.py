@@ -23,14 +23,14 @@ from golfsim.cli.tables import (
     print_frame,
     print_if_unfinished,
 )
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
 from golfsim.game.scoring import has_tiers
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from golfsim.analysis.results import Results
-    from golfsim.reports.display import Display
+    from golfsim.common.display import Display
+    from golfsim.results.analysis.results import Results
 
     Answer = tuple[pd.DataFrame, Display]
 
@@ -89,14 +89,14 @@ def command(
     """
     answer = _answer(options, bool(folders))
 
-    from golfsim.analysis.results import load
+    from golfsim.results.analysis.results import load
 
     if folders:
         results = load(*folders).select(game=game)
         selection = results.select(player, rules, draw)
         print_if_unfinished(selection)
     else:
-        from golfsim.research.scorecard import play_round
+        from golfsim.runner.scorecard import play_round
 
         if len(game) > 1:
             raise InputError("A scorecard is played at one game. Give --game once.")
@@ -110,7 +110,7 @@ def command(
     if output_format in DATA_FORMATS:
         print_frame(table, output_format)
     else:
-        from golfsim.reports.rounds_text import round_notes
+        from golfsim.results.analysis.rounds_words import round_notes
 
         print_display(display.noting(round_notes(selection, holes, scoring)), output_format)
 
@@ -136,8 +136,8 @@ def _answer(options: dict[str, Any], has_results: bool) -> str:
 
 
 def _summary(results: "Results", selection: "Results", options: Any) -> "Answer":
-    from golfsim.analysis.rounds import round_summary
-    from golfsim.reports.rounds_text import round_summary_display
+    from golfsim.results.analysis.rounds import round_summary
+    from golfsim.results.analysis.rounds_words import round_summary_display
 
     names = ("holes", "scoring", "target", "best_of", "total", "confidence")
     table = round_summary(selection, **{name: options[name] for name in names})
@@ -149,16 +149,16 @@ def _summary(results: "Results", selection: "Results", options: Any) -> "Answer"
 
 
 def _distribution(results: "Results", selection: "Results", options: Any) -> "Answer":
-    from golfsim.analysis.rounds import round_distribution
-    from golfsim.reports.rounds_text import round_distribution_display
+    from golfsim.results.analysis.rounds import round_distribution
+    from golfsim.results.analysis.rounds_words import round_distribution_display
 
     table = round_distribution(selection, options["holes"], options["scoring"])
     return table, round_distribution_display(table.to_dict("records"), selection)
 
 
 def _matches(results: "Results", selection: "Results", options: Any) -> "Answer":
-    from golfsim.analysis.matches import match_summary
-    from golfsim.reports.rounds_text import match_display
+    from golfsim.results.analysis.matches import match_summary
+    from golfsim.results.analysis.rounds_words import match_display
 
     settings = {name: options[name] for name in ("holes", "scoring", "confidence")}
     same_deals = not options["separate_deals"]
@@ -167,8 +167,8 @@ def _matches(results: "Results", selection: "Results", options: Any) -> "Answer"
 
 
 def _scorecard(results: "Results", selection: "Results", options: Any) -> "Answer":
-    from golfsim.reports.rounds_text import scorecard_display
-    from golfsim.research.scorecard import scorecard_of
+    from golfsim.results.analysis.rounds_words import scorecard_display
+    from golfsim.runner.scorecard import scorecard_of
 
     table = scorecard_of(
         selection, **{name: options[name] for name in ("holes", "scoring", "start")}

@@ -64,10 +64,10 @@ def command(experiment: str | None, output_format: str, run_plugins: bool, **fla
       golfsim run --game tripeaks --player random,tallest
       golfsim run --player mine.py:name --precision 0.05% --out results/mine
     """
-    from golfsim.api import run_experiment
-    from golfsim.experiments.experiment import load_experiment
-    from golfsim.store.manifest import MANIFEST
-    from golfsim.store.store import PlayerChanged
+    from golfsim.results.store.manifest import MANIFEST
+    from golfsim.results.store.store import PlayerChanged
+    from golfsim.runner.api import run_experiment
+    from golfsim.runner.experiment import load_experiment
 
     loaded = load_experiment(experiment, flags, print_note, run_plugins=run_plugins)
     folders = [loaded.out] if loaded.out else loaded.default_folders()

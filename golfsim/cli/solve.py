@@ -32,9 +32,9 @@ def command(
     position = chosen_position(**where)
     chosen = variants_of(position.game, rules, draw)
 
-    from golfsim.boards.solvitaire import board_json
+    from golfsim.game.boards.solvitaire import board_json
     from golfsim.game.position import line_of, move_name
-    from golfsim.reports.moves_text import solutions_text
+    from golfsim.solver.narration import solutions_text
     from golfsim.solver.solve import solve
 
     solutions = [solve(position, variant.rules, variant.draw) for variant in chosen]

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from golfsim.text import paragraph
+from golfsim.common.text import paragraph
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from golfsim.analysis.results import Results
-    from golfsim.reports.display import Display, Line
+    from golfsim.common.display import Display, Line
+    from golfsim.results.analysis.results import Results
 
 DATA_FORMATS, PAGE_FORMATS = ("csv", "json"), ("markdown", "latex")
 FORMATS = ("table", *DATA_FORMATS, *PAGE_FORMATS)
@@ -32,7 +32,7 @@ def print_summary(
     details: bool = False,
 ) -> None:
     """Print the summary that ends a run, and on standard error whether it is unfinished."""
-    from golfsim.reports.summary_text import summary_alone
+    from golfsim.results.analysis.summary_words import summary_alone
 
     if output_format in DATA_FORMATS:
         print_frame(results.summary(confidence), output_format)
@@ -46,7 +46,7 @@ def print_summary(
 
 
 def print_if_unfinished(results: "Results") -> None:
-    from golfsim.reports.summary_text import notices
+    from golfsim.results.analysis.summary_words import notices
 
     print_notices(notices(results))
 

@@ -9,7 +9,7 @@ import click
 from golfsim.cli.main import INTERRUPTED
 from golfsim.cli.options import format_option, request_options, workers_option
 from golfsim.cli.tables import PAGE_FORMATS, print_display
-from golfsim.text import shell_words
+from golfsim.common.text import shell_words
 
 
 @click.command("train", short_help="Learn a strong fair player for any game.")
@@ -37,9 +37,9 @@ def command(output_format: str, **asked: Any) -> None:
       golfsim train --game mine.toml
       golfsim train --game tripeaks --rules strict --budget 20min --out strict
     """
-    from golfsim.experiments.request import Request
-    from golfsim.store.chunks import game_mark, short_hash
-    from golfsim.training.train import train
+    from golfsim.results.store.chunks import game_mark, short_hash
+    from golfsim.runner.request import Request
+    from golfsim.studies.training.train import train
 
     if asked["out"] is None:
         variant = Request.of(**{key: asked[key] for key in ("game", "rules", "draw")}).variant

@@ -8,7 +8,7 @@ import click
 from golfsim.cli.main import INTERRUPTED
 from golfsim.cli.options import format_option, list_option, request_options, workers_option
 from golfsim.cli.tables import FORMATS, print_display, print_frame
-from golfsim.text import shell_words
+from golfsim.common.text import shell_words
 
 
 @click.command("tune", short_help="Find a player's best parameters.")
@@ -40,14 +40,14 @@ def command(plot: str | None, output_format: str, **asked: Any) -> None:
       golfsim tune mine.py:dig --rules wrap
       golfsim tune mine.py:dig --rules strict --only bonus --out results/dig
     """
-    from golfsim.files import save, user_path
-    from golfsim.reports.tuning_text import tuning_table
-    from golfsim.tuning.tune import tune
+    from golfsim.common.files import save, user_path
+    from golfsim.studies.tuning.tune import tune
+    from golfsim.studies.tuning.words import tuning_table
 
     out = asked["out"] and user_path(asked["out"])
     picture = user_path(plot) if plot else out and out / "search.png"
     if picture:
-        from golfsim.plots.figures import picture_format
+        from golfsim.results.plots.figures import picture_format
 
         picture_format(picture)
     tuning = tune(**asked, progress=True)

@@ -1,1 +1,1 @@
-"""The fair view of a game, and the engines that play many games with a choice function."""
+"""What a player sees, and the simulators that play many games with its choices."""

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.deals.block import Block, Outcomes
+from golfsim.common.threads import check_interrupt
+from golfsim.compiler.jit import kernel
 from golfsim.engines.positions import Positions, Table, column_names, write_position
 from golfsim.engines.python_engine import NO_MOVE, Moves
 from golfsim.engines.run_search import (
@@ -21,10 +22,9 @@ from golfsim.engines.run_search import (
 from golfsim.engines.view import View
 from golfsim.engines.viewing import opening_view
 from golfsim.engines.world import dealt_world
+from golfsim.game.deals.block import Block, Outcomes
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
-from golfsim.kernels.jit import kernel
-from golfsim.kernels.pool import check_interrupt
 
 BATCH = 2**13
 """About how many positions are scored at a time."""

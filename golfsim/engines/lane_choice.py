@@ -10,17 +10,17 @@ from itertools import chain
 from operator import eq, gt
 from typing import Any, NamedTuple
 
+from golfsim.compiler.tracer.branches import either
+from golfsim.compiler.tracer.containers import any_of
+from golfsim.compiler.tracer.lanes import Carried
+from golfsim.compiler.tracer.nodes import Node, in_order, rewritten, substituted
+from golfsim.compiler.tracer.reals import Real, binary, real, real_variable
+from golfsim.compiler.tracer.symbols import Symbol, maximum, pick, select, symbol, variable
+from golfsim.compiler.tracer.tracing import Traced
 from golfsim.engines.lane_view import LaneView
 from golfsim.engines.play import Play, play_of
 from golfsim.game.cards import ACE, KING
 from golfsim.game.rules import neighbour
-from golfsim.tracer.branches import either
-from golfsim.tracer.containers import any_of
-from golfsim.tracer.lanes import Carried
-from golfsim.tracer.nodes import Node, in_order, rewritten, substituted
-from golfsim.tracer.reals import Real, binary, real, real_variable
-from golfsim.tracer.symbols import Symbol, maximum, pick, select, symbol, variable
-from golfsim.tracer.tracing import Traced
 
 Score = Callable[[Play], Traced]
 Fetch = Callable[[Sequence[Any]], Symbol]

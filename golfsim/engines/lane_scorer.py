@@ -8,21 +8,21 @@ from typing import Any
 
 import numpy as np
 
+from golfsim.compiler.jit import compiled_once, specialised
+from golfsim.compiler.linking import leaves
+from golfsim.compiler.nibbles import PER_WORD
+from golfsim.compiler.tracer.lanes import LaneLoop
+from golfsim.compiler.tracer.nodes import Node
+from golfsim.compiler.tracer.reals import Real, select_real
+from golfsim.compiler.tracer.symbols import NEVER, Symbol, pick, select, symbol, variable, within
+from golfsim.compiler.tracer.tracing import Traced
+from golfsim.compiler.vector import store
 from golfsim.engines.lane_view import LaneView, barred_marks, look_up, most_of_a_rank
 from golfsim.engines.run_choice import WIDTH, ending
 from golfsim.engines.view import View
 from golfsim.engines.viewing import opening_view
 from golfsim.game.cards import NO_CARD, UNKNOWN
 from golfsim.game.rules import Variant
-from golfsim.kernels.jit import compiled_once, specialised
-from golfsim.kernels.linking import leaves
-from golfsim.kernels.nibbles import PER_WORD
-from golfsim.kernels.vector import store
-from golfsim.tracer.lanes import LaneLoop
-from golfsim.tracer.nodes import Node
-from golfsim.tracer.reals import Real, select_real
-from golfsim.tracer.symbols import NEVER, Symbol, pick, select, symbol, variable, within
-from golfsim.tracer.tracing import Traced
 
 
 class _EndView(LaneView):

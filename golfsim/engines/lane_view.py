@@ -5,13 +5,13 @@ from functools import cache, cached_property, reduce
 from operator import or_
 from typing import Any
 
+from golfsim.compiler.tracer.containers import Entry, Items, any_of, count
+from golfsim.compiler.tracer.nodes import NotVectorisable, Opaque
+from golfsim.compiler.tracer.symbols import Symbol, fail_if, pick, plus, select, symbol, variable
 from golfsim.engines.luck import random_word
 from golfsim.game.cards import ACE, NO_CARD, SUITS
 from golfsim.game.games import Game
 from golfsim.game.rules import Variant
-from golfsim.tracer.containers import Entry, Items, any_of, count
-from golfsim.tracer.nodes import NotVectorisable, Opaque
-from golfsim.tracer.symbols import Symbol, fail_if, pick, plus, select, symbol, variable
 
 # Each rank has three marks of seven, chosen so that the marks of two ranks that are two apart never
 # include all of a third rank's. So one test of a card's marks says whether it is either of the two.

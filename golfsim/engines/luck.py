@@ -1,6 +1,6 @@
 """A player's luck is a hash, so that every engine and a replay draw the same numbers."""
 
-from golfsim.kernels.records import portable
+from golfsim.compiler.records import portable
 
 RANDOM_RANGE = 2**15
 """`random` gives whole numbers below this."""

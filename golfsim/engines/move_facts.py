@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.deals.block import Block
+from golfsim.compiler.bits import count_bits
+from golfsim.compiler.jit import kernel
 from golfsim.engines.view import View
 from golfsim.engines.viewing import opening_view
 from golfsim.engines.world import dealt_world
+from golfsim.game.deals.block import Block
 from golfsim.game.rules import DRAW, Variant
-from golfsim.kernels.jit import kernel
-from golfsim.kernels.subsets import count_bits
 
 FACTS = ("number", "move", "rank", "height", "choices", "cards_left", "stock_left")
 """The rows that `write_facts` fills. A draw has the rank of the card turned, and height 0."""

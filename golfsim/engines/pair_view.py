@@ -4,12 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golfsim.engines.luck import random_word
-from golfsim.engines.view import NOT_LIFTED, View
-from golfsim.game.cards import ACE, KING, NO_CARD, UNKNOWN
-from golfsim.game.games import PAIR_SUM
-from golfsim.game.shape import Shape
-from golfsim.kernels.nibbles import (
+from golfsim.compiler.bits import members
+from golfsim.compiler.nibbles import (
     PER_WORD,
     Words,
     added,
@@ -21,8 +17,12 @@ from golfsim.kernels.nibbles import (
     with_entry,
     without,
 )
-from golfsim.kernels.records import compiled_methods, portable
-from golfsim.kernels.subsets import members
+from golfsim.compiler.records import compiled_methods, portable
+from golfsim.engines.luck import random_word
+from golfsim.engines.view import NOT_LIFTED, View
+from golfsim.game.cards import ACE, KING, NO_CARD, UNKNOWN
+from golfsim.game.games import PAIR_SUM
+from golfsim.game.rule_tables import Shape
 from golfsim.solver.pairs.lines import solve_pairs
 
 _WANTED = 16  # In a set of ranks, each one's partner has a bit this much higher.

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from golfsim.compiler.records import compiled_methods, portable
 from golfsim.engines.view import View
-from golfsim.kernels.records import compiled_methods, portable
 
 
 @compiled_methods

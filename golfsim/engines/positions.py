@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.compiler.records import portable
 from golfsim.engines.view import View
 from golfsim.game.cards import ACE, JOKER
 from golfsim.game.games import Game
-from golfsim.kernels.records import portable
 
 Table = NDArray[np.int8]
 _TALON_DEPTHS = 4  # In a game of pairs, the cards shown of the waste and of the stock.

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.deals.block import Block, Outcomes
+from golfsim.common.errors import PlayerError
+from golfsim.common.threads import check_interrupt
+from golfsim.compiler.source import users_line
 from golfsim.engines.view import View
 from golfsim.engines.viewing import view_of
-from golfsim.errors import PlayerError
+from golfsim.game.deals.block import Block, Outcomes
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
-from golfsim.kernels.pool import check_interrupt
-from golfsim.plugins.source import users_line
 
 NO_MOVE = -2
 Moves = NDArray[np.int8]

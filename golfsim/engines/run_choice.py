@@ -11,6 +11,11 @@ import numpy as np
 from numba import typeof, types
 from numpy.typing import NDArray
 
+from golfsim.compiler.cache import code_digest, short_digest
+from golfsim.compiler.jit import compiled_once
+from golfsim.compiler.linking import address_of, call_at, column_of, leaves, write_column
+from golfsim.compiler.numba_internals import unrolling_loops
+from golfsim.compiler.records import portable
 from golfsim.engines.python_engine import NO_MOVE
 from golfsim.engines.run_search import (
     CARDS_LEFT,
@@ -30,13 +35,8 @@ from golfsim.engines.run_search import (
 from golfsim.engines.scalar_engine import ScalarEngine
 from golfsim.engines.view import View
 from golfsim.engines.viewing import opening_view
+from golfsim.game.rule_tables import shape_of
 from golfsim.game.rules import DRAW, Variant
-from golfsim.game.shape import shape_of
-from golfsim.kernels.cache import code_digest, short_digest
-from golfsim.kernels.jit import compiled_once
-from golfsim.kernels.linking import address_of, call_at, column_of, leaves, write_column
-from golfsim.kernels.records import portable
-from golfsim.kernels.support import unrolling_loops
 
 WIDTH = 16
 _SCORER = types.int64[:, ::1], types.intp, types.int64[:, ::1], types.float64[::1]

@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.compiler.bits import count_bits, members
+from golfsim.compiler.calls import in_python
+from golfsim.compiler.jit import kernel, subroutine
+from golfsim.compiler.nibbles import entry, with_entry
+from golfsim.compiler.records import portable
 from golfsim.engines.python_engine import NO_MOVE
 from golfsim.engines.view import View
 from golfsim.game.games import Game
 from golfsim.game.rules import DRAW
-from golfsim.kernels.calls import in_python
-from golfsim.kernels.jit import kernel, subroutine
-from golfsim.kernels.nibbles import entry, with_entry
-from golfsim.kernels.records import portable
-from golfsim.kernels.subsets import count_bits, members
 from golfsim.solver.general.bulk import best_scores
 
 Runs = NDArray[np.int64]

@@ -9,17 +9,17 @@ import numpy as np
 from numba import typeof, types
 from numpy.typing import NDArray
 
-from golfsim.deals.block import Block, Outcomes
+from golfsim.common.threads import check_interrupt
+from golfsim.compiler.jit import specialised
+from golfsim.compiler.memory import borrowed
+from golfsim.compiler.numba_internals import unrolling_loops
 from golfsim.engines.python_engine import NO_MOVE, Moves
 from golfsim.engines.view import View
 from golfsim.engines.viewing import opening_view
 from golfsim.engines.world import dealt_world
+from golfsim.game.deals.block import Block, Outcomes
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Outcome
-from golfsim.kernels.jit import specialised
-from golfsim.kernels.memory import borrowed
-from golfsim.kernels.pool import check_interrupt
-from golfsim.kernels.support import unrolling_loops
 
 _CALL_SECONDS = 0.05
 _UNRECORDED = np.empty((0, 0), np.int8)

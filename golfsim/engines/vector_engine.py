@@ -14,20 +14,20 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.deals.block import Block, Outcomes
+from golfsim.compiler.jit import compiled_once, specialised
+from golfsim.compiler.tracer.containers import count
+from golfsim.compiler.tracer.lanes import Carried, LaneLoop
+from golfsim.compiler.tracer.nodes import Node, NotVectorisable
+from golfsim.compiler.tracer.reals import Real
+from golfsim.compiler.tracer.symbols import Symbol, pick, select, symbol, variable, within
+from golfsim.compiler.vector import aligned_stack, store
 from golfsim.engines.lane_choice import Choice, Score, at_once, in_turn
 from golfsim.engines.lane_view import LaneView, barred_marks, longest_stock, view_of_variables
 from golfsim.game.cards import ACE, NO_CARD
+from golfsim.game.deals.block import Block, Outcomes
 from golfsim.game.games import Game
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Outcome
-from golfsim.kernels.jit import compiled_once, specialised
-from golfsim.kernels.vector import aligned_stack, store
-from golfsim.tracer.containers import count
-from golfsim.tracer.lanes import Carried, LaneLoop
-from golfsim.tracer.nodes import Node, NotVectorisable
-from golfsim.tracer.reals import Real
-from golfsim.tracer.symbols import Symbol, pick, select, symbol, variable, within
 
 MAX_COST = 40_000
 """Past this many instructions a step, lanes compile slowly and gain little."""

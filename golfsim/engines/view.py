@@ -6,13 +6,13 @@ and its methods run the same in plain Python and compiled.
 
 from typing import Any, NamedTuple
 
+from golfsim.compiler.bits import members
+from golfsim.compiler.nibbles import Words, added, entry, holding, nibble, total
+from golfsim.compiler.records import compiled_methods, portable
 from golfsim.engines.luck import random_word
 from golfsim.engines.world import World, sampled_world
 from golfsim.game.cards import ACE, JOKER, NO_CARD, UNKNOWN
-from golfsim.game.shape import Shape
-from golfsim.kernels.nibbles import Words, added, entry, holding, nibble, total
-from golfsim.kernels.records import compiled_methods, portable
-from golfsim.kernels.subsets import members
+from golfsim.game.rule_tables import Shape
 
 NOT_LIFTED = -1
 

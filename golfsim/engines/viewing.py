@@ -2,14 +2,14 @@
 
 from functools import cache
 
+from golfsim.common.errors import InputError
+from golfsim.compiler.nibbles import packed, packed_row
 from golfsim.engines.pair_view import paired
 from golfsim.engines.view import NOT_LIFTED, View
-from golfsim.errors import InputError
 from golfsim.game.cards import NO_CARD, UNKNOWN
 from golfsim.game.position import Position
+from golfsim.game.rule_tables import shape_of
 from golfsim.game.rules import DRAW, Variant
-from golfsim.game.shape import shape_of
-from golfsim.kernels.nibbles import packed, packed_row
 
 
 def view_of(position: Position, variant: Variant, key: int = 0) -> View:

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.compiler.bits import members
+from golfsim.compiler.nibbles import PER_WORD, Words, added, cleared, nibble, total
+from golfsim.compiler.records import compiled_methods, portable
 from golfsim.engines.luck import random_word
 from golfsim.game.cards import ACE, UNKNOWN
 from golfsim.game.rules import DRAW
-from golfsim.kernels.nibbles import PER_WORD, Words, added, cleared, nibble, total
-from golfsim.kernels.records import compiled_methods, portable
-from golfsim.kernels.subsets import members
 
 
 @portable

@@ -1,1 +1,1 @@
-"""The game as readable Python: cards, layouts, rules, positions and scores."""
+"""Rules, layouts, deals and boards, and what a score is."""

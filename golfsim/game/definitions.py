@@ -8,8 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from golfsim.errors import InputError, located, standard_name, unknown_name
-from golfsim.files import read_text, read_toml, user_path
+from golfsim.common.errors import InputError, located, standard_name, unknown_name
+from golfsim.common.files import read_text, read_toml, user_path
 from golfsim.game.games import (
     FOUNDATIONS,
     GAMES,

@@ -6,11 +6,11 @@ from itertools import starmap, zip_longest
 from math import ceil, cos, radians, sin
 from typing import NamedTuple
 
+from golfsim.common.text import SCREEN_WIDTH, counted, paragraph
 from golfsim.game.cards import UNKNOWN, Card
 from golfsim.game.games import UNLIMITED
 from golfsim.game.layout import Layout, Spot
 from golfsim.game.position import Position
-from golfsim.text import SCREEN_WIDTH, counted, paragraph
 
 _CARD_HEIGHT, _APART, _FANNED, _MOST_ACROSS = 1.4, 1.08, 0.42, 9  # In widths of a card.
 ONE_CARD = "(one card)"

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from golfsim.errors import InputError, unknown_name
+from golfsim.common.errors import InputError, unknown_name
+from golfsim.common.shown import Pictured
 from golfsim.game.cards import ACE, ACE_OF_SPADES, JOKER, KING, PACK, Card
 from golfsim.game.layout import Layout
-from golfsim.shown import Pictured
 
 MAX_DECKS, MAX_JOKERS = 2, 4
 FOUNDATIONS = ("dealt", "ace", "none")
@@ -26,7 +26,7 @@ class Pairs(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Game(Pictured, by="games_text:game_display", drawn_by="layouts:draw_layout"):
+class Game(Pictured, by="game.description:game_display", drawn_by="game.layout_plot:draw_layout"):
     """A pack, a layout, how the foundation starts, and the size of the stock.
 
     A deal runs through the places, the foundation and the stock. Any cards left over are set

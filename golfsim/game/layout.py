@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import accumulate
 from typing import NamedTuple, Self
 
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
 
 MAX_PLACES = 60
 MAX_COLUMN_HEIGHT = 13

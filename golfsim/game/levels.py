@@ -5,7 +5,7 @@ from itertools import combinations
 from math import cos, isfinite, radians, sin
 from typing import Any
 
-from golfsim.errors import InputError, located, quoted, unknown_name
+from golfsim.common.errors import InputError, located, quoted, unknown_name
 from golfsim.game.layout import Layout, Spot
 from golfsim.game.spelling import named_card
 

@@ -8,16 +8,16 @@ from itertools import accumulate
 from operator import gt
 from typing import Self
 
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
+from golfsim.common.shown import Shown
 from golfsim.game.cards import ACE, JOKER, KING, NO_CARD, RANK_LETTERS, SUITS, UNKNOWN, Card
 from golfsim.game.games import GOLF, PAIR_SUM, UNLIMITED, Game
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
-from golfsim.shown import Shown
 
 
 @dataclass(frozen=True)
-class Position(Shown, by="games_text:board_picture"):
+class Position(Shown, by="game.description:board_picture"):
     """The cards at one moment of a game.
 
     `columns` has the cards of each place, from buried to exposed, face-down ones too. The stock is

@@ -7,7 +7,7 @@ commands and files number them from 1.
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from golfsim.errors import InputError, standard_name, unknown_name
+from golfsim.common.errors import InputError, standard_name, unknown_name
 from golfsim.game.cards import ACE, JOKER, KING, QUEEN, RANKS
 from golfsim.game.games import GAMES, GOLF, PAIR_SUM, Game
 

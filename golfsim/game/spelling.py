@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golfsim.errors import InputError, quoted
+from golfsim.common.errors import InputError, quoted
 from golfsim.game.cards import ACE, JOKER, KING, RANK_LETTERS, SUIT_SYMBOLS, SUITS, UNKNOWN, Card
 
 SPELLING_HELP = "Write cards like AS, 7h, 10D, TD or Q♠, or ranks alone."

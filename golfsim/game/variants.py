@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
+from golfsim.common.text import split_list
 from golfsim.game.games import Game
 from golfsim.game.rules import PAIRS, Variant, draw_rule_name, end_rule_name
-from golfsim.text import split_list
 
 Rules: TypeAlias = str | Variant | Iterable[str | Variant] | None
 Draws: TypeAlias = str | Iterable[str] | None

@@ -1,1 +1,1 @@
-"""What a player is, the decorators that make one, and the text that names one."""
+"""Yours and ours, and the odds that they estimate."""

@@ -12,7 +12,7 @@ from golfsim.engines.positions import Positions
 from golfsim.engines.view import View
 from golfsim.game.rules import Variant
 from golfsim.players.evaluator import Evaluate, Evaluator
-from golfsim.plugins.function import Limits, PlayerFunction
+from golfsim.players.plugins.function import Limits, PlayerFunction
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

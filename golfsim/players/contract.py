@@ -7,14 +7,14 @@ from itertools import islice
 
 import numpy as np
 
-from golfsim.deals.decks import Deck
-from golfsim.errors import InputError, PlayerError
+from golfsim.common.errors import InputError, PlayerError
+from golfsim.common.text import parse_count
+from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.position import Position, line_of
 from golfsim.game.rules import VARIANTS, Variant
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
-from golfsim.text import parse_count
 
 MAX_DEALS = 100_000
 _ENDGAME_STOCK = 6

@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
-from golfsim.errors import InputError, PlayerError
+from golfsim.common.errors import InputError, PlayerError
+from golfsim.compiler.dependencies import Survey
+from golfsim.compiler.exact.frozen import empty_caches
+from golfsim.compiler.jit import compile_notice
+from golfsim.compiler.source import attribute_names, global_names
 from golfsim.game.games import Game
 from golfsim.game.rules import Variant
-from golfsim.kernels.jit import compile_notice
 from golfsim.players.player import Player
-from golfsim.plugins.exact.frozen import empty_caches
-from golfsim.plugins.function import PlayerFunction, format_parameters
-from golfsim.plugins.shipping import reduce_player, standalone_recipe
-from golfsim.plugins.source import attribute_names, global_names
-from golfsim.plugins.survey import Survey
+from golfsim.players.plugins.function import PlayerFunction, format_parameters
+from golfsim.players.plugins.shipping import reduce_player, standalone_recipe
 
 NEEDS: dict[str, Callable[[Game], bool]] = {
     "a foundation": lambda game: not game.pairs,

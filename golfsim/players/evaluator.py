@@ -10,6 +10,12 @@ from typing import Any, overload
 import numpy as np
 from numba import typeof
 
+from golfsim.compiler.exact.arithmetic import exact
+from golfsim.compiler.exact.checked import compile_checked
+from golfsim.compiler.jit import specialised
+from golfsim.compiler.linking import column_reader
+from golfsim.compiler.tracer.lanes import LaneLoop
+from golfsim.compiler.tracer.nodes import Node
 from golfsim.engines.lane_scorer import lane_scorer, trace_scorer
 from golfsim.engines.run_choice import Scoring, best_run, ending, run_engine
 from golfsim.engines.scalar_engine import ScalarEngine
@@ -17,14 +23,8 @@ from golfsim.engines.view import View
 from golfsim.engines.viewing import opening_view, view_of
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
-from golfsim.kernels.jit import specialised
-from golfsim.kernels.linking import column_reader
+from golfsim.players.plugins.function import Limits, PlayerFunction
 from golfsim.players.scoring import ScoringPlayer, TracedScore
-from golfsim.plugins.exact.arithmetic import exact
-from golfsim.plugins.exact.checked import compile_checked
-from golfsim.plugins.function import Limits, PlayerFunction
-from golfsim.tracer.lanes import LaneLoop
-from golfsim.tracer.nodes import Node
 
 Evaluate = Callable[..., Any]
 EVALUATOR_SPEED = 5e4

@@ -15,30 +15,30 @@ import numpy as np
 from numba import typeof
 from numpy.typing import NDArray
 
-from golfsim.deals.block import Block, Outcomes
+from golfsim.compiler.cache import code_digest, short_digest
+from golfsim.compiler.dependencies import Survey
+from golfsim.compiler.exact.checked import Inexact
+from golfsim.compiler.exact.frozen import frozen_key
+from golfsim.compiler.exact.obstacles import obstacle_to_numba
+from golfsim.compiler.exact.self_check import check_numba
+from golfsim.compiler.jit import compiled_once
+from golfsim.compiler.source import numba_line
 from golfsim.engines.lane_view import longest_stock
 from golfsim.engines.python_engine import Moves, PythonEngine
 from golfsim.engines.run_search import search_runs
 from golfsim.engines.scalar_engine import ScalarEngine
 from golfsim.engines.view import View
 from golfsim.engines.viewing import opening_view
+from golfsim.game.deals.block import Block, Outcomes
 from golfsim.game.games import Game
 from golfsim.game.position import Position
+from golfsim.game.rule_tables import is_large
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Outcome
-from golfsim.game.shape import is_large
-from golfsim.kernels.cache import code_digest, short_digest
-from golfsim.kernels.jit import compiled_once
 from golfsim.players.built_in.perfect import perfect
 from golfsim.players.decorated import DecoratedPlayer
 from golfsim.players.player import Engine, Path
 from golfsim.players.sampling import SampleFails, plays_as_python
-from golfsim.plugins.exact.checked import Inexact
-from golfsim.plugins.exact.frozen import frozen_key
-from golfsim.plugins.exact.obstacles import obstacle_to_numba
-from golfsim.plugins.exact.self_check import check_numba
-from golfsim.plugins.source import numba_line
-from golfsim.plugins.survey import Survey
 
 LARGE_SEARCH_SPEED = 1e3
 

@@ -8,25 +8,25 @@ from typing import Any, overload
 
 import numpy as np
 
+from golfsim.common.errors import InputError
+from golfsim.compiler.bits import members
+from golfsim.compiler.exact.arithmetic import exact
+from golfsim.compiler.exact.checked import compile_checked
+from golfsim.compiler.jit import rebound
+from golfsim.compiler.records import portable
+from golfsim.compiler.tracer.lanes import LaneLoop
+from golfsim.compiler.tracer.nodes import Node
 from golfsim.engines.lane_view import longest_stock
 from golfsim.engines.play import Play, play_of
 from golfsim.engines.scalar_engine import ScalarEngine
 from golfsim.engines.vector_engine import VectorEngine, trace_game
 from golfsim.engines.view import View
 from golfsim.engines.viewing import view_of
-from golfsim.errors import InputError
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
-from golfsim.kernels.jit import rebound
-from golfsim.kernels.records import portable
-from golfsim.kernels.subsets import members
 from golfsim.players.fair import LARGE_SEARCH_SPEED, Compiled
+from golfsim.players.plugins.function import Limits, PlayerFunction
 from golfsim.players.scoring import ScoringPlayer, TracedScore
-from golfsim.plugins.exact.arithmetic import exact
-from golfsim.plugins.exact.checked import compile_checked
-from golfsim.plugins.function import Limits, PlayerFunction
-from golfsim.tracer.lanes import LaneLoop
-from golfsim.tracer.nodes import Node
 
 Score = Callable[..., Any]
 VECTOR_SPEED, SCALAR_SPEED = 2e7, 3e5

@@ -8,7 +8,7 @@ import pandas as pd
 from golfsim.players.built_in import BUILT_IN
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
-from golfsim.plugins.function import format_parameters
+from golfsim.players.plugins.function import format_parameters
 
 
 def list_players(players: Iterable[str | Player] = BUILT_IN) -> pd.DataFrame:

@@ -7,15 +7,15 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from golfsim.errors import InputError, PlayerError, standard_name, unknown_name
-from golfsim.files import user_path
+from golfsim.common.errors import InputError, PlayerError, standard_name, unknown_name
+from golfsim.common.files import user_path
 from golfsim.game.rules import Variant
 from golfsim.players.built_in import BUILT_IN
 from golfsim.players.fair import FairPlayer
 from golfsim.players.heuristic import Heuristic
 from golfsim.players.player import Player
+from golfsim.players.plugins.importing import import_plugin
 from golfsim.players.spec import PlayerSpec, Term
-from golfsim.plugins.importing import import_plugin
 
 
 def load_player(spec: str | Player, base: Path | None = None) -> Player:

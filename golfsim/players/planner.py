@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, overload
 
+from golfsim.compiler.exact.checked import compile_checked
 from golfsim.engines.scalar_engine import ScalarEngine
 from golfsim.engines.view import View
 from golfsim.game.rules import Variant
 from golfsim.players.fair import FairPlayer
-from golfsim.plugins.exact.checked import compile_checked
-from golfsim.plugins.function import Limits, PlayerFunction
+from golfsim.players.plugins.function import Limits, PlayerFunction
 
 USERS_PLANNER_SPEED = 1e4
 

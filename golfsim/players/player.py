@@ -8,14 +8,14 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from golfsim.deals.block import Block
+from golfsim.common.errors import InputError
+from golfsim.common.threads import check_interrupt
 from golfsim.engines.python_engine import NO_MOVE, Moves, play_on
-from golfsim.errors import InputError
+from golfsim.game.deals.block import Block
 from golfsim.game.games import Game
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Kind
-from golfsim.kernels.pool import check_interrupt
 from golfsim.players.spec import PlayerSpec
 
 Path = Literal["vector", "scalar", "batch", "python", "exact"]

@@ -10,14 +10,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from golfsim.deals.block import Block, Outcomes
-from golfsim.deals.decks import Deck
+from golfsim.common.errors import InputError, PlayerError
+from golfsim.compiler.tracer.parameters import UNLIMITED
 from golfsim.engines.python_engine import PythonEngine
-from golfsim.errors import InputError, PlayerError
+from golfsim.game.deals.block import Block, Outcomes
+from golfsim.game.deals.decks import Deck
 from golfsim.game.scoring import Outcome
 from golfsim.players.decorated import DecoratedPlayer
-from golfsim.plugins.function import PlayerFunction
-from golfsim.tracer.parameters import UNLIMITED
+from golfsim.players.plugins.function import PlayerFunction
 
 _GAMES, _SECONDS = 32, 0.3
 _NEARBY_SAMPLES = 2  # Each is a quarter of that size.

@@ -8,16 +8,23 @@ from functools import partial
 from itertools import islice, starmap
 from typing import Any
 
+from golfsim.compiler.cache import code_digest, read_note, write_note
+from golfsim.compiler.exact.obstacles import obstacle_to_lanes
+from golfsim.compiler.tracer.lanes import LaneLoop
+from golfsim.compiler.tracer.nodes import Node, NotVectorisable
+from golfsim.compiler.tracer.parameters import (
+    UNLIMITED,
+    Number,
+    Range,
+    is_input,
+    ranges_to_try,
+    stand_in,
+)
+from golfsim.compiler.tracer.tracing import MAX_WORK, Budget, Traced, trace
 from golfsim.engines.lane_view import longest_stock, serves
 from golfsim.game.rules import Variant
-from golfsim.kernels.cache import code_digest, read_note, write_note
 from golfsim.players.fair import Compiled, FairPlayer
-from golfsim.plugins.exact.obstacles import obstacle_to_lanes
-from golfsim.plugins.function import PlayerFunction
-from golfsim.tracer.lanes import LaneLoop
-from golfsim.tracer.nodes import Node, NotVectorisable
-from golfsim.tracer.parameters import UNLIMITED, Number, Range, is_input, ranges_to_try, stand_in
-from golfsim.tracer.tracing import MAX_WORK, Budget, Traced, trace
+from golfsim.players.plugins.function import PlayerFunction
 
 TracedScore = Callable[[Any], Traced]
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
+from golfsim.common.text import split_list
 from golfsim.players.built_in import BUILT_IN
-from golfsim.text import split_list
 
 _TRAILING_PARAMETERS = re.compile(r"(?P<target>.*?)\s*(?P<call>\((?:[^()]|\([^()]*\))*\))", re.S)
 

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.compiler.jit import inlined
+from golfsim.compiler.vector import aligned_zeros, load, splat, store
 from golfsim.game.cards import ACE, JOKER, KING, QUEEN, RANKS
-from golfsim.kernels.jit import inlined
-from golfsim.kernels.vector import aligned_zeros, load, splat, store
 
 GROUP = 64
 """The nodes that are examined at once, one to a vector lane."""

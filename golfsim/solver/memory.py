@@ -3,8 +3,8 @@
 import os
 from numbers import Real
 
-from golfsim.errors import InputError
-from golfsim.machine import available_memory
+from golfsim.common.errors import InputError
+from golfsim.common.machine import available_memory
 
 SETTING = "GOLFSIM_SOLVER_GB"
 _DEFAULT_GIGABYTES = 3.5  # The worst odds under wrap need it. Most need under half.

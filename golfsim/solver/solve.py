@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.deals.block import Block
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
+from golfsim.game.deals.block import Block
 from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.layout import tableau_of
 from golfsim.game.position import Position
@@ -15,7 +15,7 @@ from golfsim.game.scoring import Outcome
 from golfsim.game.variants import Draws, Rules, variant_of
 from golfsim.solver.general.bulk import best_scores
 from golfsim.solver.general.nodes import MOST_CARDS
-from golfsim.solver.general.puzzle import deal_of, opening_deals, puzzle_of
+from golfsim.solver.general.rules import deal_of, opening_deals, puzzle_of
 from golfsim.solver.general.search import best_line
 from golfsim.solver.golf_sweeps.bulk import golf_scores, serves
 from golfsim.solver.pairs.lines import pair_line, pair_scores
@@ -43,7 +43,7 @@ def solve(
     This is clairvoyant play: it looks at the order of the stock, and at face-down cards. The end
     rule is by default the game's own, or else strict. A position knows its game; `game` checks it.
 
-    >>> from golfsim.deals.decks import deal
+    >>> from golfsim.game.deals.decks import deal
     >>> solve(deal(2, deck="pysol"), rules="dead-ends").outcome
     Outcome(strokes=0, stock_left=0)
     """
@@ -70,7 +70,7 @@ def solve(
 def is_winnable(position: Position, variant: Variant) -> bool:
     """Whether any line wins, with every card known.
 
-    >>> from golfsim.deals.decks import deal
+    >>> from golfsim.game.deals.decks import deal
     >>> is_winnable(deal(2, deck="pysol"), Variant("dead-ends"))
     True
     """
@@ -84,7 +84,7 @@ def is_winnable(position: Position, variant: Variant) -> bool:
 def perfect_scores(block: Block, variant: Variant, wins_only: bool = False) -> NDArray[np.int64]:
     """Each deal's best traditional score; with `wins_only`, 1 for a loss and less for a win.
 
-    >>> from golfsim.deals.decks import Deck
+    >>> from golfsim.game.deals.decks import Deck
     >>> perfect_scores(Deck("pysol").block(1, 4), Variant("dead-ends")).tolist()
     [6, 0, 2, 2]
     """

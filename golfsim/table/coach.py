@@ -4,13 +4,13 @@ import threading
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
-from golfsim.advice.estimates import strongest
-from golfsim.advice.odds import Odds, odds_along
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
+from golfsim.common.notices import log
+from golfsim.common.threads import Interrupted
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
-from golfsim.kernels.pool import Interrupted
-from golfsim.notices import log
+from golfsim.players.odds.estimates import strongest
+from golfsim.players.odds.odds import Odds, odds_along
 from golfsim.solver.golf_odds.payoffs import serves
 
 Job = tuple[Hashable, Callable[[], object]]

@@ -10,22 +10,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from golfsim.deals.decks import Deck
+from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate, mean_interval
+from golfsim.compiler.bits import members
+from golfsim.compiler.jit import kernel
+from golfsim.compiler.nibbles import total
 from golfsim.engines.python_engine import Moves
 from golfsim.engines.view import View
 from golfsim.engines.viewing import opening_view
 from golfsim.engines.world import dealt_world
 from golfsim.game.cards import ACE, JOKER
+from golfsim.game.deals.decks import Deck
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
-from golfsim.kernels.jit import kernel
-from golfsim.kernels.nibbles import total
-from golfsim.kernels.subsets import members
 from golfsim.players.built_in.expert import expert
-from golfsim.players.built_in.learned.network import set_deal
-from golfsim.players.built_in.learned.search import seen
-from golfsim.players.built_in.learned.stops import valued_stops, worth
-from golfsim.statistics.intervals import NO_ESTIMATE, Estimate, mean_interval
+from golfsim.players.learned.network import set_deal
+from golfsim.players.learned.search import seen
+from golfsim.players.learned.stops import valued_stops, worth
 
 _PLAYOUTS = 1000  # For each value, in a game that `expert` has not learned.
 _USUAL_SEED, _USUAL_DEALS = 2**61, 50_000

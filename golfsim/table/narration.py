@@ -1,10 +1,10 @@
 """What the table says of a game as it goes. A screen reader speaks it."""
 
-from golfsim.boards.entering import asked_for
+from golfsim.game.entering import asked_for
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW
-from golfsim.reports.moves_text import describe_outcome
-from golfsim.store.played import Played
+from golfsim.results.played import Played
+from golfsim.solver.narration import describe_outcome
 from golfsim.table.scene import spoken
 
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from golfsim.errors import InputError
-from golfsim.experiments.request import Request
-from golfsim.files import PathName
+from golfsim.common.errors import InputError
+from golfsim.common.files import PathName
 from golfsim.game.definitions import GameSpec
 from golfsim.game.position import Position
 from golfsim.game.variants import Draws, Rules
-from golfsim.store.played import History
+from golfsim.results.played import History
+from golfsim.runner.request import Request
 from golfsim.table.sitting import Wish
 from golfsim.table.table import Table
 

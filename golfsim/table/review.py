@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from golfsim.advice.odds import Odds
-from golfsim.replays.steps import Step, skill_and_luck, steps_of, with_odds
-from golfsim.reports.moves_text import describe_action
-from golfsim.store.played import Line
+from golfsim.players.odds.odds import Odds
+from golfsim.results.played import Line
+from golfsim.solver.narration import describe_action
+from golfsim.studies.replays.steps import Step, skill_and_luck, steps_of, with_odds
 
 WORST = 3
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from golfsim.common.text import counted
 from golfsim.game.scoring import has_tiers
-from golfsim.store.played import Played
-from golfsim.text import counted
+from golfsim.results.played import Played
 
 HOLES = (9, 18)
 

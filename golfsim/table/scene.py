@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from golfsim.boards.entering import asked_for
 from golfsim.game.cards import JOKER, NO_CARD, UNKNOWN, Card
 from golfsim.game.drawing import arrangement
+from golfsim.game.entering import asked_for
 from golfsim.game.layout import Spot
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant

@@ -17,7 +17,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
 from golfsim.table.table import Table
 
 PAGE = Path(__file__).with_name("page")

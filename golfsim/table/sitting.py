@@ -5,14 +5,14 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from golfsim.boards.entering import Event
-from golfsim.boards.formats import format_board
-from golfsim.deals.decks import Deck
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
+from golfsim.game.boards.formats import format_board
+from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import definition_of
+from golfsim.game.entering import Event
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
-from golfsim.store.played import History, Played
+from golfsim.results.played import History, Played
 
 _MOST_RANDOM_DEAL = 10**9
 

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from golfsim.deals.decks import Deck
+from golfsim.common.files import PathName
+from golfsim.common.notices import Notify, warn
+from golfsim.common.progress import showing_progress
+from golfsim.common.shown import Shown
+from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate, rate_interval
 from golfsim.engines.python_engine import NO_MOVE
-from golfsim.files import PathName
-from golfsim.folklore.stated import claimed_rate
+from golfsim.game.deals.decks import Deck
 from golfsim.game.position import move_name
 from golfsim.game.rules import Variant
-from golfsim.notices import Notify, warn
 from golfsim.players.loading import load_player
-from golfsim.progress import showing_progress
-from golfsim.shown import Shown
-from golfsim.statistics.intervals import NO_ESTIMATE, Estimate, rate_interval
-from golfsim.store.played import History, Played
+from golfsim.results.played import History, Played
+from golfsim.studies.claims.stated import claimed_rate
 from golfsim.table.luck import has_luck, luck_of, without_luck
 
 RIVALS = ("random", "tallest", "caddie", "expert")
@@ -26,7 +26,7 @@ ALONE, HELPED, PICKED = "on your own", "with help", "picked deals"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Standing(Shown, by="standing_text:standing_display"):
+class Standing(Shown, by="table.standing_words:standing_display"):
     """Your win rates. Games with help, and deals that you picked, are counted apart."""
 
     table: pd.DataFrame

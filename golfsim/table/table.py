@@ -5,16 +5,16 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from golfsim.boards.entering import asked_for, typed_events
-from golfsim.deals.choice import parse_deal
-from golfsim.deals.decks import DECKS, Deck
-from golfsim.errors import InputError, quoted, standard_name
+from golfsim.common.errors import InputError, quoted, standard_name
+from golfsim.game.deals.choice import parse_deal
+from golfsim.game.deals.decks import DECKS, Deck
+from golfsim.game.description import describe_game, describe_rules
+from golfsim.game.entering import asked_for, typed_events
 from golfsim.game.games import GAMES
 from golfsim.game.rules import DRAW_RULES, END_RULES, Variant
-from golfsim.reports.games_text import describe_game, describe_rules
-from golfsim.research.grading import GRADES, grade
-from golfsim.research.winnability import verdicts_of
-from golfsim.store.played import History, Played
+from golfsim.players.winnability import verdicts_of
+from golfsim.results.played import History, Played
+from golfsim.studies.grading.grading import GRADES, grade
 from golfsim.table.coach import Coach, Worker
 from golfsim.table.narration import narration_of, title_of
 from golfsim.table.review import hint_of, points, regret_of, review_of, second_try

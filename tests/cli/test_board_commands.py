@@ -6,14 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from golfsim.boards.formats import format_board, parse_board
-from golfsim.deals.decks import deal
+from golfsim.game.boards.formats import format_board, parse_board
+from golfsim.game.deals.decks import deal
 from golfsim.game.definitions import game_of
 from golfsim.game.games import GAMES
 from golfsim.game.rules import DRAW, Variant
 from golfsim.solver.solve import solve
+from tests.helpers import DATA
 
-BOARDS = Path(__file__).parents[1] / "data" / "boards"
+BOARDS = DATA / "boards"
 CLEAN = BOARDS / "same" / "clean.txt"
 DEAL = deal(10, deck="pysol")
 
@@ -145,7 +146,7 @@ def test_bad_input_exits_2(cli, arguments, cause):
 
 def test_boards_are_written_as_black_hole_solver_read_them_and_get_its_verdicts():
     """The file holds boards from whole games, and what black-hole-solver 1.14 said of each."""
-    recorded = json.loads((Path(__file__).parents[1] / "data/black-hole-solver.json").read_text())
+    recorded = json.loads((DATA / "black-hole-solver.json").read_text())
     assert {each["solved"] for each in recorded} == {True, False}
     for each in recorded:
         position = deal(each["deal"], deck="pysol", game=each.get("game"))

@@ -1,11 +1,12 @@
 """`golfsim odds`."""
 
 import json
-from pathlib import Path
 
 import pytest
 
-BOARDS = Path(__file__).parents[1] / "data" / "boards"
+from tests.helpers import DATA
+
+BOARDS = DATA / "boards"
 
 # Playing the 5 wins if the 2 comes before the 6. After any other move the 6 is needed twice.
 COACHED = "Unseen: 6D KS 2H\nFoundations: 4C\n: 5H\n: 7S 3D\n" + ":\n" * 5
@@ -76,7 +77,7 @@ def test_pysolfc_numbers(cli, number):
 
 
 def test_progress_goes_to_standard_error(cli, monkeypatch):
-    monkeypatch.setattr("golfsim.progress._FIRST_LINE_SECONDS", -1)
+    monkeypatch.setattr("golfsim.common.progress._FIRST_LINE_SECONDS", -1)
     result = cli("odds", "-", "--format", "json", input=COACHED)
     assert "Finding the odds under strict rules, draw any: 0%" in result.stderr
     assert json.loads(result.stdout)["win_probability"] == 0.5

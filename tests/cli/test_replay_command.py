@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from golfsim.boards.formats import parse_board
-from golfsim.deals.decks import deal
+from golfsim.game.boards.formats import parse_board
+from golfsim.game.deals.decks import deal
+from tests.helpers import DATA
 
-BOARDS = Path(__file__).parents[1] / "data" / "boards"
+BOARDS = DATA / "boards"
 TRAP = "Stock: KS\nFoundation: 4C\n: 5H\n: 6D 5S\n" + ":\n" * 5
 PLUGIN = """\
 import golfsim

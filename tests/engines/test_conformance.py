@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import golfsim
-from golfsim.deals.decks import Deck
 from golfsim.engines import lane_view
 from golfsim.engines.viewing import opening_view, view_of
 from golfsim.engines.world import dealt_world
 from golfsim.game import rules
+from golfsim.game.deals.decks import Deck
 from golfsim.game.rules import Variant
 from golfsim.solver.golf_odds import payoffs
 from golfsim.solver.golf_sweeps import bulk

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from golfsim import DRAW, Card, Variant, deal, load_player, longest_run, run_ends, view_of
+from golfsim.compiler import records
+from golfsim.compiler.nibbles import added, holding, nibble, packed_row
 from golfsim.engines.run_search import plain_runs, solved_length
 from golfsim.game.games import FAMILY, GAMES, GOLF
 from golfsim.game.rules import VARIANTS
-from golfsim.kernels import records
-from golfsim.kernels.nibbles import added, holding, nibble, packed_row
 from golfsim.players.contract import reshuffled
 from tests.engines.odd_games import ODD_GAMES
 from tests.strategies import games, played_into, positions, variants

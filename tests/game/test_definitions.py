@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
 from golfsim.game.definitions import load_game
+from golfsim.game.description import game_html
 from golfsim.game.games import GAMES
-from golfsim.reports.games_text import game_html
 
 
 def game_in(text, file="mine.toml"):

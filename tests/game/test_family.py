@@ -8,8 +8,7 @@ import pytest
 from golfsim import DRAW, JOKER, InputError, Variant, deal, load_game
 from golfsim.game.definitions import definition_of, game_of
 from golfsim.game.games import GAMES, GOLF
-
-DATA = Path(__file__).parents[1] / "data"
+from tests.helpers import DATA
 
 
 @pytest.mark.parametrize(

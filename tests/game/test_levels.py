@@ -10,7 +10,7 @@ from numba.core import event
 
 import golfsim
 from golfsim import InputError, Variant
-from golfsim.deals.decks import Deck
+from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import definition_of
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from golfsim.game.cards import ACE, KING, UNKNOWN, Card
 from golfsim.game.rules import DRAW
-from golfsim.players.built_in.learned.features import features_of
+from golfsim.players.learned.features import features_of
 
 STROKE_COST = Fraction(1, 256)
 

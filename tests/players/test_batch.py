@@ -4,7 +4,7 @@ import pytest
 
 import golfsim
 from golfsim import Variant
-from golfsim.deals.decks import Deck
+from golfsim.game.deals.decks import Deck
 
 
 @golfsim.batch_evaluator

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from golfsim import DRAW, InputError, PlayerError, Variant, check_player, load_player
-from golfsim.deals.block import Outcomes
+from golfsim.game.deals.block import Outcomes
 from golfsim.game.rules import VARIANTS
 from golfsim.players.built_in import BUILT_IN
 from golfsim.players.player import Engine, Player

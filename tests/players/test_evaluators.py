@@ -9,18 +9,18 @@ from numba.core import event
 
 import golfsim
 from golfsim import DRAW, PlayerError, Position, Variant, check_player, evaluator, view_of
-from golfsim.deals.decks import Deck
+from golfsim.compiler.linking import column_of, leaves
+from golfsim.compiler.tracer.parameters import stand_in
+from golfsim.compiler.tracer.tracing import trace
 from golfsim.engines.lane_scorer import lane_scorer, trace_scorer
 from golfsim.engines.lane_view import longest_stock
 from golfsim.engines.python_engine import NO_MOVE
 from golfsim.engines.run_choice import WIDTH, Scoring, ending
 from golfsim.engines.run_search import plain_runs
+from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import game_of
 from golfsim.game.games import GAMES
 from golfsim.game.rules import VARIANTS
-from golfsim.kernels.linking import column_of, leaves
-from golfsim.tracer.parameters import stand_in
-from golfsim.tracer.tracing import trace
 from tests.engines.odd_games import ODD_GAMES
 from tests.strategies import games, positions, variants
 

@@ -10,17 +10,17 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
 import golfsim
-from golfsim.deals.decks import Deck
 from golfsim.engines.run_search import end_of, first_move
 from golfsim.engines.viewing import view_of
+from golfsim.game.deals.decks import Deck
 from golfsim.game.games import FAMILY, GAMES, GOLF
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, VARIANTS, Variant
 from golfsim.players.built_in.expert import expert
-from golfsim.players.built_in.learned.network import can_be_matched, network_of, set_deal
-from golfsim.players.built_in.learned.stops import NO_STOP, valued_stops
-from golfsim.players.built_in.learned.weights import shipped
-from golfsim.training.learner import Learner
+from golfsim.players.learned.network import can_be_matched, network_of, set_deal
+from golfsim.players.learned.stops import NO_STOP, valued_stops
+from golfsim.players.learned.weights import shipped
+from golfsim.studies.training.learner import Learner
 from tests.engines.odd_games import HIDDEN_COLUMNS
 from tests.players import slow_planners as slow
 from tests.strategies import hidden_games, played_into, positions, variants

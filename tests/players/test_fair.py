@@ -13,11 +13,12 @@ from numba.core import event
 
 import golfsim
 from golfsim import DRAW, InputError, Variant, planner
-from golfsim.deals.decks import Deck
-from golfsim.kernels import jit, support
-from golfsim.plugins.exact import checked, self_check
-from golfsim.plugins.exact.frozen import frozen_key
-from golfsim.plugins.survey import Survey
+from golfsim.compiler import jit
+from golfsim.compiler import numba_internals as support
+from golfsim.compiler.dependencies import Survey
+from golfsim.compiler.exact import checked, self_check
+from golfsim.compiler.exact.frozen import frozen_key
+from golfsim.game.deals.decks import Deck
 
 WRAP, BLOCK = Variant("wrap"), Deck().block(1, 30)
 SOURCE = """

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy.stats import chisquare
 
-from golfsim.deals.block import Block
-from golfsim.deals.decks import Deck
+from golfsim.game.deals.block import Block
+from golfsim.game.deals.decks import Deck
 from golfsim.game.rules import Variant
 from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.fair_optimum import control_deals, fair_optimum

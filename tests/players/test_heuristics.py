@@ -4,15 +4,15 @@ import csv
 import math
 import random
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from golfsim import DRAW, PlayerError, Position, Variant, heuristic, load_player, view_of
-from golfsim.deals.decks import Deck
 from golfsim.engines.play import play_of
+from golfsim.game.deals.decks import Deck
 from golfsim.game.rules import VARIANTS
+from tests.helpers import DATA
 
 BLOCK = Deck(seed=5).block(1, 70)
 WEIGHTS = [0, 9, 3, 1, 1, 2, 2, 5, 5, 0, 0, 4, 7, 9]
@@ -126,7 +126,7 @@ def test_combined_heuristics_play_as_in_plain_python(first):
 
 
 def test_first_and_tallest_match_the_reference():
-    with (Path(__file__).parents[1] / "data" / "heuristics.csv").open() as file:
+    with (DATA / "heuristics.csv").open() as file:
         rows = list(csv.DictReader(file))
     assert len(rows) == 200
     for row in rows:

@@ -4,19 +4,18 @@ import csv
 import math
 from collections import defaultdict
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from golfsim import InputError, PlayerError, Variant, heuristic, load_player
-from golfsim.deals.block import Block
-from golfsim.deals.decks import Deck
 from golfsim.engines import vector_engine
+from golfsim.game.deals.block import Block
+from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import load_game
 from golfsim.game.games import FAMILY, GAMES, Game
 from golfsim.game.layout import Layout
-from tests.helpers import WIDTHS
+from tests.helpers import DATA, WIDTHS
 
 WRAP, BLOCK = Variant("wrap"), Deck(seed=4).block(1, 16)
 UNEVEN = Layout((1, 2, 7, 4, 13), ((),) * 5)
@@ -53,8 +52,8 @@ def sees_everything(play):
 )
 def test_lanes_see_and_play_any_game_as_python_does(game, monkeypatch):
     # This player reads all that there is, in every place, so it is given longer to trace.
-    monkeypatch.setattr("golfsim.tracer.tracing.MAX_WORK", 10**6)
-    monkeypatch.setattr("golfsim.tracer.tracing.MAX_SECONDS", 60)
+    monkeypatch.setattr("golfsim.compiler.tracer.tracing.MAX_WORK", 10**6)
+    monkeypatch.setattr("golfsim.compiler.tracer.tracing.MAX_SECONDS", 60)
     game = load_game(game)
     block = Deck(game=game).block(1, 12)
     for player in (heuristic(sees_everything), load_player("tallest")):
@@ -65,7 +64,7 @@ def test_lanes_see_and_play_any_game_as_python_does(game, monkeypatch):
 @pytest.mark.slow
 def test_first_and_tallest_match_the_familys_reference():
     groups = defaultdict(list)
-    with (Path(__file__).parents[1] / "data" / "family-heuristics.csv").open() as file:
+    with (DATA / "family-heuristics.csv").open() as file:
         for row in csv.DictReader(file):
             groups[row["game"], row["rules"]].append(row)
     assert len(groups) >= 7

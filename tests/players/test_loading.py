@@ -6,7 +6,7 @@ import cloudpickle
 import pytest
 
 from golfsim import InputError, Variant, deal, heuristic, load_player
-from golfsim.deals.decks import Deck
+from golfsim.game.deals.decks import Deck
 
 PLUGIN = """
 import golfsim

@@ -6,13 +6,13 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import golfsim
-from golfsim.deals.decks import Deck
+from golfsim.common.errors import InputError
 from golfsim.engines.viewing import view_of
-from golfsim.errors import InputError
+from golfsim.game.deals.decks import Deck
 from golfsim.game.rules import VARIANTS, Variant
 from golfsim.players.built_in.expert import expert
-from golfsim.players.built_in.learned.search import MARGIN, WIDTH, new_memo, value_ahead
 from golfsim.players.built_in.master import DEEPENING, ENDGAME, master
+from golfsim.players.learned.search import MARGIN, WIDTH, new_memo, value_ahead
 from tests.players import slow_planners as slow
 from tests.players.test_expert import TRIPEAKS, best_of, found_stops, network_for
 from tests.strategies import positions, variants

@@ -1,8 +1,8 @@
 import pytest
 
-from golfsim.api import run
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
 from golfsim.players.spec import stored_name
+from golfsim.runner.api import run
 
 IDENTITIES = {
     "dig(a=3)": "f00(a=3, b=0.5)",

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from golfsim import DRAW, PlayerError, Variant, load_player, planner, run_ends
-from golfsim.deals.decks import Deck
+from golfsim.game.deals.decks import Deck
 
 BLOCK = Deck().block(41, 60)
 

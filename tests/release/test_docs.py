@@ -20,8 +20,8 @@ import pytest
 
 import golfsim
 from experiments import doc_tables
+from tests.helpers import ROOT
 
-ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 QUICK_PAGES = ("README.md", "players.md")
 BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -32,7 +32,7 @@ COMMAND = re.compile(r"^\$ golfsim (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
-    monkeypatch.setattr("golfsim.folklore.judging.QUICK_DEALS", 2000)
+    monkeypatch.setattr("golfsim.studies.claims.judging.QUICK_DEALS", 2000)
     plt.switch_backend("agg")
     yield
     plt.close("all")

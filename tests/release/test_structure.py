@@ -9,11 +9,12 @@ import pytest
 
 import golfsim
 from golfsim.cli.main import COMMANDS
+from tests.helpers import ROOT
 
 PACKAGE = Path(golfsim.__file__).parent
 LAYERS = re.findall(
     r"^\| `(\w+)(?:/|\.py)` \|",
-    (Path(__file__).parents[2] / "docs/architecture.md").read_text().partition("| Beside it")[0],
+    (ROOT / "docs/architecture.md").read_text().partition("| Beside it")[0],
     re.MULTILINE,
 )
 PLUMBING = ["version", "errors", "shown", "text", "notices", "files", "machine", "progress"]
@@ -79,5 +80,5 @@ print(len(compiled.buffer))
 
 
 def test_the_citation_names_this_version():
-    citation = (Path(__file__).parents[2] / "CITATION.cff").read_text(encoding="utf-8")
+    citation = (ROOT / "CITATION.cff").read_text(encoding="utf-8")
     assert f"\nversion: {golfsim.__version__}\n" in citation

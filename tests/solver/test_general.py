@@ -3,7 +3,6 @@ import pickle
 import threading
 from dataclasses import replace
 from itertools import groupby
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,24 +10,25 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.exhaustive import exhaustive_family_scores
-from golfsim.deals.decks import Deck, deal
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
+from golfsim.common.threads import Interrupted, interruptible
 from golfsim.game.cards import JOKER, NO_CARD, Card
+from golfsim.game.deals.decks import Deck, deal
 from golfsim.game.definitions import load_game
 from golfsim.game.games import FOUNDATIONS, GAMES, Game
 from golfsim.game.layout import Layout
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW_RULES, END_RULES, VARIANTS, Variant
-from golfsim.kernels.pool import Interrupted, interruptible
 from golfsim.players.built_in.perfect import perfect, winnable
 from golfsim.solver import memory
 from golfsim.solver.general.bulk import best_scores
-from golfsim.solver.general.puzzle import deal_of, opening_deals, puzzle_of
+from golfsim.solver.general.rules import deal_of, opening_deals, puzzle_of
 from golfsim.solver.general.search import best_line
 from golfsim.solver.solve import is_winnable, perfect_scores, solve
+from tests.helpers import DATA
 from tests.solver.test_perfect import ending, solved, unpruned
 
-with (Path(__file__).parents[1] / "data" / "family-perfect.csv").open() as file:
+with (DATA / "family-perfect.csv").open() as file:
     REFERENCE = {
         Variant(rules, draw, load_game(game)): list(rows)
         for (game, rules, draw), rows in groupby(

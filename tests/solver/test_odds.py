@@ -7,7 +7,6 @@ from dataclasses import astuple, replace
 from fractions import Fraction
 from functools import cache
 from itertools import permutations
-from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
 
@@ -15,20 +14,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from golfsim.advice import exact
-from golfsim.advice.odds import odds as remembering_odds
-from golfsim.advice.odds import odds_along
-from golfsim.deals.decks import deal
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
+from golfsim.common.threads import Interrupted, interruptible
 from golfsim.game.cards import ACE, KING, NO_CARD, Card
+from golfsim.game.deals.decks import deal
 from golfsim.game.games import GOLF
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, VARIANTS, Variant
-from golfsim.kernels.pool import Interrupted, interruptible
 from golfsim.players.loading import load_player
+from golfsim.players.odds import exact
+from golfsim.players.odds.odds import odds as remembering_odds
+from golfsim.players.odds.odds import odds_along
 from golfsim.solver.golf_odds import payoffs
 from golfsim.solver.golf_odds.states import COLUMNS
 from golfsim.solver.solve import solve
+from tests.helpers import DATA
 from tests.strategies import positions, variants
 
 objectives = st.sampled_from(["win", "strokes"])
@@ -230,7 +230,7 @@ def test_odds_show_the_answer_first_and_never_the_order_of_the_stock():
 
 
 def reference_rows():
-    with (Path(__file__).parents[1] / "data" / "odds.csv").open() as file:
+    with (DATA / "odds.csv").open() as file:
         for row in csv.DictReader(file):
             is_slow = (row["rules"], row["draw"]) == ("wrap", "any") and row["deal"] != "1"
             marks = [pytest.mark.slow] * is_slow

@@ -1,20 +1,20 @@
 import csv
 from functools import cache
 from itertools import groupby
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 
 import golfsim
 from benchmarks.pairs_by_hand import hashed_search
-from golfsim.deals.decks import Deck
+from golfsim.game.deals.decks import Deck
 from golfsim.game.position import line_of
 from golfsim.solver import memory
 from golfsim.solver.pairs import lines
+from tests.helpers import DATA
 from tests.strategies import pair_games, pair_positions
 
-with (Path(__file__).parents[1] / "data" / "pyramid-perfect.csv").open() as file:
+with (DATA / "pyramid-perfect.csv").open() as file:
     REFERENCE = {
         rules: [int(row["strokes"]) for row in rows]
         for rules, rows in groupby(csv.DictReader(file), lambda row: tuple(row.values())[:3])

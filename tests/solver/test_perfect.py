@@ -4,7 +4,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,18 +11,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.exhaustive import exhaustive_scores
-from golfsim.deals.block import Block
-from golfsim.deals.decks import Deck, deal
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
+from golfsim.common.threads import Interrupted, interruptible
 from golfsim.game.cards import Card
+from golfsim.game.deals.block import Block
+from golfsim.game.deals.decks import Deck, deal
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, END_RULES, VARIANTS, Variant
-from golfsim.kernels.pool import Interrupted, interruptible
 from golfsim.players.built_in.perfect import perfect, winnable
 from golfsim.players.loading import load_player
 from golfsim.solver.golf_sweeps.bulk import golf_scores
 from golfsim.solver.golf_sweeps.layers import COLUMNS
 from golfsim.solver.solve import solve
+from tests.helpers import DATA
 from tests.strategies import positions, variants
 
 PYSOL = Deck("pysol")
@@ -78,7 +78,7 @@ def odd_deals(draw):
 
 @each_variant
 def test_both_solvers_match_an_independent_program(variant):
-    with (Path(__file__).parents[1] / "data" / "perfect.csv").open() as file:
+    with (DATA / "perfect.csv").open() as file:
         rows = [
             row for row in csv.DictReader(file) if Variant(row["rules"], row["draw"]) == variant
         ]

@@ -3,7 +3,7 @@ import threading
 import numpy as np
 import pytest
 
-from golfsim.deals.decks import deal
+from golfsim.game.deals.decks import deal
 from golfsim.game.rules import Variant
 from golfsim.solver.golf_odds.states import number_rows
 from golfsim.solver.golf_odds.strands import plan_strands, sweep

@@ -4,8 +4,9 @@ import shutil
 from pathlib import Path
 
 import golfsim
+from tests.helpers import DATA
 
-FROZEN = Path(__file__).parents[1] / "data" / "played-1"
+FROZEN = DATA / "played-1"
 
 
 def test_a_saved_history_opens_whole():

@@ -11,7 +11,7 @@ import pytest
 
 import golfsim
 from golfsim import DRAW, Variant
-from golfsim.deals.decks import Deck
+from golfsim.game.deals.decks import Deck
 from golfsim.game.games import GAMES
 from golfsim.game.position import line_of
 from golfsim.table import luck

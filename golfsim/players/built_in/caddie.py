@@ -1,8 +1,8 @@
 """`caddie`: a strategy that a person can keep in their head. docs/strategy.md has it as a card."""
 
+from golfsim.compiler.records import portable
 from golfsim.engines.view import View
 from golfsim.game.cards import ACE, JOKER, KING
-from golfsim.kernels.records import portable
 from golfsim.players.evaluator import built_in_evaluator
 
 _SAFE_MARGIN = 3

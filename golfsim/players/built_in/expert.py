@@ -5,6 +5,9 @@ import threading
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.compiler.calls import in_python
+from golfsim.compiler.jit import inlined
+from golfsim.compiler.records import portable
 from golfsim.engines.python_engine import NO_MOVE
 from golfsim.engines.run_search import (
     Runs,
@@ -16,12 +19,9 @@ from golfsim.engines.run_search import (
 )
 from golfsim.engines.view import View
 from golfsim.game.rules import DRAW
-from golfsim.kernels.calls import in_python
-from golfsim.kernels.jit import inlined
-from golfsim.kernels.records import portable
-from golfsim.players.built_in.learned.network import Network, set_deal
-from golfsim.players.built_in.learned.player import learned_planner
-from golfsim.players.built_in.learned.stops import (
+from golfsim.players.learned.network import Network, set_deal
+from golfsim.players.learned.player import learned_planner
+from golfsim.players.learned.stops import (
     STROKE_COST,
     Values,
     best_stop,

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.deals.block import Block, Wins
-from golfsim.deals.decks import MAX_SEED, Deck
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
+from golfsim.common.machine import usable_cores
+from golfsim.common.threads import check_interrupt
+from golfsim.game.deals.block import Block, Wins
+from golfsim.game.deals.decks import MAX_SEED, Deck
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Kind
-from golfsim.kernels.pool import check_interrupt
-from golfsim.machine import usable_cores
 from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.perfect import perfect, winnable
 from golfsim.players.player import Engine, Player

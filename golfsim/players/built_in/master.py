@@ -2,21 +2,21 @@
 
 import numpy as np
 
+from golfsim.compiler.jit import inlined, subroutine
 from golfsim.engines.python_engine import NO_MOVE
 from golfsim.engines.run_search import Runs, end_of, first_move, next_planned, solved_plan
 from golfsim.engines.view import View
 from golfsim.game.rules import DRAW, Variant
-from golfsim.kernels.jit import inlined, subroutine
-from golfsim.players.built_in.learned.network import Network, set_deal
-from golfsim.players.built_in.learned.player import learned_planner
-from golfsim.players.built_in.learned.search import (
+from golfsim.players.learned.network import Network, set_deal
+from golfsim.players.learned.player import learned_planner
+from golfsim.players.learned.search import (
     Memo,
     Payoff,
     exact_value,
     new_memo,
     value_ahead,
 )
-from golfsim.players.built_in.learned.stops import (
+from golfsim.players.learned.stops import (
     NO_STOP,
     Values,
     best_stop,

@@ -1,9 +1,9 @@
 """The tips that guides give for Pyramid. As in `tips`, each leaves all else to ties."""
 
+from golfsim.compiler.records import portable
 from golfsim.engines.play import Play
 from golfsim.game.cards import KING
 from golfsim.game.games import PAIR_SUM
-from golfsim.kernels.records import portable
 from golfsim.players.heuristic import built_in_heuristic
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from golfsim.deals.block import Block, Outcomes, Wins
+from golfsim.game.deals.block import Block, Outcomes, Wins
 from golfsim.game.games import GOLF, Game
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant

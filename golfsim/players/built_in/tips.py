@@ -4,12 +4,12 @@ A tip scores only what it is about, and leaves the rest to ties, so that `tip+ba
 the tip alone. Tips 1 to 7 come from guides; tip 8 and the second half of tip 5 are golfsim's.
 """
 
+from golfsim.compiler.records import portable
 from golfsim.engines import run_search
 from golfsim.engines.luck import RANDOM_RANGE
 from golfsim.engines.play import Play
 from golfsim.game.cards import ACE, JOKER, KING
 from golfsim.game.layout import MAX_COLUMN_HEIGHT
-from golfsim.kernels.records import portable
 from golfsim.players.heuristic import built_in_heuristic
 
 _MISSING_STREAM = 1000  # Beyond `random`'s, so that the two are independent when combined.

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from golfsim.compiler.bits import count_bits
+from golfsim.compiler.jit import inlined
+from golfsim.compiler.masks import as_mask
+from golfsim.compiler.vector import convert, mask_bits, select, splat
 from golfsim.game.cards import ACE, KING
-from golfsim.kernels.jit import inlined
-from golfsim.kernels.masks import as_mask
-from golfsim.kernels.subsets import count_bits
-from golfsim.kernels.vector import convert, mask_bits, select, splat
 from golfsim.solver.general.examining import Bench
 from golfsim.solver.general.nodes import Nodes
-from golfsim.solver.general.puzzle import ALL_RANKS, Puzzle
+from golfsim.solver.general.rules import ALL_RANKS, Puzzle
 from golfsim.solver.matching import GROUP, Matching, get, put, unmatched
 
 _PER_STOCK_CARD, _PER_NEIGHBOUR, _PER_RANK_SHOWN = 29, 16, 5

@@ -10,10 +10,10 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from golfsim.kernels.jit import inlined
-from golfsim.kernels.memory import prefetch
-from golfsim.kernels.vector import splat
-from golfsim.solver.general.puzzle import ALL_RANKS, SPREAD
+from golfsim.compiler.jit import inlined
+from golfsim.compiler.memory import prefetch
+from golfsim.compiler.vector import splat
+from golfsim.solver.general.rules import ALL_RANKS, SPREAD
 from golfsim.solver.matching import GROUP, put, vectors
 
 MOST_CARDS = 64

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.kernels.jit import inlined, kernel
-from golfsim.kernels.pool import check_interrupt
-from golfsim.kernels.subsets import members
-from golfsim.solver.general.puzzle import ALL_RANKS, SPREAD, Puzzle
+from golfsim.common.threads import check_interrupt
+from golfsim.compiler.bits import members
+from golfsim.compiler.jit import inlined, kernel
+from golfsim.solver.general.rules import ALL_RANKS, SPREAD, Puzzle
 from golfsim.solver.matching import shortfall
 from golfsim.solver.memory import TooHard, affordable
 

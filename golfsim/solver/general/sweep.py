@@ -7,10 +7,10 @@ a real line, and is the best of all if nothing was dropped.
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.compiler.bits import count_bits
+from golfsim.compiler.jit import inlined, kernel
+from golfsim.compiler.vector import mask_bits
 from golfsim.game.cards import ACE
-from golfsim.kernels.jit import inlined, kernel
-from golfsim.kernels.subsets import count_bits
-from golfsim.kernels.vector import mask_bits
 from golfsim.solver.general.beam import bar_for, promise_at, rate
 from golfsim.solver.general.examining import Bench, examine, set_up
 from golfsim.solver.general.nodes import (
@@ -22,7 +22,7 @@ from golfsim.solver.general.nodes import (
     first_group,
     make_plays,
 )
-from golfsim.solver.general.puzzle import ALL_RANKS, Puzzle
+from golfsim.solver.general.rules import ALL_RANKS, Puzzle
 from golfsim.solver.matching import GROUP, Matching, get
 
 _NODES_A_CALL = 2**21

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
+from golfsim.common.machine import available_memory
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
-from golfsim.machine import available_memory
 from golfsim.solver.golf_odds.payoffs import Progress, move_payoffs
 
 

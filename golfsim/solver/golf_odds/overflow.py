@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
 from golfsim.solver.golf_odds.pruning import Marks
 from golfsim.solver.golf_odds.queues import NEXT, QUEUE_ENTRY_BYTES, Queues, restart
 from golfsim.solver.golf_odds.states import PACK_HANDS, Hands, Rows

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.errors import InputError
+from golfsim.common.errors import InputError
 from golfsim.game.games import Game
 from golfsim.game.layout import Layout
 from golfsim.game.position import Position

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.kernels.jit import inlined, kernel
-from golfsim.kernels.memory import prefetch
-from golfsim.kernels.subsets import count_bits, members
-from golfsim.kernels.vector import aligned_zeros, load, mask_bits, select, store
+from golfsim.compiler.bits import count_bits, members
+from golfsim.compiler.jit import inlined, kernel
+from golfsim.compiler.memory import prefetch
+from golfsim.compiler.vector import aligned_zeros, load, mask_bits, select, store
 from golfsim.solver.golf_odds.states import (
     CHUNK,
     COLUMNS,

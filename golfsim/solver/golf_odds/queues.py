@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.kernels.jit import inlined, kernel
-from golfsim.kernels.vector import aligned_zeros
+from golfsim.compiler.jit import inlined, kernel
+from golfsim.compiler.vector import aligned_zeros
 from golfsim.solver.golf_odds.pruning import Marks
 from golfsim.solver.golf_odds.states import CHUNK, COLUMNS, PACK_HANDS, Hands, Rows
 from golfsim.solver.golf_odds.strands import Strands

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.compiler.jit import inlined
+from golfsim.compiler.vector import aligned_zeros
 from golfsim.game.cards import NO_CARD, RANKS
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
-from golfsim.kernels.jit import inlined
-from golfsim.kernels.vector import aligned_zeros
 
 COLUMNS, COLUMN_HEIGHT, STOCK_SIZE = 7, 5, 16
 PACK_CARDS = 3

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.kernels.pool import check_interrupt
+from golfsim.common.threads import check_interrupt
 from golfsim.solver.golf_odds.states import COLUMNS, Rows
 
 _LEAD = 2

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.kernels.jit import inlined, kernel
-from golfsim.kernels.memory import prefetch
-from golfsim.kernels.subsets import count_bits, from_lane_without, members
-from golfsim.kernels.vector import lane, load, mask_bits, splat, store
+from golfsim.compiler.bits import count_bits, from_lane_without, members
+from golfsim.compiler.jit import inlined, kernel
+from golfsim.compiler.memory import prefetch
+from golfsim.compiler.vector import lane, load, mask_bits, splat, store
 from golfsim.solver.golf_odds.pruning import Marks
 from golfsim.solver.golf_odds.queues import NEXT, Queues, wrap_round
 from golfsim.solver.golf_odds.states import (

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.compiler.bits import count_bits, members
+from golfsim.compiler.jit import inlined
+from golfsim.compiler.memory import prefetch
+from golfsim.compiler.vector import aligned_zeros, load, mask_bits, splat, store
 from golfsim.game.cards import RANKS
-from golfsim.kernels.jit import inlined
-from golfsim.kernels.memory import prefetch
-from golfsim.kernels.subsets import count_bits, members
-from golfsim.kernels.vector import aligned_zeros, load, mask_bits, splat, store
 from golfsim.solver.golf_odds.pruning import Marks
 from golfsim.solver.golf_odds.queues import NEXT, Queues
 from golfsim.solver.golf_odds.states import CHUNK, COLUMNS, PACK_HANDS, Hands, Rows

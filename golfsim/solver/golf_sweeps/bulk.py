@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.common.threads import check_interrupt
 from golfsim.game.cards import ACE, KING, RANKS
 from golfsim.game.games import Game
 from golfsim.game.layout import Layout
 from golfsim.game.rules import Variant
-from golfsim.kernels.pool import check_interrupt
 from golfsim.solver.golf_sweeps.layers import COLUMN_HEIGHT, COLUMNS, STOCK_SIZE, new_layers
 from golfsim.solver.golf_sweeps.sweep_any import room_for, sweep_any
 from golfsim.solver.golf_sweeps.sweep_stuck import sweep_stuck

@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.game.cards import RANKS
-from golfsim.kernels.jit import inlined
-from golfsim.kernels.masks import can_compress, store_chosen
-from golfsim.kernels.subsets import count_bits, members
-from golfsim.kernels.vector import (
+from golfsim.compiler.bits import count_bits, members
+from golfsim.compiler.jit import inlined
+from golfsim.compiler.masks import can_compress, store_chosen
+from golfsim.compiler.vector import (
     TABLE_SIZE,
     convert,
     load,
@@ -24,6 +23,7 @@ from golfsim.kernels.vector import (
     splat,
     store,
 )
+from golfsim.game.cards import RANKS
 from golfsim.solver.matching import (
     GROUP,
     Matching,

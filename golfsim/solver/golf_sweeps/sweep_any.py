@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.game.cards import ACE, KING, RANKS
-from golfsim.kernels.jit import inlined, kernel
-from golfsim.kernels.subsets import count_bits
-from golfsim.kernels.vector import (
+from golfsim.compiler.bits import count_bits
+from golfsim.compiler.jit import inlined, kernel
+from golfsim.compiler.vector import (
     TABLE_SIZE,
     convert,
     load,
@@ -22,6 +21,7 @@ from golfsim.kernels.vector import (
     splat,
     store,
 )
+from golfsim.game.cards import ACE, KING, RANKS
 from golfsim.solver.golf_sweeps.layers import (
     COLUMN_CARDS,
     COLUMNS,

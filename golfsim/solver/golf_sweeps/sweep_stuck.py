@@ -9,9 +9,9 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
+from golfsim.compiler.jit import inlined, kernel
+from golfsim.compiler.vector import convert, select, splat
 from golfsim.game.cards import RANKS
-from golfsim.kernels.jit import inlined, kernel
-from golfsim.kernels.vector import convert, select, splat
 from golfsim.solver.golf_sweeps.layers import (
     COLUMN_CARDS,
     COLUMNS,

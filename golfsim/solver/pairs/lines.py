@@ -6,15 +6,15 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
+from golfsim.common.threads import check_interrupt
+from golfsim.compiler.bits import members
+from golfsim.compiler.calls import in_python
+from golfsim.compiler.jit import inlined, kernel
 from golfsim.game.cards import KING
 from golfsim.game.games import PAIR_SUM
 from golfsim.game.position import Position
+from golfsim.game.rule_tables import Shape, shape_of
 from golfsim.game.rules import DRAW, Variant
-from golfsim.game.shape import Shape, shape_of
-from golfsim.kernels.calls import in_python
-from golfsim.kernels.jit import inlined, kernel
-from golfsim.kernels.pool import check_interrupt
-from golfsim.kernels.subsets import members
 from golfsim.solver.memory import TooHard, affordable
 from golfsim.solver.pairs.search import (
     BEST,

@@ -11,11 +11,11 @@ import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numpy.typing import NDArray
 
-from golfsim.game.shape import Shape
-from golfsim.kernels.calls import recurse
-from golfsim.kernels.jit import inlined, kernel
-from golfsim.kernels.subsets import count_bits, members
-from golfsim.solver.general.puzzle import SPREAD
+from golfsim.compiler.bits import count_bits, members
+from golfsim.compiler.calls import recurse
+from golfsim.compiler.jit import inlined, kernel
+from golfsim.game.rule_tables import Shape
+from golfsim.solver.general.rules import SPREAD
 
 OF_RANK, PARTNERS, LINE, BEST_LINE, TALLY = range(5)
 """The rows of `Search.notes`: cards by rank, and by card; each step's two cards; and these."""

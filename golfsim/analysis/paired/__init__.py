@@ -1,1 +1,0 @@
-"""Two players' outcomes on the same deals."""

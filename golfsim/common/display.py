@@ -1,0 +1,197 @@
+"""An answer laid out for people: in a terminal, as Markdown or LaTeX, or in a notebook."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from html import escape
+from itertools import groupby
+from typing import Self
+
+from rich.cells import cell_len
+
+from golfsim.common.numbers import printable
+from golfsim.common.text import SCREEN_WIDTH, TIE, paragraph
+
+_HEADINGS = {"game": "{}", "rules": "{} rules", "draw": "draw {}", "sight": "{} play"}
+_GAP, _INDENT = 2, 2
+_LATEX = str.maketrans(
+    {each: "\\" + each for each in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": "$<$", ">": "$>$", "|": "$|$", "±": r"$\pm$", "[": "{[}", "*": "{*}", "`": ""}
+)
+
+Line = tuple[str, str]  # Its text and its style.
+
+
+@dataclass(frozen=True)
+class Picture:
+    text: str
+    markup: str
+
+    def __str__(self) -> str:
+        return self.text
+
+    def html(self) -> str:
+        return _as_text(self.markup)
+
+
+@dataclass(frozen=True)
+class Display:
+    """A title, rows of text, and notes.
+
+    In a terminal, `rules`, `draw` and `sight` become headings, and with them `game`. A player's
+    name that would not fit has a line to itself. A table that is still too wide continues below,
+    at the columns in `breaks` if any, so that no number is ever cut.
+    """
+
+    title: str
+    rows: Sequence[Mapping[str, str]]
+    notes: Sequence[str] = ()
+    breaks: Sequence[str] = ()
+
+    def noting(self, more: Iterable[str]) -> Self:
+        return replace(self, notes=[*self.notes, *more])
+
+    def __str__(self) -> str:
+        return "\n".join(text for text, _ in self.lines(SCREEN_WIDTH))
+
+    def lines(self, room: int) -> list[Line]:
+        """The lines for a terminal of some width."""
+        parts = [
+            [(line, "bold") for line in wrapped(self.title, room)],
+            *_tables(self._safe_rows(), room, self.breaks),
+            [(line, "") for note in self.notes for line in wrapped(note, room)],
+        ]
+        return [line for part in parts if part for line in [("", ""), *part]][1:]
+
+    def markdown(self) -> str:
+        def escaped(text: str) -> str:
+            return re.sub(r"([\\`*_\[\]<>|$~&])", r"\\\1", printable(text))
+
+        def line(cells: Iterable[str]) -> str:
+            return f"| {' | '.join(map(escaped, cells))} |"
+
+        rows = self._safe_rows()
+        columns = list(rows[0]) if rows else []
+        rule = ["---:" if _is_numeric(rows, column) else "---" for column in columns]
+        table = "\n".join(map(line, [columns, rule, *(row.values() for row in rows)]))
+        parts = [escaped(self.title), table if rows else "", *map(escaped, self.notes)]
+        return "\n\n".join(filter(None, parts))
+
+    def latex(self) -> str:
+        """A table for the booktabs package, whose caption has the title and the notes."""
+
+        def escaped(text: str) -> str:
+            return printable(text).translate(_LATEX)
+
+        def line(cells: Iterable[str]) -> str:
+            return " & ".join(map(escaped, cells)) + r" \\"
+
+        rows = self._safe_rows()
+        columns = list(rows[0]) if rows else ["-"]
+        sides = "".join("r" if _is_numeric(rows, column) else "l" for column in columns)
+        caption = escaped(" ".join([self.title, *self.notes]).strip())
+        top = [r"\begin{table}", r"\centering", rf"\caption{{{caption}}}"]
+        top += [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", line(columns), r"\midrule"]
+        bottom = [r"\bottomrule", r"\end{tabular}", r"\end{table}"]
+        return "\n".join([*top, *(line(row.values()) for row in rows), *bottom])
+
+    def html(self) -> str:
+        """For a notebook, in which no name is taken for markup or mathematics."""
+
+        def line(tag: str, cells: Iterable[object]) -> str:
+            return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
+
+        body = "".join(line("td", row.values()) for row in self.rows)
+        table = body and (
+            f"<table><thead>{line('th', self.rows[0])}</thead><tbody>{body}</tbody></table>"
+        )
+        above = f"<p><b>{escape(self.title)}</b></p>" if self.title else ""
+        below = "".join(f"<p><small>{escape(note)}</small></p>" for note in self.notes)
+        return _as_text(above + table + below)
+
+    def _safe_rows(self) -> list[dict[str, str]]:
+        return [{printable(name): printable(row[name]) for name in row} for row in self.rows]
+
+
+def _as_text(markup: str) -> str:
+    return f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
+
+
+def wrapped(text: str, room: int, indent: str = "") -> list[str]:
+    """Lines that fit, broken at spaces but never between a number and its margin."""
+    joined = printable(text).replace(" ±", f"{TIE}±")
+    spare = min(cell_len(text) - len(text), room // 2)  # Some characters take two columns.
+    return paragraph(
+        joined, max(room - max(spare, 0), len(indent) + 1), indent, cuts=True
+    ).splitlines()
+
+
+def filled(text: str) -> str:
+    return "\n".join(wrapped(text, SCREEN_WIDTH))
+
+
+def _is_numeric(rows: Sequence[dict[str, str]], column: str) -> bool:
+    return column not in ("player", "level", "tableau", "covered by") and any(
+        re.match(r"[-+<>]?(\d|inf\b)", row[column]) for row in rows
+    )
+
+
+def _tables(rows: Sequence[dict[str, str]], room: int, breaks: Sequence[str]) -> list[list[Line]]:
+    if not rows:
+        return []
+    headings = [name for name in _HEADINGS if name in rows[0]]
+    if "sight" not in headings and "game" in headings:
+        headings.remove("game")
+    columns = [name for name in rows[0] if name not in headings]
+    widths = {name: max(map(cell_len, [name, *(row[name] for row in rows)])) for name in columns}
+    if columns[:1] == ["player"]:
+        spare = room - _INDENT - sum(widths[name] + _GAP for name in columns[1:])
+        widths["player"] = min(widths["player"], spare if spare >= len("player") else room // 3)
+    tables = [
+        list(_table(rows, {name: widths[name] for name in page}, headings, room))
+        for page in _pages(widths, room, breaks)
+    ]
+    return tables[:1] + [table for table in tables[1:] if len(table) > 1]  # Not a header alone.
+
+
+def _pages(widths: dict[str, int], room: int, breaks: Sequence[str]) -> list[list[str]]:
+    """The columns, split into tables that fit. Each starts with the first column."""
+
+    def fits(names: Iterable[str]) -> bool:
+        return _INDENT + sum(widths[name] + _GAP for name in names) - _GAP <= room
+
+    names = list(widths)
+    pages = [names[:2]] if names else []
+    for name in names[2:]:
+        if fits(names) or (name not in breaks and fits([*pages[-1], name])):
+            pages[-1].append(name)
+        elif name.endswith(("interval", "verdict")) and len(pages[-1]) > 2:
+            pages.append([names[0], pages[-1].pop(), name])  # It stays beside its value.
+        else:
+            pages.append([names[0], name])
+    return pages
+
+
+def _table(
+    rows: Sequence[dict[str, str]], widths: dict[str, int], headings: Sequence[str], room: int
+) -> Iterator[Line]:
+    numeric, margin = {name for name in widths if _is_numeric(rows, name)}, " " * _INDENT
+
+    def line(row: dict[str, str]) -> str:
+        pads = {name: " " * (width - cell_len(row[name])) for name, width in widths.items()}
+        cells = (pads[n] + row[n] if n in numeric else row[n] + pads[n] for n in widths)
+        return (margin + (" " * _GAP).join(cells)).rstrip()
+
+    def heading(row: dict[str, str]) -> str:
+        return ", ".join(_HEADINGS[name].format(row[name]) for name in headings if row[name])
+
+    yield line({name: name for name in widths}), "bold"
+    filled = [row for row in rows if len(widths) == 1 or any(row[n] for n in list(widths)[1:])]
+    for text, section in groupby(filled, key=heading):
+        yield from ((each, "cyan") for each in wrapped(text, room))
+        for row in section:
+            if "player" in widths and cell_len(row["player"]) > widths["player"]:
+                yield from ((each, "") for each in wrapped(row["player"], room, margin))
+                row = row | {"player": ""}
+            yield line(row), ""

@@ -1,0 +1,145 @@
+"""Numbers as people read them: to the digits that their intervals support."""
+
+from collections.abc import Mapping
+from math import ceil, floor, isfinite, isnan, log10
+from typing import Any
+
+from golfsim.common.statistics.intervals import Estimate
+
+_FINEST = 2e-5  # No reader of a table can use a margin below this.
+
+
+def estimate_in(row: Mapping[str, Any], name: str) -> Estimate:
+    """The estimate that a table's row holds as `name`, `name_low` and `name_high`."""
+    return Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"])
+
+
+def value_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
+    """The value alone.
+
+    >>> value_text(Estimate(0.18063, 0.1782, 0.1830), percent=True)
+    '18.1%'
+    """
+    if isnan(estimate.value):
+        return ""
+    return _numbers(estimate, percent, signed)[0] + ("%" if percent else "")
+
+
+def interval_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
+    """The interval alone, without its unit.
+
+    >>> interval_text(Estimate(0.18063, 0.1782, 0.1830), percent=True)
+    '17.8 to 18.3'
+    """
+    if isnan(estimate.value):
+        return ""
+    return " to ".join(_numbers(estimate, percent, signed)[1:])
+
+
+def estimate_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
+    """The value, with its interval in brackets."""
+    if isnan(estimate.value):
+        return ""
+    value = value_text(estimate, percent=percent, signed=signed)
+    return f"{value} ({interval_text(estimate, percent=percent, signed=signed)})"
+
+
+def plus_minus_text(estimate: Estimate, *, signed: bool = False) -> str:
+    """For citing: the value, and the distance to the farther end of its interval, with one digit
+    more than `brief_text` where that distance starts with 2 or 3.
+
+    >>> plus_minus_text(Estimate(13.4213, 13.384, 13.458))
+    '13.421 ±0.037'
+    """
+    if isnan(estimate.value):
+        return ""
+    digits = max(_decimals(estimate.half_width / 2), 1)
+    return f"{estimate.value:{'+' if signed else ''}.{digits}f} ±{_reach(estimate):.{digits}f}"
+
+
+def brief_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
+    """For reading: the value to two places, or more if it is small, and a margin, rounded up.
+
+    >>> brief_text(Estimate(13.4213, 13.4201, 13.4225)), brief_text(Estimate(0.5, 0.47, 0.53))
+    ('13.42 ±0.01', '0.50 ±0.03')
+    """
+    if isnan(estimate.value):
+        return ""
+    if not isfinite(estimate.half_width):
+        return f"at least {_numbers(estimate, percent, signed)[1]}{'%' if percent else ''}"
+    is_share = percent and not signed and 0 <= estimate.low <= estimate.high <= 1
+    if is_share and (estimate.high < 1e-5 or estimate.low > 1 - 1e-5):
+        return "<0.001%" if estimate.high < 1e-5 else ">99.999%"
+    scale = 100 if percent else 1
+    value, reach = scale * estimate.value, scale * _reach(estimate)
+    digits = _decimals(max(reach, min(abs(value) / 10, 0.02), _FINEST))
+    margin = ceil(round(reach * 10**digits, 6)) / 10**digits
+    return (
+        f"{value:{'+' if signed else ''}z.{digits}f}{'%' if percent else ''} ±{margin:.{digits}f}"
+    )
+
+
+def points_text(lead: Estimate) -> str:
+    return brief_text(lead, percent=True, signed=True).replace("%", "") + " points"
+
+
+def rough_text(rate: Estimate) -> str:
+    """A rate for a title or a bar, with three figures at most.
+
+    >>> rough_text(Estimate(0.180041, 0.17997, 0.18012))
+    '18.0%'
+    """
+    nearest_end = 100 * min(rate.value, 1 - rate.value)
+    if nearest_end <= 0 and rate.half_width > 1e-5:
+        return f"{rate.value:.0%}"
+    if nearest_end < 0.001:
+        return "<0.001%" if rate.value < 0.5 else ">99.999%"
+    # However wide the interval, a rate that is not 0 or 1 does not print as one.
+    step = min(max(100 * rate.half_width, min(nearest_end / 5, 0.2)), 2 * nearest_end)
+    return f"{100 * rate.value:.{_decimals(step)}f}%"
+
+
+def chance_text(estimate: Estimate) -> str:
+    """A probability and its interval, however near to 0 or 1 it is.
+
+    >>> chance_text(Estimate(2.1e-9, 1.5e-9, 2.9e-9)), chance_text(Estimate(1.0, 0.9999999, 1.0))
+    ('2.1e-07% (1.5e-07 to 2.9e-07)', '>99.999%')
+    """
+    if estimate.low > 0.99999:
+        return ">99.999%"
+    if estimate.high < 1e-6:
+        value, low, high = (f"{100 * number:.2g}" for number in estimate)
+        return f"{value}% ({low} to {high})"
+    return estimate_text(estimate, percent=True)
+
+
+def confidence_text(confidence: float) -> str:
+    return f"{100 * confidence:.10g}%"
+
+
+def printable(text: object) -> str:
+    """Text on one line, with control characters spelt out so that they do nothing."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
+
+
+def shortened(name: str, most: int) -> str:
+    """A name that is too long loses its middle."""
+    half = most // 2
+    return name if len(name) <= most else f"{name[:half]}…{name[half + 1 - most :]}"
+
+
+def _numbers(estimate: Estimate, percent: bool, signed: bool) -> list[str]:
+    scale = 100 if percent else 1
+    digits = _decimals(scale * estimate.half_width)
+    return [f"{scale * number:{'+' if signed else ''}z.{digits}f}" for number in estimate]
+
+
+def _reach(estimate: Estimate) -> float:
+    return max(estimate.high - estimate.value, estimate.value - estimate.low)
+
+
+def _decimals(half_width: float) -> int:
+    """Enough places to give the half-width one figure, or two if it starts with 1."""
+    if not isfinite(half_width) or half_width <= 0:
+        return 2
+    return min(max(-floor(log10(half_width / 2)), 0), 8)

@@ -1,0 +1,1 @@
+"""Python in, machine code out. It knows no card."""

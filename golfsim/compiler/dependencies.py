@@ -1,0 +1,170 @@
+"""A walk through everything of the user's that a function can reach."""
+
+import copyreg
+import hashlib
+import sys
+from contextlib import suppress
+from importlib import import_module
+from types import FunctionType, MappingProxyType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from golfsim.compiler.source import (
+    CachedFunction,
+    arguments_of,
+    attribute_names,
+    instructions,
+    is_library,
+    outer_values,
+    package_of,
+    unwrapped,
+)
+
+_ATOMS = (type(None), bool, int, float, complex, str, bytes, range, type(...))
+_MOST_VISITS = 2000  # Stored identities depend on it.
+_GENERATED = {
+    f"__{name}__"
+    for name in ("repr", "setattr", "delattr", "getstate", "setstate", "annotate", "annotate_func")
+}
+
+# Identities are stored, so a module of golfsim's is hashed by the name that it had in format 1.
+HASHED_AS = {
+    "golfsim.engines": "golfsim.simulator",
+    "golfsim.engines.play": "golfsim.simulator.play",
+    "golfsim.engines.run_search": "golfsim.simulator.run_search",
+    "golfsim.engines.view": "golfsim.simulator.view",
+    "golfsim.game.boards.formats": "golfsim.game.boards",
+    "golfsim.deals.decks": "golfsim.game.decks",
+    "golfsim.advice.odds": "golfsim.solver.odds",
+}
+
+
+def hashed_name(module: str) -> str:
+    return HASHED_AS.get(module, module)
+
+
+class Survey:
+    """The user's `functions` and `modules` that a function reaches, and a `fingerprint` of it all.
+
+    The fingerprint is the same in every process of one version of Python, which a pickle is not.
+    """
+
+    def __init__(self, function: Any) -> None:
+        self.functions: list[Any] = []
+        self.modules: set[ModuleType] = set()
+        self.objects: list[Any] = []  # Those that are not plain data or definitions.
+        self.own_objects: list[Any] = []  # Those of them that are not inside a library's object.
+        self._in_library = 0
+        self.dtypes: set[str] = set()
+        self.uses_numpy = self.uses_cache = False
+        self._home = package_of(function)
+        self._attributes: set[str] = set()
+        self._open: list[int] = []
+        # A module may be handed to a function that the walk meets later, and be read there.
+        known = None
+        while known != self._attributes:
+            known = set(self._attributes)
+            self._met: dict[int, int] = {}  # The user's definitions, each with its number.
+            self._visits = 0
+            self.fingerprint = self._describe(function)
+
+    def _describe(self, value: Any) -> str:
+        if type(value) in _ATOMS:
+            return repr(value)
+        if id(value) in self._open:
+            return f"cycle {self._open.index(id(value))}"
+        self._open.append(id(value))
+        contents = self._contents(value)
+        is_foreign = bool(self.objects) and self.objects[-1] is value and _is_model(value)
+        self._in_library += is_foreign
+        text = " ".join([type(value).__name__, *map(self._describe, contents)])
+        self._in_library -= is_foreign
+        self._open.pop()
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    def _contents(self, value: Any) -> list[Any]:
+        if type(value) in (list, tuple):
+            return list(value)
+        if type(value) in (set, frozenset):
+            return sorted(map(self._describe, value))
+        if type(value) in (dict, MappingProxyType):
+            return list(value.items())
+        if isinstance(value, np.ndarray | np.generic):
+            self.uses_numpy = True
+            self.dtypes.add(value.dtype.name)
+            data = value.tolist() if value.dtype.hasobject else value.tobytes()
+            return [str(value.dtype), value.shape, data]
+        if isinstance(plain := unwrapped(value), FunctionType | type | ModuleType):
+            return self._definition(value, plain)
+        return self._instance(value)
+
+    def _definition(self, value: Any, plain: Any) -> list[Any]:
+        if is_library(plain, self._home):
+            self.uses_numpy |= package_of(plain) == "numpy"
+            return [package_of(plain), hashed_name(plain.__name__)]
+        # The paths through a large package are countless, so past a point each part is read once.
+        self._visits += 1
+        if id(plain) in self._met and self._visits > _MOST_VISITS:
+            return [self._met[id(plain)]]
+        self._met.setdefault(id(plain), len(self._met))
+        if isinstance(plain, ModuleType):
+            self.modules.add(plain)
+            names = sorted(self._attributes & vars(plain).keys())
+            return [(name, vars(plain)[name]) for name in names]
+        if plain.__module__ in sys.modules and plain.__module__ != "__main__":
+            self.modules.add(sys.modules[plain.__module__])
+        if isinstance(plain, type):
+            members = [each for each in sorted(vars(plain).items()) if _is_written(*each)]
+            return [plain.__name__, plain.__bases__, members]
+        self.uses_cache |= isinstance(value, CachedFunction)
+        return self._function(plain)
+
+    def _function(self, function: Any) -> list[Any]:
+        code, inner_imports = function.__code__, []
+        if function not in self.functions:
+            self.functions.append(function)
+        self._attributes |= attribute_names(code)
+        for name in sorted(arguments_of(code, "IMPORT_NAME") - {""}):
+            with suppress(ImportError):
+                inner_imports.append(import_module(name))
+        defaults = function.__defaults__, function.__kwdefaults__
+        attributes = {name: each for name, each in vars(function).items() if name[0] != "_"}
+        return [_spelt_out(code), defaults, attributes, outer_values(function), inner_imports]
+
+    def _instance(self, value: Any) -> list[Any]:
+        if type(value).__module__.startswith("golfsim.compiler.tracer."):
+            return []  # A symbol, kept by a function that has state. It has countless paths.
+        if isinstance(value, property):
+            return [value.fget]
+        if isinstance(value, staticmethod | classmethod):
+            return [value.__func__]
+        self.objects.append(value)
+        if not self._in_library:
+            self.own_objects.append(value)
+        self.uses_numpy |= package_of(type(value)) in ("numpy", "pandas")
+        try:
+            reducer = copyreg.dispatch_table.get(type(value))
+            recipe = reducer(value) if reducer else value.__reduce_ex__(4)
+        except Exception:  # Such as an open file, or a cached property.
+            return [getattr(value, "func", None)]
+        if isinstance(recipe, str):
+            return [recipe]
+        return [type(value), *recipe[1:3], *(list(items or ()) for items in recipe[3:5])]
+
+
+def _is_model(value: Any) -> bool:
+    """Whether an object is of an installed package's class, and not a container of Python's."""
+    return is_library(type(value)) and package_of(type(value)) not in sys.stdlib_module_names
+
+
+def _spelt_out(code: Any) -> str:
+    steps = instructions(code)
+    return repr([(a, sorted(map(repr, b)) if type(b) is frozenset else b) for a, b in steps])
+
+
+def _is_written(name: str, member: Any) -> bool:
+    """Whether a class's member is of the user's writing, and not Python's own bookkeeping."""
+    if name.startswith("_") and name.endswith("_"):
+        return isinstance(member, FunctionType) and name not in _GENERATED
+    return not name.startswith("_abc_")

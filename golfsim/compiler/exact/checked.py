@@ -1,0 +1,230 @@
+"""Compile a user's function so that it computes what Python would, or raises.
+
+One pass swaps numba's operations for those of `arithmetic`. Another, once the types are known,
+refuses what would still differ.
+"""
+
+import operator
+from functools import partial
+from types import CellType, FunctionType, ModuleType
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+from numba import types
+
+from golfsim.compiler.dependencies import Survey
+from golfsim.compiler.exact.arithmetic import FUNCTIONS, OPERATORS, check_assigned, check_index
+from golfsim.compiler.exact.dialect import HELPERS, numba_code, of_one_type
+from golfsim.compiler.helpers import Helper
+from golfsim.compiler.numba_internals import relying_on_numba
+from golfsim.compiler.source import (
+    CachedFunction,
+    attribute_names,
+    global_names,
+    is_library,
+    package_of,
+)
+
+with relying_on_numba():
+    from numba.core import ir
+    from numba.core.analysis import compute_use_defs
+    from numba.core.compiler import CompilerBase, DefaultPassBuilder
+    from numba.core.compiler_machinery import FunctionPass, register_pass
+    from numba.core.ir_utils import build_definitions, get_definition, guard
+    from numba.core.typed_passes import NopythonTypeInference
+    from numba.core.untyped_passes import InlineClosureLikes
+
+_UNLIKE_FOR_NUMPY = [
+    OPERATORS[getattr(operator, name)] for name in ("add", "iadd", "sub", "isub", "neg", "invert")
+]
+"""numpy's booleans add as `or` and invert as `not`, and numba cannot tell them from Python's."""
+
+
+class Inexact(Exception):
+    """Compiled, the code would not compute what Python does."""
+
+
+def _named(function_ir: Any, variable: Any) -> Any:
+    """The global, or attribute of a module, that a variable stands for, or None."""
+    definition = guard(get_definition, function_ir, variable)
+    if isinstance(definition, ir.Global | ir.FreeVar):
+        return definition.value
+    if isinstance(definition, ir.Expr) and definition.op == "getattr":
+        return getattr(_named(function_ir, definition.value), definition.attr, None)
+    return None
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _AddChecks(FunctionPass):
+    _name = "golfsim_add_checks"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        code = state.func_ir
+        _check_assignments(code.blocks)
+        code._definitions = build_definitions(code.blocks)
+        for block in code.blocks.values():
+            block.body = [new for old in block.body for new in _checked(old, block.scope, code)]
+        code._definitions = build_definitions(code.blocks)
+        return True
+
+
+def _call(
+    scope: Any, place: Any, function: Any, *arguments: Any, target: Any = None, keywords: Any = ()
+) -> list[Any]:
+    """The statements of a call."""
+    name, result = scope.redefine("$check", place), target or scope.redefine("$void", place)
+    return [
+        ir.Assign(ir.Global("check", function, place), name, place),
+        ir.Assign(ir.Expr.call(name, arguments, keywords, place), result, place),
+    ]
+
+
+def _maybe_unassigned(blocks: dict[int, Any]) -> list[str]:
+    """The variables that some path reads before it assigns them."""
+    uses = compute_use_defs(blocks)
+
+    def is_read_first(name: str) -> bool:
+        reached = [min(blocks)]
+        for label in reached:
+            if name not in uses.defmap[label]:
+                reached += set(blocks[label].terminator.get_targets()) - set(reached)
+        return any(name in uses.usemap[label] for label in reached)
+
+    names = set().union(*uses.usemap.values())
+    return sorted(name for name in names if not name.startswith("$") and is_read_first(name))
+
+
+def _check_assignments(blocks: dict[int, Any]) -> None:
+    """Give each such variable a flag, which is checked wherever the variable is read."""
+    entry = blocks[min(blocks)]
+    scope, place = entry.scope, entry.loc
+    for name in _maybe_unassigned(blocks):
+        flag = scope.redefine(f"{name}_is_assigned", place)
+        for block in blocks.values():
+            statements, block.body = block.body, []
+            for statement in statements:
+                assigns = isinstance(statement, ir.Assign) and statement.target.name == name
+                if sum(each.name == name for each in statement.list_vars()) > assigns:
+                    block.body += _call(scope, place, check_assigned, flag)
+                block.body.append(statement)
+                if assigns:
+                    block.body.append(ir.Assign(ir.Const(True, place), flag, place))
+        entry.body.insert(0, ir.Assign(ir.Const(False, place), flag, place))
+
+
+def _checked(statement: Any, scope: Any, function_ir: Any) -> list[Any]:
+    value, call = getattr(statement, "value", None), partial(_call, scope, statement.loc)
+    if isinstance(statement, ir.SetItem):
+        return [*call(check_index, statement.target, statement.index), statement]
+    if not isinstance(value, ir.Expr):
+        return [statement]
+    if value.op == "getitem":
+        return [*call(check_index, value.value, value.index), statement]
+    if value.op in ("binop", "inplace_binop", "unary") and value.fn in OPERATORS:
+        operands = (value.value,) if value.op == "unary" else (value.lhs, value.rhs)
+        return call(OPERATORS[value.fn], *operands, target=statement.target)
+    if value.op == "call" and value.vararg is None:
+        callee = _named(function_ir, value.func)
+        if callable(callee) and callee in FUNCTIONS:
+            return call(FUNCTIONS[callee], *value.args, target=statement.target, keywords=value.kws)
+    return [statement]
+
+
+@register_pass(mutates_CFG=False, analysis_only=True)
+class _RefuseInexact(FunctionPass):
+    _name = "golfsim_refuse_inexact"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        def type_of(variable: Any) -> Any:
+            return types.unliteral(state.typemap[variable.name])
+
+        with_numpy = state.func_id.func.with_numpy
+        for statement in (each for block in state.func_ir.blocks.values() for each in block.body):
+            for container, item in _stores(statement, state.typemap):
+                if _narrows(type_of(item), container):
+                    raise Inexact("it puts a float among whole numbers; start them as floats")
+            value: Any = getattr(statement, "value", None)
+            if with_numpy and getattr(value, "op", "") == "call":
+                on_truths = all(type_of(each) == types.boolean for each in value.args)
+                if on_truths and _named(state.func_ir, value.func) in _UNLIKE_FOR_NUMPY:
+                    raise Inexact("it uses numpy and adds up truths; put int() round them")
+        return False
+
+
+def _stores(statement: Any, typemap: Any) -> list[tuple[Any, Any]]:
+    """The type of each container that a statement puts something in, and the thing."""
+    if isinstance(statement, ir.SetItem | ir.StaticSetItem):
+        return [(typemap[statement.target.name], statement.value)]
+    value: Any = getattr(statement, "value", None)
+    if getattr(value, "op", "") == "build_map":
+        return [(typemap[statement.target.name], item) for _, item in value.items]
+    if getattr(value, "op", "") == "call" and value.args:
+        method = typemap[value.func.name]
+        if str(getattr(method, "typing_key", "")) in ("list.append", "list.insert"):
+            return [(method.this, value.args[-1])]
+    return []
+
+
+def _narrows(item: Any, container: Any) -> bool:
+    """Whether numba would cut a number down to fit it in a list or a dictionary."""
+    if not isinstance(container, types.List | types.DictType):
+        return False
+    held = container.dtype if isinstance(container, types.List) else container.value_type
+    order = [types.boolean, types.int64, types.float64]
+    return item in order and types.unliteral(held) in order[: order.index(item)]
+
+
+class _Compiler(CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.add_pass_after(_AddChecks, InlineClosureLikes)
+        pipeline.add_pass_after(_RefuseInexact, NopythonTypeInference)
+        pipeline.finalize()
+        return [pipeline]
+
+
+def compile_checked(function: Any) -> Any:
+    """A jitted copy of a function, and of the user's plain functions that it calls."""
+    home, with_numpy = package_of(function), Survey(function).uses_numpy
+    compiled: dict[Any, Any] = {}
+
+    def jitted(function: Any) -> Any:
+        # To load a kernel, numba imports the module of each function in it. The user's has gone.
+        code, names = function.__code__, HELPERS | function.__globals__ | {"__name__": __name__}
+        cells = {name: CellType() for name in code.co_freevars}
+        rewritten = numba_code(function)
+        closure = tuple(cells[name] for name in rewritten.co_freevars)
+        copy: Any = FunctionType(rewritten, names, None, function.__defaults__, closure)
+        copy.with_numpy = with_numpy
+        # Machine code is linked by name, and a cached kernel may hold another edit's function.
+        copy.__qualname__ += f"_{uuid4().hex}"
+        helper = Helper(copy, _Compiler, boundscheck=True)
+        # Functions that call each other need machine code of their own.
+        compiled[function] = helper.for_python if compiled else helper
+        for name in global_names(code) & names.keys():
+            names[name] = compilable(names[name], attribute_names(code))
+        for cell, original in zip(cells.values(), function.__closure__ or (), strict=True):
+            cell.cell_contents = compilable(original.cell_contents, attribute_names(code))
+        return compiled[function]
+
+    def compilable(value: Any, attributes: set[str]) -> Any:
+        value = value.__wrapped__ if isinstance(value, CachedFunction) else value
+        if isinstance(value, FunctionType) and not is_library(value, home):
+            return compiled[value] if value in compiled else jitted(value)
+        if isinstance(value, ModuleType) and not is_library(value, home):
+            module = ModuleType(value.__name__)
+            for name in attributes & vars(value).keys():
+                setattr(module, name, compilable(vars(value)[name], attributes - {name}))
+            return module
+        if type(value) in (list, tuple):
+            return tuple(of_one_type([compilable(each, attributes) for each in value]))
+        return value.copy() if isinstance(value, np.ndarray) else value
+
+    return jitted(function)

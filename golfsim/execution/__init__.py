@@ -1,1 +1,0 @@
-"""Playing what a store lacks, on threads or a cluster."""

@@ -1,1 +1,0 @@
-"""What a run is asked to play, from flags, arguments or a file."""

@@ -1,0 +1,117 @@
+"""Reading and writing boards. docs/boards.md describes the formats."""
+
+import json
+from collections import Counter
+from dataclasses import replace
+from itertools import starmap
+from os import PathLike
+from pathlib import Path
+
+from golfsim.common.errors import InputError, located, unknown_name
+from golfsim.common.files import read_text, user_path
+from golfsim.common.notices import Notify, warn
+from golfsim.game.boards.reading import read_position
+from golfsim.game.boards.solvitaire import board_json
+from golfsim.game.cards import Card
+from golfsim.game.definitions import GameSpec, load_game
+from golfsim.game.drawing import draw_text, faces, other_piles, slot_rows, spell_pile, waste_lines
+from golfsim.game.position import Position
+
+MAX_BOARD_BYTES = 65_536
+BOARD_FORMATS = ("text", "json", "screen")
+
+
+def read_board(
+    path: str | PathLike[str], *, game: GameSpec = None, notify: Notify = warn
+) -> Position:
+    """The position in a board file: text as people and other solvers write it, or JSON.
+
+    Whatever had to be assumed, such as which cards are already played, becomes a warning.
+
+    >>> from golfsim.game.deals.decks import deal
+    >>> _ = Path("board.txt").write_text(format_board(deal(7, game="tripeaks")))
+    >>> read_board("board.txt", game="tripeaks") == deal(7, game="tripeaks")
+    True
+    """
+    chosen, text = load_game(game), read_text(user_path(path), "board file", MAX_BOARD_BYTES)
+    with located(Path(path)):
+        position, notices = read_position(text, chosen)
+    for notice in notices:
+        notify(notice)
+    return position
+
+
+def parse_board(text: str, *, game: GameSpec = None, notify: Notify = warn) -> Position:
+    """The position in some text, written as in a board file.
+
+    >>> board = "Stock: 10 4 \\n Foundation: K \\n 9 5 \\n Empty columns: 2 3 4 5 6 7"
+    >>> parse_board(board, notify=len).cards_left
+    2
+    """
+    if not isinstance(text, str):
+        raise InputError(
+            f"Give the text of a board, not a {type(text).__name__}. For a file, use `read_board`."
+        )
+    if len(text) > MAX_BOARD_BYTES:
+        raise InputError(f"The text is too large: the limit for a board is {MAX_BOARD_BYTES:,}.")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    position, notices = read_position(text, load_game(game))
+    for notice in notices:
+        notify(notice)
+    return position
+
+
+def format_board(position: Position, format: str = "text") -> str:
+    """A position as the text of a board file.
+
+    black-hole-solver reads the format `text`, and Solvitaire `json`. Both need suits, so a card
+    without one is given a suit that is free. `screen` is rows, as a person sees them.
+
+    >>> from golfsim.game.deals.decks import deal
+    >>> format_board(deal(10, deck="pysol")).splitlines()[1:3]
+    ['Foundations: QS', '5S JH 3S QH KC']
+    """
+    if not isinstance(position, Position):
+        kind = type(position).__name__
+        raise InputError(f"Give one position, from `deal` or `read_board`, not a {kind}.")
+    if format not in BOARD_FORMATS:
+        raise unknown_name("board format", format, BOARD_FORMATS)
+    if format == "screen":
+        return draw_text(position) + "\n"
+    position = _with_suits(position)
+    if format == "json":
+        return json.dumps(board_json(position)) + "\n"
+    piles = list(starmap(spell_pile, other_piles(position, "Talon").items()))
+    return "\n".join([*piles, *waste_lines(position, "Foundations"), *_tableau(position)]) + "\n"
+
+
+def _tableau(position: Position) -> list[str]:
+    layout, places = position.game.layout, [" ".join(cards) for cards in faces(position)]
+    if layout.overlaps:
+        return [" ".join(places[slot] or "." for slot in row) for row in slot_rows(layout)]
+    # black-hole-solver needs a blank line for an empty column, and reads no further than the
+    # last. Editors drop blank lines, so they are listed too.
+    empty = [str(number) for number, cards in enumerate(places, start=1) if not cards]
+    return [*places, f"Empty columns: {' '.join(empty)}"] if empty else places
+
+
+def _with_suits(position: Position) -> Position:
+    if not position.is_known:  # A suit given here might be that of a card that is hidden.
+        return position
+    taken = Counter((*position.cards, *position.set_aside))
+    free = list((Counter(position.game.pack) - taken).elements())
+
+    def suited(card: Card) -> Card:
+        if not card.suit and (same := [other for other in free if other.rank == card.rank]):
+            card = same[0]
+            free.remove(card)
+        return card
+
+    return replace(
+        position,
+        columns=tuple(tuple(map(suited, column)) for column in position.columns),
+        waste=tuple(map(suited, position.waste)),
+        foundation=suited(position.foundation),
+        stock=tuple(map(suited, position.stock)),
+        set_aside=tuple(map(suited, position.set_aside)),
+    )

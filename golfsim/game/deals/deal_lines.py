@@ -1,0 +1,240 @@
+"""Deals written one a line, as their cards in deal order.
+
+Plainly spelt lines are read in bulk. Any other goes through `_Reader.read_line`, which decides
+what a line means and words every complaint.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from golfsim.common.errors import InputError, quoted
+from golfsim.game.boards.written import check_pack, written_cards
+from golfsim.game.cards import ACE, JOKER, Card
+from golfsim.game.deals.decks import packed_numbers
+from golfsim.game.deals.plain_deals import card_code, pack_indexes, read_plain_deals
+from golfsim.game.games import GAMES, GOLF, Game
+from golfsim.game.spelling import Word, clean, is_prose, split_words
+
+KEEPS_NUMBERS = "# Keep these deal numbers"
+"""Above a list's deals, this makes the number before each its own. Otherwise they go by place."""
+
+_BATCH_CHARACTERS = 1 << 20
+_PILES_IN_ORDER = (r"\bcol(umn)?s?(?![a-z])|tableau", "foundation|waste", "stock|talon")
+_CARD = "(?i:(?:10|[2-9ATJQK])[CDHS]?)"
+_STRETCH_OF_CARDS = re.compile(_CARD + "{12}")
+# What spreadsheets and data frames put in a cell that has no value.
+_ERROR_CELL = r"\#(?:N[/.]?[ABDV]\b|[¡¿]?[A-ZÀ-Þ/0]{3,12}[!?])|Err:\d+"
+_NO_DEAL = re.compile(
+    rf"""[\d\s,;|"]*(?:{_ERROR_CELL}).*
+    | [\d\s,;|"]*(?:<?(?i:na|n/a|nan|null|none)>?[\s,;|"]*)+""",
+    re.VERBOSE,
+)
+
+
+class Listing(NamedTuple):
+    """`listed` and `own_numbers` are as `Deck` takes them."""
+
+    listed: bytes
+    own_numbers: bytes
+    notices: list[str]
+
+
+def read_deal_lines(text: str, game: Game) -> Listing:
+    """The deals of some lines. Cards without suits are given some."""
+    reader = _Reader(game)
+    listed = b"".join(reader.read_batch(batch) for batch in _batches(text))
+    if not listed:
+        # With no other deals, lines that start like "#1," are numbered and not commented out.
+        numbered, count = re.subn(r'(?m)^([ "]*)#(?=\d)', r"\1", text)
+        if count:
+            return read_deal_lines(numbered, game)
+    own = packed_numbers(list(reader.numbered)) if reader.numbered else b""
+    return Listing(listed, own, list(reader.notices.values()))
+
+
+def spelt_deals(listed: bytes, game: Game) -> list[str]:
+    """The cards dealt in each deal, as a line has them."""
+    names = np.array([f" {card}" for card in game.pack], "S3")
+    rows = np.frombuffer(listed, np.uint8).reshape(-1, len(names))[:, : game.dealt]
+    lines = np.ascontiguousarray(names[rows]).view(f"S{3 * game.dealt}").ravel().tolist()
+    return [line[1:].decode() for line in lines]
+
+
+def listed_deal(cards: Iterable[Card], game: Game) -> bytes:
+    """One deal's indexes into the pack, from its cards in deal order."""
+    dealt = list(cards)
+    suited = all(card.suit or card.rank == JOKER for card in dealt)
+    codes = [card_code(card if suited else Card(card.rank)) for card in dealt]
+    return pack_indexes(np.array([codes], np.uint8), game, suited)[0].tobytes()
+
+
+def deal_order(game: Game) -> str:
+    """What a line holds, in words."""
+    places = game.layout.places
+    parts = {
+        f"slots 1 to {places}": game.layout.overlaps,
+        f"columns 1 to {places} (each from buried to exposed)": not game.layout.overlaps,
+        "the foundation": game.foundation != "none",
+        "the stock in draw order": game.stock,
+    }
+    return ", ".join(part for part, is_dealt in parts.items() if is_dealt)
+
+
+def _batches(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BATCH_CHARACTERS)
+        end = len(text) if end < 0 else end
+        yield text[start:end]
+        start = end + 1
+
+
+class _Reader:
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.lines_read = 0
+        self.deals_read = 0
+        self.lead: int | None = None  # Words before the cards, going by the first deal.
+        self.trail = 0  # And after them.
+        self.numbered: dict[int, int] | None = None  # The line of each number, if they are kept.
+        self.notices: dict[str, str] = {}  # The first of each kind.
+
+    def read_batch(self, text: str) -> bytes:
+        lines, deals = text.split("\n"), []
+        opening = 0
+        while self.lead is None and opening < len(lines):
+            deals.append(self.read_line(lines[opening]))
+            opening += 1
+        lines = lines[opening:]
+        if lines:
+            plain = read_plain_deals("\n".join(lines), self.lead or 0, self.trail, self.game)
+            for line, (number, deal) in zip(lines, plain, strict=True):
+                if deal:
+                    self.lines_read += 1
+                    self._count_deal(number)
+                deals.append(deal or self.read_line(line))
+        return b"".join(deals)
+
+    def read_line(self, line: str) -> bytes:
+        """The deal on the next line: no bytes if it is blank, a comment or a heading."""
+        self.lines_read += 1
+        if len(line) > _BATCH_CHARACTERS:
+            raise InputError(f"Line {self.lines_read} is far too long. Give one deal a line.")
+        if KEEPS_NUMBERS[2:].lower() in line.lower() and not self.deals_read:
+            self.numbered = {}
+            return b""
+        words = [word for word in split_words(clean(line)) if not word.is_gap]
+        is_bare_number = self.lead and len(words) == 1 and words[0].text.isdigit()
+        if is_bare_number or _NO_DEAL.fullmatch(line):
+            raise InputError(
+                f"Line {self.lines_read} has {quoted(line.strip())} where a deal should be. Fill "
+                "it in, or delete the line; skipping it would renumber the deals after it."
+            )
+        if not words:
+            if len(split_words(line)) >= self.game.dealt:
+                self._note_skipped()
+            return b""
+        # Cards run together, with one slip, make a single unknown word.
+        if is_prose(words) and not _STRETCH_OF_CARDS.search(line) and not self._is_a_slip(line):
+            self._skip_heading(line)
+            return b""
+        lead, card_words = self._find_cards(words)
+        cards = self._whole_deal(card_words, words)
+        if self.lead is None:
+            self.lead, self.trail = lead, len(words) - lead - len(cards)
+        self._count_deal(words[lead - 1].text.encode() if lead else b"")
+        return listed_deal(cards, self.game)
+
+    def _is_a_slip(self, line: str) -> bool:
+        """Whether a line is the cards of a deal, but for a character or two."""
+        rest, cards = re.subn(_CARD, "", clean(line))
+        is_counting = re.search(r"\b1\W+2\W+3\W+4\b", line)  # A heading may number the cards.
+        is_whole = cards >= self.game.dealt - 2 and len(re.sub(r"[\W\d_]", "", rest)) <= 2
+        return is_whole and not is_counting
+
+    def _find_cards(self, words: list[Word]) -> tuple[int, list[Word]]:
+        """Leave out the number or name before the cards, and notes after them."""
+        size = self.game.dealt
+        suited = [index for index, word in enumerate(words) if word.is_surely_a_card]
+        if len(suited) >= size:
+            return suited[0], words[suited[0] : suited[-1] + 1]
+        # A number can be a rank too, so every line must lead with as many words as the first.
+        while len(words) > size + (self.lead or 0) and not words[-1].card:
+            words = words[:-1]
+        labels = next(
+            (n for n, word in enumerate(words) if word.card and not word.text.isdigit()), len(words)
+        )
+        spare = labels if len(suited) > len(words) // 2 else max(len(words) - size, 0)
+        lead = min(labels, spare if self.lead is None else self.lead)
+        return lead, words[lead:]
+
+    def _whole_deal(self, card_words: list[Word], words: list[Word]) -> list[Card]:
+        game, line = self.game, self.lines_read
+        written = written_cards(card_words, line)
+        if len(written) != game.dealt:
+            fits = [name for name, other in GAMES.items() if other.dealt == len(written)]
+            remedy = "Number every deal or none."
+            if fits and not self.deals_read:
+                remedy = f"That many would fit --game {fits[0]}."
+            elif unknown := [word for word in words if word.is_unknown and not word.text.isdigit()]:
+                remedy = f"{quoted(unknown[0].text)} is not a card."
+            elif len(words) == 1:
+                remedy = "Or list deal numbers under the heading `deal`."
+            raise InputError(
+                f"Line {line} has {len(written)} cards. Each line has all {game.dealt} of a deal: "
+                f"{deal_order(game)}. {remedy}"
+            )
+        check_pack(written, game)
+        cards = [card for card, _ in written]
+        if game.foundation == "ace" and (start := cards[game.layout.cards]).rank != ACE:
+            raise InputError(
+                f"Line {line}: the foundation of {game} starts with AS, not {start}. "
+                f"A line has {deal_order(game)}."
+            )
+        return cards
+
+    def _skip_heading(self, line: str) -> None:
+        if not _in_deal_order(line.lower()):
+            raise InputError(
+                f"Line {self.lines_read}: the heading has the cards in another order. "
+                f"Rearrange them: {deal_order(self.game)}."
+            )
+        if self.deals_read:
+            self._note_skipped()
+
+    def _note_skipped(self) -> None:
+        notice = f"Comments or titles were skipped, the first being line {self.lines_read}."
+        self.notices.setdefault("skipped", notice)
+
+    def _count_deal(self, own_number: bytes) -> None:
+        self.deals_read += 1
+        if self.numbered is not None:
+            number = int(own_number) if own_number.isdigit() and len(own_number) < 30 else 0
+            if not number or self.numbered.setdefault(number, self.lines_read) != self.lines_read:
+                raise InputError(
+                    f"Line {self.lines_read} needs a number, from 1, that no other deal has. Or "
+                    f"take out the line {KEEPS_NUMBERS!r}, to number the deals by their place."
+                )
+        elif own_number.isdigit() and own_number.lstrip(b"0") != b"%d" % self.deals_read:
+            self.notices.setdefault(
+                "numbers",
+                f"Deals are numbered by their place in the file, not by its own numbers: line "
+                f"{self.lines_read} says {own_number[:21].decode()} and is deal {self.deals_read}. "
+                f"To keep them, start the file with the line {KEEPS_NUMBERS!r}.",
+            )
+
+
+def _in_deal_order(heading: str) -> bool:
+    """Whether the piles and the numbered fields that a heading names, if any, come in order."""
+    starts = [match.start() for names in _PILES_IN_ORDER if (match := re.search(names, heading))]
+    fields: dict[str, list[int]] = {}
+    for name, number in re.findall(r"\b([a-z]+)[ _]?(\d{1,3})", heading):
+        fields.setdefault(name, []).append(int(number))
+    series = {
+        name: numbers for name, numbers in fields.items() if len(numbers) >= GOLF.layout.sizes[0]
+    }
+    by_rows = "row" in series or "r" in series
+    return not by_rows and all(each == sorted(each) for each in (starts, *series.values()))

@@ -1,0 +1,174 @@
+"""Tables that name deals by number, as `golfsim grade` writes them, and the decks they make."""
+
+import csv
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from io import StringIO
+from itertools import islice
+
+from golfsim.common.errors import InputError, quoted
+from golfsim.common.notices import Notify
+from golfsim.game.deals.deal_lines import read_deal_lines, spelt_deals
+from golfsim.game.deals.decks import LISTED_DECK, Deck, packed_numbers
+from golfsim.game.definitions import definition_of, game_of, game_spec, load_game
+from golfsim.game.games import GOLF, Game
+from golfsim.game.rules import Variant
+from golfsim.game.spelling import split_words
+
+MAX_TABLE_ROWS = 1_000_000
+
+_HEADER = re.compile(r'^(?!#)(?:.*[,;\t])?[ "]*deal[ "]*(?:[,;\t].*)?$', re.I | re.MULTILINE)
+_HEADER_WITHIN = 10_000
+_USERS_LIST = re.compile(rf"\b{LISTED_DECK}:[0-9a-f]{{16}}\b")
+
+
+def source_columns(deck: Deck, numbers: Sequence[int]) -> dict[str, object]:
+    """The columns that, beside `deal`, make a table of these deals serve as a deal list."""
+    columns: dict[str, object] = {"deck": deck.identity, "seed": deck.seed, "game": deck.game.name}
+    if game_spec(deck.game) != deck.game.name:  # Its file may be edited, or left behind.
+        columns["definition"] = json.dumps(definition_of(deck.game))
+    if deck.listed:
+        chosen = deck.only(numbers).listed if len(numbers) else b""
+        columns["cards"] = spelt_deals(chosen, deck.game)
+    return columns
+
+
+def is_deal_table(text: str, game: Game) -> bool:
+    """Whether a file has a `deal` column and no cards of its own, or is a graded user's list."""
+    header = _HEADER.search(text, endpos=_HEADER_WITHIN)
+    if not header:
+        return False
+    rows = text[header.end() : header.end() + _HEADER_WITHIN]
+    names_a_deck = {"deck", "seed"} <= set(re.findall(r"\w+", header[0].lower()))
+    cards = max(sum(bool(word.card) for word in split_words(row)) for row in rows.split("\n"))
+    too_few = cards < (GOLF if names_a_deck else game).dealt * 3 // 4
+    return too_few or (names_a_deck and bool(_USERS_LIST.search(rows)))
+
+
+def read_deal_table(
+    text: str, deck: str | None, seed: int | None, game: Game | None, notify: Notify
+) -> Deck:
+    """The deals that a table names. The other arguments are the user's, or None if not given."""
+    rows = _rows_by_number(text)
+    its_deck, its_seed, its_game = (_shared(rows, name) for name in ("deck", "seed", "game"))
+    its_deck, game = its_deck.lower(), _game(its_game, _shared(rows, "definition"), game)
+    if its_deck and deck not in (None, LISTED_DECK, its_deck):
+        raise InputError(f"Its deals are of the {its_deck} deck, not {deck}. Leave out --deck.")
+    table_seed = _whole_number(its_seed, "seed", min(rows.values())[0]) if its_seed else seed or 0
+    if _USERS_LIST.fullmatch(its_deck):
+        chosen = Deck(LISTED_DECK, table_seed, _listed_cards(rows, game), game=game)
+        chosen = replace(chosen, own_numbers=packed_numbers(list(rows)))
+    else:
+        source = Deck(its_deck or deck or "golfsim", table_seed, game=game)
+        if not (its_deck or deck) or (source.name == "golfsim" and not its_seed and seed is None):
+            notify(
+                f"The numbers were taken as deals of the {source.name} deck, seed {source.seed}. "
+                "If they are not, give --deck and --seed."
+            )
+        chosen = source.only(rows)
+    if rules := _shared(rows, "rules"):
+        graded = Variant(rules, _shared(rows, "draw") or None)
+        chosen = replace(chosen, graded_under=(graded.rules, graded.draw))
+    # The table's seed has picked the cards. The user's still picks players' random choices.
+    return chosen if seed is None else replace(chosen, seed=seed)
+
+
+Rows = dict[int, tuple[int, dict[str, str]]]
+"""The line and the cells of each deal number."""
+
+
+def _rows_by_number(text: str) -> Rows:
+    rows: Rows = {}
+    for line, cells in islice(_records(text), MAX_TABLE_ROWS + 1):
+        number = _whole_number(cells.get("deal", ""), "deal number", line)
+        if number in rows:
+            raise InputError(
+                f"Line {line} has deal {number} again, after line {rows[number][0]}. Keep one."
+            )
+        rows[number] = line, cells
+    if not 1 <= len(rows) <= MAX_TABLE_ROWS:
+        found = "more" if rows else "no deals"
+        raise InputError(f"A table names 1 to {MAX_TABLE_ROWS:,} deals, and this holds {found}.")
+    return rows
+
+
+def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
+    header = _HEADER.search(text)
+    assert header
+    above = text.count("\n", 0, header.start())
+    delimiter = max(",;\t", key=header[0].count)
+    reader = csv.reader(
+        StringIO(text[header.start() :]), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    try:
+        names = [name.strip().lower() for name in next(reader)]
+        for row in reader:
+            line, cells = above + reader.line_num, [cell.strip() for cell in row]
+            is_comment = re.match(r"#(\s|$)|```", "".join(row))
+            if is_comment or not any(cells) or [cell.lower() for cell in cells] == names:
+                continue
+            if any(cells[len(names) :]):
+                raise InputError(
+                    f"Line {line} has more cells than the header has names. Give one deal a line, "
+                    "and write 1000 for 1,000."
+                )
+            yield line, dict(zip(names, cells, strict=False))
+    except csv.Error as error:
+        line = above + reader.line_num
+        raise InputError(f"Line {line} is not valid CSV ({error}). Check its quotes.") from None
+
+
+def _whole_number(cell: str, what: str, line: int) -> int:
+    # A spreadsheet's 1.23457E+11 has lost its last digits.
+    match = re.fullmatch(r"#?([0-9]{1,30}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,9})(?:\.0{1,2})?", cell)
+    if not match:
+        raise InputError(f"Line {line}: {quoted(cell)} is not a {what}. Write all its digits.")
+    return int(match[1].replace(",", ""))
+
+
+def _shared(rows: Rows, name: str) -> str:
+    """What every row says in a column."""
+    (_, first), *others = rows.values()
+    value = first.get(name, "")
+    for line, cells in others:
+        if cells.get(name, "").lower() != value.lower():
+            raise InputError(
+                f"Line {line} has the {name} {quoted(cells.get(name, ''))}, and the lines above "
+                f"it {quoted(value)}. Keep the deals of each {name} in a file of their own."
+            )
+    return value
+
+
+def _game(named: str, definition: str, given: Game | None) -> Game:
+    if definition:
+        try:
+            game = game_of(json.loads(definition))
+        except (ValueError, AttributeError, RecursionError):
+            raise InputError("Its column `definition` is damaged. Grade the deals again.") from None
+        if given not in (None, game):
+            raise InputError(
+                f"Its deals are of {game} as it was when they were graded, and the game given "
+                "differs. Grade them again, or leave out --game to play the one that was graded."
+            )
+        return given or game
+    if not named or (given and given.name == named):
+        return given or GOLF
+    try:
+        game = load_game(named)
+    except InputError:
+        raise InputError(f"Its game is {quoted(named)}. Give its file with --game.") from None
+    if given not in (None, game):
+        raise InputError(f"Its deals are of {game}, not {given}. Give --game {game}.")
+    return given or game
+
+
+def _listed_cards(rows: Rows, game: Game) -> bytes:
+    """The `cards` column, read as a list whose lines are numbered as the table's are."""
+    lines = [""] * max(rows.values())[0]
+    for line, cells in rows.values():
+        if sum(bool(word.card) for word in split_words(cells.get("cards", ""))) != game.dealt:
+            raise InputError(f"Line {line} needs its deal's {game.dealt} cards, under `cards`.")
+        lines[line - 1] = cells["cards"]
+    return read_deal_lines("\n".join(lines), game).listed

@@ -1,0 +1,262 @@
+"""golfsim's own shuffle: deal n of seed s is a pure function of (s, n), and exactly uniform.
+
+The random words are Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), keyed by the seed and
+counted by the deal number. Stored results depend on every detail here: none may ever change.
+"""
+
+from functools import cache
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.compiler.helpers import Constant
+from golfsim.compiler.jit import inlined, kernel, specialised
+from golfsim.compiler.vector import (
+    LANES,
+    aligned_stack,
+    byte_of,
+    convert,
+    load,
+    mask_bits,
+    select,
+    splat,
+    store,
+)
+from golfsim.game.cards import ACE, ACE_OF_SPADES, JOKER, KING, PACK
+from golfsim.game.games import GOLF, Game
+
+_DECK = len(PACK)
+_LOW_WORD = 0xFFFFFFFF
+_PLAYER_STREAM = 0xFFFFFFFF
+_KEY_LANES = 16
+_LANE_OFFSETS = np.arange(64, dtype=np.uint64)
+
+_MOST_DIGITS = 5  # In one word.
+_NO_DIGIT = 127  # No card steps over it.
+_SPADE = PACK.index(ACE_OF_SPADES)
+
+
+@inlined
+def _words(size: int) -> int:
+    """Whole blocks of four, with so few digits in each word that hardly any is rejected."""
+    return 4 * ((size + 15) // 17)
+
+
+@cache
+def _rejection_limits(size: int) -> NDArray[np.uint64]:
+    """Word w of W is read as the digits of a mixed-radix fraction, in bases w + 2, w + 2 + W, ...
+
+    Those digits are exactly uniform unless the fraction left over is below this (Lemire's method).
+    """
+    words = _words.py_func(size)  # type: ignore[attr-defined]
+    bases = (range(word + 2, size + 1, words) for word in range(words))
+    return np.array([2**32 % prod(each) for each in bases], np.uint64)
+
+
+@inlined
+def _philox(seed: int, numbers: Any, block: int, attempts: Any) -> tuple[Any, Any, Any, Any]:
+    """Four words for each lane. Only the low halves count; 64-bit lanes hold the products."""
+    a, b, c, d = numbers, numbers >> 32, (attempts & 0) + block, attempts
+    key_low, key_high = seed & _LOW_WORD, seed >> 32
+    for _ in range(10):
+        first, second = (a & _LOW_WORD) * 0xD2511F53, (c & _LOW_WORD) * 0xCD9E8D57
+        a, b, c, d = (second >> 32) ^ b ^ key_low, second, (first >> 32) ^ d ^ key_high, first
+        key_low, key_high = key_low + 0x9E3779B9, key_high + 0xBB67AE85
+    return a, b, c, d
+
+
+@inlined
+def _read_digits(
+    word: Any, index: int, size: int, lanes: Constant, digits: Any, offset: int
+) -> Any:
+    """Run the digits of word `index`; return the fraction left over."""
+    for place in range(_MOST_DIGITS):  # A fixed count, so that the loop unrolls.
+        base = index + 2 + place * _words(size)
+        if base <= size:
+            word = (word & _LOW_WORD) * base
+            digit = byte_of(word, 4) if lanes == 64 else convert(word >> 32, np.int8)
+            store(digits, offset + (base - 1) * lanes, digit)
+    return word & _LOW_WORD
+
+
+@inlined
+def _read_block(
+    deals: Any, block: Any, size: int, lanes: Constant, limits: Any, out: Any, at: int
+) -> Any:
+    """Run the digits of four words; return the lanes in which they are biased."""
+    seed, numbers, attempts = deals
+    a, b, c, d = _philox(seed, numbers, block, attempts)
+    first = 4 * block
+    return (
+        (_read_digits(a, first, size, lanes, out, at) < limits[first])
+        | (_read_digits(b, first + 1, size, lanes, out, at) < limits[first + 1])
+        | (_read_digits(c, first + 2, size, lanes, out, at) < limits[first + 2])
+        | (_read_digits(d, first + 3, size, lanes, out, at) < limits[first + 3])
+    )
+
+
+@inlined
+def _draw_digits(
+    seed: int, numbers: Any, size: int, lanes: Constant, limits: Any, out: Any, at: int
+) -> None:
+    """Give card i of a vector of deals a uniform digit from 0 to i."""
+    attempts = numbers & 0
+    while True:
+        # The blocks of one deck are written out, so that their bases are constants.
+        deals = seed, numbers, attempts
+        biased = _read_block(deals, np.int64(0), size, lanes, limits, out, at)
+        biased |= _read_block(deals, np.int64(1), size, lanes, limits, out, at)
+        biased |= _read_block(deals, np.int64(2), size, lanes, limits, out, at)
+        for block in range(3, _words(size) // 4):
+            biased |= _read_block(deals, block, size, lanes, limits, out, at)
+        if not mask_bits(biased):
+            return
+        attempts = select(biased, attempts + 1, attempts)
+
+
+@inlined
+def _step_over(card: Any, digit: Any, one: int) -> Any:
+    return select(card > digit - 1, card + one, card)
+
+
+@inlined
+def _decode(cards: NDArray[np.int8], size: int, lanes: Constant, one: int) -> None:
+    """Turn digits into cards, as a Lehmer code: each steps over every later digit at or below it.
+
+    Unlike swapping, that needs no lane to index memory. Digits go three at a time to save stores.
+    """
+    for start in range(lanes, size * lanes, 3 * lanes):
+        a, b = load(cards, start, lanes), load(cards, start + lanes, lanes)
+        c = load(cards, start + 2 * lanes, lanes)
+        for place in range(0, start, lanes):
+            card = _step_over(load(cards, place, lanes), a, one)
+            store(cards, place, _step_over(_step_over(card, b, one), c, one))
+        store(cards, start, _step_over(_step_over(a, b, one), c, one))
+        store(cards, start + lanes, _step_over(b, c, one))
+
+
+@inlined
+def _take(counts: tuple[Any, ...], digit: Any, rank: Any, one: int) -> tuple[Any, Any]:
+    """Take a card from each count that is past its digit, and lower its rank for each."""
+    for count in counts:
+        rank = select(count > digit, rank - one * one, rank)  # LLVM would share a plain `one`.
+    a, b, c, d = counts
+    a, b = select(a > digit, a - one, a), select(b > digit, b - one, b)
+    c, d = select(c > digit, c - one, c), select(d > digit, d - one, d)
+    return (a, b, c, d), rank
+
+
+@inlined
+def _decode_ranks(digits: Any, lanes: Constant, one: int, out: Any, start: int) -> None:
+    """`_decode` for the ranks of one deck, which needs only how many are left up to each rank."""
+    four = splat(np.int8(4), lanes)
+    low = four, four * 2, four * 3, four * 4
+    middle = four * 5, four * 6, four * 7, four * 8
+    high = four * 9, four * 10, four * 11, four * 12
+    for place in range((_DECK - 1) * lanes, -1, -lanes):
+        digit = load(digits, place, lanes)
+        low, rank = _take(low, digit, splat(np.int8(KING), lanes), one)
+        middle, rank = _take(middle, digit, rank, one)
+        high, rank = _take(high, digit, rank, one)
+        store(out, start + place, rank)
+
+
+_SIZE = _LANES = _WORD_LANES = 0  # Bound to constants by `specialised`, so that loops unroll.
+
+
+def _shuffle(
+    seed: int, first: int, limits: Any, jokers: int, ace_at: int, as_ranks: bool, room: Any
+) -> None:
+    """The Ace of spades changes places with the card at `ace_at`, unless that is negative."""
+    aligned_stack()
+    cards, out = room
+    # With AVX-512 a masked addition is quickest, and LLVM keeps it only if it cannot see the 1.
+    one = out.shape[2] // _LANES if _LANES == 64 else 1
+    for group in range(len(out)):
+        store(cards, 0, splat(np.int8(0), _LANES))
+        for spare in range(_SIZE, _SIZE + 2):
+            store(cards, spare * _LANES, splat(np.int8(_NO_DIGIT), _LANES))
+        for offset in range(0, out.shape[2], _WORD_LANES):
+            numbers = load(_LANE_OFFSETS, offset, _WORD_LANES) + (first + group * _LANES)
+            _draw_digits(seed, numbers, _SIZE, _LANES, limits, cards, offset)
+        if _SIZE == _DECK and as_ranks and ace_at < 0:
+            _decode_ranks(cards, _LANES, one, out, group * _SIZE * _LANES)
+            continue
+        _decode(cards, _SIZE, _LANES, one)
+        if ace_at >= 0:
+            ousted = load(cards, ace_at * _LANES, _LANES)
+            for place in range(0, _SIZE * _LANES, _LANES):
+                card = load(cards, place, _LANES)
+                store(cards, place, select(card == _SPADE, ousted, card))
+            store(cards, ace_at * _LANES, splat(np.int8(_SPADE), _LANES))
+        for place in range(0, _SIZE * _LANES, _LANES):
+            card = load(cards, place, _LANES)
+            rank = (card >> 2) + ACE
+            if _SIZE > _DECK:
+                rank = select(card < _DECK, rank, rank - _DECK // 4)
+                rank = select(card < _SIZE - jokers, rank, JOKER)
+            store(out, group * _SIZE * _LANES + place, rank if as_ranks else card)
+
+
+@cache
+def _shuffler(size: int, lanes: int) -> Any:
+    shape = {"_SIZE": size, "_LANES": lanes, "_WORD_LANES": lanes // 4}
+    return specialised(_shuffle, f"{size}_{lanes}", **shape)
+
+
+@kernel
+def _fill_keys(seed: int, first: int, keys: NDArray[np.uint32]) -> None:
+    attempts = splat(np.uint64(0), _KEY_LANES)
+    for index in range(0, len(keys), _KEY_LANES):
+        numbers = load(_LANE_OFFSETS, 0, _KEY_LANES) + (first + index)
+        store(keys, index, convert(_philox(seed, numbers, _PLAYER_STREAM, attempts)[0], np.uint32))
+
+
+def aligned_empty(shape: tuple[int, ...]) -> NDArray[np.int8]:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    padded = np.empty(prod(shape) + 64, np.int8)
+    return padded[-padded.ctypes.data % 64 :][: prod(shape)].reshape(shape)
+
+
+def shuffled_lanes(
+    seed: int,
+    first: int,
+    groups: int,
+    as_ranks: bool = False,
+    game: Game = GOLF,
+    lanes: int = LANES,
+) -> NDArray[np.int8]:
+    """Indexes into the pack, or ranks, for `groups * lanes` deals, laid out as `Block.lanes` is."""
+    size, ace_at = len(game.pack), game.layout.cards if game.foundation == "ace" else -1
+    cards = aligned_empty((groups, size, lanes))
+    shuffle, room = _shuffler(size, lanes), (aligned_empty(((size + 2) * lanes,)), cards)
+    shuffle(seed, first, _rejection_limits(size), game.jokers, ace_at, as_ranks, room)
+    return cards
+
+
+@kernel
+def fix_cards(lanes: NDArray[np.int8], fixed: NDArray[np.int64], faces: NDArray[np.int8]) -> None:
+    """Swap each of a game's `fixed_cards` into its place, then turn indexes into their `faces`.
+
+    Every order of the other cards comes from equally many shuffles, so they stay uniform.
+    """
+    for index in range(len(lanes)):
+        group = lanes[index]
+        for row in range(len(fixed)):
+            at, card = fixed[row, 0], fixed[row, 1]
+            ousted = load(group, at * LANES, LANES)
+            for place in range(0, group.size, LANES):
+                held = load(group, place, LANES)
+                store(group, place, select(held == card, ousted, held))
+            store(group, at * LANES, splat(np.int8(card), LANES))
+        for place, lane in np.ndindex(group.shape):
+            group[place, lane] = faces[group[place, lane]]
+
+
+def player_keys(seed: int, first: int, groups: int, lanes: int = LANES) -> NDArray[np.uint32]:
+    """A random key for each of `groups * lanes` games, from a stream that no shuffle uses."""
+    keys = np.empty(groups * lanes, np.uint32)
+    _fill_keys(seed, first, keys)
+    return keys

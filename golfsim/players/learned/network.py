@@ -1,0 +1,201 @@
+"""The learned evaluation of a position in which a card is about to be drawn, or turned up.
+
+The first layer is in whole numbers, so it can be updated from the position before with no drift.
+The rest is plain floating point in a fixed order, which every CPU rounds alike.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.compiler.jit import inlined, subroutine
+from golfsim.compiler.nibbles import entry
+from golfsim.compiler.vector import aligned_zeros, convert, lane, load, splat, store
+from golfsim.engines.view import View
+from golfsim.game.cards import ACE, KING, RANKS
+from golfsim.game.rules import Variant, neighbour
+from golfsim.players.learned.features import (
+    CHANNELS,
+    HEIGHTS,
+    REACH,
+    SPAN,
+    UNITS,
+    Features,
+    column_parts,
+    column_row,
+    features_of,
+    stage_of,
+    write_terms,
+)
+from golfsim.players.learned.weights import (
+    FEATURE_ONE,
+    HIDDEN,
+    SUM_ONE,
+    WEIGHT_ONE,
+    Weights,
+)
+
+POOL_SCALE = 1 / 4
+LEAK = 1 / 8
+STROKES_SCALE = 4.0
+_POOL_STEP = POOL_SCALE * 2**16 / (SUM_ONE * WEIGHT_ONE)
+TERMS, _NEW_TERMS, REMOVED, ADDED = range(4)
+
+
+class Network(NamedTuple):
+    """For one thread. What is left in the working arrays never changes a result."""
+
+    features: Features
+    weights: Weights  # Flat, with the features at every distance of `SPAN`, then the columns' sums.
+    takes_up: int  # Entry f is 15 if the rank above f plays on it. Both are 0 if that says little.
+    takes_down: int
+    deal: NDArray[np.int64]  # How many deals it has been set for, and the cards of the last.
+    rows: NDArray[np.int32]  # The terms that `sums` is made of, and how they last changed.
+    parts: NDArray[np.int32]  # Room for `column_parts`.
+    sums: NDArray[np.int16]  # The first layer's input, and
+    layers: NDArray[np.float32]  # the pooled and hidden layers, for the latest position.
+
+
+def _aligned(array: NDArray[Any]) -> NDArray[Any]:
+    flat = aligned_zeros(array.size, array.dtype)
+    flat[:] = array.ravel()
+    return flat
+
+
+def network_of(weights: Weights, variant: Variant) -> Network:
+    features, game = features_of(variant), variant.game
+    nothing = features.kinds * SPAN * CHANNELS
+    columns = 1 if game.layout.overlaps or game.layout.face_down else game.layout.places
+    table = aligned_zeros(nothing + columns * HEIGHTS * UNITS, np.int16)
+    by_distance = table[:nothing].reshape(-1, SPAN, CHANNELS)
+    by_distance[:, REACH:-REACH] = weights.features * np.int16(SUM_ONE // FEATURE_ONE)
+    if features.wraps:
+        by_distance[:, :REACH] = by_distance[:, RANKS : RANKS + REACH]
+        by_distance[:, -REACH:] = by_distance[:, REACH : 2 * REACH]
+    dense = (array / np.float32(WEIGHT_ONE) for array in weights[2:])
+    ranks = range(0) if game.jokers or game.layout.face_down or game.pairs else game.ranks
+    up, down = (
+        sum(15 << 4 * on for on in ranks if variant.fits(neighbour(on, step), on))
+        for step in (1, -1)
+    )
+    return Network(
+        features,
+        Weights(table, *map(_aligned, (weights.gates, *dense))),
+        up,
+        down,
+        deal=np.zeros(1 + game.layout.places, np.int64),
+        rows=np.full((4, features.terms), nothing, np.int32),
+        parts=np.zeros((columns * HEIGHTS**3, 2), np.int32),
+        sums=aligned_zeros(UNITS, np.int16),
+        layers=aligned_zeros(CHANNELS + HIDDEN, np.float32),
+    )
+
+
+@inlined
+def set_deal(network: Network, view: View) -> None:
+    """Make the network ready for the positions of a view's deal."""
+    is_set = True
+    for word in range(len(view.packed_cards)):
+        is_set &= network.deal[1 + word] == entry(view.packed_cards, word)
+    if not is_set:
+        _set_deal(network, view)
+
+
+@subroutine
+def _set_deal(network: Network, view: View) -> None:
+    network.deal[0] += 1
+    for word in range(len(view.packed_cards)):
+        network.deal[1 + word] = entry(view.packed_cards, word)
+    table, parts, first = network.weights.features, network.parts, 0
+    count = column_parts(network.features, view, parts)
+    for stop in range(1, count + 1):
+        if stop == count or parts[stop, 0] != parts[first, 0]:
+            for unit in range(0, UNITS, CHANNELS):
+                sums = splat(np.int16(0), CHANNELS)
+                for part in range(first, stop):
+                    sums += load(table, parts[part, 1] + unit, CHANNELS)
+                store(table, parts[first, 0] + unit, sums)
+            first = stop
+    for term in range(network.features.terms):
+        network.rows[TERMS, term] = column_row(network.features, 0, 0)
+    for unit in range(0, UNITS, CHANNELS):
+        store(network.sums, unit, splat(np.int16(0), CHANNELS))
+
+
+@inlined
+def _changes(network: Network, view: View) -> int:
+    """List the terms that differ from the latest position's, and count them."""
+    rows, changes = network.rows, 0
+    write_terms(network.features, view, rows[_NEW_TERMS])
+    for term in range(network.features.terms):
+        old, new = rows[TERMS, term], rows[_NEW_TERMS, term]
+        rows[TERMS, term], rows[REMOVED, changes], rows[ADDED, changes] = new, old, new
+        changes += old != new
+    return changes
+
+
+@inlined
+def can_be_matched(network: Network, view: View) -> bool:
+    """False if there is no win, because the cards in sight cannot each have a card to go on.
+
+    Ranks two apart compete for the rank between them, so go round the ranks in steps of two,
+    spending the rank below first. Going on past the start sees most shortages that straddle it.
+    """
+    held, in_play = view.packed_in_columns, view.packed_in_columns + view.packed_unseen
+    if not network.takes_up:
+        return True
+    for_above, for_below = in_play & network.takes_up, in_play & network.takes_down
+    spare, short = for_above >> 4 * KING & 15, False
+    for step in range(RANKS + REACH):
+        rank = 2 * step % RANKS + ACE
+        above = rank % RANKS + ACE
+        needed = max((held >> 4 * rank & 15) - spare, 0)
+        short |= needed > for_below >> 4 * above & 15
+        spare = max((for_above >> 4 * above & 15) - needed, 0)
+    return not short
+
+
+@inlined
+def _logistic(logit: float) -> float:
+    """With (1 + x/64)^64 for e^x, since libraries differ in the last bit of `exp`."""
+    power = 1.0 + abs(logit) / 64
+    for _ in range(6):
+        power *= power
+    return np.divide(1.0 if logit < 0 else power, 1.0 + power)
+
+
+@inlined
+def _head(layers: Any, heads: Any, start: int) -> float:
+    """The dot product of the hidden layer and one output's weights."""
+    parts = splat(np.float32(0), 4)
+    for index in range(0, HIDDEN, 4):
+        parts += load(layers, CHANNELS + index, 4) * load(heads, start + index, 4)
+    return np.float64((lane(parts, 0) + lane(parts, 1)) + (lane(parts, 2) + lane(parts, 3)))
+
+
+@inlined
+def forecast(network: Network, view: View) -> tuple[float, float, int]:
+    """The chance of a win, the strokes expected, and how many terms changed. See `set_deal`."""
+    weights, layers, rows = network.weights, network.layers, network.rows
+    changes, stage = _changes(network, view), stage_of(network.features, view)
+    pooled = splat(np.int16(0), CHANNELS)
+    for unit in range(0, UNITS, CHANNELS):
+        sums = load(network.sums, unit, CHANNELS)
+        for change in range(changes):
+            sums += load(weights.features, rows[ADDED, change] + unit, CHANNELS)
+            sums -= load(weights.features, rows[REMOVED, change] + unit, CHANNELS)
+        store(network.sums, unit, sums)
+        gates = convert(load(weights.gates, unit, CHANNELS), np.int32)
+        pooled += convert(convert(max(sums, 0), np.int32) * gates >> 16, np.int16)
+    store(layers, 0, convert(pooled, np.float32) * _POOL_STEP)
+
+    even, odd = load(weights.biases, stage * HIDDEN, HIDDEN), splat(np.float32(0), HIDDEN)
+    for channel in range(0, CHANNELS, 2):  # Two sums, so that neither waits for the other.
+        even += load(weights.hidden, channel * HIDDEN, HIDDEN) * layers[channel]
+        odd += load(weights.hidden, (channel + 1) * HIDDEN, HIDDEN) * layers[channel + 1]
+    store(layers, CHANNELS, max(even + odd, (even + odd) * LEAK))
+
+    chance = _logistic(_head(layers, weights.heads, 2 * stage * HIDDEN))
+    strokes = _head(layers, weights.heads, (2 * stage + 1) * HIDDEN) * STROKES_SCALE
+    return chance * can_be_matched(network, view), strokes, changes

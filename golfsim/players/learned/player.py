@@ -1,0 +1,139 @@
+"""A player that goes by a network: the one that ships for the game, or one that a user trained."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from golfsim.common.errors import InputError
+from golfsim.common.text import shell_words
+from golfsim.engines.python_engine import Moves
+from golfsim.engines.viewing import view_of
+from golfsim.game.cards import UNKNOWN
+from golfsim.game.deals.block import Block
+from golfsim.game.definitions import game_spec
+from golfsim.game.games import Game
+from golfsim.game.position import Position
+from golfsim.game.rule_tables import is_large
+from golfsim.game.rules import DRAW, Variant
+from golfsim.players.built_in.perfect import perfect
+from golfsim.players.learned.network import Network, network_of
+from golfsim.players.learned.weights import Trained, shipped
+from golfsim.players.planner import Planner
+from golfsim.players.plugins.function import Limits, PlayerFunction, format_parameters
+
+_SLOWDOWN = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Learned(Planner):
+    """A planner whose function takes, after the view, a `Network` and some room to work in."""
+
+    room: Callable[..., Any]  # From the variant and the parameters.
+    games_a_second: Callable[..., float]  # From the parameters.
+    stops: Callable[..., Any]  # From the function's arguments, the runs and what each is worth.
+    trained: Trained | None = None
+
+    def using(self, trained: Trained) -> Self:
+        """With a user's weights, which it is named for and keeps with its results."""
+        part, mark = self.parts[0], trained.sha256[:8]
+        name, values = part.bare_name, format_parameters(part.changed)
+        origin = f"{mark}.json:{name}{values}", {f"{mark}.json": trained.text}
+        return replace(self, trained=trained, origin=origin, label=f"{name}-{mark}{values}")
+
+    def using_file(self, path: Path) -> Self:
+        return self.using(Trained.read(path))
+
+    @property
+    def identity(self) -> str:
+        own = f"{self.trained.sha256[:16]}-" if self.trained else ""
+        return own + super().identity
+
+    @property
+    def speed(self) -> float:
+        return self.games_a_second(**self.parameters)
+
+    def speed_in(self, variant: Variant) -> float:
+        if self._plays_perfectly(variant.game):
+            return perfect.speed_in(variant)
+        is_slow = is_large(variant.game) or variant.game.pairs
+        return self.speed / _SLOWDOWN if is_slow else self.speed
+
+    def plays(self, variant: Variant) -> bool:
+        """Whether it has weights for a variant, or needs none."""
+        if self.trained:
+            return self.trained.serves(variant)
+        return self._plays_perfectly(variant.game) or shipped(variant) is not None
+
+    def check(self, variant: Variant) -> None:
+        if self.plays(variant):
+            return
+        game = f"{variant.game} under {variant.rules} rules"
+        train = shell_words(
+            "golfsim", "train", "--game", game_spec(variant.game), "--rules", variant.rules
+        )
+        if not self.trained:
+            raise InputError(
+                f"The player {self.name!r} has not learned {game}. Teach it, in about five "
+                f"minutes, with: {train}"
+            )
+        own = self.trained.variant
+        is_edited = own.game.name == variant.game.name and own.game != variant.game
+        other = "another version of " if is_edited else ""
+        raise InputError(
+            f"The player {self.name!r} learned {other}{own.game} under {own.rules} rules, not "
+            f"{game}. Play that, or train another with: {train}"
+        )
+
+    def network(self, variant: Variant) -> Network:
+        self.check(variant)
+        trained = self.trained or shipped(variant)
+        assert trained, "a game with nothing hidden has no network"
+        return network_of(trained.weights, variant)
+
+    def moves(self, position: Position, variant: Variant, key: int = 0) -> list[int]:
+        if self._plays_perfectly(position.game):
+            return perfect.moves(position, variant)
+        return super().moves(position, variant, key)
+
+    def weigh(self, position: Position, variant: Variant) -> tuple[int, dict[int, Any]]:
+        """Its score is its chance of a win, less a little for each stroke that it expects."""
+        if self._plays_perfectly(variant.game):
+            return perfect.moves(position, variant)[0], {}
+        view, arguments = view_of(position, variant), self._arguments(variant)
+        if view._is_open():
+            return super().weigh(position, variant)
+        scores = {p: self.stops(view.after(p), *arguments)[1].max() for p in view.plays()}
+        if view.can_draw():  # With no foundation, the only stop is here.
+            scores[DRAW] = self.stops(view._replace(foundation=UNKNOWN), *arguments)[1][0]
+        scores = {move: score for move, score in scores.items() if math.isfinite(score)}
+        return super().weigh(position, variant)[0], scores
+
+    def _record(self, variant: Variant, block: Block, record: Moves) -> None:
+        if self._plays_perfectly(variant.game):
+            return perfect._record(variant, block, record)
+        return super()._record(variant, block, record)
+
+    def _plays_perfectly(self, game: Game) -> bool:
+        return game.hides_nothing
+
+    def _equipment(self, variant: Variant) -> tuple[Any, ...]:
+        return self.network(variant), self.room(variant, **self.parameters)
+
+
+def learned_planner(
+    *,
+    version: int,
+    speed: Callable[..., float],
+    room: Callable[..., Any],
+    stops: Callable[..., Any],
+    limits: Limits | None = None,
+) -> Callable[[Callable[..., int]], Learned]:
+    """`@planner` for `expert` and `master`. Raise `version` if the play or the weights change."""
+
+    def decorate(function: Callable[..., int]) -> Learned:
+        part = PlayerFunction.of(function, 3, limits, version)
+        return Learned(parts=(part,), games_a_second=speed, room=room, stops=stops)
+
+    return decorate

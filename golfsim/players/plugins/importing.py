@@ -1,0 +1,99 @@
+"""Importing a user's file or module. This runs their code."""
+
+import importlib
+import linecache
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+
+from golfsim.common.errors import InputError, PlayerError
+from golfsim.common.files import read_text, user_path
+from golfsim.compiler.source import is_library, is_library_file, users_line
+
+MAX_PLUGIN_BYTES = 10_000_000
+
+
+def import_plugin(place: str, base: Path) -> tuple[ModuleType, dict[str, str]]:
+    """A module, and the source files to keep of it. They are read afresh, so edits always count."""
+    if place.endswith(".py") or "/" in place or "\\" in place:
+        return _run_file(base / user_path(place))
+    with _reporting(place), _searching(base):
+        return importlib.import_module(place), {}
+
+
+def _run_file(path: Path) -> tuple[ModuleType, dict[str, str]]:
+    """A file's module, and the source of it and of the files beside it that it imports.
+
+    There are no sources if it imports the user's code from anywhere else, as they would not do.
+    """
+    source = read_text(path, "plug-in", MAX_PLUGIN_BYTES)
+    module = ModuleType(f"golfsim_plugin_{path.stem}")
+    module.__file__ = filename = str(path)
+    # With no time stamp, tracebacks and identities keep to this text though the file changes.
+    linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
+    sys.modules[module.__name__] = module  # Dataclasses look for their module as they are made.
+    try:
+        with _reporting(filename), _searching(path.parent) as imported:
+            exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
+    finally:
+        del sys.modules[module.__name__]
+    if any(file.parent != path.parent.resolve() for file in imported):
+        return module, {}
+    beside = {file.name: read_text(file, "plug-in", MAX_PLUGIN_BYTES) for file in imported}
+    return module, beside | {path.name: source}
+
+
+def _own_modules() -> dict[str, ModuleType]:
+    modules = list(sys.modules.items())
+    return {
+        name: module
+        for name, module in modules
+        if type(module) is ModuleType and name != "__main__" and not is_library(module)
+    }
+
+
+@contextmanager
+def _searching(folder: Path) -> Iterator[list[Path]]:
+    """Import a folder's modules afresh, and leave no trace of them in Python or as bytecode.
+
+    The list is filled, at the end, with the user's files that were imported.
+    """
+    folder, files = folder.resolve(), list[Path]()
+
+    def is_here(name: str) -> bool:
+        top = name.partition(".")[0]
+        return (folder / f"{top}.py").is_file() or (folder / top).is_dir()
+
+    hidden = {name: sys.modules.pop(name) for name in _own_modules() if is_here(name)}
+    before, search_path, no_bytecode = set(sys.modules), sys.path[:], sys.dont_write_bytecode
+    # The folder comes after the libraries, so as not to hide one, and before the user's others.
+    sys.path[:] = [*filter(is_library_file, search_path), str(folder), *search_path]
+    sys.dont_write_bytecode = True
+    importlib.invalidate_caches()
+    try:
+        yield files
+    finally:
+        sys.path[:], sys.dont_write_bytecode = search_path, no_bytecode
+        for name, module in _own_modules().items():
+            if name not in before:
+                files += [Path(file)] if (file := vars(module).get("__file__")) else []
+                if is_here(name):
+                    del sys.modules[name]
+        sys.modules.update(hidden)
+
+
+@contextmanager
+def _reporting(place: str) -> Iterator[None]:
+    try:
+        yield
+    except SyntaxError as error:
+        where = f"{error.filename}, line {error.lineno}"
+        raise PlayerError(
+            f"Cannot load {place}: {error.msg} ({where}). Mend it and run again."
+        ) from None
+    except (Exception, SystemExit) as error:
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        problem = f"{kind}{str(error).rstrip('.')}{users_line(error)}"
+        raise PlayerError(f"Cannot load {place}: {problem}. Mend it and run again.") from error

@@ -1,1 +1,0 @@
-"""Plots of results. Only this package imports matplotlib."""

@@ -1,1 +1,0 @@
-"""Numbers and tables in words, for people."""

@@ -1,1 +1,0 @@
-"""Questions that both play and analyse."""

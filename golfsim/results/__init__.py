@@ -1,0 +1,1 @@
+"""What was played, in Parquet, and tables, words and plots of it."""

@@ -1,0 +1,228 @@
+"""Which stores hold which series, and how a user's names pick among them."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from golfsim.common.errors import InputError, unknown_name
+from golfsim.common.text import listed, split_list
+from golfsim.game.deals.ranges import total
+from golfsim.game.definitions import GameSpec, load_game
+from golfsim.game.games import Game
+from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
+from golfsim.game.variants import Draws, Rules, items_of
+from golfsim.players.spec import stored_name
+from golfsim.results.analysis.paired import same_cards
+from golfsim.results.store.series import Series
+from golfsim.results.store.store import Store, check_alike
+from golfsim.results.store.sweeps import stem, sweeps_in
+
+if TYPE_CHECKING:  # It brings numba with it, which reading results does not need.
+    from golfsim.players.player import Player
+
+Names: TypeAlias = "str | Player | Iterable[str | Player] | None"
+Games: TypeAlias = GameSpec | Iterable[GameSpec]
+Selector: TypeAlias = "str | Player | Series | tuple[Any, ...] | None"
+
+
+class Catalog:
+    """The series of several stores. `holders` lists those that hold each, the largest first."""
+
+    def __init__(self, stores: Sequence[Store]) -> None:
+        self.stores = stores
+        self.holders: dict[Series, list[Store]] = {}
+        named: dict[tuple[Game, str], tuple[Series, Store]] = {}
+        games = _told_apart(stores)
+        for store in stores:
+            for series in store.series:
+                series = replace(series, variant=replace(series.variant, game=games[store.game]))
+                namesake, other = named.setdefault((store.game, series.player), (series, store))
+                if namesake.identity != series.identity:
+                    raise InputError(
+                        f"Two different players are both named {series.player!r}, in "
+                        f"{_where(other)} and {_where(store)}. Rename one and run it again, or "
+                        "open one folder at a time."
+                    )
+                self._add(series, store)
+        if not self.holders:
+            raise InputError(
+                f"There are no results in {_where(stores[0])}. Use `golfsim run` first."
+            )
+
+    @property
+    def series(self) -> list[Series]:
+        return list(self.holders)
+
+    def _add(self, series: Series, store: Store) -> None:
+        holders = self.holders.setdefault(series, [])
+        if holders and not same_cards(other := holders[0], store):
+            raise InputError(
+                f"{series} is in {_where(other)} (deck {other.deck}, seed {other.seed}) "
+                f"and in {_where(store)} (deck {store.deck}, seed {store.seed}). They share "
+                "no deals and are never pooled: open one at a time, or use one --deck and --seed."
+            )
+        for other in holders:
+            check_alike(other, store, series)
+        holders.append(store)
+        holders.sort(key=lambda each: -total(each.completed(series)))
+
+
+def chosen(
+    series: Sequence[Series], player: Names, rules: Rules, draw: Draws, game: Games = None
+) -> list[Series]:
+    """The series with any of the given names. Players come in the order in which they are named."""
+    games = [each for spec in _each(game) if spec for each in _games_named(spec, series)]
+    kept = series = [each for each in series if not games or each.game in games]
+    names = [name for text in _texts(player) for name in _players_named(text, series)]
+    if names:
+        kept = [each for name in dict.fromkeys(names) for each in series if each.player == name]
+    kept = _narrowed(_narrowed(kept, "rules", rules), "draw", draw)
+    for name in names:
+        if all(each.player != name for each in kept):
+            played = "; ".join(str(s.variant) for s in series if s.player == name)
+            raise InputError(f"{name!r} did not play under those rules. It played: {played}.")
+    return kept
+
+
+def the_one(
+    series: Sequence[Series], player: Selector, rules: Rules, draw: Draws, game: Games = None
+) -> Series:
+    """The series that is meant: the only one that fits, or else the one with default rules."""
+    if isinstance(player, Series):
+        if player in series:
+            return series[series.index(player)]
+        series = chosen(series, None, None, None, player.game)
+        player = (player.player, player.rules, player.draw)
+    if isinstance(player, tuple):
+        if len(player) not in (2, 3):
+            raise InputError(f"Write (player, rules) or (player, rules, draw), not {player!r}.")
+        return the_one(series, player[0], player[1], player[2] if player[2:] else draw, game)
+    kept = chosen(series, player, rules, draw, game)
+    for field in ("rules", "draw"):
+        for game in {each.game for each in kept}:
+            usual = getattr(Variant(game=game), field)
+            if any(each.game == game and getattr(each, field) == usual for each in kept):
+                kept = [each for each in kept if each.game != game or getattr(each, field) == usual]
+    only_game(kept)
+    for field in ("player", "rules", "draw"):
+        options = dict.fromkeys(getattr(each, field) for each in kept)
+        if len(options) > 1:
+            raise InputError(f"Say which {field} you mean, with --{field}: {', '.join(options)}.")
+    return kept[0]
+
+
+def only_name(series: Iterable[Series], field: str, role: str) -> str:
+    """The player or rule that some series share. A list, or a sweep's name, may pick several."""
+    first, *others = dict.fromkeys(str(getattr(each, field)) for each in series)
+    if others:
+        raise InputError(f"That {role} could be any of {listed([first, *others])}. Name one.")
+    return first
+
+
+def only_game(series: Iterable[Series]) -> Game:
+    """The game of some series, where it makes no sense to mix them."""
+    first, *others = dict.fromkeys(each.game for each in series)
+    if others:
+        raise InputError(
+            f"These results are of different games: {', '.join(map(str, [first, *others]))}. Say "
+            f"which you mean, with --game, or in Python with game={first.name!r}."
+        )
+    return first
+
+
+def _told_apart(stores: Sequence[Store]) -> dict[Game, Game]:
+    """Each game. Those that share a name, as drafts of one file do, add that of their folder."""
+    first = {store.game: store for store in reversed(stores)}
+    names = [store.game.name for store in first.values()]
+    return {
+        game: replace(store.game, name=f"{store.game} ({_short_where(store, stores)})")
+        if names.count(store.game.name) > 1
+        else store.game
+        for game, store in first.items()
+    }
+
+
+def _short_where(store: Store, stores: Sequence[Store]) -> str:
+    names = [each.folder.name if each.folder else "" for each in stores]
+    own = names[stores.index(store)]
+    return own if own and names.count(own) == 1 else f"run {stores.index(store) + 1}"
+
+
+def _games_named(spec: Any, series: Sequence[Series]) -> list[Game]:
+    held = {each.game.name: each.game for each in series}
+    found = []
+    for name in split_list(spec) if isinstance(spec, str) and spec not in held else [spec]:
+        with suppress(InputError):
+            if (game := held.get(name) or load_game(name)) in held.values():
+                found.append(game)
+                continue
+        raise InputError(f"These results do not hold that game. {unknown_name('game', name, held)}")
+    return found
+
+
+def _texts(names: Names) -> list[str]:
+    if names is None:
+        return []
+    return [str(getattr(each, "name", each)) for each in _each(names)]
+
+
+def _each(names: object) -> Iterable[object]:
+    return names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+
+
+def _players_named(text: str, series: Sequence[Series]) -> list[str]:
+    """The players in a list with commas. A label may have commas too, so the longest is taken."""
+    identities = {each.player: each.identity for each in series}
+    if text in identities:
+        return [text]
+    items, names = split_list(text), list[str]()
+    while items:
+        for count in range(len(items), 0, -1):
+            if found := _meant(", ".join(items[:count]), identities, series, is_one=count == 1):
+                break
+        else:
+            error = unknown_name("player", items[0], identities)
+            raise InputError(f"These results do not hold that player. {error}")
+        items, names = items[count:], names + found
+    return names
+
+
+def _meant(
+    text: str, identities: dict[str, str], series: Sequence[Series], is_one: bool
+) -> list[str]:
+    """A stored name; or else a member of a sweep as tables label it, or the whole sweep."""
+    if not is_one:
+        identities = {name: each for name, each in identities.items() if split_list(name)[1:]}
+    if found := stored_name(text, identities):
+        return [found]
+    members = (
+        (name, each) for each in sweeps_in(series if is_one else []) for name in each.members
+    )
+    typed = text.replace(" ", "")
+    return [
+        name
+        for name, sweep in members
+        if typed in (each.replace(" ", "") for each in (sweep.label(name), stem(name)))
+    ]
+
+
+def _narrowed(series: list[Series], field: str, asked: Rules) -> list[Series]:
+    """Those with any of some rules. A `Variant` stands for its game and both of its own."""
+    standard, found = end_rule_name if field == "rules" else draw_rule_name, set()
+    for rule in items_of(asked):
+        if isinstance(rule, Variant):
+            what, held = str(rule), {each: each.variant for each in series}
+        else:
+            rule = standard(rule)
+            what, held = f"--{field} {rule}", {each: getattr(each, field) for each in series}
+        if rule not in held.values():
+            choices = "; ".join if isinstance(rule, Variant) else ", ".join
+            options = choices(dict.fromkeys(map(str, held.values())))
+            raise InputError(f"There are no results for {what} here. Choose from: {options}.")
+        found |= {each for each in series if held[each] == rule}
+    return [each for each in series if not found or each in found]
+
+
+def _where(store: Store) -> str:
+    return str(store.folder or "memory")

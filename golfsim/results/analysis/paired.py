@@ -1,0 +1,212 @@
+"""The joint table of two series' outcomes on the same deals: all that a paired analysis needs."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from itertools import repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.common.errors import InputError
+from golfsim.common.statistics.intervals import (
+    Estimate,
+    mean_interval,
+    paired_difference,
+    paired_ratio,
+    rate_interval,
+)
+from golfsim.game.deals.ranges import intersection, total
+from golfsim.game.scoring import Kind
+from golfsim.results.analysis.summary import winning_cells
+from golfsim.results.scores import rescored
+from golfsim.results.store.series import Series
+from golfsim.results.store.store import Store
+
+_STRIDE = 1 << 16  # Games counted at once: few enough to stay in the processor's cache.
+_THREADS = 2
+
+Source = tuple[Store, Series]
+Cells = NDArray[np.int16]  # For each game, the index of its count.
+
+
+class UnpairedError(InputError):
+    """Two series have no games in common."""
+
+
+@dataclass(frozen=True, eq=False)
+class PairedCounts:
+    """How series `a` and `b` did on the same deals. Differences are a minus b.
+
+    `table[i, j]` counts the deals on which their traditional scores were i and j less the game's
+    stock, which in Golf is 16. A series with no scores has just two places: won and lost.
+    """
+
+    a: Series
+    b: Series
+    ranges: list[range]
+    table: NDArray[np.int64] = field(repr=False)
+
+    @property
+    def deals(self) -> int:
+        return total(self.ranges)
+
+    @property
+    def both(self) -> int:
+        """The deals that both won."""
+        return int(self.table[: winning_cells(self.a), : winning_cells(self.b)].sum())
+
+    @property
+    def only_a(self) -> int:
+        """The deals that a won and b lost."""
+        return int(self.table[: winning_cells(self.a), winning_cells(self.b) :].sum())
+
+    @property
+    def only_b(self) -> int:
+        """The deals that b won and a lost."""
+        return self.swapped().only_a
+
+    def swapped(self) -> "PairedCounts":
+        return PairedCounts(self.b, self.a, self.ranges, self.table.T)
+
+    def win_rate(self, confidence: float = 0.95) -> Estimate:
+        """A's win rate on these deals."""
+        return rate_interval(self.both + self.only_a, self.deals, confidence)
+
+    def win_difference(self, confidence: float = 0.95) -> Estimate:
+        """A's win rate minus b's."""
+        return paired_difference(self.only_a, self.only_b, self.deals, confidence)
+
+    def win_ratio(self, confidence: float = 0.95) -> Estimate:
+        """A's win rate over b's."""
+        return paired_ratio(self.both, self.only_a, self.only_b, confidence)
+
+    def strokes_difference(self, confidence: float = 0.95) -> Estimate:
+        """A's mean strokes minus b's: below 0 if a is the better."""
+        return mean_interval(*self.differences("strokes"), confidence)
+
+    def differences(self, scoring: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Each possible value of a's score minus b's, and the number of deals that had it."""
+        for series in (self.a, self.b):
+            if not series.kind.has_scores:
+                raise why_unscored(series)
+        table = rescored(self.table, scoring, self.a.game)
+        values = np.arange(1 - len(table), len(table))
+        return values, np.array([table.trace(offset=-value) for value in values.tolist()])
+
+
+def paired_with_one(
+    rivals: Sequence[Source], baseline: Source, deals: list[range]
+) -> list[PairedCounts]:
+    """Several series against one, whose rows are read only once. All must have these deals."""
+    streams = [_cells(source, deals) for source in (*rivals, baseline)]
+    shapes = [table_shape(series, baseline[1]) for _, series in rivals]
+    tables = [np.zeros(shape, np.int64) for shape in shapes]
+    unread: dict[int, Cells] = {}
+    left = total(deals)
+    with ThreadPoolExecutor(_THREADS) as pool:
+        while left:
+            # Chunks need not line up, so each turn goes only as far as the first of them to end.
+            spent = [index for index in range(len(streams)) if index not in unread]
+            unread.update(zip(spent, pool.map(lambda i: next(streams[i]), spent), strict=True))
+            count = min(map(len, unread.values()))
+            *own, base = (unread[index][:count] for index in range(len(streams)))
+            list(pool.map(count_jointly, own, repeat(base), tables))
+            unread = {index: each[count:] for index, each in unread.items() if len(each) > count}
+            left -= count
+    return [
+        PairedCounts(series, baseline[1], deals, table)
+        for (_, series), table in zip(rivals, tables, strict=True)
+    ]
+
+
+def table_shape(*pair: Series) -> tuple[int, ...]:
+    return tuple(
+        winning_cells(each) + (each.game.most_strokes if each.kind.has_scores else 1)
+        for each in pair
+    )
+
+
+def count_jointly(a: Cells, b: Cells, table: NDArray[np.int64]) -> None:
+    """Add the games of two series on the same deals to the `table` of `PairedCounts`."""
+    for start in range(0, len(a), _STRIDE):
+        part = slice(start, start + _STRIDE)
+        cells = a[part] * table.shape[1] + b[part]  # Two decks give 109 × 109 at most.
+        table += np.bincount(cells, minlength=table.size).reshape(table.shape)
+
+
+def same_cards(first: Store, second: Store) -> bool:
+    """Whether a deal number means the same deal in two runs."""
+    return (first.game, first.deck, first.seed) == (second.game, second.deck, second.seed)
+
+
+def shared_games(
+    stored_a: Store, series_a: Series, stored_b: Store, series_b: Series
+) -> list[range]:
+    """The deals for which both series have per-game rows."""
+    if not same_cards(stored_a, stored_b) or Kind.ODDS in (series_a.kind, series_b.kind):
+        return []
+    return intersection(stored_a.with_games(series_a), stored_b.with_games(series_b))
+
+
+def why_unpaired(
+    stored_a: Store, series_a: Series, stored_b: Store, series_b: Series
+) -> UnpairedError:
+    """The error for two series that cannot be paired."""
+    both = f"{series_a} and {series_b}"
+    if Kind.ODDS in (series_a.kind, series_b.kind):
+        return UnpairedError(
+            f"{both} cannot be paired: the fair optimum has a probability for each deal, not a "
+            "game. Choose another player; reports and comparisons show it as a ceiling."
+        )
+    if series_a.game != series_b.game:
+        return UnpairedError(
+            f"{both} cannot be paired: they are different games, and share no deals. "
+            "`golfsim report` sets them side by side."
+        )
+    if not same_cards(stored_a, stored_b):
+        return UnpairedError(
+            f"{both} share no deals: one has deck {stored_a.deck}, seed {stored_a.seed} and the "
+            f"other deck {stored_b.deck}, seed {stored_b.seed}. Run both with the same --deck "
+            "and --seed."
+        )
+    if not intersection(stored_a.completed(series_a), stored_b.completed(series_b)):
+        if intersection(stored_a.requested(series_a), stored_b.requested(series_b)):
+            return UnpairedError(
+                f"{both} share no deals yet, because the run is unfinished. "
+                "Run the same command again to finish it."
+            )
+        return UnpairedError(
+            f"{both} share no deals: they played different deal numbers. "
+            "Run both with the same --start and --deals."
+        )
+    return UnpairedError(
+        f"Pairing {both} needs the per-game rows of their shared deals, and these results kept "
+        "no games for them. Run them again without --no-rows."
+    )
+
+
+def why_unscored(series: Series) -> InputError:
+    """The error for a series that has no scores to give."""
+    if series.kind is Kind.ODDS:
+        return InputError(
+            f"{series} has a chance of winning for each deal, but no scores. Choose another player."
+        )
+    if series.kind is Kind.WINS:
+        return InputError(
+            f"{series} says only whether each deal can be won, and has no scores. "
+            "For those, run `perfect`, or choose another player."
+        )
+    return InputError(
+        f"The run is unfinished, and {series} has no games yet. "
+        "Run the same command again to finish it."
+    )
+
+
+def _cells(source: Source, deals: list[range]) -> Iterator[Cells]:
+    stored, series = source
+    for _, games in stored.games(series, deals):
+        if series.kind.has_scores:
+            yield np.subtract(games.strokes, games.stock_left, dtype=np.int16) + series.game.stock
+        else:
+            yield (~games.won).astype(np.int16)

@@ -1,0 +1,266 @@
+"""Results as tables: what `run` returns and `load` opens."""
+
+from collections.abc import Iterable
+from copy import copy
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.common.errors import InputError
+from golfsim.common.shown import Shown
+from golfsim.common.statistics.intervals import Estimate, median_interval
+from golfsim.game.deals.ranges import total
+from golfsim.game.games import Game
+from golfsim.game.rules import END_RULES, PAIRS
+from golfsim.game.scoring import Kind
+from golfsim.game.variants import Draws, Rules
+from golfsim.results.analysis.catalog import Catalog, Games, Names, Selector, chosen, the_one
+from golfsim.results.analysis.paired import PairedCounts, why_unscored
+from golfsim.results.analysis.paired_finder import Pairing
+from golfsim.results.analysis.summary import missing_deals, summary_row, win_rate
+from golfsim.results.scores import possible_scores, rescored
+from golfsim.results.store.folder_reader import folder_paths, open_folder
+from golfsim.results.store.series import Series
+from golfsim.results.store.store import Store
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Folder: TypeAlias = str | PathLike[str]
+ResultsOrFolders: TypeAlias = "Results | Folder | Iterable[Folder]"
+
+
+class Results(Shown, by="results.analysis.summary_words:summary_display"):
+    """The results of one run, or of several side by side.
+
+    A series is one player under one end rule and draw rule. Methods about one series take
+    `player`, `rules`, `draw` and `game`; each may be left out if the results hold only one, and
+    otherwise the rules are the game's own (for Golf, strict) and the draw rule is any.
+
+    >>> import golfsim
+    >>> results = golfsim.run(deals=1000, rules="wrap", players="tallest")
+    >>> results.summary()[["rules", "player", "deals"]].values.tolist()
+    [['wrap', 'tallest', 1000]]
+    """
+
+    def __init__(self, stored: Store, *others: Store) -> None:
+        self.stored = stored
+        self._catalog = Catalog([stored, *others])
+        self.pairing = Pairing(self._catalog)
+        self.series = self._catalog.series
+
+    @property
+    def folder(self) -> Path | None:
+        """The first run's folder, or None if it is in memory."""
+        return self.stored.folder
+
+    @property
+    def players(self) -> list[str]:
+        return list(dict.fromkeys(series.player for series in self.series))
+
+    @property
+    def played_games(self) -> list[Game]:
+        """The games of the Golf family that these results are of."""
+        return list(dict.fromkeys(series.game for series in self.series))
+
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        """The kind of result that each player has."""
+        return {series.player: series.kind for series in self.series}
+
+    @property
+    def finished(self) -> bool:
+        """Whether every deal that was asked for has a result."""
+        return not any(missing_deals(self.source(series), series) for series in self.series)
+
+    def select(
+        self, player: Names = None, rules: Rules = None, draw: Draws = None, game: Games = None
+    ) -> "Results":
+        """Only some players, end rules, draw rules or games. Each is a name or a list of names."""
+        return self.only(chosen(self.series, player, rules, draw, game))
+
+    def only(self, series: Iterable[Series]) -> "Results":
+        selection = copy(self)
+        selection.series = list(series)
+        vars(selection).pop("distribution", None)
+        return selection
+
+    def find(
+        self, player: Selector = None, rules: Rules = None, draw: Draws = None, game: Games = None
+    ) -> Series:
+        """One series. `player` is a name, a player, a series or `(player, rules, draw)`."""
+        return the_one(self.series, player, rules, draw, game)
+
+    def source(self, series: Series) -> Store:
+        """The run that a series is taken from: of those that hold it, the one with most deals."""
+        return self._catalog.holders[series][0]
+
+    def deals(self, series: Series) -> int:
+        """How many deals of a series have a result."""
+        return total(self.source(series).completed(series))
+
+    def next_deal(self) -> int:
+        """The deal number after all those that these runs asked for: where fresh deals start."""
+        stores = self._catalog.stores
+        return max(
+            deals.stop for store in stores for s in store.series for deals in store.requested(s)
+        )
+
+    def summary(self, confidence: float = 0.95) -> "pd.DataFrame":
+        """One row for each series: win rate, mean and median strokes, intervals and tier shares.
+
+        Under each end rule and draw rule, fair players come first and the ceilings last. Each
+        parameter that varies in a sweep has a column. Only standard Golf has tiers.
+        """
+        import pandas as pd
+
+        from golfsim.results.analysis.frames import with_parameters
+
+        table = pd.DataFrame(self.summary_rows(confidence)).astype({"wins": "Int64"})
+        return with_parameters(table, self.ordered())
+
+    def summary_rows(self, confidence: float = 0.95) -> list[dict[str, Any]]:
+        return [summary_row(self.source(each), each, confidence) for each in self.ordered()]
+
+    def ordered(self) -> list[Series]:
+        """The series in the order of tables: by game, draw rule and end rule; ceilings last."""
+        games, ends = self.played_games, [*END_RULES, PAIRS]
+        return sorted(
+            self.series,
+            key=lambda s: (games.index(s.game), s.draw, ends.index(s.rules), s.clairvoyant, s.kind),
+        )
+
+    def scored(self) -> list[Series]:
+        """Those of `ordered` that have games with scores. There must be one."""
+        scored = [each for each in self.ordered() if each.kind.has_scores and self.deals(each)]
+        if not scored:
+            raise why_unscored(self.series[0])
+        return scored
+
+    def win_rate(
+        self,
+        player: Selector = None,
+        rules: Rules = None,
+        draw: Draws = None,
+        *,
+        game: Games = None,
+        confidence: float = 0.95,
+    ) -> Estimate:
+        """The win rate of one series, with its interval."""
+        series = self.find(player, rules, draw, game)
+        return win_rate(self.source(series), series, confidence)
+
+    def median(
+        self,
+        player: Selector = None,
+        rules: Rules = None,
+        draw: Draws = None,
+        *,
+        game: Games = None,
+        scoring: str = "strokes",
+        confidence: float = 0.95,
+    ) -> Estimate:
+        """The median score of one series, with its interval."""
+        series = self.find(player, rules, draw, game)
+        counts = self.score_counts(series, scoring)
+        return median_interval(possible_scores(scoring, series.game), counts, confidence)
+
+    def score_counts(self, series: Series, scoring: str = "strokes") -> NDArray[np.int64]:
+        """How many games had each score, lowest first: in Golf, from 0, or a traditional -16."""
+        if not series.kind.has_scores or not self.deals(series):
+            raise why_unscored(series)
+        return rescored(self.source(series).tally(series), scoring, series.game)
+
+    @cached_property
+    def distribution(self) -> "pd.DataFrame":
+        """One row for each outcome seen: rules, draw, player, strokes, stock_left and count."""
+        from golfsim.results.analysis.frames import distribution_frame
+
+        return distribution_frame({s: self.source(s) for s in self.series if s.kind.has_scores})
+
+    def games(
+        self,
+        player: Names = None,
+        rules: Rules = None,
+        draw: Draws = None,
+        *,
+        game: Games = None,
+        deals: range | None = None,
+    ) -> "pd.DataFrame":
+        """One row for each game kept: deal, rules, draw, player, strokes and stock_left.
+
+        With `winnable`, which has no scores, there is a column `won`. The rows are read into
+        memory, so choose a player or a range of `deals` in a large run.
+        """
+        from golfsim.results.analysis.frames import games_frame
+
+        selected = self.select(player, rules, draw, game).series
+        wanted = (each for each in selected if each.kind.is_counted)
+        return games_frame({each: self.source_of_games(each) for each in wanted}, deals)
+
+    def source_of_games(self, series: Series) -> Store:
+        """Of the runs that hold a series, the one with most per-game rows."""
+        return max(self._catalog.holders[series], key=lambda store: total(store.with_games(series)))
+
+    @property
+    def odds(self) -> "pd.DataFrame":
+        """One row for each deal of the fair optimum, with its `win_probability`."""
+        from golfsim.results.analysis.frames import odds_frame
+
+        wanted = (each for each in self.series if each.kind is Kind.ODDS and self.deals(each))
+        return odds_frame({each: self.source(each) for each in wanted})
+
+    def paired(
+        self, a: Selector, b: Selector, rules: Rules = None, draw: Draws = None, game: Games = None
+    ) -> PairedCounts:
+        """Any two series on the deals that they share, as a minus b.
+
+        Each is a player, under `rules` and `draw`, or a tuple `(player, rules, draw)`.
+
+        >>> import golfsim
+        >>> results = golfsim.run(deals=1000, rules=["strict", "wrap"], players="tallest")
+        >>> results.paired(("tallest", "wrap"), ("tallest", "strict")).win_ratio().low > 5
+        True
+        """
+        return self.pairing.counts(*(self.find(each, rules, draw, game) for each in (a, b)))
+
+    def save_pairs(self) -> list[Path]:
+        """Keep the paired counts used so far, so that they outlive the per-game rows.
+
+        Each goes to `pairs.parquet` in the folder of its first series. Returns the files.
+        """
+        return self.pairing.save()
+
+
+def load(*folders: Folder | Iterable[Folder]) -> Results:
+    """Open one result folder, or several as one. It runs no code from them.
+
+    A series that is in two folders is taken once, from the one with more deals.
+
+    >>> import golfsim
+    >>> _ = golfsim.run(deals=1000, players="tallest", out="my-run")
+    >>> load("my-run").players
+    ['tallest']
+    """
+    return Results(*map(open_folder, folder_paths(folders)))
+
+
+def as_results(given: ResultsOrFolders) -> Results:
+    """Results as they are, or else opened from the name of a folder or a list of them."""
+    if isinstance(given, Results):
+        return given
+    if not isinstance(given, str | PathLike | Iterable) or hasattr(given, "columns"):
+        raise InputError(
+            "Give the results of `golfsim.run` or `golfsim.load`, or the name of their folder, "
+            f"not a {type(given).__name__}."
+        )
+    return load(given)
+
+
+def is_ceiling(series: Series) -> bool:
+    """Whether a series shows the most that can be won, rather than how someone might play."""
+    return series.clairvoyant or series.kind is Kind.ODDS

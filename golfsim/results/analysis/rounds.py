@@ -1,0 +1,173 @@
+"""Rounds of several holes, each hole a fresh deal."""
+
+from math import isfinite
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from golfsim.common.errors import InputError
+from golfsim.common.shown import worded
+from golfsim.common.statistics.intervals import Estimate, mean_interval
+from golfsim.common.statistics.totals import Hole, Totals, checked_holes
+from golfsim.common.text import counted
+from golfsim.game.variants import Draws, Rules
+from golfsim.results.analysis.catalog import Games, Names, Selector
+from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
+from golfsim.results.analysis.summary import series_columns
+from golfsim.results.scores import possible_scores, scoring_name
+from golfsim.results.store.series import Series
+
+TARGET_PER_HOLE = {"strokes": 10, "traditional": 5}
+"""The usual targets in standard Golf: 90 strokes for nine holes, or a traditional 45."""
+MAX_ROUNDS = 10**12
+
+
+class RoundTotals:
+    """The distribution of one series' total over a round. Lower is better."""
+
+    def __init__(self, results: Results, series: Series, holes: int, scoring: str) -> None:
+        self.series, self.holes, self.scoring = series, checked_holes(holes), scoring_name(scoring)
+        self._counts = results.score_counts(series, scoring)
+        self.deals = int(self._counts.sum())
+        self._scores = possible_scores(scoring, series.game)
+        self._totals = Totals(Hole.from_counts(self._scores, self._counts), holes)
+
+    @property
+    def distribution(self) -> pd.DataFrame:
+        """Each possible `total`, its `probability`, and the `cumulative` chance of it or less."""
+        chances = self._totals.chances
+        cumulative = np.cumsum(chances).clip(max=1)
+        return pd.DataFrame(
+            {"total": self._totals.values, "probability": chances, "cumulative": cumulative}
+        )
+
+    def mean(self, confidence: float = 0.95) -> Estimate:
+        """The mean total."""
+        one_hole = mean_interval(self._scores, self._counts, confidence)
+        return Estimate(*(self.holes * number for number in one_hole))
+
+    def quantile(self, share: float) -> int:
+        """The lowest total that this share of rounds reach or better: 0.5 gives the median."""
+        if not 0 < share < 1:
+            raise InputError(f"The share must be between 0 and 1, like 0.5, not {share!r}.")
+        cumulative = np.cumsum(self._totals.chances)
+        return int(self._totals.values[np.searchsorted(cumulative, share * cumulative[-1])])
+
+    def chance_under(self, target: float, confidence: float = 0.95) -> Estimate:
+        """The chance of beating a target: a total below it, so a tie does not count."""
+        if not isinstance(target, Real) or not isfinite(target):
+            raise InputError(f"The target must be a number, like 90, not {target!r}.")
+        return self._totals.chance(self._totals.values < target, confidence)
+
+    def percentile(self, total: int, confidence: float = 0.95) -> Estimate:
+        """The share of this player's rounds that `total` beats, with ties counted as half."""
+        values = self._totals.values
+        if not isinstance(total, Real) or total not in values:
+            raise InputError(
+                f"No round of {counted(self.holes, 'hole')} totals {total!r}: scored as "
+                f"{self.scoring}, totals run from {values[0]} to {values[-1]}. "
+                "Check the holes and the scoring."
+            )
+        return self._totals.chance((values > total) + (values == total) / 2, confidence)
+
+    def personal_best(self, rounds: int, confidence: float = 0.95) -> Estimate:
+        """The expected lowest total after this many rounds."""
+        if not isinstance(rounds, Integral) or not 1 <= rounds <= MAX_ROUNDS:
+            raise InputError(f"The rounds are a whole number from 1 to 10**12, not {rounds!r}.")
+        return self._totals.expected_least(int(rounds), confidence)
+
+    def __repr__(self) -> str:
+        return str(worded("results.analysis.rounds_words:totals_text", self))
+
+
+def round_totals(
+    results: ResultsOrFolders,
+    player: Selector = None,
+    rules: Rules = None,
+    draw: Draws = None,
+    *,
+    game: Games = None,
+    holes: int = 9,
+    scoring: str = "strokes",
+) -> RoundTotals:
+    """The distribution of one player's total over a round, by convolving its measured games.
+
+    >>> import golfsim
+    >>> results = golfsim.run(deals=10_000, rules="wrap", players="tallest")
+    >>> round_totals(results, holes=9).chance_under(90).low > 0.5
+    True
+    """
+    results = as_results(results)
+    return RoundTotals(results, results.find(player, rules, draw, game), holes, scoring)
+
+
+def usual_target(holes: int, scoring: str) -> int:
+    return checked_holes(holes) * TARGET_PER_HOLE[scoring_name(scoring)]
+
+
+def round_summary(
+    results: ResultsOrFolders,
+    player: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
+    *,
+    game: Games = None,
+    holes: int = 9,
+    scoring: str = "strokes",
+    target: int | None = None,
+    best_of: int = 100,
+    total: int | None = None,
+    confidence: float = 0.95,
+) -> pd.DataFrame:
+    """For each series: the typical total, the chance under a target and the best of some rounds.
+
+    The default target is 10 strokes a hole, or a traditional 5. Give a `total` of your own to
+    get its percentile.
+
+    >>> import golfsim
+    >>> results = golfsim.run(deals=1000, rules="wrap", players="tallest")
+    >>> round_summary(results, holes=18)[["player", "target"]].values.tolist()
+    [['tallest', 180]]
+    """
+    target = usual_target(holes, scoring) if target is None else target
+    results, rows = as_results(results), []
+    for series in results.select(player, rules, draw, game).scored():
+        totals = RoundTotals(results, series, holes, scoring)
+        row = {
+            **_round_columns(totals),
+            **totals.mean(confidence).columns("mean_total"),
+            "total_5_percent": totals.quantile(0.05),
+            "median_total": totals.quantile(0.5),
+            "total_95_percent": totals.quantile(0.95),
+            "target": target,
+            **totals.chance_under(target, confidence).columns("chance_under_target"),
+            "best_of": best_of,
+            **totals.personal_best(best_of, confidence).columns("personal_best"),
+        }
+        if total is not None:
+            row |= {"total": total, **totals.percentile(total, confidence).columns("percentile")}
+        rows.append(row | {"confidence": confidence, "game": series.game.name})
+    return pd.DataFrame(rows)
+
+
+def round_distribution(results: Results, holes: int, scoring: str) -> pd.DataFrame:
+    """Every series' distribution of totals in one table, without the totals that never occur."""
+    parts = []
+    for series in results.scored():
+        totals = RoundTotals(results, series, holes, scoring)
+        occurring = totals.distribution.query("probability > 0")
+        named = pd.DataFrame(_round_columns(totals), occurring.index)
+        parts.append(named.join(occurring).assign(game=series.game.name))
+    return pd.concat(parts, ignore_index=True)
+
+
+def _round_columns(totals: RoundTotals) -> dict[str, Any]:
+    return {
+        **series_columns(totals.series),
+        "clairvoyant": totals.series.clairvoyant,
+        "deals": totals.deals,
+        "holes": totals.holes,
+        "scoring": totals.scoring,
+    }

@@ -1,0 +1,187 @@
+"""Whole figures, with a panel for each player or rule, and their files."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from io import BytesIO
+from math import ceil, sqrt
+from pathlib import Path
+from typing import Any
+
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from golfsim.common.errors import InputError, unknown_name
+from golfsim.common.files import PathName, save, user_path
+from golfsim.common.notices import log_warning
+from golfsim.common.text import listed
+from golfsim.game.variants import Draws, Rules
+from golfsim.results.analysis.catalog import Games, Names
+from golfsim.results.analysis.comparison import compare
+from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results, is_ceiling
+from golfsim.results.plots import style
+from golfsim.results.plots.convergence import plot_convergence
+from golfsim.results.plots.differences import differences_size, plot_differences
+from golfsim.results.plots.scores import (
+    plot_cumulative,
+    plot_distribution,
+    plot_round_totals,
+    scores_size,
+    share_root_scale,
+)
+from golfsim.results.plots.sweeps import plot_sweep, swept
+from golfsim.results.plots.win_rates import win_rates_figure
+from golfsim.results.store.sweeps import sweeps_in
+
+DOTS_PER_INCH = 150
+# Without dates, the same results give the same bytes.
+_METADATA: dict[str, dict[str, Any]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
+_MOST_SHADES = 4
+
+Panel = Callable[..., Axes]
+
+
+def save_plot(
+    results: ResultsOrFolders,
+    path: PathName,
+    kind: str = "distribution",
+    *,
+    player: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
+    game: Games = None,
+    headline: bool = True,
+    **options: Any,
+) -> Path:
+    """Draw every series, or those chosen, in as many panels as it takes, as PNG, SVG or PDF.
+
+    `kind` is distribution, cumulative, win-rates, differences, convergence, rounds or sweep.
+    `options` go to its plot function; differences also takes the `baseline` of `compare`. For a
+    paper, leave out the `headline`.
+
+    >>> import golfsim
+    >>> save_plot(golfsim.run(deals=1000, players="tallest"), "rates.svg", "win-rates").name
+    'rates.svg'
+    """
+    results = as_results(results).select(game=game)
+    if kind in ("differences", "sweep"):  # These draw more than the players that are named.
+        options |= {"player": player, "rules": rules, "draw": draw}
+    else:
+        results = results.select(player, rules, draw)
+    return save_figure(partial(figure, results, kind, **options), path, headline)
+
+
+def picture_format(path: Path) -> str:
+    if (suffix := path.suffix.lower().removeprefix(".")) not in _METADATA:
+        raise InputError(f"Cannot tell the format of {path}. End its name in .png, .svg or .pdf.")
+    return suffix
+
+
+def save_figure(draw: Callable[[], Figure], path: PathName, headline: bool = True) -> Path:
+    """Write what `draw` returns, as the kind of picture that the file is named for."""
+    file, data = user_path(path), BytesIO()
+    kind = picture_format(file)
+    with rc_context({"svg.hashsalt": "golfsim", "pdf.fonttype": 42}):
+        whole, crop = draw(), None if headline else "tight"
+        if not headline:
+            style.drop_headline(whole)
+        whole.savefig(
+            data, format=kind, dpi=DOTS_PER_INCH, metadata=_METADATA[kind], bbox_inches=crop
+        )
+    save(file, data.getvalue())
+    return file
+
+
+def figure(results: Results, kind: str, **options: Any) -> Figure:
+    if kind not in _KINDS:
+        raise unknown_name("plot", kind, _KINDS)
+    return _KINDS[kind](results, **options)
+
+
+def _laid_out(
+    panels: Sequence[Panel], size: tuple[float, float], shared: str, columns: int = 0
+) -> Figure:
+    """A grid of panels. Each axis in `shared` has one scale in all of them."""
+    panels = style.first_panels(panels)
+    columns = columns or ceil(sqrt(len(panels) / 1.5))
+    rows = ceil(len(panels) / columns)
+    whole = style.new_figure(size[0] * columns, size[1] * rows)
+    axes = [draw(ax=whole.add_subplot(rows, columns, n + 1)) for n, draw in enumerate(panels)]
+    for name in shared:
+        ends = [end for ax in axes for end in getattr(ax, f"get_{name}lim")()]
+        for ax in axes:
+            ax.set(**{f"{name}lim": (min(ends), max(ends))})
+    if len(axes) > 1 and not shared:
+        whole.supxlabel("Each panel has its own scale.", size=9, color=style.MUTED)
+    return whole
+
+
+def _scores(plot: Panel, results: Results, **options: Any) -> Figure:
+    """For each game, one panel for a few players under one variant; otherwise one for each."""
+    scored, panels, lines = results.scored(), [], 1
+    for game in dict.fromkeys(each.game for each in scored):
+        own = results.only(each for each in scored if each.game == game)
+        together = (
+            len({each.variant for each in own.series}) == 1 and len(own.players) <= _MOST_SHADES
+        )
+        players = dict.fromkeys(each.player for each in sorted(own.series, key=is_ceiling))
+        for group in [own.players] if together else [[name] for name in players]:
+            panels.append(partial(plot, own, group, **options))
+            lines = max(lines, len(own.select(group).series))
+    whole = _laid_out(panels, scores_size(lines), shared="xy")
+    share_root_scale(whole.axes)
+    if unscored := [name for name in results.players if all(s.player != name for s in scored)]:
+        log_warning(f"Not drawn, having no scores: {listed(unscored)}.")
+    return whole
+
+
+def _differences(results: Results, measure: str = "wins", **options: Any) -> Figure:
+    comparison = compare(results, **options)
+    chosen = results.select(options.get("player")).players  # A comparison adds the ceilings.
+    table = comparison.table
+    table = table[table["player"].isin(chosen) | (table["role"] == "baseline")]
+    by_variant = comparison.across == "player"
+    groups = table.groupby(["game", "rules", "draw"] if by_variant else ["game"], sort=False)
+    parts = [part for _, part in groups if (part["role"] == "paired").any()] or [comparison.table]
+    rows = max((part["role"] == "paired").sum() for part in parts)
+    style.check_rows(rows)
+    panels = [
+        partial(plot_differences, replace(comparison, table=part), measure=measure)
+        for part in parts
+    ]
+    return _laid_out(panels, differences_size(rows), shared="x", columns=1 + (len(parts) > 3))
+
+
+def _convergence(results: Results) -> Figure:
+    played = [each for each in results.ordered() if each.kind.is_counted and results.deals(each)]
+    panels = [partial(plot_convergence, results, each) for each in played or results.scored()]
+    return _laid_out(panels, style.PANEL, shared="")
+
+
+def _sweeps(
+    results: Results, player: Names = None, rules: Rules = None, draw: Draws = None, **options: Any
+) -> Figure:
+    results = swept(results, player, rules, draw)
+    panels = [
+        partial(plot_sweep, own.select(list(sweep.members)), **options)
+        for variant in dict.fromkeys(each.variant for each in results.ordered())
+        for own in [results.only(each for each in results.series if each.variant == variant)]
+        for sweep in sweeps_in(own.series)
+    ]
+    return _laid_out(panels or [partial(plot_sweep, results, **options)], style.PANEL, shared="")
+
+
+_KINDS: dict[str, Callable[..., Figure]] = {
+    "distribution": partial(_scores, plot_distribution),
+    "cumulative": partial(_scores, plot_cumulative),
+    "win-rates": win_rates_figure,
+    "differences": _differences,
+    "convergence": _convergence,
+    "rounds": partial(_scores, plot_round_totals),
+    "sweep": _sweeps,
+}

@@ -1,0 +1,261 @@
+"""Plots of scores: of one game, and of a round."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from golfsim.common.notices import log_warning
+from golfsim.common.numbers import brief_text, rough_text
+from golfsim.common.text import listed
+from golfsim.game.games import Game
+from golfsim.game.scoring import TIERS, has_tiers
+from golfsim.game.variants import Draws, Rules
+from golfsim.results.analysis.catalog import Games, Names, only_game
+from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
+from golfsim.results.analysis.rounds import RoundTotals, usual_target
+from golfsim.results.naming import Naming
+from golfsim.results.plots import style
+from golfsim.results.scores import possible_scores, scoring_name
+from golfsim.results.store.series import Series
+
+_SCORE_LABELS = {
+    "strokes": "Strokes (cards left; 0 is a win)",
+    "traditional": "Traditional score (cards left; on a win, minus the stock left)",
+}
+MOST_LINES = 8
+_FAR_LEFT = -(10**6)  # Off the axis, even one that is shared with other panels.
+_SHOWN_TAIL = 0.0005
+
+
+class _Line(NamedTuple):
+    series: Series
+    label: str
+    look: dict[str, Any]
+
+    def labelled(self, figure: str) -> str:
+        return f"{self.label}: {figure}" if self.label else figure
+
+
+def plot_distribution(
+    results: ResultsOrFolders,
+    player: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
+    *,
+    game: Games = None,
+    scoring: str = "strokes",
+    ax: Axes | None = None,
+) -> Axes:
+    """The share of games with each score, with the tiers marked.
+
+    There is a line for each series chosen. If they are more than eight and no player is named,
+    it shows the best fair player alone, and says so.
+
+    >>> import golfsim
+    >>> results = golfsim.run(deals=1000, rules=["strict", "wrap"], players="tallest")
+    >>> plot_distribution(results).figure.savefig("scores.png")
+    """
+    results = as_results(results).select(game=game)
+    facts, lines, played = _lines(results, player, rules, draw)
+    ax, entries = style.axes_or_new(ax, scores_size(len(lines))), []
+    scores = possible_scores(scoring, played)
+    peaks = []
+    for line in lines:
+        counts = results.score_counts(line.series, scoring)
+        shares, won = counts / counts.sum(), scores <= 0
+        [handle] = ax.plot(scores[~won], shares[~won], markersize=3.5, linewidth=1.4, **line.look)
+        size = 7 if won.sum() == 1 else 3.5
+        ax.plot(
+            scores[won], shares[won], markersize=size, linewidth=1.4, clip_on=False, **line.look
+        )
+        rate = brief_text(results.win_rate(line.series), percent=True)
+        entries.append((handle, line.labelled(f"wins {rate}")))
+        peaks.append((shares[won].max(), shares[~won].max()))
+    _share_axis(ax, *np.max(peaks, axis=0))
+    _score_axis(ax, scoring, played)
+    style.legend_below(ax, entries)
+    return _finish(ax, _typical(results, lines, scoring), facts)
+
+
+def plot_cumulative(
+    results: ResultsOrFolders,
+    player: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
+    *,
+    game: Games = None,
+    scoring: str = "strokes",
+    ax: Axes | None = None,
+) -> Axes:
+    """The share of games with each score or better; otherwise as `plot_distribution`.
+
+    >>> import golfsim
+    >>> ax = plot_cumulative(golfsim.run(deals=1000, rules="wrap", players="tallest"))
+    """
+    results = as_results(results).select(game=game)
+    facts, lines, played = _lines(results, player, rules, draw)
+    ax, entries = style.axes_or_new(ax, scores_size(len(lines))), []
+    scores = possible_scores(scoring, played)
+    for line in lines:
+        counts = results.score_counts(line.series, scoring)
+        shares = np.cumsum(counts) / counts.sum()
+        [handle] = ax.plot(
+            scores, shares, markersize=3.5, linewidth=1.4, clip_on=False, **line.look
+        )
+        median = results.median(line.series, scoring=scoring)
+        figure = "median " + " to ".join(dict.fromkeys(f"{end:g}" for end in median[1:]))
+        entries.append((handle, line.labelled(figure)))
+    style.percent_axis(ax)
+    ax.axhline(0.5, color=style.MUTED, linewidth=0.7, linestyle=":")
+    ax.set(ylim=(0, 1.03), ylabel="Share with this score or better")
+    _score_axis(ax, scoring, played)
+    style.legend_below(ax, entries)
+    return _finish(ax, _typical(results, lines, scoring), facts)
+
+
+def plot_round_totals(
+    results: ResultsOrFolders,
+    player: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
+    *,
+    game: Games = None,
+    holes: int = 9,
+    scoring: str = "strokes",
+    target: int | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The chance of each total over a round, and of beating a target.
+
+    >>> import golfsim
+    >>> ax = plot_round_totals(golfsim.run(deals=1000, players="tallest"), holes=18)
+    """
+    results = as_results(results).select(game=game)
+    facts, lines, _ = _lines(results, player, rules, draw)
+    target = usual_target(holes, scoring) if target is None else target
+    rounds = [RoundTotals(results, line.series, holes, scoring) for line in lines]
+    least = min(target, *(each.quantile(_SHOWN_TAIL) for each in rounds))
+    greatest = max(target, *(each.quantile(1 - _SHOWN_TAIL) for each in rounds))
+    ax, entries = style.axes_or_new(ax, scores_size(len(lines))), []
+    for line, totals in zip(lines, rounds, strict=True):
+        shown = totals.distribution[totals.distribution["total"].between(least, greatest)]
+        x, y = shown["total"].to_numpy(), shown["probability"].to_numpy()
+        [handle] = ax.plot(x, y, markevery=[int(y.argmax())], linewidth=1.5, **line.look)
+        chance = brief_text(totals.chance_under(target), percent=True)
+        entries.append((handle, line.labelled(f"{chance} under {target}")))
+    ax.axvline(target, color=style.INK, linewidth=0.9, linestyle="--")
+    style.label_above(ax, f"target {target}", target, fontstyle="italic")
+    ax.set_xlim(ax.get_xlim())
+    ax.axvspan(_FAR_LEFT, target, color=style.SHADE, linewidth=0, zorder=0)
+    ax.set_ylim(bottom=0)
+    ax.set(xlabel=f"Total ({scoring_name(scoring)} scoring)", ylabel="Share of rounds")
+    style.percent_axis(ax)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    style.legend_below(ax, entries)
+    chances = sorted(each.chance_under(target) for each in rounds)
+    span = " to ".join(dict.fromkeys(map(rough_text, (chances[0], chances[-1]))))
+    title = f"{span} of {holes}-hole rounds come in under {target}"
+    return _finish(ax, title, facts)
+
+
+def scores_size(lines: int) -> tuple[float, float]:
+    return 7.5, 4.2 + 0.16 * lines
+
+
+def _finish(ax: Axes, title: str, facts: str) -> Axes:
+    return style.finish(ax, title, facts, headroom=13)
+
+
+def _typical(results: Results, lines: Sequence[_Line], scoring: str) -> str:
+    """The lowest and highest median, each with what tells its line from the other."""
+    medians = {line.series: results.median(line.series, scoring=scoring).value for line in lines}
+    best, worst = (pick(medians, key=medians.__getitem__) for pick in (min, max))
+    alone = len({each.player for each in medians}) == 1
+    who = style.plain(Naming(results.series).label(best.player)) if alone else "A game"
+    start = f"{who} typically scores {medians[best]:g}"
+    if scoring_name(scoring) == "strokes":
+        start = (
+            f"{who} typically leaves {medians[best]:g} {'card' if medians[best] == 1 else 'cards'}"
+        )
+    if best == worst:
+        return start
+    _, labels = style.split_labels([best, worst], [0, 0], Naming(results.series))
+    return f"{start} with {labels[0]}, {medians[worst]:g} with {labels[1]}"
+
+
+def _lines(
+    results: Results, player: Names, rules: Rules, draw: Draws
+) -> tuple[str, list[_Line], Game]:
+    """What the lines share, in words, with any player that is left out; the lines; their game."""
+    selection = results.select(player, rules, draw)
+    series, game = selection.scored(), only_game(selection.series)
+    if not player and len(series) > MOST_LINES and len(selection.players) > 1:
+        best = _best_fair_player(results, series)
+        series = [each for each in series if each.player == best]
+        log_warning(
+            f"Drawing only {best}, the best fair player. Name others with `player`, or use "
+            "`save_plot` for a panel each."
+        )
+    players, naming = list(dict.fromkeys(each.player for each in series)), Naming(results.series)
+    facts, labels = style.split_labels(series, [results.deals(each) for each in series], naming)
+    lines = []
+    for each, label in zip(series, labels, strict=True):
+        look = style.shade_look(each.rules, players.index(each.player), len(players))
+        if each.draw != series[0].draw:
+            look |= {"linestyle": ":", "markerfacecolor": "white"}
+        elif each.clairvoyant:
+            look |= {"linestyle": "--"}
+        lines.append(_Line(each, label, look))
+    left_out = [
+        style.plain(naming.label(name)) for name in selection.players if name not in players
+    ]
+    remark = f"; not drawn: {listed(left_out)}" if left_out else ""
+    return "; ".join(filter(None, [", ".join(facts), "95% intervals"])) + remark, lines, game
+
+
+def _best_fair_player(results: Results, series: Sequence[Series]) -> str:
+    def merit(player: str) -> tuple[bool, int, float]:
+        own = [each for each in series if each.player == player]
+        return not own[0].clairvoyant, len(own), sum(results.win_rate(s).value for s in own)
+
+    return max(dict.fromkeys(each.player for each in series), key=merit)
+
+
+def share_root_scale(axes: Sequence[Axes]) -> None:
+    """If any of some panels has the square-root scale, all get it."""
+    if any(ax.get_yscale() == "function" for ax in axes):
+        for ax in axes:
+            _root_scale(ax, ax.get_ylim()[1])
+
+
+def _share_axis(ax: Axes, highest_win: float, highest_loss: float) -> None:
+    """Linear, unless the wins would press the other scores flat."""
+    if highest_win < 3 * highest_loss:
+        style.percent_axis(ax)
+        ax.set(ylim=(0, None), ylabel="Share of games")
+    else:
+        _root_scale(ax, 1.1 * highest_win)
+
+
+def _root_scale(ax: Axes, top: float) -> None:
+    ax.set_yscale("function", functions=(lambda share: np.sqrt(np.maximum(share, 0)), np.square))
+    ax.set_yticks([0, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1])
+    ax.yaxis.set_major_formatter(style.PERCENT)
+    ax.set(ylim=(0, top), ylabel="Share of games (square-root scale)")
+
+
+def _score_axis(ax: Axes, scoring: str, game: Game) -> None:
+    scores = possible_scores(scoring, game)
+    for index, (tier, strokes) in enumerate(TIERS.items() if has_tiers(game) else ()):
+        left = strokes.start - 0.5 if strokes.start else scores[0] - 1
+        right = min(strokes.stop, scores[-1] + 1) - 0.5
+        if index % 2 == 0:
+            ax.axvspan(left, right, color=style.SHADE, linewidth=0, zorder=0)
+        # The name of a narrow tier leans out over the margin.
+        x, side = (right, "right") if right - left < 3 else ((left + right) / 2, "center")
+        style.label_above(ax, tier, x, ha=side, fontstyle="italic")
+    ax.set(xlim=(scores[0] - 1, scores[-1] + 0.5), xlabel=_SCORE_LABELS[scoring_name(scoring)])
+    ax.xaxis.set_major_locator(MaxNLocator(11, integer=True, steps=[1, 2, 5, 10]))

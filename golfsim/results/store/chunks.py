@@ -1,0 +1,106 @@
+"""Chunks: the results of one series on one range of deals. Their counts add up."""
+
+import hashlib
+import json
+import zlib
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from golfsim.game.deals.ranges import union
+from golfsim.game.definitions import playing_keys
+from golfsim.game.games import GOLF, Game
+
+
+def short_hash(*parts: object) -> str:
+    """A name for some JSON values that is safe in a path."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def game_mark(game: Game) -> list[object]:
+    """What a game adds to a hash: its shape but not its name, and nothing for standard Golf."""
+    return [] if game == GOLF else [playing_keys(game)]
+
+
+class Checksum(NamedTuple):
+    """What a file of rows must match. While its time is the same, it need not be read."""
+
+    size: int
+    crc32: int
+    modified_ns: int = 0
+
+    @classmethod
+    def of(cls, data: bytes) -> Self:
+        return cls(len(data), zlib.crc32(data))
+
+    def matches(self, data: bytes) -> bool:
+        return (self.size, self.crc32) == (len(data), zlib.crc32(data))
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """`counts` is as `Store.tally` gives them, or empty for odds."""
+
+    deals: range
+    counts: tuple[int, ...]
+    rows: Checksum | None = None
+
+
+def covered(chunks: Iterable[Chunk]) -> list[range]:
+    return union(chunk.deals for chunk in chunks)
+
+
+def best_cover(chunks: Iterable[Chunk]) -> list[Chunk]:
+    """The chunks, in deal order, that cover the most deals with no deal twice.
+
+    Ties go to those with rows, then to the fewest. This is weighted interval scheduling.
+    """
+    ordered = sorted(chunks, key=lambda chunk: chunk.deals.stop)
+    stops = [chunk.deals.stop for chunk in ordered]
+    earlier = [bisect_right(stops, chunk.deals.start) for chunk in ordered]
+    best = [(0, 0, 0)]  # For each prefix of `ordered`: deals, deals with rows, minus chunks.
+    for chunk, before in zip(ordered, earlier, strict=True):
+        deals, with_rows, fewness = best[before]
+        size = len(chunk.deals)
+        best.append(max(best[-1], (deals + size, with_rows + size * bool(chunk.rows), fewness - 1)))
+    chosen, index = [], len(ordered)
+    while index:
+        if best[index] == best[index - 1]:
+            index -= 1
+        else:
+            chosen.append(ordered[index - 1])
+            index = earlier[index - 1]
+    return chosen[::-1]
+
+
+def joined(chunks: Iterable[Chunk]) -> list[Chunk]:
+    """Disjoint chunks in deal order, with neighbours added together and rows left out."""
+    spans: list[Chunk] = []
+    for chunk in chunks:
+        deals, counts = chunk.deals, chunk.counts
+        if spans and spans[-1].deals.stop == deals.start:
+            last = spans.pop()
+            deals = range(last.deals.start, deals.stop)
+            counts = tuple(a + b for a, b in zip(last.counts, counts, strict=True))
+        spans.append(Chunk(deals, counts))
+    return spans
+
+
+def power_of_two(limit: float) -> int:
+    """The largest power of two within a limit, or 1."""
+    return 1 << max(int(limit), 1).bit_length() - 1
+
+
+def ends(deals: range) -> list[int]:
+    """A range as files store it: its first and last deal."""
+    return [deals.start, deals.stop - 1]
+
+
+def from_ends(pair: Iterable[int]) -> range:
+    first, last = pair
+    return range(first, last + 1)
+
+
+def span_text(deals: range) -> str:
+    return f"deals {deals.start:,} to {deals.stop - 1:,}"

@@ -1,0 +1,211 @@
+"""A store: what was asked of each series, and the chunks that answer it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.common.errors import InputError
+from golfsim.common.machine import available_memory
+from golfsim.game.deals.ranges import difference, intersection, union
+from golfsim.game.games import GOLF, Game
+from golfsim.players.spec import PlayerSpec
+from golfsim.results.store.chunks import Checksum, Chunk, best_cover, covered
+from golfsim.results.store.rows import Columns, RowsWriter, decode_rows, is_listed, row_count
+from golfsim.results.store.series import Series, count_grid, count_rows, summed
+
+if TYPE_CHECKING:  # These bring numba with them, which reading results does not need.
+    from golfsim.game.deals.decks import Deck
+    from golfsim.players.player import Player
+
+
+class PlayerChanged(InputError):
+    """Stored games are not those that their player plays now."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What was asked of a series, and how to load its player again."""
+
+    series: Series
+    requested: list[range]
+    rows_requested: list[range]
+    path: str  # The engine's: vector, scalar, python or exact.
+    recipe: str
+    sources: str = ""  # The folder, within the store's, with the plug-in's files.
+    probe: tuple[str, ...] = ()  # How a plug-in played ever more of the same few deals.
+
+    @property
+    def is_plugin(self) -> bool:
+        return PlayerSpec.parse(self.recipe).has_plugin
+
+    def plus(self, other: "Entry") -> "Entry":
+        return replace(
+            self,
+            requested=union([*self.requested, *other.requested]),
+            rows_requested=union([*self.rows_requested, *other.rows_requested]),
+            probe=self.probe or other.probe,
+        )
+
+
+@dataclass(eq=False, repr=False)
+class Store:
+    """Results in memory, with their rows compressed as they would be on disk.
+
+    Sets of deals are sorted lists of disjoint ranges. Chunks with rows never overlap. Others may,
+    so counts always come from `cover`.
+    """
+
+    deck: str  # The deck's identity.
+    seed: int
+    folder: Path | None = None
+    entries: dict[Series, Entry] = field(default_factory=dict)
+    chunks: dict[Series, list[Chunk]] = field(default_factory=dict)
+    game: Game = GOLF
+    # What this process played with, which need not be loaded again.
+    live_deck: "Deck | None" = None
+    live_players: dict[str, "Player"] = field(default_factory=dict)
+    _files: dict[tuple[Series, range], bytes] = field(default_factory=dict)
+
+    def request(self, entries: Iterable[Entry], files: Mapping[str, bytes]) -> None:
+        """Note what is asked for. `files`, by relative path, are needed to run it again."""
+        for entry in entries:
+            self.entries[entry.series] = self.entries.get(entry.series, entry).plus(entry)
+            self.chunks.setdefault(entry.series, [])
+
+    def add(self, series: Series, chunk: Chunk, rows: bytes | None = None) -> None:
+        """Keep a chunk, with the Parquet file that `chunk.rows` describes."""
+        if rows:
+            self._files[series, chunk.deals] = rows
+        self.chunks[series].append(chunk)
+
+    def rows_bytes(self, series: Series, chunk: Chunk) -> bytes:
+        return self._files[series, chunk.deals]
+
+    def free_bytes(self) -> int:
+        """The room that is left for rows."""
+        return available_memory()
+
+    @property
+    def series(self) -> list[Series]:
+        return list(self.entries)
+
+    def cover(self, series: Series) -> list[Chunk]:
+        return best_cover(self.chunks[series])
+
+    def rows_chunks(self, series: Series) -> list[Chunk]:
+        with_rows = (chunk for chunk in self.chunks[series] if chunk.rows)
+        return sorted(with_rows, key=lambda chunk: chunk.deals.start)
+
+    def requested(self, series: Series) -> list[range]:
+        return self.entries[series].requested
+
+    def completed(self, series: Series) -> list[range]:
+        return covered(self.cover(series))
+
+    def with_games(self, series: Series) -> list[range]:
+        if not series.kind.is_counted:
+            return []
+        return intersection(covered(self.rows_chunks(series)), self.completed(series))
+
+    def tally(self, series: Series) -> NDArray[np.int64]:
+        """The games at each traditional score, lowest first; or if unscored, those won and lost."""
+        return summed(series, (chunk.counts for chunk in self.cover(series)))
+
+    def counts(self, series: Series) -> NDArray[np.int64]:
+        """The games of a series with scores, indexed `[strokes, stock_left]`."""
+        return count_grid(series.game, self.tally(series))
+
+    def rows(self, series: Series, deals: Sequence[range]) -> Iterator[tuple[range, Columns]]:
+        """The stored columns of some deals, in deal order, a row group or less at a time."""
+        chunks = self.rows_chunks(series)
+        if difference(deals, covered(chunks)):
+            raise InputError(
+                f"There are no per-game rows for some of those deals of {series.player!r}. "
+                "Run it again without --no-rows."
+            )
+        for chunk in chunks:
+            if wanted := intersection([chunk.deals], deals):
+                group = chunk.deals[:0]
+                for columns in decode_rows(self.rows_bytes(series, chunk), is_listed(self.deck)):
+                    group = range(group.stop, group.stop + row_count(columns))
+                    for part in intersection([group], wanted):
+                        within = slice(part.start - group.start, part.stop - group.start)
+                        yield part, {name: values[within] for name, values in columns.items()}
+
+    def encoded(self, series: Series, deals: range) -> tuple[Chunk, bytes]:
+        """The rows of some deals, cut from or gathered out of other chunks, as one chunk."""
+        parts = [columns for _, columns in self.rows(series, [deals])]
+        writer = RowsWriter(self.deck, self.seed, series, deals.start)
+        for columns in parts:
+            writer.add(columns)
+        data = writer.finish()
+        return Chunk(deals, count_rows(series, parts), Checksum.of(data)), data
+
+    def games(self, series: Series, deals: Sequence[range]) -> Iterator[tuple[range, Any]]:
+        """The same as `rows`, as `Outcomes`, or as `Wins` for a series with no scores."""
+        from golfsim.game.deals.block import Outcomes, Wins
+
+        kind: Any = Outcomes if series.kind.has_scores else Wins
+        for part, columns in self.rows(series, deals):
+            yield part, kind(*(columns[name] for name in kind._fields))
+
+    def wins(self, series: Series) -> Iterator[tuple[range, NDArray[np.bool_]]]:
+        """Whether each game that has a row was won, in parts as `rows` gives them."""
+        for part, games in self.games(series, self.with_games(series)):
+            yield part, games.strokes == 0 if series.kind.has_scores else games.won
+
+    def numbers(self, ordinals: range) -> NDArray[np.int64]:
+        """The numbers that a user knows some deals by. In a list they need not be the ordinals."""
+        for series in self.series if is_listed(self.deck) and ordinals else []:
+            if not difference([ordinals], covered(self.rows_chunks(series))):
+                return np.concatenate([part["deal"] for _, part in self.rows(series, [ordinals])])
+        return np.arange(ordinals.start, ordinals.stop, dtype=np.int64)
+
+    def odds(self, series: Series) -> dict[str, NDArray[np.generic]]:
+        parts = [
+            {"deal": np.arange(deals.start, deals.stop, dtype=np.int64)} | columns
+            for deals, columns in self.rows(series, self.completed(series))
+        ] or [{"deal": np.empty(0, np.int64), "win_probability": np.empty(0)}]
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def check_poolable(store: Store, other: Store, others: Iterable[Series]) -> None:
+    """Refuse series, on the deals of another store, that must not be mixed with a store's own."""
+    if store.game != other.game:
+        rival = (
+            f"another game named {other.game}" if store.game.name == other.game.name else other.game
+        )
+        raise InputError(
+            f"{store.folder} holds results for {store.game}, not for {rival}. A folder holds one "
+            "game: use another folder, or give the same --game."
+        )
+    if (store.deck, store.seed) != (other.deck, other.seed):
+        raise InputError(
+            f"{store.folder} holds other deals: deck {store.deck} with seed {store.seed}, not deck "
+            f"{other.deck} with seed {other.seed}. Their deals differ, so keep them in separate "
+            "folders."
+        )
+    identities = {series.player: series.identity for series in store.series}
+    for series in others:
+        if identities.get(series.player, series.identity) != series.identity:
+            raise InputError(
+                f"{store.folder} holds results of a different player named {series.player!r}: its "
+                "code or version has changed, so the two cannot be pooled. Use another folder, "
+                'or give the new player another name, as in --player "new = mine.py:name".'
+            )
+
+
+def check_alike(store: Store, other: Store, series: Series) -> None:
+    """Refuse a plug-in that two stores know by one identity, and saw play differently."""
+    probes = zip(store.entries[series].probe, other.entries[series].probe, strict=False)
+    if any(own != theirs for own, theirs in probes):
+        raise PlayerChanged(
+            f"{series} played the same trial deals differently for {store.folder or 'one run'} and "
+            f"for {other.folder or 'another'}, so they are two players, and cannot be pooled. Its "
+            "source is the same, so look at what it reads: a file, an environment variable or a "
+            "global. Keep the folders apart, or run one again under another name."
+        )

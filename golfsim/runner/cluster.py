@@ -1,0 +1,211 @@
+"""Playing tasks on a Dask cluster. Workers need golfsim, but no shared disk and no plug-ins."""
+
+import asyncio
+import logging
+import pickle
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from uuid import uuid4
+
+import cloudpickle
+
+from golfsim.common.errors import InputError
+from golfsim.common.notices import log_warning
+from golfsim.players.player import Player
+from golfsim.results.store.series import Series
+from golfsim.runner.cluster_worker import Probed, engine_version
+from golfsim.runner.recording import Recorded
+from golfsim.runner.tasks import Task
+from golfsim.runner.threads import Workers
+
+_CONNECT_SECONDS = 4
+_RECOUNT_SECONDS = 2
+_TASKS_A_THREAD = 3
+_PYTHON = "{}.{}".format(*sys.version_info)
+_RESUME = "The work done so far is kept in the folder, if there is one: run it again to go on."
+_ADDRESS = "Give the address that `dask scheduler` prints, like tcp://127.0.0.1:8786."
+_OTHER_PYTHON = (
+    f"has Python {{}}, and this machine has Python {_PYTHON}. Code cannot be sent from one to the "
+    "other: start the scheduler and every worker with the same Python as here."
+)
+_OTHER_ENGINE = (
+    "{}, but this machine has engine version {}. "
+    "Install the same golfsim on every worker, and restart them."
+)
+
+# Workers are sent this as text. A function would travel as bytecode, which crashes another
+# version of Python. It runs where golfsim is absent or different, and unpickles nothing till then.
+_GUARD = """
+import sys
+
+def guarded():
+    if (found := "{}.{}".format(*sys.version_info)) != python:
+        return other_python.format(found)
+    try:
+        from golfsim.runner.cluster_worker import engine_version, serve
+    except ImportError as error:
+        return other_engine.format(f"cannot import this golfsim ({error})", engine)
+    if engine_version() != engine:
+        return other_engine.format(f"has golfsim engine {engine_version()}", engine)
+    return serve(payload)
+"""
+
+
+def guarded_call(payload: bytes) -> tuple[Any, ...]:
+    """A function and its arguments that serve a payload, or give a complaint as text."""
+    names = {"guard": _GUARD, "payload": payload, "python": _PYTHON, "engine": engine_version()}
+    complaints = {"other_python": _OTHER_PYTHON, "other_engine": _OTHER_ENGINE}
+    return eval, "exec(guard) or guarded()", names | complaints
+
+
+class Cluster(Workers):
+    def __init__(self, client: Any, plugins: Mapping[Series, Player]) -> None:
+        super().__init__()
+        self._client, self._run_id = client, uuid4().hex
+        self._executor = client.get_executor(pure=False)
+        self._check_pythons()
+        self._probed = {series: Probed.of(series, player) for series, player in plugins.items()}
+        self._try_workers()
+        self._count_threads()
+        if not self._threads:
+            log_warning("The Dask scheduler has no workers yet. Waiting for one to join.")
+
+    def submit(self, task: Task) -> Future[list[Recorded]]:
+        call = self._call((job.series for job in task.jobs), task)
+        with self._connected():
+            return self._executor.submit(*call)
+
+    def window(self, memory: int) -> int:
+        if time.monotonic() > self._counted_at + _RECOUNT_SECONDS:
+            self._count_threads()
+        return _TASKS_A_THREAD * max(self._threads, 1)
+
+    def result(
+        self, future: Future[list[Recorded]], worker: str = "A Dask worker that joined late"
+    ) -> list[Recorded]:
+        from distributed import KilledWorker
+
+        try:
+            with self._connected():
+                answer = future.result()
+        except KilledWorker:
+            raise InputError(
+                f"One chunk killed several Dask workers; they may need more memory. {_RESUME}"
+            ) from None
+        except ImportError as error:
+            raise InputError(f"A Dask worker lacks what a player imports: {error}.") from None
+        if isinstance(answer, str):
+            raise InputError(f"{worker} {answer}")
+        return answer
+
+    def _check_pythons(self) -> None:
+        with self._connected():
+            versions = self._client.get_versions()
+        workers = {f"worker at {address}": each for address, each in versions["workers"].items()}
+        for name, about in {"scheduler": versions["scheduler"], **workers}.items():
+            if (found := ".".join(about["host"]["python"].split(".")[:2])) != _PYTHON:
+                raise InputError(f"The Dask {name} {_OTHER_PYTHON.format(found)}")
+
+    def _try_workers(self) -> None:
+        """Refuse a worker before anything is stored. Each task has the same check, for others."""
+        call = self._call(self._probed, None)
+        with self._connected():
+            futures = {
+                address: self._client.get_executor(
+                    pure=False, workers=[address], allow_other_workers=True
+                ).submit(*call)
+                for address in self._client.nthreads()
+            }
+        for address, future in futures.items():
+            self.result(future, f"The Dask worker at {address}")
+
+    def _call(self, series: Iterable[Series], task: Task | None) -> tuple[Any, ...]:
+        probed = [self._probed[each] for each in series if each in self._probed]
+        try:
+            return guarded_call(cloudpickle.dumps((self._run_id, probed, task)))
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(
+                f"A player cannot be sent to the cluster: {error}. Keep things like open files "
+                "and locks out of the globals that it uses."
+            ) from None
+
+    def _count_threads(self) -> None:
+        with self._connected():
+            self._threads = sum(self._client.nthreads().values())
+        self._counted_at = time.monotonic()
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        lost = InputError(f"Lost touch with the Dask scheduler. {_RESUME}")
+        if self._client.status != "running":
+            raise lost
+        try:
+            yield
+        except (OSError, CancelledError):
+            raise lost from None
+
+
+@contextmanager
+def cluster(scheduler: Any, plugins: Mapping[Series, Player]) -> Iterator[Workers]:
+    """The workers behind a scheduler's address, or behind a `Client`, which is left open."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "A cluster needs Dask: install golfsim's `cluster` extra, or `pip install distributed`."
+        ) from None
+    with ExitStack() as stack:
+        if isinstance(scheduler, str):
+            client = _connect(scheduler.rstrip("/"))
+            stack.callback(_close, client)
+        elif isinstance(scheduler, Client):
+            client = scheduler
+        else:
+            raise InputError(f"The scheduler is an address or a Dask Client, not {scheduler!r}.")
+        yield Cluster(client, plugins)
+
+
+def _connect(address: str) -> Any:
+    from distributed import Client
+
+    if address.lower().startswith(("http://", "https://")):
+        raise InputError(f"{address} is a web page, such as Dask's dashboard. {_ADDRESS}")
+    try:
+        with ThreadPoolExecutor(1) as apart:  # A notebook's own thread has an event loop already.
+            apart.submit(asyncio.run, _greet(address)).result()
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError, AssertionError, MemoryError) as error:
+        raise InputError(
+            f"Cannot reach a Dask scheduler at {address!r}: {error}. {_ADDRESS}"
+        ) from None
+
+
+async def _greet(address: str) -> None:
+    """Ask what is at an address. A `Client` would wait for ever if it were not a scheduler."""
+    from distributed import Security, rpc
+
+    security = Security().get_connection_args("client")
+    try:
+        async with (
+            asyncio.timeout(_CONNECT_SECONDS + 1),
+            rpc(address, timeout=_CONNECT_SECONDS, connection_args=security) as server,
+        ):
+            kind = (await server.identity())["type"]
+    except TimeoutError:
+        raise OSError("something else is on that port, perhaps the dashboard") from None
+    if kind in ("Worker", "Nanny"):
+        raise OSError("that is a worker's port")
+
+
+def _close(client: Any) -> None:
+    """Dask logs a traceback if its client is closed while it is trying to reconnect."""
+    logger = logging.getLogger("distributed.client")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        client.close()
+    finally:
+        logger.disabled = was_disabled

@@ -1,0 +1,293 @@
+"""An experiment: who plays which deals under which rules, from a file, flags or both."""
+
+import math
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import count, product
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from golfsim.common.errors import InputError, unknown_name
+from golfsim.common.files import read_toml, user_path
+from golfsim.common.notices import Notify, warn
+from golfsim.game.deals.decks import Deck
+from golfsim.game.definitions import load_game
+from golfsim.game.rules import END_RULES, Variant
+from golfsim.players.loading import load_player
+from golfsim.players.player import Player
+from golfsim.players.spec import PlayerSpec
+from golfsim.results.store.chunks import ends, game_mark, short_hash
+from golfsim.results.store.manifest import EXPERIMENT, MANIFEST, format_experiment, read_manifest
+from golfsim.results.store.reloading import load_kept
+from golfsim.results.store.series import Series
+from golfsim.runner.forms import MAX_DEALS, Settings
+from golfsim.runner.request import Request, checked_request, deck_of
+from golfsim.runner.settings import MAX_SERIES, RUN_KEYS, SHARED_KEYS, settings_in
+
+RESULTS = Path("results")
+MAX_FILE_BYTES = 2_000_000
+_DEFAULT_DEALS, _DEFAULT_SECONDS = 10**6, 30
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """One player, under one variant, on one range of deals."""
+
+    player: Player
+    variant: Variant
+    deals: range
+    rows: bool
+
+    @cached_property
+    def series(self) -> Series:
+        player = self.player
+        identity = player.identity_in(self.variant.game)
+        return Series(self.variant, player.name, identity, player.clairvoyant, player.kind)
+
+    @property
+    def keeps_rows(self) -> bool:
+        return self.rows or not self.player.kind.is_counted
+
+    @cached_property
+    def recipe(self) -> tuple[str, dict[str, str]]:
+        return self.player.recipe()
+
+    @property
+    def is_plugin(self) -> bool:
+        return PlayerSpec.parse(self.recipe[0]).has_plugin
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """With a `precision`, the deals of each assignment are the most that it may take."""
+
+    deck: Deck
+    assignments: list[Assignment]
+    precision: float | None
+    baseline: str | None
+    out: Path | None
+    workers: int | None
+    scheduler: Any
+
+    def default_folders(self) -> list[Path]:
+        """The folders that this experiment has had before, and last a new one.
+
+        They are named from all that is known to decide the results. A player can change in ways
+        that only playing shows, so there may be several, with a number after the name.
+        """
+        asked = sorted(
+            short_hash(*each.series.record().values(), ends(each.deals), each.keeps_rows)
+            for each in self.assignments
+        )
+        parts = (self.deck.identity, self.deck.seed, asked, self.precision, self.baseline)
+        first = RESULTS / f"run-{short_hash(*parts, *game_mark(self.deck.game))[:12]}"
+        later = sorted(RESULTS.glob(f"{first.name}-*"))
+        used = [first] if first.exists() else []
+        used += [each for each in later if each.name.removeprefix(f"{first.name}-").isdecimal()]
+        names = (Path(f"{first}-{number}") if number > 1 else first for number in count(1))
+        return [*used, next(name for name in names if name not in used)]
+
+
+def load_experiment(
+    file: str | PathLike[str] | None,
+    given: Mapping[str, Any],
+    notify: Notify = warn,
+    usual_rules: Sequence[str] = tuple(END_RULES),
+    run_plugins: bool = False,
+) -> Experiment:
+    """An experiment file, or a folder's, overridden by the given settings that are not None.
+
+    `usual_rules` are played if neither they nor the game name any.
+    """
+    path = None if file is None else user_path(file)
+    flags = checked_request(given, RUN_KEYS, notify)
+    in_file = _file_settings(path, flags) if path else {}
+    if path and ((path if path.is_dir() else path.parent) / MANIFEST).exists():
+        for table in in_file.get("players", []):  # A folder may have come from anyone.
+            table["load"] = partial(load_kept, sources=table["sources"], run_plugins=run_plugins)
+        if in_file.pop("scheduler", None) or "baseline" in in_file:
+            raise InputError(f"Give a scheduler or a baseline as a flag, and not in {path}.")
+    settings = _overridden(in_file, flags)
+    deck = deck_of(settings, notify)
+    if isinstance(settings.get("deals"), list):  # Players count their own deals within these.
+        picked = Request.on(deck, settings, MAX_DEALS).deals
+        deck = picked.deck
+        settings |= {"start": picked.ordinals.start, "deals": len(picked)}
+    assignments = _assignments(settings, deck, usual_rules)
+    return Experiment(
+        deck,
+        assignments,
+        settings.get("precision"),
+        _baseline(settings, assignments),
+        *map(settings.get, ("out", "workers", "scheduler")),
+    )
+
+
+def read_experiment_file(path: Path) -> Settings:
+    return settings_in(read_toml(path, "experiment file", MAX_FILE_BYTES), path)
+
+
+def _file_settings(path: Path, flags: Settings) -> Settings:
+    if not path.is_dir():
+        _refuse_a_flags_value(path)
+        return read_experiment_file(path)
+    asked, file = read_manifest(path), path / EXPERIMENT
+    if file.exists():
+        settings = read_experiment_file(file)
+    else:
+        settings = settings_in(tomllib.loads(format_experiment(asked)), file)
+    settings["out"] = path
+    if "precision" in flags:  # A folder's deals are how far it has got, not a cap.
+        for table in (settings, *settings.get("players", [])):
+            table.pop("deals", None)
+    return settings
+
+
+def _refuse_a_flags_value(path: Path) -> None:
+    """`golfsim run 10M` and `golfsim run mine.py` are likelier slips than experiment files."""
+    if (path.suffix or not path.exists()) and _names_a_game(str(path)):
+        raise InputError(f"To play that game, write --game {path}.")
+    if path.suffix == ".py" or (not path.suffix and not path.exists()) or ".py:" in path.name:
+        raise InputError(
+            f"{path} is not an experiment file or the folder of a run. Give a player with "
+            "--player, a count with --deals, and a new folder with --out."
+        )
+
+
+def _names_a_game(text: str) -> bool:
+    with suppress(InputError):
+        return bool(load_game(text))
+    return False
+
+
+def _overridden(file: Settings, flags: Settings) -> Settings:
+    """Flags beat everything in the file. A player named in both keeps its table."""
+    replaced = flags.keys() - {"players"}
+    if replaced & {"deck", "deals_file"}:
+        replaced |= {"deck", "deals_file"}
+    if isinstance(flags.get("deals"), list):
+        replaced.add("start")
+    if any(isinstance(each, Variant) for each in flags.get("rules", [])):
+        replaced.add("draw")
+    file, *tables = (
+        {key: value for key, value in table.items() if key not in replaced}
+        for table in (file, *file.get("players", []))
+    )
+    if "players" in flags:
+        tables = [chosen for entry in flags["players"] for chosen in _chosen(entry, tables)]
+    return {"rows": True} | file | flags | {"players": tables or [{"player": "tallest"}]}
+
+
+def _chosen(entry: Settings, tables: list[Settings]) -> list[Settings]:
+    """The tables for a player that a flag names by its text or label, or else the flag's own."""
+    return [
+        table | entry | {"player": table["player"]}
+        for table in tables
+        if entry["player"] in (table["player"], PlayerSpec.parse(table["player"]).label)
+    ] or [entry]
+
+
+def _assignments(settings: Settings, deck: Deck, usual_rules: Sequence[str]) -> list[Assignment]:
+    asked = [_own_request(table, settings, deck, usual_rules) for table in settings["players"]]
+    combinations = sum(
+        len(request.variants) * math.prod(map(len, table.get("sweep", {}).values()))
+        for table, request in asked
+    )
+    if combinations > MAX_SERIES:
+        raise InputError(
+            f"That is {combinations:,} combinations of player, rules and draw rule; the limit is "
+            f"{MAX_SERIES:,}. Split it into several experiments."
+        )
+    entries = [
+        (table, Assignment(player, variant, request.deals.ordinals, table["rows"]))
+        for table, request in asked
+        for player in _swept(table)
+        for variant in request.variants
+    ]
+    _check_players([each for _, each in entries])
+    if deck.listed or "precision" in settings:
+        return [each for _, each in entries]
+    speeds = [each.player.speed_in(each.variant) for table, each in entries if "deals" not in table]
+    usual = _default_deals(min(speeds, default=_DEFAULT_DEALS))
+    return [
+        each if "deals" in table else replace(each, deals=each.deals[:usual])
+        for table, each in entries
+    ]
+
+
+def _own_request(
+    table: Settings, settings: Settings, deck: Deck, usual_rules: Sequence[str]
+) -> tuple[Settings, Request]:
+    """A player's table, completed from the experiment's settings, and the request that it makes."""
+    has_numbers = isinstance(table.get("deals"), list)
+    shared = SHARED_KEYS.keys() - ({"start"} if has_numbers else set())
+    table = {key: settings[key] for key in shared & settings.keys()} | table
+    request = Request.on(deck, table, MAX_DEALS, usual_rules)
+    if request.deals.deck is not deck:
+        raise InputError("Scattered deals are for all the players: put them above [[players]].")
+    return table, request
+
+
+def _loaded(spec: str | Player, table: Settings) -> Player:
+    return table["load"](spec) if "load" in table else load_player(spec, table.get("sources"))
+
+
+def _swept(table: Settings) -> Iterator[Player]:
+    spec, sweep = table["player"], table.get("sweep", {})
+    player = _loaded(spec, table).as_it_is()
+    for term in PlayerSpec.parse(spec).terms if isinstance(spec, str) else []:
+        for name in term.parameters.keys() & sweep.keys():
+            raise InputError(f"{name!r} is set in {spec!r}, and swept too. Keep one.")
+    for values in product(*sweep.values()):
+        yield player(**dict(zip(sweep, values, strict=True))) if sweep else player
+
+
+def _default_deals(slowest: float) -> int:
+    """A million, or the power of ten that the slowest player can manage in a short while."""
+    manageable = slowest * _DEFAULT_SECONDS
+    return min(_DEFAULT_DEALS, 10 ** max(math.floor(math.log10(manageable)), 1))
+
+
+def _check_players(assignments: list[Assignment]) -> None:
+    identities: dict[str, str] = {}
+    for player in {id(each.player): each.player for each in assignments}.values():
+        if identities.setdefault(player.name, player.identity) != player.identity:
+            raise InputError(f"Two different players are named {player.name!r}. Rename one.")
+        player.refresh()
+    for each in assignments:
+        each.player.check(each.variant)
+
+
+def _baseline(settings: Settings, assignments: list[Assignment]) -> str | None:
+    """The name in the results of the baseline, which must have games to pair with every other."""
+    if "baseline" not in settings:
+        return None
+    if "precision" not in settings:
+        raise InputError("A baseline is only for --precision. Give that too, or leave it out.")
+    names = list(dict.fromkeys(assignment.player.name for assignment in assignments))
+    name = settings["baseline"]
+    if name not in names:
+        table: Settings = next((each for each in settings["players"] if each["player"] == name), {})
+        if table or not isinstance(name, str) or "(" in name:
+            name = _loaded(name, table).name
+        if name not in names:
+            raise unknown_name("baseline", name, names)
+    if len(names) < 2:
+        raise InputError("A baseline needs another player to be compared with. Add one.")
+    own = {(each.variant, each.deals.start) for each in assignments if each.player.name == name}
+    for assignment in assignments:
+        if not assignment.rows or not assignment.player.kind.is_counted:
+            raise InputError(
+                f"A baseline pairs per-game rows, and {assignment.player.name!r} would have none. "
+                "Leave out --no-rows and any player of exact odds."
+            )
+        if (assignment.variant, assignment.deals.start) not in own:
+            raise InputError(
+                f"The baseline {name!r} must also play {assignment.variant} from deal "
+                f"{assignment.deals.start:,}, to be compared with {assignment.player.name!r}."
+            )
+    return str(name)

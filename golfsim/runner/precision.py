@@ -1,0 +1,111 @@
+"""Running until intervals are narrow enough.
+
+Results are judged only at checkpoints fixed in advance, each time on every deal up to the
+checkpoint, so where play stops cannot depend on the workers' timing.
+"""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+
+from golfsim.common.notices import log_warning
+from golfsim.common.statistics.intervals import Estimate, paired_difference
+from golfsim.common.text import short_count
+from golfsim.game.deals.ranges import difference, intersection, total
+from golfsim.results.analysis.paired import paired_with_one
+from golfsim.results.analysis.results import Results
+from golfsim.results.store.series import Series
+from golfsim.results.store.store import Store
+from golfsim.runner.experiment import Assignment
+from golfsim.runner.runner import Runner
+
+_STEPS = (100, 125, 160, 200, 250, 320, 400, 500, 640, 800)
+_QUIET_SECONDS = 0.5
+_ENOUGH_TO_FORECAST = 100_000
+
+
+def checkpoints() -> Iterator[int]:
+    """The numbers of deals at which play may stop: from 1,000, ten to each power of ten."""
+    return (step * 10**power for power in count(1) for step in _STEPS)
+
+
+def run_to_precision(
+    runner: Runner, assignments: list[Assignment], precision: float, baseline: str | None
+) -> None:
+    """Play on until no interval reaches further than `precision`, or the deals run out."""
+    intervals = _Intervals(runner.store, baseline)
+    reached: list[Assignment] = []
+    is_slow = False
+    for checkpoint in checkpoints():
+        stage = [_up_to(checkpoint, assignment, runner.store) for assignment in assignments]
+        if stage == reached:
+            continue
+        reached, started = stage, time.monotonic()
+        replace(runner, progress=runner.progress and is_slow).fulfil(stage)
+        is_slow |= time.monotonic() - started > _QUIET_SECONDS
+        widths = {series: each.half_width for series, each in intervals.of(stage).items()}
+        too_wide = {series for series, width in widths.items() if not width <= precision}
+        growing = {
+            whole.series for whole, part in zip(assignments, stage, strict=True) if whole != part
+        }
+        played, widest = max(len(assignment.deals) for assignment in stage), max(widths.values())
+        status = f"At {played:,} deals the widest interval is {_points(widest)}"
+        if not too_wide & growing:
+            runner.say(f"{status}.")
+            for series in filter(too_wide.__contains__, widths):
+                log_warning(
+                    f"The deals ran out with {series} at {_points(widths[series])}, short of "
+                    f"{_points(precision)}. Allow more deals."
+                )
+            return
+        if played >= _ENOUGH_TO_FORECAST or is_slow:
+            forecast = int(
+                played * (max(map(widths.__getitem__, too_wide & growing)) / precision) ** 2
+            )
+            runner.check_room([replace(each, deals=each.deals[:forecast]) for each in assignments])
+            if is_slow:
+                runner.say(f"{status}; it should take about {short_count(forecast)}.")
+
+
+def _points(half_width: float) -> str:
+    """In percentage points, as the tables are."""
+    return f"+/- {100 * half_width:.3g} points"
+
+
+def _up_to(checkpoint: int, assignment: Assignment, store: Store) -> Assignment:
+    """An assignment cut at a checkpoint, or further on if the store had already got there."""
+    earlier = store.requested(assignment.series) if assignment.series in store.entries else []
+    reached = next((deals.stop for deals in earlier if assignment.deals.start in deals), 0)
+    return replace(
+        assignment, deals=assignment.deals[: max(checkpoint, reached - assignment.deals.start)]
+    )
+
+
+class _Intervals:
+    """The intervals that reports will print. Paired rows are read only once."""
+
+    def __init__(self, store: Store, baseline: str | None) -> None:
+        self._store, self._baseline = store, baseline
+        self._paired: dict[Series, tuple[int, int, list[range]]] = {}
+
+    def of(self, assignments: list[Assignment]) -> dict[Series, Estimate]:
+        every = [assignment.series for assignment in assignments]
+        if self._baseline is None:
+            results = Results(self._store)
+            return {each: results.win_rate(each) for each in every}
+        own = {(each.rules, each.draw): each for each in every if each.player == self._baseline}
+        return {
+            series: self._difference(series, own[series.rules, series.draw])
+            for series in every
+            if series.player != self._baseline
+        }
+
+    def _difference(self, series: Series, baseline: Series) -> Estimate:
+        wins, losses, seen = self._paired.get(series, (0, 0, []))
+        shared = intersection(self._store.with_games(series), self._store.with_games(baseline))
+        if new := difference(shared, seen):
+            [pairs] = paired_with_one([(self._store, series)], (self._store, baseline), new)
+            wins, losses = wins + pairs.only_a, losses + pairs.only_b
+        self._paired[series] = (wins, losses, shared)
+        return paired_difference(wins, losses, total(shared))

@@ -1,0 +1,208 @@
+"""A request: which game, rules and deals. Every function and command that deals cards has one."""
+
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.common.errors import InputError
+from golfsim.common.machine import available_memory
+from golfsim.common.notices import Notify, warn
+from golfsim.common.text import Count
+from golfsim.common.threads import Answer, Pool
+from golfsim.game.deals.choice import is_pysol_number, parse_deal, parse_deals
+from golfsim.game.deals.deal_list import chosen_deck
+from golfsim.game.deals.decks import Deck
+from golfsim.game.deals.ranges import total
+from golfsim.game.position import Position
+from golfsim.game.rules import Variant
+from golfsim.game.variants import only_variant, variants_of
+from golfsim.runner.forms import (
+    DECK_KEYS,
+    MAX_LISTED,
+    PLAY_KEYS,
+    Checks,
+    Deals,
+    Settings,
+    as_workers,
+    checked,
+)
+
+if TYPE_CHECKING:  # It brings numba with it, which printing a deal does not need.
+    from golfsim.game.deals.block import Block
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Consecutive deals of a deck, to be dealt in blocks."""
+
+    deck: Deck
+    ordinals: range
+
+    def __len__(self) -> int:
+        return len(self.ordinals)
+
+    def numbers(self) -> NDArray[np.int64]:
+        """The numbers by which the user knows these deals."""
+        return self.deck.numbers(self.ordinals.start, len(self))
+
+    def block(self) -> "Block":
+        return self.deck.block(self.ordinals.start, len(self))
+
+    def first(self, count: int) -> Self:
+        return replace(self, ordinals=self.ordinals[:count])
+
+    def batches(self, size: int) -> Iterator[tuple[slice, Self]]:
+        """These deals a few at a time, each batch with its rows in a table of them all."""
+        for first in range(0, len(self), size):
+            rows = slice(first, min(first + size, len(self)))
+            yield rows, replace(self, ordinals=self.ordinals[rows])
+
+    def check_memory(self, bytes_a_deal: int, remedy: str) -> None:
+        """Refuse a table that would take over half of the free memory: using it takes more."""
+        needed, free = len(self) * bytes_a_deal, available_memory()
+        if needed > free // 2:
+            raise InputError(
+                f"{len(self):,} deals may take {needed / 1e9:,.1f} GB, which is over half of the "
+                f"{free / 1e9:,.1f} GB of memory that is free. {remedy}"
+            )
+
+
+@dataclass(frozen=True)
+class Request:
+    """A deck, which holds its game; the rules to play by; and some of the deck's deals.
+
+    >>> request = Request.of("7, 3", game="tripeaks", draw="stuck")
+    >>> str(request.variant), request.deals.numbers().tolist()
+    ('tripeaks, wrap rules, draw stuck', [7, 3])
+    """
+
+    deck: Deck
+    variants: list[Variant]
+    chosen: range | list[range]  # Ordinals that were counted off, or numbers that were picked.
+
+    @classmethod
+    def of(
+        cls, deals: Deals = None, *, default: int = 1, notify: Notify = warn, **asked: Any
+    ) -> Self:
+        """The request that arguments or flags make. With no `deals`: `default`, or a whole list."""
+        settings = checked_request({"deals": deals, **asked}, {**DECK_KEYS, **PLAY_KEYS}, notify)
+        return cls.on(deck_of(settings, notify), settings, default)
+
+    @classmethod
+    def of_one(cls, deal: int | str, notify: Notify = warn, **asked: Any) -> Self:
+        """The request for one deal, by its number."""
+        deals: Any = deal if is_pysol_number(deal) else [deal]
+        return cls.of(deals, notify=notify, **asked)
+
+    @classmethod
+    def on(cls, deck: Deck, settings: Settings, default: int, usual: Sequence[str] = ()) -> Self:
+        """The request that checked settings make of a deck. `usual` is as in `variants_of`."""
+        rules, draw = settings.get("rules"), settings.get("draw")
+        if deck.graded_under and not any(isinstance(each, Variant) for each in rules or ()):
+            rules, draw = rules or deck.graded_under[0], draw or deck.graded_under[1]
+        variants = variants_of(deck.game, rules, draw, usual)
+        deals, start = settings.get("deals"), settings.get("start", 1)
+        if isinstance(deals, list):
+            if "start" in settings:
+                raise InputError("A list of deal numbers needs no start. Give one or the other.")
+            for span in deals:
+                deck.check_numbers(span)
+            return cls(deck, variants, deals)
+        rest = max(deck.last_deal - start + 1, 1)
+        ordinals = range(start, start + (deals or (rest if deck.listed else min(default, rest))))
+        if deck.listed:
+            deck.check_range(start, len(ordinals))
+        else:
+            deck.check_numbers(ordinals)
+        return cls(deck, variants, ordinals)
+
+    @property
+    def variant(self) -> Variant:
+        """The rules, for work that takes one set of them."""
+        return only_variant(self.variants)
+
+    @cached_property
+    def numbers(self) -> list[range]:
+        """The numbers by which the user knows the deals, in order."""
+        if isinstance(self.chosen, list):
+            return self.chosen
+        if self.deck.own_numbers:
+            return parse_deals(self.deals.numbers().tolist())
+        return [self.chosen]
+
+    @property
+    def number(self) -> int:
+        """That of the first deal."""
+        return self.numbers[0].start
+
+    @property
+    def position(self) -> Position:
+        """The opening position of the first deal."""
+        return self.deck.position(self.number)
+
+    @cached_property
+    def deals(self) -> Selection:
+        """The deals, to play. Scattered ones are gathered into a deck of their own."""
+        if isinstance(self.chosen, range):
+            ordinals = self.chosen
+        elif len(self.chosen) == 1 and not self.deck.own_numbers:
+            ordinals = self.chosen[0]
+        elif total(self.chosen) > MAX_LISTED:
+            raise InputError(f"A list has at most {MAX_LISTED:,} deals. Give a count and a start.")
+        else:
+            gathered = self.deck.only(chain(*self.chosen))
+            return Selection(gathered, range(1, gathered.last_deal + 1))
+        self.deck.check_range(ordinals.start, len(ordinals))
+        return Selection(self.deck, ordinals)
+
+
+def picked(numbers: str) -> str:
+    """`deals` for text that is deals' numbers, even if it is only one: "7" is not seven deals."""
+    if is_pysol_number(numbers):
+        return numbers
+    return ", ".join(f"{span[0]}-{span[-1]}" for span in parse_deals(numbers))
+
+
+def checked_request(given: Mapping[str, Any], checks: Checks, notify: Notify) -> Settings:
+    """As `checked`, where PySolFC's way of writing a number also chooses its deck."""
+    given = dict(given)
+    for key in ("deals", "start"):
+        if is_pysol_number(typed := given.get(key)):
+            deck, number = parse_deal(typed, given.get("deck"), bool(given.get("deals_file")))
+            if deck and not given.get("deck"):
+                notify(f"{typed} was taken as PySolFC's deal. For golfsim's own, write {number}.")
+            given |= {"deck": deck, key: [number] if key == "deals" else number}
+    return checked(given, checks)
+
+
+def deck_of(settings: Settings, notify: Notify) -> Deck:
+    """The deck that checked settings name. A `Variant` among the rules may name its game."""
+    games = (each.game for each in settings.get("rules", []) if isinstance(each, Variant))
+    deck, seed, deals_file = map(settings.get, ("deck", "seed", "deals_file"))
+    return chosen_deck(deck, seed, deals_file, notify, settings.get("game") or next(games, None))
+
+
+def studied(
+    deals: Selection,
+    study: Callable[[Selection], Answer],
+    size: int,
+    workers: Count | None,
+    memory: int,
+) -> Generator[tuple[int, Answer], None, None]:
+    """Yields, in order, how many deals are done and the answer for each batch of `size`.
+
+    There are no more threads than can each have `memory` bytes.
+    """
+
+    def task(batch: tuple[slice, Selection]) -> tuple[int, Answer]:
+        return batch[0].stop, study(batch[1])
+
+    batches = deals.batches(size)
+    with Pool(as_workers(workers), memory) as pool:
+        while some := list(islice(batches, 4 * pool.count)):
+            yield from pool.map(task, some)

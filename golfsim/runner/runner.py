@@ -1,0 +1,231 @@
+"""Playing whatever a store lacks. Starting, resuming and topping up are all this one operation."""
+
+import sys
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from golfsim.common.errors import InputError
+from golfsim.common.progress import showing_progress, showing_status
+from golfsim.common.text import paragraph, short_count
+from golfsim.game.deals.deal_list import deck_text
+from golfsim.game.deals.decks import Deck
+from golfsim.game.deals.ranges import difference, intersection, total
+from golfsim.results.store.chunks import covered, short_hash
+from golfsim.results.store.folder_reader import FolderStore
+from golfsim.results.store.folder_writer import FolderWriter, writing
+from golfsim.results.store.manifest import LISTED_DEALS, MANIFEST
+from golfsim.results.store.reproducing import check_reproduces, probe_of, sample_size, speed_of
+from golfsim.results.store.series import Series
+from golfsim.results.store.store import Entry, Store, check_poolable
+from golfsim.results.store.trust import trust
+from golfsim.runner.experiment import Assignment, Experiment
+from golfsim.runner.recording import DealRefused, PlayerFailed
+from golfsim.runner.tasks import Job, Needs, chunk_size, plan
+from golfsim.runner.threads import Workers, threads
+
+BYTES_A_GAME, BYTES_A_FILE = 1, 4096
+_WORTH_KEEPING_SECONDS = 60
+_MOST_NAMED = 6
+_PATHS = {
+    "vector": "compiled to play many games at once",
+    "scalar": "compiled to play one game at a time",
+    "batch": "scoring the positions of many games at once",
+    "python": "not compiled, and so slow",
+    "exact": "solving each deal",
+}
+
+
+@dataclass(frozen=True)
+class Runner:
+    store: Store
+    deck: Deck
+    workers: Workers
+    progress: bool
+
+    def fulfil(self, assignments: list[Assignment]) -> None:
+        """Record some assignments in the store, and play what it lacks of them."""
+        needs = self._needs(assignments)
+        self._check_room(needs)
+        entries: list[Entry] = []
+        files: dict[str, bytes] = {}
+        for assignment in assignments:
+            recipe, sources = assignment.recipe
+            folder = f"players/{short_hash(sorted(sources.items()))}" if sources else ""
+            kept = {Path(name).name: text.encode() for name, text in sources.items()}
+            files |= {f"{folder}/{name}": data for name, data in kept.items()}
+            rows = [assignment.deals] if assignment.keeps_rows else []
+            path, probe = assignment.player.engine(assignment.variant).path, tuple[str, ...]()
+            if assignment.is_plugin and self.store.folder:
+                trust(kept)
+                known = self.store.entries.get(assignment.series)
+                probe = (known and known.probe) or probe_of(assignment.player, assignment.variant)
+            entries.append(
+                Entry(assignment.series, [assignment.deals], rows, path, recipe, folder, probe)
+            )
+        out = self.store.folder
+        if self.deck.listed and out and not (out / LISTED_DEALS).exists():
+            files[LISTED_DEALS] = deck_text(self.deck).encode()
+        self.store.request(entries, files)
+        self.store.live_deck = self.deck
+        self.store.live_players |= {each.player.name: each.player for each in assignments}
+        if needs:
+            self._play(needs)
+        else:
+            self.say("Those deals have all been played already.")
+
+    def say(self, notice: str) -> None:
+        if self.progress:
+            print(paragraph(notice), file=sys.stderr)
+
+    def _needs(self, assignments: list[Assignment]) -> Needs:
+        by_series = defaultdict(list)
+        for assignment in assignments:
+            by_series[assignment.series].append(assignment)
+        needs: Needs = {}
+        for series, asked in by_series.items():
+            is_known = series in self.store.entries
+            counted = self.store.completed(series) if is_known else []
+            with_rows = covered(self.store.rows_chunks(series)) if is_known else []
+            rows = difference([each.deals for each in asked if each.keeps_rows], with_rows)
+            counts = difference([each.deals for each in asked], [*counted, *rows])
+            # A chunk that straddled the edge of what is counted could not be added to it.
+            cut = [*intersection(rows, counted), *difference(rows, counted)]
+            player = asked[0].player
+            speed = speed_of(player, series.variant)
+            if counts and not counted and asked[0].is_plugin:
+                # Counts cannot be cut later, so a small first chunk is kept to check it by.
+                size = sample_size(speed, is_plugin=True)
+                counts[:1] = filter(None, [counts[0][:size], counts[0][size:]])
+            for keeps_rows, ranges in ((True, cut), (False, counts)):
+                if ranges:
+                    job = Job(series, player, speed, keeps_rows)
+                    needs[job] = sorted(ranges, key=lambda deals: deals.start)
+        return needs
+
+    def check_room(self, assignments: list[Assignment]) -> None:
+        """Refuse assignments whose rows might not fit."""
+        self._check_room(self._needs(assignments))
+
+    def _check_room(self, needs: Needs) -> None:
+        wanted = sum(
+            total(ranges) * (BYTES_A_GAME + BYTES_A_FILE / chunk_size(job, self.deck))
+            for job, ranges in needs.items()
+            if job.keeps_rows
+        )
+        if wanted > (free := self.store.free_bytes()):
+            room = "disk space" if self.store.folder else "memory"
+            raise InputError(
+                f"The per-game rows would need up to {wanted / 1e9:,.2f} GB of {room}, and "
+                f"{free / 1e9:,.2f} GB is free. Use --no-rows, or fewer deals."
+            )
+
+    def _play(self, needs: Needs) -> None:
+        speeds = {job.series: job.speed for job in needs}
+        all_games = sum(map(total, needs.values()))
+        all_work = sum(total(ranges) / job.speed for job, ranges in needs.items())
+        stored, in_hand, started = Counter[Series](), self.workers.in_hand, time.perf_counter()
+        with showing_progress(self.progress) as report:
+            report(0, f"Playing {_games_text(all_games)} games")
+            # Players that need much memory go last, and hold back only their own workers.
+            for memory in sorted({job.memory for job in needs}):
+                group = {job: needs[job] for job in needs if job.memory == memory}
+                with closing(self.workers.play(plan(self.deck, group), memory)) as results:
+                    for played in results:
+                        if played:
+                            self.store.add(*played)
+                            stored[played.series] += len(played.chunk.deals)
+                            in_hand.pop((played.series, played.chunk.deals), None)
+                        counts = [*stored.items(), *((x[0], n) for x, n in in_hand.copy().items())]
+                        games, work = (
+                            sum(n for _, n in counts),
+                            sum(n / speeds[x] for x, n in counts),
+                        )
+                        seconds = time.perf_counter() - started
+                        status = f"Played {_games_text(games)} of {_games_text(all_games)} games"
+                        status += f", {short_count(games / seconds)} a second"
+                        # A fast player's first games say nothing of how long a slow one will take.
+                        is_telling = work > min(1, all_work / 100) or len(speeds) == 1
+                        report(work / all_work * is_telling if games < all_games else 1, status)
+        self.say(f"{status}, in {seconds:.1f} s.")
+
+
+def _games_text(count: int) -> str:
+    return f"{count:,}" if count < 10**6 else short_count(count)
+
+
+def open_store(
+    out: Path | None, empty: Store, series: list[Series]
+) -> AbstractContextManager[Store]:
+    """An empty store itself, or a folder for the same deals."""
+    return writing(out, empty, series) if out else nullcontext(empty)
+
+
+@contextmanager
+def running(experiment: Experiment, progress: bool) -> Iterator[Runner]:
+    """Compile the players, check the folder and the workers, and only then open the store."""
+    deck, assignments, out = experiment.deck, experiment.assignments, experiment.out
+    empty = Store(deck.identity, deck.seed, game=deck.game)
+    with showing_status("Compiling", progress):
+        notices = _path_notices(assignments)
+    if out and (out / MANIFEST).exists():
+        with showing_status("Checking the stored games", progress):
+            _check_reusable(FolderStore.read(out), empty, experiment)
+    with (
+        _workers(experiment) as workers,
+        open_store(out, empty, [assignment.series for assignment in assignments]) as store,
+    ):
+        runner = Runner(store, deck, workers, progress)
+        for notice in notices:
+            runner.say(notice)
+        earlier, started = set(store.series), time.monotonic()
+        try:
+            yield runner
+        except PlayerFailed as failure:
+            # The mended player will have a new identity, which its old results would shut out.
+            if isinstance(store, FolderWriter):
+                is_brief = time.monotonic() - started < _WORTH_KEEPING_SECONDS
+                new = [each for each in store.series if each not in earlier]
+                store.withdraw(each for each in new if is_brief or each.player == failure.args[1])
+            raise
+        except DealRefused as refusal:
+            if out and any(store.chunks.values()):
+                raise DealRefused(f"{refusal} The games played so far are kept in {out}.") from None
+            raise
+
+
+def _check_reusable(stored: Store, empty: Store, experiment: Experiment) -> None:
+    """Every series of a player is checked, as those not asked for will share its tables."""
+    check_poolable(stored, empty, [assignment.series for assignment in experiment.assignments])
+    players = {assignment.series.player: assignment.player for assignment in experiment.assignments}
+    for series in stored.series:
+        if series.player in players:
+            check_reproduces(stored, series, players[series.player], experiment.deck)
+
+
+def _workers(experiment: Experiment) -> AbstractContextManager[Workers]:
+    if experiment.scheduler is None:
+        return threads(experiment.workers)
+    from golfsim.runner.cluster import cluster
+
+    plugins = {each.series: each.player for each in experiment.assignments if each.is_plugin}
+    return cluster(experiment.scheduler, plugins)
+
+
+def _path_notices(assignments: Iterable[Assignment]) -> list[str]:
+    """How each player will be played, and why no faster."""
+    paths: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for assignment in assignments:
+        engine = assignment.player.engine(assignment.variant)
+        paths[engine.path, engine.reason][assignment.series.player] = None
+    notices = []
+    for (path, reason), names in paths.items():
+        first, *others = names
+        who = ", ".join(names) if len(names) <= _MOST_NAMED else f"{first} and {len(others)} more"
+        notices.append(f"{who}: {path} path, {_PATHS[path]}.")
+        if reason:
+            notices.append(f"Why not faster: {reason}.")
+    return notices

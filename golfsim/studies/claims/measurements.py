@@ -1,0 +1,203 @@
+"""The tests that `claims.toml` names. Each one's docstring is the rule that gets printed."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from golfsim.common.statistics.intervals import Estimate
+from golfsim.game.rules import DRAW_RULES, END_RULES, PAIRS
+from golfsim.results.analysis.paired import PairedCounts, UnpairedError
+from golfsim.results.analysis.results import Results
+from golfsim.results.analysis.rounds import round_totals
+from golfsim.results.store.series import Series
+from golfsim.studies.claims import verdicts
+from golfsim.studies.claims.stated import tip_trials
+
+Band = Sequence[float]
+
+
+class Measurement(NamedTuple):
+    """One estimate that bears on a claim. Those of one `case` share a line of its table."""
+
+    case: Series
+    subject: str
+    measure: str
+    estimate: Estimate
+    deals: int
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Results, asked only for what they have."""
+
+    results: Results
+    confidence: float
+
+    def series(self, player: str, rules: str, draw: str) -> Series | None:
+        wanted = (player, rules, draw)
+        held = (
+            each for each in self.results.series if (each.player, each.rules, each.draw) == wanted
+        )
+        return next((each for each in held if self.results.deals(each)), None)
+
+    def ladder(self, rules: Sequence[str], with_tips: bool = False) -> Iterator[Series]:
+        """The series under some rules; by default, without the players that only try a tip."""
+        trials = {name for each in tip_trials() for name in each.players if name != each.baseline}
+        for end in rules:
+            for each in self.results.ordered():
+                wanted = each.rules == end and (with_tips or each.player not in trials)
+                if wanted and self.results.deals(each):
+                    yield each
+
+    def win_rate(self, series: Series) -> Estimate:
+        return self.results.win_rate(series, confidence=self.confidence)
+
+    def paired(self, a: Series | None, b: Series | None) -> PairedCounts | None:
+        try:
+            return self.results.paired(a, b) if a and b else None
+        except UnpairedError:
+            return None
+
+
+def win_rates(
+    evidence: Evidence, readings: Sequence[str], without_wrap: Band, with_wrap: Band
+) -> Iterator[Measurement]:
+    """It holds for a player and draw rule if one interval lies within 2.5 to 3.5% and the other,
+    with wrap, within 15 to 20%. It fails if either lies wholly outside. The literal reading comes
+    first. In a grid this large, some cell may match by chance.
+    """
+    for series in evidence.ladder(readings, with_tips=True):
+        wrapped = evidence.series(series.player, "wrap", series.draw)
+        parts = [("win rate", series, without_wrap), ("with wrap", wrapped, with_wrap)]
+        verdict = verdicts.all_of(
+            verdicts.within(evidence.win_rate(each), band) if each else verdicts.UNRESOLVED
+            for _, each, band in parts
+        )
+        for measure, each, _ in parts:
+            if each:
+                rate, deals = evidence.win_rate(each), evidence.results.deals(each)
+                yield Measurement(series, series.player, measure, rate, deals, verdict)
+
+
+def one_rate(evidence: Evidence, band: Band) -> Iterator[Measurement]:
+    """It holds for a player of classic-pyramid, the books' game, whose interval lies within 1.5 to
+    2.5%. It fails if that lies wholly outside.
+    """
+    for series in evidence.ladder([PAIRS]):
+        rate, deals = evidence.win_rate(series), evidence.results.deals(series)
+        yield Measurement(
+            series, series.player, "win rate", rate, deals, verdicts.within(rate, band)
+        )
+
+
+def wrapping(evidence: Evidence, readings: Sequence[str]) -> Iterator[Measurement]:
+    """The win rate with wrap over that without, on the same deals. It holds if the interval is
+    above 1.
+    """
+    for series in evidence.ladder(readings):
+        if pair := evidence.paired(evidence.series(series.player, "wrap", series.draw), series):
+            ratio = pair.win_ratio(evidence.confidence)
+            verdict = verdicts.above(ratio, 1)
+            yield Measurement(series, series.player, "win ratio", ratio, pair.deals, verdict)
+
+
+def _scored(evidence: Evidence) -> Iterator[Series]:
+    return (each for each in evidence.ladder(list(END_RULES)) if each.kind.has_scores)
+
+
+def round_target(evidence: Evidence, holes: int, scoring: str, under: int) -> Iterator[Measurement]:
+    """The chance of making the target. It holds for a player who makes it more often than not."""
+    for series in _scored(evidence):
+        totals = round_totals(evidence.results, series, holes=holes, scoring=scoring)
+        chance = totals.chance_under(under, evidence.confidence)
+        verdict = verdicts.above(chance, 0.5)
+        yield Measurement(series, series.player, "chance", chance, totals.deals, verdict)
+
+
+def median(evidence: Evidence, strokes: Band) -> Iterator[Measurement]:
+    """It holds for a player if the interval of the median game lies within that range."""
+    for series in _scored(evidence):
+        middle = evidence.results.median(series, confidence=evidence.confidence)
+        deals, verdict = evidence.results.deals(series), verdicts.within(middle, strokes)
+        yield Measurement(series, series.player, "median strokes", middle, deals, verdict)
+
+
+def _tip_pairs(evidence: Evidence) -> Iterator[tuple[str, PairedCounts]]:
+    for variant in dict.fromkeys((each.rules, each.draw) for each in evidence.results.ordered()):
+        for trial in tip_trials():
+            if pair := evidence.paired(
+                *(evidence.series(name, *variant) for name in trial.players)
+            ):
+                yield f"{trial.tip} on {trial.baseline}", pair
+
+
+def tips_in_wins(evidence: Evidence, negligible: float) -> Iterator[Measurement]:
+    """Each tip is added to a baseline, which breaks its ties, and both play the same deals. At
+    these sizes nearly any difference is significant, so a tip is negligible if its interval is
+    within 2% of the wins without it, and helps or hurts if wholly beyond.
+    """
+    for subject, pair in _tip_pairs(evidence):
+        gain = Estimate(*(ratio - 1 for ratio in pair.win_ratio(evidence.confidence)))
+        verdict = verdicts.effect(gain, negligible)
+        yield Measurement(pair.a, subject, "wins gained", gain, pair.deals, verdict)
+
+
+def tips_in_strokes(evidence: Evidence, negligible: float) -> Iterator[Measurement]:
+    """Each tip is added to a baseline, and both play the same deals. It is negligible if its
+    interval is within 0.02 strokes a game, and helps or hurts if wholly beyond.
+    """
+    for subject, pair in _tip_pairs(evidence):
+        saved = pair.swapped().strokes_difference(evidence.confidence)
+        verdict = verdicts.effect(saved, negligible)
+        yield Measurement(pair.a, subject, "strokes saved", saved, pair.deals, verdict)
+
+
+def best_tip(evidence: Evidence, tip: str, rules: Sequence[str]) -> Iterator[Measurement]:
+    """It holds if, added to a baseline, this tip wins more than the best of the other tips does on
+    the same deals: the ratio's interval is above 1.
+    """
+    added = [each for each in tip_trials() if each.ignores_tip == each.baseline]
+    for end, draw in ((end, draw) for end in rules for draw in DRAW_RULES):
+        for trial in (each for each in added if each.tip == tip):
+            others = [each for each in added if each.baseline == trial.baseline and each != trial]
+            rivals = [evidence.series(each.follows_tip, end, draw) for each in others]
+            best = max(filter(None, rivals), key=evidence.win_rate, default=None)
+            if pair := evidence.paired(evidence.series(trial.follows_tip, end, draw), best):
+                ratio = pair.win_ratio(evidence.confidence)
+                # Beating the rivals at hand says nothing of those that were not run.
+                unknown = [] if all(rivals) else [verdicts.UNRESOLVED]
+                verdict = verdicts.all_of([verdicts.above(ratio, 1), *unknown])
+                subject = f"{pair.a.player} over {pair.b.player.partition('+')[0]}"
+                yield Measurement(pair.a, subject, "win ratio", ratio, pair.deals, verdict)
+
+
+def published(
+    evidence: Evidence, rates: Mapping[str, Band], precision: float
+) -> Iterator[Measurement]:
+    """It holds if our interval meets the published one and is no wider than ±0.25 points, and
+    fails if the two do not meet. "About 26%" is read as 25.5 to 26.5%. `perfect` and
+    `winnable` win the same deals, so the one that played more is used.
+    """
+    for rules, band in rates.items():
+        solvers = (evidence.series(name, rules, "any") for name in ("perfect", "winnable"))
+        if series := max(filter(None, solvers), key=evidence.results.deals, default=None):
+            rate, deals = evidence.win_rate(series), evidence.results.deals(series)
+            verdict = verdicts.agrees(rate, band, precision)
+            yield Measurement(series, series.player, "win rate", rate, deals, verdict)
+
+
+TESTS: dict[str, Callable[..., Iterator[Measurement]]] = {
+    test.__name__: test
+    for test in (
+        win_rates,
+        one_rate,
+        wrapping,
+        round_target,
+        median,
+        tips_in_wins,
+        tips_in_strokes,
+        best_tip,
+        published,
+    )
+}

@@ -1,0 +1,222 @@
+"""One game on one deal, a player's or your own, with each move weighed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from os import PathLike
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+
+from golfsim.common.errors import InputError
+from golfsim.common.files import user_path
+from golfsim.common.notices import Notify, warn
+from golfsim.game.cards import UNKNOWN, Card
+from golfsim.game.deals.decks import Deck
+from golfsim.game.definitions import GameSpec, load_game
+from golfsim.game.games import Game
+from golfsim.game.position import Position, line_of
+from golfsim.game.rules import Variant
+from golfsim.game.variants import Draws, Rules
+from golfsim.players.learned.player import Learned
+from golfsim.players.loading import load_player, ready_player
+from golfsim.players.odds.odds import odds_along, showing_odds_progress
+from golfsim.players.player import Player
+from golfsim.results.played import Played, is_played_file
+from golfsim.runner.forms import WhichDeck, takes_request
+from golfsim.runner.request import Request
+from golfsim.solver.solve import solve
+from golfsim.studies.replays.record import YOU, Replay
+from golfsim.studies.replays.steps import in_hindsight, steps_of, with_odds
+from golfsim.studies.replays.typed_moves import TypedMoves, read_moves
+
+if TYPE_CHECKING:
+    from golfsim.results.analysis.results import Results
+
+Source: TypeAlias = "str | PathLike[str] | Results"
+DEFAULT_PLAYER = "tallest"
+
+
+@dataclass(frozen=True)
+class _Playout:
+    """A game to replay. It has a player or typed moves, and a deck unless it is a board's."""
+
+    start: Position
+    deck: Deck | None
+    number: int | None
+    variant: Variant
+    player: Player | None
+    typed: list[int]
+    key: int = 0  # Of the player's random stream.
+
+    @property
+    def name(self) -> str:
+        return self.player.name if self.player else YOU
+
+
+@takes_request
+def replay(
+    deal: int | str | PathLike[str] | Position,
+    player: str | Player | None = None,
+    rules: Rules = None,
+    draw: Draws = None,
+    *,
+    run: "Source | None" = None,
+    moves: TypedMoves | None = None,
+    fair: bool = False,
+    run_plugins: bool = False,
+    **asked: Unpack[WhichDeck],
+) -> Replay:
+    """Play a numbered deal or a position, and mark each move that cost strokes in hindsight.
+
+    `deal` may also be the `file` of a game in your `history`. The defaults are `tallest`, the
+    game's own rules, and the golfsim deck with seed 0. `run` is results, or their folder: its game,
+    deck, seed, players and rules then take their place. A plug-in that it keeps, and that you have
+    never run, needs `run_plugins`.
+    `moves` stands in for a player: text like "3 5 d 7H" or its file, where columns count from 1,
+    or a list like that of `solve`, where they count from 0. `fair` also weighs each move by the
+    chance of a win from what could be seen, and needs no card that the game never turned up.
+
+    >>> game = replay(10, "tallest", deck="pysol", rules="wrap")
+    >>> game.perfect, sum(step.cost for step in game.steps) == game.outcome.strokes
+    (Outcome(strokes=0, stock_left=5), True)
+    >>> board = Position.from_ranks([[5], [6, 5], [], [], [], [], []], 4, [13])
+    >>> replay(board, moves="1 d", fair=True).fair
+    SkillAndLuck(start=1.0, skill=-1.0, luck=0.0, result=0.0)
+    """
+    players = [] if player is None else [player]
+    choices: dict[str, Any] = {
+        "run": run,
+        "moves": moves,
+        "fair": fair,
+        "run_plugins": run_plugins,
+        **asked,
+    }
+    playouts = list(_playouts(deal, players, rules=rules, draw=draw, **choices))
+    if len(playouts) > 1:
+        listed = "; ".join(f"{each.name} under {each.variant}" for each in playouts)
+        raise InputError(f"Name a player, rules and draw rule to choose one of: {listed}.")
+    return _play(playouts[0], fair)
+
+
+def replay_each(
+    deal: int | str | Position,
+    players: Sequence[str | Player] = (),
+    *,
+    fair: bool = False,
+    show_progress: bool = False,
+    **choices: Any,
+) -> list[Replay]:
+    """`replay` for every combination of players and rules, or each that a run played.
+
+    >>> [game.variant.rules for game in replay_each(10, rules=["strict", "relaxed"])]
+    ['strict', 'wrap']
+    """
+    playouts = list(_playouts(deal, players, fair=fair, **choices))
+    return [_play(each, fair, show_progress) for each in playouts]
+
+
+def _playouts(
+    deal: Any,
+    players: Sequence[str | Player],
+    *,
+    run: "Source | None" = None,
+    moves: TypedMoves | None = None,
+    fair: bool = False,
+    notify: Notify = warn,
+    run_plugins: bool = False,
+    **asked: Any,
+) -> Iterator[_Playout]:
+    """Who plays which deal under which rules."""
+    if is_played_file(deal):
+        played = Played.read(user_path(str(deal)))
+        deal, own_moves = played.as_typed()
+        moves = moves if players or moves else own_moves
+        asked |= {key: asked.get(key) or getattr(played, key) for key in ("rules", "draw")}
+    _check_deal(deal)
+    if players and moves is not None:
+        raise InputError("Give a player or your own moves, not both.")
+    stored, given = None, {key for key, value in asked.items() if value is not None}
+    if run is not None:
+        if given & {"deck", "seed", "deals_file"} or isinstance(deal, Position):
+            raise InputError("A run has its own deck and seed. Give it with a deal's number alone.")
+        # Reading results needs Arrow, which other replays should not wait for.
+        from golfsim.studies.replays.from_run import RunChoice
+
+        stored = RunChoice.open(run, asked.get("rules"), asked.get("draw"))
+        source, number = stored.deal(deal, notify)
+        request = Request(source, stored.variants(), [range(number, number + 1)])
+    elif isinstance(deal, Position):
+        if given & {"deck", "deals_file"}:
+            raise InputError("A position has its own cards. Leave out the deck or list of deals.")
+        own: dict[str, Any] = asked | {"game": deal.game}
+        request = Request.of(**own)
+    else:
+        request = Request.of_one(deal, notify, **asked)
+    start = deal if isinstance(deal, Position) else request.position
+    deck, own_number = (None, None) if start is deal else (request.deck, request.number)
+    _check_game(start.game, asked.get("game"))
+
+    if moves is not None:
+        for variant in request.variants:
+            filled, typed = read_moves(moves, start, variant, notify)
+            if not fair and not _is_open(filled):
+                raise InputError(
+                    "Hindsight needs every card and the order of the stock, and some were never "
+                    "seen. To judge each move by what could be seen, add --fair."
+                )
+            yield _Playout(filled, deck, own_number, variant, None, typed)
+        return
+    if stored:
+        entrants = list(stored.players(players, notify, run_plugins))
+    else:
+        loaded = [load_player(spec) for spec in players or [DEFAULT_PLAYER]]
+        entrants = [(player, variant) for variant in request.variants for player in loaded]
+    if not _is_open(start):
+        raise InputError(
+            "A player's game needs every card and the order of the stock. Fill them in, or give "
+            "your own game with --moves and --fair."
+        )
+    key = request.deck.player_key(request.number)
+    for player, variant in entrants:
+        yield _Playout(start, deck, own_number, variant, ready_player(player, variant), [], key)
+
+
+def _check_deal(deal: object) -> None:
+    is_number = isinstance(deal, str) and re.match(r"\s*(#|ms)*\d[^.]*$", deal, re.IGNORECASE)
+    if not (is_number or isinstance(deal, Integral | Position)):
+        raise InputError(f"Give a deal's number, or a position from `read_board`, not {deal!r}.")
+
+
+def _check_game(game: Game, asked: GameSpec) -> None:
+    if asked is not None and load_game(asked) != game:
+        raise InputError(f"These cards are of {game}, not {load_game(asked)}. Leave the game out.")
+
+
+def _is_open(position: Position) -> bool:
+    return position.stock_order_known and Card(UNKNOWN) not in position.cards
+
+
+def _play(playout: _Playout, fair: bool, show_progress: bool = False) -> Replay:
+    start, variant, player = playout.start, playout.variant, playout.player
+    perfect = solve(start, variant) if not fair or _is_open(start) else None
+    moves = player.moves(start, variant, key=playout.key) if player else playout.typed
+    line = line_of(start, moves, variant)
+    steps = steps_of(line, moves)
+    if perfect:
+        steps = list(in_hindsight(steps, variant, perfect))
+    if fair:
+        weights = player if isinstance(player, Learned) and player.trained else None
+        with showing_odds_progress(variant, show_progress) as progress:
+            odds = odds_along(line, variant, progress=progress, player=weights)
+        steps = list(with_odds(steps, odds))
+    return Replay(
+        playout.name,
+        bool(player and player.clairvoyant),
+        variant,
+        start,
+        tuple(steps),
+        line[-1].outcome,
+        perfect and perfect.outcome,
+        playout.deck,
+        playout.number,
+    )

@@ -1,0 +1,101 @@
+"""Each move of a game, weighed in hindsight and by the odds that the player faced."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from math import fsum
+from typing import NamedTuple
+
+from golfsim.common.errors import located
+from golfsim.game.cards import Card
+from golfsim.game.position import Position
+from golfsim.game.rules import Variant
+from golfsim.players.odds.odds import Odds
+from golfsim.solver.solve import Solution, solve
+
+
+@dataclass(frozen=True)
+class Step:
+    """A move, the position that it was made in, and its price.
+
+    The first three figures need every card to be known, and the rest a fair replay.
+    """
+
+    number: int
+    position: Position
+    move: int
+    card: Card
+    best: int | None = None
+    """The fewest strokes still within reach after the move."""
+    cost: int | None = None
+    """How many more that is than before it."""
+    better: int | None = None
+    """A move that would have cost nothing, if this one did."""
+    win_probability: float | None = None
+    """The chance of a win after the move, under the best fair play, before any card turns up."""
+    regret: float | None = None
+    """The best move's chance less this one's, or 0 if that is within the error of an estimate."""
+    luck: float | None = None
+    """How far the cards that turned up moved the chance."""
+    best_bet: int | None = None
+    """The move with the best chance, if this one fell short of it."""
+    exact: bool = True
+    """False if the chances are estimates."""
+
+
+class SkillAndLuck(NamedTuple):
+    """How the opening chance became the result: `start + skill + luck == result`, to rounding."""
+
+    start: float
+    skill: float
+    """Minus the sum of the regrets: 0 for the best fair play."""
+    luck: float
+    """What the cards that turned up added. It averages 0 for any fair player."""
+    result: float
+    """1 for a win and 0 for a loss; in an unfinished game, the chance where it stops."""
+
+
+def steps_of(line: Sequence[Position], moves: Sequence[int]) -> list[Step]:
+    pairs = enumerate(zip(line, moves, strict=False), start=1)
+    return [Step(number, at, move, at.card_of(move)) for number, (at, move) in pairs]
+
+
+def in_hindsight(steps: Sequence[Step], variant: Variant, best: Solution) -> Iterator[Step]:
+    """`best` solves the first position. It serves for as long as the moves follow it."""
+    for step in steps:
+        rest = best._replace(moves=best.moves[1:])
+        if step.move != best.moves[0]:
+            with located(f"Move {step.number} cannot be weighed"):
+                rest = solve(step.position.after(step.move, variant), variant)
+        cost = rest.strokes - best.strokes
+        yield replace(step, best=rest.strokes, cost=cost, better=best.moves[0] if cost else None)
+        best = rest
+
+
+def with_odds(steps: Sequence[Step], odds: Sequence[Odds]) -> Iterator[Step]:
+    """`odds` are those before each step, and after the last."""
+    # Of estimates that cannot be told apart, the highest is only the luckiest.
+    values = [
+        each.value if each.exact or step.move in each.worse else each.moves[step.move]
+        for step, each in zip(steps, odds, strict=False)
+    ] + [odds[-1].value]
+    for step, before, (value, later) in zip(steps, odds, pairwise(values), strict=False):
+        chance = before.moves[step.move]
+        yield replace(
+            step,
+            win_probability=chance,
+            regret=value - chance,
+            luck=later - chance,
+            best_bet=before.best_move if step.move in before.worse else None,
+            exact=before.exact,
+        )
+
+
+def skill_and_luck(steps: Sequence[Step], result: float | None) -> SkillAndLuck | None:
+    """None unless the steps have their odds. `result` is None if the game is unfinished."""
+    figures = [(step.win_probability, step.regret, step.luck) for step in steps]
+    if not steps or any(None in each for each in figures):
+        return None
+    chances, regrets, lucks = zip(*figures, strict=True)
+    end = chances[-1] + lucks[-1] if result is None else result
+    return SkillAndLuck(chances[0] + regrets[0], 0.0 - fsum(regrets), fsum(lucks), end)

@@ -1,0 +1,185 @@
+"""Play games by the network, and add up the gradient of their errors, by TD(lambda)."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.compiler.helpers import Constant
+from golfsim.compiler.jit import inlined, kernel, subroutine
+from golfsim.compiler.vector import convert, load, select, splat, store
+from golfsim.engines.luck import RANDOM_RANGE
+from golfsim.engines.run_search import end_of
+from golfsim.engines.view import View
+from golfsim.engines.world import World, dealt_world
+from golfsim.players.learned.features import (
+    CHANNELS,
+    UNITS,
+    column_parts,
+    column_row,
+    stage_of,
+)
+from golfsim.players.learned.network import (
+    ADDED,
+    LEAK,
+    POOL_SCALE,
+    REMOVED,
+    TERMS,
+    Network,
+    forecast,
+    set_deal,
+)
+from golfsim.players.learned.stops import (
+    NO_STOP,
+    STROKE_COST,
+    best_stop,
+    final_strokes,
+    valued_stops,
+)
+from golfsim.players.learned.weights import HIDDEN, SUM_ONE, WEIGHT_ONE, Weights
+
+TRACE = 0.9
+"""The lambda of TD(lambda)."""
+STROKES_WEIGHT = 0.02
+"""How much an error of one stroke counts, beside an error of 1 in the chance of a win."""
+EXPLORE = 1 / 100
+"""How often a run stops at the second-best place, so that near misses are learned too."""
+FINISH = 1 / 4
+"""How often a game is played on once its chance of a win is below `HOPELESS`."""
+HOPELESS = 0.002
+
+_LESSON_WORK = 4  # Learning from a position takes as long as valuing about this many.
+_SOLVING_WORK = 200  # The same for solving a game of pairs.
+
+
+@inlined
+def _add(array: Any, index: int, more: Any, lanes: Constant) -> None:
+    store(array, index, load(array, index, lanes) + more)
+
+
+@subroutine
+def _forecast(network: Network, stop: View) -> tuple[float, float, int]:
+    ending = final_strokes(stop)
+    return (0.0 if ending else 1.0, float(ending), -1) if ending >= 0 else forecast(network, stop)
+
+
+@subroutine
+def _play(network: Network, world: World) -> tuple[list[tuple[View, View]], int]:
+    """Each stop that was made in a game, beside the best one, and how many were weighed."""
+    view, may_give_up = world.fair_view, world.fair_view.random(1) >= FINISH * RANDOM_RANGE
+    stops, weighed = [(view, view) for _ in range(0)], 0
+    while not view._is_open():
+        runs, values = valued_stops(network, view)
+        row = best_stop(view, runs, values)
+        value, best = values[row], end_of(view, runs, row)
+        values[row], chosen, weighed = NO_STOP, best, weighed + len(values)
+        if view.random(0) < EXPLORE * RANDOM_RANGE:
+            row = best_stop(view, runs, values)
+            chosen = best if values[row] == NO_STOP else end_of(view, runs, row)
+        is_doubtful = may_give_up and len(stops) > 0 and value < HOPELESS - STROKE_COST
+        is_hopeless = is_doubtful and _forecast(network, best)[0] < HOPELESS
+        stops.append((chosen, best))
+        if is_hopeless or best.is_over() or chosen.is_over():
+            return stops, weighed
+        view = world.seen_after(chosen)
+    stops.append((view, view))
+    return stops, weighed + _SOLVING_WORK
+
+
+@subroutine
+def backpropagate(
+    network: Network, stage: int, errors: tuple[float, float], gradient: Weights, by_sums: Any
+) -> None:
+    """Add the gradient of the latest forecast, given the errors of its two outputs.
+
+    That for the first layer's input is added to `by_sums`, after which it holds the hidden layer's
+    weights, transposed.
+    """
+    weights, layers = network.weights, network.layers
+    hidden, by_hidden = load(layers, CHANNELS, HIDDEN), splat(np.float32(0), HIDDEN)
+    for head in range(2):
+        start = (2 * stage + head) * HIDDEN
+        _add(gradient.heads, start, hidden * errors[head], HIDDEN)
+        by_hidden += load(weights.heads, start, HIDDEN) * errors[head]
+    by_hidden = select(hidden > 0, by_hidden, by_hidden * LEAK)
+    _add(gradient.biases, stage * HIDDEN, by_hidden, HIDDEN)
+    for channel in range(CHANNELS):
+        _add(gradient.hidden, channel * HIDDEN, by_hidden * layers[channel], HIDDEN)
+
+    store(layers, CHANNELS, by_hidden * POOL_SCALE)
+    by_pooled = splat(np.float32(0), CHANNELS)
+    for index in range(HIDDEN):
+        by_pooled += load(by_sums, UNITS + index * CHANNELS, CHANNELS) * layers[CHANNELS + index]
+    for unit in range(0, UNITS, CHANNELS):
+        sums = convert(load(network.sums, unit, CHANNELS), np.float32) * (1 / SUM_ONE)
+        gates = convert(load(weights.gates, unit, CHANNELS), np.float32) * (1 / WEIGHT_ONE)
+        by_active = select(sums > 0, by_pooled, 0)
+        _add(gradient.gates, unit, by_active * sums, CHANNELS)
+        _add(by_sums, unit, by_active * gates, CHANNELS)
+
+
+@inlined
+def _credit(features: Any, row: int, source: Any, start: int, sign: float) -> None:
+    for unit in range(0, UNITS, CHANNELS):
+        _add(features, row + unit, load(source, start + unit, CHANNELS) * sign, CHANNELS)
+
+
+@subroutine
+def _revisit(network: Network, stop: View, features: Any, by_sums: Any) -> tuple[float, float]:
+    """A forecast. A term is credited once, with what `by_sums` gained while it lasted."""
+    chance, strokes, changes = _forecast(network, stop)
+    for change in range(changes):
+        _credit(features, network.rows[REMOVED, change], by_sums, 0, 1.0)
+        _credit(features, network.rows[ADDED, change], by_sums, 0, -1.0)
+    return chance, strokes
+
+
+@subroutine
+def _settle(network: Network, view: View, features: Any, by_sums: Any) -> None:
+    """Credit the terms that remain, and hand each column's credit to its features."""
+    for term in range(network.features.terms):
+        _credit(features, network.rows[TERMS, term], by_sums, 0, 1.0)
+    count = column_parts(network.features, view, network.parts)
+    for index in range(count):
+        _credit(features, network.parts[index, 1], features, network.parts[index, 0], 1.0)
+    for index in range(count):
+        _clear(features, network.parts[index, 0])
+    _clear(features, column_row(network.features, 0, 0))
+    _clear(by_sums, 0)
+
+
+@inlined
+def _clear(array: Any, row: int) -> None:
+    for unit in range(0, UNITS, CHANNELS):
+        store(array, row + unit, splat(np.float32(0), CHANNELS))
+
+
+@kernel
+def learn_from(
+    network: Network,
+    start: View,
+    deals: NDArray[np.int8],
+    keys: NDArray[np.uint32],
+    gradient: Weights,
+    by_sums: NDArray[np.float32],
+) -> int:
+    """Play deals and add their gradient, laid out as the network's weights are. Gives the work."""
+    work = 0
+    for game in range(len(deals)):
+        world = dealt_world(start, deals[game], keys[game] + 0)
+        set_deal(network, world.fair_view)
+        stops, weighed = _play(network, world)
+        work += weighed + _LESSON_WORK * len(stops)
+        won, strokes, _ = _forecast(network, stops[-1][1])
+        for turn in range(len(stops) - 2, -1, -1):
+            chosen, best = stops[turn]
+            chance, expected = _revisit(network, chosen, gradient.features, by_sums)
+            errors = (chance - won if chance else 0.0, (expected - strokes) * STROKES_WEIGHT)
+            backpropagate(network, stage_of(network.features, chosen), errors, gradient, by_sums)
+            if chosen.packed_left == best.packed_left:
+                won = chance + TRACE * (won - chance) if chance else 0.0
+                strokes = expected + TRACE * (strokes - expected)
+            else:  # What followed an experiment says nothing about best play.
+                won, strokes = _revisit(network, best, gradient.features, by_sums)
+        _settle(network, world.fair_view, gradient.features, by_sums)
+    return work

@@ -1,0 +1,153 @@
+"""Learn a player for a game by self-play, then measure it on deals that it never saw."""
+
+import math
+import re
+import time
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from golfsim.common.errors import InputError
+from golfsim.common.files import PathName, user_path
+from golfsim.common.progress import showing_progress, showing_status
+from golfsim.common.text import Count, parse_count, short_count
+from golfsim.common.threads import Pool
+from golfsim.game.definitions import GameSpec, definition_of
+from golfsim.game.variants import Draws, Rules
+from golfsim.players.built_in.basic import tallest
+from golfsim.players.built_in.caddie import caddie
+from golfsim.players.built_in.expert import expert
+from golfsim.runner.forms import as_workers
+from golfsim.runner.request import Request
+from golfsim.runner.trials import trial
+from golfsim.studies.training.checkpoints import Checkpoint, Checkpoints
+from golfsim.studies.training.learner import FIRST_DEAL, PEAK_STEP, Learner
+from golfsim.studies.training.result import Training
+
+MAX_GAMES = 10**10
+_DEFAULT_WORK = 3e8  # As `Learner` counts it: about five minutes of one core.
+_CHECKPOINTS = 20
+_TIME = re.compile(r"(\d{1,6}(?:\.\d*)?) ?(?:(s)(?:ec(?:ond)?s?)?|(m)in(?:ute)?s?|(h)(?:ours?)?)")
+_FRESH_DEALS = (1_000, 100_000)  # The least and the most. Training plays far more, and slowly.
+
+
+class Budget(NamedTuple):
+    """Training ends when it has used any of these."""
+
+    games: float = math.inf
+    seconds: float = math.inf
+    work: float = math.inf
+
+    def share(self, learner: Learner, seconds: float) -> float:
+        return max(learner.games / self.games, seconds / self.seconds, learner.work / self.work)
+
+
+def train(
+    game: GameSpec = None,
+    rules: Rules = None,
+    draw: Draws = None,
+    *,
+    budget: Count | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    out: PathName | None = None,
+    progress: bool = False,
+) -> Training:
+    """Teach `expert` and `master` a game, by playing it against chance.
+
+    `budget` is a number of games, or a time such as "90s" or "20min". The default is about five
+    minutes' worth. Unless it is a time, a seed gives one result on any machine. Ctrl-C returns the
+    best so far, and the same call resumes what is kept in `out`: a folder, or a .json file.
+
+    >>> train("tripeaks", budget=200).games
+    256
+    """
+    request = Request.of(game=game, rules=rules, draw=draw, seed=seed)
+    deck, variant, limit = request.deck, request.variant, _budget(budget)
+    if variant.game.hides_nothing:
+        raise InputError(
+            f"{variant.game} hides no card, so there is nothing to learn: `expert` already plays "
+            "it perfectly, with the solver."
+        )
+    asked = {
+        "game": definition_of(variant.game),
+        "end rule": variant.rules,
+        "draw rule": variant.draw,
+        "budget": repr(limit),
+        "seed": deck.seed,
+    }
+    learner, threads = Learner(variant, deck.seed), partial(Pool, as_workers(workers))
+    kept = Checkpoints(None if out is None else _weights_path(user_path(out)), asked, learner)
+    with showing_status("Compiling", progress):
+        Learner(variant, deck.seed).learn(0)
+        expert.using(learner.trained()).engine(variant)
+
+    def check(pool: Pool, seconds: float) -> None:
+        trained, deals = learner.trained(), range(FIRST_DEAL // 2, FIRST_DEAL // 2 + watched)
+        (joint,) = trial(pool, deck, variant, [expert.using(trained)], deals)
+        figures = (joint.win_rate().value, joint.mean_strokes().value)
+        kept.add(Checkpoint(learner.games, seconds, *figures), trained, is_last=done >= 1)
+
+    seconds = kept.history[-1].seconds if kept.history else 0.0
+    done, watched = limit.share(learner, seconds), _watched_deals(limit)
+    try:
+        with threads() as pool, showing_progress(progress) as report:
+            while done < 1:
+                started, before = time.monotonic(), done
+                learner.learn(PEAK_STEP * (1 - done), pool.map)
+                seconds += time.monotonic() - started
+                done = limit.share(learner, seconds)
+                if int(done * _CHECKPOINTS) > int(before * _CHECKPOINTS):
+                    check(pool, seconds)
+                so_far = f", winning about {kept.history[-1].win_rate:.0%}" if kept.history else ""
+                report(min(done, 1), f"Learned from {short_count(learner.games)} games{so_far}")
+    except KeyboardInterrupt:
+        if not kept.history:
+            raise
+
+    player, games = expert.using(kept.best), kept.history[-1].games
+    fresh = min(max(games // (2 if kept.is_finished else 20), _FRESH_DEALS[0]), _FRESH_DEALS[1])
+    rivals = [each for each in (tallest, caddie) if each.plays(variant)]
+    with threads() as pool, showing_status("Measuring on fresh deals", progress):
+        own, *others = trial(pool, deck, variant, [player, *rivals], range(1, 1 + fresh))
+    return Training(
+        player=player,
+        path=kept.path,
+        variant=variant,
+        seed=deck.seed,
+        games=games,
+        finished=kept.is_finished,
+        deals=fresh,
+        win_rate=own.win_rate(),
+        mean_strokes=own.mean_strokes(),
+        rivals={
+            rival.name: (each.win_rate(), each.wins_lost())
+            for rival, each in zip(rivals, others, strict=True)
+        },
+        history=pd.DataFrame(kept.history).assign(deals=watched),
+    )
+
+
+def _budget(budget: Count | None) -> Budget:
+    if budget is None:
+        return Budget(work=_DEFAULT_WORK)
+    if (found := _TIME.fullmatch(str(budget).strip().lower())) and float(found[1]):
+        return Budget(seconds=float(found[1]) * (1 if found[2] else 60 if found[3] else 3600))
+    try:
+        games = parse_count(budget, "budget")
+    except InputError as error:
+        raise InputError(f"{error} Or give a time, like 90s or 20min.") from None
+    if games > MAX_GAMES:
+        raise InputError(f"The limit on the budget is {MAX_GAMES:,} games. Ask for fewer.")
+    return Budget(games=games)
+
+
+def _watched_deals(limit: Budget) -> int:
+    """How many deals each checkpoint plays, for the learning curve."""
+    return int(max(min(limit.games / 50, limit.seconds * 20, 4_000), 100))
+
+
+def _weights_path(out: Path) -> Path:
+    return out if out.suffix.lower() == ".json" else out / "weights.json"

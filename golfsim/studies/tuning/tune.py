@@ -1,0 +1,230 @@
+"""Tune a player's parameters, then measure the result on deals that the search never saw."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from golfsim.common.errors import InputError, PlayerError, standard_name
+from golfsim.common.files import user_path
+from golfsim.common.notices import log_warning
+from golfsim.common.progress import showing_progress, showing_status
+from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate
+from golfsim.common.text import counted, parse_count, short_count
+from golfsim.common.threads import Pool
+from golfsim.game.definitions import GameSpec, definition_of
+from golfsim.game.rules import Variant
+from golfsim.game.variants import Draws, Rules, items_of
+from golfsim.players.evaluator import Evaluator
+from golfsim.players.loading import load_player, ready_player
+from golfsim.players.player import Player
+from golfsim.players.plugins.function import format_parameters
+from golfsim.players.spec import PlayerSpec
+from golfsim.results.store.reproducing import speed_of
+from golfsim.runner.forms import as_workers
+from golfsim.runner.request import Request
+from golfsim.runner.trials import Joint, Trial, trial
+from golfsim.studies.tuning.journal import Journal
+from golfsim.studies.tuning.result import Tuning
+from golfsim.studies.tuning.search import Generation, Measure, Search
+from golfsim.studies.tuning.space import Space, Values, zero_like
+
+OBJECTIVES = ("win", "strokes")
+LEAST_BUDGET, MAX_BUDGET = 1_000, 10**11
+_DEFAULT_SECONDS, _DEFAULT_MOST = 60, 20_000_000
+_FRESH_SHARE, _WORTH_SHARE = 0.1, 0.3  # Of the budget, on top of it.
+_MOST_FRESH_DEALS = 2_000_000
+_HURRIED = 10  # After Ctrl-C there are this many times fewer fresh deals.
+
+
+def tune(
+    player: str | Player,
+    rules: Rules = None,
+    draw: Draws = None,
+    *,
+    objective: str = "win",
+    only: str | Iterable[str] = (),
+    budget: int | float | str | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    out: str | PathLike[str] | None = None,
+    game: GameSpec = None,
+    progress: bool = False,
+) -> Tuning:
+    """Find the parameters with which a player wins most, or leaves fewest `"strokes"`.
+
+    It tunes every numeric parameter, or `only` some, within their limits. The search plays
+    `budget` games, by default about a minute's worth. A seed gives one result on any number of
+    workers. Ctrl-C returns the best so far, and the same call resumes a search kept in `out`.
+
+    >>> tuning = tune("careless(miss=0.5)", "wrap", budget="200k")
+    >>> tuning.parameters["miss"] < 0.1, tuning.win_difference.low > 0
+    (True, True)
+    """
+    request = Request.of(game=game, rules=rules, draw=draw, seed=seed)
+    deck, variant = request.deck, request.variant
+    start = ready_player(player, variant)
+    objective = standard_name("objective", objective, OBJECTIVES)
+    space = Space(start, items_of(only))
+    if isinstance(start, Evaluator) and not variant.game.stock:
+        raise InputError(
+            f"{variant.game} has no stock, so an evaluator always plays the longest run and its "
+            "parameters change nothing. Tune a heuristic instead."
+        )
+    with showing_status("Compiling", progress):
+        engine = start.engine(variant)
+    if engine.path == "python":
+        log_warning(f"{start.name} is not compiled, so it tunes slowly: {engine.reason}.")
+    games = _budget(budget, start, variant)
+    search = Search(space, objective, games, deck.seed)
+    threads = partial(Pool, as_workers(workers), start.memory_in(variant))
+    fresh = range(1, 1 + min(max(int(_FRESH_SHARE * games), LEAST_BUDGET), _MOST_FRESH_DEALS))
+
+    asked = {
+        "player": start.identity,
+        "game": definition_of(variant.game),
+        "end rule": variant.rules,
+        "draw rule": variant.draw,
+        "objective": objective,
+        "choice of parameters": space.axes,
+        "budget": games,
+        "seed": deck.seed,
+    }
+    try:
+        with threads() as pool, showing_progress(progress) as report:
+            play = partial(trial, pool, deck, variant)
+            measure: Measure = partial(_measure, play, start)
+            if out is not None:
+                measure = Journal(user_path(out), asked, measure).measure
+            work = games * (1 + _WORTH_SHARE) + 2 * len(fresh)
+            for played in search.games:
+                search.advance(measure)
+                report(
+                    played / work, f"Searched {short_count(played)} of {short_count(games)} games"
+                )
+            report(games / work, "Confirming on fresh deals")
+            tuned, is_finished = start(**search.best()), True
+            own, theirs = play([tuned, start], fresh)
+            report(1 - games * _WORTH_SHARE / work, "Weighing each parameter")
+            worth = _worth(play, tuned, space, objective, int(games * _WORTH_SHARE), fresh)
+    except KeyboardInterrupt:
+        if not search.generations:
+            raise
+        tuned, is_finished = start(**search.best()), False
+        fresh = fresh[: len(fresh) // _HURRIED]
+        with threads() as pool:
+            play = partial(trial, pool, deck, variant)
+            own, theirs = play([tuned, start], fresh)
+            worth = _worth(play, tuned, space, objective, 0, fresh)
+
+    value, low, high = theirs.strokes_added()
+    return Tuning(
+        player=tuned,
+        spec=_spec(player, search.best()) if isinstance(player, str) else tuned.name,
+        parameters=dict(tuned.parameters),
+        starting_player=start,
+        variant=variant,
+        objective=objective,
+        seed=deck.seed,
+        budget=games,
+        finished=is_finished,
+        deals=len(fresh),
+        win_rate=own.win_rate(),
+        starting_win_rate=theirs.win_rate(),
+        win_difference=theirs.wins_lost(),
+        mean_strokes=own.mean_strokes(),
+        starting_mean_strokes=theirs.mean_strokes(),
+        strokes_difference=Estimate(0 - value, 0 - high, 0 - low),
+        worth=worth,
+        history=_history(search),
+    )
+
+
+def _budget(budget: object, player: Player, variant: Variant) -> int:
+    """The default goes by a player's stated speed and not the clock, so that it repeats."""
+    if budget is None:
+        speed = speed_of(player, variant)
+        return max(min(round(speed * _DEFAULT_SECONDS), _DEFAULT_MOST), LEAST_BUDGET)
+    games = parse_count(budget, "budget")
+    if not LEAST_BUDGET <= games <= MAX_BUDGET:
+        raise InputError(
+            f"The budget is from {LEAST_BUDGET:,} to {counted(MAX_BUDGET, 'game')}, not {games:,}."
+        )
+    return games
+
+
+def _measure(
+    play: Trial, start: Player, number: int, candidates: Sequence[Values], deals: range
+) -> Generation:
+    try:
+        joints = play([start(**values) for values in candidates], deals)
+    except PlayerError as error:
+        raise PlayerError(
+            f"{error}\nThe search chose those values. To rule them out, narrow the parameters' "
+            "`limits`, or leave one alone with --only."
+        ) from error
+    return Generation(list(candidates), [joint.own.tolist() for joint in joints])
+
+
+def _worth(
+    play: Trial, tuned: Player, space: Space, objective: str, games: int, fresh: range
+) -> pd.DataFrame:
+    """Each parameter's losses. One is unknown if the limits forbid it or the player then fails."""
+    changes = {
+        (name, column): value
+        for name, start in space.start.items()
+        for column, value in (("loss_if_put_back", start), ("loss_at_zero", zero_like(start)))
+    }
+    players: dict[tuple[str, Any], Player] = {}
+    for (name, _), value in changes.items() if games else ():
+        with suppress(InputError):
+            players[name, value] = tuned(**{name: value})
+    deals = fresh[: games // (len(players) + 1)]
+    joints: dict[tuple[str, Any], Joint] = {}
+    try:
+        joints.update(zip(players, play([tuned, *players.values()], deals)[1:], strict=True))
+    except PlayerError:
+        for change, changed in players.items():
+            with suppress(PlayerError):
+                joints[change] = play([tuned, changed], deals)[1]
+    loss: Callable[[Joint], Estimate] = (
+        Joint.wins_lost if objective == "win" else Joint.strokes_added
+    )
+    rows = {
+        name: {"parameter": name, "start": start, "tuned": tuned.parameters[name]}
+        for name, start in space.start.items()
+    }
+    for (name, column), value in changes.items():
+        rows[name] |= (
+            loss(joints[name, value]) if (name, value) in joints else NO_ESTIMATE
+        ).columns(column)
+    table = pd.DataFrame(rows.values()).assign(deals=len(deals))
+    for column in ("start", "tuned"):  # Whole numbers stay whole beside floats.
+        table[column] = pd.Series([row[column] for row in rows.values()], dtype=object)
+    return table
+
+
+def _history(search: Search) -> pd.DataFrame:
+    rows = []
+    for games, generation, centre in zip(
+        search.games, search.generations, search.centres[1:], strict=False
+    ):
+        counts = np.sum(generation.counts, axis=0)
+        shares = counts / counts.sum()
+        results = {"win_rate": shares[0], "mean_strokes": shares @ np.arange(len(shares))}
+        rows.append({"games": games, **results, "parameters": search.space.values(centre)})
+    return pd.DataFrame(rows)
+
+
+def _spec(text: str, values: Values) -> str:
+    """A player's text with some parameters set, each on the terms that take it."""
+    terms, written = PlayerSpec.parse(text).terms, []
+    for target, parameters in terms:
+        taken = values if len(terms) == 1 else load_player(target).parameters
+        own = {name: value for name, value in values.items() if name in taken}
+        written.append(target + format_parameters(parameters | own))
+    return "+".join(written)

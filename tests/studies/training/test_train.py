@@ -1,0 +1,144 @@
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import golfsim
+from golfsim.engines.viewing import view_of
+from golfsim.game.deals.decks import Deck
+from golfsim.game.rules import DRAW, Variant
+from golfsim.players.built_in.expert import expert
+from golfsim.players.learned.weights import shapes_of, shipped
+from golfsim.studies.training import learner, self_play
+from golfsim.studies.training.optimisers import orthogonalised
+from tests.players import slow_planners as slow
+from tests.players.test_expert import TRIPEAKS, passes_bound
+
+SMALL = {"game": "tripeaks", "budget": 2_560}
+
+
+def test_a_seed_gives_the_same_weights_on_any_workers_and_after_a_break(monkeypatch):
+    whole = golfsim.train(**SMALL, workers=1)
+    assert golfsim.train(**SMALL, seed=1).player.identity != whole.player.identity
+    learn = learner.Learner.learn
+
+    def interrupted(self, *arguments):
+        learn(self, *arguments)
+        if self.batches == 11:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(learner.Learner, "learn", interrupted)
+        stopped = golfsim.train(**SMALL, workers=2, out="a")
+    assert (stopped.finished, stopped.games) == (False, 1_280)
+    assert golfsim.load_player("a/weights.json").identity == stopped.player.identity
+    assert golfsim.train(**SMALL, workers=2, out="a").player.identity == whole.player.identity
+    with pytest.raises(golfsim.InputError, match="a different seed"):
+        golfsim.train(**SMALL, seed=5, out="a")
+    Path("a/weights.training.npz").write_bytes(b"PK")
+    with pytest.raises(golfsim.InputError, match="is damaged"):
+        golfsim.train(**SMALL, out="a")
+
+
+def test_the_trained_player_is_the_one_reported_and_a_folder_keeps_it(cli, as_a_new_user):
+    found = json.loads(
+        cli("train", "--game", "tripeaks", "--budget", 500, "--format", "json").stdout
+    )
+    deals = ("--game", "tripeaks", "--deals", found["deals"])
+    cli("run", "--player", found["player"], *deals, "--out", "kept")
+    assert golfsim.load("kept").win_rate().value == found["win_rate"]
+    player = golfsim.load_player(found["player"] + ":master(effort=1)")
+    assert pickle.loads(pickle.dumps(player)).trained == player.trained
+    Path(found["player"]).unlink()
+    as_a_new_user()  # Weights are not code, so they need no trust.
+    cli("run", "kept", "--deals", 2_000)
+    assert found["name"] in cli("replay", "--run", "kept", "--deal", 3).stdout
+
+
+@pytest.mark.slow
+def test_it_learns_a_layout_of_a_designers():
+    game = {"peaks": 2, "height": 4, "face_down": True, "stock": 16, "rules": "wrap"}
+    assert all(lead.low > 0 for _, lead in golfsim.train(game, budget="200k").rivals.values())
+
+
+@pytest.mark.parametrize(
+    ("asked", "cause"),
+    [
+        ({"budget": "soon"}, "Or give a time"),
+        ({"budget": "0s"}, "Or give a time"),
+        ({"budget": 10**12}, "The limit"),
+        ({"game": "black-hole"}, "nothing to learn"),
+        ({"out": "mine.json"}, "exists"),
+    ],
+)
+def test_bad_requests_are_refused_before_training(asked, cause):
+    Path("mine.json").write_text("mine")
+    with pytest.raises(golfsim.InputError, match=cause):
+        golfsim.train(**asked)
+    assert Path("mine.json").read_text() == "mine"
+
+
+def test_orthogonalising_evens_out_the_singular_values():
+    matrix = np.random.default_rng(0).normal(size=(200, 64)) * np.geomspace(1, 20, 64)
+    left, _, right = np.linalg.svd(matrix, full_matrices=False)
+    middle = left.T @ orthogonalised(matrix.astype(np.float32)) @ right.T
+    assert np.allclose(middle, np.diag(middle.diagonal()), atol=1e-2)
+    assert 0.6 < middle.diagonal().min() < middle.diagonal().max() < 1.3
+
+
+def stops_made(position, variant):
+    """The positions of `expert`'s game at which a card is about to be seen, and its last."""
+    stops = []
+    for move in expert.moves(position, variant):
+        seen, position = slow.with_backs(position), position.after(move, variant)
+        stop = seen if move == DRAW else seen.after(move, variant)
+        stops += [stop] if move == DRAW else []
+        while move != DRAW and stop.waits:
+            stops.append(stop)
+            stop = stop.turned(position.columns[stop._waiting_place()][-1])
+    return stops, position
+
+
+def is_plain_game(position, key, variant):
+    """Whether self-play would neither experiment in it nor give it up."""
+    views = [view_of(each, variant, key) for each in (position, *stops_made(position, variant)[0])]
+    lucks = [views[0]._replace(cards_left=left).random(0) for left in range(-23, 36)]
+    return min(lucks) >= self_play.EXPLORE * 2**15 and views[0].random(1) < self_play.FINISH * 2**15
+
+
+@pytest.mark.parametrize("variant", [Variant("strict"), Variant("wrap"), TRIPEAKS], ids=str)
+def test_the_gradient_is_that_of_the_td_errors(variant, monkeypatch):
+    deck, trained = Deck(seed=3, game=variant.game), shipped(variant)
+    plain = (
+        n for n in range(1, 99) if is_plain_game(deck.position(n), deck.player_key(n), variant)
+    )
+    number = next(plain)
+    monkeypatch.setattr(learner, "SHARE", 1)
+    gradient = learner.Learner(variant, seed=3)._share(trained.weights, number)[1]
+    gradient, weights = gradient._replace(hidden=gradient.hidden.T), slow.unpacked(trained.weights)
+
+    visited, last = stops_made(deck.position(number), variant)
+    target, errors = np.array([last.cards_left == 0, last.cards_left], float), []
+    for position in reversed(visited):
+        logit, strokes = slow.outputs(position, variant, weights)
+        can_win = passes_bound(position, variant)
+        forecast = np.array([slow.logistic(logit) * can_win, strokes])
+        errors.insert(0, (forecast - target) * [can_win, self_play.STROKES_WEIGHT / 4])
+        target = (forecast + self_play.TRACE * (target - forecast)) * [can_win, 1]
+
+    def weighted_outputs(field, change):
+        moved = [*weights[:field], weights[field] + change, *weights[field + 1 :]]
+        outputs = [slow.outputs(position, variant, moved, rounded=False) for position in visited]
+        return np.sum(np.array(outputs) * errors)
+
+    for field, slopes in enumerate(gradient):
+        step = 1e-7 * slopes.reshape(shapes_of(variant)[field]).astype(float)
+        rise = weighted_outputs(field, step) - weighted_outputs(field, -step)
+        assert rise / 2e-7 == pytest.approx(np.sum((step / 1e-7) ** 2), rel=0.05)
+
+
+def test_too_short_a_training_says_so():
+    title = golfsim.train("tripeaks", budget=128).display().title
+    assert title.endswith("weaker than tallest and caddie: give it a larger --budget.")

@@ -7,7 +7,7 @@ from measure import best_seconds, is_quick, print_table
 
 import golfsim
 from golfsim.common.numbers import brief_text
-from golfsim.engines.positions import Positions, column_names
+from golfsim.engines.batch_engine import Positions, column_names
 from golfsim.game.deals.decks import Deck
 
 LAYOUTS = {

@@ -5,8 +5,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from golfsim import Results
+from golfsim.common import style
 from golfsim.game.rules import END_RULES
-from golfsim.results.plots import style
+from golfsim.results.plots.series import RULE_WORDS
 from golfsim.studies.claims.stated import claimed_bands
 
 SIMPLE = "tallest"
@@ -34,7 +35,7 @@ def draw(results: Results) -> Figure:
             ax.text(x - 0.06, rate, label, va="center", size=9.5, color=style.INK, weight=weight)
     ax.set(yscale="log", ylim=(0.05, 125), xlim=(-0.5, 3.5), ylabel="Games won (log scale)")
     ax.set_yticks([0.1, 1, 3, 10, 20, 100], ["0.1%", "1%", "3%", "10%", "20%", "100%"])
-    ax.set_xticks(range(4), [f"{name}\n{style.RULE_WORDS[name]}" for name in END_RULES])
+    ax.set_xticks(range(4), [f"{name}\n{RULE_WORDS[name]}" for name in END_RULES])
     ax.minorticks_off()
     style.finish(ax, "", "").grid(False)
     marks = [Line2D([], [], ls="", marker=m, color=c, label=x) for x, m, c in PLAYERS.values()]

@@ -12,11 +12,12 @@ from doc_tables import PUBLISHED, RESULTS, save_csv
 from matplotlib.figure import Figure
 
 import golfsim
+from golfsim.common import style
 from golfsim.common.numbers import estimate_in, rough_text
+from golfsim.common.style import save_figure
 from golfsim.game.definitions import game_of
 from golfsim.game.games import FAMILY, GAMES, Game
-from golfsim.results.plots import style
-from golfsim.results.plots.figures import save_figure
+from golfsim.results.plots.series import rule_look, shade_look
 
 RUNS = RESULTS / "family"
 ROLES = {
@@ -91,7 +92,7 @@ def family_figure(table: pd.DataFrame) -> Figure:
     for ax, ((game, rules), rows) in zip(panels, games, strict=True):
         for row in rows.to_dict("records"):
             place = list(ROLES).index(row["player"].partition("(")[0])
-            ax.barh(place, row["win_rate"], 0.7, color=style.rule_look(rules)["color"])
+            ax.barh(place, row["win_rate"], 0.7, color=rule_look(rules)["color"])
             style.label_bar(ax, rough_text(estimate_in(row, "win_rate")), row["win_rate"], place)
         if len(rows) < len(ROLES):
             note = "as perfect play: no card is hidden"
@@ -124,7 +125,7 @@ def shapes_figure(table: pd.DataFrame) -> Figure:
         for index, player in enumerate(("tallest", "winnable")):
             rows = table[(table["varied"] == varied) & (table["player"] == player)]
             sizes = rows["columns"].astype(str) + "x" + rows["height"].astype(str)
-            look = style.shade_look("wrap", index, 2)
+            look = shade_look("wrap", index, 2)
             ax.plot(
                 rows.get(varied, sizes).astype(str), rows["win_rate"], **look, label=ROLES[player]
             )

@@ -20,7 +20,7 @@ from doc_tables import PAGES, PYRAMIDS, RESULTS, STUDY
 from nbclient import NotebookClient
 
 import golfsim
-from golfsim.results.plots.figures import save_figure
+from golfsim.common.style import save_figure
 from golfsim.studies.claims.judging import SHIPPED
 
 ROOT = RESULTS.parent

@@ -8,7 +8,7 @@ It takes over an hour of one core. If the weights change, so must both players' 
 import sys
 
 import golfsim
-from golfsim.players.learned.weights import Trained, shipped_path
+from golfsim.players.learned.network import Trained, shipped_path
 from golfsim.studies.training.learner import Learner
 
 SEED = 7_000_000_007

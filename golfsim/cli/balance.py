@@ -66,8 +66,7 @@ def command(levels: tuple[str, ...], output_format: str, **asked: Any) -> None:
     else:
         print_display(found.display(), output_format)
     if asked["out"]:
-        from golfsim.results.plots.figures import save_figure
-        from golfsim.results.plots.style import new_figure
+        from golfsim.common.style import new_figure, save_figure
         from golfsim.studies.balancing.plot import draw_stocks
 
         out = user_path(asked["out"])

@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from golfsim.cli.options import format_option, list_option, workers_option
-from golfsim.cli.result_options import confidence_option
+from golfsim.cli.options import confidence_option, format_option, list_option, workers_option
 from golfsim.cli.tables import (
     DATA_FORMATS,
     FORMATS,
@@ -47,8 +46,8 @@ def command(folders: tuple[Path, ...], brief: bool, output_format: str, **asked:
     import pandas as pd
 
     from golfsim.results.analysis.results import load
+    from golfsim.studies.claims.findings import evidence_display, overview, overview_table
     from golfsim.studies.claims.judging import claims
-    from golfsim.studies.claims.words import evidence_display, overview, overview_table
 
     results = load(*folders) if folders else None
     findings = claims(results, **asked, progress=True)

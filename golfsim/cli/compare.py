@@ -5,14 +5,16 @@ from typing import Any
 
 import click
 
-from golfsim.cli.options import format_option, run_plugins_option, workers_option
-from golfsim.cli.result_options import (
+from golfsim.cli.options import (
     baseline_option,
     confidence_option,
     count_option,
     details_option,
     folders_argument,
+    format_option,
+    run_plugins_option,
     series_options,
+    workers_option,
 )
 from golfsim.cli.tables import (
     DATA_FORMATS,

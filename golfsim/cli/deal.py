@@ -87,9 +87,9 @@ def _request(typed: str | None, deals: str | None, start: str | None, **asked: A
 
 
 def _listed(deck: "Deck", spans: list[range], is_choice: bool) -> Iterator[str]:
-    from golfsim.game.deals.deal_lines import KEEPS_NUMBERS
-    from golfsim.game.deals.deal_list import GAME_HEADING, numbered_lines
     from golfsim.game.deals.decks import MAX_DEAL
+    from golfsim.game.deals.lines import KEEPS_NUMBERS
+    from golfsim.game.deals.lists import GAME_HEADING, numbered_lines
 
     if deck.game != GOLF:
         yield f"{GAME_HEADING} {deck.game}\n"

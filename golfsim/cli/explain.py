@@ -36,7 +36,7 @@ def command(out: str | None, output_format: str, **flags: Any) -> None:
 
     if out is not None:
         from golfsim.common.files import user_path
-        from golfsim.results.plots.figures import picture_format
+        from golfsim.common.style import picture_format
 
         picture_format(user_path(out))
     found = explain(**flags, progress=True, notify=print_note)
@@ -56,7 +56,7 @@ def command(out: str | None, output_format: str, **flags: Any) -> None:
         }
         click.echo(json.dumps(record, indent=2, allow_nan=False))
     else:
-        from golfsim.studies.explaining.words import explanation_parts
+        from golfsim.studies.explaining.explanation import explanation_parts
 
         for index, display in enumerate(explanation_parts(found)):
             if index:

@@ -40,7 +40,7 @@ def command(numbers: str | None, output_format: str, **flags: Any) -> None:
     if output_format in DATA_FORMATS:
         print_frame(table, output_format)
     else:
-        from golfsim.studies.grading.words import grades_display
+        from golfsim.studies.grading.grading import grades_display
 
         print_display(grades_display(table), output_format)
     if flags["count"] is not None and len(table) < parse_count(flags["count"]):

@@ -24,8 +24,7 @@ def command(out: str | None, is_list: bool, output_format: str) -> None:
       golfsim history
       golfsim history --list --format csv > games.csv
     """
-    from golfsim.table.standing import history, standing
-    from golfsim.table.standing_words import history_display
+    from golfsim.table.standing import history, history_display, standing
 
     if is_list:
         table = history(out, notify=print_note)

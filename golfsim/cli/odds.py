@@ -8,7 +8,7 @@ from golfsim.cli.board_options import board_options, chosen_position
 from golfsim.cli.options import format_option, request_options, workers_option
 from golfsim.cli.tables import print_answers, print_note
 from golfsim.game.cards import UNKNOWN
-from golfsim.game.variants import variants_of
+from golfsim.game.rules import variants_of
 
 if TYPE_CHECKING:
     from golfsim.players.odds.odds import Odds
@@ -64,8 +64,7 @@ def command(
     position = chosen_position(**where)
     chosen = variants_of(position.game, rules, draw)
 
-    from golfsim.players.odds.odds import odds, showing_odds_progress
-    from golfsim.players.odds.words import advice, headline
+    from golfsim.players.odds.odds import advice, headline, odds, showing_odds_progress
 
     if not position.is_known and any(
         card.rank != UNKNOWN for card in position.stock[position.stock_seen :]

@@ -32,7 +32,7 @@ def command(
     """
     from golfsim.common.display import Display
     from golfsim.players.contract import check_player
-    from golfsim.players.listing import list_players
+    from golfsim.players.loading import list_players
 
     if check:
         if not names:

@@ -6,11 +6,11 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from golfsim.cli.options import list_option
-from golfsim.cli.result_options import (
+from golfsim.cli.options import (
     baseline_option,
     folders_argument,
     holes_option,
+    list_option,
     scoring_option,
     series_options,
     target_option,
@@ -91,7 +91,7 @@ def command(
     _refuse_unused(list(files))
 
     from golfsim.results.analysis.results import load
-    from golfsim.results.plots.figures import save_plot
+    from golfsim.results.plots.panels import save_plot
     from golfsim.studies.claims.stated import claimed_bands
 
     results = load(*folders)

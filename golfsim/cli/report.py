@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from golfsim.cli.options import format_option
-from golfsim.cli.result_options import (
+from golfsim.cli.options import (
     confidence_option,
     details_option,
     folders_argument,
+    format_option,
     series_options,
 )
 from golfsim.cli.tables import FORMATS, print_summary

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from golfsim.cli.options import format_option, request_options
-from golfsim.cli.result_options import (
+from golfsim.cli.options import (
     confidence_option,
     count_option,
     details_option,
+    format_option,
     holes_option,
+    request_options,
     scoring_option,
     series_options,
     target_option,
@@ -157,7 +158,7 @@ def _distribution(results: "Results", selection: "Results", options: Any) -> "An
 
 
 def _matches(results: "Results", selection: "Results", options: Any) -> "Answer":
-    from golfsim.results.analysis.matches import match_summary
+    from golfsim.results.analysis.rounds import match_summary
     from golfsim.results.analysis.rounds_words import match_display
 
     settings = {name: options[name] for name in ("holes", "scoring", "confidence")}

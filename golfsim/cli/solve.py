@@ -7,7 +7,7 @@ import click
 from golfsim.cli.board_options import board_options, chosen_position
 from golfsim.cli.options import format_option, request_options
 from golfsim.cli.tables import print_answers
-from golfsim.game.variants import variants_of
+from golfsim.game.rules import variants_of
 
 
 @click.command(short_help="Find the best line on a board, with the stock known.")

@@ -41,13 +41,13 @@ def command(plot: str | None, output_format: str, **asked: Any) -> None:
       golfsim tune mine.py:dig --rules strict --only bonus --out results/dig
     """
     from golfsim.common.files import save, user_path
+    from golfsim.studies.tuning.result import tuning_table
     from golfsim.studies.tuning.tune import tune
-    from golfsim.studies.tuning.words import tuning_table
 
     out = asked["out"] and user_path(asked["out"])
     picture = user_path(plot) if plot else out and out / "search.png"
     if picture:
-        from golfsim.results.plots.figures import picture_format
+        from golfsim.common.style import picture_format
 
         picture_format(picture)
     tuning = tune(**asked, progress=True)

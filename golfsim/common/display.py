@@ -1,16 +1,21 @@
 """An answer laid out for people: in a terminal, as Markdown or LaTeX, or in a notebook."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 from itertools import groupby
-from typing import Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 from rich.cells import cell_len
 
-from golfsim.common.numbers import printable
-from golfsim.common.text import SCREEN_WIDTH, TIE, paragraph
+from golfsim.common.files import PathName
+from golfsim.common.text import SCREEN_WIDTH, TIE, paragraph, printable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _HEADINGS = {"game": "{}", "rules": "{} rules", "draw": "draw {}", "sight": "{} play"}
 _GAP, _INDENT = 2, 2
@@ -195,3 +200,47 @@ def _table(
                 yield from ((each, "") for each in wrapped(row["player"], room, margin))
                 row = row | {"player": ""}
             yield line(row), ""
+
+
+class Shown(ABC):
+    """A result that people can read, in `print`, a notebook or a terminal."""
+
+    def __init_subclass__(cls) -> None:
+        # IPython prefers a dataclass's own `__repr__` to a method that it only inherits.
+        cls._repr_pretty_ = Shown._repr_pretty_  # type: ignore[method-assign]
+
+    @abstractmethod
+    def display(self) -> Display | Picture:
+        """This result as people read it."""
+
+    def __str__(self) -> str:
+        return str(self.display())
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return self.display().html()
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self.display()))
+
+
+class Pictured(Shown):
+    """One that has a figure too. matplotlib is slow to import, so that waits until one is drawn."""
+
+    @abstractmethod
+    def _draw(self, figure: "Figure") -> "Figure":
+        """Fill a blank figure."""
+
+    def plot(self) -> "Figure":
+        """The figure, which a notebook or `matplotlib.pyplot.show` displays."""
+        from golfsim.common.style import new_figure
+
+        return self._draw(new_figure(is_shown=True))
+
+    def save_plot(self, path: PathName, headline: bool = True) -> Path:
+        """Write the figure as PNG, SVG or PDF."""
+        from golfsim.common.style import new_figure, save_figure
+
+        return save_figure(lambda: self._draw(new_figure()), path, headline)

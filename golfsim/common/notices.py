@@ -1,8 +1,14 @@
-"""What golfsim tells its user on the way, short of an error."""
+"""What golfsim tells its user on the way, short of an error: notices and progress."""
 
 import logging
+import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
 
 from golfsim.common.text import paragraph
 
@@ -24,3 +30,38 @@ def warn(notice: str) -> None:
 
 def log_warning(text: str) -> None:
     log.warning(paragraph(text))
+
+
+_FIRST_LINE_SECONDS, _LINE_SECONDS = 2, 15
+
+
+def showing_status(text: str, is_shown: bool) -> AbstractContextManager[object]:
+    """A spinner, in a terminal only."""
+    console = Console(stderr=True)
+    return (
+        console.status(text, spinner="line") if is_shown and console.is_terminal else nullcontext()
+    )
+
+
+@contextmanager
+def showing_progress(is_shown: bool = True) -> Iterator[Callable[[float, str], None]]:
+    """Gives a function that takes the share done and some words, and adds the time left."""
+    console = Console(stderr=True, highlight=False, markup=False, quiet=not is_shown)
+    is_live = is_shown and (console.is_terminal or console.is_jupyter)
+    columns = (BarColumn(bar_width=20), TextColumn("{task.description}", markup=False))
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    line, started, next_line = bar.add_task("", total=1), time.monotonic(), _FIRST_LINE_SECONDS
+
+    def report(share: float, text: str) -> None:
+        nonlocal next_line
+        seconds = time.monotonic() - started
+        if 0 < share < 1:
+            left = min(seconds * (1 - share) / share, timedelta.max.days)
+            text += f", {timedelta(seconds=round(left))} left"
+        bar.update(line, completed=share, description=text)
+        if not is_live and seconds > next_line and share < 1:
+            console.print(f"{text}.")
+            next_line = round(seconds) + _LINE_SECONDS
+
+    with bar if is_live else nullcontext():
+        yield report

@@ -117,17 +117,6 @@ def confidence_text(confidence: float) -> str:
     return f"{100 * confidence:.10g}%"
 
 
-def printable(text: object) -> str:
-    """Text on one line, with control characters spelt out so that they do nothing."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
-
-
-def shortened(name: str, most: int) -> str:
-    """A name that is too long loses its middle."""
-    half = most // 2
-    return name if len(name) <= most else f"{name[:half]}…{name[half + 1 - most :]}"
-
-
 def _numbers(estimate: Estimate, percent: bool, signed: bool) -> list[str]:
     scale = 100 if percent else 1
     digits = _decimals(scale * estimate.half_width)

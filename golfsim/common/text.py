@@ -112,3 +112,14 @@ def listed(items: Iterable[str], most: int = 6) -> str:
     if len(words) > most:
         words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def printable(text: object) -> str:
+    """Text on one line, with control characters spelt out so that they do nothing."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
+
+
+def shortened(name: str, most: int) -> str:
+    """A name that is too long loses its middle."""
+    half = most // 2
+    return name if len(name) <= most else f"{name[:half]}…{name[half + 1 - most :]}"

@@ -1,11 +1,18 @@
-"""Calls that numba cannot cache, out of a kernel and to itself."""
+"""Calls that numba cannot cache: to Python, to the kernel itself, and to a kernel by its address.
 
+One calls the other by its address, and hands it values of any type as plain words.
+"""
+
+from collections.abc import Iterator
 from inspect import unwrap
+from itertools import count
 from typing import Any, get_type_hints
 
+import numpy as np
 from numba import typeof, types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
+from numpy.typing import NDArray
 
 from golfsim.compiler.jit import Function
 from golfsim.compiler.vector import Typed
@@ -55,3 +62,90 @@ def recurse(typing: Any, arguments: Any) -> Typed:
         return value
 
     return types.float64(arguments), codegen
+
+
+def address_of(kernel: Any, arguments: tuple[Any, ...]) -> int:
+    """Compile a kernel that returns nothing, for these types. Keep it while this is in use."""
+    kernel.compile(arguments)
+    compiled = kernel.overloads[arguments]
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+@intrinsic
+def call_at(typing: Any, address: Any, arguments: Any) -> Typed:
+    """Call the kernel at an address with a tuple of arguments, of just the types that it takes."""
+    arguments = types.unliteral(arguments)
+
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        convention, given = context.call_conv, cgutils.unpack_tuple(builder, values[1])
+        kind = convention.get_function_type(types.none, arguments.types)
+        callee = builder.inttoptr(values[0], kind.as_pointer())
+        status, _ = convention.call_function(builder, callee, types.none, arguments.types, given)
+        with builder.if_then(status.is_error, likely=False):
+            convention.return_status_propagate(builder, status)
+
+    return types.none(types.intp, arguments), codegen
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """All that is in some nested tuples, in order."""
+    if isinstance(value, tuple):
+        for each in value:
+            yield from leaves(each)
+    else:
+        yield value
+
+
+def column_of(numbers: tuple[Any, ...]) -> NDArray[np.int64]:
+    """Nested tuples of values, as `write_column` would write them."""
+    plain = (getattr(each, "_address", each) for each in leaves(numbers))
+    words = [np.float64(x).view(np.int64) if type(x) is float else x for x in plain]
+    return np.array(words, np.int64).reshape(-1, 1)
+
+
+def _places(context: Any, builder: Any, kind: Any, table: Any, column: Any) -> Iterator[Any]:
+    array = context.make_array(kind)(context, builder, table)
+    for row in map(cgutils.intp_t, count()):
+        yield cgutils.get_item_pointer(context, builder, kind, array, [row, column])
+
+
+@intrinsic
+def write_column(typing: Any, table: Any, column: Any, value: Any) -> Typed:
+    """Write nested tuples of 64-bit values down a column of a table, which must be tall enough."""
+
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        places = _places(context, builder, table, *values[:2])
+
+        def write(kind: Any, held: Any) -> None:
+            if isinstance(kind, types.BaseTuple):
+                for pair in zip(kind, cgutils.unpack_tuple(builder, held), strict=True):
+                    write(*pair)
+            else:
+                builder.store(held, builder.bitcast(next(places), held.type.as_pointer()))
+
+        write(value, values[2])
+
+    return types.none(table, types.intp, value), codegen
+
+
+def column_reader(whole: Any) -> Any:
+    """A function for kernels, from a table and a column to the value there, of a numba type."""
+
+    @intrinsic
+    def read_column(typing: Any, table: Any, column: Any) -> Typed:
+        def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            places = _places(context, builder, table, *values)
+
+            def read(kind: Any) -> Any:
+                if isinstance(kind, types.BaseTuple):
+                    return context.make_tuple(builder, kind, list(map(read, kind)))
+                if kind == types.boolean:
+                    return cgutils.is_true(builder, builder.load(next(places)))
+                pointer = context.get_value_type(kind).as_pointer()
+                return builder.load(builder.bitcast(next(places), pointer))
+
+            return read(whole)
+
+        return whole(table, types.intp), codegen
+
+    return read_column

@@ -16,8 +16,7 @@ import numba
 from numba.core import event
 
 from golfsim.compiler.cache import enable_cache
-from golfsim.compiler.helpers import Helper
-from golfsim.compiler.pipeline import LeanCompiler
+from golfsim.compiler.pipeline import Helper, LeanCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from golfsim.compiler.helpers import emits
+from golfsim.compiler.pipeline import emits
 from golfsim.compiler.records import portable
 
 Words = tuple[int, ...]

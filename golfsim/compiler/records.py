@@ -1,22 +1,35 @@
-"""Functions and named tuples that work alike in plain Python and inside kernels."""
+"""Functions, named tuples and dataclasses that work alike in plain Python and inside kernels."""
 
 import functools
 import inspect
 from collections.abc import Callable
+from dataclasses import fields
+from functools import cached_property
 from types import FunctionType
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar, get_origin
 
-from numba import types
-from numba.extending import overload, overload_attribute, register_jitable
+import numpy as np
+from llvmlite import ir
+from numba import typeof, types
+from numba.extending import (
+    NativeValue,
+    box,
+    models,
+    overload,
+    overload_attribute,
+    register_jitable,
+    register_model,
+    unbox,
+)
 
-from golfsim.compiler.helpers import HELPER
+from golfsim.compiler.jit import Function
 from golfsim.compiler.numba_internals import relying_on_numba
+from golfsim.compiler.pipeline import HELPER
 
 with relying_on_numba():
     from numba.core.typing.templates import infer_getattr, make_overload_method_template
 
 Record = TypeVar("Record", bound=type)
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _methods: dict[str, dict[type, Callable[..., Any]]] = {}
 
@@ -64,3 +77,92 @@ def _register_method(name: str, example: Any, owners: dict[type, Any]) -> None:
 
     infer_getattr(type(base.__name__, (base,), {"_resolve": resolve}))
     overload(choose, jit_options=HELPER)(choose)
+
+
+with relying_on_numba():
+    from numba.core.imputils import lower_getattr_generic
+    from numba.core.typing.templates import AttributeTemplate, infer_getattr
+
+_WORD = ir.IntType(64)
+_IN_MEMORY = {bool: types.boolean, int: types.int64, tuple: types.CPointer(types.int64)}
+
+
+class ByAddress:
+    """A base for frozen dataclasses whose fields kernels may read.
+
+    A `Final` field is compiled in, so a branch on it is free, and another value compiles anew. A
+    `bool`, an `int` or a tuple of integers is read from memory; its indexes are not checked.
+    """
+
+    @cached_property
+    def _numba_type_(self) -> "_Pointer":
+        named = [(each.name, each.type) for each in fields(self)]  # type: ignore[arg-type]
+        constants = [
+            (name, getattr(self, name)) for name, kind in named if get_origin(kind) is Final
+        ]
+        kinds = [(name, _IN_MEMORY.get(get_origin(kind) or kind)) for name, kind in named]  # type: ignore[arg-type]
+        return _Pointer(dict(constants), {name: kind for name, kind in kinds if kind is not None})
+
+    @cached_property
+    def _address(self) -> int:
+        """That of a word for each field, a value or a tuple's address, and last this object's."""
+        values = [getattr(self, name) for name in self._numba_type_.in_memory]
+        arrays = [np.array(each, np.int64) for each in values]
+        words = np.array([x.ctypes.data if x.ndim else x for x in arrays] + [id(self)], np.int64)
+        # Of two threads that get here, both must use the memory that is kept.
+        return int(vars(self).setdefault("_memory", (words, arrays))[0].ctypes.data)
+
+
+class _Pointer(types.Type):
+    def __init__(self, constants: dict[str, Any], in_memory: dict[str, Any]) -> None:
+        self.constants, self.in_memory = constants, in_memory
+        super().__init__(f"ByAddress({constants}, {list(in_memory)})")
+
+
+@register_model(_Pointer)
+class _PointerModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, pointer: _Pointer) -> None:
+        super().__init__(manager, pointer, _WORD.as_pointer())
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = _Pointer
+
+    def generic_resolve(self, pointer: _Pointer, name: str) -> Any:
+        if name in pointer.constants:
+            return typeof(pointer.constants[name])
+        return pointer.in_memory.get(name)
+
+
+def _word(builder: Any, address: Any, index: int) -> Any:
+    word = builder.load(builder.gep(address, [_WORD(index)]))
+    word.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return word
+
+
+@lower_getattr_generic(_Pointer)
+def _read(context: Any, builder: Any, pointer: _Pointer, address: Any, name: str) -> Any:
+    if name in pointer.constants:
+        value = pointer.constants[name]
+        return context.get_constant_generic(builder, typeof(value), value)
+    kind, word = pointer.in_memory[name], _word(builder, address, [*pointer.in_memory].index(name))
+    if isinstance(kind, types.CPointer):
+        return builder.inttoptr(word, _WORD.as_pointer())
+    return context.cast(builder, word, types.int64, kind)
+
+
+@unbox(_Pointer)
+def _to_address(pointer: _Pointer, instance: Any, unboxing: Any) -> Any:
+    number = unboxing.pyapi.object_getattr_string(instance, "_address")
+    address = unboxing.pyapi.long_as_voidptr(number)
+    unboxing.pyapi.decref(number)
+    return NativeValue(unboxing.builder.bitcast(address, _WORD.as_pointer()))
+
+
+@box(_Pointer)
+def _to_instance(pointer: _Pointer, address: Any, boxing: Any) -> Any:
+    word = _word(boxing.builder, address, len(pointer.in_memory))
+    instance = boxing.builder.inttoptr(word, boxing.pyapi.pyobj)
+    boxing.pyapi.incref(instance)
+    return instance

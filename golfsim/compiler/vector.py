@@ -18,7 +18,7 @@ from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
-from golfsim.compiler.helpers import emits
+from golfsim.compiler.pipeline import emits
 
 Typed = tuple[Any, Callable[..., Any]] | None
 

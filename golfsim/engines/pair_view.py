@@ -18,8 +18,8 @@ from golfsim.compiler.nibbles import (
     without,
 )
 from golfsim.compiler.records import compiled_methods, portable
-from golfsim.engines.luck import random_word
 from golfsim.engines.view import NOT_LIFTED, View
+from golfsim.engines.world import random_word
 from golfsim.game.cards import ACE, KING, NO_CARD, UNKNOWN
 from golfsim.game.games import PAIR_SUM
 from golfsim.game.rule_tables import Shape

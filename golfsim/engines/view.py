@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from golfsim.compiler.bits import members
 from golfsim.compiler.nibbles import Words, added, entry, holding, nibble, total
 from golfsim.compiler.records import compiled_methods, portable
-from golfsim.engines.luck import random_word
-from golfsim.engines.world import World, sampled_world
+from golfsim.engines.world import World, random_word, sampled_world
 from golfsim.game.cards import ACE, JOKER, NO_CARD, UNKNOWN
 from golfsim.game.rule_tables import Shape
 

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from golfsim.common.errors import InputError, located, standard_name, unknown_name
 from golfsim.common.files import read_text, read_toml, user_path
+from golfsim.game.cards import named_card
 from golfsim.game.games import (
     FOUNDATIONS,
     GAMES,
@@ -21,10 +22,16 @@ from golfsim.game.games import (
     Game,
     Pairs,
 )
-from golfsim.game.layout import MAX_PLACES, Layout, Spot
-from golfsim.game.levels import NOT_MODELLED, checked_slots, placed_layout, unknown_key
+from golfsim.game.layout import (
+    MAX_PLACES,
+    NOT_MODELLED,
+    Layout,
+    Spot,
+    checked_slots,
+    placed_layout,
+    unknown_key,
+)
 from golfsim.game.rules import END_RULE_ALIASES, END_RULES, Variant, end_rule_name
-from golfsim.game.spelling import named_card
 
 GameSpec: TypeAlias = str | PathLike[str] | Mapping[str, Any] | Game | None
 

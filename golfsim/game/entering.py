@@ -6,11 +6,10 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from golfsim.common.errors import InputError, quoted
-from golfsim.game.cards import UNKNOWN, Card
+from golfsim.game.cards import SPELLING_HELP, UNKNOWN, Card, split_words
 from golfsim.game.games import Game
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
-from golfsim.game.spelling import SPELLING_HELP, split_words
 
 Event: TypeAlias = int | str
 """A move; the card that is asked for, or `GONE`; or the size of the stock, as "stock 9"."""

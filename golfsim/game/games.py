@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
+from golfsim.common.display import Picture, Pictured
 from golfsim.common.errors import InputError, unknown_name
-from golfsim.common.shown import Pictured
 from golfsim.game.cards import ACE, ACE_OF_SPADES, JOKER, KING, PACK, Card
 from golfsim.game.layout import Layout
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MAX_DECKS, MAX_JOKERS = 2, 4
 FOUNDATIONS = ("dealt", "ace", "none")
@@ -26,7 +29,7 @@ class Pairs(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Game(Pictured, by="game.description:game_display", drawn_by="game.layout_plot:draw_layout"):
+class Game(Pictured):
     """A pack, a layout, how the foundation starts, and the size of the stock.
 
     A deal runs through the places, the foundation and the stock. Any cards left over are set
@@ -145,6 +148,16 @@ class Game(Pictured, by="game.description:game_display", drawn_by="game.layout_p
         # Of unlimited passes, each but the last takes Kings or a pair.
         passes = self.pairs.passes or self.dealt // 2 + 4
         return passes * (self.dealt - self.layout.cards + 1)
+
+    def display(self) -> Picture:
+        from golfsim.game.description import game_display
+
+        return game_display(self)
+
+    def _draw(self, figure: "Figure") -> "Figure":
+        from golfsim.game.layout_plot import draw_layout
+
+        return draw_layout(figure, self)
 
 
 GOLF = Game("golf", Layout.columns(7, 5), stock=16)

@@ -6,10 +6,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 from matplotlib.transforms import Affine2D
 
+from golfsim.common import style
 from golfsim.game.description import describe_game
 from golfsim.game.drawing import arrangement
 from golfsim.game.games import Game
-from golfsim.results.plots import style
 
 _BACK, _ROUND = "#46689b", "round,pad=0,rounding_size=0.08"
 

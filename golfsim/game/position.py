@@ -8,8 +8,8 @@ from itertools import accumulate
 from operator import gt
 from typing import Self
 
+from golfsim.common.display import Picture, Shown
 from golfsim.common.errors import InputError
-from golfsim.common.shown import Shown
 from golfsim.game.cards import ACE, JOKER, KING, NO_CARD, RANK_LETTERS, SUITS, UNKNOWN, Card
 from golfsim.game.games import GOLF, PAIR_SUM, UNLIMITED, Game
 from golfsim.game.rules import DRAW, Variant
@@ -17,7 +17,7 @@ from golfsim.game.scoring import Outcome
 
 
 @dataclass(frozen=True)
-class Position(Shown, by="game.description:board_picture"):
+class Position(Shown):
     """The cards at one moment of a game.
 
     `columns` has the cards of each place, from buried to exposed, face-down ones too. The stock is
@@ -319,6 +319,11 @@ class Position(Shown, by="game.description:board_picture"):
 
     def _with(self, place: int, column: tuple[Card, ...]) -> tuple[tuple[Card, ...], ...]:
         return (*self.columns[:place], column, *self.columns[place + 1 :])
+
+    def display(self) -> Picture:
+        from golfsim.game.description import board_picture
+
+        return board_picture(self)
 
 
 def move_name(move: int, position: Position) -> int | str:

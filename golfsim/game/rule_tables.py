@@ -6,8 +6,8 @@ from math import prod
 from typing import Any, Final
 
 from golfsim.compiler.bits import members
-from golfsim.compiler.by_address import ByAddress
 from golfsim.compiler.nibbles import PER_WORD, Words, packed_row
+from golfsim.compiler.records import ByAddress
 from golfsim.game.cards import UNKNOWN
 from golfsim.game.games import UNLIMITED, Game, Pairs
 from golfsim.game.layout import tableau_of

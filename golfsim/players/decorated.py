@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from golfsim.common.errors import InputError, PlayerError
-from golfsim.compiler.dependencies import Survey
-from golfsim.compiler.exact.frozen import empty_caches
+from golfsim.compiler.dependencies import Survey, empty_caches
 from golfsim.compiler.jit import compile_notice
 from golfsim.compiler.source import attribute_names, global_names
 from golfsim.game.games import Game

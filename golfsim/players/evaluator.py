@@ -9,15 +9,23 @@ from typing import Any, overload
 
 import numpy as np
 from numba import typeof
+from numpy.typing import NDArray
 
+from golfsim.compiler.calls import column_reader
 from golfsim.compiler.exact.arithmetic import exact
 from golfsim.compiler.exact.checked import compile_checked
 from golfsim.compiler.jit import specialised
-from golfsim.compiler.linking import column_reader
 from golfsim.compiler.tracer.lanes import LaneLoop
 from golfsim.compiler.tracer.nodes import Node
-from golfsim.engines.lane_scorer import lane_scorer, trace_scorer
-from golfsim.engines.run_choice import Scoring, best_run, ending, run_engine
+from golfsim.engines.batch_engine import BatchEngine, Positions
+from golfsim.engines.run_choice import (
+    Scoring,
+    best_run,
+    ending,
+    lane_scorer,
+    run_engine,
+    trace_scorer,
+)
 from golfsim.engines.scalar_engine import ScalarEngine
 from golfsim.engines.view import View
 from golfsim.engines.viewing import opening_view, view_of
@@ -151,3 +159,58 @@ def built_in_evaluator(
     return lambda function: Evaluator(
         parts=(PlayerFunction.of(function, 1, limits, version),), needs=("a foundation",)
     )
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class BatchEvaluator(Evaluator):
+    """A player made by `@batch_evaluator`."""
+
+    decorator = "batch_evaluator"
+    speed = 5e3
+    _compiled_path = "batch"
+
+    def _scores(self, ends: list[View]) -> Sequence[Any]:
+        return self._batch_scores(Positions.of(ends)).tolist()
+
+    def _batch_scores(self, positions: Positions) -> NDArray[np.float64]:
+        found = self.parts[0].function(positions, *self.parts[0].arguments)
+        scores = np.asarray(found, np.float64)
+        if scores.shape not in ((len(positions),), (len(positions), 1)) or np.isnan(scores).any():
+            raise ValueError(
+                f"a batch evaluator must return a number for each of its {len(positions)} "
+                f"positions, and no NaN, not an array of shape {scores.shape}"
+            )
+        return scores.ravel()
+
+    def _in_lanes(self, variant: Variant) -> str:
+        return ""
+
+    def _compile_scalar(self, variant: Variant) -> Any:
+        return BatchEngine()
+
+    def _arguments(self, variant: Variant) -> tuple[Any, ...]:
+        return (self._batch_scores,)
+
+
+@overload
+def batch_evaluator(function: Evaluate, /) -> BatchEvaluator: ...
+@overload
+def batch_evaluator(*, limits: Limits | None = None) -> Callable[[Evaluate], BatchEvaluator]: ...
+def batch_evaluator(function: Any = None, /, *, limits: Limits | None = None) -> Any:
+    """As `@evaluator`, for a function from `Positions` to an array with a score for each.
+
+    It is never compiled, so it may use numpy, scikit-learn or PyTorch as they are. A batch mixes
+    the positions of many games, and a row's score must depend on that row alone.
+
+    >>> import golfsim
+    >>> @batch_evaluator
+    ... def level(positions, squares=0.1):
+    ...     return -positions.cards_left - squares * (positions.heights**2).sum(axis=1)
+    >>> level.moves(golfsim.deal(10, deck="pysol"), golfsim.Variant("strict"))[:2]
+    [0, -1]
+    """
+
+    def decorate(function: Evaluate) -> BatchEvaluator:
+        return BatchEvaluator(parts=(PlayerFunction.of(function, 1, limits, version=None),))
+
+    return decorate if function is None else decorate(function)

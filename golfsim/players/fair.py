@@ -16,11 +16,9 @@ from numba import typeof
 from numpy.typing import NDArray
 
 from golfsim.compiler.cache import code_digest, short_digest
-from golfsim.compiler.dependencies import Survey
-from golfsim.compiler.exact.checked import Inexact
-from golfsim.compiler.exact.frozen import frozen_key
+from golfsim.compiler.dependencies import Survey, frozen_key
+from golfsim.compiler.exact.checked import Inexact, check_numba
 from golfsim.compiler.exact.obstacles import obstacle_to_numba
-from golfsim.compiler.exact.self_check import check_numba
 from golfsim.compiler.jit import compiled_once
 from golfsim.compiler.source import numba_line
 from golfsim.engines.lane_view import longest_stock

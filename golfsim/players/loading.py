@@ -1,11 +1,15 @@
 """Players by name: `tallest`, `careless(miss=0.1)`, `follow-on+tallest`, `old = mine.py:name`."""
 
+import inspect
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
+
+import pandas as pd
 
 from golfsim.common.errors import InputError, PlayerError, standard_name, unknown_name
 from golfsim.common.files import user_path
@@ -14,6 +18,7 @@ from golfsim.players.built_in import BUILT_IN
 from golfsim.players.fair import FairPlayer
 from golfsim.players.heuristic import Heuristic
 from golfsim.players.player import Player
+from golfsim.players.plugins.function import format_parameters
 from golfsim.players.plugins.importing import import_plugin
 from golfsim.players.spec import PlayerSpec, Term
 
@@ -111,3 +116,20 @@ def _find(module: ModuleType, name: str, source: str) -> FairPlayer:
     if not players:
         raise PlayerError(f"{source} has no player {name!r}, nor any other. {advice} a function.")
     raise PlayerError(str(unknown_name(f"player in {source}", name, players)))
+
+
+def list_players(players: Iterable[str | Player] = BUILT_IN) -> pd.DataFrame:
+    """The name, sight, parameters and description of each player; by default, the built-ins.
+
+    >>> list_players(["careless"]).loc[0, "parameters"]
+    'miss=0.05'
+    """
+    return pd.DataFrame(
+        {
+            "player": player.name,
+            "sight": "clairvoyant" if player.clairvoyant else "fair",
+            "parameters": format_parameters(player.parameters)[1:-1],
+            "description": inspect.cleandoc(player.description),
+        }
+        for player in map(load_player, players)
+    )

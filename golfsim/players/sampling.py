@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from golfsim.common.errors import InputError, PlayerError
-from golfsim.compiler.tracer.parameters import UNLIMITED
+from golfsim.compiler.tracer.tracing import UNLIMITED
 from golfsim.engines.python_engine import PythonEngine
 from golfsim.game.deals.block import Block, Outcomes
 from golfsim.game.deals.decks import Deck

@@ -12,15 +12,18 @@ from golfsim.compiler.cache import code_digest, read_note, write_note
 from golfsim.compiler.exact.obstacles import obstacle_to_lanes
 from golfsim.compiler.tracer.lanes import LaneLoop
 from golfsim.compiler.tracer.nodes import Node, NotVectorisable
-from golfsim.compiler.tracer.parameters import (
+from golfsim.compiler.tracer.tracing import (
+    MAX_WORK,
     UNLIMITED,
+    Budget,
     Number,
     Range,
+    Traced,
     is_input,
     ranges_to_try,
     stand_in,
+    trace,
 )
-from golfsim.compiler.tracer.tracing import MAX_WORK, Budget, Traced, trace
 from golfsim.engines.lane_view import longest_stock, serves
 from golfsim.game.rules import Variant
 from golfsim.players.fair import Compiled, FairPlayer

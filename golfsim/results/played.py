@@ -15,13 +15,12 @@ from platformdirs import user_data_path
 from golfsim.common.errors import InputError
 from golfsim.common.files import PathName, read_text, save, user_path
 from golfsim.game.boards.formats import parse_board
-from golfsim.game.cards import Card
+from golfsim.game.cards import Card, named_card
 from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import game_of
 from golfsim.game.entering import Event, after_event, blank_board
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
-from golfsim.game.spelling import named_card
 
 FORMAT = "golfsim played 1"
 KINDS = ("dealt", "picked", "beside")

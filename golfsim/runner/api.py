@@ -16,12 +16,11 @@ from golfsim.results.store.reloading import stored_deck, stored_player
 from golfsim.results.store.reproducing import check_reproduces
 from golfsim.results.store.series import Series
 from golfsim.results.store.store import PlayerChanged, Store, check_alike, check_poolable
-from golfsim.runner.experiment import Assignment, Experiment, load_experiment
-from golfsim.runner.forms import Asked, Deals, takes_request
+from golfsim.runner.experiment import RUN_KEYS, Assignment, Experiment, load_experiment
 from golfsim.runner.precision import run_to_precision
+from golfsim.runner.request import Asked, Deals, takes_request
 from golfsim.runner.runner import Runner, open_store, running
-from golfsim.runner.settings import RUN_KEYS
-from golfsim.runner.threads import threads
+from golfsim.runner.workers import threads
 
 Entrant = str | Player | Mapping[str, Any]
 

@@ -6,12 +6,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from golfsim.common.errors import InputError
-from golfsim.common.shown import worded
 from golfsim.common.text import Count
-from golfsim.game.variants import Draws, Rules
+from golfsim.game.rules import Draws, Rules
 from golfsim.players.player import Player
 from golfsim.results.analysis.catalog import Games, Names
 from golfsim.results.analysis.comparison import Comparison, compare
+from golfsim.results.analysis.comparison_words import leader_text
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.store.reloading import stored_player
 from golfsim.results.store.rows import is_listed
@@ -75,8 +75,7 @@ def confirm(
             )
             fresh.append(played.stored)
             remarks.append(
-                worded(
-                    "results.analysis.comparison_words:leader_text",
+                leader_text(
                     leader,
                     len(ranked),
                     pair[0].variant,

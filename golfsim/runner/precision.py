@@ -12,7 +12,7 @@ from itertools import count
 from golfsim.common.notices import log_warning
 from golfsim.common.statistics.intervals import Estimate, paired_difference
 from golfsim.common.text import short_count
-from golfsim.game.deals.ranges import difference, intersection, total
+from golfsim.game.deals.numbers import difference, intersection, total
 from golfsim.results.analysis.paired import paired_with_one
 from golfsim.results.analysis.results import Results
 from golfsim.results.store.series import Series

@@ -9,23 +9,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from golfsim.common.errors import InputError
-from golfsim.common.progress import showing_progress, showing_status
+from golfsim.common.notices import showing_progress, showing_status
 from golfsim.common.text import paragraph, short_count
-from golfsim.game.deals.deal_list import deck_text
 from golfsim.game.deals.decks import Deck
-from golfsim.game.deals.ranges import difference, intersection, total
+from golfsim.game.deals.lists import deck_text
+from golfsim.game.deals.numbers import difference, intersection, total
 from golfsim.results.store.chunks import covered, short_hash
 from golfsim.results.store.folder_reader import FolderStore
 from golfsim.results.store.folder_writer import FolderWriter, writing
 from golfsim.results.store.manifest import LISTED_DEALS, MANIFEST
+from golfsim.results.store.reloading import trust
 from golfsim.results.store.reproducing import check_reproduces, probe_of, sample_size, speed_of
 from golfsim.results.store.series import Series
 from golfsim.results.store.store import Entry, Store, check_poolable
-from golfsim.results.store.trust import trust
 from golfsim.runner.experiment import Assignment, Experiment
-from golfsim.runner.recording import DealRefused, PlayerFailed
-from golfsim.runner.tasks import Job, Needs, chunk_size, plan
-from golfsim.runner.threads import Workers, threads
+from golfsim.runner.tasks import DealRefused, Job, Needs, PlayerFailed, chunk_size, plan
+from golfsim.runner.workers import Workers, threads
 
 BYTES_A_GAME, BYTES_A_FILE = 1, 4096
 _WORTH_KEEPING_SECONDS = 60

@@ -7,16 +7,16 @@ import pandas as pd
 
 from golfsim.common.errors import InputError
 from golfsim.common.statistics.totals import checked_holes
-from golfsim.game.deals.ranges import difference
+from golfsim.game.deals.numbers import difference
+from golfsim.game.rules import Draws, Rules
 from golfsim.game.scoring import Outcome
-from golfsim.game.variants import Draws, Rules
 from golfsim.players.player import Player
 from golfsim.results.analysis.results import Results
 from golfsim.results.analysis.summary import series_columns
-from golfsim.results.scores import scoring_name
+from golfsim.results.store.series import scoring_name
 from golfsim.runner.api import run_experiment
 from golfsim.runner.experiment import load_experiment
-from golfsim.runner.forms import WhichDeals, takes_request
+from golfsim.runner.request import WhichDeals, takes_request
 
 
 @takes_request

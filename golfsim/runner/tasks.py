@@ -1,17 +1,28 @@
-"""Cutting the deals that a store lacks into tasks, each dealt once for all its series."""
+"""Tasks: the deals that a store lacks, cut up and played, each dealt once for all its series."""
 
 import heapq
+import time
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any, NamedTuple
 
-from golfsim.game.deals.choice import MICROSOFT_DECK
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.common.errors import InputError, PlayerError
+from golfsim.common.threads import check_interrupt
+from golfsim.compiler.jit import kernel
+from golfsim.game.deals.block import Block
 from golfsim.game.deals.decks import Deck
+from golfsim.game.deals.numbers import MICROSOFT_DECK
+from golfsim.game.scoring import Kind
 from golfsim.players.player import Player
-from golfsim.results.store.chunks import power_of_two
-from golfsim.results.store.series import Series
+from golfsim.results.store.chunks import Checksum, Chunk, power_of_two
+from golfsim.results.store.rows import RowsWriter
+from golfsim.results.store.series import Series, summed
 
 LARGEST_CHUNK = 2**22
 _PLAIN_SHUFFLES = 2e4  # A second, for the one deck that is not compiled.
@@ -91,3 +102,127 @@ def _teams(jobs: Iterable[Job], size: int) -> Iterator[tuple[Job, ...]]:
         team.append(job)
     if team:
         yield tuple(team)
+
+
+_WAYS = 4  # Games in a row often end alike, and would wait on each other for one counter.
+_LARGEST_BLOCK = 2**14  # Its cards stay in the processor's cache.
+_BLOCK_SECONDS = 0.25
+
+
+class Recorded(NamedTuple):
+    series: Series
+    chunk: Chunk
+    rows: bytes | None
+
+
+class PlayerFailed(PlayerError):
+    """A player failed in mid-experiment. The arguments are the message and its name."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class DealRefused(InputError):
+    """An engine could not finish a deal, as when a solver reaches its limit of memory."""
+
+
+@kernel
+def _count(
+    strokes: NDArray[np.int8], stock_left: NDArray[np.int8], stock: int, counts: NDArray[np.int64]
+) -> bool:
+    """Add each game to the count of its traditional score, unless any game is impossible."""
+    cards, is_wrong = len(counts) - 1 - stock, False
+    for game in range(len(strokes)):
+        left, undrawn = np.uint8(strokes[game]), np.uint8(stock_left[game])
+        is_wrong |= bool((left > np.uint8(cards)) | (undrawn > np.uint8(stock)))
+        is_wrong |= bool((left != 0) & (undrawn != 0))
+    if is_wrong:
+        return False
+    for game in range(len(strokes)):
+        counts[np.uint8(strokes[game] - stock_left[game] + stock), game & (_WAYS - 1)] += 1
+    return True
+
+
+class Tally:
+    """A running count of the results of a series. `count_rows` is the slow twin."""
+
+    def __init__(self, series: Series) -> None:
+        self._series = series
+        self._counts = np.zeros((len(summed(series, [])), _WAYS), np.int64)
+
+    def add(self, results: Any) -> None:
+        """Count `Outcomes` or `Wins`, whose columns are of one length."""
+        if self._series.kind is Kind.WINS:
+            won = np.count_nonzero(results.won)
+            self._counts[:, 0] += won, len(results.won) - won
+        elif not _count(results.strokes, results.stock_left, self._series.game.stock, self._counts):
+            raise ValueError("a game ended as no game can")
+
+    def counts(self) -> tuple[int, ...]:
+        return tuple(self._counts.sum(axis=1).tolist())
+
+
+class _Recorder:
+    """Plays the blocks of one job, and gathers their results into a chunk."""
+
+    def __init__(self, task: Task, job: Job) -> None:
+        self._deck, self._deals, self._series = task.deck, task.deals, job.series
+        self._play = job.player.engine(job.series.variant).play
+        self._tally = Tally(job.series) if job.series.kind.is_counted else None
+        self._rows = None
+        if job.keeps_rows:
+            self._rows = RowsWriter(
+                task.deck_identity, task.deck.seed, job.series, task.deals.start
+            )
+
+    def play(self, block: Block) -> None:
+        try:
+            results = self._play(block)
+        except PlayerError as error:
+            raise PlayerFailed(str(error), self._series.player) from error
+        except InputError as error:
+            raise DealRefused(f"The run stopped at {self._series}. {error}") from None
+        if any(len(column) != block.count for column in results):
+            raise self._failure("it did not give one result for each deal")
+        try:
+            if self._tally:
+                self._tally.add(results)
+        except ValueError as error:
+            raise self._failure(str(error)) from None
+        if self._rows:
+            own = (
+                {"deal": self._deck.numbers(block.first, block.count)} if self._deck.listed else {}
+            )
+            self._rows.add(own | results._asdict())
+
+    def finish(self) -> Recorded:
+        counts = self._tally.counts() if self._tally else ()
+        rows = self._rows.finish() if self._rows else None
+        chunk = Chunk(self._deals, counts, Checksum.of(rows) if rows else None)
+        return Recorded(self._series, chunk, rows)
+
+    def _failure(self, reason: str) -> PlayerFailed:
+        name = self._series.player
+        return PlayerFailed(f"The engine of the player {name!r} is broken: {reason}.", name)
+
+
+def play_task(task: Task, in_hand: dict[tuple[Series, range], int] | None = None) -> list[Recorded]:
+    """`in_hand` is told how far each chunk has got."""
+    recorders = [_Recorder(task, job) for job in task.jobs]
+    slowest, first = min(job.speed for job in task.jobs), task.deals.start
+    most = min(power_of_two(slowest * _BLOCK_SECONDS), _LARGEST_BLOCK)
+    size = most if most == _LARGEST_BLOCK else 1  # A plug-in may be far slower than its kind.
+    while first < task.deals.stop:
+        block, started = (
+            task.deck.block(first, min(size, task.deals.stop - first)),
+            time.monotonic(),
+        )
+        first += block.count
+        for job, recorder in zip(task.jobs, recorders, strict=True):
+            check_interrupt()
+            recorder.play(block)
+            if in_hand is not None:
+                in_hand[job.series, task.deals] = first - task.deals.start
+        if time.monotonic() - started < _BLOCK_SECONDS:
+            size = min(8 * size, most)
+    return [recorder.finish() for recorder in recorders]

@@ -10,14 +10,12 @@ from golfsim.game.deals.block import Block
 from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.layout import tableau_of
 from golfsim.game.position import Position
-from golfsim.game.rules import DRAW, Variant
+from golfsim.game.rules import DRAW, Draws, Rules, Variant, variant_of
 from golfsim.game.scoring import Outcome
-from golfsim.game.variants import Draws, Rules, variant_of
 from golfsim.solver.general.bulk import best_scores
-from golfsim.solver.general.nodes import MOST_CARDS
-from golfsim.solver.general.rules import deal_of, opening_deals, puzzle_of
+from golfsim.solver.general.nodes import MOST_CARDS, deal_of, opening_deals, puzzle_of
 from golfsim.solver.general.search import best_line
-from golfsim.solver.golf_sweeps.bulk import golf_scores, serves
+from golfsim.solver.golf_sweeps.sweeps import golf_scores, serves
 from golfsim.solver.pairs.lines import pair_line, pair_scores
 
 

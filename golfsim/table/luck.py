@@ -24,8 +24,7 @@ from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
 from golfsim.players.built_in.expert import expert
 from golfsim.players.learned.network import set_deal
-from golfsim.players.learned.search import seen
-from golfsim.players.learned.stops import valued_stops, worth
+from golfsim.players.learned.search import seen, valued_stops, worth
 
 _PLAYOUTS = 1000  # For each value, in a game that `expert` has not learned.
 _USUAL_SEED, _USUAL_DEALS = 2**61, 50_000

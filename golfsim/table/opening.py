@@ -6,7 +6,7 @@ from golfsim.common.errors import InputError
 from golfsim.common.files import PathName
 from golfsim.game.definitions import GameSpec
 from golfsim.game.position import Position
-from golfsim.game.variants import Draws, Rules
+from golfsim.game.rules import Draws, Rules
 from golfsim.results.played import History
 from golfsim.runner.request import Request
 from golfsim.table.sitting import Wish

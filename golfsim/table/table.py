@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 from golfsim.common.errors import InputError, quoted, standard_name
-from golfsim.game.deals.choice import parse_deal
 from golfsim.game.deals.decks import DECKS, Deck
+from golfsim.game.deals.numbers import parse_deal
 from golfsim.game.description import describe_game, describe_rules
 from golfsim.game.entering import asked_for, typed_events
 from golfsim.game.games import GAMES
 from golfsim.game.rules import DRAW_RULES, END_RULES, Variant
-from golfsim.players.winnability import verdicts_of
+from golfsim.players.built_in.perfect import verdicts_of
 from golfsim.results.played import History, Played
 from golfsim.studies.grading.grading import GRADES, grade
 from golfsim.table.coach import Coach, Worker

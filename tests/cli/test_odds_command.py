@@ -77,7 +77,7 @@ def test_pysolfc_numbers(cli, number):
 
 
 def test_progress_goes_to_standard_error(cli, monkeypatch):
-    monkeypatch.setattr("golfsim.common.progress._FIRST_LINE_SECONDS", -1)
+    monkeypatch.setattr("golfsim.common.notices._FIRST_LINE_SECONDS", -1)
     result = cli("odds", "-", "--format", "json", input=COACHED)
     assert "Finding the odds under strict rules, draw any: 0%" in result.stderr
     assert json.loads(result.stdout)["win_probability"] == 0.5

@@ -15,7 +15,7 @@ from golfsim.game import rules
 from golfsim.game.deals.decks import Deck
 from golfsim.game.rules import Variant
 from golfsim.solver.golf_odds import payoffs
-from golfsim.solver.golf_sweeps import bulk
+from golfsim.solver.golf_sweeps import sweeps as bulk
 from tests.strategies import games, hidden_games, positions, variants
 
 CASUAL = golfsim.load_player("casual")

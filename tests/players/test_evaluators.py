@@ -9,13 +9,11 @@ from numba.core import event
 
 import golfsim
 from golfsim import DRAW, PlayerError, Position, Variant, check_player, evaluator, view_of
-from golfsim.compiler.linking import column_of, leaves
-from golfsim.compiler.tracer.parameters import stand_in
-from golfsim.compiler.tracer.tracing import trace
-from golfsim.engines.lane_scorer import lane_scorer, trace_scorer
+from golfsim.compiler.calls import column_of, leaves
+from golfsim.compiler.tracer.tracing import stand_in, trace
 from golfsim.engines.lane_view import longest_stock
 from golfsim.engines.python_engine import NO_MOVE
-from golfsim.engines.run_choice import WIDTH, Scoring, ending
+from golfsim.engines.run_choice import WIDTH, Scoring, ending, lane_scorer, trace_scorer
 from golfsim.engines.run_search import plain_runs
 from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import game_of

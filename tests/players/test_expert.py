@@ -17,9 +17,8 @@ from golfsim.game.games import FAMILY, GAMES, GOLF
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, VARIANTS, Variant
 from golfsim.players.built_in.expert import expert
-from golfsim.players.learned.network import can_be_matched, network_of, set_deal
-from golfsim.players.learned.stops import NO_STOP, valued_stops
-from golfsim.players.learned.weights import shipped
+from golfsim.players.learned.network import can_be_matched, network_of, set_deal, shipped
+from golfsim.players.learned.search import NO_STOP, valued_stops
 from golfsim.studies.training.learner import Learner
 from tests.engines.odd_games import HIDDEN_COLUMNS
 from tests.players import slow_planners as slow

@@ -15,9 +15,9 @@ import golfsim
 from golfsim import DRAW, InputError, Variant, planner
 from golfsim.compiler import jit
 from golfsim.compiler import numba_internals as support
-from golfsim.compiler.dependencies import Survey
-from golfsim.compiler.exact import checked, self_check
-from golfsim.compiler.exact.frozen import frozen_key
+from golfsim.compiler.dependencies import Survey, frozen_key
+from golfsim.compiler.exact import checked
+from golfsim.compiler.exact import checked as self_check
 from golfsim.game.deals.decks import Deck
 
 WRAP, BLOCK = Variant("wrap"), Deck().block(1, 30)

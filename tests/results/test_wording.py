@@ -2,7 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golfsim import Estimate
-from golfsim.common.numbers import brief_text, plus_minus_text, printable, rough_text, value_text
+from golfsim.common.numbers import brief_text, plus_minus_text, rough_text, value_text
+from golfsim.common.text import printable
 
 
 @given(st.floats(-100, 100), st.floats(1e-6, 0.9))

@@ -20,15 +20,15 @@ import pytest
 import golfsim
 from golfsim.common.errors import InputError, PlayerError
 from golfsim.compiler.cache import PACKAGE
-from golfsim.game.deals.deal_list import numbered_lines
 from golfsim.game.deals.decks import Deck
-from golfsim.game.deals.pysol import pysol_deal
+from golfsim.game.deals.lists import numbered_lines
+from golfsim.game.deals.plain_shuffles import pysol_deal
 from golfsim.game.rules import Variant
 from golfsim.results.store.series import Series
-from golfsim.runner import cluster, cluster_worker
+from golfsim.runner import cluster
+from golfsim.runner import cluster as cluster_worker
 from golfsim.runner.api import run
-from golfsim.runner.recording import play_task
-from golfsim.runner.tasks import Job, plan
+from golfsim.runner.tasks import Job, plan, play_task
 from tests.helpers import PLUGIN, Stub, assert_same, chunk_files, snapshot, start, wait_until
 
 LONG = {"deck": "pysol-ms", "deals": "200k", "rules": "wrap"}

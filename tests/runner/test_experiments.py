@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golfsim.common.errors import InputError
-from golfsim.runner.experiment import load_experiment
-from golfsim.runner.forms import checked
-from golfsim.runner.settings import PLAYER_KEYS, RUN_KEYS
+from golfsim.runner.experiment import PLAYER_KEYS, RUN_KEYS, load_experiment
+from golfsim.runner.request import checked
 from tests.helpers import PLUGIN, Stub
 
 FILE = """\

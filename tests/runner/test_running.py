@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 
 import golfsim
 from golfsim.common.errors import InputError
-from golfsim.game.deals.deal_list import numbered_lines
 from golfsim.game.deals.decks import Deck
-from golfsim.game.deals.pysol import pysol_deal
+from golfsim.game.deals.lists import numbered_lines
+from golfsim.game.deals.plain_shuffles import pysol_deal
 from golfsim.game.rules import Variant
 from golfsim.players.loading import load_player
 from golfsim.results.store.folder_reader import open_folder
 from golfsim.results.store.reloading import stored_deck, stored_player
-from golfsim.runner import threads as workers
+from golfsim.runner import workers
 from golfsim.runner.api import run
 from tests.helpers import PLUGIN, OddsStub, Stub, assert_same, chunk_files, snapshot, table
 

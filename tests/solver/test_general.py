@@ -22,7 +22,7 @@ from golfsim.game.rules import DRAW_RULES, END_RULES, VARIANTS, Variant
 from golfsim.players.built_in.perfect import perfect, winnable
 from golfsim.solver import memory
 from golfsim.solver.general.bulk import best_scores
-from golfsim.solver.general.rules import deal_of, opening_deals, puzzle_of
+from golfsim.solver.general.nodes import deal_of, opening_deals, puzzle_of
 from golfsim.solver.general.search import best_line
 from golfsim.solver.solve import is_winnable, perfect_scores, solve
 from tests.helpers import DATA

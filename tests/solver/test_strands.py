@@ -6,7 +6,7 @@ import pytest
 from golfsim.game.deals.decks import deal
 from golfsim.game.rules import Variant
 from golfsim.solver.golf_odds.states import number_rows
-from golfsim.solver.golf_odds.strands import plan_strands, sweep
+from golfsim.solver.golf_odds.threads import plan_strands, sweep
 
 ROWS = number_rows(deal(1, deck="pysol"), Variant(), np.zeros(36, np.uint8))
 

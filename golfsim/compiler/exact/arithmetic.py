@@ -15,8 +15,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
-from golfsim.compiler.helpers import HELPER
 from golfsim.compiler.jit import inlined
+from golfsim.compiler.pipeline import HELPER
 
 _WHOLE_FLOATS = 2.0**53
 _COMPENSATED_SUM = sys.version_info >= (3, 12)

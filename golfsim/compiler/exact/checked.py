@@ -5,19 +5,22 @@ refuses what would still differ.
 """
 
 import operator
-from functools import partial
+from functools import cache, partial
 from types import CellType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import numpy as np
 from numba import types
 
+from golfsim.compiler.bits import members
 from golfsim.compiler.dependencies import Survey
 from golfsim.compiler.exact.arithmetic import FUNCTIONS, OPERATORS, check_assigned, check_index
 from golfsim.compiler.exact.dialect import HELPERS, numba_code, of_one_type
-from golfsim.compiler.helpers import Helper
-from golfsim.compiler.numba_internals import relying_on_numba
+from golfsim.compiler.jit import specialised
+from golfsim.compiler.numba_internals import is_tested, relying_on_numba
+from golfsim.compiler.pipeline import Helper
+from golfsim.compiler.records import compiled_methods
 from golfsim.compiler.source import (
     CachedFunction,
     attribute_names,
@@ -228,3 +231,48 @@ def compile_checked(function: Any) -> Any:
         return value.copy() if isinstance(value, np.ndarray) else value
 
     return jitted(function)
+
+
+@compiled_methods
+class _Subset(NamedTuple):
+    bits: int
+
+    @property
+    def index_total(self) -> int:
+        total = 0
+        for index in members(self.bits):
+            total += index
+        return total
+
+
+def _probe(case: int) -> int:
+    if case != 1:
+        value = [_Subset(0b1010).index_total, 0, 2, 0][case]
+    return value * 2**62 if case == 2 else value
+
+
+_EXPECTED = {0: 4, 1: UnboundLocalError, 2: OverflowError, 4: IndexError}
+_checked_probe: Any = None  # Bound by `specialised`.
+
+
+def _call_probe(case: int) -> int:
+    return _checked_probe(case)
+
+
+@cache
+def check_numba() -> None:
+    """Raise `InputError` if numba is newer than any tested, and no longer does what is needed."""
+    if not is_tested():
+        try_numba("probe")
+
+
+def try_numba(cache_key: str | None) -> None:
+    with relying_on_numba():
+        probe = specialised(_call_probe, cache_key, _checked_probe=compile_checked(_probe))
+        for case, expected in _EXPECTED.items():
+            try:
+                found = probe(case)
+            except (ArithmeticError, IndexError, NameError) as error:
+                found = type(error)
+            if found != expected:
+                raise RuntimeError(f"a trial gave {found} and should give {expected}")

@@ -1,24 +1,224 @@
-"""What a walk does in a single step: operators, and calls of built-ins, methods and libraries."""
+"""Python's operators, built-ins and `math`, as they act on traced values: with no branches."""
 
 import math
 import operator
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial, reduce
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from golfsim.compiler.tracer.branches import EVERY_LANE, guard
+from golfsim.compiler.tracer.branches import EVERY_LANE, either, guard
 from golfsim.compiler.tracer.containers import (
+    Distinct,
     Entry,
+    Generated,
     Items,
+    any_of,
+    contains,
+    count,
     distinct,
     entries_of,
+    first,
     is_traced,
     look_up,
     plain,
+    positions,
+    subscript,
+    truth,
 )
-from golfsim.compiler.tracer.functions import FUNCTIONS, unpacked
 from golfsim.compiler.tracer.nodes import Node, NotVectorisable, run_whole, spend
+from golfsim.compiler.tracer.reals import (
+    LIBRARY,
+    Real,
+    binary,
+    call,
+    is_float,
+    is_number,
+    real,
+    rounded,
+    square_root,
+    total,
+    unary,
+)
+from golfsim.compiler.tracer.symbols import NEVER, Symbol, fail_if, maximum, plus, symbol, within
+
+_LONGEST_RANGE = 64
+_OPERATORS = "add sub mul truediv floordiv mod pow lt le gt ge eq ne and_ or_ xor lshift rshift"
+
+
+def _operator(operation: Callable[..., Any], left: Any, right: Any) -> Any:
+    if is_number(left) and is_number(right):
+        return binary(operation, left, right)
+    if operation is operator.add and type(left) is type(right) is Items:
+        return Items(left.entries + right.entries)
+    if operation is operator.or_ and type(left) is type(right) is Distinct:
+        return distinct(Items(left.entries + right.entries))
+    if operation is operator.sub and type(left) is type(right) is Distinct:
+        kept = (Entry(each, there & (contains(right, each) ^ 1)) for each, there in left.entries)
+        return Distinct(kept)
+    return operation(plain(left), plain(right))
+
+
+def _is_less(left: Any, right: Any) -> Symbol:
+    if type(left) is type(right) is tuple and len(left) == len(right) > 0:
+        is_tie = truth(_operator(operator.eq, left[0], right[0]))
+        return symbol(either(is_tie, _is_less(left[1:], right[1:]), _is_less(left[0], right[0])))
+    return truth(_operator(operator.lt, left, right))
+
+
+def _sum(values: Any, start: Any = 0) -> Any:
+    terms = [either(there, each, 0) for each, there in entries_of(values)]
+    if any(map(is_float, (start, *terms))):
+        if sys.version_info >= (3, 12) and type(start) is not int and not is_float(start):
+            raise NotVectorisable("its sum() may start from a truth, and so round differently")
+        return total(real(start), [real(each) for each in terms])
+    return reduce(plus if type(start) is int else operator.add, map(symbol, terms), symbol(start))
+
+
+def _extreme(is_max: bool, *values: Any, key: Any = None, **default: Any) -> Any:
+    """As in Python, a later value replaces the best so far only if it is strictly better."""
+    entries = entries_of(values[0] if len(values) == 1 else values)
+    best, best_key, has_any = None, None, NEVER
+    for value, is_there in entries:
+        own = value if key is None else key(value, is_there)
+        is_better = is_there
+        if best_key is not None:
+            is_better &= (has_any ^ 1) | (
+                _is_less(best_key, own) if is_max else _is_less(own, best_key)
+            )
+            value, own = either(is_better, value, best), either(is_better, own, best_key)
+        best, best_key, has_any = value, own, has_any | is_there
+    best = first([Entry(best, has_any)], *default.values())
+    if key is None and isinstance(best, Symbol) and not Items(entries).has_gaps:
+        # The same, but with the true range, by which max(x, 1) is known not to be 0.
+        numbers = [symbol(each.value) for each in entries]
+        ends = max if is_max else min
+        low, high = ends(each.low for each in numbers), ends(each.high for each in numbers)
+        return within(best, low, high)
+    return best
+
+
+def _sorted(values: Any, reverse: bool = False, key: Any = None) -> Items:
+    if key is not None:
+        raise NotVectorisable("it sorts by a key")
+    numbers = [symbol(each) for each in plain(Items(entries_of(values)))]
+    for end in range(1, len(numbers)):
+        for place in reversed(range(end)):
+            pair = numbers[place : place + 2]
+            numbers[place : place + 2] = symbol(_extreme(False, pair)), maximum(*pair)
+    return Items(map(Entry, numbers[:: -1 if reverse else 1]))
+
+
+def _range(*arguments: Any) -> Items:
+    start, stop, step = (0, *arguments, 1) if len(arguments) == 1 else (*arguments, 1)[:3]
+    start, stop, step = symbol(start), symbol(stop), operator.index(step)
+    most = range(start.low, stop.high, step) if step > 0 else range(start.high, stop.low, step)
+    if len(most) > _LONGEST_RANGE:
+        raise NotVectorisable(f"it has a loop that may run more than {_LONGEST_RANGE} times")
+    values = (plus(start, symbol(step * index)) for index in range(len(most)))
+    return Items(
+        Entry(
+            each if each.constant is None else each.constant,
+            each < stop if step > 0 else each > stop,
+        )
+        for each in values
+    )
+
+
+def _enumerate(values: Any, start: Any = 0) -> Items:
+    entries = entries_of(values)
+    places = (plus(place, symbol(start)) for place in positions(entries))
+    pairs = zip(places, entries, strict=True)
+    return Generated(Entry((place, each), there) for place, (each, there) in pairs)
+
+
+def _map(function: Any, *sources: Any) -> Items:
+    if len(sources) == 1:
+        return Generated(
+            Entry(function(each, there), there) for each, there in entries_of(*sources)
+        )
+    rows = zip(*map(plain, sources), strict=False)
+    return Generated(Entry(function(*row, symbol(1))) for row in rows)
+
+
+def _rounding(name: str, value: Any) -> Symbol:
+    return rounded(name, value) if is_float(value) else plus(symbol(value), NEVER)
+
+
+def _float(value: Any) -> Real:
+    number = real(value)
+    return Real(number.operation, number.operands, value=number.value)
+
+
+def _library(name: str, value: Any) -> Real:
+    return call(name, real(value))
+
+
+def _logarithm(value: Any, *base: Any) -> Any:
+    return reduce(partial(binary, operator.truediv), (_library("log", x) for x in (value, *base)))
+
+
+def _product(values: Any, start: Any = 1) -> Any:
+    factors = (either(there, each, 1) for each, there in entries_of(values))
+    return reduce(partial(binary, operator.mul), factors, start)
+
+
+def _refuse_to_tell(*_: Any) -> Any:
+    raise NotVectorisable("it asks what type a number has")
+
+
+def unpacked(values: Any, length: int) -> tuple[Any, ...]:
+    """The values of `a, b = values`."""
+    entries = entries_of(values)
+    fail_if.get()(count(each.is_there for each in entries) != length)
+    return tuple(subscript(Items(entries), index) for index in range(length))
+
+
+FUNCTIONS: dict[Any, Callable[..., Any]] = {
+    **{
+        getattr(operator, name): partial(_operator, getattr(operator, name))
+        for name in _OPERATORS.split()
+    },
+    **{getattr(math, name): partial(_library, name) for name in LIBRARY},
+    **dict.fromkeys((isinstance, type, id, hasattr, callable), _refuse_to_tell),
+    operator.contains: contains,
+    operator.getitem: subscript,
+    operator.neg: lambda value: unary("fneg", value) if is_float(value) else -value,
+    operator.not_: lambda value: truth(value) ^ 1,
+    operator.pos: lambda value: value if is_float(value) else +value,
+    abs: lambda value: unary("fabs", value) if is_float(value) else abs(value),
+    all: lambda values: any_of(there & (truth(x) ^ 1) for x, there in entries_of(values, True)) ^ 1,
+    any: lambda values: any_of(there & truth(x) for x, there in entries_of(values, True)),
+    bool: truth,
+    divmod: lambda *pair: (binary(operator.floordiv, *pair), binary(operator.mod, *pair)),
+    enumerate: _enumerate,
+    float: _float,
+    int: partial(_rounding, "trunc"),
+    len: lambda values: count(each.is_there for each in entries_of(values, True)),
+    list: lambda values: Items(entries_of(values)),
+    map: _map,
+    max: partial(_extreme, True),
+    min: partial(_extreme, False),
+    next: lambda values, *default: first(entries_of(values), *default),
+    pow: partial(binary, operator.pow),
+    range: _range,
+    reversed: lambda values: Generated(entries_of(values)[::-1]),
+    round: partial(_rounding, "rint"),
+    set: distinct,
+    sorted: _sorted,
+    sum: _sum,
+    math.ceil: partial(_rounding, "ceil"),
+    math.fabs: lambda value: unary("fabs", _float(value)),
+    math.floor: partial(_rounding, "floor"),
+    math.log: _logarithm,
+    math.pow: lambda base, exponent: call("pow", real(base), real(exponent)),
+    math.prod: _product,
+    math.sqrt: lambda value: square_root(real(value)),
+    math.trunc: partial(_rounding, "trunc"),
+}
+"""The function for `map`, and any `key`, is given last the lanes for which it is called."""
+
 
 _READERS = {"copy", "count", "dict", "get", "index", "items", "keys", "tuple", "values", "zip"}
 _BY_IDENTITY: tuple[Any, ...] = (None, object.__hash__)  # What can change has no hash of its own.

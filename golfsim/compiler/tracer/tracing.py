@@ -2,6 +2,9 @@
 
 Its own code is walked, which joins the branches. Where a symbol reaches code that is not walked
 and is asked for its truth, the whole function is run again for each answer.
+
+A whole number needs a range, from which the width of its lanes is worked out. The narrower the
+range, the more code can be traced; the wider, the more values share a kernel.
 """
 
 import gc
@@ -10,7 +13,7 @@ import os
 import sys
 import sysconfig
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
@@ -20,9 +23,9 @@ from typing import Any, NamedTuple
 from golfsim.compiler.cache import PACKAGE
 from golfsim.compiler.tracer.branches import EVERY_LANE, either, guard
 from golfsim.compiler.tracer.containers import any_of
-from golfsim.compiler.tracer.nodes import NotVectorisable, keep_watch, run_whole, spend
-from golfsim.compiler.tracer.reals import Real, compare, is_float, real
-from golfsim.compiler.tracer.symbols import Symbol, decide, fail_if, select, symbol
+from golfsim.compiler.tracer.nodes import Node, NotVectorisable, keep_watch, run_whole, spend
+from golfsim.compiler.tracer.reals import Real, compare, is_float, real, real_variable
+from golfsim.compiler.tracer.symbols import Symbol, decide, fail_if, select, symbol, variable
 from golfsim.compiler.tracer.walking import Result, walk
 
 MAX_PATHS = 64
@@ -180,3 +183,57 @@ def _traced(value: Any) -> Traced:
     if is_float(value):
         return Traced(real(value), symbol(0), compare("==", value, value) ^ 1)
     return Traced(symbol(0 if value is None else value), symbol(value is None), symbol(0))
+
+
+UNLIMITED = (-math.inf, math.inf)
+_NARROW = (0, 15)  # For the length of a loop, a shift or a power.
+_WIDER = [(-most, most) for most in (10**3, 10**6, 10**12)]
+
+Range = tuple[int, int] | None
+"""That of a whole number, or None for a float."""
+
+
+class Number(NamedTuple):
+    """A parameter, or one entry of a tuple."""
+
+    value: Any
+    limits: tuple[float, float] = UNLIMITED
+
+    def range_within(self, low: int, high: int) -> Range:
+        if isinstance(self.value, float):
+            return None
+        if isinstance(self.value, bool):
+            return 0, 1
+        return math.ceil(max(low, self.limits[0])), math.floor(min(high, self.limits[1]))
+
+
+def ranges_to_try(numbers: Sequence[Number]) -> Iterator[tuple[Range, ...]]:
+    """Ranges that hold some numbers: the most widely shared first, and last the values alone."""
+    most = max(
+        (abs(x.value) for x in numbers if type(x.value) is int and not _is_limited(x)), default=0
+    )
+    for ends in [*[wide for wide in _WIDER if most <= wide[1]][:1], _NARROW]:
+        ranges = tuple(
+            each.range_within(*(_WIDER[1] if ends != _NARROW and _is_limited(each) else ends))
+            for each in numbers
+        )
+        pairs = zip(numbers, ranges, strict=True)
+        if all(own is None or own[0] <= each.value <= own[1] for each, own in pairs):
+            yield ranges
+    # A default may lie outside its limits.
+    yield tuple(Number(each.value).range_within(each.value, each.value) for each in numbers)
+
+
+def _is_limited(number: Number) -> bool:
+    return max(map(abs, number.limits)) <= _WIDER[1][1]
+
+
+def is_input(ends: Range) -> bool:
+    return ends is None or ends[0] != ends[1]
+
+
+def stand_in(index: int, ends: Range) -> Node | int:
+    """What a trace is given for a number."""
+    if ends is None:
+        return real_variable(f"parameter {index}", uniform=True)
+    return variable(f"parameter {index}", *ends, uniform=True) if is_input(ends) else ends[0]

@@ -13,8 +13,8 @@ from golfsim.game.boards.written import (
     miscounted,
     written_cards,
 )
+from golfsim.game.cards import Word
 from golfsim.game.layout import Layout
-from golfsim.game.spelling import Word
 
 Columns = list[list[WrittenCard]]
 

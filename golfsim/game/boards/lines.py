@@ -10,9 +10,9 @@ from golfsim.common.text import SCREEN_WIDTH
 from golfsim.game.boards.piles import CardLine, tells_a_size
 from golfsim.game.boards.remarks import check_order
 from golfsim.game.boards.written import PILE_BY_NAME
+from golfsim.game.cards import Word, backs_as_cards, is_prose, split_comment, split_words
 from golfsim.game.drawing import widest_row
 from golfsim.game.games import Game
-from golfsim.game.spelling import Word, backs_as_cards, is_prose, split_comment, split_words
 
 _PILE = rf"\b(?P<name>{'|'.join(PILE_BY_NAME)})(?: ?(?:pile|cards?))?\b"
 _LINE_NAME = "column|col|pile|stack|tableau|row|slot"

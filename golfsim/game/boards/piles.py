@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from golfsim.common.errors import InputError, quoted
 from golfsim.game.boards.remarks import check_complete, stated_count
 from golfsim.game.boards.written import WrittenBoard, WrittenCard, written_cards
+from golfsim.game.cards import Word, backs_as_cards
 from golfsim.game.drawing import ONE_CARD
-from golfsim.game.spelling import Word, backs_as_cards
 
 _HIDDEN = re.compile(r"face.?down|unknown|hidden|unseen|not known", re.IGNORECASE)
 _SIZE_WORD = re.compile(r"cards?|left|remaining|face|down|facedown|unknown|hidden|unseen|×", re.I)

@@ -7,9 +7,9 @@ from itertools import pairwise
 from golfsim.common.errors import InputError, located
 from golfsim.game.boards.lines import labelled_pile, wraps
 from golfsim.game.boards.reading import read_position, refuse_other_programs
+from golfsim.game.cards import clean, is_prose, split_words
 from golfsim.game.games import Game
 from golfsim.game.position import Position
-from golfsim.game.spelling import clean, is_prose, split_words
 
 _OPENING = 20_000  # Characters enough for the largest board.
 _JSON_START = re.compile(r'\s*\{\s*(?:"[^"]*"\s*:|$)')

@@ -9,11 +9,10 @@ from typing import Any
 from golfsim.common.errors import InputError, quoted
 from golfsim.game.boards.piles import CardLine, card_or_gap, read_stock
 from golfsim.game.boards.written import PILE_BY_NAME, WrittenBoard, WrittenCard
-from golfsim.game.cards import NO_CARD, Card
+from golfsim.game.cards import NO_CARD, Card, backs_as_cards, clean, split_words
 from golfsim.game.drawing import NOTHING_TAKEN, ONE_CARD, other_piles, waste_lines
 from golfsim.game.games import Game
 from golfsim.game.position import Position
-from golfsim.game.spelling import backs_as_cards, clean, split_words
 
 _COLUMN_KEYS = ("tableau piles", "tableau", "columns")
 _STRING_OR_NUMBER = re.compile(r'"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*')

@@ -8,11 +8,20 @@ from typing import NamedTuple
 
 from golfsim.common.errors import InputError, quoted
 from golfsim.common.text import counted
-from golfsim.game.cards import ACE_OF_SPADES, JOKER, NO_CARD, RANK_LETTERS, SUITS, UNKNOWN, Card
+from golfsim.game.cards import (
+    ACE_OF_SPADES,
+    JOKER,
+    NO_CARD,
+    RANK_LETTERS,
+    SPELLING_HELP,
+    SUITS,
+    UNKNOWN,
+    Card,
+    Word,
+)
 from golfsim.game.drawing import spell
 from golfsim.game.games import GOLF, Game
 from golfsim.game.position import Position
-from golfsim.game.spelling import SPELLING_HELP, Word
 
 PILE_NAMES = {
     "foundation": ("foundation", "foundations", "waste", "discard", "hole", "top"),

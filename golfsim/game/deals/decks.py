@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.common.errors import InputError, unknown_name
-from golfsim.game.deals.choice import MICROSOFT_DECK, PYSOL_DECK, parse_deal, parse_deals
+from golfsim.game.deals.numbers import MICROSOFT_DECK, PYSOL_DECK, parse_deal, parse_deals
 from golfsim.game.deals.plain_deals import card_code, pack_indexes
-from golfsim.game.deals.plain_shuffle import plain_shuffle
-from golfsim.game.deals.pysol import pysol_deal
+from golfsim.game.deals.plain_shuffles import plain_shuffle, pysol_deal
 from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.games import GOLF, Game
 from golfsim.game.position import Position
@@ -195,7 +194,7 @@ class Deck:
         if self.name == "golfsim":
             lanes = shuffled_lanes(self.seed, first, groups, shuffles_ranks, game)
         else:
-            from golfsim.game.deals.pysol_lanes import pysol_lanes
+            from golfsim.game.deals.pysol import pysol_lanes
 
             lanes = pysol_lanes(first, groups, LANES, game, shuffles_ranks)
         if game.fixed:

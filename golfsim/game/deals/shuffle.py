@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiler.helpers import Constant
 from golfsim.compiler.jit import inlined, kernel, specialised
+from golfsim.compiler.pipeline import Constant
 from golfsim.compiler.vector import (
     LANES,
     aligned_stack,

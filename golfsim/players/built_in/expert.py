@@ -21,7 +21,7 @@ from golfsim.engines.view import View
 from golfsim.game.rules import DRAW
 from golfsim.players.learned.network import Network, set_deal
 from golfsim.players.learned.player import learned_planner
-from golfsim.players.learned.stops import (
+from golfsim.players.learned.search import (
     STROKE_COST,
     Values,
     best_stop,

@@ -17,8 +17,7 @@ from golfsim.game.scoring import Kind
 from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.perfect import perfect, winnable
 from golfsim.players.player import Engine, Player
-from golfsim.solver.golf_odds.answers import golf_values
-from golfsim.solver.golf_odds.payoffs import serves
+from golfsim.solver.golf_odds.payoffs import golf_values, serves
 from golfsim.solver.memory import memory_limit
 
 CONTROLS = ((expert, 2048), (winnable, 1024))

@@ -10,17 +10,15 @@ from golfsim.game.rules import DRAW, Variant
 from golfsim.players.learned.network import Network, set_deal
 from golfsim.players.learned.player import learned_planner
 from golfsim.players.learned.search import (
+    NO_STOP,
     Memo,
     Payoff,
-    exact_value,
-    new_memo,
-    value_ahead,
-)
-from golfsim.players.learned.stops import (
-    NO_STOP,
     Values,
     best_stop,
+    exact_value,
     keep_best,
+    new_memo,
+    value_ahead,
     valued_stops,
 )
 

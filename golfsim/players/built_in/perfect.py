@@ -1,18 +1,21 @@
 """The clairvoyant optimum, as two players: one for the best score, and one for win or loss."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from golfsim.common.text import listed
 from golfsim.game.deals.block import Block, Outcomes, Wins
 from golfsim.game.games import GOLF, Game
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Kind
 from golfsim.players.player import Engine, Player
-from golfsim.solver.golf_sweeps.bulk import serves
-from golfsim.solver.memory import memory_limit
-from golfsim.solver.solve import perfect_scores, solve
+from golfsim.solver.golf_sweeps.sweeps import serves
+from golfsim.solver.memory import SETTING, TooHard, memory_limit
+from golfsim.solver.solve import is_winnable, perfect_scores, solve
 
 
 class Perfect(Player):
@@ -77,3 +80,29 @@ def _size(game: Game) -> float:
 
 
 perfect, winnable = Perfect(), Winnable()
+
+
+class Verdicts(NamedTuple):
+    won: NDArray[np.bool_]
+    unknown: NDArray[np.bool_]
+
+
+def verdicts_of(variant: Variant, block: Block) -> Verdicts:
+    found = Verdicts(*np.zeros((2, block.count), np.bool_))
+    try:
+        found.won[:] = winnable.engine(variant).play(block).won
+    except TooHard:
+        for index in range(block.count):
+            try:
+                found.won[index] = is_winnable(block.position(index), variant)
+            except TooHard:
+                found.unknown[index] = True
+    return found
+
+
+def unsolved_notice(deals: list[int], of_what: str) -> str:
+    noun = "deals" if len(deals) > 1 else "deal"
+    return (
+        f"The solver ran out of memory on {noun} {listed(map(str, deals))}, "
+        f"which {of_what} out. Set the environment variable {SETTING} to more gigabytes."
+    )

@@ -18,8 +18,7 @@ from golfsim.game.position import Position
 from golfsim.game.rule_tables import is_large
 from golfsim.game.rules import DRAW, Variant
 from golfsim.players.built_in.perfect import perfect
-from golfsim.players.learned.network import Network, network_of
-from golfsim.players.learned.weights import Trained, shipped
+from golfsim.players.learned.network import Network, Trained, network_of, shipped
 from golfsim.players.planner import Planner
 from golfsim.players.plugins.function import Limits, PlayerFunction, format_parameters
 

@@ -7,16 +7,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from golfsim.common.errors import InputError, unknown_name
 from golfsim.common.text import listed, split_list
-from golfsim.game.deals.ranges import total
+from golfsim.game.deals.numbers import total
 from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.games import Game
-from golfsim.game.rules import Variant, draw_rule_name, end_rule_name
-from golfsim.game.variants import Draws, Rules, items_of
+from golfsim.game.rules import Draws, Rules, Variant, draw_rule_name, end_rule_name, items_of
 from golfsim.players.spec import stored_name
-from golfsim.results.analysis.paired import same_cards
+from golfsim.results.naming import stem, sweeps_in
 from golfsim.results.store.series import Series
-from golfsim.results.store.store import Store, check_alike
-from golfsim.results.store.sweeps import stem, sweeps_in
+from golfsim.results.store.store import Store, check_alike, same_cards
 
 if TYPE_CHECKING:  # It brings numba with it, which reading results does not need.
     from golfsim.players.player import Player

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from golfsim.common.display import Display, Shown
 from golfsim.common.errors import InputError, unknown_name
-from golfsim.common.shown import Shown
 from golfsim.common.statistics.intervals import critical_value, mean_interval
 from golfsim.common.statistics.significance import (
     UNRESOLVED,
@@ -17,16 +17,14 @@ from golfsim.common.statistics.significance import (
     mcnemar,
     mean_test,
 )
-from golfsim.game.rules import DRAW_RULES, END_RULE_ALIASES, END_RULES, Variant
+from golfsim.game.rules import DRAW_RULES, END_RULE_ALIASES, END_RULES, Draws, Rules, Variant
 from golfsim.game.scoring import Kind
-from golfsim.game.variants import Draws, Rules
 from golfsim.results.analysis.catalog import Games, Names, only_name
 from golfsim.results.analysis.frames import with_parameters
 from golfsim.results.analysis.paired import PairedCounts, UnpairedError
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results, is_ceiling
 from golfsim.results.analysis.summary import summary_row
-from golfsim.results.scores import possible_scores, rescored
-from golfsim.results.store.series import Series
+from golfsim.results.store.series import Series, possible_scores, rescored
 
 if TYPE_CHECKING:
     from golfsim.players.player import Player
@@ -51,7 +49,7 @@ _COUNTS = ("both_won", "only_player", "only_baseline", "win_deals_needed", "stro
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Shown, by="results.analysis.comparison_words:comparison_display"):
+class Comparison(Shown):
     """What `compare` found. `table` has a row for each series, whose `role` is one of three.
 
     A `paired` row holds its difference from the baseline on the deals that they share. The
@@ -63,6 +61,11 @@ class Comparison(Shown, by="results.analysis.comparison_words:comparison_display
     baseline: str
     series: list[Series]
     remarks: tuple[str, ...] = ()
+
+    def display(self, details: bool = False) -> Display:
+        from golfsim.results.analysis.comparison_words import comparison_display
+
+        return comparison_display(self, details)
 
 
 def compare(

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from golfsim.common.errors import InputError
-from golfsim.game.deals.ranges import intersection, total
+from golfsim.game.deals.numbers import intersection, total
 from golfsim.results.analysis.summary import series_columns
+from golfsim.results.naming import parameter_columns
 from golfsim.results.store.rows import is_listed
 from golfsim.results.store.series import Series, names_games
 from golfsim.results.store.store import Store
-from golfsim.results.store.sweeps import parameter_columns
 
 MAX_GAME_ROWS = 200_000_000
 _NAMES = ("rules", "draw", "player")

@@ -16,12 +16,11 @@ from golfsim.common.statistics.intervals import (
     paired_ratio,
     rate_interval,
 )
-from golfsim.game.deals.ranges import intersection, total
+from golfsim.game.deals.numbers import intersection, total
 from golfsim.game.scoring import Kind
 from golfsim.results.analysis.summary import winning_cells
-from golfsim.results.scores import rescored
-from golfsim.results.store.series import Series
-from golfsim.results.store.store import Store
+from golfsim.results.store.series import Series, rescored
+from golfsim.results.store.store import Store, same_cards
 
 _STRIDE = 1 << 16  # Games counted at once: few enough to stay in the processor's cache.
 _THREADS = 2
@@ -133,11 +132,6 @@ def count_jointly(a: Cells, b: Cells, table: NDArray[np.int64]) -> None:
         part = slice(start, start + _STRIDE)
         cells = a[part] * table.shape[1] + b[part]  # Two decks give 109 × 109 at most.
         table += np.bincount(cells, minlength=table.size).reshape(table.shape)
-
-
-def same_cards(first: Store, second: Store) -> bool:
-    """Whether a deal number means the same deal in two runs."""
-    return (first.game, first.deck, first.seed) == (second.game, second.deck, second.seed)
 
 
 def shared_games(

@@ -10,21 +10,19 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.common.display import Display, Shown
 from golfsim.common.errors import InputError
-from golfsim.common.shown import Shown
 from golfsim.common.statistics.intervals import Estimate, median_interval
-from golfsim.game.deals.ranges import total
+from golfsim.game.deals.numbers import total
 from golfsim.game.games import Game
-from golfsim.game.rules import END_RULES, PAIRS
+from golfsim.game.rules import END_RULES, PAIRS, Draws, Rules
 from golfsim.game.scoring import Kind
-from golfsim.game.variants import Draws, Rules
 from golfsim.results.analysis.catalog import Catalog, Games, Names, Selector, chosen, the_one
 from golfsim.results.analysis.paired import PairedCounts, why_unscored
-from golfsim.results.analysis.paired_finder import Pairing
+from golfsim.results.analysis.pairing import Pairing
 from golfsim.results.analysis.summary import missing_deals, summary_row, win_rate
-from golfsim.results.scores import possible_scores, rescored
 from golfsim.results.store.folder_reader import folder_paths, open_folder
-from golfsim.results.store.series import Series
+from golfsim.results.store.series import Series, possible_scores, rescored
 from golfsim.results.store.store import Store
 
 if TYPE_CHECKING:
@@ -34,7 +32,7 @@ Folder: TypeAlias = str | PathLike[str]
 ResultsOrFolders: TypeAlias = "Results | Folder | Iterable[Folder]"
 
 
-class Results(Shown, by="results.analysis.summary_words:summary_display"):
+class Results(Shown):
     """The results of one run, or of several side by side.
 
     A series is one player under one end rule and draw rule. Methods about one series take
@@ -234,6 +232,11 @@ class Results(Shown, by="results.analysis.summary_words:summary_display"):
         Each goes to `pairs.parquet` in the folder of its first series. Returns the files.
         """
         return self.pairing.save()
+
+    def display(self, details: bool = False) -> Display:
+        from golfsim.results.analysis.summary_words import summary_display
+
+        return summary_display(self, details)
 
 
 def load(*folders: Folder | Iterable[Folder]) -> Results:

@@ -7,12 +7,10 @@ from golfsim.common.numbers import (
     brief_text,
     confidence_text,
     estimate_in,
-    plus_minus_text,
     rough_text,
 )
 from golfsim.common.text import count_text, counted
 from golfsim.results.analysis.results import Results
-from golfsim.results.analysis.rounds import RoundTotals
 from golfsim.results.analysis.summary_words import provenance
 from golfsim.results.naming import Cells, Naming, Row, sighted
 
@@ -113,13 +111,6 @@ def scorecard_display(rows: Sequence[Row], results: Results) -> Display:
         return text | ({"tier": tier} if tiered else {})
 
     return Display(title, naming.table(rows, cells))
-
-
-def totals_text(totals: RoundTotals) -> str:
-    return (
-        f"<{counted(totals.holes, 'hole')} by {totals.series}, scored as {totals.scoring}: "
-        f"mean {plus_minus_text(totals.mean())}, from {counted(totals.deals, 'deal')}>"
-    )
 
 
 def round_notes(results: Results, holes: int, scoring: str) -> list[str]:

@@ -10,11 +10,10 @@ from golfsim.common.statistics.intervals import (
     median_interval,
     rate_interval,
 )
-from golfsim.game.deals.ranges import difference, total
+from golfsim.game.deals.numbers import difference, total
 from golfsim.game.scoring import TIER_COLUMNS, TIERS, Kind
-from golfsim.results.scores import possible_scores, rescored
 from golfsim.results.store.rows import is_listed
-from golfsim.results.store.series import Series
+from golfsim.results.store.series import Series, possible_scores, rescored
 from golfsim.results.store.store import Store
 
 

@@ -1,16 +1,45 @@
 """The plot of a win rate as deals are added."""
 
+import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
+from golfsim.common import style
+from golfsim.common.errors import InputError
 from golfsim.common.numbers import estimate_in, estimate_text, rough_text
+from golfsim.common.statistics.intervals import rate_interval
 from golfsim.common.text import count_text
-from golfsim.game.variants import Draws, Rules
+from golfsim.game.deals.numbers import total
+from golfsim.game.rules import Draws, Rules
 from golfsim.results.analysis.catalog import Games, Selector
-from golfsim.results.analysis.convergence import running_win_rate
-from golfsim.results.analysis.results import ResultsOrFolders, as_results
+from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.naming import Naming
-from golfsim.results.plots import style
+from golfsim.results.plots.series import rule_look, split_labels
+from golfsim.results.store.series import Series
+
+POINTS = 200
+
+
+def running_win_rate(results: Results, series: Series) -> pd.DataFrame:
+    """The win rate and its 95% interval after numbers of deals that grow by a constant factor."""
+    stored = results.source_of_games(series)
+    kept = stored.with_games(series)
+    if not kept:
+        raise InputError(
+            f"Convergence needs per-game rows, and these results have none for {series}. "
+            "Run that player again without --no-rows."
+        )
+    sizes = np.unique(np.rint(np.geomspace(1, total(kept), POINTS)).astype(np.int64))
+    wins, seen = np.zeros_like(sizes), 0
+    for deals, won in stored.wins(series):
+        wins += np.searchsorted(np.flatnonzero(won), sizes - seen)
+        seen += len(deals)
+    return pd.DataFrame(
+        {"deals": size, "wins": won, **rate_interval(won, size).columns("win_rate")}
+        for size, won in zip(sizes.tolist(), wins.tolist(), strict=True)
+    )
+
 
 _SETTLED = 10  # The plot starts once this many wins and losses are to be expected.
 
@@ -36,7 +65,7 @@ def plot_convergence(
     rarer = max(min(final.value, 1 - final.value), 1 / deals)
     shown = running[running["deals"] >= min(_SETTLED / rarer, deals / 100)]
 
-    ax, colour = style.axes_or_new(ax), style.rule_look(series.rules)["color"]
+    ax, colour = style.axes_or_new(ax), rule_look(series.rules)["color"]
     x = shown["deals"]
     band = ax.fill_between(
         x, shown["win_rate_low"], shown["win_rate_high"], color=colour, alpha=0.2, linewidth=0
@@ -54,7 +83,7 @@ def plot_convergence(
         (last, f"final: {estimate_text(final, percent=True)}"),
     ]
     style.legend_below(ax, entries, columns=len(entries))
-    [name, *facts], _ = style.split_labels([series], [deals], Naming(results.series))
+    [name, *facts], _ = split_labels([series], [deals], Naming(results.series))
     return style.finish(
         ax, f"The win rate of {name} settles near {rough_text(final)}", ", ".join(facts)
     )

@@ -6,19 +6,20 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from golfsim.common import style
 from golfsim.common.errors import InputError, unknown_name
 from golfsim.common.numbers import confidence_text, estimate_in, rough_text, value_text
 from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.statistics.significance import UNRESOLVED
 from golfsim.common.text import listed
 from golfsim.game.games import GOLF
-from golfsim.game.variants import Draws, Rules
+from golfsim.game.rules import Draws, Rules
 from golfsim.results.analysis.catalog import Games, chosen
 from golfsim.results.analysis.comparison import Comparison, compare
 from golfsim.results.analysis.comparison_words import baseline_text
 from golfsim.results.analysis.results import ResultsOrFolders, as_results
 from golfsim.results.naming import Naming, Row
-from golfsim.results.plots import style
+from golfsim.results.plots.series import player_label, rule_look
 
 
 class Measure(NamedTuple):
@@ -82,7 +83,7 @@ def plot_differences(
     ends = [0, *(end for row in rows for end in _difference(row, measure))]
     span = max(ends) - min(ends)
     for y, row in enumerate(rows):
-        found, colour = _difference(row, measure), style.rule_look(row["rules"])["color"]
+        found, colour = _difference(row, measure), rule_look(row["rules"])["color"]
         unresolved = row[verdict] == UNRESOLVED
         ax.barh(y, found.value, 0.65, color="white" if unresolved else colour, ec=colour)
         style.interval_line(ax, found.low, found.high, y, span)
@@ -92,7 +93,7 @@ def plot_differences(
     settings = list(dict.fromkeys(_setting(row) for row in rows))
     one_setting = len(settings) == 1 and comparison.across == "player"
     naming = Naming(comparison.series)
-    names = [style.player_label(naming.label(r["player"]), r["clairvoyant"]) for r in rows]
+    names = [player_label(naming.label(r["player"]), r["clairvoyant"]) for r in rows]
     labels = [
         name + ("" if one_setting else f": {_setting(row)}")
         for name, row in zip(names, rows, strict=True)

@@ -4,14 +4,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from golfsim.common import style
 from golfsim.common.errors import InputError
 from golfsim.common.numbers import estimate_in, rough_text
-from golfsim.game.variants import Draws, Rules
-from golfsim.results.analysis.by_feature import Feature, win_rate_by
+from golfsim.game.rules import Draws, Rules
 from golfsim.results.analysis.catalog import Games, Names
-from golfsim.results.analysis.deal_measures import MEASURES
+from golfsim.results.analysis.features import MEASURES, Feature, win_rate_by
 from golfsim.results.analysis.results import ResultsOrFolders, as_results
-from golfsim.results.plots import style
+from golfsim.results.plots.series import shade_look, split_labels
 
 FEWEST_DEALS = 30  # A rarer value's interval would fill the plot.
 MAX_LINES = 12
@@ -41,7 +41,7 @@ def plot_win_rate_by(
         )
     tables = [win_rate_by(found.only([each]), feature) for each in series]
     name = tables[0].columns[tables[0].columns.get_loc("deals") - 1]
-    facts, labels = style.split_labels(series, [int(table["deals"].sum()) for table in tables])
+    facts, labels = split_labels(series, [int(table["deals"].sum()) for table in tables])
     whole = pd.concat(tables)
     fewest = FEWEST_DEALS if whole["deals"].max() >= 10 * FEWEST_DEALS else 0
     is_number = whole[name].dtype.kind in "iuf"
@@ -57,7 +57,7 @@ def plot_win_rate_by(
             [rate - shown["win_rate_low"], shown["win_rate_high"] - rate],
             markersize=4.5,
             linewidth=1.3,
-            **style.shade_look(peers[0].rules, peers.index(series[number]), len(peers)),
+            **shade_look(peers[0].rules, peers.index(series[number]), len(peers)),
         )
         entries.append((line.lines[0], label))
     is_built_in = isinstance(feature, str)

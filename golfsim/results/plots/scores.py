@@ -7,19 +7,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from golfsim.common import style
 from golfsim.common.notices import log_warning
 from golfsim.common.numbers import brief_text, rough_text
 from golfsim.common.text import listed
 from golfsim.game.games import Game
+from golfsim.game.rules import Draws, Rules
 from golfsim.game.scoring import TIERS, has_tiers
-from golfsim.game.variants import Draws, Rules
 from golfsim.results.analysis.catalog import Games, Names, only_game
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.analysis.rounds import RoundTotals, usual_target
 from golfsim.results.naming import Naming
-from golfsim.results.plots import style
-from golfsim.results.scores import possible_scores, scoring_name
-from golfsim.results.store.series import Series
+from golfsim.results.plots.series import shade_look, split_labels
+from golfsim.results.store.series import Series, possible_scores, scoring_name
 
 _SCORE_LABELS = {
     "strokes": "Strokes (cards left; 0 is a win)",
@@ -182,7 +182,7 @@ def _typical(results: Results, lines: Sequence[_Line], scoring: str) -> str:
         )
     if best == worst:
         return start
-    _, labels = style.split_labels([best, worst], [0, 0], Naming(results.series))
+    _, labels = split_labels([best, worst], [0, 0], Naming(results.series))
     return f"{start} with {labels[0]}, {medians[worst]:g} with {labels[1]}"
 
 
@@ -200,10 +200,10 @@ def _lines(
             "`save_plot` for a panel each."
         )
     players, naming = list(dict.fromkeys(each.player for each in series)), Naming(results.series)
-    facts, labels = style.split_labels(series, [results.deals(each) for each in series], naming)
+    facts, labels = split_labels(series, [results.deals(each) for each in series], naming)
     lines = []
     for each, label in zip(series, labels, strict=True):
-        look = style.shade_look(each.rules, players.index(each.player), len(players))
+        look = shade_look(each.rules, players.index(each.player), len(players))
         if each.draw != series[0].draw:
             look |= {"linestyle": ":", "markerfacecolor": "white"}
         elif each.clairvoyant:

@@ -10,15 +10,16 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
+from golfsim.common import style
 from golfsim.common.errors import InputError, unknown_name
 from golfsim.common.numbers import brief_text, rough_text
 from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import listed, split_list
-from golfsim.game.variants import Draws, Rules
+from golfsim.game.rules import Draws, Rules
 from golfsim.results.analysis.catalog import Games, Names, the_one
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
-from golfsim.results.plots import style
-from golfsim.results.store.sweeps import Sweep, sweeps_in
+from golfsim.results.naming import Sweep, sweeps_in
+from golfsim.results.plots.series import game_label, shade, shade_look
 
 Rates = dict[str, Estimate]  # By member.
 
@@ -62,7 +63,7 @@ def plot_sweep(
     settings = style.plain(sweep.settings(best, sweep.varying))
     title = f"{style.plain(sweep.name)} won most often with {settings}: {rough_text(rates[best])}"
     deals = style.deals_label(map(results.deals, series))
-    facts = f"{style.game_label(series[0])}{variant.rules} rules, draw {variant.draw}, {deals} each"
+    facts = f"{game_label(series[0])}{variant.rules} rules, draw {variant.draw}, {deals} each"
     style.finish(ax, title, "; ".join(filter(None, [facts, style.plain(sweep.fixed()), remark])))
     if len(axes) == 2:
         ax.grid(False)
@@ -116,7 +117,7 @@ def _curves(ax: Axes, sweep: Sweep, rates: Rates, axes: Sequence[str], rules: st
     in_order = sorted(rates, key=lambda player: [sweep.members[player][each] for each in rest])
     for index, label in enumerate(dict.fromkeys(map(label_of, in_order))):
         points = lines[label]
-        look, own = style.shade_look(rules, index, len(lines)), sorted(points)
+        look, own = shade_look(rules, index, len(lines)), sorted(points)
         x = own if numeric else [values.index(each) for each in own]
         rate, low, high = np.transpose([points[each] for each in own])
         if len(own) > _MOST_MARKED:
@@ -147,7 +148,7 @@ def _heat_map(ax: Axes, sweep: Sweep, rates: Rates, axes: Sequence[str], rules: 
     grid = np.full((len(up), len(across)), np.nan)
     for cell, rate in cells.items():
         grid[cell] = rate.value
-    shades = [style.shade(rules, depth) for depth in (-0.9, 0, 0.5)]
+    shades = [shade(rules, depth) for depth in (-0.9, 0, 0.5)]
     colours = LinearSegmentedColormap.from_list("", shades)
     image = ax.imshow(grid, origin="lower", aspect="auto", cmap=colours, interpolation="nearest")
     bar = ax.figure.colorbar(image, ax=ax, label="Games won", format=style.PERCENT)

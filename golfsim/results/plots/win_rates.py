@@ -8,18 +8,18 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from golfsim.common import style
 from golfsim.common.errors import InputError
 from golfsim.common.numbers import rough_text
 from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import listed
 from golfsim.game.games import GOLF
-from golfsim.game.rules import Variant, end_rule_name
+from golfsim.game.rules import Draws, Rules, Variant, end_rule_name
 from golfsim.game.scoring import Kind
-from golfsim.game.variants import Draws, Rules
 from golfsim.results.analysis.catalog import Games, Names, only_game
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results, is_ceiling
 from golfsim.results.naming import Naming
-from golfsim.results.plots import style
+from golfsim.results.plots.series import RULE_WORDS, game_label, rule_look, shade
 from golfsim.results.store.series import Series, names_games
 
 Bands = Mapping[str, tuple[float, float]]
@@ -57,11 +57,11 @@ def plot_win_rates(
     players = _ladder(rates)
     ax = style.axes_or_new(ax, (8.0, 2.2 + len(players) * (0.15 + 0.17 * len(ends))))
     _draw(ax, results, rates, players, claimed, _reach(rates, claimed))
-    entries = [(Patch(color=style.rule_look(name)["color"]), name) for name in ends]
+    entries = [(Patch(color=rule_look(name)["color"]), name) for name in ends]
     style.legend_below(ax, entries, columns=len(entries))
     bands = _bands(rates, claimed)
     said = listed(f"{_span(*band)} under {name}" for name, band in bands.items())
-    facts = style.game_label(results.series[0]) + _facts(results, rates)
+    facts = game_label(results.series[0]) + _facts(results, rates)
     facts += f"; in yellow, claimed: {said}" if len(ends) > 1 and bands else ""
     headroom = 12 * (len(ends) == 1 and bool(bands))
     return style.finish(ax, _finding(results, rates), facts, grid="x", headroom=headroom)
@@ -87,7 +87,7 @@ def win_rates_figure(results: Results, claimed: Bands | None = None) -> Figure:
         style.finish(
             ax,
             heading,
-            style.RULE_WORDS.get(variant.rules, ""),
+            RULE_WORDS.get(variant.rules, ""),
             grid="x",
             headroom=12 * bool(claimed),
         )
@@ -135,7 +135,7 @@ def _draw(
     height = 0.72 / len(ends)
     for series, rate in rates.items():
         y = names.index(series.player) + height * ((len(ends) - 1) / 2 - ends.index(series.rules))
-        ax.barh(y, rate.value, height, color=style.shade(series.rules, -0.6 * is_ceiling(series)))
+        ax.barh(y, rate.value, height, color=shade(series.rules, -0.6 * is_ceiling(series)))
         style.interval_line(ax, rate.low, rate.high, y, reach)
         style.label_bar(ax, rough_text(rate), rate.high, y)
     for low, high in dict.fromkeys(_bands(rates, claimed).values()):

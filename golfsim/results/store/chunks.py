@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from golfsim.game.deals.ranges import union
+from golfsim.game.deals.numbers import union
 from golfsim.game.definitions import playing_keys
 from golfsim.game.games import GOLF, Game
 

@@ -12,7 +12,7 @@ from golfsim.common.errors import InputError
 from golfsim.common.files import user_path
 from golfsim.common.notices import log
 from golfsim.common.text import paragraph
-from golfsim.game.deals.ranges import difference
+from golfsim.game.deals.numbers import difference
 from golfsim.game.scoring import Kind
 from golfsim.results.store.chunks import Checksum, Chunk, best_cover, covered, span_text
 from golfsim.results.store.manifest import (

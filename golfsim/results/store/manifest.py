@@ -14,7 +14,7 @@ import tomli_w
 from pyarrow.json import ParseOptions, read_json
 
 from golfsim.common.errors import InputError
-from golfsim.game.deals.ranges import difference, union
+from golfsim.game.deals.numbers import difference, union
 from golfsim.game.definitions import definition_of
 from golfsim.game.games import GAMES, GOLF, Game
 from golfsim.results.store.chunks import (

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from golfsim.common.errors import InputError
-from golfsim.game.deals.ranges import difference, intersection
+from golfsim.game.deals.numbers import difference, intersection
 from golfsim.results.store.chunks import Chunk, best_cover, covered, span_text
 from golfsim.results.store.folder_reader import FolderStore
 from golfsim.results.store.manifest import LISTED_DEALS

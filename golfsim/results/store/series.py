@@ -1,4 +1,7 @@
-"""A series: the unit in which results are kept, and how its playouts are counted."""
+"""A series: the unit in which results are kept, and how its playouts are counted.
+
+The traditional score tells every outcome from every other, so tables are indexed by it.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -7,9 +10,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.common.errors import standard_name
 from golfsim.game.games import GOLF, Game
 from golfsim.game.rules import Variant
-from golfsim.game.scoring import Kind, has_tiers
+from golfsim.game.scoring import SCORINGS, Kind, has_tiers
 
 
 @dataclass(frozen=True)
@@ -90,3 +94,22 @@ def count_grid(game: Game, counts: NDArray[np.int64]) -> NDArray[np.int64]:
 def names_games(series: Iterable[Series]) -> bool:
     """Whether a table or a plot says what the game is: standard Golf goes without saying."""
     return any(each.game != GOLF for each in series)
+
+
+def scoring_name(name: str) -> str:
+    return standard_name("scoring", name, SCORINGS)
+
+
+def possible_scores(scoring: str, game: Game) -> NDArray[np.int64]:
+    """Every score of one game, in ascending order."""
+    lowest = 0 if scoring_name(scoring) == "strokes" else -game.stock
+    return np.arange(lowest, game.most_strokes + 1)
+
+
+def rescored(counts: NDArray[np.int64], scoring: str, game: Game) -> NDArray[np.int64]:
+    """Counts indexed by traditional score on every axis, as counts of `possible_scores`."""
+    if scoring_name(scoring) == "strokes":
+        losses = range(game.stock + 1, len(counts))
+        for axis in range(counts.ndim):
+            counts = np.add.reduceat(counts, [0, *losses], axis=axis)
+    return counts

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from golfsim.common.errors import InputError
 from golfsim.common.machine import available_memory
-from golfsim.game.deals.ranges import difference, intersection, union
+from golfsim.game.deals.numbers import difference, intersection, union
 from golfsim.game.games import GOLF, Game
 from golfsim.players.spec import PlayerSpec
 from golfsim.results.store.chunks import Checksum, Chunk, best_cover, covered
@@ -209,3 +209,8 @@ def check_alike(store: Store, other: Store, series: Series) -> None:
             "source is the same, so look at what it reads: a file, an environment variable or a "
             "global. Keep the folders apart, or run one again under another name."
         )
+
+
+def same_cards(first: Store, second: Store) -> bool:
+    """Whether a deal number means the same deal in two runs."""
+    return (first.game, first.deck, first.seed) == (second.game, second.deck, second.seed)

@@ -14,8 +14,14 @@ from numpy.typing import NDArray
 from golfsim.common.threads import check_interrupt
 from golfsim.game.rules import Variant
 from golfsim.solver.general.examining import new_bench
-from golfsim.solver.general.nodes import MOST_CARDS, NODE_BYTES, new_nodes
-from golfsim.solver.general.rules import Puzzle, backwards, puzzle_of
+from golfsim.solver.general.nodes import (
+    MOST_CARDS,
+    NODE_BYTES,
+    Puzzle,
+    backwards,
+    new_nodes,
+    puzzle_of,
+)
 from golfsim.solver.general.search import best_line
 from golfsim.solver.general.sweep import sweep
 from golfsim.solver.matching import new_matching

@@ -9,13 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiler.bits import count_bits, members
+from golfsim.compiler.bits import as_mask, count_bits, members
 from golfsim.compiler.jit import inlined
-from golfsim.compiler.masks import as_mask
 from golfsim.compiler.vector import TABLE_SIZE, convert, load, lookup, mask_bits, select, splat
 from golfsim.game.cards import ACE
-from golfsim.solver.general.nodes import MOST_CARDS, ROWS, Nodes
-from golfsim.solver.general.rules import ALL_RANKS, Puzzle
+from golfsim.solver.general.nodes import ALL_RANKS, MOST_CARDS, ROWS, Nodes, Puzzle
 from golfsim.solver.matching import (
     GROUP,
     Matching,

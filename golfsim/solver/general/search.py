@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from golfsim.common.threads import check_interrupt
 from golfsim.compiler.bits import members
 from golfsim.compiler.jit import inlined, kernel
-from golfsim.solver.general.rules import ALL_RANKS, SPREAD, Puzzle
+from golfsim.solver.general.nodes import ALL_RANKS, SPREAD, Puzzle
 from golfsim.solver.matching import shortfall
 from golfsim.solver.memory import TooHard, affordable
 

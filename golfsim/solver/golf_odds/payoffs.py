@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.common.errors import InputError
+from golfsim.common.machine import available_memory
 from golfsim.game.games import Game
 from golfsim.game.layout import Layout
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
-from golfsim.solver.golf_odds.overflow import exchange_parcels, plan_overflow, temporary_file
 from golfsim.solver.golf_odds.pruning import (
     Marks,
     mark_hopeful,
@@ -26,8 +26,11 @@ from golfsim.solver.golf_odds.queues import (
     NEXT,
     QUEUE_ENTRY_BYTES,
     Queues,
+    exchange_parcels,
     new_queues,
+    plan_overflow,
     queue_lengths,
+    temporary_file,
 )
 from golfsim.solver.golf_odds.states import (
     COLUMN_HEIGHT,
@@ -41,9 +44,8 @@ from golfsim.solver.golf_odds.states import (
     number_rows,
     number_state,
 )
-from golfsim.solver.golf_odds.strands import plan_strands, sweep
-from golfsim.solver.golf_odds.values import find_values
-from golfsim.solver.golf_odds.workspace import new_workspace
+from golfsim.solver.golf_odds.threads import plan_strands, sweep
+from golfsim.solver.golf_odds.values import find_values, new_workspace
 from golfsim.solver.memory import SETTING
 
 # A step takes a millisecond or two: long beside its start, and short beside what a sweep holds.
@@ -211,3 +213,35 @@ def _check_memory(needed: int, limit: float) -> None:
             f"{limit / 1e9:.3g} GB. Free some memory, raise --max-memory or {SETTING}, or ask "
             "later in the game. The chance to win needs less than the expected strokes."
         )
+
+
+def golf_values(
+    positions: Sequence[Position],
+    variant: Variant,
+    objective: str,
+    progress: Progress,
+    memory: float,
+    workers: int,
+) -> list[dict[int, float]]:
+    """Each legal move's chance of a win, or strokes expected, in positions of one game."""
+    cards = positions[0].cards_left
+    # The sweeps maximise a payoff that is never negative: a win, or the cards cleared.
+    left = np.arange(cards + 1)
+    payoffs = (left == 0 if objective == "win" else cards - left).astype(np.uint8)
+
+    def value(payoff: float) -> float:
+        bounded = min(payoff, float(payoffs[0]))  # Rounding may have passed the greatest.
+        return bounded if objective == "win" else cards - bounded
+
+    try:
+        room = min(memory, available_memory())
+        found = move_payoffs(positions, variant, payoffs, progress, room, workers)
+    except MemoryError:
+        raise InputError(
+            "These odds need more memory than the system would give. Free some, or lower "
+            "--max-memory so that a temporary file is used."
+        ) from None
+    return [
+        {move: value(each.get(move, 0.0)) for move in position.legal_moves(variant)}
+        for position, each in zip(positions, found, strict=True)
+    ]

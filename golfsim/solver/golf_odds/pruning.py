@@ -25,7 +25,7 @@ from golfsim.solver.golf_odds.states import (
     fits,
     may_draw,
 )
-from golfsim.solver.golf_odds.strands import Strands
+from golfsim.solver.golf_odds.threads import Strands
 
 LIVE = 1 << COLUMNS
 _AFTER_A_DRAW, _IN_A_RUN = 1, 2

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiler.bits import count_bits, members
+from golfsim.compiler.bits import can_compress, count_bits, members, store_chosen
 from golfsim.compiler.jit import inlined
-from golfsim.compiler.masks import can_compress, store_chosen
 from golfsim.compiler.vector import (
     TABLE_SIZE,
     convert,

@@ -15,7 +15,7 @@ from golfsim.compiler.bits import count_bits, members
 from golfsim.compiler.calls import recurse
 from golfsim.compiler.jit import inlined, kernel
 from golfsim.game.rule_tables import Shape
-from golfsim.solver.general.rules import SPREAD
+from golfsim.solver.general.nodes import SPREAD
 
 OF_RANK, PARTNERS, LINE, BEST_LINE, TALLY = range(5)
 """The rows of `Search.notes`: cards by rank, and by card; each step's two cards; and these."""

@@ -10,17 +10,15 @@ import pandas as pd
 
 from golfsim.common.errors import InputError, located, quoted
 from golfsim.common.files import PathName, user_path
-from golfsim.common.notices import Notify, warn
-from golfsim.common.progress import showing_progress
+from golfsim.common.notices import Notify, showing_progress, warn
 from golfsim.common.statistics.intervals import NO_ESTIMATE, mean_interval, rate_interval
 from golfsim.common.text import Count, listed, parse_count
 from golfsim.common.threads import Pool
 from golfsim.game.definitions import GameSpec, load_game
-from golfsim.game.variants import Draws, Rules, items_of
+from golfsim.game.rules import Draws, Rules, items_of
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
-from golfsim.runner.forms import as_workers
-from golfsim.runner.request import Request
+from golfsim.runner.request import Request, as_workers
 from golfsim.studies.balancing.counting import (
     LevelCounts,
     counts_at,

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from golfsim.results.plots import style
-from golfsim.studies.balancing.result import Balance
-from golfsim.studies.balancing.words import basis, skill_label
+from golfsim.common import style
+from golfsim.results.plots.series import shade_look
+from golfsim.studies.balancing.result import Balance, basis, skill_label
 
 _MOST_NAMED, _ACROSS = 30, 4
 
@@ -19,7 +19,7 @@ def _lines(ax: Axes, rows: pd.DataFrame, x: str) -> list[tuple[Artist, str]]:
     """Each player's win rate, with its interval as a band."""
     players, entries = rows.groupby("player", sort=False), list[tuple[Artist, str]]()
     for index, (name, own) in enumerate(players):
-        look = style.shade_look("strict", index, len(players))
+        look = shade_look("strict", index, len(players))
         (line,) = ax.plot(own[x], own["win_rate"], markersize=3.5, linewidth=1.3, **look)
         ax.fill_between(
             own[x], own["win_rate_low"], own["win_rate_high"], color=look["color"], alpha=0.2, lw=0

@@ -8,14 +8,13 @@ from golfsim.common.errors import InputError, unknown_name
 from golfsim.common.notices import log_warning
 from golfsim.common.text import parse_count
 from golfsim.game.games import GAMES, GOLF
-from golfsim.game.rules import DRAW_RULES, END_RULES
-from golfsim.game.variants import items_of
+from golfsim.game.rules import DRAW_RULES, END_RULES, items_of
 from golfsim.players.loading import load_player
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.store.folder_reader import open_folder
 from golfsim.results.store.series import Series
 from golfsim.runner.api import run
-from golfsim.studies.claims import verdicts
+from golfsim.studies.claims import measurements as verdicts
 from golfsim.studies.claims.findings import Finding
 from golfsim.studies.claims.measurements import TESTS, Evidence
 from golfsim.studies.claims.stated import stated_claims, tip_trials

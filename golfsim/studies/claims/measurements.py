@@ -1,6 +1,6 @@
 """The tests that `claims.toml` names. Each one's docstring is the rule that gets printed."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from golfsim.results.analysis.paired import PairedCounts, UnpairedError
 from golfsim.results.analysis.results import Results
 from golfsim.results.analysis.rounds import round_totals
 from golfsim.results.store.series import Series
-from golfsim.studies.claims import verdicts
+from golfsim.studies.claims import measurements as verdicts
 from golfsim.studies.claims.stated import tip_trials
 
 Band = Sequence[float]
@@ -201,3 +201,44 @@ TESTS: dict[str, Callable[..., Iterator[Measurement]]] = {
         published,
     )
 }
+
+
+HOLDS, FAILS, UNRESOLVED = "holds", "fails", "not resolved"
+HELPS, HURTS, NEGLIGIBLE = "helps", "hurts", "negligible"
+
+MIN_DEALS = 100
+"""No verdict rests on fewer deals."""
+
+
+def within(estimate: Estimate, band: Sequence[float]) -> str:
+    """Holds if the whole interval is in the band, and fails if none of it is."""
+    low, high = band
+    if low <= estimate.low and estimate.high <= high:
+        return HOLDS
+    return FAILS if estimate.high < low or estimate.low > high else UNRESOLVED
+
+
+def above(estimate: Estimate, level: float) -> str:
+    """Holds if the whole interval is above a level, and fails if it is all below."""
+    return HOLDS if estimate.low > level else FAILS if estimate.high < level else UNRESOLVED
+
+
+def agrees(estimate: Estimate, published: Sequence[float], precision: float) -> str:
+    """Fails if two intervals do not meet; holds if they do, and ours is narrow enough to tell."""
+    if within(estimate, published) == FAILS:
+        return FAILS
+    return HOLDS if estimate.half_width <= precision else UNRESOLVED
+
+
+def all_of(verdicts: Iterable[str]) -> str:
+    found = set(verdicts)
+    return FAILS if FAILS in found else HOLDS if found == {HOLDS} else UNRESOLVED
+
+
+def effect(gain: Estimate, margin: float) -> str:
+    """Whether a gain is surely above a margin, below minus it, or between the two."""
+    if gain.low > margin:
+        return HELPS
+    if gain.high < -margin:
+        return HURTS
+    return NEGLIGIBLE if -margin < gain.low and gain.high < margin else UNRESOLVED

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from golfsim.common.errors import InputError
 from golfsim.common.files import PathName, save, user_path
 from golfsim.compiler.jit import kernel
-from golfsim.engines.positions import Positions, Table, column_names, write_position
+from golfsim.engines.batch_engine import Positions, Table, column_names, write_position
 from golfsim.engines.python_engine import Moves
 from golfsim.engines.run_search import end_of, search_runs
 from golfsim.engines.view import View
@@ -19,11 +19,10 @@ from golfsim.engines.world import dealt_world
 from golfsim.game.rules import DRAW
 from golfsim.players.built_in.expert import expert
 from golfsim.players.learned.player import Learned
-from golfsim.players.learned.stops import value_of
+from golfsim.players.learned.search import value_of
 from golfsim.players.loading import ready_player
 from golfsim.players.player import Player
-from golfsim.runner.forms import Asked, Deals, takes_request
-from golfsim.runner.request import Request
+from golfsim.runner.request import Asked, Deals, Request, takes_request
 
 DEFAULT_DEALS = 1000
 _DEALS_AT_ONCE = 256

@@ -10,30 +10,28 @@ from typing import Any, NamedTuple, Unpack
 import pandas as pd
 
 from golfsim.common.errors import InputError
-from golfsim.common.notices import Notify, warn
-from golfsim.common.progress import showing_progress
+from golfsim.common.notices import Notify, showing_progress, warn
 from golfsim.common.statistics.intervals import paired_difference, rate_interval
 from golfsim.common.text import Count, counted, parse_count
 from golfsim.game.rules import Variant
-from golfsim.players.built_in.perfect import winnable
+from golfsim.players.built_in.perfect import unsolved_notice, winnable
 from golfsim.players.loading import ready_player
 from golfsim.players.player import Player
-from golfsim.players.winnability import unsolved_notice
 from golfsim.results.store.reproducing import speed_of
-from golfsim.runner.forms import Asked, Deals, takes_request
-from golfsim.runner.request import Request, Selection, studied
+from golfsim.runner.request import Asked, Deals, Request, Selection, studied, takes_request
 from golfsim.studies.explaining.choices import ChoiceTally, differences
 from golfsim.studies.explaining.explanation import Explanation
 from golfsim.studies.explaining.habits import (
     Counts,
     Habit,
     Numbers,
+    Rows,
     counts_of,
+    fatal_moves,
     habits_of,
     mean_of,
     strokes_of,
 )
-from golfsim.studies.explaining.hindsight import Rows, fatal_moves
 
 _SIZES = (20, 50, 100, 200, 400, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000)
 _RECORDING_SPEED = 3e5  # Games a second, at most, when their moves are kept and studied.

@@ -1,22 +1,27 @@
 """What `explain` found: its tables, and the ways to show them."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from golfsim.common.shown import Pictured
-from golfsim.common.statistics.intervals import Estimate, rate_interval
+from golfsim.common.display import Display, Picture, Pictured
+from golfsim.common.numbers import brief_text, estimate_in
+from golfsim.common.statistics.intervals import Estimate, median_interval, rate_interval
+from golfsim.common.text import SCREEN_WIDTH, counted, listed, paragraph, shortened
+from golfsim.game.cards import RANK_LETTERS
 from golfsim.game.deals.decks import Deck
 from golfsim.game.rules import Variant
+from golfsim.results.naming import sighted
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Explanation(
-    Pictured,
-    by="studies.explaining.words:explanation_display",
-    drawn_by="studies.explaining.plot:draw_explanation",
-):
+class Explanation(Pictured):
     """How a player wins and loses. Print it, `plot` it, or read its tables.
 
     Every estimate has a 95% interval, in `_low` and `_high` columns, and its sample in `deals`.
@@ -56,3 +61,175 @@ class Explanation(
             "habits", "still_winnable", "thrown_away",
         )  # fmt: skip
         return {name: getattr(self, name) for name in names}
+
+    def display(self) -> Picture:
+        return explanation_display(self)
+
+    def _draw(self, figure: "Figure") -> "Figure":
+        from golfsim.studies.explaining.plot import draw_explanation
+
+        return draw_explanation(figure, self)
+
+
+Tables = Mapping[str, pd.DataFrame]
+_LONGEST_NAME, _LONGEST_HEADING = 24, 9
+_RANKS_NAMED = 3
+
+
+def explanation_display(found: Explanation) -> Picture:
+    parts = explanation_parts(found)
+    return Picture("\n\n".join(map(str, parts)), "".join(part.html() for part in parts))
+
+
+def explanation_parts(found: Explanation) -> list[Display]:
+    variant, gap, summary, tables = found.variant, found.gap, found.summary, found.tables()
+    names = [shortened(name, _LONGEST_NAME) for name in summary["player"]]
+    title, sample = f"{headline(summary)}.", f"{setting(found)}."
+    rows = list(_habit_rows(variant, tables))
+    notes = [*_stranded(tables["habits"], summary["player"][0], names[0])]
+    notes += _hindsight(variant, tables, names)
+    if gap is None:
+        hint = "Add a baseline to see what another player does better."
+        return [Display(f"{title} {sample}", rows, [*notes, hint])]
+    return [_choices(title, sample, gap, tables, *names), Display("", rows, notes)]
+
+
+def headline(summary: pd.DataFrame) -> str:
+    return ", and ".join(
+        sighted(shortened(row["player"], _LONGEST_NAME), row["clairvoyant"])
+        + f" wins {_share(row, 'win_rate')}"
+        for row in summary.to_dict("records")
+    )
+
+
+def setting(found: Explanation) -> str:
+    deals, deck = counted(int(found.summary["deals"][0]), "deal"), found.deck
+    return f"{deals} (deck {deck.name}, seed {deck.seed}), {found.variant}; 95% margins"
+
+
+def _share(row: Any, name: str) -> str:
+    return brief_text(estimate_in(row, name), percent=True)
+
+
+def _points(estimate: Estimate) -> str:
+    return brief_text(Estimate(*(100 * end for end in estimate)), signed=True)
+
+
+def _median(values: Any, counts: Any) -> str:
+    value, low, high = median_interval(list(values), list(counts))
+    return f"{value:g}" + (f" ({low:g} to {high:g})" if low < high else "")
+
+
+def _choices(
+    title: str, sample: str, gap: Estimate, tables: Tables, player: str, baseline: str
+) -> Display:
+    choices, firsts = tables["choices"].to_dict("records"), tables["first_differences"]
+    if not choices:
+        return Display(f"{title} They made the very same moves. {sample}", [])
+    best = estimate_in(choices[0], "worth")
+    title += (
+        f" {player} loses most, {_points(best).lstrip('+')} points, where {baseline} "
+        f"{choices[0]['kind']}."
+        if best.low > 0
+        else f" No kind of choice by {baseline} is shown to gain wins."
+    )
+    rows = [
+        {
+            "the baseline…": row["kind"],
+            "comes first": _share(row, "first"),
+            "in a game": brief_text(estimate_in(row, "times")),
+            "worth": _points(estimate_in(row, "worth")),
+        }
+        for row in choices
+    ]
+    used = sum(max(len(head), *(len(row[head]) for row in rows)) + 2 for head in rows[0])
+    for row, choice in zip(rows, choices, strict=True):
+        row["replay"] = _to_replay(tables["examples"], choice, SCREEN_WIDTH - used - 2)
+    note = (
+        f"They differ in {counted(int(firsts['deals'].sum()), 'deal')}, half of them by move "
+        f"{_median(firsts['number'], firsts['deals'])}. The worths add up to the gap, "
+        f"{_points(gap)} points of win rate. In the deals to replay, the first difference alone "
+        "turns the game. A twin is a card of the same rank."
+    )
+    return Display(f"{title} {sample}", rows, [note])
+
+
+def _to_replay(examples: pd.DataFrame, choice: Any, room: int) -> str:
+    """Deals on which a kind of choice does what it does on the whole, as many as fit."""
+    alike = (examples["kind"] == choice["kind"]) & ((examples["gain"] > 0) == (choice["worth"] > 0))
+    deals = [str(deal) for deal in examples["deal"][alike]]
+    return paragraph(" ".join(deals), max(room, 1)).partition("\n")[0]
+
+
+def _habit_rows(variant: Variant, tables: Tables) -> Iterator[dict[str, str]]:
+    """Won and lost games side by side."""
+    stock, habits, summary = variant.game.most_draws, tables["habits"], tables["summary"]
+    players = list(summary["player"])
+    is_short = max(map(len, players)) <= _LONGEST_HEADING
+    heads = dict(zip(players, players if is_short else ("player", "baseline"), strict=False))
+    lines = {
+        "longest run": ("longest_run", 0),
+        "runs of 1 card": ("runs_of_length", 1),
+        **{
+            f"left after draw {draws}": ("cards_left_after_draws", draws)
+            for draws in (stock // 4, stock // 2, 3 * stock // 4)
+        },
+        "left at the end": ("cards_left_after_draws", stock),
+    }
+    games = habits.drop_duplicates(["player", "games"])
+    columns = {
+        f"{heads[player]} {kind}": (player, kind, count)
+        for player, kind, count in games[["player", "games", "deals"]].values
+    }
+    means = habits.set_index(["player", "games", "measure", "at"]).to_dict("index")
+    yield {"mean": "games"} | {head: f"{count:,}" for head, (_, _, count) in columns.items()}
+    for label, habit in lines.items():
+        found = {head: means.get((*key, *habit)) for head, (*key, _) in columns.items()}
+        if any(found.values()):
+            yield {"mean": label} | {
+                head: brief_text(estimate_in(row, "mean")) if row and row["most"] else ""
+                for head, row in found.items()
+            }
+
+
+def _stranded(habits: pd.DataFrame, player: str, name: str) -> Iterator[str]:
+    lost = habits[(habits["player"] == player) & (habits["deals"] > 0)]
+    depths = lost[lost["measure"] == "stranded_at_depth"].to_dict("records")
+    if not depths:
+        return
+    top, bottom = (
+        brief_text(Estimate(*(end / row["most"] for end in estimate_in(row, "mean"))), percent=True)
+        for row in (depths[0], depths[-1])
+    )
+    ranks = lost[lost["measure"] == "stranded_of_rank"]
+    worst = ranks[ranks["mean_low"] > ranks["mean_high"].median()].nlargest(_RANKS_NAMED, "mean")
+    named = listed(
+        f"{RANK_LETTERS[row['at']]} ({brief_text(estimate_in(row, 'mean'))})"
+        for row in worst.to_dict("records")
+    )
+    yield (
+        f"In {counted(depths[0]['deals'], 'lost game')}, {name} strands {bottom} of the deepest "
+        f"cards and {top} of the top ones. "
+        + (f"The ranks most left, in cards a game: {named}." if named else "No rank stands out.")
+    )
+
+
+def _hindsight(variant: Variant, tables: Tables, names: list[str]) -> Iterator[str]:
+    thrown_away, parts = tables["thrown_away"], []
+    if thrown_away.empty:
+        return
+    column, unit = ("draws", "draw") if variant.game.stock else ("number", "move")
+    for player, name in zip(tables["summary"]["player"], names, strict=True):
+        curve = tables["still_winnable"]
+        kept = estimate_in(curve[curve["player"] == player].iloc[-1], "share")
+        lost = Estimate(1 - kept.value, 1 - kept.high, 1 - kept.low)
+        when = thrown_away[thrown_away["player"] == player][column].value_counts().sort_index()
+        parts.append(
+            f"{name} throws away {brief_text(lost, percent=True)}"
+            + (f", half of those by {unit} {_median(when.index, when)}" if len(when) else "")
+        )
+    yield (
+        f"Of the first {counted(thrown_away['deal'].nunique(), 'winnable deal')}, "
+        f"{'; '.join(parts)}. That is hindsight: the judge sees every card, and the move may "
+        "have been a good bet."
+    )

@@ -1,7 +1,9 @@
-"""What a player's won and lost games look like: runs, progress and the cards left stranded."""
+"""What a player's games look like: runs, progress, stranded cards, and the move that lost."""
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,7 +14,13 @@ from golfsim.engines.python_engine import NO_MOVE, Moves
 from golfsim.game.deals.block import Block
 from golfsim.game.games import Game
 from golfsim.game.layout import tableau_of
-from golfsim.game.rules import DRAW
+from golfsim.game.position import Position, line_of
+from golfsim.game.rules import DRAW, Variant
+from golfsim.players.built_in.perfect import verdicts_of
+from golfsim.players.player import Player
+from golfsim.runner.request import Selection
+from golfsim.solver.memory import TooHard
+from golfsim.solver.solve import is_winnable
 
 Numbers: TypeAlias = NDArray[Any]
 Counts: TypeAlias = Counter[int]  # Of the games with each value. They add up.
@@ -98,3 +106,57 @@ def _stranded(block: Block, recorded: Moves) -> Iterator[tuple[str, int, int, Nu
     for depth in range(max(tableau.depths) + 1):
         layer = is_left[:, np.equal(tableau.depths, depth)]
         yield "stranded_at_depth", depth, layer.shape[1], layer.sum(axis=1)
+
+
+Rows: TypeAlias = list[dict[str, Any]]
+
+
+def fatal_move(position: Position, moves: list[int], variant: Variant) -> int | None:
+    """The number, from 1, of the move after which a winnable position no longer is."""
+    if _after(position, moves, variant).cards_left == 0:
+        return None
+
+    def is_lost_after(count: int) -> bool:
+        return not is_winnable(_after(position, moves[:count], variant), variant)
+
+    # No move makes a lost position winnable, so a few calls of the solver find the place.
+    return bisect_left(range(len(moves)), True, lo=1, key=is_lost_after)
+
+
+def _after(position: Position, moves: list[int], variant: Variant) -> Position:
+    """Where legal moves lead. `Position.after` for each would take longer than the solver does."""
+    if position.game.pairs or not moves:
+        return line_of(position, moves, variant)[-1]
+    columns, stock = [list(column) for column in position.columns], list(position.stock)
+    taken = [stock.pop(0) if move == DRAW else columns[move].pop() for move in moves]
+    left = tuple(map(tuple, columns))
+    return replace(position, columns=left, foundation=taken[-1], stock=tuple(stock))
+
+
+def fatal_moves(
+    players: Sequence[Player], variant: Variant, batch: Selection
+) -> tuple[list[Rows], list[int]]:
+    """The rows of each winnable deal, one for each player; and the deals too hard to solve."""
+    verdicts, numbers = verdicts_of(variant, batch.block()), batch.numbers()
+    found, unsolved = [], numbers[verdicts.unknown].tolist()
+    if deals := numbers[verdicts.won].tolist():
+        block = batch.deck.only(deals).block(1, len(deals))
+        games = {player.name: player.recorded_moves(variant, block) for player in players}
+        for index, deal in enumerate(deals):
+            lines = {
+                name: rows[index][rows[index] != NO_MOVE].tolist() for name, rows in games.items()
+            }
+            try:
+                found.append(_rows(deal, block.position(index), lines, variant))
+            except TooHard:
+                unsolved.append(deal)
+    return found, unsolved
+
+
+def _rows(deal: int, position: Position, lines: dict[str, list[int]], variant: Variant) -> Rows:
+    rows = []
+    for player, moves in lines.items():
+        number = fatal_move(position, moves, variant)
+        draws = None if number is None else moves[: number - 1].count(DRAW)
+        rows.append({"player": player, "deal": deal, "number": number, "draws": draws})
+    return rows

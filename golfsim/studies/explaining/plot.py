@@ -9,13 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
-from golfsim.common.numbers import shortened
-from golfsim.common.text import counted
+from golfsim.common import style
+from golfsim.common.text import counted, shortened
 from golfsim.game.cards import RANK_LETTERS
 from golfsim.game.rules import Variant
-from golfsim.results.plots import style
-from golfsim.studies.explaining.explanation import Explanation
-from golfsim.studies.explaining.words import headline, setting
+from golfsim.results.plots.series import rule_look, shade_look
+from golfsim.studies.explaining.explanation import Explanation, headline, setting
 
 Looks = Mapping[str, dict[str, Any]]
 _PANEL = (5.4, 3.7)
@@ -24,9 +23,7 @@ _PANEL = (5.4, 3.7)
 def draw_explanation(figure: Figure, found: Explanation) -> Figure:
     variant, tables = found.variant, found.tables()
     players = tables["summary"]["player"]
-    looks = {
-        name: style.shade_look(variant.rules, n, len(players)) for n, name in enumerate(players)
-    }
+    looks = {name: shade_look(variant.rules, n, len(players)) for n, name in enumerate(players)}
     habits, panels = tables["habits"], list[Callable[[Axes], None]]()
     if len(tables["choices"]):
         panels.append(partial(_worths, tables["choices"], players[0], players[1], variant))
@@ -67,7 +64,7 @@ def _lines(ax: Axes, table: pd.DataFrame, value: str, looks: Looks) -> None:
 
 def _worths(choices: pd.DataFrame, player: str, baseline: str, variant: Variant, ax: Axes) -> None:
     worth, low, high = (100 * choices[f"worth{end}"] for end in ("", "_low", "_high"))
-    colour = style.rule_look(variant.rules)["color"]
+    colour = rule_look(variant.rules)["color"]
     ax.barh(choices["kind"], worth, 0.65, xerr=[worth - low, high - worth], color=colour)
     ax.axvline(0, color=style.MUTED, linewidth=0.8)
     ax.invert_yaxis()

@@ -10,26 +10,25 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from golfsim.common.display import Display
 from golfsim.common.errors import InputError, standard_name
-from golfsim.common.notices import Notify, warn
-from golfsim.common.progress import showing_progress, showing_status
-from golfsim.common.statistics.intervals import Estimate, rate_interval
-from golfsim.common.text import Count, counted, parse_count
+from golfsim.common.notices import Notify, showing_progress, showing_status, warn
+from golfsim.common.numbers import estimate_in, interval_text, value_text
+from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate, rate_interval
+from golfsim.common.text import Count, counted, listed, parse_count
 from golfsim.common.threads import check_interrupt
 from golfsim.compiler.cache import code_digest, read_note, write_note
 from golfsim.game.deals.block import Block
-from golfsim.game.deals.deal_table import source_columns
 from golfsim.game.deals.decks import Deck
+from golfsim.game.deals.lists import source_columns
 from golfsim.game.definitions import playing_keys
-from golfsim.game.rules import Variant
-from golfsim.game.variants import items_of
-from golfsim.players.built_in.perfect import winnable
-from golfsim.players.built_in.person import casual
+from golfsim.game.rules import Variant, items_of
+from golfsim.players.built_in.basic import casual
+from golfsim.players.built_in.perfect import unsolved_notice, verdicts_of, winnable
 from golfsim.players.loading import ready_player
 from golfsim.players.player import Player
-from golfsim.players.winnability import unsolved_notice, verdicts_of
-from golfsim.runner.forms import Asked, Deals, takes_request
-from golfsim.runner.request import Request, Selection, studied
+from golfsim.results.naming import Cells, Row
+from golfsim.runner.request import Asked, Deals, Request, Selection, studied, takes_request
 
 GRADES = ("easy", "medium", "hard", "unwinnable")
 TRIES = 20_000
@@ -191,3 +190,37 @@ def _wanted(want: str | Iterable[str] | None, count: Count | None) -> Iterable[s
             raise InputError("A count needs a grade to search for, as in --want easy --count 365.")
         return GRADES
     return [standard_name("grade", name, GRADES) for name in items_of(want)]
+
+
+def grades_display(table: pd.DataFrame) -> Display:
+    if table.empty:
+        return Display("None of those deals has that grade.", [])
+    records, counts = table.to_dict("records"), table["grade"].value_counts(sort=False)
+    first = records[0]
+    title = (
+        f"{counted(len(table), 'deal')} of {first['game']}, {first['rules']} rules, draw "
+        f"{first['draw']}: {listed(f'{n:,} {grade}' for grade, n in counts.items() if n)}."
+    )
+    rows = list(map(_cells, records))
+    basis = (
+        f"The win chance is how often the player {first['player']} wins the deal in "
+        f"{first['tries']:,} tries. Easy, medium and hard each hold about a third of all the deals "
+        "that can be won."
+    )
+    if first["tries"] == 1:
+        basis = (
+            f"The player {first['player']} uses no luck, so it wins a deal always or never. The "
+            "deals that it loses are graded by the cards that it leaves."
+        )
+    note = f"{basis} Deals from deck {first['deck']}, seed {first['seed']}."
+    return Display(title, rows, [note])
+
+
+def _cells(row: Row) -> Cells:
+    chance = NO_ESTIMATE if row["grade"] == "unwinnable" else estimate_in(row, "win_chance")
+    return {
+        "deal": str(row["deal"]),
+        "grade": row["grade"],
+        "win chance": value_text(chance, percent=True),
+        "95% interval": interval_text(chance, percent=True),
+    }

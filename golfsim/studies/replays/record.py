@@ -1,14 +1,20 @@
 """The record of a replayed game, as data, text and HTML."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Any
 
-from golfsim.common.shown import Shown
+from golfsim.common.display import Picture, Shown, filled
+from golfsim.common.text import counted
 from golfsim.game.boards.solvitaire import board_json
 from golfsim.game.deals.decks import Deck
+from golfsim.game.description import card_html, draw_html
 from golfsim.game.position import Position, move_name
-from golfsim.game.rules import Variant
+from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
+from golfsim.players.odds.odds import SAMPLES
+from golfsim.solver.narration import describe_move, describe_outcome
 from golfsim.studies.replays.steps import SkillAndLuck, Step, skill_and_luck
 
 YOU = "you"
@@ -16,7 +22,7 @@ YOU = "you"
 
 
 @dataclass(frozen=True, repr=False)
-class Replay(Shown, by="studies.replays.words:replay_display"):
+class Replay(Shown):
     """A game. If finished, the costs of its steps add up to its strokes less those of `perfect`.
 
     If not, `outcome` counts the cards that are left where it stops.
@@ -85,6 +91,9 @@ class Replay(Shown, by="studies.replays.words:replay_display"):
         """The verdict, the board and the moves; with `boards`, the position before each move."""
         return str(self.display(boards))
 
+    def display(self, boards: bool = False) -> Picture:
+        return replay_display(self, boards)
+
 
 def _step_dict(step: Step) -> dict[str, Any]:
     found = {
@@ -104,3 +113,182 @@ def _step_dict(step: Step) -> dict[str, Any]:
         "luck": step.luck,
         "best_bet": None if step.best_bet is None else move_name(step.best_bet, step.position),
     }
+
+
+_CELL = '<td style="text-align:left;vertical-align:top">{}</td>'
+_FIGURE = '<td style="text-align:right;vertical-align:top">{}</td>'
+
+
+def replay_display(replay: Replay, boards: bool = False) -> Picture:
+    return Picture(_text(replay, boards), _html(replay))
+
+
+def _text(replay: Replay, boards: bool) -> str:
+    lines = [filled(line) for line in verdict(replay)]
+    if replay.fair:
+        lines_of_account = account(replay.fair, replay.finished)
+        lines += ["", *(f"  {label:30}{figure:>8}" for label, figure in lines_of_account)]
+    lines += ["", filled(title(replay)), "", str(replay.position), ""]
+    lines.append(_row_text("Move", "On", "Made", headings(replay)))
+    for step in replay.steps:
+        if boards and step.number > 1:
+            lines += ["", str(step.position), ""]
+        on, made = str(step.position.foundation), describe_move(step.position, step.move)
+        lines.append(_row_text(str(step.number), on, made, cells(step)))
+    if not replay.finished:
+        lines += ["", str(replay.last_position)]
+    return "\n".join([*lines, "", filled(key(replay))])
+
+
+def _html(replay: Replay) -> str:
+    answer, *rest = map(escape, verdict(replay))
+    split = "".join(
+        f"<tr>{_CELL.format(label)}{_FIGURE.format(figure)}</tr>"
+        for label, figure in (account(replay.fair, replay.finished) if replay.fair else [])
+    )
+    heading = _cells_html("Move", "On", "Made", *headings(replay))
+    return (
+        f"<div><p><b>{answer}</b> {' '.join(rest)}</p>{split and f'<table>{split}</table>'}"
+        f"<p>{escape(title(replay))}</p>{draw_html(replay.position)}"
+        f'<table><tr style="font-weight:bold">{heading}</tr>'
+        f"{''.join(map(_row_html, replay.steps))}</table>"
+        f"{'' if replay.finished else draw_html(replay.last_position)}"
+        f"<p><small>{key(replay)}</small></p></div>"
+    )
+
+
+def title(replay: Replay) -> str:
+    where = "Board"
+    if replay.deck:
+        where = f"Deal {replay.deal} ({replay.deck.name} deck, seed {replay.deck.seed})"
+    return f"{where}, {replay.variant}"
+
+
+def verdict(replay: Replay) -> list[str]:
+    """The answer, a sentence or two to a line."""
+    sight = "clairvoyant" if replay.clairvoyant else "fair"
+    who = "Your game" if replay.player == YOU else f"{replay.player} ({sight})"
+    ending = describe_outcome(replay.outcome, replay.variant.game)
+    if not replay.finished:
+        moves, cards = counted(len(replay.steps), "move"), counted(replay.outcome.strokes, "card")
+        ending = f"is not finished: after {moves}, it has {cards} to clear"
+    lines = [f"{who} {ending}.", _skill(replay)] if replay.fair else [f"{who} {ending}."]
+    if not replay.perfect:
+        return [*lines, "Some cards were never seen, so there is no hindsight."]
+    perfect = describe_outcome(replay.perfect, replay.variant.game)
+    return [*lines, f"Perfect play, which sees every card, {perfect}.", _hindsight(replay)]
+
+
+def _hindsight(replay: Replay) -> str:
+    if not replay.costly_steps:
+        return "Even in hindsight, no move cost a stroke."
+    if step := replay.losing_step:
+        found = f"In hindsight, the win slipped away at move {step.number}"
+        if replay.fair:
+            was = "though it was" if step.exact else "though it was as good as"
+            return f"{found}, {'which was not' if is_marked(step) else was} the best bet."
+    else:
+        extra = counted(sum(step.cost or 0 for step in replay.steps), "stroke")
+        moves = counted(len(replay.costly_steps), "move")
+        found = f"It could not be won. In hindsight, {moves} cost {extra}"
+    if replay.fair or replay.clairvoyant or not replay.costly_steps[0].position.unseen:
+        return f"{found}."
+    return (
+        f"{found}. That need not be a mistake: the player could not see what was coming. To judge "
+        "each move by its odds, add --fair."
+    )
+
+
+def _skill(replay: Replay) -> str:
+    short = [step for step in replay.steps if is_marked(step)]
+    if not short:
+        is_exact = all(step.exact for step in replay.steps)
+        return f"No move {'gave up any chance of a win' if is_exact else 'was surely a poor bet'}."
+    worst = max(short, key=lambda step: step.regret or 0)
+    most = f"; move {worst.number} gave up the most" if short[1:] else f": move {worst.number}"
+    return f"{counted(len(short), 'move')} fell short of the best bet{most}."
+
+
+def account(split: SkillAndLuck, is_finished: bool) -> list[tuple[str, str]]:
+    """Lines that add up as they are printed."""
+    start, skill, result = (round(each, 4) for each in (split.start, split.skill, split.result))
+    return [
+        ("Chance to win at the start", f"{start:.2%}"),
+        ("Skill: given up by the moves", f"{skill:+z.2%}"),
+        ("Luck: brought by the cards", f"{result - start - skill:+z.2%}"),
+        ("Result" if is_finished else "Chance to win from here", f"{result:.2%}"),
+    ]
+
+
+def is_marked(step: Step) -> bool:
+    """Whether the table points to another move."""
+    return (step.better if step.regret is None else step.best_bet) is not None
+
+
+def headings(replay: Replay) -> list[str]:
+    """Those of `cells`."""
+    return ["Chance", "Regret", "Luck", "Best bet"] if replay.fair else ["Best", "In hindsight"]
+
+
+def cells(step: Step) -> list[str]:
+    """A step's figures, and then its note."""
+    if step.win_probability is None:
+        if step.better is None:
+            return [str(step.best), ""]
+        better = describe_move(step.position, step.better)
+        return [str(step.best), f"{better} would have saved {counted(step.cost or 0, 'stroke')}"]
+    chance = _percent(step.win_probability) if step.exact else f"~{step.win_probability:.0%}"
+    luck = ""
+    if step.luck and step.position.turns_up(step.move):
+        luck = f"{step.luck:+z.{2 if step.exact else 0}%}"
+    if step.best_bet is None:
+        return [chance, "", luck, ""]
+    bet = "draw" if step.best_bet == DRAW else describe_move(step.position, step.best_bet)
+    return [chance, _percent(step.regret or 0) if step.exact else f"{step.regret:.0%}", luck, bet]
+
+
+def key(replay: Replay) -> str:
+    places = f"{replay.variant.game.layout.noun.title()}s are in brackets."
+    if replay.variant.game.pairs:
+        places = "A pair is two moves: one lifts a card, and the next takes both. On is the waste."
+    if not replay.fair:
+        return f"{places} Best is the fewest strokes still possible, with every card seen."
+    basis = "it is exact"
+    if not all(step.exact for step in replay.steps):
+        basis = (
+            f"~ marks an estimate from {SAMPLES:,} sampled games, good to 2 points, and then only "
+            "a move that is surely worse has a regret"
+        )
+    return (
+        f"{places} Chance is that of a win after the move, under the best play from what could be "
+        f"seen; {basis}. Regret is the best bet's chance less this one. Luck is how far the cards "
+        "that turned up then moved it."
+    )
+
+
+def _percent(chance: float) -> str:
+    return "<0.01%" if 0 < chance < 1e-4 else f"{chance:.2%}"
+
+
+def _row_text(number: str, on: str, made: str, cells: Sequence[str]) -> str:
+    figures = "".join(f"{figure:>9}" for figure in cells[:-1])
+    return f"{number:>4}  {on:2}  {made:11}{figures}  {cells[-1]}".rstrip()
+
+
+def _cells_html(number: str, on: str, made: str, *cells: str) -> str:
+    figures = "".join(_FIGURE.format(escape(figure)) for figure in cells[:-1])
+    words = _CELL.format(on) + _CELL.format(made)
+    return _FIGURE.format(number) + words + figures + _CELL.format(cells[-1])
+
+
+def _row_html(step: Step) -> str:
+    """The row of a marked move opens to show the position that it was made in."""
+    card, (*figures, note) = card_html(step.card), cells(step)
+    made = describe_move(step.position, step.move).replace(str(step.card), f"{card} ", 1)
+    if note:
+        note = f"<details><summary><b>{note}</b></summary>{draw_html(step.position)}</details>"
+    row = _cells_html(str(step.number), card_html(step.position.foundation), made, *figures, note)
+    # Red is for a real mistake, and hindsight has only grey.
+    colour = "128,128,128" if step.regret is None else "220,60,60"
+    shade = f' style="background:rgba({colour},0.15)"' if note else ""
+    return f"<tr{shade}>{row}</tr>"

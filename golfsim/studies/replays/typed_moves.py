@@ -14,10 +14,9 @@ from golfsim.common.errors import InputError, located, quoted
 from golfsim.common.files import read_text, user_path
 from golfsim.common.notices import Notify
 from golfsim.common.text import counted
-from golfsim.game.cards import NO_CARD, UNKNOWN, Card
+from golfsim.game.cards import NO_CARD, UNKNOWN, Card, clean, spelt_card
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
-from golfsim.game.spelling import clean, spelt_card
 
 TypedMoves: TypeAlias = str | os.PathLike[str] | Iterable[int | str | Card]
 

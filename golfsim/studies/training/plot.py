@@ -2,15 +2,16 @@
 
 from matplotlib.figure import Figure
 
+from golfsim.common import style
 from golfsim.common.numbers import brief_text
-from golfsim.results.plots import style
+from golfsim.results.plots.series import rule_look
 from golfsim.studies.training.result import Training
 
 
 def draw_learning(figure: Figure, training: Training) -> Figure:
     history, variant, deals = training.history, training.variant, training.deals
     figure.set_size_inches(8, 4.5)
-    ax, colour = figure.subplots(), style.rule_look(variant.rules)["color"]
+    ax, colour = figure.subplots(), rule_look(variant.rules)["color"]
     (curve,) = ax.plot(history["games"], history["win_rate"], ".-", color=colour)
     lines = [(curve, f"as it learned, on {history['deals'].max():,} deals")]
     for (name, (rate, _)), dashes in zip(training.rivals.items(), (":", "--"), strict=False):

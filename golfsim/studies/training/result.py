@@ -2,24 +2,25 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from golfsim.common.display import Display, Pictured
 from golfsim.common.files import PathName, save, user_path
-from golfsim.common.shown import Pictured
+from golfsim.common.numbers import brief_text, points_text
 from golfsim.common.statistics.intervals import Estimate
+from golfsim.common.text import counted, listed
 from golfsim.game.rules import Variant
 from golfsim.players.built_in.master import master
 from golfsim.players.learned.player import Learned
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Training(
-    Pictured,
-    by="studies.training.words:training_display",
-    drawn_by="studies.training.plot:draw_learning",
-):
+class Training(Pictured):
     """`expert` with trained weights. Its rates are from `deals` that training never saw."""
 
     player: Learned
@@ -67,3 +68,32 @@ class Training(
             ],
             "history": self.history.to_dict("records"),
         }
+
+    def display(self) -> Display:
+        return training_display(self)
+
+    def _draw(self, figure: "Figure") -> "Figure":
+        from golfsim.studies.training.plot import draw_learning
+
+        return draw_learning(figure, self)
+
+
+def training_display(training: Training) -> Display:
+    which = "trained player" if training.finished else "best player so far"
+    rate = brief_text(training.win_rate, percent=True)
+    rows = [{"player": training.player.name, "win %": rate, "its lead": ""}] + [
+        {"player": name, "win %": brief_text(theirs, percent=True), "its lead": points_text(lead)}
+        for name, (theirs, lead) in training.rivals.items()
+    ]
+    curve = training.history.iloc[:: -max(len(training.history) // 5, 1)][::-1]
+    steps = (f"{row.win_rate:.0%} at {row.games:,}" for row in curve.itertuples())
+    notes = [
+        f"Played under {training.variant} on {counted(training.deals, 'deal')} of seed "
+        f"{training.seed} that training never saw. ± marks a 95% interval.",
+        f"As it learned, on {counted(int(curve['deals'].max()), 'other deal')}, it won "
+        f"{', '.join(steps)} games.",
+    ]
+    title = f"The {which} wins {rate} of deals."
+    if stronger := [name for name, (_, lead) in training.rivals.items() if lead.high < 0]:
+        title += f" It is still weaker than {listed(stronger)}: give it a larger --budget."
+    return Display(title, rows, notes)

@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.compiler.helpers import Constant
 from golfsim.compiler.jit import inlined, kernel, subroutine
+from golfsim.compiler.pipeline import Constant
 from golfsim.compiler.vector import convert, load, select, splat, store
-from golfsim.engines.luck import RANDOM_RANGE
 from golfsim.engines.run_search import end_of
 from golfsim.engines.view import View
-from golfsim.engines.world import World, dealt_world
+from golfsim.engines.world import RANDOM_RANGE, World, dealt_world
 from golfsim.players.learned.features import (
     CHANNELS,
     UNITS,
@@ -21,22 +20,25 @@ from golfsim.players.learned.features import (
 )
 from golfsim.players.learned.network import (
     ADDED,
+    HIDDEN,
     LEAK,
     POOL_SCALE,
     REMOVED,
+    SUM_ONE,
     TERMS,
+    WEIGHT_ONE,
     Network,
+    Weights,
     forecast,
     set_deal,
 )
-from golfsim.players.learned.stops import (
+from golfsim.players.learned.search import (
     NO_STOP,
     STROKE_COST,
     best_stop,
     final_strokes,
     valued_stops,
 )
-from golfsim.players.learned.weights import HIDDEN, SUM_ONE, WEIGHT_ONE, Weights
 
 TRACE = 0.9
 """The lambda of TD(lambda)."""

@@ -1,30 +1,101 @@
 """Learn a player for a game by self-play, then measure it on deals that it never saw."""
 
+import io
+import json
 import math
 import re
 import time
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from zipfile import BadZipFile
 
+import numpy as np
 import pandas as pd
 
 from golfsim.common.errors import InputError
-from golfsim.common.files import PathName, user_path
-from golfsim.common.progress import showing_progress, showing_status
+from golfsim.common.files import PathName, save, user_path
+from golfsim.common.notices import showing_progress, showing_status
 from golfsim.common.text import Count, parse_count, short_count
 from golfsim.common.threads import Pool
 from golfsim.game.definitions import GameSpec, definition_of
-from golfsim.game.variants import Draws, Rules
+from golfsim.game.rules import Draws, Rules
 from golfsim.players.built_in.basic import tallest
 from golfsim.players.built_in.caddie import caddie
 from golfsim.players.built_in.expert import expert
-from golfsim.runner.forms import as_workers
-from golfsim.runner.request import Request
+from golfsim.players.learned.network import Trained
+from golfsim.runner.request import Request, as_workers
 from golfsim.runner.trials import trial
-from golfsim.studies.training.checkpoints import Checkpoint, Checkpoints
 from golfsim.studies.training.learner import FIRST_DEAL, PEAK_STEP, Learner
 from golfsim.studies.training.result import Training
+
+_ELSEWHERE = "Give --out a new place."
+
+
+class Checkpoint(NamedTuple):
+    games: int
+    seconds: float
+    win_rate: float
+    mean_strokes: float
+
+
+class Checkpoints:
+    """With a `path` for the weights, it keeps the rest beside them, and resumes the learner."""
+
+    def __init__(self, path: Path | None, asked: Mapping[str, Any], learner: Learner) -> None:
+        self.path, self._asked, self._learner = path, json.loads(json.dumps(asked)), learner
+        self.history: list[Checkpoint] = []
+        self.best, self.is_finished = learner.trained(), False
+        if path and (state := _state_path(path)).exists():
+            self._resume(state)
+            save(path, self.best.text.encode())
+        elif path and path.exists():
+            raise InputError(f"{path} exists, and its training cannot be resumed. {_ELSEWHERE}")
+        elif path:  # So that a place that cannot be written is found at once.
+            self._save_state(path)
+
+    def add(self, checkpoint: Checkpoint, trained: Trained, is_last: bool) -> None:
+        """The last weights are the best, as their steps were finest, whatever luck a check has."""
+        if is_last or all(checkpoint.win_rate >= each.win_rate for each in self.history):
+            self.best = trained
+        self.history.append(checkpoint)
+        self.is_finished = is_last
+        if self.path:
+            self._save_state(self.path)
+            save(self.path, self.best.text.encode())
+
+    def _save_state(self, path: Path) -> None:
+        learner = self._learner
+        about = [self._asked, self.history, self.is_finished, learner.batches, learner.work]
+        best = np.frombuffer(self.best.data, np.uint8)
+        np.savez(data := io.BytesIO(), np.array(json.dumps(about)), best, *learner.state)
+        save(_state_path(path), data.getvalue())
+
+    def _resume(self, state: Path) -> None:
+        learner = self._learner
+        try:
+            with np.load(state, allow_pickle=False) as file:
+                about, best, *arrays = file.values()
+            asked, history, is_finished, batches, work = json.loads(about.item())
+            changed = [key for key, value in self._asked.items() if asked[key] != value]
+            for own, stored in zip(learner.state, arrays, strict=True) if not changed else ():
+                own[...] = stored.reshape(own.shape)
+        except (OSError, ValueError, LookupError, TypeError, EOFError, BadZipFile):
+            raise InputError(f"{state} is damaged. Restore it. {_ELSEWHERE}") from None
+        if changed:
+            raise InputError(
+                f"{state.parent} holds a training with a different {' and '.join(changed)}. Resume "
+                f"it with the command that began it. For another training: {_ELSEWHERE}"
+            )
+        self.history, self.is_finished = [Checkpoint(*each) for each in history], is_finished
+        self.best = Trained(learner.variant, best.tobytes())
+        learner.batches, learner.work = batches, work
+
+
+def _state_path(weights: Path) -> Path:
+    return weights.with_suffix(".training.npz")
+
 
 MAX_GAMES = 10**10
 _DEFAULT_WORK = 3e8  # As `Learner` counts it: about five minutes of one core.

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from golfsim.common import style
 from golfsim.common.numbers import brief_text
 from golfsim.common.text import counted
-from golfsim.results.plots import style
+from golfsim.results.plots.series import rule_look
 from golfsim.studies.tuning.result import Tuning
 
 _MOST_PANELS, _ACROSS = 24, 4
@@ -19,7 +20,7 @@ def draw_search(figure: Figure, tuning: Tuning) -> Figure:
     tuned = tuning.win_rate if is_win else tuning.mean_strokes
     basis = f"{tuning.variant}; the two lines are from {counted(tuning.deals, 'fresh deal')}"
     paths = dict(list(_paths(history["parameters"]).items())[:_MOST_PANELS])
-    rows, colour = -(-len(paths) // _ACROSS), style.rule_look(rules)["color"]
+    rows, colour = -(-len(paths) // _ACROSS), rule_look(rules)["color"]
     figure.set_size_inches(8, 4.2 + 1.3 * rows)
     grid = figure.add_gridspec(2, height_ratios=[3.7, 0.5 + 1.3 * rows])
     upper, lower = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])

@@ -1,21 +1,25 @@
-"""What tuning found, as data."""
+"""What tuning found, as data and in words."""
 
 from dataclasses import dataclass
+from html import escape
 from math import isnan
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from golfsim.common.shown import Pictured
+from golfsim.common.display import Display, Picture, Pictured
+from golfsim.common.numbers import brief_text, estimate_in, points_text
 from golfsim.common.statistics.intervals import Estimate
+from golfsim.common.text import counted
 from golfsim.game.rules import Variant
 from golfsim.players.player import Player
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Tuning(
-    Pictured, by="studies.tuning.words:tuning_display", drawn_by="studies.tuning.plot:draw_search"
-):
+class Tuning(Pictured):
     """A tuned player. Every rate here is from `deals` that the search never saw, with a 95%
     interval; differences are tuned minus starting, on the same deals.
     """
@@ -61,3 +65,81 @@ class Tuning(
                 for row in self.worth.to_dict("records")
             ],
         }
+
+    def display(self) -> Picture:
+        return tuning_display(self)
+
+    def _draw(self, figure: "Figure") -> "Figure":
+        from golfsim.studies.tuning.plot import draw_search
+
+        return draw_search(figure, self)
+
+
+_LOSSES = {"loss_if_put_back": "loss if put back", "loss_at_zero": "loss if 0"}
+
+
+def tuning_display(tuning: Tuning) -> Picture:
+    table = tuning_table(tuning)
+    markup = f"{table.html()}<p><code>{escape(tuning.spec)}</code></p>"
+    return Picture(f"{table}\n\n{tuning.spec}", markup)
+
+
+def tuning_table(tuning: Tuning) -> Display:
+    return Display(_headline(tuning), _rows(tuning), _notes(tuning))
+
+
+def _headline(tuning: Tuning) -> str:
+    if tuning.objective == "win":
+        tuned, start = (
+            brief_text(r, percent=True) for r in (tuning.win_rate, tuning.starting_win_rate)
+        )
+        change, sign = tuning.win_difference, 1
+        said = f"wins {tuned} of deals, against {start} at the start"
+        amount = points_text(change)
+    else:
+        tuned, start = map(brief_text, (tuning.mean_strokes, tuning.starting_mean_strokes))
+        change, sign = tuning.strokes_difference, -1
+        said = f"leaves {tuned} cards a game, against {start} at the start"
+        amount = brief_text(change, signed=True)
+    verdict = "better" if change.value * sign > 0 else "worse"
+    verdict = "no sure change" if change.covers(0) else verdict
+    which = "tuned player" if tuning.finished else "best player so far"
+    return f"The {which} {said}: {verdict} ({amount})."
+
+
+def _rows(tuning: Tuning) -> list[dict[str, str]]:
+    """The parameters and their worth, as people read them."""
+    rows = tuning.worth.to_dict("records")
+    losses = {key: name for key, name in _LOSSES.items() if tuning.worth[key].notna().any()}
+    return [
+        {
+            "parameter": row["parameter"],
+            "start": _short(row["start"]),
+            "tuned": _short(row["tuned"]),
+        }
+        | {name: _loss_text(tuning, estimate_in(row, key)) for key, name in losses.items()}
+        for row in rows
+    ]
+
+
+def _notes(tuning: Tuning) -> list[str]:
+    notes = [
+        f"Played under {tuning.variant} on {counted(tuning.deals, 'deal')} of seed {tuning.seed} "
+        "that the search never saw. ± marks a 95% interval."
+    ]
+    if tuning.worth[list(_LOSSES)].notna().any(axis=None):
+        unit = "points of win rate" if tuning.objective == "win" else "cards left a game"
+        notes.append(
+            f"A loss is what it costs, in {unit}, to change that parameter alone; each is "
+            f"from {counted(int(tuning.worth['deals'].max()), 'deal')}."
+        )
+    return notes
+
+
+def _loss_text(tuning: Tuning, loss: Estimate) -> str:
+    return brief_text(loss, percent=tuning.objective == "win").replace("%", "")
+
+
+def _short(value: object) -> str:
+    text = f"{value:.6g}" if isinstance(value, float) else str(value)
+    return text if len(text) <= 16 else f"{text.count(',') + 1} numbers"

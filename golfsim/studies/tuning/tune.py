@@ -11,26 +11,22 @@ import pandas as pd
 
 from golfsim.common.errors import InputError, PlayerError, standard_name
 from golfsim.common.files import user_path
-from golfsim.common.notices import log_warning
-from golfsim.common.progress import showing_progress, showing_status
+from golfsim.common.notices import log_warning, showing_progress, showing_status
 from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate
 from golfsim.common.text import counted, parse_count, short_count
 from golfsim.common.threads import Pool
 from golfsim.game.definitions import GameSpec, definition_of
-from golfsim.game.rules import Variant
-from golfsim.game.variants import Draws, Rules, items_of
+from golfsim.game.rules import Draws, Rules, Variant, items_of
 from golfsim.players.evaluator import Evaluator
 from golfsim.players.loading import load_player, ready_player
 from golfsim.players.player import Player
 from golfsim.players.plugins.function import format_parameters
 from golfsim.players.spec import PlayerSpec
 from golfsim.results.store.reproducing import speed_of
-from golfsim.runner.forms import as_workers
-from golfsim.runner.request import Request
+from golfsim.runner.request import Request, as_workers
 from golfsim.runner.trials import Joint, Trial, trial
-from golfsim.studies.tuning.journal import Journal
 from golfsim.studies.tuning.result import Tuning
-from golfsim.studies.tuning.search import Generation, Measure, Search
+from golfsim.studies.tuning.search import Generation, Journal, Measure, Search
 from golfsim.studies.tuning.space import Space, Values, zero_like
 
 OBJECTIVES = ("win", "strokes")

@@ -10,12 +10,11 @@ from hypothesis import strategies as st
 import golfsim
 from golfsim.common.errors import InputError
 from golfsim.game.boards.formats import BOARD_FORMATS, format_board
-from golfsim.game.deals import deal_lines
-from golfsim.game.deals.choice import parse_deals
-from golfsim.game.deals.deal_list import chosen_deck, deck_text, numbered_lines
-from golfsim.game.deals.deal_table import source_columns
+from golfsim.game.deals import lines as deal_lines
 from golfsim.game.deals.decks import Deck, deal
-from golfsim.game.deals.pysol import pysol_deal
+from golfsim.game.deals.lists import chosen_deck, deck_text, numbered_lines, source_columns
+from golfsim.game.deals.numbers import parse_deals
+from golfsim.game.deals.plain_shuffles import pysol_deal
 from golfsim.game.definitions import game_of
 from golfsim.game.games import GAMES
 from tests.helpers import DATA

@@ -8,7 +8,7 @@ from scipy import stats
 
 from golfsim import InputError, deal
 from golfsim.game.deals.decks import MAX_DEAL, MAX_SEED, Deck
-from golfsim.game.deals.plain_shuffle import philox, plain_digits, plain_shuffle, random_words
+from golfsim.game.deals.plain_shuffles import philox, plain_digits, plain_shuffle, random_words
 from golfsim.game.games import GAMES, GOLF, Game
 from tests.helpers import DATA
 

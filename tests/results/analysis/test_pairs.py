@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import golfsim
 from golfsim.common.errors import InputError
-from golfsim.game.deals.ranges import intersection
+from golfsim.game.deals.numbers import intersection
 from golfsim.game.rules import Variant
 from golfsim.results.analysis.paired import paired_with_one, shared_games
 from golfsim.results.analysis.results import Results

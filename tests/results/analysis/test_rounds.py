@@ -11,8 +11,7 @@ from golfsim.common.errors import InputError
 from golfsim.game.deals.decks import deal
 from golfsim.game.rules import Variant
 from golfsim.players.loading import load_player
-from golfsim.results.analysis.matches import match_play, stroke_play
-from golfsim.results.analysis.rounds import round_summary, round_totals
+from golfsim.results.analysis.rounds import match_play, round_summary, round_totals, stroke_play
 from golfsim.runner.scorecard import scorecard
 from tests.results.analysis.samples import results_of, scores_around
 

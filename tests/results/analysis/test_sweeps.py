@@ -9,8 +9,8 @@ from golfsim.cli.tables import print_summary
 from golfsim.common.errors import InputError
 from golfsim.game.rules import Variant
 from golfsim.results.analysis.comparison import compare
-from golfsim.results.analysis.matches import match_summary
-from golfsim.results.plots.figures import figure
+from golfsim.results.analysis.rounds import match_summary
+from golfsim.results.plots.panels import figure
 from golfsim.results.plots.sweeps import plot_sweep
 from golfsim.results.store.series import Series
 from tests.results.analysis.samples import member, results_of

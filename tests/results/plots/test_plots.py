@@ -7,15 +7,14 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib.colors import rgb_to_hsv, to_rgb
 from matplotlib.figure import Figure
 
-from golfsim.common import fonts
+from golfsim.common import style as fonts
 from golfsim.common.errors import InputError
 from golfsim.results.analysis.comparison import compare
-from golfsim.results.analysis.convergence import running_win_rate
-from golfsim.results.plots.convergence import plot_convergence
+from golfsim.results.plots.convergence import plot_convergence, running_win_rate
 from golfsim.results.plots.differences import plot_differences
-from golfsim.results.plots.figures import figure, save_plot
+from golfsim.results.plots.panels import figure, save_plot
 from golfsim.results.plots.scores import plot_cumulative, plot_distribution, plot_round_totals
-from golfsim.results.plots.style import rule_look
+from golfsim.results.plots.series import rule_look
 from golfsim.results.plots.win_rates import plot_win_rates
 from tests.results.analysis.samples import results_of, scores_around
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from golfsim.game.deals import ranges
+from golfsim.game.deals import numbers as ranges
 from golfsim.game.deals.block import Outcomes
 from golfsim.game.deals.decks import Deck
 from golfsim.game.games import GAMES
@@ -15,8 +15,7 @@ from golfsim.results.store.chunks import Checksum, Chunk, best_cover
 from golfsim.results.store.manifest import format_record, parse_record
 from golfsim.results.store.rows import ROW_GROUP, RowsWriter, decode_rows, holds
 from golfsim.results.store.series import Series, count_grid, count_rows
-from golfsim.runner.recording import Tally
-from golfsim.runner.tasks import Job, chunk_size, plan
+from golfsim.runner.tasks import Job, Tally, chunk_size, plan
 
 spans = st.builds(lambda a, n: range(a, a + n), st.integers(1, 60), st.integers(1, 25))
 span_lists = st.lists(spans, max_size=7)

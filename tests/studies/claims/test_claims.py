@@ -8,9 +8,9 @@ import pytest
 
 import golfsim
 from golfsim import Estimate, InputError, Results
-from golfsim.studies.claims import verdicts
+from golfsim.studies.claims import measurements as verdicts
+from golfsim.studies.claims.findings import answer_of
 from golfsim.studies.claims.stated import claimed_bands, stated_claims
-from golfsim.studies.claims.words import answer_of
 from tests.helpers import ROOT
 from tests.results.analysis.samples import Sample, results_of
 

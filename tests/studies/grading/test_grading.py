@@ -11,7 +11,7 @@ import golfsim
 from golfsim import InputError, InputNotice, Variant
 from golfsim.game.deals.block import Block
 from golfsim.game.deals.decks import Deck
-from golfsim.players import winnability
+from golfsim.players.built_in import perfect as winnability
 from golfsim.solver.memory import TooHard
 from golfsim.studies.grading.grading import GRADES, TRIES
 

@@ -10,9 +10,9 @@ from golfsim.engines.viewing import view_of
 from golfsim.game.deals.decks import Deck
 from golfsim.game.rules import DRAW, Variant
 from golfsim.players.built_in.expert import expert
-from golfsim.players.learned.weights import shapes_of, shipped
+from golfsim.players.learned.network import shapes_of, shipped
 from golfsim.studies.training import learner, self_play
-from golfsim.studies.training.optimisers import orthogonalised
+from golfsim.studies.training.learner import orthogonalised
 from tests.players import slow_planners as slow
 from tests.players.test_expert import TRIPEAKS, passes_bound
 

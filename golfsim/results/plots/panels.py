@@ -3,24 +3,24 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from io import BytesIO
 from math import ceil, sqrt
 from pathlib import Path
 from typing import Any
 
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from golfsim.common.errors import InputError, unknown_name
-from golfsim.common.files import PathName, save, user_path
+from golfsim.common import style
+from golfsim.common.errors import unknown_name
+from golfsim.common.files import PathName
 from golfsim.common.notices import log_warning
+from golfsim.common.style import save_figure
 from golfsim.common.text import listed
-from golfsim.game.variants import Draws, Rules
+from golfsim.game.rules import Draws, Rules
 from golfsim.results.analysis.catalog import Games, Names
 from golfsim.results.analysis.comparison import compare
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results, is_ceiling
-from golfsim.results.plots import style
+from golfsim.results.naming import sweeps_in
 from golfsim.results.plots.convergence import plot_convergence
 from golfsim.results.plots.differences import differences_size, plot_differences
 from golfsim.results.plots.scores import (
@@ -32,15 +32,7 @@ from golfsim.results.plots.scores import (
 )
 from golfsim.results.plots.sweeps import plot_sweep, swept
 from golfsim.results.plots.win_rates import win_rates_figure
-from golfsim.results.store.sweeps import sweeps_in
 
-DOTS_PER_INCH = 150
-# Without dates, the same results give the same bytes.
-_METADATA: dict[str, dict[str, Any]] = {
-    "png": {},
-    "svg": {"Date": None},
-    "pdf": {"CreationDate": None},
-}
 _MOST_SHADES = 4
 
 Panel = Callable[..., Axes]
@@ -74,27 +66,6 @@ def save_plot(
     else:
         results = results.select(player, rules, draw)
     return save_figure(partial(figure, results, kind, **options), path, headline)
-
-
-def picture_format(path: Path) -> str:
-    if (suffix := path.suffix.lower().removeprefix(".")) not in _METADATA:
-        raise InputError(f"Cannot tell the format of {path}. End its name in .png, .svg or .pdf.")
-    return suffix
-
-
-def save_figure(draw: Callable[[], Figure], path: PathName, headline: bool = True) -> Path:
-    """Write what `draw` returns, as the kind of picture that the file is named for."""
-    file, data = user_path(path), BytesIO()
-    kind = picture_format(file)
-    with rc_context({"svg.hashsalt": "golfsim", "pdf.fonttype": 42}):
-        whole, crop = draw(), None if headline else "tight"
-        if not headline:
-            style.drop_headline(whole)
-        whole.savefig(
-            data, format=kind, dpi=DOTS_PER_INCH, metadata=_METADATA[kind], bbox_inches=crop
-        )
-    save(file, data.getvalue())
-    return file
 
 
 def figure(results: Results, kind: str, **options: Any) -> Figure:

@@ -10,8 +10,7 @@ from golfsim.common.machine import available_memory
 from golfsim.common.notices import log_warning
 from golfsim.common.threads import POLL_SECONDS, Pool
 from golfsim.results.store.series import Series
-from golfsim.runner.recording import Recorded, play_task
-from golfsim.runner.tasks import Task
+from golfsim.runner.tasks import Recorded, Task, play_task
 
 
 class Workers(ABC):

@@ -1,29 +1,74 @@
-"""The look that the plots share.
+"""The look that all figures share, and their files."""
 
-A hue always means one end rule; players under a rule are its lighter and darker shades. Colour is
-never the only cue: markers or labels differ too.
-"""
-
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+from io import BytesIO
+from pathlib import Path
 from typing import Any, Literal, TypeVar
+from weakref import WeakSet
 
-import numpy as np
+from matplotlib import font_manager, rc_context
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from golfsim.common.errors import InputError
-from golfsim.common.fonts import choose_fonts, drawable
+from golfsim.common.files import PathName, save, user_path
 from golfsim.common.notices import log_warning
-from golfsim.common.numbers import printable, shortened
-from golfsim.common.text import count_text, counted, paragraph, short_count
-from golfsim.game.rules import PAIRS
-from golfsim.results.naming import RULES_BY_FAME, Naming, sighted
-from golfsim.results.store.series import Series, names_games
+from golfsim.common.text import count_text, counted, paragraph, printable, short_count, shortened
+
+_SPELT_OUT = re.compile(r"\[U\+[0-9A-F]{4,6}\]")
+
+_told: WeakSet[Artist] = WeakSet()
+
+
+def drawable(text: str) -> str:
+    """Text in which a character that no font has is given by its number."""
+    return "".join(each if _font_with(each) else f"[U+{ord(each):04X}]" for each in text)
+
+
+def choose_fonts(part: Artist) -> None:
+    """Give each text the fonts that it needs, and say once for a figure if there are none."""
+    for text in part.findobj(Text):
+        if needed := {_font_with(each) for each in text.get_text()} - {_font_with("a"), ""}:
+            text.set_fontfamily([*text.get_fontfamily(), *sorted(needed)])
+            text.set_fontweight("normal")  # Many such fonts have no bold.
+        if _SPELT_OUT.search(text.get_text()) and part.figure not in _told:
+            _told.add(part.figure)
+            log_warning(
+                "No installed font has every character of these names, so some are shown by "
+                "number, like [U+9AD8]. Install a font that has them: for Chinese or Japanese, "
+                "Noto Sans CJK."
+            )
+
+
+@cache
+def _font_with(character: str) -> str:
+    """The name of a font that has a character, or nothing."""
+    usual = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+    if character.isascii() or usual.get_char_index(ord(character)):
+        return usual.family_name
+    for path in _installed():
+        with suppress(OSError, RuntimeError):  # Unreadable, or only pictures of fixed sizes.
+            font = font_manager.get_font(path)
+            # The Last Resort fonts have a box for every character.
+            if font.get_char_index(ord(character)) and "resort" not in font.family_name.lower():
+                font_manager.fontManager.addfont(path)
+                return font.family_name
+    return ""
+
+
+@cache
+def _installed() -> list[str]:
+    """Found afresh: matplotlib's own list lacks any font installed since it was first used."""
+    return sorted(font_manager.findSystemFonts(), key=lambda path: ("Regular" not in path, path))
+
 
 # From Okabe and Ito's colour-blind safe palette.
 RULE_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")
@@ -32,13 +77,6 @@ INK, MUTED, FAINT, SHADE, CLAIMED = "#222222", "#666666", "#DDDDDD", "#F3F3F3", 
 SMALL = 8.5
 PANEL = (7.0, 4.2)
 PERCENT = FuncFormatter(lambda share, _: f"{round(100 * share, 9):g}%")
-RULE_WORDS = {
-    "dead-ends": "nothing plays on K or A",
-    "strict": "nothing plays on a King",
-    "no-wrap": "a Queen plays on a King",
-    "wrap": "K and A are neighbours",
-    PAIRS: "two cards sum to 13",
-}
 MAX_PANELS = 24
 MAX_ROWS = 100
 CHOOSE = "Choose fewer with --player, --rules or --draw."
@@ -46,6 +84,13 @@ CHOOSE = "Choose fewer with --player, --rules or --draw."
 _LONGEST_NAME = 44
 _TITLE, _SUBTITLE = 11.5, 9
 _HEADLINE = "headline"
+DOTS_PER_INCH = 150
+# Without dates, the same results give the same bytes.
+_METADATA: dict[str, dict[str, Any]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
 
 T = TypeVar("T")
 
@@ -81,38 +126,9 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float] = PANEL) -> Axes:
     return plt.subplots(figsize=size, layout="constrained")[1]
 
 
-def rule_look(rules: str) -> dict[str, Any]:
-    """Each end rule looks the same in every plot."""
-    index = RULES_BY_FAME.index(rules)
-    return {"color": RULE_COLOURS[index % len(RULE_COLOURS)], "marker": MARKERS[index]}
-
-
-def shade(rules: str, depth: float) -> str:
-    """An end rule's colour, from white at a depth of -1 to black at 1."""
-    own = np.array(to_rgb(rule_look(rules)["color"]))
-    return to_hex(tuple(own + abs(depth) * ((depth < 0) - own)))
-
-
-def shade_look(rules: str, index: int, count: int) -> dict[str, Any]:
-    """The colour and marker of one of several lines under an end rule."""
-    if count == 1:
-        return rule_look(rules)
-    depth = -0.5 + 1.1 * index / (count - 1)
-    return {"color": shade(rules, depth), "marker": MARKERS[index % len(MARKERS)]}
-
-
 def plain(name: str) -> str:
     """A user's text, shortened in the middle if long, and never read as mathematics."""
     return shortened(drawable(printable(name)), _LONGEST_NAME).replace("$", r"\$")
-
-
-def game_label(series: Series) -> str:
-    """The start of a list of facts, unless the game is standard Golf."""
-    return f"{plain(series.game.name)}, " if names_games([series]) else ""
-
-
-def player_label(player: str, clairvoyant: bool) -> str:
-    return sighted(plain(player), clairvoyant)
 
 
 def deals_label(counts: Iterable[int]) -> str:
@@ -121,27 +137,6 @@ def deals_label(counts: Iterable[int]) -> str:
     if len(sizes) == 1:
         return counted(sizes[0], "deal")
     return f"{count_text(sizes[0])} to {counted(sizes[-1], 'deal')}"
-
-
-def split_labels(
-    series: Sequence[Series], deals: Sequence[int], naming: Naming | None = None
-) -> tuple[list[str], list[str]]:
-    """The facts that some series share, for the titles, and what tells each apart, for a legend."""
-    naming = naming or Naming(series)
-    facts = [
-        (
-            player_label(naming.label(each.player), each.clairvoyant),
-            f"{game_label(each)}{each.rules} rules",
-            f"draw {each.draw}",
-            counted(count, "deal"),
-        )
-        for each, count in zip(series, deals, strict=True)
-    ]
-    shared = [len(set(column)) == 1 for column in zip(*facts, strict=True)]
-    common = [fact for fact, same in zip(facts[0], shared, strict=True) if same]
-    return common, [
-        ", ".join(fact for fact, same in zip(row, shared, strict=True) if not same) for row in facts
-    ]
 
 
 def percent_axis(ax: Axes) -> None:
@@ -280,3 +275,24 @@ def legend_below(ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int =
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set_text(label)
     choose_fonts(legend)
+
+
+def picture_format(path: Path) -> str:
+    if (suffix := path.suffix.lower().removeprefix(".")) not in _METADATA:
+        raise InputError(f"Cannot tell the format of {path}. End its name in .png, .svg or .pdf.")
+    return suffix
+
+
+def save_figure(draw: Callable[[], Figure], path: PathName, headline: bool = True) -> Path:
+    """Write what `draw` returns, as the kind of picture that the file is named for."""
+    file, data = user_path(path), BytesIO()
+    kind = picture_format(file)
+    with rc_context({"svg.hashsalt": "golfsim", "pdf.fonttype": 42}):
+        whole, crop = draw(), None if headline else "tight"
+        if not headline:
+            drop_headline(whole)
+        whole.savefig(
+            data, format=kind, dpi=DOTS_PER_INCH, metadata=_METADATA[kind], bbox_inches=crop
+        )
+    save(file, data.getvalue())
+    return file

@@ -12,11 +12,10 @@ import numpy as np
 
 from golfsim.common.errors import InputError, quoted
 from golfsim.game.boards.written import check_pack, written_cards
-from golfsim.game.cards import ACE, JOKER, Card
+from golfsim.game.cards import ACE, JOKER, Card, Word, clean, is_prose, split_words
 from golfsim.game.deals.decks import packed_numbers
 from golfsim.game.deals.plain_deals import card_code, pack_indexes, read_plain_deals
 from golfsim.game.games import GAMES, GOLF, Game
-from golfsim.game.spelling import Word, clean, is_prose, split_words
 
 KEEPS_NUMBERS = "# Keep these deal numbers"
 """Above a list's deals, this makes the number before each its own. Otherwise they go by place."""

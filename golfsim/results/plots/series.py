@@ -1,0 +1,75 @@
+"""How a plot tells series apart.
+
+A hue always means one end rule; players under a rule are its lighter and darker shades. Colour is
+never the only cue: markers or labels differ too.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import to_hex, to_rgb
+
+from golfsim.common.style import MARKERS, RULE_COLOURS, plain
+from golfsim.common.text import counted
+from golfsim.game.rules import PAIRS
+from golfsim.results.naming import RULES_BY_FAME, Naming, sighted
+from golfsim.results.store.series import Series, names_games
+
+RULE_WORDS = {
+    "dead-ends": "nothing plays on K or A",
+    "strict": "nothing plays on a King",
+    "no-wrap": "a Queen plays on a King",
+    "wrap": "K and A are neighbours",
+    PAIRS: "two cards sum to 13",
+}
+
+
+def rule_look(rules: str) -> dict[str, Any]:
+    """Each end rule looks the same in every plot."""
+    index = RULES_BY_FAME.index(rules)
+    return {"color": RULE_COLOURS[index % len(RULE_COLOURS)], "marker": MARKERS[index]}
+
+
+def shade(rules: str, depth: float) -> str:
+    """An end rule's colour, from white at a depth of -1 to black at 1."""
+    own = np.array(to_rgb(rule_look(rules)["color"]))
+    return to_hex(tuple(own + abs(depth) * ((depth < 0) - own)))
+
+
+def shade_look(rules: str, index: int, count: int) -> dict[str, Any]:
+    """The colour and marker of one of several lines under an end rule."""
+    if count == 1:
+        return rule_look(rules)
+    depth = -0.5 + 1.1 * index / (count - 1)
+    return {"color": shade(rules, depth), "marker": MARKERS[index % len(MARKERS)]}
+
+
+def game_label(series: Series) -> str:
+    """The start of a list of facts, unless the game is standard Golf."""
+    return f"{plain(series.game.name)}, " if names_games([series]) else ""
+
+
+def player_label(player: str, clairvoyant: bool) -> str:
+    return sighted(plain(player), clairvoyant)
+
+
+def split_labels(
+    series: Sequence[Series], deals: Sequence[int], naming: Naming | None = None
+) -> tuple[list[str], list[str]]:
+    """The facts that some series share, for the titles, and what tells each apart, for a legend."""
+    naming = naming or Naming(series)
+    facts = [
+        (
+            player_label(naming.label(each.player), each.clairvoyant),
+            f"{game_label(each)}{each.rules} rules",
+            f"draw {each.draw}",
+            counted(count, "deal"),
+        )
+        for each, count in zip(series, deals, strict=True)
+    ]
+    shared = [len(set(column)) == 1 for column in zip(*facts, strict=True)]
+    common = [fact for fact, same in zip(facts[0], shared, strict=True) if same]
+    return common, [
+        ", ".join(fact for fact, same in zip(row, shared, strict=True) if not same) for row in facts
+    ]

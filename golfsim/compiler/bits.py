@@ -4,14 +4,10 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from golfsim.compiler.numba_internals import relying_on_numba
+from golfsim.compiler.numba_internals import RefType, cgutils, iternext_impl
 from golfsim.compiler.vector import Typed, Vector, address, features_of, shuffled
-
-with relying_on_numba():
-    from numba.core.imputils import RefType, iternext_impl
 
 
 @intrinsic(prefer_literal=True)

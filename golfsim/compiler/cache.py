@@ -1,7 +1,7 @@
 """A disk cache for kernels that is never stale, is locked, and may be unwritable.
 
 numba checks only a kernel's own file, so an edited callee would keep its old code. Here each
-module's kernels live in a folder named from every source file that the module imports.
+module's kernels live in a folder named from all the code that can reach them: see `digest.py`.
 """
 
 import contextlib
@@ -20,14 +20,14 @@ import numba
 import platformdirs
 from filelock import FileLock
 
-from golfsim.compiler.numba_internals import relying_on_numba
+from golfsim.compiler.digest import reach_digest, text_digest
+from golfsim.compiler.numba_internals import (
+    CompileResultCacheImpl,
+    FunctionCache,
+    _CacheLocator,
+    rtsys,
+)
 
-with relying_on_numba():
-    from numba.core.caching import CompileResultCacheImpl, FunctionCache, _CacheLocator
-    from numba.core.runtime import rtsys
-
-PACKAGE = Path(__file__).parents[1]
-_IMPORT = re.compile(r"^\s*from golfsim([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 MAX_BYTES = 500_000_000
 _FOLDER = re.compile(r"\w+-[0-9a-f]{16}")
 _ENTRIES = "*.nb[ict]"  # numba's indexes and code, and the text of notes.
@@ -40,24 +40,12 @@ def cache_root() -> Path:
 
 
 @cache
-def _imported_files(source: Path) -> tuple[Path, ...]:
-    candidates = []
-    for module, names in _IMPORT.findall(source.read_text(encoding="utf-8")):
-        parent = PACKAGE.joinpath(*module.split("."))
-        candidates += [parent, *(parent / name for name in re.findall(r"\w+", names))]
-    return tuple(file for stem in candidates if (file := stem.with_suffix(".py")).is_file())
-
-
-@cache
 def source_digest(source: Path) -> str:
-    """A hash of a file and of all in this package that it imports, however indirectly."""
-    found, waiting = {source}, [source]
-    while waiting:
-        new = set(_imported_files(waiting.pop())) - found
-        found |= new
-        waiting += new
-    digests = sorted(hashlib.sha256(file.read_bytes()).digest() for file in found)
-    return hashlib.sha256(b"".join(digests)).hexdigest()
+    """A file's `reach_digest`, which is worked out once after each edit."""
+    key = f"reach {text_digest(source)}"
+    if not re.fullmatch(r"[0-9a-f]{64}", digest := read_note(key)):
+        write_note(key, digest := reach_digest(source))
+    return digest
 
 
 def code_digest(*definitions: Any) -> str:
@@ -108,7 +96,7 @@ def write_note(key: str, text: str) -> None:
 class _ByContent(_CacheLocator):
     """Files a kernel by its code alone, so that every copy of the package finds it."""
 
-    def __init__(self, source: Path, line: int) -> None:
+    def __init__(self, source: Path, line: str) -> None:
         config = numba.config
         flags = (numba.__version__, config.BOUNDSCHECK, config.CPU_NAME, config.CPU_FEATURES)
         key = hashlib.sha256(f"{source_digest(source)}{flags}{config.OPT}".encode()).hexdigest()
@@ -116,7 +104,9 @@ class _ByContent(_CacheLocator):
 
     @classmethod
     def from_function(cls, function: Any, file: str) -> "_ByContent":
-        return cls(Path(file), function.__code__.co_firstlineno)
+        # A kernel with a name of its own keeps its code when lines are added above it.
+        is_nested = "<" in function.__qualname__
+        return cls(Path(file), str(function.__code__.co_firstlineno) if is_nested else "")
 
     def get_cache_path(self) -> str:
         return str(self.folder)
@@ -125,7 +115,7 @@ class _ByContent(_CacheLocator):
         """The folder's name already stands for the source."""
 
     def get_disambiguator(self) -> str:
-        return str(self.line)
+        return self.line
 
 
 class _Filing(CompileResultCacheImpl):

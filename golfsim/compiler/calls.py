@@ -10,11 +10,11 @@ from typing import Any, get_type_hints
 
 import numpy as np
 from numba import typeof, types
-from numba.core import cgutils
 from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
 from golfsim.compiler.jit import Function
+from golfsim.compiler.numba_internals import cgutils
 from golfsim.compiler.vector import Typed
 
 

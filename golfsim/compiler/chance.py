@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from golfsim.common.errors import PlayerError
-from golfsim.compiler.dependencies import Survey
+from golfsim.compiler.dependencies import Dependencies
 from golfsim.compiler.source import instructions, outer_values
 
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState, np.random.BitGenerator)
@@ -23,11 +23,11 @@ _UNSEEDED = (random, np.random, secrets, random.SystemRandom, os.urandom, uuid.u
 _CLOCKS = ("time", "time_ns", "monotonic", "monotonic_ns", "perf_counter", "perf_counter_ns")
 
 
-def refuse_chance(survey: Survey) -> None:
+def refuse_chance(dependencies: Dependencies) -> None:
     """Raise if a function draws on a generator other than one that it seeds for itself."""
     # A library's object, such as a fitted model, may hold a generator that it never draws on.
-    held = ((type(each).__name__, each, False) for each in survey.own_objects)
-    for name, value, has_no_arguments in (*references(survey), *held):
+    held = ((type(each).__name__, each, False) for each in dependencies.own_objects)
+    for name, value, has_no_arguments in (*references(dependencies), *held):
         is_maker = value is np.random.default_rng or (
             isinstance(value, type) and issubclass(value, _GENERATORS)
         )
@@ -38,26 +38,26 @@ def refuse_chance(survey: Survey) -> None:
             or (is_maker and has_no_arguments)
         ):
             raise PlayerError(
-                f"The player {survey.functions[0].__name__!r} uses {name}, so it may play the same "
-                "deal differently each time, and its results could not be reproduced. Take chance "
-                "from play.random() or view.random(), which give 0 to 32,767."
+                f"The player {dependencies.functions[0].__name__!r} uses {name}, so it may play "
+                "the same deal differently each time, and its results could not be reproduced. "
+                "Take chance from play.random() or view.random(), which give 0 to 32,767."
             )
 
 
-def reads_clock(survey: Survey) -> bool:
+def reads_clock(dependencies: Dependencies) -> bool:
     """Whether a function asks the time, which a trace would freeze."""
     clocks = [time, *(getattr(time, name) for name in _CLOCKS)]
     return any(
         any(value is each for each in clocks)
         or getattr(value, "__self__", None) in (datetime.datetime, datetime.date)
-        for _, value, _ in references(survey)
+        for _, value, _ in references(dependencies)
         if callable(value) or value is time
     )
 
 
-def references(survey: Survey) -> Iterator[tuple[str, Any, bool]]:
+def references(dependencies: Dependencies) -> Iterator[tuple[str, Any, bool]]:
     """Each outer name with its attributes, its value, and whether it is called with nothing."""
-    for function in survey.functions:
+    for function in dependencies.functions:
         names, steps = outer_values(function), instructions(function.__code__)
         text, value, module = "", None, None
         for (_, earlier), (operation, argument) in pairwise(steps):

@@ -36,8 +36,8 @@ HASHED_AS = {
     "golfsim.engines.run_search": "golfsim.simulator.run_search",
     "golfsim.engines.view": "golfsim.simulator.view",
     "golfsim.game.boards.formats": "golfsim.game.boards",
-    "golfsim.deals.decks": "golfsim.game.decks",
-    "golfsim.advice.odds": "golfsim.solver.odds",
+    "golfsim.game.deals.decks": "golfsim.game.decks",
+    "golfsim.players.odds.odds": "golfsim.solver.odds",
 }
 
 
@@ -45,7 +45,7 @@ def hashed_name(module: str) -> str:
     return HASHED_AS.get(module, module)
 
 
-class Survey:
+class Dependencies:
     """The user's `functions` and `modules` that a function reaches, and a `fingerprint` of it all.
 
     The fingerprint is the same in every process of one version of Python, which a pickle is not.
@@ -176,29 +176,33 @@ _STEADY_PACKAGES = {"builtins", "math", "operator", "_operator", "numpy", "golfs
 _LARGEST_ARRAY = 10**6  # In bytes. numba refers to a larger one by its address.
 
 
-def frozen_key(survey: Survey) -> str | None:
+def frozen_key(dependencies: Dependencies) -> str | None:
     """A hash of a function and all that it reads, or None if the hash might miss something.
 
     It would miss another library's constants, and what a function that the user jitted has frozen.
     """
-    if not all(_is_identified(value, survey) for value in _reached(survey)):
+    if not all(_is_identified(value, dependencies) for value in _reached(dependencies)):
         return None
-    text = f"{survey.fingerprint} {sys.version} {np.__version__}"
+    text = f"{dependencies.fingerprint} {sys.version} {np.__version__}"
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def empty_caches(survey: Survey) -> None:
+def empty_caches(dependencies: Dependencies) -> None:
     """Make the user's cached helpers read their files and globals again."""
-    for value in _reached(survey):
-        if isinstance(value, CachedFunction) and value.__wrapped__ in survey.functions:
+    for value in _reached(dependencies):
+        if isinstance(value, CachedFunction) and value.__wrapped__ in dependencies.functions:
             value.cache_clear()
 
 
-def _reached(survey: Survey) -> Iterator[Any]:
+def _reached(dependencies: Dependencies) -> Iterator[Any]:
     """The values that the user's functions name, with lists, tuples and dictionaries opened."""
-    attributes = set().union(*(attribute_names(each.__code__) for each in survey.functions))
-    waiting: list[Any] = [(outer_values(each), each.__defaults__) for each in survey.functions]
-    waiting += [vars(each)[name] for each in survey.modules for name in attributes & {*vars(each)}]
+    attributes = set().union(*(attribute_names(each.__code__) for each in dependencies.functions))
+    waiting: list[Any] = [
+        (outer_values(each), each.__defaults__) for each in dependencies.functions
+    ]
+    waiting += [
+        vars(each)[name] for each in dependencies.modules for name in attributes & {*vars(each)}
+    ]
     opened = {}
     while waiting:
         value = waiting.pop()
@@ -209,13 +213,15 @@ def _reached(survey: Survey) -> Iterator[Any]:
             waiting += value.items() if type(value) is dict else value
 
 
-def _is_identified(value: Any, survey: Survey) -> bool:
+def _is_identified(value: Any, dependencies: Dependencies) -> bool:
     if isinstance(value, np.ndarray):
         return value.nbytes <= _LARGEST_ARRAY
     if isinstance(value, ModuleType):
-        return value in survey.modules or package_of(value) in _STEADY_PACKAGES
+        return value in dependencies.modules or package_of(value) in _STEADY_PACKAGES
     plain = value.__wrapped__ if isinstance(value, CachedFunction) else value
-    if isinstance(plain, _PLAIN) or (isinstance(plain, FunctionType) and plain in survey.functions):
+    if isinstance(plain, _PLAIN) or (
+        isinstance(plain, FunctionType) and plain in dependencies.functions
+    ):
         return True
     return (
         callable(value) and hasattr(value, "__module__") and package_of(value) in _STEADY_PACKAGES

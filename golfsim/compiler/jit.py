@@ -13,9 +13,9 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
-from numba.core import event
 
 from golfsim.compiler.cache import enable_cache
+from golfsim.compiler.numba_internals import event
 from golfsim.compiler.pipeline import Helper, LeanCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -44,7 +44,7 @@ def subroutine(function: Function) -> Function:
     return helper  # type: ignore[return-value]
 
 
-def rebound(function: Callable[..., Any], **bindings: Any) -> Callable[..., Any]:
+def with_globals(function: Callable[..., Any], **bindings: Any) -> Callable[..., Any]:
     """A copy of a function in which some global names stand for other things."""
     names = function.__globals__ | bindings
     return FunctionType(function.__code__, names, None, function.__defaults__, function.__closure__)
@@ -56,7 +56,7 @@ def specialised(template: Callable[..., Any], key: str | None, **bindings: Any) 
     Unlike a closure, it can be cached: `key` must identify the code of all the bindings.
     With no key it is compiled afresh in each process.
     """
-    function = rebound(template, **bindings)
+    function = with_globals(template, **bindings)
     if key is None:
         return numba.njit(nogil=True)(function)
     function.__qualname__ = f"{template.__name__}_{key}"

@@ -4,9 +4,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
+from golfsim.compiler.numba_internals import cgutils
 from golfsim.compiler.vector import Typed
 
 

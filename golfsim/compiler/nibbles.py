@@ -8,10 +8,10 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
+from golfsim.compiler.numba_internals import cgutils
 from golfsim.compiler.pipeline import emits
-from golfsim.compiler.records import portable
+from golfsim.compiler.records import jitable
 
 Words = tuple[int, ...]
 
@@ -66,28 +66,28 @@ def _with_entry(typing: Any, words: Any, index: Any, word: Any) -> Any:
     return words(words, types.int64, types.int64), codegen
 
 
-@portable
+@jitable
 def _word_of(row: Words, index: int) -> int:
     if len(row) <= 2:
         return 1 if len(row) == 2 and index >= PER_WORD else 0
     return index * 137 >> 11  # A quick `index // 15`, for an index under 200.
 
 
-@portable
+@jitable
 def nibble(row: Words, index: int) -> int:
     """One number of a row. The index must be in range."""
     word = _word_of(row, index)
     return entry(row, word) >> 4 * (index - word * PER_WORD) & 15
 
 
-@portable
+@jitable
 def added(row: Words, index: int, amount: int) -> Words:
     """A row with one of its numbers changed by `amount`."""
     word = _word_of(row, index)
     return with_entry(row, word, entry(row, word) + (amount << 4 * (index - word * PER_WORD)))
 
 
-@portable
+@jitable
 def without(row: Words, index: int) -> Words:
     """A row with one of its numbers taken out, and the later ones moved down."""
     for word in range(len(row)):
@@ -99,20 +99,20 @@ def without(row: Words, index: int) -> Words:
     return row
 
 
-@portable
+@jitable
 def cleared(row: Words) -> Words:
     for word in range(len(row)):
         row = with_entry(row, word, 0)
     return row
 
 
-@portable
+@jitable
 def total(word: int) -> int:
     """The sum of the numbers in one word."""
     return ((word & _LOW_HALVES) + (word >> 4 & _LOW_HALVES)) % 255
 
 
-@portable
+@jitable
 def holding(row: Words, one: int, other: int) -> int:
     """A bit for each index of a row that holds either of two numbers."""
     found = 0

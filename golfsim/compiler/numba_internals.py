@@ -1,11 +1,16 @@
-"""Which numba golfsim is known to work with. It builds on internals that any release may change."""
+"""The one place that imports numba's internals, which any of its releases may change.
+
+If one that golfsim needs is gone, the error says which numba to install. One that is `optional`
+is done without.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pkgutil import resolve_name
+from typing import Any
 
 import numba
 from llvmlite import binding
-from numba.core.compiler_lock import global_compiler_lock
 
 from golfsim.common.errors import InputError
 
@@ -32,6 +37,39 @@ def relying_on_numba() -> Iterator[None]:
             f"golfsim does not work with numba {numba.__version__} ({cause}). Upgrade golfsim, or "
             f'install a numba that it was tested with: pip install "{tested}"'
         ) from error
+
+
+with relying_on_numba():
+    from numba.core import analysis, bytecode, cgutils, config, event, interpreter, ir, types
+    from numba.core.analysis import compute_use_defs
+    from numba.core.caching import CompileResultCacheImpl, FunctionCache, _CacheLocator
+    from numba.core.codegen import get_host_cpu_features
+    from numba.core.compiler import CompilerBase, DefaultPassBuilder
+    from numba.core.compiler_lock import global_compiler_lock
+    from numba.core.compiler_machinery import FunctionPass, register_pass
+    from numba.core.imputils import RefType, iternext_impl, lower_getattr_generic
+    from numba.core.ir_utils import build_definitions, get_definition, guard
+    from numba.core.registry import CPUDispatcher
+    from numba.core.runtime import rtsys
+    from numba.core.typed_passes import NopythonTypeInference
+    from numba.core.typing.templates import (
+        AttributeTemplate,
+        infer_getattr,
+        infer_global,
+        make_intrinsic_template,
+        make_overload_method_template,
+    )
+    from numba.core.untyped_passes import InlineClosureLikes, RewriteSemanticConstants
+    from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+
+
+def optional(name: str, *attributes: str) -> Any:
+    """A part of numba that only makes golfsim quicker, or None if this numba lacks it."""
+    try:
+        found = resolve_name(name)
+    except (ImportError, AttributeError):
+        return None
+    return found if all(hasattr(found, each) for each in attributes) else None
 
 
 @contextmanager

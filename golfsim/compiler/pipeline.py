@@ -1,6 +1,8 @@
 """numba's compiler, spared the work that golfsim's own functions do not need.
 
-Left to itself, numba optimises and assembles each of them, and again within each caller.
+Left to itself, numba optimises and assembles every helper, and again within each kernel that calls
+it. Here a `Helper` gets no machine code of its own, a branch that a game never takes is not
+compiled, and a function that makes no array counts no references.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -10,16 +12,30 @@ from typing import Annotated, Any
 import numba
 from llvmlite import binding
 
-from golfsim.compiler.numba_internals import relying_on_numba
+from golfsim.compiler.numba_internals import (
+    CompilerBase,
+    CPUDispatcher,
+    DefaultPassBuilder,
+    FunctionPass,
+    RewriteSemanticConstants,
+    build_definitions,
+    infer_global,
+    ir,
+    make_intrinsic_template,
+    optional,
+    register_pass,
+    types,
+)
 
-with relying_on_numba():
-    from numba.core import ir, types
-    from numba.core.compiler import CompilerBase, DefaultPassBuilder
-    from numba.core.compiler_machinery import AnalysisPass, FunctionPass, register_pass
-    from numba.core.ir_utils import build_definitions
-    from numba.core.typed_passes import IRLegalization
-    from numba.core.untyped_passes import RewriteSemanticConstants
-
+# Without these two, kernels are the same, but take twice as long to compile.
+_LAST_CHECK = optional("numba.core.typed_passes:IRLegalization")
+_Library: Any = optional(
+    "numba.core.codegen:JITCodeLibrary",
+    "_ensure_finalized",
+    "_finalize_dynamic_globals",
+    "_get_module_for_linking",
+    "_optimize_functions",
+)
 _PARTS = {"getattr", "getitem", "static_getitem", "build_tuple", "exhaust_iter", "cast"}
 
 
@@ -68,7 +84,7 @@ def _all_but_arrays(kinds: Iterable[Any]) -> Iterator[Any]:
 
 
 @register_pass(mutates_CFG=False, analysis_only=True)
-class _StopCounting(AnalysisPass):
+class _StopCounting(FunctionPass):
     """A function that makes no array and returns none need count no references: its caller does."""
 
     _name = "golfsim_stop_counting"
@@ -91,21 +107,19 @@ class LeanCompiler(CompilerBase):
     def define_pipelines(self) -> list[Any]:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.add_pass_after(_WriteInFlags, RewriteSemanticConstants)
-        pipeline.add_pass_after(_StopCounting, IRLegalization)
+        if _LAST_CHECK:
+            pipeline.add_pass_after(_StopCounting, _LAST_CHECK)
         pipeline.finalize()
         return [pipeline]
 
-
-with relying_on_numba():
-    from numba.core.codegen import JITCodeLibrary
-    from numba.core.registry import CPUDispatcher
-    from numba.core.typing.templates import infer_global, make_intrinsic_template
 
 Constant = Annotated[int, "known when compiling"]
 """For a helper's argument that goes into a type, as a number of lanes does."""
 
 
-class _ForLinking(JITCodeLibrary):
+class _ForLinking(_Library or object):  # type: ignore[misc]
+    """The code of a helper, kept unassembled for the kernels that call it."""
+
     _shared_module: Any
 
     def _optimize_functions(self, module: Any) -> None:
@@ -153,7 +167,8 @@ class _LinksOnly:
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.state.library = _ForLinking(self.state.targetctx.codegen(), "helper")
+        if _Library:
+            self.state.library = _ForLinking(self.state.targetctx.codegen(), "helper")
         self.state.flags.no_cpython_wrapper = self.state.flags.no_cfunc_wrapper = True
 
 

@@ -23,18 +23,20 @@ from numba.extending import (
 )
 
 from golfsim.compiler.jit import Function
-from golfsim.compiler.numba_internals import relying_on_numba
+from golfsim.compiler.numba_internals import (
+    AttributeTemplate,
+    infer_getattr,
+    lower_getattr_generic,
+    make_overload_method_template,
+)
 from golfsim.compiler.pipeline import HELPER
-
-with relying_on_numba():
-    from numba.core.typing.templates import infer_getattr, make_overload_method_template
 
 Record = TypeVar("Record", bound=type)
 
 _methods: dict[str, dict[type, Callable[..., Any]]] = {}
 
 
-def portable(function: Function) -> Function:
+def jitable(function: Function) -> Function:
     """Leave a function as plain Python, but let kernels call it too."""
     return register_jitable(**HELPER)(function)
 
@@ -78,10 +80,6 @@ def _register_method(name: str, example: Any, owners: dict[type, Any]) -> None:
     infer_getattr(type(base.__name__, (base,), {"_resolve": resolve}))
     overload(choose, jit_options=HELPER)(choose)
 
-
-with relying_on_numba():
-    from numba.core.imputils import lower_getattr_generic
-    from numba.core.typing.templates import AttributeTemplate, infer_getattr
 
 _WORD = ir.IntType(64)
 _IN_MEMORY = {bool: types.boolean, int: types.int64, tuple: types.CPointer(types.int64)}

@@ -16,7 +16,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from golfsim.compiler.cache import PACKAGE
+from golfsim.compiler.digest import PACKAGE
 
 _LIBRARY_FOLDERS = [PACKAGE, Path(sysconfig.get_path("stdlib"))]
 _LIBRARY_NAMES = {"site-packages", "dist-packages"}

@@ -13,11 +13,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, config
-from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
+from golfsim.compiler.numba_internals import cgutils, config, get_host_cpu_features
 from golfsim.compiler.pipeline import emits
 
 Typed = tuple[Any, Callable[..., Any]] | None

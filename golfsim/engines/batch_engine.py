@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from golfsim.common.threads import check_interrupt
 from golfsim.compiler.jit import kernel
-from golfsim.compiler.records import portable
+from golfsim.compiler.records import jitable
 from golfsim.engines.python_engine import NO_MOVE, Moves
 from golfsim.engines.run_search import (
     CARDS_LEFT,
@@ -47,7 +47,7 @@ def column_names(game: Game) -> list[str]:
     ]
 
 
-@portable
+@jitable
 def write_position(view: View, row: Table) -> None:
     """Fill a row in the order of `column_names`."""
     row[0], row[1], row[2] = view.foundation, view.cards_left, view.stock_left
@@ -73,7 +73,7 @@ class Positions:
 
     @classmethod
     def of(cls, views: Sequence[View]) -> Self:
-        game = views[0].packed_shape.variant.game
+        game = views[0].packed_tables.variant.game
         table = np.empty((len(views), len(column_names(game))), np.int8)
         for view, row in zip(views, table, strict=True):
             write_position(view, row)

@@ -17,12 +17,12 @@ from golfsim.compiler.nibbles import (
     with_entry,
     without,
 )
-from golfsim.compiler.records import compiled_methods, portable
+from golfsim.compiler.records import compiled_methods, jitable
 from golfsim.engines.view import NOT_LIFTED, View
 from golfsim.engines.world import random_word
 from golfsim.game.cards import ACE, KING, NO_CARD, UNKNOWN
 from golfsim.game.games import PAIR_SUM
-from golfsim.game.rule_tables import Shape
+from golfsim.game.rule_tables import RuleTables
 from golfsim.solver.pairs.lines import solve_pairs
 
 _WANTED = 16  # In a set of ranks, each one's partner has a bit this much higher.
@@ -38,7 +38,7 @@ class _Fields(NamedTuple):
     packed_unseen: int
     packed_cards: Words
     packed_key: int
-    packed_shape: Shape
+    packed_tables: RuleTables
     packed_talon: Words  # A row: the waste from its buried card, then the stock from its top.
     packed_waste: int  # Its size.
     refills: int
@@ -55,7 +55,7 @@ class PairView(_Fields, View):  # type: ignore[misc]
 
     @property
     def places(self) -> int:
-        return self.packed_shape.places + 2
+        return self.packed_tables.places + 2
 
     @property
     def has_draw(self) -> bool:
@@ -94,7 +94,7 @@ class PairView(_Fields, View):  # type: ignore[misc]
     def exposed(self, column: int) -> int:
         if column >= self.places - 2:
             return self.card(column, 0)
-        if self.packed_shape.cover_pairs and self.lifted != NOT_LIFTED and self.can_play(column):
+        if self.packed_tables.cover_pairs and self.lifted != NOT_LIFTED and self.can_play(column):
             return PAIR_SUM - self.card(self.lifted, 0)  # It may lie under the lifted card.
         return self._tableau().exposed(column)
 
@@ -116,33 +116,33 @@ class PairView(_Fields, View):  # type: ignore[misc]
         return nibble(self.packed_talon, self.packed_waste)
 
     def _hidden_cards(self) -> int:
-        talon = self.packed_waste + self.stock_left if self.packed_shape.clears_all else 0
+        talon = self.packed_waste + self.stock_left if self.packed_tables.clears_all else 0
         return self.packed_hidden_stock + self.cards_left - talon - total(self.packed_in_columns)
 
     def _is_open(self) -> bool:
         return self._hidden_cards() == 0
 
     def _solved(self, is_exact: bool, moves: Any) -> tuple[int, int]:
-        shape, talon = self.packed_shape, self.packed_waste + self.stock_left
-        ranks = np.zeros(shape.cards + talon, np.int8)
-        for place in range(shape.places):
+        tables, talon = self.packed_tables, self.packed_waste + self.stock_left
+        ranks = np.zeros(tables.cards + talon, np.int8)
+        for place in range(tables.places):
             size = self.size(place)
             for level in range(size):
-                ranks[shape.starts[place] + level] = self.card(place, size - 1 - level)
+                ranks[tables.starts[place] + level] = self.card(place, size - 1 - level)
         for index in range(talon):
-            ranks[shape.cards + index] = nibble(self.packed_talon, index)
+            ranks[tables.cards + index] = nibble(self.packed_talon, index)
         turn, to_beat = (self.packed_waste, self.refills, self.lifted), self.cards_left + 1
-        strokes, work = solve_pairs(shape, ranks, turn, min(to_beat, 1), moves, True)
+        strokes, work = solve_pairs(tables, ranks, turn, min(to_beat, 1), moves, True)
         if not strokes:
             return strokes, work
-        strokes, more = solve_pairs(shape, ranks, turn, to_beat, moves, is_exact)
+        strokes, more = solve_pairs(tables, ranks, turn, to_beat, moves, is_exact)
         return strokes, work + more
 
     def _tableau(self) -> "View":
         return View(
             self.foundation, self.cards_left, self.stock_left, self.packed_sizes,
             self.packed_exposed, self.packed_in_columns, self.packed_unseen, self.packed_cards,
-            self.packed_key, self.packed_shape,
+            self.packed_key, self.packed_tables,
         )  # fmt: skip
 
     def _partners(self, column: int) -> int:
@@ -181,15 +181,15 @@ class PairView(_Fields, View):  # type: ignore[misc]
         tableau, talon, waste = self._tableau(), self.packed_talon, self.packed_waste
         if self.lifted == NOT_LIFTED and self.exposed(place) != KING:
             return _assembled(tableau, talon, waste, self.refills, place, self.packed_free_ranks)
-        shape, stock_left, taken = self.packed_shape, self.stock_left, 0
+        tables, stock_left, taken = self.packed_tables, self.stock_left, 0
         for each in (self.lifted, place):
-            if each >= shape.places:
-                waste -= each == shape.places
-                stock_left -= each > shape.places
-                talon, taken = without(talon, waste), taken + shape.clears_all
+            if each >= tables.places:
+                waste -= each == tables.places
+                stock_left -= each > tables.places
+                talon, taken = without(talon, waste), taken + tables.clears_all
             elif each != NOT_LIFTED:
                 tableau = tableau._played(each)
-        refills = 1 if shape.is_unlimited else self.refills
+        refills = 1 if tables.is_unlimited else self.refills
         return paired(_counted(tableau, taken, stock_left), talon, waste, refills, NOT_LIFTED)
 
     def _drawn(self, rank: int) -> "View":
@@ -213,26 +213,26 @@ class PairView(_Fields, View):  # type: ignore[misc]
         return paired(tableau, talon, self.packed_waste, self.refills, self.lifted)
 
 
-@portable
+@jitable
 def _counted(view: View, taken: int, stock_left: int, seen: int = 0) -> View:
     return View(
         view.foundation, view.cards_left - taken, stock_left, view.packed_sizes,
         view.packed_exposed, view.packed_in_columns, view.packed_unseen - seen, view.packed_cards,
-        view.packed_key, view.packed_shape,
+        view.packed_key, view.packed_tables,
     )  # fmt: skip
 
 
-@portable
+@jitable
 def _rank_bits(rank: int) -> int:
     return (1 << rank | 1 << _WANTED + PAIR_SUM - rank) * ((rank >= ACE) & (rank <= KING))
 
 
-@portable
+@jitable
 def _free_places(tableau: View) -> int:
     return ~holding(tableau.packed_exposed, NO_CARD, UNKNOWN) & (1 << tableau.places) - 1
 
 
-@portable
+@jitable
 def paired(tableau: View, talon: Words, waste: int, refills: int, lifted: int) -> Any:
     """The view of a game of pairs, from that of its layout and its counts."""
     ranks = 0
@@ -241,20 +241,20 @@ def paired(tableau: View, talon: Words, waste: int, refills: int, lifted: int) -
     return _assembled(tableau, talon, waste, refills, lifted, ranks)
 
 
-@portable
+@jitable
 def _assembled(view: View, talon: Words, waste: int, refills: int, lifted: int, ranks: int) -> Any:
     top = nibble(talon, waste - 1) if waste else NO_CARD
     plays = _plays(view, top, nibble(talon, waste), lifted, ranks) if view.cards_left else 0
     return PairView(
         top, view.cards_left, view.stock_left, view.packed_sizes, view.packed_exposed,
         view.packed_in_columns, view.packed_unseen, view.packed_cards, view.packed_key,
-        view.packed_shape, talon, waste, refills, lifted, ranks, plays,
+        view.packed_tables, talon, waste, refills, lifted, ranks, plays,
     )  # fmt: skip
 
 
-@portable
+@jitable
 def _plays(tableau: View, on_waste: int, on_stock: int, lifted: int, ranks: int) -> int:
-    shape, exposed, waste = tableau.packed_shape, tableau.packed_exposed, tableau.places
+    tables, exposed, waste = tableau.packed_tables, tableau.packed_exposed, tableau.places
     if lifted == NOT_LIFTED:
         in_reach = ranks | _rank_bits(on_waste) | _rank_bits(on_stock)
         wanted = in_reach & (in_reach >> _WANTED | 1 << KING)
@@ -264,7 +264,7 @@ def _plays(tableau: View, on_waste: int, on_stock: int, lifted: int, ranks: int)
     plays = (wanted >> on_waste & 1) << waste | (wanted >> on_stock & 1) << waste + 1
     for rank in members(wanted & ranks):
         plays |= holding(exposed, rank, rank)
-    for place in members(_free_places(tableau) if shape.cover_pairs else 0):
+    for place in members(_free_places(tableau) if tables.cover_pairs else 0):
         rank = nibble(exposed, place)
         if rank != KING and lifted in (NOT_LIFTED, place):
             under = holding(tableau._played(place).packed_exposed, PAIR_SUM - rank, PAIR_SUM - rank)

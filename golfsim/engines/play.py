@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from golfsim.compiler.records import compiled_methods, portable
+from golfsim.compiler.records import compiled_methods, jitable
 from golfsim.engines.view import View
 
 
@@ -53,7 +53,7 @@ class Play(NamedTuple):
         return self.fair_view.random(stream * self.places + self.column)
 
 
-@portable
+@jitable
 def play_of(view: View, column: int) -> Play:
     """The play of a column that can be played."""
     can_draw = view.has_draw & (view.must_play == 0)

@@ -19,7 +19,7 @@ from golfsim.compiler.calls import address_of, call_at, column_of, leaves, write
 from golfsim.compiler.jit import compiled_once, specialised
 from golfsim.compiler.nibbles import PER_WORD
 from golfsim.compiler.numba_internals import unrolling_loops
-from golfsim.compiler.records import portable
+from golfsim.compiler.records import jitable
 from golfsim.compiler.tracer.lanes import LaneLoop
 from golfsim.compiler.tracer.nodes import Node
 from golfsim.compiler.tracer.reals import Real, select_real
@@ -47,7 +47,7 @@ from golfsim.engines.scalar_engine import ScalarEngine
 from golfsim.engines.view import View
 from golfsim.engines.viewing import opening_view
 from golfsim.game.cards import NO_CARD, UNKNOWN
-from golfsim.game.rule_tables import shape_of
+from golfsim.game.rule_tables import tables_of
 from golfsim.game.rules import DRAW, Variant
 
 WIDTH = 16
@@ -68,12 +68,12 @@ class Scoring(NamedTuple):
     def of(cls, variant: Variant, values: tuple[Any, ...]) -> "Scoring":
         start = opening_view(variant)
         ends = np.zeros((len([*leaves(ending(start))]), WIDTH), np.int64)
-        numbers = column_of((start, shape_of(variant).set_aside, values))
+        numbers = column_of((start, tables_of(variant).set_aside, values))
         scores, rows = np.empty(WIDTH), np.empty(WIDTH, np.int64)
         return cls(ends, numbers, scores, rows, new_runs(start), new_plan(variant.game))
 
 
-@portable
+@jitable
 def ending(end: View) -> tuple[Any, ...]:
     """All that differs among the ends of runs from one start, as `View._ending` takes it."""
     facts = end.foundation, end.cards_left, end.packed_in_columns
@@ -108,7 +108,7 @@ def best_run(view: View, scores: Callable[[list[View]], Sequence[Any]]) -> tuple
     return (*runs[max(scored, key=lambda pair: (pair[0], -pair[1].cards_left))[1]], DRAW)
 
 
-@portable
+@jitable
 def _score(scoring: Scoring, scorer: int, count: int) -> None:
     call_at(scorer, (scoring.ends, count + 0, scoring.numbers, scoring.scores))
     for index in range(count):
@@ -116,14 +116,14 @@ def _score(scoring: Scoring, scorer: int, count: int) -> None:
             raise ValueError("only plain Python can tell this score")
 
 
-@portable
+@jitable
 def _guide(end: View, context: tuple[Scoring, int]) -> float:
     write_column(context[0].ends, 0, ending(end))
     _score(context[0], context[1], 1)
     return context[0].scores[0]
 
 
-@portable
+@jitable
 def _best_row(view: View, runs: Runs, count: int, scoring: Scoring, scorer: int) -> int:
     """Of the runs after which a draw is allowed, or -1 if there is none."""
     best, highest, fewest, asked = -1, -np.inf, view.cards_left + 1, 0
@@ -142,7 +142,7 @@ def _best_row(view: View, runs: Runs, count: int, scoring: Scoring, scorer: int)
     return best
 
 
-@portable
+@jitable
 def _next_move(view: View, scoring: Scoring, scorer: int) -> int:
     """The twin of `best_run`."""
     move = next_planned(scoring.plan, view)
@@ -152,7 +152,7 @@ def _next_move(view: View, scoring: Scoring, scorer: int) -> int:
         return DRAW
     write_column(scoring.numbers, 0, view)
     runs, count = search_runs(view, False, MOST_SCORED, scoring.runs)
-    if view.packed_shape.is_large and not count:
+    if view.packed_tables.is_large and not count:
         move = solved_move(view)
         if move != DRAW:
             return move

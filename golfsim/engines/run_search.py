@@ -16,7 +16,7 @@ from golfsim.compiler.bits import count_bits, members
 from golfsim.compiler.calls import in_python
 from golfsim.compiler.jit import kernel, subroutine
 from golfsim.compiler.nibbles import entry, with_entry
-from golfsim.compiler.records import portable
+from golfsim.compiler.records import jitable
 from golfsim.engines.python_engine import NO_MOVE
 from golfsim.engines.view import View
 from golfsim.game.games import Game
@@ -55,12 +55,12 @@ def plain_runs(
         if scores and len(ends := list(same_length)) > GUIDED:
             best = sorted(range(len(ends)), key=list(scores(ends)).__getitem__, reverse=True)
             same_length = {ends[at]: same_length[ends[at]] for at in sorted(best[:GUIDED])}
-        if view.packed_shape.is_large and len(same_length) > MOST_SCORED:
+        if view.packed_tables.is_large and len(same_length) > MOST_SCORED:
             return {}
     return runs
 
 
-@portable
+@jitable
 def end_of(view: View, runs: Runs, row: int) -> View:
     """The view at the end of one of the runs from `view`."""
     left, exposed = view.packed_left, view.packed_exposed
@@ -72,7 +72,7 @@ def end_of(view: View, runs: Runs, row: int) -> View:
     return view._ending(facts, left, exposed)
 
 
-@portable
+@jitable
 def first_move(runs: Runs, row: int) -> int:
     """The move that starts a run: `DRAW` for the empty one."""
     while runs[row, PARENT]:
@@ -80,7 +80,7 @@ def first_move(runs: Runs, row: int) -> int:
     return runs[row, LAST_MOVE]
 
 
-@portable
+@jitable
 def longest_row(runs: Runs, count: int) -> int:
     """Of the runs that leave the fewest cards, the longest, and then the leftmost."""
     best = count - 1
@@ -90,7 +90,7 @@ def longest_row(runs: Runs, count: int) -> int:
     return best
 
 
-@portable
+@jitable
 def next_planned(plan: NDArray[np.int64], view: View) -> int:
     """The next move of a plan, or `NO_MOVE`. A plan is good until a card is turned up."""
     if plan[_PLANNED] == 0 or plan[_UNSEEN] != view.packed_unseen:
@@ -100,7 +100,7 @@ def next_planned(plan: NDArray[np.int64], view: View) -> int:
     return plan[_MOVES + plan[_PLANNED]]
 
 
-@portable
+@jitable
 def start_plan(plan: NDArray[np.int64], view: View, runs: Runs, row: int) -> int:
     """Plan a run and then a draw, unless the run ends the game. Gives the first move."""
     plan[_UNSEEN], plan[_MOVES] = view.packed_unseen, DRAW
@@ -111,7 +111,7 @@ def start_plan(plan: NDArray[np.int64], view: View, runs: Runs, row: int) -> int
     return next_planned(plan, view)
 
 
-@portable
+@jitable
 def solved_plan(plan: NDArray[np.int64], view: View) -> int:
     """Plan the solver's line from an open view, and give its first move."""
     moves = np.empty(len(plan) - _MOVES - 1, np.int8)
@@ -127,7 +127,7 @@ def new_plan(game: Game) -> NDArray[np.int64]:
     return np.zeros(_MOVES + game.most_moves + 1, np.int64)
 
 
-@portable
+@jitable
 def _write(runs: Runs, row: int, end: View, parent: int, move: int) -> None:
     runs[row, PARENT], runs[row, LAST_MOVE], runs[row, TWIN] = parent, move, 0
     runs[row, _FOUNDATION], runs[row, CARDS_LEFT] = end.foundation, end.cards_left
@@ -139,7 +139,7 @@ def _write(runs: Runs, row: int, end: View, parent: int, move: int) -> None:
         runs[row, _WORDS + len(left) + word] = entry(end.packed_exposed, word)
 
 
-@portable
+@jitable
 def _is_new(runs: Runs, row: int, end: View, first: int) -> bool:
     """Whether no row from `first` up to `row` ends alike. If none does, file `row` by its hash.
 
@@ -165,7 +165,7 @@ def _is_new(runs: Runs, row: int, end: View, first: int) -> bool:
     return True
 
 
-@portable
+@jitable
 def _longer(view: View, runs: Runs, first: int, last: int, pauses: bool) -> int:
     """Add the runs one play longer than those from `first` up to `last`.
 
@@ -183,12 +183,12 @@ def _longer(view: View, runs: Runs, first: int, last: int, pauses: bool) -> int:
     return count
 
 
-@portable
+@jitable
 def new_runs(view: View, rows: int = _FIRST_ROWS) -> Runs:
     return np.empty((rows, _WORDS + len(view.packed_left) + len(view.packed_exposed)), np.int64)
 
 
-@portable
+@jitable
 def search_runs(
     view: View, pauses: bool = False, most: int = MOST_SCORED, room: Runs | None = None
 ) -> tuple[Runs, int]:
@@ -203,7 +203,7 @@ def search_runs(
         first, count = count, _longer(view, runs, first, count, pauses)
         if not count:
             runs, first, count = new_runs(view, 8 * len(runs)), 0, 1
-        elif count - first > most and view.packed_shape.is_large:
+        elif count - first > most and view.packed_tables.is_large:
             return runs, 0
     return runs, count
 
@@ -223,11 +223,11 @@ def _narrowed(runs: Runs, first: int, scores: NDArray[np.float64]) -> int:
     return count
 
 
-@portable
+@jitable
 def guided_runs(view: View, pauses: bool, score: Any, context: Any) -> tuple[Runs, int]:
     """Of each length, the `GUIDED` runs whose ends have the highest `score(end, context)`."""
     rows = _FIRST_ROWS
-    while rows <= GUIDED * (view.packed_shape.stock_start + view.stock_left + 2 * view.places):
+    while rows <= GUIDED * (view.packed_tables.stock_start + view.stock_left + 2 * view.places):
         rows *= 2
     runs, first, count = new_runs(view, rows), 0, 1
     _write(runs, 0, view, 0, DRAW)
@@ -245,7 +245,7 @@ def guided_runs(view: View, pauses: bool, score: Any, context: Any) -> tuple[Run
 @lru_cache(maxsize=2**10)
 def solved_length(view: View) -> int:
     """`longest_run`, by the solver: of a game with no stock, and only the cards in sight."""
-    variant = view.packed_shape.variant
+    variant = view.packed_tables.variant
     if variant.game.pairs:
         raise ValueError("there are too many runs of pairs from here for longest_run() to search")
     deal = [
@@ -259,7 +259,7 @@ def solved_length(view: View) -> int:
 
 def fewest_strokes(view: View, is_exact: bool = True) -> int:
     """By the solver, where nothing is hidden. A loss may take fewer unless it `is_exact`."""
-    if view.packed_shape.pairs:
+    if view.packed_tables.pairs:
         return view._solved(is_exact, np.empty(0, np.int8))[0]
     return view.cards_left - solved_length(view)
 
@@ -267,7 +267,7 @@ def fewest_strokes(view: View, is_exact: bool = True) -> int:
 @in_python
 def solved_move(view: View) -> int:
     """The leftmost start of a run that wins, or with no stock of the longest. Otherwise `DRAW`."""
-    if view.packed_shape.pairs:
+    if view.packed_tables.pairs:
         return DRAW
     longest = solved_length(view)
     if view.stock_left and longest < view.cards_left:
@@ -311,6 +311,6 @@ def longest_run(view: View) -> int:
     if not plays:
         return view.cards_left - end.cards_left
     runs, count = search_runs(end, False, MOST_SCORED)
-    if view.packed_shape.is_large and not count:
+    if view.packed_tables.is_large and not count:
         return view.cards_left - end.cards_left + solved_length(end)
     return view.cards_left - runs[longest_row(runs, count), CARDS_LEFT]

@@ -8,19 +8,19 @@ from typing import Any, NamedTuple
 
 from golfsim.compiler.bits import members
 from golfsim.compiler.nibbles import Words, added, entry, holding, nibble, total
-from golfsim.compiler.records import compiled_methods, portable
+from golfsim.compiler.records import compiled_methods, jitable
 from golfsim.engines.world import World, random_word, sampled_world
 from golfsim.game.cards import ACE, JOKER, NO_CARD, UNKNOWN
-from golfsim.game.rule_tables import Shape
+from golfsim.game.rule_tables import RuleTables
 
 NOT_LIFTED = -1
 
 
-@portable
-def _has_cover(place: int, sizes: Words, shape: Shape) -> bool:
+@jitable
+def _has_cover(place: int, sizes: Words, tables: RuleTables) -> bool:
     covers = 0
     for word in range(len(sizes)):
-        covers |= shape.above[place * len(sizes) + word] & entry(sizes, word)
+        covers |= tables.above[place * len(sizes) + word] & entry(sizes, word)
     return covers != 0
 
 
@@ -43,17 +43,17 @@ class View(NamedTuple):
     # hth card as entry h. One that was face down stays `UNKNOWN` here.
     packed_cards: Words
     packed_key: int
-    packed_shape: Shape
+    packed_tables: RuleTables
 
     @property
     def places(self) -> int:
         """How many columns or slots the game has."""
-        return self.packed_shape.places if self.packed_shape.overlaps else len(self.packed_cards)
+        return self.packed_tables.places if self.packed_tables.overlaps else len(self.packed_cards)
 
     @property
     def must_play(self) -> bool:
         """Whether drawing is forbidden while a play exists."""
-        return self.packed_shape.must_play
+        return self.packed_tables.must_play
 
     @property
     def lifted(self) -> int:
@@ -78,19 +78,19 @@ class View(NamedTuple):
     @property
     def packed_waiting(self) -> int:
         """A bit for each place whose card is uncovered, and not yet turned up."""
-        return holding(self.packed_exposed, UNKNOWN, UNKNOWN) if self.packed_shape.face_down else 0
+        return holding(self.packed_exposed, UNKNOWN, UNKNOWN) if self.packed_tables.face_down else 0
 
     @property
     def packed_plays(self) -> int:
         """A bit for each place that can be played."""
-        shape, exposed, plays = self.packed_shape, self.packed_exposed, 0
-        accepted, first = shape.accepts[self.foundation], self.foundation * shape.fan_out
-        if shape.has_wild and accepted == shape.every_rank:
+        tables, exposed, plays = self.packed_tables, self.packed_exposed, 0
+        accepted, first = tables.accepts[self.foundation], self.foundation * tables.fan_out
+        if tables.has_wild and accepted == tables.every_rank:
             return ~holding(exposed, NO_CARD, UNKNOWN) & (1 << self.places) - 1
-        for pair in range(shape.fan_out // 2):
+        for pair in range(tables.fan_out // 2):
             index = first + 2 * pair
-            plays |= holding(exposed, shape.takes[index], shape.takes[index + 1])
-        return plays if accepted or not shape.face_down else 0
+            plays |= holding(exposed, tables.takes[index], tables.takes[index + 1])
+        return plays if accepted or not tables.face_down else 0
 
     def size(self, column: int) -> int:
         """How many cards a column holds, or whether a slot holds its card."""
@@ -100,36 +100,36 @@ class View(NamedTuple):
         """How many cards a column holds; for a slot, its card and all that lie beneath it."""
         if not 0 <= column < self.places:
             return 0
-        size, shape = nibble(self.packed_sizes, column), self.packed_shape
-        return size + size * shape.beneath[column] if shape.overlaps else size
+        size, tables = nibble(self.packed_sizes, column), self.packed_tables
+        return size + size * tables.beneath[column] if tables.overlaps else size
 
     def card(self, column: int, depth: int = 0) -> int:
         """The rank `depth` cards beneath a column's last card, or 0 if none, or if face down."""
         if not 0 <= column < self.places:
             return NO_CARD
-        shape, size = self.packed_shape, nibble(self.packed_sizes, column)
+        tables, size = self.packed_tables, nibble(self.packed_sizes, column)
         rank = nibble(self.packed_exposed, column)
-        if depth != 0 or (shape.overlaps and rank == NO_CARD):
+        if depth != 0 or (tables.overlaps and rank == NO_CARD):
             level = size - depth if 0 <= depth < size else 0
-            if shape.overlaps:
+            if tables.overlaps:
                 rank = level * nibble(self.packed_cards, column)
             else:
                 rank = entry(self.packed_cards, column) >> 4 * level & 15
-        return NO_CARD if shape.face_down and rank == UNKNOWN else rank
+        return NO_CARD if tables.face_down and rank == UNKNOWN else rank
 
     def exposed(self, column: int) -> int:
         """The rank of a column's last card, or 0 if there is none, or it is covered."""
         rank = nibble(self.packed_exposed, column) if 0 <= column < self.places else NO_CARD
-        return NO_CARD if self.packed_shape.face_down and rank == UNKNOWN else rank
+        return NO_CARD if self.packed_tables.face_down and rank == UNKNOWN else rank
 
     def is_covered(self, column: int) -> bool:
         """Whether a card of another slot lies on this one."""
-        is_slot = self.packed_shape.overlaps and 0 <= column < self.places
-        return is_slot and _has_cover(column, self.packed_sizes, self.packed_shape)
+        is_slot = self.packed_tables.overlaps and 0 <= column < self.places
+        return is_slot and _has_cover(column, self.packed_sizes, self.packed_tables)
 
     def covers(self, column: int) -> list[int]:
         """The slots that this one's card lies directly on. A column lies on none."""
-        below = self.packed_shape.below[column] if self.height(column) else 0
+        below = self.packed_tables.below[column] if self.height(column) else 0
         return [slot for slot in members(below) if self.height(slot)]
 
     def covered_by(self, column: int) -> list[int]:
@@ -147,7 +147,7 @@ class View(NamedTuple):
     def fits(self, rank: int, on: int) -> bool:
         """Whether `rank` may be played on the rank `on`. False if either is no card."""
         are_cards = (rank >= ACE) & (rank <= JOKER) & (on >= ACE) & (on <= JOKER)
-        return are_cards & (self.packed_shape.accepts[on & 15] >> (rank & 15) & 1 == 1)
+        return are_cards & (self.packed_tables.accepts[on & 15] >> (rank & 15) & 1 == 1)
 
     def can_play(self, column: int) -> bool:
         """Whether a column's exposed card may go on the foundation."""
@@ -229,7 +229,7 @@ class View(NamedTuple):
 
     def _luck(self, stream: int) -> int:
         # With the cards set aside, the clock does not depend on the size of the stock.
-        clock = self.cards_left + self.stock_left + self.packed_shape.set_aside
+        clock = self.cards_left + self.stock_left + self.packed_tables.set_aside
         return random_word(self.packed_key, clock, stream)
 
     def _dealt(
@@ -238,24 +238,24 @@ class View(NamedTuple):
         """The same point of play in another deal."""
         return View(
             foundation, self.cards_left, self.stock_left, self.packed_sizes, exposed,
-            in_columns, unseen, cards, key, self.packed_shape,
+            in_columns, unseen, cards, key, self.packed_tables,
         )  # fmt: skip
 
     def _ending(self, facts: tuple[int, int, int], left: Words, exposed: Words) -> "View":
         """The end of a run from here, given its foundation, cards left and ranks in the columns."""
         return View(
             facts[0], facts[1], self.stock_left, left, exposed, facts[2], self.packed_unseen,
-            self.packed_cards, self.packed_key, self.packed_shape,
+            self.packed_cards, self.packed_key, self.packed_tables,
         )  # fmt: skip
 
     def _played(self, place: int) -> "View":
         """`after`, unchecked."""
-        shape, cards = self.packed_shape, self.packed_cards
+        tables, cards = self.packed_tables, self.packed_cards
         rank, sizes = nibble(self.packed_exposed, place), added(self.packed_sizes, place, -1)
-        if shape.overlaps:
+        if tables.overlaps:
             exposed = added(self.packed_exposed, place, -rank)
-            for slot in members(shape.below[place]):
-                is_free = not _has_cover(slot, sizes, shape)
+            for slot in members(tables.below[place]):
+                is_free = not _has_cover(slot, sizes, tables)
                 exposed = added(exposed, slot, is_free * nibble(cards, slot))
         else:
             under = entry(cards, place) >> 4 * nibble(sizes, place) & 15
@@ -263,14 +263,14 @@ class View(NamedTuple):
         return View(
             rank, self.cards_left - 1, self.stock_left, sizes, exposed,
             self.packed_in_columns - (1 << 4 * rank), self.packed_unseen,
-            cards, self.packed_key, shape,
+            cards, self.packed_key, tables,
         )  # fmt: skip
 
     def _drawn(self, rank: int) -> "View":
         return View(
             rank, self.cards_left, self.stock_left - 1, self.packed_sizes, self.packed_exposed,
             self.packed_in_columns, self.packed_unseen - (1 << 4 * rank),
-            self.packed_cards, self.packed_key, self.packed_shape,
+            self.packed_cards, self.packed_key, self.packed_tables,
         )  # fmt: skip
 
     def _turned(self, rank: int) -> "View":
@@ -281,5 +281,5 @@ class View(NamedTuple):
         return View(
             self.foundation, self.cards_left, self.stock_left, self.packed_sizes, exposed,
             self.packed_in_columns + (1 << 4 * rank), self.packed_unseen - (1 << 4 * rank),
-            self.packed_cards, self.packed_key, self.packed_shape,
+            self.packed_cards, self.packed_key, self.packed_tables,
         )  # fmt: skip

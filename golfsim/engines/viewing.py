@@ -8,7 +8,7 @@ from golfsim.engines.pair_view import paired
 from golfsim.engines.view import NOT_LIFTED, View
 from golfsim.game.cards import NO_CARD, UNKNOWN
 from golfsim.game.position import Position
-from golfsim.game.rule_tables import shape_of
+from golfsim.game.rule_tables import tables_of
 from golfsim.game.rules import DRAW, Variant
 
 
@@ -28,7 +28,7 @@ def view_of(position: Position, variant: Variant, key: int = 0) -> View:
         hidden = position.face_down(place)
         ranks[:hidden] = [UNKNOWN] * hidden
     tops = [ranks[-1] if ranks else NO_CARD for ranks in seen]
-    shape = shape_of(variant.in_game(game))
+    tables = tables_of(variant.in_game(game))
     view = View(
         position.foundation.rank,
         position.cards_left,
@@ -37,9 +37,9 @@ def view_of(position: Position, variant: Variant, key: int = 0) -> View:
         packed_row([NO_CARD if position.is_covered(at) else top for at, top in enumerate(tops)]),
         sum(1 << 4 * rank for ranks in seen for rank in ranks if rank != UNKNOWN),
         sum(1 << 4 * card.rank for card in position.unseen),
-        packed_row(tops) if shape.overlaps else tuple(packed(ranks) << 4 for ranks in seen),
+        packed_row(tops) if tables.overlaps else tuple(packed(ranks) << 4 for ranks in seen),
         key,
-        shape,
+        tables,
     )
     if not game.pairs:
         return view

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from golfsim.compiler.bits import members
 from golfsim.compiler.nibbles import PER_WORD, Words, added, cleared, nibble, total
-from golfsim.compiler.records import compiled_methods, portable
+from golfsim.compiler.records import compiled_methods, jitable
 from golfsim.game.cards import ACE, UNKNOWN
 from golfsim.game.rules import DRAW
 
@@ -17,7 +17,7 @@ RANDOM_RANGE = 2**15
 _WORD = 0xFFFFFFFF
 
 
-@portable
+@jitable
 def _scramble(word: int) -> int:
     """The constants are those of Chris Wellons's hash prospector."""
     word &= _WORD
@@ -26,16 +26,16 @@ def _scramble(word: int) -> int:
     return word ^ word >> 15
 
 
-@portable
+@jitable
 def random_word(key: int, clock: int, stream: int) -> int:
     """32 random bits for a game's `key`. The `clock` is a number that falls by one each move."""
     return _scramble(key + clock * 0x9E3779B9 ^ _scramble(stream))
 
 
-@portable
+@jitable
 def card_index(view: Any, place: int, level: int) -> int:
     """Where the cards of a view keep a place's card, counted from 1 for the buried one."""
-    return place if view.packed_shape.overlaps else place * PER_WORD + level
+    return place if view.packed_tables.overlaps else place * PER_WORD + level
 
 
 @compiled_methods
@@ -56,24 +56,24 @@ class World(NamedTuple):
     def outcome(self) -> tuple[int, int]:
         """As in `Position`."""
         view = self.fair_view
-        return view.cards_left, 0 if view.packed_shape.pairs else view.stock_left
+        return view.cards_left, 0 if view.packed_tables.pairs else view.stock_left
 
     def seen_after(self, view: Any) -> Any:
         """A view of this world once one more card is seen: the first that waits, or else a draw."""
         for place in members(view.packed_waiting):
-            if place >= view.packed_shape.places:  # The top of the stock, in a game of pairs.
+            if place >= view.packed_tables.places:  # The top of the stock, in a game of pairs.
                 return view._turned(_next_hidden(self, view))
             index = card_index(view, place, view.size(place))
             return view._turned(nibble(self.packed_faces, index))
         return view._drawn(_next_hidden(self, view))
 
 
-@portable
+@jitable
 def _next_hidden(world: World, view: Any) -> int:
     return nibble(world.packed_stock, max(view.packed_hidden_stock - 1, 0))
 
 
-@portable
+@jitable
 def _turned_up(world: World) -> World:
     view = world.fair_view
     while view.packed_waiting:
@@ -81,7 +81,7 @@ def _turned_up(world: World) -> World:
     return World(view, world.packed_faces, world.packed_stock)
 
 
-@portable
+@jitable
 def _any_rank(counts: int, luck: int) -> int:
     """The rank of one card from among some packed counts, chosen by 32 random bits."""
     cards = total(counts)
@@ -91,10 +91,10 @@ def _any_rank(counts: int, luck: int) -> int:
     return rank
 
 
-@portable
+@jitable
 def sampled_world(view: Any, luck: int) -> World:
-    faces, stock, unseen = view.packed_cards, view.packed_shape.no_stock, view.packed_unseen
-    for place in range(view.packed_shape.places if view.packed_shape.face_down else 0):
+    faces, stock, unseen = view.packed_cards, view.packed_tables.no_stock, view.packed_unseen
+    for place in range(view.packed_tables.places if view.packed_tables.face_down else 0):
         size = nibble(view.packed_sizes, place)
         for depth in range(size):
             if not view.card(place, depth):
@@ -107,23 +107,23 @@ def sampled_world(view: Any, luck: int) -> World:
     return _turned_up(World(view, faces, stock))
 
 
-@portable
+@jitable
 def dealt_world(start: Any, deal: NDArray[np.int8], key: int) -> World:
     """The world of a row of ranks in deal order, at the same point of play as the view `start`.
 
     Of `start`, only what lies where is read, and the foundation unless it is `UNKNOWN`. The row's
     stock is only what is hidden of it. Its cards past that are unseen too; a 0 there is no card.
     """
-    shape, exposed = start.packed_shape, cleared(start.packed_exposed)
+    tables, exposed = start.packed_tables, cleared(start.packed_exposed)
     faces = cards = cleared(start.packed_cards)
     in_columns = unseen = 0
     for place in range(start._tableau().places):
         face_up = pile = rank = 0
         for level in range(nibble(start.packed_sizes, place)):
-            rank = deal[shape.starts[place] + level] + 0
+            rank = deal[tables.starts[place] + level] + 0
             pile |= rank << 4 * level
             index = card_index(start, place, level + 1)
-            if shape.face_down and nibble(start.packed_cards, index) == UNKNOWN:
+            if tables.face_down and nibble(start.packed_cards, index) == UNKNOWN:
                 unseen, rank = unseen + (1 << 4 * rank), UNKNOWN
             else:
                 in_columns += 1 << 4 * rank
@@ -131,15 +131,15 @@ def dealt_world(start: Any, deal: NDArray[np.int8], key: int) -> World:
         faces = added(faces, card_index(start, place, 1), pile)
         cards = added(cards, card_index(start, place, 1), face_up)
         exposed = added(exposed, place, rank if nibble(start.packed_exposed, place) else 0)
-    for index in range(shape.stock_start, len(deal)):
+    for index in range(tables.stock_start, len(deal)):
         unseen += 1 << 4 * deal[index] & ~15
-    stock, hidden = shape.no_stock, start.packed_hidden_stock
-    next_card = shape.stock_start + hidden - 1
+    stock, hidden = tables.no_stock, start.packed_hidden_stock
+    next_card = tables.stock_start + hidden - 1
     for word in range(len(stock)):
         ranks = 0
         for index in range(word * PER_WORD, min((word + 1) * PER_WORD, hidden)):
             ranks |= deal[next_card - index] << 4 * (index - word * PER_WORD)
         stock = added(stock, word * PER_WORD, ranks)
-    on = deal[shape.stock_start - 1] + 0 if start.foundation == UNKNOWN else start.foundation
+    on = deal[tables.stock_start - 1] + 0 if start.foundation == UNKNOWN else start.foundation
     view = start._dealt(on, exposed, in_columns, unseen, cards, key)
     return _turned_up(World(view, faces, stock))

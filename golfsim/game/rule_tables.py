@@ -17,7 +17,7 @@ _FEW_LAYOUTS, _FEW_EXPOSED = 6**7, 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Shape(ByAddress):
+class RuleTables(ByAddress):
     """A variant, for kernels. Games whose `Final` fields agree can share their machine code."""
 
     variant: Variant
@@ -50,14 +50,14 @@ class Shape(ByAddress):
     never_with: tuple[int, ...]  # The same for each that is never free to pair with it.
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return shape_of, (self.variant,)
+        return tables_of, (self.variant,)
 
     def __repr__(self) -> str:
         return f"<{self.variant}>"
 
 
 @cache
-def shape_of(variant: Variant) -> Shape:
+def tables_of(variant: Variant) -> RuleTables:
     game, layout = variant.game, variant.game.layout
     every_rank, places = sum(1 << rank for rank in game.ranks), range(layout.places)
     accepts = variant.accepts + (0,) * (UNKNOWN + 1 - len(variant.accepts))
@@ -65,7 +65,7 @@ def shape_of(variant: Variant) -> Shape:
     fan_out = (max(map(len, taken)) + 1) // 2 * 2
     above = [packed_row([other in each for other in places]) for each in layout.covered_by]
     pairs, (on_card, under_card, never_with) = game.pairs or Pairs(), _card_bits(game)
-    return Shape(
+    return RuleTables(
         variant,
         overlaps=layout.overlaps,
         face_down=layout.face_down,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from golfsim.common.errors import InputError, PlayerError
-from golfsim.compiler.dependencies import Survey, empty_caches
+from golfsim.compiler.dependencies import Dependencies, empty_caches
 from golfsim.compiler.jit import compile_notice
 from golfsim.compiler.source import attribute_names, global_names
 from golfsim.game.games import Game
@@ -109,8 +109,8 @@ class DecoratedPlayer(Player):
         if not self.built_in:
             with _memory_lock:
                 _memory.pop((type(self), self.code_identities), None)
-            for survey in self._surveys():
-                empty_caches(survey)
+            for dependencies in self._surveys():
+                empty_caches(dependencies)
 
     def _remembered(self, name: Hashable, build: Callable[[], Any]) -> Any:
         """What `build` made for this code, with any values, since the last `refresh`."""
@@ -120,16 +120,16 @@ class DecoratedPlayer(Player):
                 known[name] = build()
             return known[name]
 
-    def _surveys(self) -> list[Survey]:
-        return [Survey(part.function) for part in self.parts if part.version is None]
+    def _surveys(self) -> list[Dependencies]:
+        return [Dependencies(part.function) for part in self.parts if part.version is None]
 
-    def _obstacle(self, find: Callable[[Survey], str | None]) -> str | None:
+    def _obstacle(self, find: Callable[[Dependencies], str | None]) -> str | None:
         return next(filter(None, map(find, self._surveys())), None)
 
     def _names(self) -> set[str]:
         """The globals and attributes that the player's code mentions."""
         functions = [part.function for part in self.parts]
-        functions += [each for survey in self._surveys() for each in survey.functions]
+        functions += [each for dependencies in self._surveys() for each in dependencies.functions]
         codes = [each.__code__ for each in functions]
         return {name for code in codes for name in global_names(code) | attribute_names(code)}
 

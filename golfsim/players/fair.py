@@ -16,9 +16,9 @@ from numba import typeof
 from numpy.typing import NDArray
 
 from golfsim.compiler.cache import code_digest, short_digest
-from golfsim.compiler.dependencies import Survey, frozen_key
+from golfsim.compiler.dependencies import Dependencies, frozen_key
 from golfsim.compiler.exact.checked import Inexact, check_numba
-from golfsim.compiler.exact.obstacles import obstacle_to_numba
+from golfsim.compiler.exact.unsupported import why_not_compiled
 from golfsim.compiler.jit import compiled_once
 from golfsim.compiler.source import numba_line
 from golfsim.engines.lane_view import longest_stock
@@ -84,7 +84,7 @@ class FairPlayer(DecoratedPlayer):
 
     def engine_from(self, start: View) -> Callable[[NDArray[np.int8], Moves], Outcomes]:
         """For a built-in player: finishes games from a view, as `ScalarEngine.finish` does."""
-        variant = start.packed_shape.variant
+        variant = start.packed_tables.variant
         scalar = self._scalar(variant)
         return lambda deals, record: scalar.finish(start, deals, self._arguments(variant), record)
 
@@ -171,7 +171,7 @@ class FairPlayer(DecoratedPlayer):
 
     def _compile_scalar(self, variant: Variant) -> ScalarEngine | str:
         """The engine, or the reason that there is none."""
-        if obstacle := self._obstacle(obstacle_to_numba):
+        if obstacle := self._obstacle(why_not_compiled):
             return obstacle
 
         def compile_with(cache_key: str | None) -> ScalarEngine | str:
@@ -190,7 +190,7 @@ class FairPlayer(DecoratedPlayer):
     def _cache_key(self, variant: Variant) -> str | None:
         """A name for all that goes into the scalar kernel, if all of it can be named."""
         parts = [
-            code_digest(part.function) if part.version else frozen_key(Survey(part.function))
+            code_digest(part.function) if part.version else frozen_key(Dependencies(part.function))
             for part in self.parts
         ]
         whole = code_digest(type(self), search_runs), parts, self._signature(variant)

@@ -12,8 +12,8 @@ from golfsim.common.errors import InputError
 from golfsim.compiler.bits import members
 from golfsim.compiler.exact.arithmetic import exact
 from golfsim.compiler.exact.checked import compile_checked
-from golfsim.compiler.jit import rebound
-from golfsim.compiler.records import portable
+from golfsim.compiler.jit import with_globals
+from golfsim.compiler.records import jitable
 from golfsim.compiler.tracer.lanes import LaneLoop
 from golfsim.compiler.tracer.nodes import Node
 from golfsim.engines.lane_view import longest_stock
@@ -110,8 +110,8 @@ class Heuristic(ScoringPlayer):
         rank = _no_more_scores
         for part in reversed(self.parts):
             score = compile_checked(part.function)
-            rank = portable(rebound(_rank, _score_play=score, _rank_by_rest=rank))
-        choose = portable(rebound(_choose_best, _rank_by_rest=rank))
+            rank = jitable(with_globals(_rank, _score_play=score, _rank_by_rest=rank))
+        choose = jitable(with_globals(_choose_best, _rank_by_rest=rank))
         return ScalarEngine(choose, self._arguments(variant), variant, cache_key)
 
     def _arguments(self, variant: Variant) -> tuple[Any, ...]:
@@ -124,12 +124,12 @@ def _checked(score: Any) -> Any:
     return score
 
 
-# Templates for the compiled twin of `Heuristic.chooser`. `rebound` gives these names a meaning.
+# Templates for the compiled twin of `Heuristic.chooser`. `with_globals` binds these names.
 _score_play: Any = None
 _rank_by_rest: Any = None
 
 
-@portable
+@jitable
 def _no_more_scores(play: Play, arguments: Any) -> Any:
     return True, (0,)
 

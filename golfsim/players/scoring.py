@@ -9,7 +9,7 @@ from itertools import islice, starmap
 from typing import Any
 
 from golfsim.compiler.cache import code_digest, read_note, write_note
-from golfsim.compiler.exact.obstacles import obstacle_to_lanes
+from golfsim.compiler.exact.unsupported import why_not_in_lanes
 from golfsim.compiler.tracer.lanes import LaneLoop
 from golfsim.compiler.tracer.nodes import Node, NotVectorisable
 from golfsim.compiler.tracer.tracing import (
@@ -70,7 +70,7 @@ class ScoringPlayer(FairPlayer):
         """The scores in lanes, or the reason that they cannot be."""
         code = self.code_identities, code_digest(type(self)), sys.version
         key = repr((code, astuple(variant), ranges))
-        if obstacle := self._obstacle(obstacle_to_lanes) or read_note(key):
+        if obstacle := self._obstacle(why_not_in_lanes) or read_note(key):
             return obstacle
         parameters = list(starmap(stand_in, enumerate(ranges)))
         supply = iter(parameters)

@@ -22,7 +22,7 @@ import cloudpickle
 from golfsim.common.errors import InputError, PlayerError
 from golfsim.common.machine import available_memory
 from golfsim.common.notices import log_warning
-from golfsim.compiler.cache import PACKAGE
+from golfsim.compiler.digest import PACKAGE
 from golfsim.players.player import Player
 from golfsim.results.store.reproducing import checksums, probe_of
 from golfsim.results.store.series import Series

@@ -317,7 +317,7 @@ def _assignments(settings: Settings, deck: Deck, usual_rules: Sequence[str]) -> 
     entries = [
         (table, Assignment(player, variant, request.deals.ordinals, table["rows"]))
         for table, request in asked
-        for player in _swept(table)
+        for player in _sweep_members(table)
         for variant in request.variants
     ]
     _check_players([each for _, each in entries])
@@ -348,7 +348,7 @@ def _loaded(spec: str | Player, table: Settings) -> Player:
     return table["load"](spec) if "load" in table else load_player(spec, table.get("sources"))
 
 
-def _swept(table: Settings) -> Iterator[Player]:
+def _sweep_members(table: Settings) -> Iterator[Player]:
     spec, sweep = table["player"], table.get("sweep", {})
     player = _loaded(spec, table).as_it_is()
     for term in PlayerSpec.parse(spec).terms if isinstance(spec, str) else []:

@@ -363,7 +363,7 @@ def deck_of(settings: Settings, notify: Notify) -> Deck:
     return chosen_deck(deck, seed, deals_file, notify, settings.get("game") or next(games, None))
 
 
-def studied(
+def map_deals(
     deals: Selection,
     study: Callable[[Selection], Answer],
     size: int,

@@ -7,7 +7,7 @@ import pytest
 
 import golfsim
 from golfsim.compiler.jit import inlined, kernel, subroutine
-from golfsim.compiler.records import portable
+from golfsim.compiler.records import jitable
 
 
 @inlined
@@ -66,17 +66,17 @@ def test_python_can_call_a_subroutine():
     assert total(np.arange(4)) == 6
 
 
-@portable
+@jitable
 def cannot_compile(view):
     return view.no_such_field
 
 
 @kernel
 def by_layout(view):
-    shape = view.packed_shape
-    if shape.pairs:
+    tables = view.packed_tables
+    if tables.pairs:
         return cannot_compile(view)
-    return 1 if view.packed_shape.overlaps else 2
+    return 1 if view.packed_tables.overlaps else 2
 
 
 def test_a_branch_that_a_game_never_takes_is_not_compiled():

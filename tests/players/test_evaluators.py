@@ -125,7 +125,7 @@ def test_where_the_solver_stands_in_it_makes_the_moves_of_a_search_of_every_run(
     longest, strokes = golfsim.load_player("longest-run"), []
     for number in range(1, 7):
         view = view_of(deck.position(number), variant)
-        unbounded = view._replace(packed_shape=replace(view.packed_shape, is_large=False))
+        unbounded = view._replace(packed_tables=replace(view.packed_tables, is_large=False))
         expected = list(max(plain_runs(unbounded).values(), key=len))
         assert coarse.moves(deck.position(number), variant) == expected
         assert longest.moves(deck.position(number), variant) == expected

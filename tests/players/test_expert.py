@@ -32,7 +32,7 @@ def weights_for(variant):
 
 
 def network_for(view):
-    variant = view.packed_shape.variant
+    variant = view.packed_tables.variant
     network = network_of(weights_for(variant), variant)
     set_deal(network, view)
     return network

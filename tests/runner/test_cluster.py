@@ -19,7 +19,7 @@ import pytest
 
 import golfsim
 from golfsim.common.errors import InputError, PlayerError
-from golfsim.compiler.cache import PACKAGE
+from golfsim.compiler.digest import PACKAGE
 from golfsim.game.deals.decks import Deck
 from golfsim.game.deals.lists import numbered_lines
 from golfsim.game.deals.plain_shuffles import pysol_deal

@@ -12,10 +12,10 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from golfsim.compiler.jit import inlined
+from golfsim.compiler.numba_internals import cgutils
 from golfsim.compiler.pipeline import HELPER
 
 _WHOLE_FLOATS = 2.0**53

@@ -14,11 +14,25 @@ import numpy as np
 from numba import types
 
 from golfsim.compiler.bits import members
-from golfsim.compiler.dependencies import Survey
+from golfsim.compiler.dependencies import Dependencies
 from golfsim.compiler.exact.arithmetic import FUNCTIONS, OPERATORS, check_assigned, check_index
 from golfsim.compiler.exact.dialect import HELPERS, numba_code, of_one_type
 from golfsim.compiler.jit import specialised
-from golfsim.compiler.numba_internals import is_tested, relying_on_numba
+from golfsim.compiler.numba_internals import (
+    CompilerBase,
+    DefaultPassBuilder,
+    FunctionPass,
+    InlineClosureLikes,
+    NopythonTypeInference,
+    build_definitions,
+    compute_use_defs,
+    get_definition,
+    guard,
+    ir,
+    is_tested,
+    register_pass,
+    relying_on_numba,
+)
 from golfsim.compiler.pipeline import Helper
 from golfsim.compiler.records import compiled_methods
 from golfsim.compiler.source import (
@@ -28,15 +42,6 @@ from golfsim.compiler.source import (
     is_library,
     package_of,
 )
-
-with relying_on_numba():
-    from numba.core import ir
-    from numba.core.analysis import compute_use_defs
-    from numba.core.compiler import CompilerBase, DefaultPassBuilder
-    from numba.core.compiler_machinery import FunctionPass, register_pass
-    from numba.core.ir_utils import build_definitions, get_definition, guard
-    from numba.core.typed_passes import NopythonTypeInference
-    from numba.core.untyped_passes import InlineClosureLikes
 
 _UNLIKE_FOR_NUMPY = [
     OPERATORS[getattr(operator, name)] for name in ("add", "iadd", "sub", "isub", "neg", "invert")
@@ -195,7 +200,7 @@ class _Compiler(CompilerBase):
 
 def compile_checked(function: Any) -> Any:
     """A jitted copy of a function, and of the user's plain functions that it calls."""
-    home, with_numpy = package_of(function), Survey(function).uses_numpy
+    home, with_numpy = package_of(function), Dependencies(function).uses_numpy
     compiled: dict[Any, Any] = {}
 
     def jitted(function: Any) -> Any:

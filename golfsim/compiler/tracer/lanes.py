@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
+from golfsim.compiler.numba_internals import cgutils
 from golfsim.compiler.tracer.nodes import Node, in_order
 from golfsim.compiler.tracer.reals import Real
 from golfsim.compiler.tracer.symbols import EXACT, MODULAR, Symbol

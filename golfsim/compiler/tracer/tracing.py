@@ -20,7 +20,7 @@ from functools import partial
 from types import FrameType
 from typing import Any, NamedTuple
 
-from golfsim.compiler.cache import PACKAGE
+from golfsim.compiler.digest import PACKAGE
 from golfsim.compiler.tracer.branches import EVERY_LANE, either, guard
 from golfsim.compiler.tracer.containers import any_of
 from golfsim.compiler.tracer.nodes import Node, NotVectorisable, keep_watch, run_whole, spend

@@ -21,8 +21,7 @@ from inspect import CO_GENERATOR
 from types import CellType, CodeType, FunctionType
 from typing import Any, NamedTuple
 
-from numba.core import analysis, bytecode, interpreter, ir
-
+from golfsim.compiler.numba_internals import analysis, bytecode, interpreter, ir
 from golfsim.compiler.tracer.branches import EVERY_LANE, Guard, Unlike, either, guard
 from golfsim.compiler.tracer.containers import Generated, Items, entries_of, is_traced, truth
 from golfsim.compiler.tracer.nodes import NotVectorisable, spend

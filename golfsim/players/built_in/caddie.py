@@ -1,6 +1,6 @@
 """`caddie`: a strategy that a person can keep in their head. docs/strategy.md has it as a card."""
 
-from golfsim.compiler.records import portable
+from golfsim.compiler.records import jitable
 from golfsim.engines.view import View
 from golfsim.game.cards import ACE, JOKER, KING
 from golfsim.players.evaluator import built_in_evaluator
@@ -8,7 +8,7 @@ from golfsim.players.evaluator import built_in_evaluator
 _SAFE_MARGIN = 3
 
 
-@portable
+@jitable
 def _takers(view: View, rank: int) -> int:
     """The cards in the columns or still unseen on which a rank could be played."""
     count = 0

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from golfsim.compiler.calls import in_python
 from golfsim.compiler.jit import inlined
-from golfsim.compiler.records import portable
+from golfsim.compiler.records import jitable
 from golfsim.engines.python_engine import NO_MOVE
 from golfsim.engines.run_search import (
     Runs,
@@ -30,7 +30,7 @@ from golfsim.players.learned.search import (
 )
 
 
-@portable
+@jitable
 def _stops(view: View, network: Network, plan: NDArray[np.int64]) -> tuple[Runs, Values]:
     set_deal(network, view)
     return valued_stops(network, view)
@@ -74,10 +74,10 @@ def expert_value(view: View) -> float:
     >>> 0 < expert_value(view) <= max(map(expert_value, golfsim.run_ends(view))) < 1
     True
     """
-    shape = view.packed_shape
-    if shape.variant.game.hides_nothing:
+    tables = view.packed_tables
+    if tables.variant.game.hides_nothing:
         left = fewest_strokes(view)
         return (left == 0) - STROKE_COST * left
-    if getattr(_networks, "shape", None) is not shape:
-        _networks.network, _networks.shape = expert.network(shape.variant), shape
+    if getattr(_networks, "shape", None) is not tables:
+        _networks.network, _networks.shape = expert.network(tables.variant), tables
     return value_of(_networks.network, view)

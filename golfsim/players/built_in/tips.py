@@ -4,7 +4,7 @@ A tip scores only what it is about, and leaves the rest to ties, so that `tip+ba
 the tip alone. Tips 1 to 7 come from guides; tip 8 and the second half of tip 5 are golfsim's.
 """
 
-from golfsim.compiler.records import portable
+from golfsim.compiler.records import jitable
 from golfsim.engines import run_search
 from golfsim.engines.play import Play
 from golfsim.engines.world import RANDOM_RANGE
@@ -16,7 +16,7 @@ from golfsim.players.heuristic import built_in_heuristic
 _MISSING_STREAM = 1000  # Beyond `random`'s, so that the two are independent when combined.
 
 
-@portable
+@jitable
 def _is_alone(play: Play) -> bool:
     """Whether there is no other play to weigh this one against, so that no search is needed."""
     plays = play.fair_view.packed_plays
@@ -43,7 +43,7 @@ def follow_on(play: Play) -> int:
     return play.fits(play.beneath(), on=play.rank)
 
 
-@portable
+@jitable
 def _chains_from(play: Play, column: int, depth: int) -> int:
     """Whether a column, from `depth` down, is two or more cards that play one after another."""
     view = play.fair_view
@@ -125,12 +125,12 @@ def count_cards(play: Play, unseen: int = 3) -> int | None:
     return None if holds else 0
 
 
-@portable
+@jitable
 def _in_layout(play: Play) -> bool:
     return play.column < play.places - 2
 
 
-@portable
+@jitable
 def _has_partner_in_layout(play: Play) -> bool:
     return play.fair_view._partners(play.column) & (1 << play.places - 2) - 1 != 0
 

@@ -162,7 +162,7 @@ def column_parts(features: Features, view: View, parts: NDArray[np.int32]) -> in
     Those are for each card, and each pair of close rank. Gives the length of the list.
     """
     count = 0
-    if view.packed_shape.overlaps or view.packed_shape.face_down:
+    if view.packed_tables.overlaps or view.packed_tables.face_down:
         return count
     for column in range(view._tableau().places):
         cards, height = entry(view.packed_cards, column), 0
@@ -184,19 +184,19 @@ def column_parts(features: Features, view: View, parts: NDArray[np.int32]) -> in
 @inlined
 def stage_of(features: Features, view: View) -> int:
     """The size of the stock, counted from the least at which chance may still move."""
-    return max(min(view.stock_left, features.stock) - (not view.packed_shape.face_down), 0)
+    return max(min(view.stock_left, features.stock) - (not view.packed_tables.face_down), 0)
 
 
 @inlined
 def write_terms(features: Features, view: View, terms: NDArray[np.int32]) -> None:
     """The rows that add up to the first layer's input. Each term's place is always the same."""
-    shape, nothing = view.packed_shape, column_row(features, 0, 0)
+    tables, nothing = view.packed_tables, column_row(features, 0, 0)
     terms[_STAGE] = _row(features, features.stages + stage_of(features, view), JOKER)
-    if shape.pairs:
+    if tables.pairs:
         _write_talon(
-            features, view, terms[features.terms - RANKS - shape.places - _WASTE_TOLD - 1 :]
+            features, view, terms[features.terms - RANKS - tables.places - _WASTE_TOLD - 1 :]
         )
-    elif shape.face_down:  # Before a draw, the foundation is about to be covered.
+    elif tables.face_down:  # Before a draw, the foundation is about to be covered.
         row = _row(features, features.foundations + (view.foundation == JOKER), view.foundation)
         terms[_FOUNDATION] = row if view.packed_waiting else nothing
     for rank in range(ACE, JOKER + (features.stages > features.joker_counts)):
@@ -206,12 +206,12 @@ def write_terms(features: Features, view: View, terms: NDArray[np.int32]) -> Non
         terms[_COUNTS + rank - ACE] = _row(
             features, group + (in_play * (in_play + 1) >> 1) + unseen, rank
         )
-    if shape.overlaps:
+    if tables.overlaps:
         _write_slots(features, view._tableau(), terms)
         return
     for column in range(view._tableau().places):
         size = nibble(view.packed_sizes, column)
-        if shape.face_down:
+        if tables.face_down:
             row = _card_row(features, size, size, nibble(view.packed_exposed, column))
             terms[_PLACES + column] = row if size else nothing
         else:
@@ -229,7 +229,7 @@ def _write_slots(features: Features, view: View, terms: NDArray[np.int32]) -> No
         terms[_PLACES + slot] = column_row(features, 0, 0)
     for slot in members(held):
         if free >> slot & 1:
-            state = min(count_bits(view.packed_shape.below[slot] & under_one), _MOST_TOLD)
+            state = min(count_bits(view.packed_tables.below[slot] & under_one), _MOST_TOLD)
             rank = nibble(view.packed_exposed, slot)
         else:
             state = _MOST_TOLD + 2 - (under_one >> slot & 1)
@@ -248,21 +248,21 @@ def _write_slots(features: Features, view: View, terms: NDArray[np.int32]) -> No
 @inlined
 def _write_talon(features: Features, view: View, terms: NDArray[np.int32]) -> None:
     """What is known of the waste and the stock, and how many partners each slot can still reach."""
-    shape, nothing, known = view.packed_shape, column_row(features, 0, 0), 0
-    waste, tops = shape.places, features.talon + 3 * _OF_A_RANK
+    tables, nothing, known = view.packed_tables, column_row(features, 0, 0), 0
+    waste, tops = tables.places, features.talon + 3 * _OF_A_RANK
     for place in (waste, waste + 1):
         for depth in range(view.size(place)):
             known += 1 << 4 * view.card(place, depth) & ~15
     for rank in range(ACE, KING + 1):
         terms[rank - ACE] = _row(features, features.talon + (known >> 4 * rank & 15), rank)
-    held = holding(view.packed_sizes, 1, 1) if shape.overlaps else 0
-    for slot in range(shape.places):
+    held = holding(view.packed_sizes, 1, 1) if tables.overlaps else 0
+    for slot in range(tables.places):
         partner, row = (
             PAIR_SUM - nibble(view.packed_cards, slot) if held >> slot & 1 else 0,
             nothing,
         )
         if partner > 0:
-            others = holding(view.packed_cards, partner, partner) & held & ~shape.never_with[slot]
+            others = holding(view.packed_cards, partner, partner) & held & ~tables.never_with[slot]
             count = count_bits(others) + ((known + view.packed_unseen) >> 4 * partner & 15)
             kind = features.talon + _OF_A_RANK * (1 + (others != 0)) + count
             row = _row(features, kind, PAIR_SUM - partner)

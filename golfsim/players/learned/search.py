@@ -16,7 +16,7 @@ from golfsim.compiler.calls import recurse
 from golfsim.compiler.jit import inlined, subroutine
 from golfsim.compiler.memory import borrowed
 from golfsim.compiler.nibbles import entry, total
-from golfsim.compiler.records import portable
+from golfsim.compiler.records import jitable
 from golfsim.engines.run_search import (
     MOST_LISTED,
     TWIN,
@@ -45,7 +45,7 @@ def is_stop(view: View, runs: Runs, row: int, end: View) -> bool:
     """Whether a run may stop here. Before a draw the foundation is no matter, so one twin does."""
     if end.packed_waiting:
         return True
-    for place in members(end.packed_plays if view.packed_shape.pairs else 0):
+    for place in members(end.packed_plays if view.packed_tables.pairs else 0):
         if end.exposed(place) == KING:  # It is never worse to take it.
             return False
     if end.has_draw and not view.must_play:
@@ -79,7 +79,7 @@ def worth(network: Network, stop: View) -> float:
     return _worth(network, stop)
 
 
-@portable
+@jitable
 def _guide(end: View, network: Network) -> float:
     return worth(network, end)
 
@@ -90,7 +90,7 @@ def valued_stops(network: Network, view: View) -> tuple[Runs, Values]:
     runs, count = search_runs(view, True)
     if view._is_open():
         return runs, np.full(1, worth(network, view))
-    if view.packed_shape.is_large and not count:
+    if view.packed_tables.is_large and not count:
         runs, count = guided_runs(view, True, _guide, network)
     values = np.empty(count)
     for row in range(count):

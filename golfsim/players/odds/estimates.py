@@ -33,7 +33,7 @@ def sampled_deals(view: View, count: int) -> NDArray[np.int8]:
 
     The same view always gives the same rows.
     """
-    game = view.packed_shape.variant.game
+    game = view.packed_tables.variant.game
     row, hidden = np.zeros(game.stock_start, np.int8), []
     for place, start in enumerate(game.layout.starts):
         for depth in range(size := view.size(place)):
@@ -51,7 +51,7 @@ def played_out(
     view: View, player: FairPlayer, count: int, pool: Pool, progress: Callable[[float], object]
 ) -> dict[tuple[int, ...], NDArray[np.int8]]:
     """For each whole move, the strokes of the games that start with it."""
-    game, deals = view.packed_shape.variant.game, sampled_deals(view, count)
+    game, deals = view.packed_tables.variant.game, sampled_deals(view, count)
     play = player.engine_from(view)
 
     def share(move: tuple[int, ...], first: int) -> NDArray[np.int8]:

@@ -30,7 +30,7 @@ _golf_known: dict[tuple[Position, Variant, Hashable], Values] = {}
 def searched_values(view: View, objective: str) -> dict[tuple[int, ...], float] | None:
     """In any game, or None if it would take too long. Later positions of a deal reuse the work."""
     hidden = view._hidden_cards()
-    if hidden > (_MOST_HIDDEN_IN_PAIRS if view.packed_shape.pairs else MOST_HIDDEN):
+    if hidden > (_MOST_HIDDEN_IN_PAIRS if view.packed_tables.pairs else MOST_HIDDEN):
         return None
     payoff, sign = _PAYOFFS[objective], 1 if objective == "win" else -1
     draw = (DRAW,)
@@ -43,7 +43,7 @@ def searched_values(view: View, objective: str) -> dict[tuple[int, ...], float] 
         left = {move: fewest_strokes(end, is_exact=sign < 0) for move, end in ends.items()}
         return {move: float(cards == 0 if sign > 0 else cards) for move, cards in left.items()}
     with _lock:
-        memo = _memo(view.packed_shape.variant, objective, view.packed_cards)
+        memo = _memo(view.packed_tables.variant, objective, view.packed_cards)
         memo.steps_left[0] = MOST_STEPS
         found = {move: exact_value(memo, payoff, 1, ends[move], move == draw) for move in ends}
     return None if any(map(isnan, found.values())) else {m: sign * v + 0 for m, v in found.items()}

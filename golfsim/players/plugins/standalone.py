@@ -23,7 +23,7 @@ import numpy as np
 
 from golfsim.common.errors import PlayerError
 from golfsim.compiler.chance import refuse_chance
-from golfsim.compiler.dependencies import Survey, hashed_name
+from golfsim.compiler.dependencies import Dependencies, hashed_name
 from golfsim.compiler.source import (
     CachedFunction,
     arguments_of,
@@ -45,19 +45,19 @@ class _NotPlain(Exception):
 
 def code_hash(function: Any, name: str) -> str:
     """Equal for two functions only if they behave alike."""
-    survey = Survey(function)
-    refuse_chance(survey)
+    dependencies = Dependencies(function)
+    refuse_chance(dependencies)
     try:
-        text = _Writer(function, name, survey, is_to_hash=True).text
+        text = _Writer(function, name, dependencies, is_to_hash=True).text
     except _NotPlain:
-        text = survey.fingerprint
+        text = dependencies.fingerprint
     return hashlib.sha256(text.encode()).hexdigest()[:20]
 
 
 def standalone_text(function: Any, name: str) -> str:
     """A module that defines a function as `name`, with the same `code_hash`."""
     try:
-        return _Writer(function, name, Survey(function)).text
+        return _Writer(function, name, Dependencies(function)).text
     except _NotPlain:
         data = pickled(function, [function])
         return f"from {__name__} import unpickled\n{name} = unpickled({data!r}, {PYTHON!r})\n"
@@ -80,7 +80,7 @@ def _is_public(value: Any) -> bool:
 
 def pickled(value: Any, functions: Iterable[Any]) -> bytes:
     """A pickle that holds the code of the user's modules that some functions draw on."""
-    own = set().union(*(Survey(function).modules for function in functions))
+    own = set().union(*(Dependencies(function).modules for function in functions))
     with _registry_lock:
         registered = cloudpickle.list_registry_pickle_by_value()
         # A module that was loaded for one plug-in file is not importable, and goes by value anyway.
@@ -117,11 +117,13 @@ def other_python(wanted: str) -> PlayerError:
 
 
 class _Writer:
-    def __init__(self, function: Any, name: str, survey: Survey, is_to_hash: bool = False) -> None:
+    def __init__(
+        self, function: Any, name: str, dependencies: Dependencies, is_to_hash: bool = False
+    ) -> None:
         self._is_to_hash = is_to_hash
         self._home = package_of(function)
         self._attributes = set().union(
-            *(attribute_names(each.__code__) for each in survey.functions)
+            *(attribute_names(each.__code__) for each in dependencies.functions)
         )
         self._statements: list[str] = []
         self._values = {name: function}

@@ -79,10 +79,10 @@ def _try_bytecode(line: re.Match[str], identity: str) -> None:
 
 def after_loading(function: Any) -> None:
     """Formats 1 and 2 pickled a plug-in with copies of the kernels that it calls. Use today's."""
-    from golfsim.compiler.dependencies import Survey
+    from golfsim.compiler.dependencies import Dependencies
 
     package = import_module("golfsim")
-    for each in Survey(function).functions:
+    for each in Dependencies(function).functions:
         for name, value in each.__globals__.items():
             copied = getattr(value, "py_func", None)
             if copied and copied.__module__.startswith("golfsim."):

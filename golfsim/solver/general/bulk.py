@@ -17,7 +17,7 @@ from golfsim.solver.general.examining import new_bench
 from golfsim.solver.general.nodes import (
     MOST_CARDS,
     NODE_BYTES,
-    Puzzle,
+    SolverRules,
     backwards,
     new_nodes,
     puzzle_of,
@@ -65,7 +65,7 @@ class _Work:
     best: NDArray[np.int64]
     name: Callable[[int], str]
 
-    def search(self, puzzle: Puzzle, deals: NDArray[np.int8], enough: int) -> None:
+    def search(self, puzzle: SolverRules, deals: NDArray[np.int8], enough: int) -> None:
         for index, deal in enumerate(deals):
             try:
                 self.best[index], _ = best_line(puzzle, deal, int(self.best[index]), enough)
@@ -74,7 +74,7 @@ class _Work:
 
     def settle(
         self,
-        ways: list[tuple[Puzzle, NDArray[np.int8]]],
+        ways: list[tuple[SolverRules, NDArray[np.int8]]],
         indexes: NDArray[np.intp],
         enough: int,
         width: int = _FIRST_WIDTH,
@@ -86,7 +86,7 @@ class _Work:
                 if not len(indexes):
                     return
                 best = self.best[indexes]
-                is_exact = _swept(puzzle, deals[indexes], best, kept, room)
+                is_exact = _sweep(puzzle, deals[indexes], best, kept, room)
                 self.best[indexes] = best
                 indexes = indexes[~is_exact & (best > enough)]
         if len(indexes) and allowed < wanted:
@@ -96,8 +96,8 @@ class _Work:
             self.settle(ways, indexes[first : first + batch], enough, width * _GROWTH)
 
 
-def _swept(
-    puzzle: Puzzle, deals: NDArray[np.int8], best: NDArray[np.int64], width: int, room: int
+def _sweep(
+    puzzle: SolverRules, deals: NDArray[np.int8], best: NDArray[np.int64], width: int, room: int
 ) -> NDArray[np.bool_]:
     """Lower `best` by one sweep of each deal, and say which sweeps dropped nothing."""
     memory = new_nodes(room), new_bench(), new_matching(puzzle.accepts)

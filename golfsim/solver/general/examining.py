@@ -13,7 +13,7 @@ from golfsim.compiler.bits import as_mask, count_bits, members
 from golfsim.compiler.jit import inlined
 from golfsim.compiler.vector import TABLE_SIZE, convert, load, lookup, mask_bits, select, splat
 from golfsim.game.cards import ACE
-from golfsim.solver.general.nodes import ALL_RANKS, MOST_CARDS, ROWS, Nodes, Puzzle
+from golfsim.solver.general.nodes import ALL_RANKS, MOST_CARDS, ROWS, Nodes, SolverRules
 from golfsim.solver.matching import (
     GROUP,
     Matching,
@@ -28,7 +28,7 @@ from golfsim.solver.matching import (
 _TIMES = 7 * TABLE_SIZE  # More than any stock has.
 
 
-class Bench(NamedTuple):
+class Scratch(NamedTuple):
     """Tables for the deal in hand, and notes on the group in hand."""
 
     ranks: NDArray[np.int64]  # Of each card.
@@ -40,15 +40,15 @@ class Bench(NamedTuple):
     playable: NDArray[np.uint8]  # For each rank, a vector: when it can be played.
 
 
-def new_bench() -> Bench:
+def new_bench() -> Scratch:
     ranks, held = np.zeros((2, MOST_CARDS), np.int64)
     next_fit, in_stock = np.zeros((2, ALL_RANKS * _TIMES), np.uint8)
     shown, trying = np.zeros((2, ALL_RANKS), np.int64)
-    return Bench(ranks, next_fit, in_stock, held, shown, trying, vectors(ALL_RANKS))
+    return Scratch(ranks, next_fit, in_stock, held, shown, trying, vectors(ALL_RANKS))
 
 
 @inlined
-def set_up(bench: Bench, puzzle: Puzzle, deal: NDArray[np.int8], latest: int) -> None:
+def set_up(bench: Scratch, puzzle: SolverRules, deal: NDArray[np.int8], latest: int) -> None:
     """Take a deal in hand, to be played no later than the time `latest`."""
     cards = len(puzzle.depths)
     for card in range(cards):
@@ -74,7 +74,7 @@ def _at_times(tables: NDArray[np.uint8], rank: int, times: Any, opening: int) ->
 
 
 @inlined
-def _count_cards(bench: Bench, matching: Matching, puzzle: Puzzle, sets: Any) -> None:
+def _count_cards(bench: Scratch, matching: Matching, puzzle: SolverRules, sets: Any) -> None:
     """Note which cards each node has, and how many of each rank."""
     for rank in range(ALL_RANKS):
         put(matching.demand, rank, splat(np.uint8(0), GROUP))
@@ -89,7 +89,9 @@ def _count_cards(bench: Bench, matching: Matching, puzzle: Puzzle, sets: Any) ->
 
 
 @inlined
-def _find_exposed(bench: Bench, puzzle: Puzzle, free: NDArray[np.int64], base: np.uint64) -> None:
+def _find_exposed(
+    bench: Scratch, puzzle: SolverRules, free: NDArray[np.int64], base: np.uint64
+) -> None:
     """For each card, from `base` on in `free`: the nodes that have it, and nothing on it."""
     for card in range(np.uint64(len(puzzle.depths))):
         free[base + card] = bench.held[card]
@@ -99,7 +101,9 @@ def _find_exposed(bench: Bench, puzzle: Puzzle, free: NDArray[np.int64], base: n
 
 
 @inlined
-def _drop_twins(bench: Bench, puzzle: Puzzle, free: NDArray[np.int64], base: np.uint64) -> None:
+def _drop_twins(
+    bench: Scratch, puzzle: SolverRules, free: NDArray[np.int64], base: np.uint64
+) -> None:
     """Note the ranks shown, and drop each card that covers nothing and has a twin as good."""
     cards, shown, trying = np.uint64(len(puzzle.depths)), bench.shown, bench.trying
     for rank in range(ALL_RANKS):
@@ -127,7 +131,7 @@ def _earliest_on_top(times: NDArray[np.uint8], row: int, ranks: int) -> Any:
 
 @inlined
 def _find_shortfall(
-    bench: Bench, matching: Matching, puzzle: Puzzle, earliest: Any, opening: int
+    bench: Scratch, matching: Matching, puzzle: SolverRules, earliest: Any, opening: int
 ) -> tuple[Any, Any]:
     """Each node's unmatched cards, and its wild ones. This marks the scarce ranks too."""
     for rank in range(ACE, ALL_RANKS):
@@ -143,9 +147,9 @@ def _find_shortfall(
 
 @inlined
 def _find_times(
-    bench: Bench,
+    bench: Scratch,
     matching: Matching,
-    puzzle: Puzzle,
+    puzzle: SolverRules,
     times: NDArray[np.uint8],
     row: int,
     opening: int,
@@ -175,7 +179,9 @@ def _find_times(
 
 
 @inlined
-def _keep_playable(bench: Bench, puzzle: Puzzle, nodes: Nodes, base: np.uint64, row: int) -> int:
+def _keep_playable(
+    bench: Scratch, puzzle: SolverRules, nodes: Nodes, base: np.uint64, row: int
+) -> int:
     """Keep only the free cards that have a time to be played, and count them."""
     for rank in range(ALL_RANKS):
         bench.trying[rank] = mask_bits(get(nodes.times, row + rank) != 0)
@@ -188,9 +194,9 @@ def _keep_playable(bench: Bench, puzzle: Puzzle, nodes: Nodes, base: np.uint64, 
 
 @inlined
 def examine(
-    bench: Bench,
+    bench: Scratch,
     matching: Matching,
-    puzzle: Puzzle,
+    puzzle: SolverRules,
     nodes: Nodes,
     layer: int,
     group: int,

@@ -12,11 +12,11 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from golfsim.compiler.jit import inlined
 from golfsim.compiler.memory import prefetch
+from golfsim.compiler.numba_internals import trailing_zeros
 from golfsim.compiler.vector import splat
 from golfsim.game.cards import JOKER, NO_CARD
 from golfsim.game.games import Game
@@ -31,7 +31,7 @@ SPREAD = np.uint64(0x9E3779B97F4A7C15)
 """Multiplying by this mixes a key's bits into the highest ones (Fibonacci hashing)."""
 
 
-class Puzzle(NamedTuple):
+class SolverRules(NamedTuple):
     """What all the deals of a variant share."""
 
     covers: NDArray[np.int64]  # A row for each card that lies on another: the upper, the lower.
@@ -43,14 +43,14 @@ class Puzzle(NamedTuple):
 
 
 @cache
-def puzzle_of(variant: Variant) -> Puzzle:
+def puzzle_of(variant: Variant) -> SolverRules:
     accepts = np.pad(variant.accepts, (0, ALL_RANKS - len(variant.accepts))).astype(np.int64)
     must_play = variant.must_play and variant.game.stock > 0
     return _puzzle(variant.game.layout.cards, _covers(variant.game), accepts, must_play)
 
 
 @cache
-def backwards(variant: Variant) -> Puzzle:
+def backwards(variant: Variant) -> SolverRules:
     """A game with no stock, played from its last card to its first. The same deals can be won.
 
     The foundation's card joins the tableau, beneath all the others, and any card may start.
@@ -71,7 +71,7 @@ def _covers(game: Game) -> list[tuple[int, int]]:
 
 def _puzzle(
     cards: int, covers: list[tuple[int, int]], accepts: NDArray[np.int64], must_play: bool
-) -> Puzzle:
+) -> SolverRules:
     pairs = np.array(sorted(covers), np.int64).reshape(-1, 2)
     beneath = np.zeros((cards, cards), np.bool_)
     beneath[pairs[:, 0], pairs[:, 1]] = True
@@ -79,7 +79,7 @@ def _puzzle(
         beneath |= np.outer(beneath[:, card], beneath[card])
     depths, ranks = beneath.sum(axis=1, dtype=np.int64), np.arange(ALL_RANKS)
     takers = (accepts >> ranks[:, None] & 1) @ (1 << ranks)
-    return Puzzle(pairs, depths, accepts, takers, wild_ranks(accepts.tolist()), must_play)
+    return SolverRules(pairs, depths, accepts, takers, wild_ranks(accepts.tolist()), must_play)
 
 
 def opening_deals(ranks: NDArray[np.int8], game: Game) -> NDArray[np.int8]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from golfsim.common.threads import check_interrupt
 from golfsim.compiler.bits import members
 from golfsim.compiler.jit import inlined, kernel
-from golfsim.solver.general.nodes import ALL_RANKS, SPREAD, Puzzle
+from golfsim.solver.general.nodes import ALL_RANKS, SPREAD, SolverRules
 from golfsim.solver.matching import shortfall
 from golfsim.solver.memory import TooHard, affordable
 
@@ -34,7 +34,7 @@ class Search(NamedTuple):
 
 
 def best_line(
-    puzzle: Puzzle, deal: NDArray[np.int8], to_beat: int, enough: int
+    puzzle: SolverRules, deal: NDArray[np.int8], to_beat: int, enough: int
 ) -> tuple[int, list[list[int]]]:
     """The best traditional score, and a card and time for each of its plays.
 
@@ -52,7 +52,7 @@ def best_line(
     return best, [[card, time] for card, time in search.best_line[1:].tolist() if time]
 
 
-def _new_search(puzzle: Puzzle, deal: NDArray[np.int8]) -> Search:
+def _new_search(puzzle: SolverRules, deal: NDArray[np.int8]) -> Search:
     cards = len(puzzle.depths)
     opening, above = len(deal) - cards, np.zeros((cards, 2), np.int64)
     for upper, lower in puzzle.covers.tolist():
@@ -111,7 +111,7 @@ def _survey(
 
 @inlined
 def _has_twin(
-    puzzle: Puzzle, deal: NDArray[np.int8], exposed: NDArray[np.int64], card: int
+    puzzle: SolverRules, deal: NDArray[np.int8], exposed: NDArray[np.int64], card: int
 ) -> bool:
     """Whether a card covers nothing, and another of its rank is at least as good a play."""
     if not puzzle.depths[card]:
@@ -124,7 +124,7 @@ def _has_twin(
 
 @kernel
 def _search(
-    puzzle: Puzzle,
+    puzzle: SolverRules,
     search: Search,
     table: NDArray[np.int64],
     enough: int,
@@ -189,7 +189,7 @@ def _search(
 
 @inlined
 def _push(
-    puzzle: Puzzle, stack: NDArray[np.int64], first: int, row: int, step: tuple[int, ...]
+    puzzle: SolverRules, stack: NDArray[np.int64], first: int, row: int, step: tuple[int, ...]
 ) -> None:
     """Add a step to its siblings, from `first` on. The earliest, then deepest, goes on top."""
     _, _, _, card, time = step

@@ -16,13 +16,13 @@ from golfsim.compiler.bits import as_mask, count_bits
 from golfsim.compiler.jit import inlined, kernel
 from golfsim.compiler.vector import convert, mask_bits, select, splat
 from golfsim.game.cards import ACE, KING
-from golfsim.solver.general.examining import Bench, examine, set_up
+from golfsim.solver.general.examining import Scratch, examine, set_up
 from golfsim.solver.general.nodes import (
     ALL_RANKS,
     MOST_CARDS,
     ROWS,
     Nodes,
-    Puzzle,
+    SolverRules,
     clear_group,
     clear_slots,
     first_group,
@@ -37,7 +37,13 @@ _BASE, _PROMISE_BITS = 2**14, 15  # A promise is positive, and fits in these bit
 
 @inlined
 def rate(
-    bench: Bench, matching: Matching, puzzle: Puzzle, nodes: Nodes, group: int, row: int, short: Any
+    bench: Scratch,
+    matching: Matching,
+    puzzle: SolverRules,
+    nodes: Nodes,
+    group: int,
+    row: int,
+    short: Any,
 ) -> None:
     """Rate the group in hand, whose nodes each have a shortfall of `short`."""
     promise = _BASE - convert(short, np.int16) * _PER_UNMATCHED
@@ -99,8 +105,8 @@ def _begin(nodes: Nodes, deal: NDArray[np.int8], cards: int) -> int:
 @inlined
 def _advance(
     nodes: Nodes,
-    bench: Bench,
-    puzzle: Puzzle,
+    bench: Scratch,
+    puzzle: SolverRules,
     left: int,
     groups: int,
     bar: int,
@@ -144,9 +150,9 @@ def _earliest_win(nodes: Nodes, count: int) -> int:
 
 @kernel
 def sweep(
-    puzzle: Puzzle,
+    puzzle: SolverRules,
     nodes: Nodes,
-    bench: Bench,
+    bench: Scratch,
     matching: Matching,
     deals: NDArray[np.int8],
     best: NDArray[np.int64],

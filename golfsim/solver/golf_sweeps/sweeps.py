@@ -11,12 +11,12 @@ from operator import or_
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from golfsim.common.threads import check_interrupt
 from golfsim.compiler.bits import count_bits
 from golfsim.compiler.jit import inlined, kernel
+from golfsim.compiler.numba_internals import trailing_zeros
 from golfsim.compiler.vector import (
     TABLE_SIZE,
     convert,

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from golfsim.common.threads import check_interrupt
 from golfsim.compiler.bits import members
 from golfsim.compiler.calls import in_python
 from golfsim.compiler.jit import inlined, kernel
+from golfsim.compiler.numba_internals import trailing_zeros
 from golfsim.game.cards import KING
 from golfsim.game.games import PAIR_SUM
 from golfsim.game.position import Position
-from golfsim.game.rule_tables import Shape, shape_of
+from golfsim.game.rule_tables import RuleTables, tables_of
 from golfsim.game.rules import DRAW, Variant
 from golfsim.solver.memory import TooHard, affordable
 from golfsim.solver.pairs.search import (
@@ -61,7 +61,7 @@ def pair_scores(
         check_interrupt()
         some = slice(first, first + _DEALS_A_CALL)
         try:
-            _solve_each(shape_of(variant), rows[some], turn, to_beat, scores[some])
+            _solve_each(tables_of(variant), rows[some], turn, to_beat, scores[some])
         except TooHard as error:
             raise TooHard(error.args[0], name(int(scores.argmin()))) from None
     return scores
@@ -78,16 +78,16 @@ def pair_line(
     turn = len(waste), position.refills, -1 if position.lifted is None else position.lifted
     moves = np.empty(position.game.most_moves, np.int8)
     to_beat = 1 if wins_only else position.cards_left + 1
-    strokes, _ = solve_pairs(shape_of(variant), row, turn, to_beat, moves, True)
+    strokes, _ = solve_pairs(tables_of(variant), row, turn, to_beat, moves, True)
     return strokes, moves[moves >= DRAW].tolist()
 
 
 @kernel
 def _solve_each(
-    shape: Shape, rows: Ranks, turn: Turn, to_beat: int, out: NDArray[np.int64]
+    tables: RuleTables, rows: Ranks, turn: Turn, to_beat: int, out: NDArray[np.int64]
 ) -> None:
     for index in range(len(rows)):
-        out[index], _ = solve_pairs(shape, rows[index], turn, to_beat, np.empty(0, np.int8), True)
+        out[index], _ = solve_pairs(tables, rows[index], turn, to_beat, np.empty(0, np.int8), True)
 
 
 @in_python
@@ -100,7 +100,12 @@ def _allowed(size: int) -> int:
 
 @kernel
 def solve_pairs(
-    shape: Shape, ranks: Ranks, turn: Turn, to_beat: int, moves: NDArray[np.int8], is_exact: bool
+    tables: RuleTables,
+    ranks: Ranks,
+    turn: Turn,
+    to_beat: int,
+    moves: NDArray[np.int8],
+    is_exact: bool,
 ) -> tuple[int, int]:
     """The fewest strokes, up to `to_beat`, and the work done. Any `moves` get the line.
 
@@ -111,14 +116,14 @@ def solve_pairs(
         notes[OF_RANK, ranks[card]] |= 1 << card
         cards |= (ranks[card] > 0) << card
     for card in members(cards):
-        never = shape.never_with[card] if card < shape.cards else 0
+        never = tables.never_with[card] if card < tables.cards else 0
         notes[PARTNERS, card] = notes[OF_RANK, PAIR_SUM - ranks[card]] & cards & ~never
-        free |= (card < shape.cards and shape.on_card[card] & cards == 0) << card
-    notes[TALLY, KINGS], notes[TALLY, TALON] = notes[OF_RANK, KING], cards & -(1 << shape.cards)
+        free |= (card < tables.cards and tables.on_card[card] & cards == 0) << card
+    notes[TALLY, KINGS], notes[TALLY, TALON] = notes[OF_RANK, KING], cards & -(1 << tables.cards)
     notes[TALLY, BEST], steps, work = to_beat, np.empty(MOST_STEPS, np.int64), 0
     entries = _FIRST_ENTRIES if turn[1] or not is_exact else _FIRST_ENTRIES * _GROWTH
     while True:
-        search = Search(shape, notes, steps, np.zeros((TABLES, entries), np.int64))
+        search = Search(tables, notes, steps, np.zeros((TABLES, entries), np.int64))
         notes[TALLY, STORED] = 0
         _search(search, cards, free, turn)
         work += notes[TALLY, STORED]
@@ -142,10 +147,10 @@ def _tops(search: Search, cards: int, cursor: int) -> tuple[int, int]:
 
 @inlined
 def _card_at(search: Search, cards: int, cursor: int, place: int) -> int:
-    shape = search.shape
-    if place >= shape.places:
-        return trailing_zeros(_tops(search, cards, cursor)[place - shape.places])
-    end = shape.starts[place + 1] if place + 1 < shape.places else shape.cards
+    tables = search.shape
+    if place >= tables.places:
+        return trailing_zeros(_tops(search, cards, cursor)[place - tables.places])
+    end = tables.starts[place + 1] if place + 1 < tables.places else tables.cards
     return above_highest(cards & (1 << end) - 1) - 1
 
 
@@ -190,11 +195,11 @@ def _write_moves(
     search: Search, cards: int, free: int, turn: Turn, moves: NDArray[np.int8]
 ) -> None:
     """Take each King, else the line's next pair, else draw. After the line, take what comes."""
-    (waste, refills, lifted), shape, notes = turn, search.shape, search.notes
-    cursor, talon, step, count = shape.cards + waste, notes[TALLY, TALON], 0, 0
+    (waste, refills, lifted), tables, notes = turn, search.shape, search.notes
+    cursor, talon, step, count = tables.cards + waste, notes[TALLY, TALON], 0, 0
     held = 1 << _card_at(search, cards, cursor, lifted) if lifted >= 0 else 0
     moves.fill(DRAW - 1)
-    while cards & (-1 if shape.clears_all else ~talon):
+    while cards & (-1 if tables.clears_all else ~talon):
         on_waste, on_stock = _tops(search, cards, cursor)
         in_reach, wanted, going = free | on_waste | on_stock, notes[BEST_LINE, step], (0, 0)
         for card in members(held or in_reach & (wanted or -1)):
@@ -206,14 +211,14 @@ def _write_moves(
         for each in going:
             if each & ~held:
                 card = trailing_zeros(each)
-                top = shape.places + (each == on_stock)
-                moves[count], count = top if each & talon else shape.card_places[card], count + 1
+                top = tables.places + (each == on_stock)
+                moves[count], count = top if each & talon else tables.card_places[card], count + 1
             if each & ~talon:
-                free |= uncovered(shape, cards, trailing_zeros(each))
+                free |= uncovered(tables, cards, trailing_zeros(each))
             cards, free = cards & ~each, free & ~each
         if going[1]:
             step, held = step + (going[0] != 0), 0
-            refills = 1 if shape.is_unlimited else refills
+            refills = 1 if tables.is_unlimited else refills
         elif on_stock or (on_waste and refills):
             moves[count], count = DRAW, count + 1
             cursor, refills = above_highest(on_stock), refills - (on_stock == 0)

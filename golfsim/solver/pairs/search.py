@@ -8,13 +8,13 @@ then take a pair", and Kings go as soon as they can.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numpy.typing import NDArray
 
 from golfsim.compiler.bits import count_bits, members
 from golfsim.compiler.calls import recurse
 from golfsim.compiler.jit import inlined, kernel
-from golfsim.game.rule_tables import Shape
+from golfsim.compiler.numba_internals import leading_zeros, trailing_zeros
+from golfsim.game.rule_tables import RuleTables
 from golfsim.solver.general.nodes import SPREAD
 
 OF_RANK, PARTNERS, LINE, BEST_LINE, TALLY = range(5)
@@ -28,7 +28,7 @@ _SET = (1 << _CARDS) - 1
 
 
 class Search(NamedTuple):
-    shape: Shape
+    shape: RuleTables
     notes: NDArray[np.int64]
     steps: NDArray[np.int64]  # Those to try from each point of the line.
     table: NDArray[np.int64]  # Hash tables. An entry is a set of cards, and above it a number.
@@ -66,7 +66,7 @@ def highest(cards: int) -> int:
 
 
 @inlined
-def uncovered(shape: Shape, cards: int, card: int) -> int:
+def uncovered(shape: RuleTables, cards: int, card: int) -> int:
     """The layout's cards that only this one covers."""
     found = 0
     for lower in members(shape.under_card[card]):

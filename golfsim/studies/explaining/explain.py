@@ -18,7 +18,7 @@ from golfsim.players.built_in.perfect import unsolved_notice, winnable
 from golfsim.players.loading import ready_player
 from golfsim.players.player import Player
 from golfsim.results.store.reproducing import speed_of
-from golfsim.runner.request import Asked, Deals, Request, Selection, studied, takes_request
+from golfsim.runner.request import Asked, Deals, Request, Selection, map_deals, takes_request
 from golfsim.studies.explaining.choices import ChoiceTally, differences
 from golfsim.studies.explaining.explanation import Explanation
 from golfsim.studies.explaining.habits import (
@@ -150,7 +150,7 @@ def _play(
     gains: Counts = Counter()
     choices = ChoiceTally()
     study, memory = partial(_play_batch, players, variant), _memory(players, variant)
-    with closing(studied(chosen, study, size, workers, memory)) as batches:
+    with closing(map_deals(chosen, study, size, workers, memory)) as batches:
         for done, played in batches:
             for name, scores, found in zip(strokes, played.strokes, played.habits, strict=True):
                 strokes[name] += counts_of(scores)
@@ -196,7 +196,7 @@ def _follow(
     searched = chosen.first(_SEARCHED_FOR_EACH * count)
     study, memory = partial(fatal_moves, players, variant), _memory([*players, winnable], variant)
     size = min(count, _HINDSIGHT_BATCH) or 1
-    with closing(studied(searched, study, size, workers, memory)) as batches:
+    with closing(map_deals(searched, study, size, workers, memory)) as batches:
         for _, (solved, too_hard) in batches:
             found += solved
             unsolved += too_hard

@@ -28,7 +28,7 @@ from golfsim.players.built_in.perfect import unsolved_notice, verdicts_of, winna
 from golfsim.players.loading import ready_player
 from golfsim.players.player import Player
 from golfsim.results.naming import Cells, Row
-from golfsim.runner.request import Asked, Deals, Request, Selection, studied, takes_request
+from golfsim.runner.request import Asked, Deals, Request, Selection, map_deals, takes_request
 
 GRADES = ("easy", "medium", "hard", "unwinnable")
 TRIES = 20_000
@@ -86,7 +86,7 @@ def grade(
 
     parts, found, unsolved = [], 0, []
     study = partial(_graded, variant, judge, limits)
-    graded = studied(chosen, study, _DEALS_AT_ONCE, workers, winnable.memory_in(variant))
+    graded = map_deals(chosen, study, _DEALS_AT_ONCE, workers, winnable.memory_in(variant))
     with showing_progress(progress) as report, closing(graded):
         for done, (part, too_hard) in graded:
             unsolved += too_hard

@@ -6,10 +6,10 @@ import math
 import numpy as np
 import pytest
 
-from golfsim.compiler.dependencies import Survey
+from golfsim.compiler.dependencies import Dependencies
 from golfsim.compiler.exact.arithmetic import _compensated_sum
 from golfsim.compiler.exact.checked import Inexact, compile_checked
-from golfsim.compiler.exact.obstacles import obstacle_to_lanes, obstacle_to_numba
+from golfsim.compiler.exact.unsupported import why_not_compiled, why_not_in_lanes
 from golfsim.compiler.tracer.nodes import NotVectorisable
 from golfsim.compiler.tracer.symbols import variable
 from golfsim.compiler.tracer.tracing import trace
@@ -144,5 +144,5 @@ cached = functools.cache(lambda n: n)
     ],
 )
 def test_obstacles(function, in_lanes, in_numba):
-    survey = Survey(function)
-    assert (not obstacle_to_lanes(survey), not obstacle_to_numba(survey)) == (in_lanes, in_numba)
+    survey = Dependencies(function)
+    assert (not why_not_in_lanes(survey), not why_not_compiled(survey)) == (in_lanes, in_numba)

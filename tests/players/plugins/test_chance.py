@@ -6,7 +6,7 @@ import pytest
 
 from golfsim import PlayerError, load_player
 from golfsim.compiler.chance import reads_clock
-from golfsim.compiler.dependencies import Survey
+from golfsim.compiler.dependencies import Dependencies
 
 TEMPLATE = """\
 import golfsim
@@ -71,4 +71,4 @@ def test_a_generator_that_the_player_does_not_seed_is_refused(top, rare):
     ],
 )
 def test_seeded_chance_is_accepted_and_clocks_are_noticed(top, rare, has_clock):
-    assert reads_clock(Survey(loaded(top, rare).parts[0].function)) == has_clock
+    assert reads_clock(Dependencies(loaded(top, rare).parts[0].function)) == has_clock

@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from golfsim import PlayerError, Variant, deal, heuristic, load_player
-from golfsim.compiler.dependencies import Survey
+from golfsim.compiler.dependencies import Dependencies
 
 # Each defines `bonus(rank)`, which depends on the number 3.
 HELPERS = {
@@ -142,6 +142,6 @@ def test_code_with_countless_paths_is_read_in_a_moment_and_whole():
         helpers += [f"def g{n}(x): return f{n + 1}(x) - g{n + 1}(x)" for n in range(30)]
         names = {"__name__": "__main__"}
         exec("\n".join([*helpers, f"f30 = g30 = lambda x: {last}"]), names)
-        return Survey(names["f0"]).fingerprint
+        return Dependencies(names["f0"]).fingerprint
 
     assert fingerprint(1) == fingerprint(1) != fingerprint(2)

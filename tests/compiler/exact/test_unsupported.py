@@ -8,8 +8,8 @@ import pytest
 from numpy import argsort as order
 
 from golfsim import Variant, heuristic
-from golfsim.compiler.dependencies import Survey
-from golfsim.compiler.exact.obstacles import obstacle_to_lanes, obstacle_to_numba
+from golfsim.compiler.dependencies import Dependencies
+from golfsim.compiler.exact.unsupported import why_not_compiled, why_not_in_lanes
 from golfsim.game.deals.decks import Deck
 
 WHOLE, TENTHS = np.arange(20) % 3, np.arange(20) / 10
@@ -35,7 +35,7 @@ WHOLE, TENTHS = np.arange(20) % 3, np.arange(20) / 10
     ],
 )
 def test_what_numba_computes_differently_is_named(function, name):
-    assert name in obstacle_to_numba(Survey(function))
+    assert name in why_not_compiled(Dependencies(function))
 
 
 @pytest.mark.parametrize(
@@ -46,11 +46,11 @@ def test_what_numba_computes_differently_is_named(function, name):
     ],
 )
 def test_what_it_computes_alike_is_compiled(function):
-    assert obstacle_to_numba(Survey(function)) is None
+    assert why_not_compiled(Dependencies(function)) is None
 
 
 def test_a_clock_is_never_frozen():
-    assert "clock" in obstacle_to_lanes(Survey(lambda play: time.time() > 0))
+    assert "clock" in why_not_in_lanes(Dependencies(lambda play: time.time() > 0))
 
 
 def test_argsort_breaks_ties_as_numpy_does():

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from golfsim.compiler.chance import reads_clock, references
-from golfsim.compiler.dependencies import Survey
+from golfsim.compiler.dependencies import Dependencies
 from golfsim.compiler.source import (
     attribute_names,
     global_names,
@@ -41,48 +41,50 @@ _ADD_UP = {"sum", "prod", "mean", "dot"}  # Alike on whole numbers; floats go in
 _OTHER_METHODS = {"std", "var", "round", "trace"}
 
 
-def obstacle_to_lanes(survey: Survey) -> str | None:
+def why_not_in_lanes(dependencies: Dependencies) -> str | None:
     """Why symbols cannot stand in for a function's numbers, if they cannot."""
-    return "it calls a cached function" if survey.uses_cache else _obstacle_to_both(survey)
+    return (
+        "it calls a cached function" if dependencies.uses_cache else _obstacle_to_both(dependencies)
+    )
 
 
-def obstacle_to_numba(survey: Survey) -> str | None:
+def why_not_compiled(dependencies: Dependencies) -> str | None:
     """Why numba's code would differ from Python's, if it would."""
-    for code in _written(survey):
+    for code in _written(dependencies):
         names, steps = global_names(code) | attribute_names(code), instructions(code)
         if "set" in names or any(operation == "BUILD_SET" for operation, _ in steps):
             return "it makes a set, which numba orders differently"
         keywords = (each for _, each in steps if isinstance(each, tuple))
         if names & {"sort", "sorted"} and any("key" in each for each in keywords):
             return "it sorts by a key, where numba breaks ties differently"
-        if "sum" in global_names(code) and _sums_numpys_floats(survey):
+        if "sum" in global_names(code) and _sums_numpys_floats(dependencies):
             return "it uses numpy's floats and sum(), which rounds those differently"
         if "hash" in global_names(code):
             return "it calls hash(), which numba computes differently"
-    return _obstacle_to_both(survey) or _inexact_library(survey)
+    return _obstacle_to_both(dependencies) or _inexact_library(dependencies)
 
 
-def _sums_numpys_floats(survey: Survey) -> bool:
-    return sys.version_info >= (3, 12) and survey.uses_numpy and _has_fractions(survey)
+def _sums_numpys_floats(dependencies: Dependencies) -> bool:
+    return sys.version_info >= (3, 12) and dependencies.uses_numpy and _has_fractions(dependencies)
 
 
-def _inexact_library(survey: Survey) -> str | None:
+def _inexact_library(dependencies: Dependencies) -> str | None:
     """The first use of `math` or numpy in which numba might round, or break a tie, otherwise."""
     used = {
         (_library_of(value), value.__name__)
-        for _, value, _ in references(survey)
+        for _, value, _ in references(dependencies)
         if _library_of(value)
     }
-    if survey.uses_numpy:
-        methods = set().union(*map(attribute_names, _written(survey)))
+    if dependencies.uses_numpy:
+        methods = set().union(*map(attribute_names, _written(dependencies)))
         used |= {("numpy", name) for name in methods & (_UNSTABLE | _ADD_UP | _OTHER_METHODS)}
-        if any("@" in str(each) for code in _written(survey) for each in _operators(code)):
+        if any("@" in str(each) for code in _written(dependencies) for each in _operators(code)):
             used.add(("numpy", "dot"))
     for library, name in sorted(used):
         if name in _UNSTABLE:
             return f"it uses numpy's {name}, where numba breaks ties differently"
         if library == "numpy" and name in _ADD_UP:
-            if _has_fractions(survey):
+            if _has_fractions(dependencies):
                 return f"it uses floats and numpy's {name}, which numba adds up in another order"
         elif name not in _EXACT[library]:
             return f"it uses {library}'s {name}, which numba may compute differently"
@@ -103,18 +105,20 @@ def _operators(code: CodeType) -> set[str]:
     return {step.argrepr for step in steps if step.opname == "BINARY_OP"}
 
 
-def _has_fractions(survey: Survey) -> bool:
+def _has_fractions(dependencies: Dependencies) -> bool:
     """Whether any number of a function's may be other than whole."""
-    if "float64" in survey.dtypes:
+    if "float64" in dependencies.dtypes:
         return True
-    for function in survey.functions:
+    for function in dependencies.functions:
         code = function.__code__
         constants = [each for _, each in instructions(code)]
         if _holds_float([constants, function.__defaults__, outer_values(function)]):
             return True
         if _operators(code) & {"/", "/=", "**", "**="} or attribute_names(code) & {"mean", "sqrt"}:
             return True
-    return any(isinstance(x, float) or _library_of(x) == "math" for _, x, _ in references(survey))
+    return any(
+        isinstance(x, float) or _library_of(x) == "math" for _, x, _ in references(dependencies)
+    )
 
 
 def _holds_float(value: Any) -> bool:
@@ -123,16 +127,16 @@ def _holds_float(value: Any) -> bool:
     return isinstance(value, float)
 
 
-def _written(survey: Survey) -> list[CodeType]:
+def _written(dependencies: Dependencies) -> list[CodeType]:
     """The user's code, less the comparison that a dataclass is given."""
-    return [each.__code__ for each in survey.functions if each.__name__ != "__eq__"]
+    return [each.__code__ for each in dependencies.functions if each.__name__ != "__eq__"]
 
 
-def _obstacle_to_both(survey: Survey) -> str | None:
-    if reads_clock(survey):
+def _obstacle_to_both(dependencies: Dependencies) -> str | None:
+    if reads_clock(dependencies):
         return "it reads the clock"
-    codes = _written(survey)
-    names = survey.dtypes.union(*map(attribute_names, codes))
+    codes = _written(dependencies)
+    names = dependencies.dtypes.union(*map(attribute_names, codes))
     if narrow := sorted(filter(_NARROW_NUMBER.fullmatch, names)):
         return f"it uses numpy's {narrow[0]}; int64 and float64 compile"
     return next(filter(None, map(_obstacle_in, codes)), None)

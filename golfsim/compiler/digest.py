@@ -11,9 +11,12 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import cache
+from copy import copy
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^from golfsim([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -24,9 +27,30 @@ Item = TypeVar("Item", bound=Hashable)
 Name = tuple[Path, str]
 
 
-class _Definition(NamedTuple):
-    code: str
-    uses: list[Name]
+@dataclass(frozen=True, eq=False)
+class _Statement:
+    """One at the top level of a file. Most reach no kernel, and are never looked into."""
+
+    file: Path
+    tree: ast.stmt
+    is_compiled: bool = False
+
+    @cached_property
+    def parts(self) -> list[Any]:
+        # The words of an error that a kernel raises are in its machine code.
+        keeps_wording = self.is_compiled and isinstance(self.tree, ast.FunctionDef)
+        return _flattened(self.tree, keeps_wording, [])
+
+    @cached_property
+    def digest(self) -> str:
+        return _hash(self.file.as_posix().removeprefix(PACKAGE.as_posix()), repr(self.parts))
+
+    @cached_property
+    def uses(self) -> set[Name]:
+        if isinstance(self.tree, ast.ImportFrom):
+            package, _, module = (self.tree.module or "").partition(".")
+            return {_origin(module, self.tree.names[0].name)} if package == "golfsim" else set()
+        return {(self.file, name) for kind, name in pairwise(self.parts) if kind is ast.Name}
 
 
 def text_digest(source: Path) -> str:
@@ -39,7 +63,8 @@ def reach_digest(source: Path) -> str:
     """A hash of the code that can reach a file's kernels. It parses every file that is imported."""
     effects = [(file, _EFFECTS) for file in _closure([source], _imported_files)]
     names = _closure([(source, _WHOLE_FILE), *effects], _uses)
-    return _hash(*sorted({each.code for file, name in names for each in _outline(file)[name]}))
+    reached = {each for file, name in names for each in _outline(file)[name]}
+    return _hash(*sorted(each.digest for each in reached))
 
 
 def _hash(*texts: str) -> str:
@@ -88,70 +113,69 @@ def _imported_files(source: Path) -> set[Path]:
 
 
 def _uses(name: Name) -> Iterator[Name]:
-    for definition in _outline(name[0])[name[1]]:
-        yield from definition.uses
+    for statement in _outline(name[0])[name[1]]:
+        yield from statement.uses
 
 
 @cache
-def _outline(file: Path) -> dict[str, list[_Definition]]:
+def _outline(file: Path) -> dict[str, list[_Statement]]:
     """A file's statements, by the names that they define."""
-    statements = ast.parse(_text(file)).body
-    module = file.relative_to(PACKAGE).as_posix() if file.is_relative_to(PACKAGE) else file.name
-    outline: dict[str, list[_Definition]] = defaultdict(list)
+    outline: dict[str, list[_Statement]] = defaultdict(list)
     from_compilers = set()
-    for statement in statements:
-        if isinstance(statement, ast.Import | ast.ImportFrom):
-            parent = getattr(statement, "module", None) or ""
-            for each in statement.names:
-                name, (package, _, rest) = each.asname or each.name, parent.partition(".")
-                uses = [_origin(rest, each.name)] if package == "golfsim" else []
-                outline[name].append(_Definition(f"{module} {parent} {each.name} {name}", uses))
-                if (parent or each.name).startswith(_COMPILERS):
+    for tree in ast.parse(_text(file)).body:
+        if isinstance(tree, ast.Import | ast.ImportFrom):
+            for alias in tree.names:
+                name, alone = alias.asname or alias.name, copy(tree)
+                alone.names = [alias]
+                outline[name].append(_Statement(file, alone))
+                if getattr(tree, "module", alias.name).startswith(_COMPILERS):
                     from_compilers.add(name)
-        elif not _is_docstring(statement):
-            is_compiled = any(
-                from_compilers & _names(each, ast.Load)
-                for each in getattr(statement, "decorator_list", [])
-            )
-            # The words of an error that a kernel raises are in its machine code.
-            _drop_wording(statement, is_compiled and isinstance(statement, ast.FunctionDef))
-            uses = [(file, name) for name in _names(statement, ast.Load)]
-            definition = _Definition(f"{module} {ast.dump(statement)}", uses)
-            teaches_numba = is_compiled or module.startswith("compiler/")
-            for name in [*_defined(statement), _WHOLE_FILE, *([_EFFECTS] if teaches_numba else [])]:
-                outline[name].append(definition)
+        elif not _is_docstring(tree):
+            decorators = getattr(tree, "decorator_list", [])
+            is_compiled = any(from_compilers & _names(each) for each in decorators)
+            teaches_numba = is_compiled or file.is_relative_to(PACKAGE / "compiler")
+            statement = _Statement(file, tree, is_compiled)
+            for name in [*_defined(tree), _WHOLE_FILE, *([_EFFECTS] if teaches_numba else [])]:
+                outline[name].append(statement)
     return outline
 
 
-def _defined(statement: ast.stmt) -> list[str]:
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-        return [statement.name]
-    if isinstance(statement, ast.Assign | ast.AnnAssign) and (own := _names(statement, ast.Store)):
-        return list(own)
-    return [_EFFECTS]  # Such as a call that registers an overload.
+def _defined(tree: ast.stmt) -> set[str]:
+    match tree:
+        case ast.FunctionDef() | ast.ClassDef():
+            return {tree.name}
+        case ast.Assign():
+            return set().union(*map(_names, tree.targets))
+        case ast.AnnAssign():
+            return _names(tree.target)
+    return {_EFFECTS}  # Such as a call that registers an overload.
 
 
-def _names(tree: ast.AST, context: type) -> set[str]:
-    nodes = (each for each in ast.walk(tree) if isinstance(each, ast.Name))
-    return {each.id for each in nodes if isinstance(each.ctx, context)}
+def _names(tree: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(tree) if isinstance(each, ast.Name)}
 
 
 def _is_docstring(node: ast.AST) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
-def _drop_wording(tree: ast.AST, keeps_messages: bool) -> None:
-    """Remove docstrings, and blank any other text that has a space in it."""
-    for node in ast.walk(tree):
-        if isinstance(body := getattr(node, "body", None), list):
-            body[:] = [each for each in body if not _is_docstring(each)]
-        if keeps_messages:
-            continue
-        if isinstance(node, ast.JoinedStr) and any(map(_is_wording, node.values)):
-            node.values = []
-        elif isinstance(node, ast.Constant) and _is_wording(node):
-            node.value = " "
+def _flattened(node: Any, keeps_wording: bool, parts: list[Any]) -> list[Any]:
+    """Add each node's class and then its fields to `parts`, but no docstring, and no wording."""
+    if isinstance(node, list):
+        for each in node:
+            _flattened(each, keeps_wording, parts)
+        parts.append(list)
+    elif not isinstance(node, ast.AST):
+        parts.append(node)
+    elif not _is_docstring(node) and (keeps_wording or not _is_wording(node)):
+        parts.append(type(node))
+        for field in node._fields:
+            _flattened(getattr(node, field), keeps_wording, parts)
+    return parts
 
 
 def _is_wording(node: ast.AST) -> bool:
+    """Whether it is text with a space in it, which no name or key of a kernel's has."""
+    if isinstance(node, ast.JoinedStr):
+        return any(map(_is_wording, node.values))
     return isinstance(node, ast.Constant) and isinstance(node.value, str) and " " in node.value

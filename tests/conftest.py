@@ -30,7 +30,7 @@ def as_a_new_user(tmp_path_factory, monkeypatch):
         folder = tmp_path_factory.mktemp("user")
         monkeypatch.setenv("XDG_DATA_HOME", str(folder))
         monkeypatch.setattr(
-            "golfsim.results.store.trust.user_data_path", lambda name: folder / name
+            "golfsim.results.store.reloading.user_data_path", lambda name: folder / name
         )
 
     become()

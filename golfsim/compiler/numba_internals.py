@@ -46,7 +46,7 @@ with relying_on_numba():
     from numba.core.codegen import get_host_cpu_features
     from numba.core.compiler import CompilerBase, DefaultPassBuilder
     from numba.core.compiler_lock import global_compiler_lock
-    from numba.core.compiler_machinery import FunctionPass, register_pass
+    from numba.core.compiler_machinery import AnalysisPass, FunctionPass, register_pass
     from numba.core.imputils import RefType, iternext_impl, lower_getattr_generic
     from numba.core.ir_utils import build_definitions, get_definition, guard
     from numba.core.registry import CPUDispatcher

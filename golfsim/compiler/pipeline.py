@@ -13,6 +13,7 @@ import numba
 from llvmlite import binding
 
 from golfsim.compiler.numba_internals import (
+    AnalysisPass,
     CompilerBase,
     CPUDispatcher,
     DefaultPassBuilder,
@@ -84,7 +85,7 @@ def _all_but_arrays(kinds: Iterable[Any]) -> Iterator[Any]:
 
 
 @register_pass(mutates_CFG=False, analysis_only=True)
-class _StopCounting(FunctionPass):
+class _StopCounting(AnalysisPass):
     """A function that makes no array and returns none need count no references: its caller does."""
 
     _name = "golfsim_stop_counting"

@@ -27,6 +27,7 @@ from golfsim.results.store.store import PlayerChanged, Store
 
 _LARGEST_SAMPLE, _BLOCK = 2**16, 2**13
 _PLUGIN_SECONDS, _BUILT_IN_SECONDS = 1, 0.02  # A built-in also has a version to go by.
+_TELLING_SAMPLE = 2**14  # It catches 19 in 20 of the edits that change one game in 5,000.
 _WORTH_A_NOTICE_SECONDS = 10
 _PYTHON_SPEED = 2_000
 _PROBE_SEED = 2**40
@@ -44,6 +45,15 @@ def sample_size(speed: float, is_plugin: bool) -> int:
     """How many games a check takes. A built-in that is too slow for any gets none."""
     games = min(speed * (_PLUGIN_SECONDS if is_plugin else _BUILT_IN_SECONDS), _LARGEST_SAMPLE)
     return power_of_two(games) if games >= 1 or is_plugin else 0
+
+
+def games_to_replay(player: Player, variant: Variant, stored: int) -> int:
+    """How many stored games a plug-in must repeat, where all may be played again if they differ.
+
+    That is the sample of `check_reproduces`, or every game if the player is too slow to check well.
+    """
+    size = sample_size(speed_of(player, variant), is_plugin=True)
+    return min(size, stored) if size >= _TELLING_SAMPLE else stored
 
 
 def checksums(player: Player, variant: Variant) -> Iterator[str]:

@@ -169,7 +169,7 @@ def _rows(
     variant, deals = level.request.variant, level.request.deals
     for player in players:
         file = out and kept_file(out, player, variant, deals, extra)
-        counts = read_counts(file, notify) if file else {}
+        counts = read_counts(file, notify) if file and not player.is_plugin else {}
         missing = [size for size in level.stocks if size not in counts]
         counts |= {size: counts_at(player, variant, deals, size, extra) for size in missing}
         if file and missing:

@@ -17,7 +17,6 @@ from golfsim.game.definitions import playing_keys
 from golfsim.game.rules import DRAW, Variant
 from golfsim.players.player import Player
 from golfsim.results.store.chunks import ends, short_hash
-from golfsim.results.store.reproducing import probe_of
 from golfsim.runner.request import Selection
 
 CLOSE = 2
@@ -76,10 +75,7 @@ def counts_at(
 
 def kept_file(out: Path, player: Player, variant: Variant, deals: Selection, extra: int) -> Path:
     """Where some counts are kept, named from all that decides them."""
-    who = (
-        player.identity_in(variant.game),
-        probe_of(player, variant)[:4] if player.is_plugin else (),
-    )
+    who = player.identity_in(variant.game), ()
     rules = playing_keys(variant.game), variant.rules, variant.draw, extra
     which = deals.deck.identity, deals.deck.seed, ends(deals.ordinals)
     return out / "counts" / f"{short_hash(who, rules, which)}.json"

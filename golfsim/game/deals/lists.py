@@ -1,17 +1,16 @@
 """Deal lists: a user's own choice of deals, in any of its forms, as a deck."""
 
-import csv
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from io import StringIO
 from itertools import islice
 from os import PathLike
 
 from golfsim.common.errors import InputError, located, quoted
 from golfsim.common.files import read_text, user_path
 from golfsim.common.notices import Notify, warn
+from golfsim.common.tables import Table, read_table
 from golfsim.game.boards.several import holds_boards, read_deals
 from golfsim.game.cards import split_words
 from golfsim.game.deals.decks import LISTED_DECK, Deck, packed_numbers
@@ -28,8 +27,6 @@ from golfsim.game.rules import Variant
 
 MAX_TABLE_ROWS = 1_000_000
 
-_HEADER = re.compile(r'^(?!#)(?:.*[,;\t])?[ "]*deal[ "]*(?:[,;\t].*)?$', re.I | re.MULTILINE)
-_HEADER_WITHIN = 10_000
 _USERS_LIST = re.compile(rf"\b{LISTED_DECK}:[0-9a-f]{{16}}\b")
 
 
@@ -44,23 +41,27 @@ def source_columns(deck: Deck, numbers: Sequence[int]) -> dict[str, object]:
     return columns
 
 
-def is_deal_table(text: str, game: Game) -> bool:
-    """Whether a file has a `deal` column and no cards of its own, or is a graded user's list."""
-    header = _HEADER.search(text, endpos=_HEADER_WITHIN)
-    if not header:
+def _names_deals(table: Table, game: Game) -> bool:
+    """Whether a table gives deals by number, as `grade`'s does, and not just by their cards."""
+    if not table.headings:
         return False
-    rows = text[header.end() : header.end() + _HEADER_WITHIN]
-    names_a_deck = {"deck", "seed"} <= set(re.findall(r"\w+", header[0].lower()))
-    cards = max(sum(bool(word.card) for word in split_words(row)) for row in rows.split("\n"))
+    about_the_game = (table.column("game"), table.column("definition"))
+    # A list of cards may have a header, but no cell for each card: so take its rows whole.
+    rows = list(islice(replace(table, headings=[]).rows(), 20))
+    lines = [
+        " ".join(c for n, c in enumerate(row.cells) if n not in about_the_game) for row in rows
+    ]
+    names_a_deck = {"deck", "seed"} <= set(table.headings)
+    cards = max((sum(bool(word.card) for word in split_words(line)) for line in lines), default=0)
     too_few = cards < (GOLF if names_a_deck else game).dealt * 3 // 4
-    return too_few or (names_a_deck and bool(_USERS_LIST.search(rows)))
+    return too_few or (names_a_deck and any(map(_USERS_LIST.search, lines)))
 
 
-def read_deal_table(
-    text: str, deck: str | None, seed: int | None, game: Game | None, notify: Notify
+def _table_deals(
+    table: Table, deck: str | None, seed: int | None, game: Game | None, notify: Notify
 ) -> Deck:
     """The deals that a table names. The other arguments are the user's, or None if not given."""
-    rows = _rows_by_number(text)
+    rows = _rows_by_number(table)
     its_deck, its_seed, its_game = (_shared(rows, name) for name in ("deck", "seed", "game"))
     its_deck, game = its_deck.lower(), _game(its_game, _shared(rows, "definition"), game)
     if its_deck and deck not in (None, LISTED_DECK, its_deck):
@@ -88,9 +89,10 @@ Rows = dict[int, tuple[int, dict[str, str]]]
 """The line and the cells of each deal number."""
 
 
-def _rows_by_number(text: str) -> Rows:
+def _rows_by_number(table: Table) -> Rows:
     rows: Rows = {}
-    for line, cells in islice(_records(text), MAX_TABLE_ROWS + 1):
+    for line, row in islice(table.rows(), MAX_TABLE_ROWS + 1):
+        cells = dict(zip(table.headings, row, strict=True))
         number = _whole_number(cells.get("deal", ""), "deal number", line)
         if number in rows:
             raise InputError(
@@ -101,32 +103,6 @@ def _rows_by_number(text: str) -> Rows:
         found = "more" if rows else "no deals"
         raise InputError(f"A table names 1 to {MAX_TABLE_ROWS:,} deals, and this holds {found}.")
     return rows
-
-
-def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    header = _HEADER.search(text)
-    assert header
-    above = text.count("\n", 0, header.start())
-    delimiter = max(",;\t", key=header[0].count)
-    reader = csv.reader(
-        StringIO(text[header.start() :]), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
-    try:
-        names = [name.strip().lower() for name in next(reader)]
-        for row in reader:
-            line, cells = above + reader.line_num, [cell.strip() for cell in row]
-            is_comment = re.match(r"#(\s|$)|```", "".join(row))
-            if is_comment or not any(cells) or [cell.lower() for cell in cells] == names:
-                continue
-            if any(cells[len(names) :]):
-                raise InputError(
-                    f"Line {line} has more cells than the header has names. Give one deal a line, "
-                    "and write 1000 for 1,000."
-                )
-            yield line, dict(zip(names, cells, strict=False))
-    except csv.Error as error:
-        line = above + reader.line_num
-        raise InputError(f"Line {line} is not valid CSV ({error}). Check its quotes.") from None
 
 
 def _whole_number(cell: str, what: str, line: int) -> int:
@@ -210,8 +186,9 @@ def chosen_deck(
     text = read_text(path, "deal list", MAX_LIST_BYTES)
     notices: list[str] = []
     with located(path):
-        if is_deal_table(text, given or GOLF):
-            chosen = read_deal_table(text, name, seed, given, notices.append)
+        table = read_table(text, lambda headings: "deal" in headings)
+        if _names_deals(table, given or GOLF):
+            chosen = _table_deals(table, name, seed, given, notices.append)
         elif name in (None, LISTED_DECK):
             chosen = _written_deals(text, seed or 0, given or GOLF, notices)
         else:

@@ -307,3 +307,10 @@ def test_a_slip_in_a_small_games_first_line_is_not_a_title():
     Path("deals.txt").write_text("AC2D3X4S5C6D7H\nAC2D3H4S5C6D7H\n")
     with pytest.raises(InputError, match="Line 1"):
         golfsim.run(deals_file="deals.txt", game={"columns": 2, "height": 2, "stock": 2})
+
+
+@pytest.mark.parametrize("name", ["level-9", "AS", "2-3-4-5"])
+def test_a_graded_table_is_read_whatever_in_its_level_looks_like_cards(name):
+    slots = [{"x": x, "y": 2, "layer": x % 2} for x in range(20)]
+    game = game_of({"name": name, "slots": slots, "card_size": [2, 3]})
+    assert deck_of(graded(Deck(game=game), [3, 1]), game=game) == Deck(game=game).only([3, 1])

@@ -1,6 +1,6 @@
 """`golfsim odds`: the best fair play on one board."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -9,9 +9,6 @@ from golfsim.cli.options import format_option, request_options, workers_option
 from golfsim.cli.tables import print_answers, print_note
 from golfsim.game.cards import UNKNOWN
 from golfsim.game.rules import variants_of
-
-if TYPE_CHECKING:
-    from golfsim.players.odds.odds import Odds
 
 
 def _gigabytes(
@@ -44,13 +41,21 @@ def _gigabytes(
 @workers_option
 @format_option("text", "json")
 def command(
-    rules: list[str] | None, draw: list[str] | None, output_format: str, **where: Any
+    rules: list[str] | None,
+    draw: list[str] | None,
+    objective: str,
+    max_memory: float | None,
+    player: str | None,
+    samples: str | None,
+    workers: int | None,
+    output_format: str,
+    **where: Any,
 ) -> None:
     """Find the chance of winning under the best fair play, and the same after each legal move.
 
     BOARD is a file, - for standard input, or a deal's number. Write ?? for a card that is face
     down; no hidden card's place is used, even if the board gives it. The answer is exact in
-    standard Golf and in small positions of any game, and is otherwise an estimate, with intervals.
+    standard Golf and in small positions of any game, and is otherwise a floor and a ceiling.
     JSON is one object, or a list of them for several rules.
 
     \b
@@ -59,8 +64,6 @@ def command(
       golfsim odds 18 --game tripeaks --player tallest
       golfsim odds --deck pysol --deal 78 --objective strokes --format json
     """
-    keys = ("objective", "player", "samples", "max_memory", "workers")
-    asked = {key: where.pop(key) for key in keys}
     position = chosen_position(**where)
     chosen = variants_of(position.game, rules, draw)
 
@@ -74,47 +77,15 @@ def command(
     answers = []
     for variant in chosen:
         with showing_odds_progress(variant) as progress:
-            answers.append(odds(position, variant, progress=progress, **asked))
+            answer = odds(
+                position, variant, objective=objective, player=player, samples=samples,
+                progress=progress, max_memory=max_memory, workers=workers,
+            )  # fmt: skip
+        answers.append(answer)
     if output_format == "json":
-        print_answers(list(map(_as_json, answers)))
+        print_answers([each.to_dict() for each in answers])
     elif len(answers) == 1:
         click.echo(answers[0])
     else:
         tables = (f"{headline(each)}\n\n{advice(each)}" for each in answers)
         click.echo("\n\n".join([*tables, str(answers[0].position)]))
-
-
-def _as_json(answer: "Odds") -> dict[str, Any]:
-    from golfsim.game.boards.solvitaire import board_json
-    from golfsim.game.position import move_name
-    from golfsim.players.odds.odds import OBJECTIVES
-    from golfsim.solver.narration import describe_action
-
-    def name(move: int) -> int | str:
-        if move in answer.partners:
-            return describe_action(answer.position, move, answer.partners[move]).partition(" ")[2]
-        return move_name(move, answer.position)
-
-    def figures(move: int | None, value: float) -> dict[str, float]:
-        found = {OBJECTIVES[answer.objective]: value}
-        if move in answer.intervals:
-            found |= {"low": answer.intervals[move].low, "high": answer.intervals[move].high}
-        return found
-
-    found = {
-        "game": answer.position.game.name,
-        "rules": answer.rules,
-        "draw": answer.draw,
-        "objective": answer.objective,
-        "exact": answer.exact,
-        **figures(answer.best_move, answer.value),
-        "best_move": None if answer.best_move is None else name(answer.best_move),
-        "moves": [{"move": name(m), **figures(m, value)} for m, value in answer.moves.items()],
-        "board": board_json(answer.position),
-    }
-    if not answer.exact:
-        found |= {"played_by": answer.played_by, "samples": answer.samples, "confidence": 0.95}
-    if choice := answer.choice:
-        scores = [{"move": name(move), "score": x} for move, x in choice.scores.items()]
-        found["player"] = {"name": choice.player, "move": name(choice.move), "scores": scores}
-    return found

@@ -40,7 +40,8 @@ def network_for(view):
 
 def passes_bound(position, variant):
     network = network_of(weights_for(variant), variant)
-    return can_be_matched.py_func(network, view_of(position, variant))
+    view = view_of(position, variant)
+    return can_be_matched.py_func(network, view, view.packed_unseen)
 
 
 def slow_value(position, variant):

@@ -188,23 +188,22 @@ def stage_of(features: Features, view: View) -> int:
 
 
 @inlined
-def write_terms(features: Features, view: View, terms: NDArray[np.int32]) -> None:
+def write_terms(features: Features, view: View, unseen: int, terms: NDArray[np.int32]) -> None:
     """The rows that add up to the first layer's input. Each term's place is always the same."""
     tables, nothing = view.packed_tables, column_row(features, 0, 0)
     terms[_STAGE] = _row(features, features.stages + stage_of(features, view), JOKER)
     if tables.pairs:
-        _write_talon(
-            features, view, terms[features.terms - RANKS - tables.places - _WASTE_TOLD - 1 :]
-        )
+        first = features.terms - RANKS - tables.places - _WASTE_TOLD - 1
+        _write_talon(features, view, unseen, terms[first:])
     elif tables.face_down:  # Before a draw, the foundation is about to be covered.
         row = _row(features, features.foundations + (view.foundation == JOKER), view.foundation)
         terms[_FOUNDATION] = row if view.packed_waiting else nothing
     for rank in range(ACE, JOKER + (features.stages > features.joker_counts)):
-        unseen = view.packed_unseen >> 4 * rank & 15
-        in_play = (view.packed_in_columns >> 4 * rank & 15) + unseen
+        hidden = unseen >> 4 * rank & 15
+        in_play = (view.packed_in_columns >> 4 * rank & 15) + hidden
         group = features.counts if rank <= KING else features.joker_counts
         terms[_COUNTS + rank - ACE] = _row(
-            features, group + (in_play * (in_play + 1) >> 1) + unseen, rank
+            features, group + (in_play * (in_play + 1) >> 1) + hidden, rank
         )
     if tables.overlaps:
         _write_slots(features, view._tableau(), terms)
@@ -246,7 +245,7 @@ def _write_slots(features: Features, view: View, terms: NDArray[np.int32]) -> No
 
 
 @inlined
-def _write_talon(features: Features, view: View, terms: NDArray[np.int32]) -> None:
+def _write_talon(features: Features, view: View, unseen: int, terms: NDArray[np.int32]) -> None:
     """What is known of the waste and the stock, and how many partners each slot can still reach."""
     tables, nothing, known = view.packed_tables, column_row(features, 0, 0), 0
     waste, tops = tables.places, features.talon + 3 * _OF_A_RANK
@@ -263,7 +262,7 @@ def _write_talon(features: Features, view: View, terms: NDArray[np.int32]) -> No
         )
         if partner > 0:
             others = holding(view.packed_cards, partner, partner) & held & ~tables.never_with[slot]
-            count = count_bits(others) + ((known + view.packed_unseen) >> 4 * partner & 15)
+            count = count_bits(others) + ((known + unseen) >> 4 * partner & 15)
             kind = features.talon + _OF_A_RANK * (1 + (others != 0)) + count
             row = _row(features, kind, PAIR_SUM - partner)
         terms[RANKS + slot] = row

@@ -230,10 +230,10 @@ def _set_deal(network: Network, view: View) -> None:
 
 
 @inlined
-def _changes(network: Network, view: View) -> int:
+def _changes(network: Network, view: View, unseen: int) -> int:
     """List the terms that differ from the latest position's, and count them."""
     rows, changes = network.rows, 0
-    write_terms(network.features, view, rows[_NEW_TERMS])
+    write_terms(network.features, view, unseen, rows[_NEW_TERMS])
     for term in range(network.features.terms):
         old, new = rows[TERMS, term], rows[_NEW_TERMS, term]
         rows[TERMS, term], rows[REMOVED, changes], rows[ADDED, changes] = new, old, new
@@ -242,13 +242,13 @@ def _changes(network: Network, view: View) -> int:
 
 
 @inlined
-def can_be_matched(network: Network, view: View) -> bool:
+def can_be_matched(network: Network, view: View, unseen: int) -> bool:
     """False if there is no win, because the cards in sight cannot each have a card to go on.
 
     Ranks two apart compete for the rank between them, so go round the ranks in steps of two,
     spending the rank below first. Going on past the start sees most shortages that straddle it.
     """
-    held, in_play = view.packed_in_columns, view.packed_in_columns + view.packed_unseen
+    held, in_play = view.packed_in_columns, view.packed_in_columns + unseen
     if not network.takes_up:
         return True
     for_above, for_below = in_play & network.takes_up, in_play & network.takes_down
@@ -281,10 +281,13 @@ def _head(layers: Any, heads: Any, start: int) -> float:
 
 
 @inlined
-def forecast(network: Network, view: View) -> tuple[float, float, int]:
-    """The chance of a win, the strokes expected, and how many terms changed. See `set_deal`."""
+def forecast(network: Network, view: View, unseen: int) -> tuple[float, float, int]:
+    """The chance of a win, the strokes expected, and how many terms changed. See `set_deal`.
+
+    `unseen` stands in for the view's `packed_unseen`.
+    """
     weights, layers, rows = network.weights, network.layers, network.rows
-    changes, stage = _changes(network, view), stage_of(network.features, view)
+    changes, stage = _changes(network, view, unseen), stage_of(network.features, view)
     pooled = splat(np.int16(0), CHANNELS)
     for unit in range(0, UNITS, CHANNELS):
         sums = load(network.sums, unit, CHANNELS)
@@ -304,4 +307,4 @@ def forecast(network: Network, view: View) -> tuple[float, float, int]:
 
     chance = _logistic(_head(layers, weights.heads, 2 * stage * HIDDEN))
     strokes = _head(layers, weights.heads, (2 * stage + 1) * HIDDEN) * STROKES_SCALE
-    return chance * can_be_matched(network, view), strokes, changes
+    return chance * can_be_matched(network, view, unseen), strokes, changes

@@ -1,6 +1,7 @@
 """A player that goes by a network: the one that ships for the game, or one that a user trained."""
 
 import math
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from golfsim.engines.viewing import view_of
 from golfsim.game.cards import UNKNOWN
 from golfsim.game.deals.block import Block
 from golfsim.game.definitions import game_spec
-from golfsim.game.games import Game
+from golfsim.game.games import GAMES, Game
 from golfsim.game.position import Position
 from golfsim.game.rule_tables import is_large
 from golfsim.game.rules import DRAW, Variant
@@ -68,21 +69,26 @@ class Learned(Planner):
     def check(self, variant: Variant) -> None:
         if self.plays(variant):
             return
-        game = f"{variant.game} under {variant.rules} rules"
-        train = shell_words(
-            "golfsim", "train", "--game", game_spec(variant.game), "--rules", variant.rules
-        )
+        game, known = variant.game, [self.trained.variant.game] if self.trained else GAMES.values()
+        for own in known:
+            is_resized = own.stock != game.stock and own.name == game.name
+            if is_resized and self.plays(variant.in_game(own)):
+                raise InputError(
+                    f"The player {self.name!r} learned {own} with a stock of {own.stock}, not "
+                    f"{game.stock}, and weights serve one size of stock. Keep to {own.stock}, or "
+                    "name a player that needs no weights, such as tallest."
+                )
+        asked = f"{game} under {variant.rules} rules"
         if not self.trained:
             raise InputError(
-                f"The player {self.name!r} has not learned {game}. Teach it, in about five "
-                f"minutes, with: {train}"
+                f"The player {self.name!r} has not learned {asked}. {how_to_train(variant)}"
             )
-        own = self.trained.variant
-        is_edited = own.game.name == variant.game.name and own.game != variant.game
-        other = "another version of " if is_edited else ""
+        learned = self.trained.variant
+        other = "another version of " * (learned.game.name == game.name and learned.game != game)
         raise InputError(
-            f"The player {self.name!r} learned {other}{own.game} under {own.rules} rules, not "
-            f"{game}. Play that, or train another with: {train}"
+            f"The player {self.name!r} learned {other}{learned.game} under {learned.rules} rules, "
+            f"not {asked}. Weights serve one game, end rule and size of stock. "
+            f"{how_to_train(variant)}"
         )
 
     def network(self, variant: Variant) -> Network:
@@ -119,6 +125,21 @@ class Learned(Planner):
 
     def _equipment(self, variant: Variant) -> tuple[Any, ...]:
         return self.network(variant), self.room(variant, **self.parameters)
+
+
+def how_to_train(variant: Variant) -> str:
+    """A sentence that ends in the command.
+
+    >>> how_to_train(Variant("wrap"))
+    'Train a player, in about five minutes, with: golfsim train --game golf --rules wrap'
+    """
+    game, where = game_spec(variant.game), ""
+    if game != variant.game.name:  # It came from a file, and does not know which.
+        files = (game, f"{variant.game.name}.json")
+        game = next(filter(os.path.isfile, files), "FILE")
+        where = f" from the game's FILE (stock = {variant.game.stock})" * (game == "FILE")
+    command = shell_words("golfsim", "train", "--game", game, "--rules", variant.rules)
+    return f"Train a player{where}, in about five minutes, with: {command}"
 
 
 def learned_planner(

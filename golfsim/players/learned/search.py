@@ -28,12 +28,17 @@ from golfsim.engines.run_search import (
 )
 from golfsim.engines.view import View
 from golfsim.engines.viewing import opening_view
+from golfsim.engines.world import _any_rank
 from golfsim.game.cards import ACE, JOKER, KING
 from golfsim.game.rules import Variant
 from golfsim.players.learned.network import Network, forecast, set_deal
 
 STROKE_COST = 1 / 256
 """A position is worth its chance of a win, less this much for each stroke expected."""
+
+GUESSES = 4
+"""The network has met only whole deals. Where more cards are unseen than those could hide, it is
+asked about this many guesses at which of them are still in play, and its answers are averaged."""
 
 Values = NDArray[np.float64]
 """For each row of some `Runs`, what it is worth to stop there, or `NO_STOP`."""
@@ -66,17 +71,35 @@ def final_strokes(stop: View) -> int:
 
 
 @inlined
-def _worth(network: Network, stop: View) -> float:
+def surplus(view: View) -> int:
+    """How many more cards are unseen than in any whole deal, as when the discards are unknown."""
+    return total(view.packed_unseen) - view._hidden_cards() - view.packed_tables.set_aside
+
+
+@subroutine
+def guessed_unseen(unseen: int, extra: int, guess: int) -> int:
+    """Some packed counts of ranks, less `extra` cards that the number `guess` picks at random."""
+    for _ in range(extra):
+        unseen -= 1 << 4 * _any_rank(unseen, guess)
+    return unseen
+
+
+@inlined
+def _worth(network: Network, stop: View, unseen: int) -> float:
     ending = final_strokes(stop)
     if ending >= 0:
         return (ending == 0) - STROKE_COST * ending
-    chance, strokes, _ = forecast(network, stop)
+    chance, strokes, _ = forecast(network, stop, unseen)
     return chance - STROKE_COST * max(strokes, 0.0)
 
 
 @subroutine
 def worth(network: Network, stop: View) -> float:
-    return _worth(network, stop)
+    extra, value = surplus(stop), 0.0
+    guesses = GUESSES if extra > 0 and not stop._is_open() else 1
+    for guess in range(guesses):
+        value += _worth(network, stop, guessed_unseen(stop.packed_unseen, extra, guess))
+    return value / guesses
 
 
 @jitable
@@ -92,10 +115,15 @@ def valued_stops(network: Network, view: View) -> tuple[Runs, Values]:
         return runs, np.full(1, worth(network, view))
     if view.packed_tables.is_large and not count:
         runs, count = guided_runs(view, True, _guide, network)
-    values = np.empty(count)
+    values, extra = np.empty(count), surplus(view)
     for row in range(count):
         end = end_of(view, runs, row)
-        values[row] = _worth(network, end) if is_stop(view, runs, row, end) else NO_STOP
+        if not is_stop(view, runs, row, end):
+            values[row] = NO_STOP
+        else:  # The usual case is inlined, for speed.
+            values[row] = (
+                worth(network, end) if extra > 0 else _worth(network, end, end.packed_unseen)
+            )
     return runs, values
 
 

@@ -1,24 +1,81 @@
-"""The worth of each move, by playing it out many times on the same sampled cards."""
+"""Bounds on the best fair play, from sampled deals of the unseen cards.
 
-from collections.abc import Callable
+The floor is what quick fair players get when they finish the game after each move. The ceiling is
+what perfect play gets, which sees every card. The best fair play lies between them.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.common.statistics.intervals import Estimate, mean_interval
 from golfsim.common.threads import Pool
 from golfsim.engines.python_engine import NO_MOVE
 from golfsim.engines.view import View
 from golfsim.engines.viewing import whole_moves
-from golfsim.game.cards import ACE, JOKER
+from golfsim.game.cards import ACE, JOKER, Card
+from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.players.built_in.basic import tallest
 from golfsim.players.built_in.caddie import caddie
 from golfsim.players.built_in.expert import expert
+from golfsim.players.built_in.perfect import perfect, winnable
 from golfsim.players.fair import FairPlayer
 from golfsim.players.learned.player import Learned
 from golfsim.players.player import Player
+from golfsim.solver.memory import TooHard
+from golfsim.solver.solve import is_winnable, solve
+
+Deals = NDArray[np.int8]
+"""Rows for `dealt_world`: the layout, then the stock's hidden cards, then the other unseen ones."""
 
 _SHARE = 125  # Games for a thread at a time.
+_SURE = 0.999  # Of a move's being worse: a game has dozens of moves, and each has rivals.
+_SOLVING_SECONDS, _FEWEST_SOLVED, _MOST_SOLVED = 0.2, 20, 1000
+
+
+class Line(NamedTuple):
+    """A whole move, and the player who finishes the game after it."""
+
+    move: tuple[int, ...]
+    player: FairPlayer
+
+
+class Scale(NamedTuple):
+    """How games count: as wins, or by their strokes, of which there are at most `cards`."""
+
+    objective: str
+    cards: int
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.objective == "win" else -1
+
+    @property
+    def most(self) -> int:
+        return 1 if self.objective == "win" else self.cards
+
+    def results(self, strokes: NDArray[np.int8]) -> NDArray[np.int64]:
+        return (strokes == 0 if self.objective == "win" else strokes).astype(np.int64)
+
+    def mean(self, results: NDArray[np.int64], confidence: float = 0.95) -> Estimate:
+        counts = np.bincount(results, minlength=self.most + 1)
+        return mean_interval(range(self.most + 1), counts, confidence)
+
+    def is_surely_worse(self, results: NDArray[np.int64], best: NDArray[np.int64]) -> bool:
+        counts = np.bincount(self.sign * (best - results) + self.most, minlength=2 * self.most + 1)
+        return mean_interval(range(-self.most, self.most + 1), counts, _SURE).low > 0
+
+
+class Floor(NamedTuple):
+    """What a whole move is worth in the hands of the player who does best after it."""
+
+    estimate: Estimate
+    player: str
+    is_worse: bool  # Surely, than the best move.
 
 
 def strongest(variant: Variant, named: Player | None) -> FairPlayer:
@@ -28,11 +85,8 @@ def strongest(variant: Variant, named: Player | None) -> FairPlayer:
     return next(each for each in (expert, caddie, tallest) if each.plays(variant))
 
 
-def sampled_deals(view: View, count: int) -> NDArray[np.int8]:
-    """Rows for `dealt_world`, with the unseen cards shuffled into the hidden places and the rest.
-
-    The same view always gives the same rows.
-    """
+def sampled_deals(view: View, count: int) -> Deals:
+    """The unseen cards, shuffled into the hidden places. A view always gives the same rows."""
     game = view.packed_tables.variant.game
     row, hidden = np.zeros(game.stock_start, np.int8), []
     for place, start in enumerate(game.layout.starts):
@@ -48,22 +102,84 @@ def sampled_deals(view: View, count: int) -> NDArray[np.int8]:
 
 
 def played_out(
-    view: View, player: FairPlayer, count: int, pool: Pool, progress: Callable[[float], object]
-) -> dict[tuple[int, ...], NDArray[np.int8]]:
-    """For each whole move, the strokes of the games that start with it."""
-    game, deals = view.packed_tables.variant.game, sampled_deals(view, count)
-    play = player.engine_from(view)
+    view: View,
+    players: Sequence[FairPlayer],
+    deals: Deals,
+    pool: Pool,
+    progress: Callable[[float], object],
+) -> dict[Line, NDArray[np.int8]]:
+    """The strokes of each deal, after each whole move, in each player's hands."""
+    game = view.packed_tables.variant.game
+    engines = {player: player.engine_from(view) for player in players}
 
-    def share(move: tuple[int, ...], first: int) -> NDArray[np.int8]:
+    def share(line: Line, first: int) -> NDArray[np.int8]:
         ranks = deals[first : first + _SHARE]
         record = np.full((len(ranks), game.most_moves + 1), NO_MOVE, np.int8)
-        record[:, : len(move)] = move
-        return play(ranks, record).strokes
+        record[:, : len(line.move)] = line.move
+        return engines[line.player](ranks, record).strokes
 
-    firsts, moves = range(0, count, _SHARE), whole_moves(view)
-    work = [pool.submit(share, move, first) for move in moves for first in firsts]
+    lines = [Line(move, player) for move in whole_moves(view) for player in engines]
+    firsts = range(0, len(deals), _SHARE)
+    work = [pool.submit(share, line, first) for line in lines for first in firsts]
     for done, each in enumerate(work, start=1):
         each.result()
         progress(done / len(work))
-    strokes = np.concatenate([each.result() for each in work]).reshape(len(moves), count)
-    return dict(zip(moves, strokes, strict=True))
+    strokes = np.concatenate([each.result() for each in work]).reshape(len(lines), len(deals))
+    return dict(zip(lines, strokes, strict=True))
+
+
+def floors(
+    strokes: dict[Line, NDArray[np.int8]], scale: Scale
+) -> tuple[dict[tuple[int, ...], Floor], bool]:
+    """Each whole move's floor, and whether a learned player is among those who do best.
+
+    The highest of several close results is partly the luckiest. So the lines that may be the best
+    share the 5% that an interval may miss, and all of theirs hold at once.
+    """
+    results = {line: scale.results(each) for line, each in strokes.items()}
+    ranked = sorted(results, key=lambda line: -scale.sign * results[line].sum())
+    close = [x for x in ranked if not scale.is_surely_worse(results[x], results[ranked[0]])]
+    rivals = len({results[line].tobytes() for line in close})
+    found: dict[tuple[int, ...], Floor] = {}
+    for line in ranked:
+        if line.move not in found:
+            estimate = scale.mean(results[line], 1 - 0.05 / (rivals if line in close else 1))
+            found[line.move] = Floor(estimate, line.player.name, line not in close)
+    return found, any(isinstance(line.player, Learned) for line in close)
+
+
+def perfect_play(
+    position: Position, variant: Variant, deals: Deals, scale: Scale, pool: Pool
+) -> tuple[Estimate, int]:
+    """Its mean on the first few deals, and how many those were: fewer where solving is slow."""
+    solver = winnable if scale.objective == "win" else perfect
+    affordable = int(_SOLVING_SECONDS * solver.speed_in(variant))
+    deals = deals[: min(max(affordable, _FEWEST_SOLVED), _MOST_SOLVED)]
+
+    def strokes(deal: Deals) -> int:
+        dealt = filled_in(position, deal)
+        try:
+            if solver is winnable:
+                return not is_winnable(dealt, variant)
+            return solve(dealt, variant).strokes
+        except TooHard:
+            return 0  # It may be a win, and a ceiling must allow for that.
+
+    work = [pool.submit(strokes, deal) for deal in deals]
+    found = np.array([each.result() for each in work], np.int8)
+    return scale.mean(scale.results(found)), len(deals)
+
+
+def filled_in(position: Position, deal: Deals) -> Position:
+    """A position with its hidden cards as a sampled deal has them."""
+    game, cards = position.game, [Card(rank) for rank in deal.tolist()]
+    places = zip(game.layout.starts, position.columns, strict=True)
+    stock = position.stock[: position.stock_seen] + tuple(cards[game.stock_start :])
+    return replace(
+        position,
+        columns=tuple(tuple(cards[start : start + len(pile)]) for start, pile in places),
+        stock=stock[: len(position.stock)],
+        stock_order_known=True,
+        set_aside=(),
+        discards=(),
+    )

@@ -1,28 +1,35 @@
-"""The odds of a position under the best fair play: exact where affordable, and else estimated."""
+"""The odds of a position under the best fair play: exact where affordable, and else bounded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from numbers import Real
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from golfsim.common.display import Display, Picture, Shown
 from golfsim.common.errors import InputError, standard_name
 from golfsim.common.notices import showing_progress
-from golfsim.common.statistics.intervals import Estimate, mean_interval
+from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import Count, parse_count
 from golfsim.common.threads import Pool
 from golfsim.engines.view import View
 from golfsim.engines.viewing import legal_moves, view_of
-from golfsim.game.position import Position
+from golfsim.game.boards.solvitaire import board_json
+from golfsim.game.position import Position, move_name
 from golfsim.game.rules import Draws, Rules, Variant, variant_of
+from golfsim.players.built_in.basic import tallest
 from golfsim.players.fair import FairPlayer
+from golfsim.players.learned.player import how_to_train
 from golfsim.players.loading import ready_player
-from golfsim.players.odds.estimates import played_out, strongest
+from golfsim.players.odds.estimates import (
+    Scale,
+    floors,
+    perfect_play,
+    played_out,
+    sampled_deals,
+    strongest,
+)
 from golfsim.players.odds.exact import Values, remembered_values, searched_values
 from golfsim.players.player import Player
 from golfsim.solver.golf_odds.payoffs import Progress, golf_values, serves
@@ -34,7 +41,6 @@ OBJECTIVES = {"win": "win_probability", "strokes": "expected_strokes"}
 
 SAMPLES, MOST_SAMPLES = 2_500, 10_000_000
 _ROUNDING = 5e-6  # Two exact values that differ by less than this share of them may be equal.
-_SURE = 0.999  # Of a move's being worse: a game has dozens of moves, and each has rivals.
 
 
 class Choice(NamedTuple):
@@ -50,9 +56,11 @@ class Odds(Shown):
     """The value of a position, and of making each legal move first.
 
     A value is a chance of winning or a mean of strokes, as `objective` says. `moves` runs from
-    best to worst; its keys are places from 0, or `DRAW`. If they are not `exact`, each is the mean
-    of `samples` games that `played_by` finished, and has a 95% interval. In a game of pairs,
-    a card's value is that of pairing it with the best of its partners, which `partners` names.
+    best to worst; its keys are places from 0, or `DRAW`. In a game of pairs, a card's value is
+    that of pairing it with the best of its partners, which `partners` names.
+
+    A value that is not `exact` is a floor: the mean of `samples` games that one of the `finishers`
+    played out, with a 95% interval. The best fair play gets from `at_least` to `at_most`.
     """
 
     value: float
@@ -63,10 +71,17 @@ class Odds(Shown):
     position: Position = field(repr=False, compare=False)  # Without what is hidden.
     worse: frozenset[int] = frozenset()  # The moves that are surely worse than the best.
     intervals: dict[int, Estimate] = field(default_factory=dict)
-    played_by: str | None = None
+    finishers: dict[int, str] = field(default_factory=dict)  # Who did best after each move.
     samples: int = 0
     choice: Choice | None = None
     partners: dict[int, int] = field(default_factory=dict)
+    perfect: Estimate | None = None  # Perfect play's mean, on the first `solved` samples.
+    solved: int = 0
+    is_weak: bool = False  # Neither exact nor a learned player's, so it may be far from the truth.
+
+    @property
+    def variant(self) -> Variant:
+        return Variant(self.rules, self.draw, self.position.game)
 
     @property
     def exact(self) -> bool:
@@ -76,6 +91,34 @@ class Odds(Shown):
     def best_move(self) -> int | None:
         """Of equals, the leftmost play. None if the game is over."""
         return next(iter(self.moves), None)
+
+    @property
+    def played_by(self) -> str | None:
+        """Whose play `value` is, unless it is exact."""
+        return next((self.finishers[move] for move in self.moves if self.finishers), None)
+
+    @property
+    def at_least(self) -> float | None:
+        """The lower bound on the best fair play's value. None if it needed a skipped ceiling."""
+        return self._bounds()[0]
+
+    @property
+    def at_most(self) -> float | None:
+        """The upper bound: for a chance to win, the upper end of what perfect play gets."""
+        return self._bounds()[1]
+
+    def _bounds(self) -> tuple[float | None, float | None]:
+        if self.exact:
+            return self.value, self.value
+        _, low, high = self.intervals[next(iter(self.moves))]
+        if self.objective == "win":
+            return low, self.perfect and max(self.perfect.high, self.value)
+        return self.perfect and min(self.perfect.low, self.value), high
+
+    @property
+    def caveat(self) -> str:
+        """What must be said with figures that are only a weak player's. Otherwise empty."""
+        return weak_caveat(self.variant) if self.is_weak else ""
 
     @property
     def win_probability(self) -> float:
@@ -90,8 +133,49 @@ class Odds(Shown):
             raise AttributeError(f"For {OBJECTIVES[objective]}, pass objective={objective!r}.")
         return self.value
 
+    def to_dict(self) -> dict[str, Any]:
+        """As JSON has it, with places numbered from 1."""
+        best = self.best_move
+        found = {
+            "game": self.position.game.name,
+            "rules": self.rules,
+            "draw": self.draw,
+            "objective": self.objective,
+            "exact": self.exact,
+            **self._figures(best, self.value),
+            "at_least": self.at_least,
+            "at_most": self.at_most,
+            "best_move": None if best is None else self._name(best),
+            "moves": [
+                {"move": self._name(m), **self._figures(m, x)} for m, x in self.moves.items()
+            ],
+            "board": board_json(self.position),
+        }
+        if not self.exact:
+            found |= {"samples": self.samples, "solved": self.solved, "confidence": 0.95}
+            found |= {"caveat": self.caveat or None}
+        if choice := self.choice:
+            scores = [{"move": self._name(move), "score": x} for move, x in choice.scores.items()]
+            move = self._name(choice.move)
+            found["player"] = {"name": choice.player, "move": move, "scores": scores}
+        return found
+
+    def _name(self, move: int) -> int | str:
+        if move in self.partners:
+            return describe_action(self.position, move, self.partners[move]).partition(" ")[2]
+        return move_name(move, self.position)
+
+    def _figures(self, move: int | None, value: float) -> dict[str, Any]:
+        found = {OBJECTIVES[self.objective]: value}
+        if move not in self.intervals:
+            return found
+        _, low, high = self.intervals[move]
+        return found | {"low": low, "high": high, "played_by": self.finishers[move]}
+
     def display(self) -> Picture:
-        return odds_display(self)
+        answer, board, moves = headline(self), self.position, advice(self)
+        text = f"{answer}\n\n{board}\n\n{moves}"
+        return Picture(text, answer.html() + board._repr_html_() + moves.html())
 
 
 def odds(
@@ -102,15 +186,18 @@ def odds(
     *,
     player: str | Player | None = None,
     samples: Count | None = None,
+    ceiling: bool = True,
     progress: Progress | None = None,
     max_memory: float | None = None,
     workers: Count | None = None,
 ) -> Odds:
     """The chance of winning from only what a person sees, and that after each move.
 
-    It is exact in standard Golf and in small positions of any game. Otherwise the strongest quick
-    player finishes the game after each move, on the same 2,500 deals of the unseen cards. Giving
-    `samples` asks for such an estimate in any case. `player` adds what that player would do here.
+    It is exact in standard Golf and in small positions of any game. Otherwise it is a floor:
+    quick players finish the game after each move, on the same 2,500 deals of the unseen cards, and
+    perfect play on some of those gives a ceiling, unless `ceiling` is false. Giving `samples` asks
+    for such an estimate in any case. `player` adds what that player would do here; if it has
+    trained weights, they finish the games.
 
     With `objective="strokes"` it is the lowest expected strokes instead. `progress` is called now
     and then with the share done. Past `max_memory` gigabytes (GOLFSIM_SOLVER_GB, or else 3.5), or
@@ -122,7 +209,7 @@ def odds(
     (0.5, 0.5)
     """
     return odds_along(
-        [position], rules, draw, objective, player=player, samples=samples,
+        [position], rules, draw, objective, player=player, samples=samples, ceiling=ceiling,
         progress=progress, max_memory=max_memory, workers=workers,
     )[0]  # fmt: skip
 
@@ -135,6 +222,7 @@ def odds_along(
     *,
     player: str | Player | None = None,
     samples: Count | None = None,
+    ceiling: bool = True,
     progress: Progress | None = None,
     max_memory: float | None = None,
     workers: Count | None = None,
@@ -159,7 +247,7 @@ def odds_along(
         raise InputError(f"The limit on the samples is {MOST_SAMPLES:,}. Ask for fewer.")
     named = None if player is None else _fair_player(player, variant)
     seen, report = [each.as_seen() for each in line], progress or (lambda _: None)
-    memory, finisher = memory_limit(max_memory), strongest(variant, named)
+    memory, finishers = memory_limit(max_memory), [strongest(variant, named), tallest]
     with Pool(None if workers is None else parse_count(workers, "number of workers")) as pool:
         blanks = [_ended(position, variant, objective) for position in seen]
         if serves(variant) and seen[0].is_known and seen[0].legal_moves(variant) and not samples:
@@ -168,7 +256,9 @@ def odds_along(
             solved = remembered_values(seen, variant, (objective, memory), solve)
             answers = list(map(_ranked, blanks, solved))
         else:
-            answers = _from_the_end(blanks, finisher, count, not samples, pool, report)
+            estimate = partial(_estimated, players=finishers, count=count, ceiling=ceiling)
+            tries_exact = not samples or variant.game.hides_nothing
+            answers = _from_the_end(blanks, partial(estimate, pool=pool), tries_exact, report)
     return [
         replace(each, choice=Choice(named.name, *named.weigh(each.position, variant)))
         if named and each.moves
@@ -179,16 +269,14 @@ def odds_along(
 
 def _from_the_end(
     blanks: list[Odds],
-    player: FairPlayer,
-    count: int,
+    estimate: Callable[[Odds, View, Progress], Odds],
     tries_exact: bool,
-    pool: Pool,
     report: Progress,
 ) -> list[Odds]:
     """Each exact search helps the next; and once one is too long, all the rest are."""
     answers: list[Odds] = []
     for blank in reversed(blanks):
-        view = view_of(blank.position, Variant(blank.rules, blank.draw, blank.position.game))
+        view = view_of(blank.position, blank.variant)
         if view.is_over():
             answers.append(blank)
         elif tries_exact and (values := searched_values(view, blank.objective)):
@@ -196,15 +284,9 @@ def _from_the_end(
             answers.append(_ranked(blank, {move: values[whole[move]] for move in whole}))
         else:
             tries_exact = False
-            strokes = played_out(
-                view, player, count, pool, lambda s: report((len(answers) + s) / len(blanks))
+            answers.append(
+                estimate(blank, view, lambda x: report((len(answers) + x) / len(blanks)))
             )
-            results = {
-                m: (x == 0 if blank.objective == "win" else x) + 0 for m, x in strokes.items()
-            }
-            whole, blank = _by_first_play(blank, view, {m: x.mean() for m, x in results.items()})
-            found = _estimated(blank, {move: results[whole[move]] for move in whole})
-            answers.append(replace(found, played_by=player.name, samples=count))
     return answers[::-1]
 
 
@@ -246,18 +328,31 @@ def _ranked(blank: Odds, values: Values) -> Odds:
     return replace(blank, value=best, moves=moves, worse=worse)
 
 
-def _estimated(blank: Odds, results: dict[int, NDArray[Any]]) -> Odds:
-    most = 1 if blank.objective == "win" else blank.position.cards_left
-
-    def mean(values: NDArray[Any], least: int, confidence: float) -> Estimate:
-        counts = np.bincount(values.astype(int) - least, minlength=most - least + 1)
-        return mean_interval(range(least, most + 1), counts, confidence)
-
-    intervals = {move: mean(each, 0, 0.95) for move, each in results.items()}
-    found = _ranked(blank, {move: each.value for move, each in intervals.items()})
-    best = results[next(iter(found.moves))]
-    worse = (move for move in found.worse if not mean(best - results[move], -most, _SURE).covers(0))
-    return replace(found, intervals=intervals, worse=frozenset(worse))
+def _estimated(
+    blank: Odds,
+    view: View,
+    progress: Progress,
+    *,
+    players: Sequence[FairPlayer],
+    count: int,
+    ceiling: bool,
+    pool: Pool,
+) -> Odds:
+    deals, scale = sampled_deals(view, count), Scale(blank.objective, view.cards_left)
+    found, is_learned = floors(played_out(view, players, deals, pool, progress), scale)
+    whole, blank = _by_first_play(blank, view, {m: x.estimate.value for m, x in found.items()})
+    by_move = {move: found[whole[move]] for move in whole}
+    if ceiling:
+        perfect, solved = perfect_play(blank.position, blank.variant, deals, scale, pool)
+        blank = replace(blank, perfect=perfect, solved=solved)
+    return replace(
+        _ranked(blank, {move: floor.estimate.value for move, floor in by_move.items()}),
+        intervals={move: floor.estimate for move, floor in by_move.items()},
+        finishers={move: floor.player for move, floor in by_move.items()},
+        worse=frozenset(move for move, floor in by_move.items() if floor.is_worse),
+        samples=count,
+        is_weak=not is_learned,
+    )
 
 
 @contextmanager
@@ -266,28 +361,42 @@ def showing_odds_progress(variant: Variant, is_shown: bool = True) -> Iterator[P
         yield lambda share: report(share, f"Finding the odds under {variant}: {share:.0%}")
 
 
-def odds_display(odds: Odds) -> Picture:
-    answer, board, moves = headline(odds), odds.position, advice(odds)
-    text = f"{answer}\n\n{board}\n\n{moves}"
-    return Picture(text, answer.html() + board._repr_html_() + moves.html())
+def weak_caveat(variant: Variant) -> str:
+    """For figures that are neither exact nor learned. It ends in a command."""
+    return (
+        "These are a weak player's figures, as no player here has learned this game well. The "
+        f"best play may do far better, and by other moves. {how_to_train(variant)}"
+    )
 
 
 def headline(odds: Odds) -> Picture:
     label = "Chance to win" if odds.objective == "win" else "Expected strokes"
-    variant = Variant(odds.rules, odds.draw, odds.position.game)
     answer = f"{label}: {_figure(odds, odds.value)}"
-    basis = f"The best fair play under {variant}; exact, not sampled."
+    basis = [f"The best fair play under {odds.variant}; exact, not sampled."]
     if not odds.exact:
-        answer = (
-            f"{label}: about {_figure(odds, odds.value)} ({_range(odds, next(iter(odds.moves)))})"
-        )
-        basis = (
-            f"An estimate under {variant}: after each move, {odds.played_by} finished the game on "
-            f"the same {odds.samples:,} deals of the unseen cards. The best fair play would do a "
-            "little better. Ranges are 95% intervals."
-        )
-    both = Display(answer, [], [basis])
+        own = f"{_figure(odds, odds.value)} ({_range(odds, next(iter(odds.moves)))})"
+        answer, basis = f"{label}, as {odds.played_by} plays: {own}", _basis(odds)
+    both = Display(answer, [], basis)
     return Picture(str(both).replace("\n\n", "\n"), both.html())
+
+
+def _basis(odds: Odds) -> list[str]:
+    """What an estimate shows of the best fair play, and how it was made."""
+    players = " or ".join(dict.fromkeys(odds.finishers[move] for move in odds.moves))
+    bound = "The best fair play does at least as well."
+    method = (
+        f"An estimate under {odds.variant}: after each move, {players} finished the game on the "
+        f"same {odds.samples:,} deals of the unseen cards."
+    )
+    if odds.at_least is not None and odds.at_most is not None:
+        least, most = _figure(odds, odds.at_least), _figure(odds, odds.at_most)
+        bound = f"The best fair play gets at least {least}, and at most {most}."
+        method += (
+            f" The {'ceiling' if odds.objective == 'win' else 'lower bound'} is from perfect play, "
+            f"which sees every card, on {odds.solved:,} of them."
+        )
+    notes = [bound, f"{method} Ranges are 95% intervals."]
+    return [*notes, odds.caveat] if odds.is_weak else notes
 
 
 def advice(odds: Odds) -> Display:
@@ -303,6 +412,8 @@ def advice(odds: Odds) -> Display:
         row["chance" if odds.objective == "win" else "strokes"] = _figure(odds, value)
         if not odds.exact:
             row["range"] = _range(odds, move)
+        if len(set(odds.finishers.values())) > 1:
+            row["played by"] = odds.finishers[move]
         if choice and choice.scores:
             row["its score"] = _score(choice.scores[move]) if move in choice.scores else ""
         rows.append(row | {"": "" if notes else _mark(odds, move)})
@@ -315,7 +426,9 @@ def advice(odds: Odds) -> Display:
 def _mark(odds: Odds, move: int) -> str:
     if odds.exact:
         return "best" if _figure(odds, odds.moves[move]) == _figure(odds, odds.value) else ""
-    return "best" if move == odds.best_move else "" if move in odds.worse else "too close to tell"
+    if move == odds.best_move:
+        return "its best" if odds.is_weak else "best"
+    return "" if move in odds.worse else "too close to tell"
 
 
 def _note(odds: Odds) -> str:

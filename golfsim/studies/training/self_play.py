@@ -62,7 +62,9 @@ def _add(array: Any, index: int, more: Any, lanes: Constant) -> None:
 @subroutine
 def _forecast(network: Network, stop: View) -> tuple[float, float, int]:
     ending = final_strokes(stop)
-    return (0.0 if ending else 1.0, float(ending), -1) if ending >= 0 else forecast(network, stop)
+    if ending >= 0:
+        return 0.0 if ending else 1.0, float(ending), -1
+    return forecast(network, stop, stop.packed_unseen)
 
 
 @subroutine

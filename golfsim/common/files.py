@@ -1,7 +1,10 @@
 """Reading a user's text files, and writing files that are never left half done."""
 
+import errno
 import os
 import re
+import shutil
+import stat
 import sys
 import threading
 import time
@@ -85,18 +88,42 @@ def read_toml(path: Path, what: str, max_bytes: int) -> dict[str, Any]:
 
 
 def write_whole(path: Path, data: bytes, scratch: Path | None = None) -> None:
-    """Replace a file in one step, by way of a `scratch` folder, so that nobody sees half of it."""
-    partial = (scratch or path.parent) / f"{PARTIAL_PREFIX}-{os.getpid()}-{threading.get_ident()}"
+    """Replace a file in one step, by way of a `scratch` folder, so that nobody sees half of it.
+
+    As with a plain write, a link leads to the file, which keeps its permissions and its group.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
+    target, old = Path(os.path.realpath(path)), None
+    with suppress(FileNotFoundError):
+        old = target.stat()
+    if old and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is read-only")
+    if old and (old.st_nlink > 1 or not stat.S_ISREG(old.st_mode)):
+        target.write_bytes(data)  # A rename would part it from its other names, or a device's.
+        return
+    folder = scratch if scratch and not path.is_symlink() else target.parent
+    partial = folder / f"{PARTIAL_PREFIX}-{os.getpid()}-{threading.get_ident()}"
     try:
         with partial.open("wb") as file:
+            if old:
+                _copy_access(old, partial)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        _rename(partial, path)
+        _rename(partial, target)
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _copy_access(old: os.stat_result, new: Path) -> None:
+    mode = stat.S_IMODE(old.st_mode)
+    if new.stat().st_gid != old.st_gid:
+        try:
+            shutil.chown(new, group=old.st_gid)
+        except PermissionError:
+            mode &= ~stat.S_IRWXG  # What was granted to that group must not pass to ours.
+    new.chmod(mode)
 
 
 def _rename(source: Path, target: Path) -> None:
@@ -115,5 +142,5 @@ def save(path: Path, data: bytes) -> None:
         write_whole(path, data)
     except OSError as error:
         raise InputError(
-            f"Cannot write {path}: {error.strerror}. Nothing was changed; check the folder."
+            f"Cannot write {path}: {error.strerror}. Check it and its folder, or save elsewhere."
         ) from None

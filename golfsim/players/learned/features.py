@@ -4,6 +4,13 @@ A feature is a kind of fact about a rank. Its weights depend only on how far eac
 from that one, so what is learned about Sevens holds for Eights. A joker and a face-down card have
 kinds of their own, which stand at the middle rank and so reach every unit. In a game of pairs,
 the ranks stand in another order, with each beside its partner.
+
+A column with a 7 on an 8 has three features: a 7 on top of two, an 8 at the bottom of two, and a 7
+directly on a card one rank higher. Each kind of feature has `SPAN` groups of `CHANNELS` weights,
+one for each distance, and a feature's row is the 13 groups from the Ace's distance to the King's.
+So a 7 on an 8 and an 8 on a 9 read the same weights, one group apart.
+
+Sets of slots are masks with bit s for slot s. In packed counts, bits 4r to 4r + 3 count rank r.
 """
 
 from collections.abc import Iterator

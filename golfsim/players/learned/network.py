@@ -1,7 +1,15 @@
 """The learned evaluation of a position in which a card is about to be drawn, or turned up.
 
-The first layer is in whole numbers, so it can be updated from the position before with no drift.
-The rest is plain floating point in a fixed order, which every CPU rounds alike.
+A position is a list of terms, each a row of weights (see `features`). Their sum is the first
+layer's input, 64 units for each rank. Those are rectified and pooled over the ranks, and a small
+hidden layer gives the log odds of a win and the strokes to expect.
+
+Few terms differ between two stops: playing a 5 from column 3 changes that column's term and the
+count of Fives. So `forecast` takes two rows from the last sum and adds two, whatever the layout.
+The first layer is in whole numbers, so this never drifts. The rest is plain floating point in a
+fixed order, which every CPU rounds alike.
+
+Counts of ranks are packed as in a `View`: bits 4r to 4r + 3 count rank r.
 """
 
 import base64

@@ -1,9 +1,16 @@
 """Look ahead through chance: average over the unseen ranks, and take the best stop after each.
 
+A stop is a position at which chance moves next, with a draw or a card to turn up, or an ending.
+With a 5 and a 6 free and a 4 on the foundation, there are three: here, after the 5, and after both.
+If the stock holds a 7 and two Kings, stopping after the 5 is worth 1/3 of the best stop on a 7 and
+2/3 of the best on a King.
+
 A search as deep as the hidden cards is exact: it tries every stop and never asks the network. A
 shallower one follows only the stops that the network ranks near the best.
 
-A stop is a position at which chance moves next, with a draw or a card to turn up, or an ending.
+A key of the memo is a row of words. In the first, bits 0 to 3 hold the foundation if no draw is
+about to cover it, 4 to 10 the size of the stock, 11 to 13 the depth (0 if exact), and the rest the
+deal's number. Then come the view's `packed_unseen`, `packed_left` and `packed_exposed`.
 """
 
 from typing import NamedTuple
@@ -36,9 +43,9 @@ from golfsim.players.learned.network import Network, forecast, set_deal
 STROKE_COST = 1 / 256
 """A position is worth its chance of a win, less this much for each stroke expected."""
 
-GUESSES = 4
+LAPS, MOST_GUESSES = 8, 64
 """The network has met only whole deals. Where more cards are unseen than those could hide, it is
-asked about this many guesses at which of them are still in play, and its answers are averaged."""
+asked about several guesses at which of them are still in play, and its answers are averaged."""
 
 Values = NDArray[np.float64]
 """For each row of some `Runs`, what it is worth to stop there, or `NO_STOP`."""
@@ -71,17 +78,29 @@ def final_strokes(stop: View) -> int:
 
 
 @inlined
-def surplus(view: View) -> int:
-    """How many more cards are unseen than in any whole deal, as when the discards are unknown."""
-    return total(view.packed_unseen) - view._hidden_cards() - view.packed_tables.set_aside
+def cards_in_play(view: View) -> int:
+    """How many cards are unseen at this point of a whole deal."""
+    return view._hidden_cards() + view.packed_tables.set_aside
+
+
+@inlined
+def count_guesses(view: View) -> int:
+    """1 unless more cards are unseen than that. Then, enough to take in each `LAPS` times."""
+    unseen, kept = total(view.packed_unseen), cards_in_play(view)
+    return min(LAPS * unseen // kept, MOST_GUESSES) if 0 < kept < unseen else 1
 
 
 @subroutine
-def guessed_unseen(unseen: int, extra: int, guess: int) -> int:
-    """Some packed counts of ranks, less `extra` cards that the number `guess` picks at random."""
-    for _ in range(extra):
-        unseen -= 1 << 4 * _any_rank(unseen, guess)
-    return unseen
+def guessed_unseen(unseen: int, kept: int, guess: int) -> int:
+    """The `guess`th hand of `kept` cards, dealt round and round a shuffle of the `unseen` ones."""
+    cards, hand = total(unseen), 0
+    if not 0 < kept < cards:
+        return unseen
+    for index in range(cards):
+        card = 1 << 4 * _any_rank(unseen, guess * kept // cards)
+        unseen -= card
+        hand += card * ((index - guess * kept) % cards < kept)
+    return hand
 
 
 @inlined
@@ -95,11 +114,11 @@ def _worth(network: Network, stop: View, unseen: int) -> float:
 
 @subroutine
 def worth(network: Network, stop: View) -> float:
-    extra, value = surplus(stop), 0.0
-    guesses = GUESSES if extra > 0 and not stop._is_open() else 1
+    value, guesses = 0.0, count_guesses(stop)
     for guess in range(guesses):
-        value += _worth(network, stop, guessed_unseen(stop.packed_unseen, extra, guess))
-    return value / guesses
+        unseen = guessed_unseen(stop.packed_unseen, cards_in_play(stop), guess)
+        value += _worth(network, stop, unseen) / guesses
+    return value
 
 
 @jitable
@@ -115,15 +134,13 @@ def valued_stops(network: Network, view: View) -> tuple[Runs, Values]:
         return runs, np.full(1, worth(network, view))
     if view.packed_tables.is_large and not count:
         runs, count = guided_runs(view, True, _guide, network)
-    values, extra = np.empty(count), surplus(view)
-    for row in range(count):
-        end = end_of(view, runs, row)
-        if not is_stop(view, runs, row, end):
-            values[row] = NO_STOP
-        else:  # The usual case is inlined, for speed.
-            values[row] = (
-                worth(network, end) if extra > 0 else _worth(network, end, end.packed_unseen)
-            )
+    values, guesses = np.empty(count), count_guesses(view)
+    for guess in range(guesses):
+        unseen = guessed_unseen(view.packed_unseen, cards_in_play(view), guess)
+        for row in range(count):
+            end = end_of(view, runs, row)
+            value = _worth(network, end, unseen) if is_stop(view, runs, row, end) else NO_STOP
+            values[row] = (values[row] if guess else 0.0) + value / guesses
     return runs, values
 
 

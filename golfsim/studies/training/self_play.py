@@ -1,4 +1,12 @@
-"""Play games by the network, and add up the gradient of their errors, by TD(lambda)."""
+"""Play games by the network, and add up the gradient of their errors, by TD(lambda).
+
+A game is played, and its stops are then revisited from last to first. Each forecast is pulled
+towards a target, which starts as the result and takes in a tenth of each forecast that it passes.
+If a won game's stops were given 0.5 and then 0.8, their targets are 0.98 and 1.
+
+A term of the first layer lasts for many stops, so its gradient is not added at each. `by_sums`
+keeps a running total, and a term is credited with what that gained between its coming and going.
+"""
 
 from typing import Any
 
@@ -50,7 +58,7 @@ FINISH = 1 / 4
 """How often a game is played on once its chance of a win is below `HOPELESS`."""
 HOPELESS = 0.002
 
-_LESSON_WORK = 4  # Learning from a position takes as long as valuing about this many.
+_LEARNING_WORK = 4  # Learning from a position takes as long as valuing about this many.
 _SOLVING_WORK = 200  # The same for solving a game of pairs.
 
 
@@ -173,7 +181,7 @@ def learn_from(
         world = dealt_world(start, deals[game], keys[game] + 0)
         set_deal(network, world.fair_view)
         stops, weighed = _play(network, world)
-        work += weighed + _LESSON_WORK * len(stops)
+        work += weighed + _LEARNING_WORK * len(stops)
         won, strokes, _ = _forecast(network, stops[-1][1])
         for turn in range(len(stops) - 2, -1, -1):
             chosen, best = stops[turn]

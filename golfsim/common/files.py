@@ -95,15 +95,16 @@ def write_whole(path: Path, data: bytes, scratch: Path | None = None) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     target, old = Path(os.path.realpath(path)), None
     with suppress(FileNotFoundError):
-        old = target.stat()
-    if old and not os.access(target, os.W_OK):
+        old = path.stat()
+    if old and not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, "it is read-only")
-    if old and (old.st_nlink > 1 or not stat.S_ISREG(old.st_mode)):
-        target.write_bytes(data)  # A rename would part it from its other names, or a device's.
+    if old and not stat.S_ISREG(old.st_mode):  # A pipe or a device must not be replaced.
+        path.write_bytes(data)
         return
     folder = scratch if scratch and not path.is_symlink() else target.parent
     partial = folder / f"{PARTIAL_PREFIX}-{os.getpid()}-{threading.get_ident()}"
     try:
+        partial.touch(0o600 if old else 0o666)
         with partial.open("wb") as file:
             if old:
                 _copy_access(old, partial)
@@ -142,5 +143,5 @@ def save(path: Path, data: bytes) -> None:
         write_whole(path, data)
     except OSError as error:
         raise InputError(
-            f"Cannot write {path}: {error.strerror}. Check it and its folder, or save elsewhere."
+            f"Cannot write {path}: {error.strerror}. Nothing was changed; check it and its folder."
         ) from None

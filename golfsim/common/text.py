@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Iterable
 from decimal import Decimal
 from numbers import Integral
+from pathlib import Path
 
 from golfsim.common.errors import InputError
 
@@ -62,21 +63,35 @@ def counted(count: int, noun: str) -> str:
     return f"{count_text(count)} {noun}{'' if count == 1 else 's'}"
 
 
-def split_list(text: str, separator: str = ",") -> list[str]:
-    """Split at each separator that is outside brackets.
+def split_list(text: str, separator: str = ",", base: Path | None = None) -> list[str]:
+    """Split at each separator that is outside brackets, and outside the path of a player's file.
 
     >>> split_list("first, mine(a=1, b=2)")
     ['first', 'mine(a=1, b=2)']
     """
     items, depth = [""], 0
-    for character in text:
-        depth += (character in "([") - (character in ")]")
-        if character == separator and depth == 0:
+    for character, plain in zip(text, without_paths(text, base), strict=True):
+        depth += (plain in "([") - (plain in ")]")
+        if plain == separator and depth == 0:
             items.append("")
         else:
             items[-1] += character
     stripped = [item.strip() for item in items if item.strip()]
     return stripped or [text]
+
+
+def without_paths(text: str, base: Path | None = None) -> str:
+    """Text with _ over the path of each .json or .py file that exists, here or in `base`.
+
+    A path may hold any punctuation, so only the disk can tell it from a list or a label.
+    """
+    for end in (found.end() for found in re.finditer(r"\.(json|py)\b", text, re.IGNORECASE)):
+        for start in (found.end() for found in re.finditer(r"^\s*|[,+=]\s*", text[:end])):
+            path = Path(base or "", os.path.expanduser(text[start:end]))  # noqa: PTH111
+            if os.path.isfile(path):  # noqa: PTH113  Unlike Path's methods, these never raise.
+                text = text[:start] + "_" * (end - start) + text[end:]
+                break
+    return text
 
 
 def shell_words(*words: object) -> str:

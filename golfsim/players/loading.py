@@ -40,7 +40,7 @@ def load_player(spec: str | Player, base: Path | None = None) -> Player:
             f"{spec!r} is not a player. Give a name, or a function decorated with "
             "@golfsim.heuristic, @golfsim.evaluator or @golfsim.planner."
         )
-    label, terms = PlayerSpec.parse(spec)
+    label, terms = PlayerSpec.parse(spec, base)
     players = [_load_term(term, base)(**term.parameters) for term in terms]
     player = players[0] if len(players) == 1 else _combine(players)
     if label is None:
@@ -78,10 +78,10 @@ def _combine(players: list[Player]) -> Player:
 def _load_term(term: Term, base: Path | None) -> Player:
     if term.is_plugin:
         return _load_plugin(term.target, base or Path())
-    if term.is_trained:
-        file, _, name = term.target.rpartition(".json")
-        learner = standard_name("player for weights", name[1:] or "expert", ("expert", "master"))
-        return _built_in(learner).using_file((base or Path()) / user_path(f"{file}.json"))
+    if term.weights:
+        file, name = term.weights
+        learner = standard_name("player for weights", name, ("expert", "master"))
+        return _built_in(learner).using_file((base or Path()) / user_path(file))
     name = term.target.lower().replace("_", "-")
     if name not in BUILT_IN:
         error = unknown_name("player", term.target, BUILT_IN)

@@ -5,10 +5,11 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import accumulate
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from golfsim.common.errors import InputError
-from golfsim.common.text import split_list
+from golfsim.common.text import split_list, without_paths
 from golfsim.players.built_in import BUILT_IN
 
 _TRAILING_PARAMETERS = re.compile(r"(?P<target>.*?)\s*(?P<call>\((?:[^()]|\([^()]*\))*\))", re.S)
@@ -23,12 +24,13 @@ class Term(NamedTuple):
     @property
     def is_plugin(self) -> bool:
         """Whether it names a user's code."""
-        return (":" in self.target or self.target.endswith(".py")) and not self.is_trained
+        return (":" in self.target or self.target.endswith(".py")) and not self.weights
 
     @property
-    def is_trained(self) -> bool:
-        """Whether it names a user's weights, as `mine.json` or `mine.json:master`."""
-        return re.search(r"\.json(:\w*)?$", self.target) is not None
+    def weights(self) -> tuple[str, str] | None:
+        """The file and the player, if it names a user's: `mine.json` or `mine.json:master`."""
+        found = re.fullmatch(r"(.*\.json)(?::(\w*))?", self.target, re.IGNORECASE | re.DOTALL)
+        return (found[1], found[2] or "expert") if found else None
 
 
 class PlayerSpec(NamedTuple):
@@ -38,9 +40,10 @@ class PlayerSpec(NamedTuple):
     terms: list[Term]
 
     @classmethod
-    def parse(cls, text: str) -> Self:
-        label, rest = _split_label(text)
-        return cls(label, [_term(each) for each in _terms(rest)])
+    def parse(cls, text: str, base: Path | None = None) -> Self:
+        """Paths are relative to `base`, or to here."""
+        label, rest = _split_label(text, base)
+        return cls(label, [_term(each) for each in _terms(rest, base)])
 
     @property
     def has_plugin(self) -> bool:
@@ -73,11 +76,12 @@ def stored_name(typed: str, identities: Mapping[str, str]) -> str | None:
     return None
 
 
-def _split_label(text: str) -> tuple[str | None, str]:
+def _split_label(text: str, base: Path | None) -> tuple[str | None, str]:
     """Split at the last `=` outside brackets, unless it is in the middle of a path."""
-    depths = accumulate((each == ")") - (each == "(") for each in reversed(text))
+    plain = without_paths(text, base)
+    depths = accumulate((each == ")") - (each == "(") for each in reversed(plain))
     places = zip(reversed(range(len(text))), depths, strict=True)
-    at = next((at for at, depth in places if text[at] == "=" and depth <= 0), None)
+    at = next((at for at, depth in places if plain[at] == "=" and depth <= 0), None)
     if at is None or (re.search(r"[/\\]", text[:at]) and not text[:at].endswith(" ")):
         return None, text.strip()
     return text[:at].strip(), text[at + 1 :].strip()
@@ -90,9 +94,9 @@ def _term(text: str) -> Term:
     return Term(text, {})
 
 
-def _terms(text: str) -> list[str]:
+def _terms(text: str, base: Path | None) -> list[str]:
     """Split at each `+`, except one in the middle of a path such as `c++/mine.py:name`."""
-    terms = split_list(text, "+")
+    terms = split_list(text, "+", base)
     looks_like_path = any("/" in term or "\\" in term for term in terms) and text.count(":") <= 1
     return [text] if looks_like_path and not all(map(_is_term, terms)) else terms
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from golfsim.compiler.bits import count_bits, members
 from golfsim.game.rules import Variant
-from golfsim.solver.golf_sweeps.layers import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, STOCK_SIZE
+from golfsim.solver.golf_sweeps import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS, STOCK_SIZE
 
 NO_ROOM = 1000
 STRIDES = (COLUMN_HEIGHT + 1) ** np.arange(COLUMNS + 1)

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from golfsim.game.deals.decks import Deck
 from golfsim.game.rules import Variant
-from golfsim.solver.golf_sweeps.layers import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS
+from golfsim.solver.golf_sweeps import COLUMN_CARDS, COLUMN_HEIGHT, COLUMNS
 
 ROOT = Path(__file__).parents[1]
 GOLFSIM = (sys.executable, "-m", "golfsim")

@@ -8,8 +8,8 @@ from .engines.play import Play as Play
 from .engines.run_search import longest_run as longest_run
 from .engines.run_search import run_ends as run_ends
 from .engines.view import View as View
+from .engines.view import World as World
 from .engines.viewing import view_of as view_of
-from .engines.world import World as World
 from .game.boards.formats import format_board as format_board
 from .game.boards.formats import parse_board as parse_board
 from .game.boards.formats import read_board as read_board

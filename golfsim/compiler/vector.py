@@ -8,7 +8,7 @@ it is taken apart lane by lane. These functions work only inside compiled code.
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from llvmlite import ir
@@ -327,8 +327,15 @@ def aligned_stack(typing: Any) -> Typed:
     return types.none(), codegen
 
 
-def aligned_zeros(size: int, dtype: Any) -> NDArray[Any]:
-    """A flat array that starts on a cache line, so that no vector load straddles two."""
-    padded = np.zeros(size + 64, dtype)
-    start = -padded.ctypes.data % 64 // padded.itemsize
-    return padded[start : start + size]
+def aligned_array(
+    size: int, dtype: Any, fill: NDArray[Any] | Literal[0] | None = 0
+) -> NDArray[Any]:
+    """A flat array that starts on a cache line, so that no vector straddles two.
+
+    It holds zeros, or a copy of the array `fill`. With `None`, no time goes on clearing it.
+    """
+    padded = (np.empty if fill is None else np.zeros)(size + 64, dtype)
+    array = padded[-padded.ctypes.data % 64 // padded.itemsize :][:size]
+    if isinstance(fill, np.ndarray):
+        array[:] = fill.ravel()
+    return array

@@ -20,9 +20,8 @@ from golfsim.engines.run_search import (
     search_runs,
     start_plan,
 )
-from golfsim.engines.view import View
+from golfsim.engines.view import View, dealt_world
 from golfsim.engines.viewing import opening_view
-from golfsim.engines.world import dealt_world
 from golfsim.game.cards import ACE, JOKER
 from golfsim.game.deals.block import Block, Outcomes
 from golfsim.game.games import Game

@@ -8,7 +8,7 @@ from typing import Any
 from golfsim.compiler.tracer.containers import Entry, Items, any_of, count
 from golfsim.compiler.tracer.nodes import NotVectorisable, Opaque
 from golfsim.compiler.tracer.symbols import Symbol, fail_if, pick, plus, select, symbol, variable
-from golfsim.engines.world import random_word
+from golfsim.engines.view import random_word
 from golfsim.game.cards import ACE, NO_CARD, SUITS
 from golfsim.game.games import Game
 from golfsim.game.rules import Variant

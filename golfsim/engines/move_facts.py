@@ -5,9 +5,8 @@ from numpy.typing import NDArray
 
 from golfsim.compiler.bits import count_bits
 from golfsim.compiler.jit import kernel
-from golfsim.engines.view import View
+from golfsim.engines.view import View, dealt_world
 from golfsim.engines.viewing import opening_view
-from golfsim.engines.world import dealt_world
 from golfsim.game.deals.block import Block
 from golfsim.game.rules import DRAW, Variant
 

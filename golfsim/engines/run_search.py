@@ -1,5 +1,13 @@
 """Searches of the runs open to a player: plays one after another, with no draw between.
 
+They go breadth first, into a table. With a 6 on the foundation, and columns 4 5 and 7:
+
+    row   PARENT   LAST_MOVE   CARDS_LEFT
+    0     0        DRAW        3            the empty run
+    1     0        0           2            5
+    2     0        1           2            7
+    3     1        0           1            5 4
+
 A run never plays a card that is face down at its start. Runs that leave the same cards and the
 same foundation count as one, the leftmost. Where they are too many to list, the solver finds the
 longest, and a player's own score says which of the others to follow.
@@ -21,15 +29,15 @@ from golfsim.engines.python_engine import NO_MOVE
 from golfsim.engines.view import View
 from golfsim.game.games import Game
 from golfsim.game.rules import DRAW
-from golfsim.solver.general.bulk import best_scores
+from golfsim.solver.general.sweep import best_scores
 
 Runs = NDArray[np.int64]
 """A row for each run, shortest first and then from the left. Row 0 is the empty run."""
 
-PARENT, LAST_MOVE, CARDS_LEFT, TWIN, _LENGTH = range(5)
+PARENT, LAST_MOVE, CARDS_LEFT, SAME_CARDS, _LENGTH = range(5)
 _FOUNDATION, _IN_COLUMNS, _BUCKET, _CHAIN, _WORDS = range(5, 10)
-"""A row's fields. `TWIN` is the last earlier row that leaves the same cards, or 0. From `_WORDS`
-come the words of the view's `packed_left`, and then those of its exposed ranks."""
+"""A row's fields. `SAME_CARDS` is the last earlier row that leaves the same cards, or 0. From
+`_WORDS` come the words of the view's `packed_left`, and then those of its exposed ranks."""
 
 MOST_SCORED, MOST_LISTED, GUIDED = 1000, 20_000, 100
 """Runs of one length in a large game: all that a player scores, all that `run_ends` lists, and how
@@ -37,7 +45,7 @@ many a player follows once there are more than it scores."""
 
 _PLANNED, _UNSEEN, _MOVES = range(3)  # A plan: a count, whose it is, and a stack of moves.
 _FIRST_ROWS = 128
-_GOLDEN = 0x4F1BBCDD
+_HASH_FACTOR = 0x4F1BBCDD
 
 
 def plain_runs(
@@ -129,7 +137,7 @@ def new_plan(game: Game) -> NDArray[np.int64]:
 
 @jitable
 def _write(runs: Runs, row: int, end: View, parent: int, move: int) -> None:
-    runs[row, PARENT], runs[row, LAST_MOVE], runs[row, TWIN] = parent, move, 0
+    runs[row, PARENT], runs[row, LAST_MOVE], runs[row, SAME_CARDS] = parent, move, 0
     runs[row, _FOUNDATION], runs[row, CARDS_LEFT] = end.foundation, end.cards_left
     runs[row, _LENGTH] = runs[parent, _LENGTH] + 1 if row else 0
     runs[row, _IN_COLUMNS], left = end.packed_in_columns, end.packed_left
@@ -148,25 +156,27 @@ def _is_new(runs: Runs, row: int, end: View, first: int) -> bool:
     mixed, left = 0, end.packed_left
     for word in range(len(left)):
         mixed ^= entry(left, word)
-        mixed = ((mixed ^ mixed >> 30) & 0xFFFFFFFF) * _GOLDEN  # numba's product must not overflow.
+        mixed = (
+            (mixed ^ mixed >> 30) & 0xFFFFFFFF
+        ) * _HASH_FACTOR  # numba's product must not overflow.
     bucket = mixed >> 24 & len(runs) - 1
     latest = runs[bucket, _BUCKET]
-    twin = latest = latest if latest < row else 0
-    while twin >= first:
+    other = latest = latest if latest < row else 0
+    while other >= first:
         is_alike = True
         for word in range(len(left)):
-            is_alike &= runs[twin, _WORDS + word] == entry(left, word)
+            is_alike &= runs[other, _WORDS + word] == entry(left, word)
         if is_alike:
-            if runs[twin, _FOUNDATION] == end.foundation:
+            if runs[other, _FOUNDATION] == end.foundation:
                 return False
-            runs[row, TWIN] = max(runs[row, TWIN], twin)
-        twin = runs[twin, _CHAIN]
+            runs[row, SAME_CARDS] = max(runs[row, SAME_CARDS], other)
+        other = runs[other, _CHAIN]
     runs[row, _CHAIN], runs[bucket, _BUCKET] = latest, row
     return True
 
 
 @jitable
-def _longer(view: View, runs: Runs, first: int, last: int, pauses: bool) -> int:
+def _extend_runs(view: View, runs: Runs, first: int, last: int, pauses: bool) -> int:
     """Add the runs one play longer than those from `first` up to `last`.
 
     Gives the row at which they end, or 0 if they do not fit.
@@ -200,7 +210,7 @@ def search_runs(
     while first < count:
         if not first:
             _write(runs, 0, view, 0, DRAW)
-        first, count = count, _longer(view, runs, first, count, pauses)
+        first, count = count, _extend_runs(view, runs, first, count, pauses)
         if not count:
             runs, first, count = new_runs(view, 8 * len(runs)), 0, 1
         elif count - first > most and view.packed_tables.is_large:
@@ -209,7 +219,7 @@ def search_runs(
 
 
 @subroutine
-def _narrowed(runs: Runs, first: int, scores: NDArray[np.float64]) -> int:
+def _keep_best(runs: Runs, first: int, scores: NDArray[np.float64]) -> int:
     """Keep the best of the rows from `first`, in their order. Gives the row at which they end."""
     count = first
     for at in range(len(scores)):
@@ -218,7 +228,7 @@ def _narrowed(runs: Runs, first: int, scores: NDArray[np.float64]) -> int:
             better += (scores[other] > scores[at]) | (scores[other] == scores[at]) & (other < at)
         for field in range(runs.shape[1]):
             runs[count, field] = runs[first + at, field]
-        runs[count, TWIN] = 0
+        runs[count, SAME_CARDS] = 0
         count += better < GUIDED
     return count
 
@@ -232,12 +242,12 @@ def guided_runs(view: View, pauses: bool, score: Any, context: Any) -> tuple[Run
     runs, first, count = new_runs(view, rows), 0, 1
     _write(runs, 0, view, 0, DRAW)
     while first < count:
-        first, count = count, _longer(view, runs, first, count, pauses)
+        first, count = count, _extend_runs(view, runs, first, count, pauses)
         if count - first > GUIDED:
             scores = np.empty(count - first)
             for row in range(first, count):
                 scores[row - first] = score(end_of(view, runs, row), context)
-            count = _narrowed(runs, first, scores)
+            count = _keep_best(runs, first, scores)
     return runs, count
 
 

@@ -14,9 +14,8 @@ from golfsim.compiler.jit import specialised
 from golfsim.compiler.memory import borrowed
 from golfsim.compiler.numba_internals import unrolling_loops
 from golfsim.engines.python_engine import NO_MOVE, Moves
-from golfsim.engines.view import View
+from golfsim.engines.view import View, dealt_world
 from golfsim.engines.viewing import opening_view
-from golfsim.engines.world import dealt_world
 from golfsim.game.deals.block import Block, Outcomes
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Outcome

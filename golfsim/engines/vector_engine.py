@@ -65,7 +65,7 @@ def _may_decline(scores: Iterable[Traced]) -> bool:
     return any(each.is_none.constant != 0 for each in scores)
 
 
-def in_turn(view: LaneView, scores: Sequence[Score]) -> Choice:
+def _choose_in_turn(view: LaneView, scores: Sequence[Score]) -> Choice:
     """Each step scores one play, from the left, and the step that scores the last also moves."""
     places = range(view.places)
     start = variable("first place to score", 0, view.places)
@@ -80,7 +80,7 @@ def in_turn(view: LaneView, scores: Sequence[Score]) -> Choice:
     keys = [
         key
         for value, none, _ in traced
-        for key in (none ^ 1, either(none, _any_like(value), value))
+        for key in (none ^ 1, either(none, _constant_like(value), value))
     ]
     held = [_variable_like(key, f"best key {index}") for index, key in enumerate(keys)]
     is_better = symbol(0)
@@ -93,7 +93,7 @@ def in_turn(view: LaneView, scores: Sequence[Score]) -> Choice:
         Carried(start, symbol(0), select(is_deciding, place + 1, 0)),
         Carried(best, symbol(-1), select(is_deciding, leader, -1)),
         *(
-            Carried(old, _any_like(old), either(leads, key, old))
+            Carried(old, _constant_like(old), either(leads, key, old))
             for key, old in zip(keys, held, strict=True)
         ),
     ]
@@ -114,12 +114,12 @@ def _variable_like(key: Any, name: str) -> Node:
     return real_variable(name) if isinstance(key, Real) else variable(name, key.low, key.high)
 
 
-def _any_like(like: Any) -> Node:
+def _constant_like(like: Any) -> Node:
     """Some constant that needs no wider lanes than a number does."""
     return real(0.0) if isinstance(like, Real) else symbol(like.low)
 
 
-def at_once(view: LaneView, scores: Sequence[Score]) -> Choice:
+def _choose_at_once(view: LaneView, scores: Sequence[Score]) -> Choice:
     """Each step scores every place and moves. The scores must be whole numbers."""
     table = [[_score_of(view, score, place) for score in scores] for place in range(view.places)]
     playable = [view.can_play(place) for place in range(view.places)]
@@ -202,12 +202,12 @@ def trace_game(game: Game, scores: Sequence[Score], parameters: Sequence[Node]) 
 
     Raises `NotVectorisable` if a score cannot be computed in lanes.
     """
-    loop = _loop(game, partial(in_turn, scores=scores), parameters)
+    loop = _loop(game, partial(_choose_in_turn, scores=scores), parameters)
     if loop.cost > MAX_COST:
         raise NotVectorisable("its arithmetic is too long")
     if loop.cost < _CHEAP_PLACE * (game.layout.places + 4):
         with suppress(NotVectorisable):
-            other = _loop(game, partial(at_once, scores=scores), parameters)
+            other = _loop(game, partial(_choose_at_once, scores=scores), parameters)
             return other if other.cost < _STEPS_IN_TURN * loop.cost else loop
     return loop
 
@@ -221,12 +221,12 @@ def _loop(game: Game, choose: Callable[[LaneView], Choice], parameters: Sequence
     old = view_of_variables(game)
     draws = ((old.has_play() ^ 1) | _DECLINED) & (old.stock_left > 0) & (old.cards_left > 0)
     drawn = _card_at(
-        _like(old.stock_left, old.stock_left + old.set_aside) - 1, _in_pairs(stock[::-1])
+        _in_range_of(old.stock_left, old.stock_left + old.set_aside) - 1, _in_pairs(stock[::-1])
     )
     view = replace(
         old,
-        foundation=_like(old.foundation, select(draws, drawn, old.foundation)),
-        stock_left=_like(old.stock_left, old.stock_left - draws),
+        foundation=_in_range_of(old.foundation, select(draws, drawn, old.foundation)),
+        stock_left=_in_range_of(old.stock_left, old.stock_left - draws),
         undealt=_without(old.undealt, select(draws, drawn, NO_CARD)),
     )
     choice = choose(view)
@@ -263,13 +263,13 @@ def _loop(game: Game, choose: Callable[[LaneView], Choice], parameters: Sequence
     return LaneLoop(inputs, state, busy, [select(failed, -1, cards_left), view.stock_left])
 
 
-def _like(old: Symbol, new: Symbol) -> Symbol:
+def _in_range_of(old: Symbol, new: Symbol) -> Symbol:
     """The next value of a variable, which the rules keep within its range."""
     return within(new, old.low, old.high)
 
 
 def _without(by_rank: list[Symbol], taken: Symbol) -> list[Symbol]:
-    return [_like(held, held - (taken == rank)) for rank, held in enumerate(by_rank, ACE)]
+    return [_in_range_of(held, held - (taken == rank)) for rank, held in enumerate(by_rank, ACE)]
 
 
 def _in_pairs(cards: Sequence[Symbol]) -> list[Symbol]:

@@ -1,27 +1,35 @@
-"""What a person sees of a game, and its rules as kernels play them: the twin of `Position`.
+"""A game as kernels play it: the `View` that a person sees, and the `World` with what that hides.
 
-No hidden card is in a `View`, nor the stock's order, so none can leak. It is a handful of integers,
-and its methods run the same in plain Python and compiled.
+No hidden card is in a `View`, nor the stock's order, so none can leak. It is the twin of `Position`
+in a handful of integers, and its methods run the same in plain Python and compiled. Each entry is
+one hexadecimal digit, from the right. With a first column of 9 5, and a second of just a Queen:
+
+    packed_sizes        0x12
+    packed_exposed      0xC5
+    packed_cards        0x590, 0xC0        a word for each column, whose digit 0 is "no card"
+    packed_in_columns   0x1001000100000    digit r counts rank r, as in `packed_unseen`
+
+To play the 5 takes 1 from the sizes, and the first column's digit 1, the 9, is then exposed.
 """
 
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from golfsim.compiler.bits import members
-from golfsim.compiler.nibbles import Words, added, entry, holding, nibble, total
+from golfsim.compiler.nibbles import PER_WORD, Words, added, cleared, entry, holding, nibble, total
 from golfsim.compiler.records import compiled_methods, jitable
-from golfsim.engines.world import World, random_word, sampled_world
 from golfsim.game.cards import ACE, JOKER, NO_CARD, UNKNOWN
 from golfsim.game.rule_tables import RuleTables
+from golfsim.game.rules import DRAW
 
 NOT_LIFTED = -1
 
+RANDOM_RANGE = 2**15
+"""`random` gives whole numbers below this."""
 
-@jitable
-def _has_cover(place: int, sizes: Words, tables: RuleTables) -> bool:
-    covers = 0
-    for word in range(len(sizes)):
-        covers |= tables.above[place * len(sizes) + word] & entry(sizes, word)
-    return covers != 0
+_WORD = 0xFFFFFFFF
 
 
 @compiled_methods
@@ -201,9 +209,9 @@ class View(NamedTuple):
         """A number from 0 to 32,767, fixed by the game, the move number and `stream` alone."""
         return self._luck(stream) >> 17
 
-    def sample(self, stream: int = 0) -> World:
+    def sample(self, stream: int = 0) -> "World":
         """A world that this may be the view of, dealt from the unseen cards by a random stream."""
-        return sampled_world(self, self._luck(stream))
+        return _sample_world(self, self._luck(stream))
 
     def _hidden_cards(self) -> int:
         """How many times chance may yet move."""
@@ -283,3 +291,139 @@ class View(NamedTuple):
             self.packed_in_columns + (1 << 4 * rank), self.packed_unseen - (1 << 4 * rank),
             self.packed_cards, self.packed_key, self.packed_tables,
         )  # fmt: skip
+
+
+@compiled_methods
+class World(NamedTuple):
+    """A game that can be played out. Show a fair player only its `fair_view`."""
+
+    fair_view: View  # In which no card waits.
+    packed_faces: Words  # The view's cards, with none unknown.
+    packed_stock: Words  # A row of its hidden cards, seen from the end.
+
+    def step(self, move: int) -> "World":
+        """The world after a play or `DRAW`, with any card that this uncovers turned up."""
+        view, faces, stock = self
+        if move == DRAW and view.can_draw():
+            return World(view._drawn(_next_hidden(self, view)), faces, stock)
+        return _turn_up(World(view.after(move), faces, stock))
+
+    def outcome(self) -> tuple[int, int]:
+        """As in `Position`."""
+        view = self.fair_view
+        return view.cards_left, 0 if view.packed_tables.pairs else view.stock_left
+
+    def seen_after(self, view: View) -> View:
+        """A view of this world once one more card is seen: the first that waits, or else a draw."""
+        for place in members(view.packed_waiting):
+            if place >= view.packed_tables.places:  # The top of the stock, in a game of pairs.
+                return view._turned(_next_hidden(self, view))
+            index = _card_index(view, place, view.size(place))
+            return view._turned(nibble(self.packed_faces, index))
+        return view._drawn(_next_hidden(self, view))
+
+
+@jitable
+def dealt_world(start: View, deal: NDArray[np.int8], key: int) -> World:
+    """The world of a row of ranks in deal order, at the same point of play as the view `start`.
+
+    Of `start`, only what lies where is read, and the foundation unless it is `UNKNOWN`. The row's
+    stock is only what is hidden of it. Its cards past that are unseen too; a 0 there is no card.
+    """
+    tables, exposed = start.packed_tables, cleared(start.packed_exposed)
+    faces = cards = cleared(start.packed_cards)
+    in_columns = unseen = 0
+    for place in range(start._tableau().places):
+        face_up = pile = rank = 0
+        for level in range(nibble(start.packed_sizes, place)):
+            rank = deal[tables.starts[place] + level] + 0
+            pile |= rank << 4 * level
+            index = _card_index(start, place, level + 1)
+            if tables.face_down and nibble(start.packed_cards, index) == UNKNOWN:
+                unseen, rank = unseen + (1 << 4 * rank), UNKNOWN
+            else:
+                in_columns += 1 << 4 * rank
+            face_up |= rank << 4 * level
+        faces = added(faces, _card_index(start, place, 1), pile)
+        cards = added(cards, _card_index(start, place, 1), face_up)
+        exposed = added(exposed, place, rank if nibble(start.packed_exposed, place) else 0)
+    for index in range(tables.stock_start, len(deal)):
+        unseen += 1 << 4 * deal[index] & ~15
+    stock, hidden = tables.no_stock, start.packed_hidden_stock
+    next_card = tables.stock_start + hidden - 1
+    for word in range(len(stock)):
+        ranks = 0
+        for index in range(word * PER_WORD, min((word + 1) * PER_WORD, hidden)):
+            ranks |= deal[next_card - index] << 4 * (index - word * PER_WORD)
+        stock = added(stock, word * PER_WORD, ranks)
+    on = deal[tables.stock_start - 1] + 0 if start.foundation == UNKNOWN else start.foundation
+    view = start._dealt(on, exposed, in_columns, unseen, cards, key)
+    return _turn_up(World(view, faces, stock))
+
+
+@jitable
+def _sample_world(view: View, luck: int) -> World:
+    faces, stock, unseen = view.packed_cards, view.packed_tables.no_stock, view.packed_unseen
+    for place in range(view.packed_tables.places if view.packed_tables.face_down else 0):
+        size = nibble(view.packed_sizes, place)
+        for depth in range(size):
+            if not view.card(place, depth):
+                rank = any_rank(unseen, luck)
+                faces = added(faces, _card_index(view, place, size - depth), rank - UNKNOWN)
+                unseen -= 1 << 4 * rank
+    for index in range(view.packed_hidden_stock):
+        rank = any_rank(unseen, luck)
+        stock, unseen = added(stock, index, rank), unseen - (1 << 4 * rank)
+    return _turn_up(World(view, faces, stock))
+
+
+@jitable
+def _has_cover(place: int, sizes: Words, tables: RuleTables) -> bool:
+    covers = 0
+    for word in range(len(sizes)):
+        covers |= tables.above[place * len(sizes) + word] & entry(sizes, word)
+    return covers != 0
+
+
+@jitable
+def _scramble(word: int) -> int:
+    """The constants are those of Chris Wellons's hash prospector."""
+    word &= _WORD
+    word = (word ^ word >> 16) * 0x21F0AAAD & _WORD
+    word = (word ^ word >> 15) * 0x735A2D97 & _WORD
+    return word ^ word >> 15
+
+
+@jitable
+def random_word(key: int, clock: int, stream: int) -> int:
+    """32 random bits for a game's `key`. The `clock` is a number that falls by one each move."""
+    return _scramble(key + clock * 0x9E3779B9 ^ _scramble(stream))
+
+
+@jitable
+def _card_index(view: View, place: int, level: int) -> int:
+    """Where the cards of a view keep a place's card, counted from 1 for the buried one."""
+    return place if view.packed_tables.overlaps else place * PER_WORD + level
+
+
+@jitable
+def _next_hidden(world: World, view: View) -> int:
+    return nibble(world.packed_stock, max(view.packed_hidden_stock - 1, 0))
+
+
+@jitable
+def _turn_up(world: World) -> World:
+    view = world.fair_view
+    while view.packed_waiting:
+        view = world.seen_after(view)
+    return World(view, world.packed_faces, world.packed_stock)
+
+
+@jitable
+def any_rank(counts: int, luck: int) -> int:
+    """The rank of one card from among some packed counts, chosen by 32 random bits."""
+    cards = total(counts)
+    rank, index = ACE, random_word(luck, cards, 0) * cards >> 32
+    while index >= counts >> 4 * rank & 15:
+        rank, index = rank + 1, index - (counts >> 4 * rank & 15)
+    return rank

@@ -4,7 +4,7 @@ from functools import cache
 
 from golfsim.common.errors import InputError
 from golfsim.compiler.nibbles import packed, packed_row
-from golfsim.engines.pair_view import paired
+from golfsim.engines.pair_view import pair_view_of
 from golfsim.engines.view import NOT_LIFTED, View
 from golfsim.game.cards import NO_CARD, UNKNOWN
 from golfsim.game.position import Position
@@ -48,7 +48,7 @@ def view_of(position: Position, variant: Variant, key: int = 0) -> View:
     talon += [UNKNOWN] * (len(position.stock) - position.stock_seen)
     talon += [NO_CARD] * (len(game.pack) - game.layout.cards - len(talon) + 1)
     lifted = NOT_LIFTED if position.lifted is None else position.lifted
-    return paired(view, packed_row(talon), len(waste), position.refills, lifted)
+    return pair_view_of(view, packed_row(talon), len(waste), position.refills, lifted)
 
 
 @cache

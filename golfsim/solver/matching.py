@@ -1,8 +1,14 @@
-"""The matching bound, for one position or a group of nodes at once. docs/solver.md proves it.
+"""The matching bound, for a group of nodes at once. docs/solver.md proves it.
 
 Every card that is played needs a card of its own to go on. Tableau cards that cannot all be given
-one will be left, whatever the order of play. The bound knows only of cards going on their
-neighbours, so its users take one off it for each card of the `wild_ranks`.
+one will be left, whatever the order of play. Take a tableau of 5 5 5 6, with a 4 and a 9 to draw:
+
+    rank   demand   can go on       short
+    5      3        one 4, one 6    1
+    6      1        three 5s        0        So every line leaves at least one stroke.
+
+The bound knows only of cards going on their neighbours, so its users take one off it for each card
+of the `wild_ranks`. In `accepts[top]`, bit r says that rank r may be played on `top`.
 """
 
 from collections.abc import Sequence
@@ -12,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.compiler.jit import inlined
-from golfsim.compiler.vector import aligned_zeros, load, splat, store
+from golfsim.compiler.vector import aligned_array, load, splat, store
 from golfsim.game.cards import ACE, JOKER, KING, QUEEN, RANKS
 
 GROUP = 64
@@ -55,7 +61,7 @@ def wild_ranks(accepts: Sequence[int]) -> int:
 
 def vectors(count: int, dtype: Any = np.uint8) -> NDArray[Any]:
     """An array for `get` and `put`, of vectors with a lane for each node of a group."""
-    return aligned_zeros(count * GROUP, dtype)
+    return aligned_array(count * GROUP, dtype)
 
 
 @inlined
@@ -127,24 +133,3 @@ def mark_scarce(matching: Matching, laps: int) -> None:
 def laps_for(accepts: NDArray[np.int64]) -> int:
     """Two where Kings take both Queens and Aces, which closes the ring. Otherwise one."""
     return 1 + (accepts[KING] >> ACE & accepts[KING] >> QUEEN & 1)
-
-
-@inlined
-def shortfall(
-    wanted: NDArray[np.int64], talon_cards: NDArray[np.int64], accepts: NDArray[np.int64]
-) -> int:
-    """`unmatched` for one position, whose foundation and usable stock are `talon_cards`.
-
-    `wanted` counts the tableau's cards by rank. Ranks are served in the order A 3 ... K 2 ... Q.
-    """
-    below = KING
-    spare, short = wanted[below] + talon_cards[below], 0
-    for turn in range(RANKS * laps_for(accepts)):
-        short *= turn != RANKS  # Only the last lap counts.
-        rank = below + 1 if below < KING else ACE
-        above = rank + 1 if rank < KING else ACE
-        need = max(wanted[rank] - spare * (accepts[below] >> rank & 1), 0)
-        spare = wanted[above] + talon_cards[above]
-        taken = min(need, spare) * (accepts[above] >> rank & 1)
-        spare, short, below = spare - taken, short + need - taken, above
-    return short

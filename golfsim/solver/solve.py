@@ -12,10 +12,10 @@ from golfsim.game.layout import tableau_of
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Draws, Rules, Variant, variant_of
 from golfsim.game.scoring import Outcome
-from golfsim.solver.general.bulk import best_scores
-from golfsim.solver.general.nodes import MOST_CARDS, deal_of, opening_deals, puzzle_of
+from golfsim.solver.general.nodes import MOST_CARDS, deal_of, opening_deals, solver_rules
 from golfsim.solver.general.search import best_line
-from golfsim.solver.golf_sweeps.sweeps import golf_scores, serves
+from golfsim.solver.general.sweep import best_scores
+from golfsim.solver.golf_sweeps import golf_scores, serves
 from golfsim.solver.pairs.lines import pair_line, pair_scores
 
 
@@ -118,6 +118,6 @@ def _best_plays(position: Position, variant: Variant) -> list[tuple[int, int]]:
     if layout.cards <= MOST_CARDS:  # The search is far shorter when it knows the score to reach.
         enough = _score(position, variant)
         to_beat = enough + 1
-    _, line = best_line(puzzle_of(variant), deal_of(position), to_beat, enough)
+    _, line = best_line(solver_rules(variant), deal_of(position), to_beat, enough)
     places = tableau_of(layout).places
     return [(time - 1, places[card]) for card, time in line]

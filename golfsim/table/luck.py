@@ -15,9 +15,8 @@ from golfsim.compiler.bits import members
 from golfsim.compiler.jit import kernel
 from golfsim.compiler.nibbles import total
 from golfsim.engines.python_engine import Moves
-from golfsim.engines.view import View
+from golfsim.engines.view import View, dealt_world
 from golfsim.engines.viewing import opening_view
-from golfsim.engines.world import dealt_world
 from golfsim.game.cards import ACE, JOKER
 from golfsim.game.deals.decks import Deck
 from golfsim.game.position import Position

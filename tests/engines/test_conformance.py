@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 import golfsim
 from golfsim.engines import lane_view
+from golfsim.engines.view import dealt_world
 from golfsim.engines.viewing import opening_view, view_of
-from golfsim.engines.world import dealt_world
 from golfsim.game import rules
 from golfsim.game.deals.decks import Deck
 from golfsim.game.rules import Variant
+from golfsim.solver import golf_sweeps
 from golfsim.solver.golf_odds import payoffs
-from golfsim.solver.golf_sweeps import sweeps as bulk
 from tests.strategies import games, hidden_games, positions, variants
 
 CASUAL = golfsim.load_player("casual")
@@ -71,7 +71,7 @@ def test_a_new_end_rule_reaches_every_engine_or_is_declined(king_on_king):
     perfect = golfsim.load_player("perfect").engine(king_on_king).play(Deck().block(1, 3))
     solved = [golfsim.solve(golfsim.deal(n), king_on_king).strokes for n in (1, 2, 3)]
     assert perfect.strokes.tolist() == solved
-    assert all(map(bulk.serves, rules.VARIANTS)) and all(map(payoffs.serves, rules.VARIANTS))
+    assert all(map(golf_sweeps.serves, rules.VARIANTS)) and all(map(payoffs.serves, rules.VARIANTS))
 
 
 @settings(max_examples=30)
@@ -90,7 +90,7 @@ def test_the_solvers_agree_with_a_search_of_every_move(position, variant):
 @given(games(), variants)
 def test_golfs_accelerators_decline_every_other_game(game, variant):
     variant = variant.in_game(game)
-    assert not bulk.serves(variant) and not payoffs.serves(variant)
+    assert not golf_sweeps.serves(variant) and not payoffs.serves(variant)
 
 
 @settings(max_examples=25)

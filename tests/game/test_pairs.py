@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import golfsim
 from benchmarks.pairs_by_hand import tallest_strokes
 from golfsim import DRAW, Variant
+from golfsim.engines.view import dealt_world
 from golfsim.engines.viewing import legal_moves, opening_view, view_of
-from golfsim.engines.world import dealt_world
 from golfsim.game.deals.decks import Deck
 from golfsim.game.position import line_of
 from tests.strategies import pair_games, pair_positions

@@ -21,9 +21,9 @@ from golfsim.game.position import Position
 from golfsim.game.rules import DRAW_RULES, END_RULES, VARIANTS, Variant
 from golfsim.players.built_in.perfect import perfect, winnable
 from golfsim.solver import memory
-from golfsim.solver.general.bulk import best_scores
-from golfsim.solver.general.nodes import deal_of, opening_deals, puzzle_of
+from golfsim.solver.general.nodes import deal_of, opening_deals, solver_rules
 from golfsim.solver.general.search import best_line
+from golfsim.solver.general.sweep import best_scores
 from golfsim.solver.solve import is_winnable, perfect_scores, solve
 from tests.helpers import DATA
 from tests.solver.test_perfect import ending, solved, unpruned
@@ -76,7 +76,7 @@ def position_of(pack, game):
 def searched(position, variant):
     """By the depth-first search alone, with no score from a sweep to aim at."""
     limits = position.cards_left + 1, -len(position.stock)
-    return best_line(puzzle_of(variant), deal_of(position), *limits)[0]
+    return best_line(solver_rules(variant), deal_of(position), *limits)[0]
 
 
 @pytest.mark.parametrize("variant", REFERENCE, ids=str)
@@ -151,7 +151,7 @@ def test_a_deal_that_takes_many_calls_has_a_line_that_cannot_be_beaten():
     variant, solution = Variant(game=position.game), solve(position)
     assert ending(position, solution.moves, variant) == solution.outcome
     best = solution.outcome.traditional
-    assert best_line(puzzle_of(variant), deal_of(position), best, -40) == (best, [])
+    assert best_line(solver_rules(variant), deal_of(position), best, -40) == (best, [])
 
 
 def test_a_position_is_solved_under_its_games_own_rule():

@@ -20,8 +20,7 @@ from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, END_RULES, VARIANTS, Variant
 from golfsim.players.built_in.perfect import perfect, winnable
 from golfsim.players.loading import load_player
-from golfsim.solver.golf_sweeps.layers import COLUMNS
-from golfsim.solver.golf_sweeps.sweeps import golf_scores
+from golfsim.solver.golf_sweeps import COLUMNS, golf_scores
 from golfsim.solver.solve import solve
 from tests.helpers import DATA
 from tests.strategies import positions, variants

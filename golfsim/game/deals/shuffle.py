@@ -15,6 +15,7 @@ from golfsim.compiler.jit import inlined, kernel, specialised
 from golfsim.compiler.pipeline import Constant
 from golfsim.compiler.vector import (
     LANES,
+    aligned_array,
     aligned_stack,
     byte_of,
     convert,
@@ -214,12 +215,6 @@ def _fill_keys(seed: int, first: int, keys: NDArray[np.uint32]) -> None:
         store(keys, index, convert(_philox(seed, numbers, _PLAYER_STREAM, attempts)[0], np.uint32))
 
 
-def aligned_empty(shape: tuple[int, ...]) -> NDArray[np.int8]:
-    """An array that starts on a cache line, so that no vector straddles two."""
-    padded = np.empty(prod(shape) + 64, np.int8)
-    return padded[-padded.ctypes.data % 64 :][: prod(shape)].reshape(shape)
-
-
 def shuffled_lanes(
     seed: int,
     first: int,
@@ -230,8 +225,8 @@ def shuffled_lanes(
 ) -> NDArray[np.int8]:
     """Indexes into the pack, or ranks, for `groups * lanes` deals, laid out as `Block.lanes` is."""
     size, ace_at = len(game.pack), game.layout.cards if game.foundation == "ace" else -1
-    cards = aligned_empty((groups, size, lanes))
-    shuffle, room = _shuffler(size, lanes), (aligned_empty(((size + 2) * lanes,)), cards)
+    cards = aligned_array(groups * size * lanes, np.int8, fill=None).reshape(groups, size, lanes)
+    shuffle, room = _shuffler(size, lanes), (aligned_array((size + 2) * lanes, np.int8), cards)
     shuffle(seed, first, _rejection_limits(size), game.jokers, ace_at, as_ranks, room)
     return cards
 

@@ -13,7 +13,7 @@ from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Kind
 from golfsim.players.player import Engine, Player
-from golfsim.solver.golf_sweeps.sweeps import serves
+from golfsim.solver.golf_sweeps import serves
 from golfsim.solver.memory import SETTING, TooHard, memory_limit
 from golfsim.solver.solve import is_winnable, perfect_scores, solve
 

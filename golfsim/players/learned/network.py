@@ -28,7 +28,7 @@ from golfsim.common.errors import InputError
 from golfsim.common.files import read_text
 from golfsim.compiler.jit import inlined, subroutine
 from golfsim.compiler.nibbles import entry
-from golfsim.compiler.vector import aligned_zeros, convert, lane, load, splat, store
+from golfsim.compiler.vector import aligned_array, convert, lane, load, splat, store
 from golfsim.engines.view import View
 from golfsim.game.cards import ACE, KING, RANKS
 from golfsim.game.definitions import definition_of, game_of
@@ -171,17 +171,11 @@ class Network(NamedTuple):
     layers: NDArray[np.float32]  # the pooled and hidden layers, for the latest position.
 
 
-def _aligned(array: NDArray[Any]) -> NDArray[Any]:
-    flat = aligned_zeros(array.size, array.dtype)
-    flat[:] = array.ravel()
-    return flat
-
-
 def network_of(weights: Weights, variant: Variant) -> Network:
     features, game = features_of(variant), variant.game
     nothing = features.kinds * SPAN * CHANNELS
     columns = 1 if game.layout.overlaps or game.layout.face_down else game.layout.places
-    table = aligned_zeros(nothing + columns * HEIGHTS * UNITS, np.int16)
+    table = aligned_array(nothing + columns * HEIGHTS * UNITS, np.int16)
     by_distance = table[:nothing].reshape(-1, SPAN, CHANNELS)
     by_distance[:, REACH:-REACH] = weights.features * np.int16(SUM_ONE // FEATURE_ONE)
     if features.wraps:
@@ -195,14 +189,14 @@ def network_of(weights: Weights, variant: Variant) -> Network:
     )
     return Network(
         features,
-        Weights(table, *map(_aligned, (weights.gates, *dense))),
+        Weights(table, *(aligned_array(x.size, x.dtype, x) for x in (weights.gates, *dense))),
         up,
         down,
         deal=np.zeros(1 + game.layout.places, np.int64),
         rows=np.full((4, features.terms), nothing, np.int32),
         parts=np.zeros((columns * HEIGHTS**3, 2), np.int32),
-        sums=aligned_zeros(UNITS, np.int16),
-        layers=aligned_zeros(CHANNELS + HIDDEN, np.float32),
+        sums=aligned_array(UNITS, np.int16),
+        layers=aligned_array(CHANNELS + HIDDEN, np.float32),
     )
 
 

@@ -26,7 +26,7 @@ from golfsim.compiler.nibbles import entry, total
 from golfsim.compiler.records import jitable
 from golfsim.engines.run_search import (
     MOST_LISTED,
-    TWIN,
+    SAME_CARDS,
     Runs,
     end_of,
     guided_runs,
@@ -61,10 +61,10 @@ def is_stop(view: View, runs: Runs, row: int, end: View) -> bool:
         if end.exposed(place) == KING:  # It is never worse to take it.
             return False
     if end.has_draw and not view.must_play:
-        return runs[row, TWIN] == 0
-    twin = runs[row, TWIN]
+        return runs[row, SAME_CARDS] == 0
+    twin = runs[row, SAME_CARDS]
     while twin and end_of(view, runs, twin).has_play():
-        twin = runs[twin, TWIN]
+        twin = runs[twin, SAME_CARDS]
     return twin == 0 and not end.has_play()
 
 

@@ -1,11 +1,12 @@
 """A deal as the general solver holds it: the rules as tables, and the nodes of two layers.
 
-A node is a set of cards left, as the bits of a word, with the earliest time at which each rank
-lies on the foundation there. Where a play is forced, each rank and time has its own.
+A deal is a row of ranks: the tableau, with 0 for a card that has gone, then the foundation, with 0
+for none, then the stock. A time is the stock left plus one, so that greater is earlier and 0 is
+"never". A node is a set of cards left, with a bit for each in deal order, and the earliest time at
+which each rank lies on the foundation there. Where a play is forced, each rank and time is a node.
 
-Cards are numbered in deal order. A deal is a row of ranks: the tableau, with 0 for a card that has
-gone, then the foundation, with 0 for none, then the stock. A time is the stock left plus one, so
-that greater is earlier and 0 is "never".
+    deal   4 5 7 6 | 9 | 4 2      The first node is 0b1111, with a 9 on top at time 3.
+                                  To draw the 4 and play the 5 gives 0b1101, with a 5 at time 2.
 """
 
 from functools import cache
@@ -43,10 +44,10 @@ class SolverRules(NamedTuple):
 
 
 @cache
-def puzzle_of(variant: Variant) -> SolverRules:
+def solver_rules(variant: Variant) -> SolverRules:
     accepts = np.pad(variant.accepts, (0, ALL_RANKS - len(variant.accepts))).astype(np.int64)
     must_play = variant.must_play and variant.game.stock > 0
-    return _puzzle(variant.game.layout.cards, _covers(variant.game), accepts, must_play)
+    return _rules_from(variant.game.layout.cards, _covers(variant.game), accepts, must_play)
 
 
 @cache
@@ -55,13 +56,13 @@ def backwards(variant: Variant) -> SolverRules:
 
     The foundation's card joins the tableau, beneath all the others, and any card may start.
     """
-    forwards, cards = puzzle_of(variant), variant.game.layout.cards
+    forwards, cards = solver_rules(variant), variant.game.layout.cards
     covers = [(lower, upper) for upper, lower in _covers(variant.game)]
     accepts = forwards.takers & ~(1 << NO_CARD)
     accepts[NO_CARD] = (1 << ALL_RANKS) - 2
-    puzzle = _puzzle(cards + 1, covers, accepts, must_play=False)
+    rules = _rules_from(cards + 1, covers, accepts, must_play=False)
     # It is last in any case, so it does not count as beneath a card.
-    return puzzle._replace(covers=np.array(covers + [(card, cards) for card in range(cards)]))
+    return rules._replace(covers=np.array(covers + [(card, cards) for card in range(cards)]))
 
 
 def _covers(game: Game) -> list[tuple[int, int]]:
@@ -69,7 +70,7 @@ def _covers(game: Game) -> list[tuple[int, int]]:
     return [(upper, lower) for lower, above in by_card for upper in above]
 
 
-def _puzzle(
+def _rules_from(
     cards: int, covers: list[tuple[int, int]], accepts: NDArray[np.int64], must_play: bool
 ) -> SolverRules:
     pairs = np.array(sorted(covers), np.int64).reshape(-1, 2)
@@ -111,11 +112,11 @@ class Nodes(NamedTuple):
     times: NDArray[np.uint8]  # By group, then rank. Once examined: when that rank can be played.
     # The rest serve one layer at a time.
     free: NDArray[np.int64]  # By group, then card: a bit for each node that may try the card.
-    promise: NDArray[np.int16]  # Of each node, apart from the time.
-    best_promise: NDArray[np.int16]  # Of its earliest play.
+    beam_score: NDArray[np.int16]  # Of each node, apart from the time.
+    best_beam_score: NDArray[np.int16]  # Of its earliest play.
     slots: NDArray[np.uint32]  # The hash table: a node's number plus one, or 0.
     plays: NDArray[np.uint64]  # Of one group: a bit for each node, a card, its rank; and so on.
-    steps: NDArray[np.uint64]  # The same, one by one: the set left; its address, rank and time.
+    steps: NDArray[np.uint64]  # One by one: the set left; address << 16 | rank << 8 | time.
 
 
 def new_nodes(room: int) -> Nodes:
@@ -136,7 +137,7 @@ def new_nodes(room: int) -> Nodes:
 @inlined
 def first_group(nodes: Nodes, left: int) -> int:
     """Where the layer with so many cards left starts."""
-    return left % 2 * (len(nodes.promise) // GROUP)
+    return left % 2 * (len(nodes.beam_score) // GROUP)
 
 
 @inlined

@@ -1,6 +1,11 @@
 """Depth-first search of one deal of any game. docs/solver.md proves its prunings.
 
-A step is "draw some cards, then play one". A set of cards is the bits of two words.
+Deals and times are as in `nodes.py`. A step is "draw some cards, then play one", and is written as
+its card and time. For columns 4 5 and 7 6, a foundation of 6 and a stock of 9 3, the best line is
+(1, 3), (3, 3), (2, 3), (0, 1): play 5 6 7, draw twice, and play the 4 on the 3.
+
+A set of cards is two words, with a bit for each of 56 cards. Where a play is forced, a key in the
+hash table has the time of its next play in the top byte of the second.
 """
 
 from typing import NamedTuple
@@ -11,11 +16,12 @@ from numpy.typing import NDArray
 from golfsim.common.threads import check_interrupt
 from golfsim.compiler.bits import members
 from golfsim.compiler.jit import inlined, kernel
+from golfsim.compiler.vector import lane, splat
 from golfsim.solver.general.nodes import ALL_RANKS, SPREAD, SolverRules
-from golfsim.solver.matching import shortfall
+from golfsim.solver.matching import GROUP, Matching, laps_for, new_matching, put, unmatched
 from golfsim.solver.memory import TooHard, affordable
 
-_WORD = 56  # Two words hold the largest pack, and leave the second a byte for a time.
+_WORD = 56  # Two hold the largest pack.
 _STEPS_A_CALL = 2**20
 _FIRST_ENTRIES = 2**12
 # An entry is a key of two words, then a byte for each rank: the earliest time that it was tried.
@@ -31,41 +37,43 @@ class Search(NamedTuple):
     stack: NDArray[np.int64]  # Steps to try: the set before, its index in the line, card and time.
     line: NDArray[np.int64]  # The card and time of each step that led here.
     best_line: NDArray[np.int64]  # The same for the best score so far. Unused rows have time 0.
+    matching: Matching
 
 
 def best_line(
-    puzzle: SolverRules, deal: NDArray[np.int8], to_beat: int, enough: int
+    rules: SolverRules, deal: NDArray[np.int8], to_beat: int, enough: int
 ) -> tuple[int, list[list[int]]]:
     """The best traditional score, and a card and time for each of its plays.
 
     Only scores below `to_beat` are looked for, and the first that is at most `enough` will do.
     """
-    search, table = _new_search(puzzle, deal), np.zeros((_FIRST_ENTRIES, _ENTRY_WORDS), np.int64)
+    search, table = _new_search(rules, deal), np.zeros((_FIRST_ENTRIES, _ENTRY_WORDS), np.int64)
     best, waiting, stored = to_beat, 1, 0
     while waiting and best > enough:
         check_interrupt()
         if _is_crowded(table, stored):
             if (allowed := affordable(3 * table.nbytes, in_use=table.nbytes)) < 3 * table.nbytes:
                 raise TooHard(allowed)
-            table = _copied(table, np.zeros((2 * len(table), _ENTRY_WORDS), np.int64))
-        best, waiting, stored = _search(puzzle, search, table, enough, best, waiting, stored)
+            table = _rehash(table, np.zeros((2 * len(table), _ENTRY_WORDS), np.int64))
+        best, waiting, stored = _search(rules, search, table, enough, best, waiting, stored)
     return best, [[card, time] for card, time in search.best_line[1:].tolist() if time]
 
 
-def _new_search(puzzle: SolverRules, deal: NDArray[np.int8]) -> Search:
-    cards = len(puzzle.depths)
+def _new_search(rules: SolverRules, deal: NDArray[np.int8]) -> Search:
+    cards = len(rules.depths)
     opening, above = len(deal) - cards, np.zeros((cards, 2), np.int64)
-    for upper, lower in puzzle.covers.tolist():
+    for upper, lower in rules.covers.tolist():
         above[lower, upper // _WORD] |= 1 << upper % _WORD
     next_fit = np.zeros((opening + 1, ALL_RANKS), np.int64)
     for time in range(1, opening):
-        fits = puzzle.accepts[deal[-time]] >> np.arange(ALL_RANKS) & 1
+        fits = rules.accepts[deal[-time]] >> np.arange(ALL_RANKS) & 1
         next_fit[time + 1] = np.where(fits, time, next_fit[time])
     # The first step plays the foundation's own card.
     held = sum(1 << card for card in range(cards) if deal[card]) | 1 << cards
     stack = np.zeros(((cards + 1) ** 2, 5), np.int64)
     stack[0] = held % 2**_WORD, held >> _WORD, 0, cards, opening
-    return Search(deal, above, next_fit, stack, *np.zeros((2, cards + 1, 2), np.int64))
+    line, best = np.zeros((2, cards + 1, 2), np.int64)
+    return Search(deal, above, next_fit, stack, line, best, new_matching(rules.accepts))
 
 
 @kernel
@@ -84,7 +92,7 @@ def _entry(table: NDArray[np.int64], low: int, high: int) -> int:
 
 
 @kernel
-def _copied(table: NDArray[np.int64], larger: NDArray[np.int64]) -> NDArray[np.int64]:
+def _rehash(table: NDArray[np.int64], larger: NDArray[np.int64]) -> NDArray[np.int64]:
     for old in range(len(table)):
         if table[old, 0] | table[old, 1]:
             new = _entry(larger, table[old, 0], table[old, 1])
@@ -94,7 +102,7 @@ def _copied(table: NDArray[np.int64], larger: NDArray[np.int64]) -> NDArray[np.i
 
 
 @inlined
-def _survey(
+def _scan_cards(
     search: Search, low: int, high: int, counts: NDArray[np.int64], exposed: NDArray[np.int64]
 ) -> tuple[int, int]:
     """Count a set's ranks and list its exposed cards. Returns its size, and how many show."""
@@ -110,21 +118,35 @@ def _survey(
 
 
 @inlined
-def _has_twin(
-    puzzle: SolverRules, deal: NDArray[np.int8], exposed: NDArray[np.int64], card: int
+def _has_duplicate(
+    rules: SolverRules, deal: NDArray[np.int8], exposed: NDArray[np.int64], card: int
 ) -> bool:
     """Whether a card covers nothing, and another of its rank is at least as good a play."""
-    if not puzzle.depths[card]:
+    if not rules.depths[card]:
         for other in exposed:
-            is_better = not puzzle.must_play if puzzle.depths[other] else other < card
+            is_better = not rules.must_play if rules.depths[other] else other < card
             if is_better and deal[other] == deal[card]:
                 return True
     return False
 
 
+@inlined
+def _fewest_left(
+    rules: SolverRules, matching: Matching, counts: NDArray[np.int64], talon: NDArray[np.int64]
+) -> int:
+    """The matching bound, from counts by rank: of the tableau, and of the foundation and stock."""
+    wild = 0
+    for rank in range(ALL_RANKS):  # Every lane holds this one position.
+        put(matching.demand, rank, splat(np.uint8(counts[rank]), GROUP))
+        put(matching.supply, rank, splat(np.uint8(counts[rank] + talon[rank]), GROUP))
+    for rank in members(rules.wild):
+        wild += counts[rank] + talon[rank]
+    return lane(unmatched(matching, matching.supply, laps_for(rules.accepts)), 0) - wild
+
+
 @kernel
 def _search(
-    puzzle: SolverRules,
+    rules: SolverRules,
     search: Search,
     table: NDArray[np.int64],
     enough: int,
@@ -144,7 +166,7 @@ def _search(
         low = stack[waiting, 0] ^ (card < _WORD) << card % _WORD
         high = stack[waiting, 1] ^ (card >= _WORD) << card % _WORD
         search.line[played, 0], search.line[played, 1] = card, time
-        left, showing = _survey(search, low, high, counts, exposed)
+        left, showing = _scan_cards(search, low, high, counts, exposed)
         if (score := left if left else 1 - time) < best:
             best = score
             for step in range(len(search.line)):
@@ -155,7 +177,7 @@ def _search(
         times.fill(0)
         for each in exposed[:showing]:
             rank = deal[each]
-            fits = puzzle.accepts[deal[card]] >> rank & 1
+            fits = rules.accepts[deal[card]] >> rank & 1
             times[rank] = time if fits else search.next_fit[time, rank]
             soonest = max(soonest, times[rank])
         if soonest < latest:
@@ -164,24 +186,21 @@ def _search(
         talon[deal[card]] = 1
         for later in range(latest, time):
             talon[deal[len(deal) - later]] += 1
-        wild = 0
-        for rank in members(puzzle.wild):
-            wild += counts[rank] + talon[rank]
-        if shortfall(counts, talon, puzzle.accepts) - wild >= max(best, 1):
+        if _fewest_left(rules, search.matching, counts, talon) >= max(best, 1):
             continue
 
-        key = high | soonest * puzzle.must_play << _WORD
+        key = high | soonest * rules.must_play << _WORD
         entry, first = _entry(table, low, key), waiting
         stored += table[entry, 0] | table[entry, 1] == 0
         table[entry, 0], table[entry, 1] = low, key
         for rank in range(ALL_RANKS):
             before = tried[entry, _KEY_BYTES + rank]
-            times[rank] *= times[rank] >= max(before + 1, soonest if puzzle.must_play else latest)
+            times[rank] *= times[rank] >= max(before + 1, soonest if rules.must_play else latest)
             tried[entry, _KEY_BYTES + rank] = max(before, times[rank])
         for each in exposed[:showing]:
-            if times[deal[each]] and not _has_twin(puzzle, deal, exposed[:showing], each):
+            if times[deal[each]] and not _has_duplicate(rules, deal, exposed[:showing], each):
                 _push(
-                    puzzle, stack, first, waiting, (low, high, played + 1, each, times[deal[each]])
+                    rules, stack, first, waiting, (low, high, played + 1, each, times[deal[each]])
                 )
                 waiting += 1
     return best, waiting, stored
@@ -189,7 +208,7 @@ def _search(
 
 @inlined
 def _push(
-    puzzle: SolverRules, stack: NDArray[np.int64], first: int, row: int, step: tuple[int, ...]
+    rules: SolverRules, stack: NDArray[np.int64], first: int, row: int, step: tuple[int, ...]
 ) -> None:
     """Add a step to its siblings, from `first` on. The earliest, then deepest, goes on top."""
     _, _, _, card, time = step
@@ -197,7 +216,7 @@ def _push(
         stack[row, field] = step[field]
     while row > first:
         other, other_time = stack[row - 1, 3], stack[row - 1, 4]
-        if (other_time, puzzle.depths[other]) < (time, puzzle.depths[card]):
+        if (other_time, rules.depths[other]) < (time, rules.depths[card]):
             break
         stack[row, 3], stack[row, 4] = other, other_time
         row -= 1

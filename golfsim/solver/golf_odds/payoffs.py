@@ -1,15 +1,21 @@
 """The three sweeps in turn, within a memory limit, and the answers that are read off the last."""
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from typing import Any
+from io import BufferedIOBase
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.common.errors import InputError
 from golfsim.common.machine import available_memory
+from golfsim.compiler.cache import cache_root
 from golfsim.game.games import Game
 from golfsim.game.layout import Layout
 from golfsim.game.position import Position
@@ -22,39 +28,41 @@ from golfsim.solver.golf_odds.pruning import (
     new_marks,
     new_sets,
 )
-from golfsim.solver.golf_odds.queues import (
-    NEXT,
-    QUEUE_ENTRY_BYTES,
-    Queues,
-    exchange_parcels,
-    new_queues,
-    plan_overflow,
-    queue_lengths,
-    temporary_file,
-)
 from golfsim.solver.golf_odds.states import (
     COLUMN_HEIGHT,
     COLUMNS,
-    PACK_HANDS,
+    OCTET,
     STOCK_SIZE,
-    Hands,
     Rows,
     State,
-    number_hands,
+    StockMultisets,
+    number_multisets,
     number_rows,
     number_state,
+    plan_threads,
+    sweep,
 )
-from golfsim.solver.golf_odds.threads import plan_strands, sweep
-from golfsim.solver.golf_odds.values import find_values, new_workspace
+from golfsim.solver.golf_odds.values import (
+    NEXT,
+    QUEUE_ENTRY_BYTES,
+    Queues,
+    find_values,
+    new_queues,
+    new_workspace,
+    queue_lengths,
+    restart,
+)
 from golfsim.solver.memory import SETTING
 
 # A step takes a millisecond or two: long beside its start, and short beside what a sweep holds.
-_MARKS_A_STEP, _VALUES_A_STEP = 1_000_000, 60_000  # In packs.
+_MARKS_A_STEP, _VALUES_A_STEP = 1_000_000, 60_000  # In octets.
 _MARKING_SHARE = 0.1  # Of the time, for each of the two marking sweeps.
 
 Progress = Callable[[float], object]
 MovePayoffs = dict[int, float]
 """The mean payoff after each move. A move that is left out has none."""
+
+_LEAST_SPILL_BLOCKS = 30
 
 
 def serves(variant: Variant) -> bool:
@@ -63,7 +71,39 @@ def serves(variant: Variant) -> bool:
     return variant.game == shaped and all(taken.bit_count() <= 2 for taken in variant.accepts)
 
 
-def move_payoffs(
+def golf_values(
+    positions: Sequence[Position],
+    variant: Variant,
+    objective: str,
+    progress: Progress,
+    memory: float,
+    workers: int,
+) -> list[dict[int, float]]:
+    """Each legal move's chance of a win, or strokes expected, in positions of one game."""
+    cards = positions[0].cards_left
+    # The sweeps maximise a payoff that is never negative: a win, or the cards cleared.
+    left = np.arange(cards + 1)
+    payoffs = (left == 0 if objective == "win" else cards - left).astype(np.uint8)
+
+    def value(payoff: float) -> float:
+        bounded = min(payoff, float(payoffs[0]))  # Rounding may have passed the greatest.
+        return bounded if objective == "win" else cards - bounded
+
+    try:
+        room = min(memory, available_memory())
+        found = _move_payoffs(positions, variant, payoffs, progress, room, workers)
+    except MemoryError:
+        raise InputError(
+            "These odds need more memory than the system would give. Free some, or lower "
+            "--max-memory so that a temporary file is used."
+        ) from None
+    return [
+        {move: value(each.get(move, 0.0)) for move in position.legal_moves(variant)}
+        for position, each in zip(positions, found, strict=True)
+    ]
+
+
+def _move_payoffs(
     line: Sequence[Position],
     variant: Variant,
     payoffs: NDArray[np.uint8],
@@ -75,33 +115,35 @@ def move_payoffs(
 
     `payoffs[n]` is the worth of ending with n cards in the columns.
     """
-    rows, hands = number_rows(line[0], variant, payoffs), number_hands(line[0], variant)
-    marks = _mark(rows, hands, progress, memory, workers)
+    rows, stocks = number_rows(line[0], variant, payoffs), number_multisets(line[0], variant)
+    marks = _mark(rows, stocks, progress, memory, workers)
 
     order = _lightest_last(line[0], rows, marks)
     marks = _reordered_marks(line[0], marks, order)
     line = [_reordered_position(position, order) for position in line]
     rows = number_rows(line[0], variant, payoffs)
-    states = [number_state(rows, hands, line[0], position) for position in line]
-    found = _evaluate(rows, hands, marks, states, progress, memory, workers)
+    states = [number_state(rows, stocks, line[0], position) for position in line]
+    found = _evaluate(rows, stocks, marks, states, progress, memory, workers)
     progress(1.0)
     moves = {DRAW: DRAW, **dict(enumerate(order))}
     return [{moves[move]: payoff for move, payoff in found[state].items()} for state in states]
 
 
-def _mark(rows: Rows, hands: Hands, progress: Progress, memory: float, workers: int) -> Marks:
-    rows_a_step = max(_MARKS_A_STEP // hands.width, 1)
-    strands = plan_strands(rows, workers, rows_a_step)
-    if marks_memory(rows, hands, strands) > memory:
-        strands = plan_strands(rows, 1, rows_a_step)
-    _check_memory(marks_memory(rows, hands, strands), memory)
-    marks, sets = new_marks(rows, hands), new_sets(rows, hands, strands)
+def _mark(
+    rows: Rows, stocks: StockMultisets, progress: Progress, memory: float, workers: int
+) -> Marks:
+    rows_a_step = max(_MARKS_A_STEP // stocks.width, 1)
+    threads = plan_threads(rows, workers, rows_a_step)
+    if marks_memory(rows, stocks, threads) > memory:
+        threads = plan_threads(rows, 1, rows_a_step)
+    _check_memory(marks_memory(rows, stocks, threads), memory)
+    marks, sets = new_marks(rows, stocks), new_sets(rows, stocks, threads)
 
     def marking(mark: Callable[..., None], done: float) -> None:
         sweep(
             rows,
-            strands,
-            lambda _, span: mark(rows, hands, sets, marks, span.start, span.stop, span.step),
+            threads,
+            lambda _, span: mark(rows, stocks, sets, marks, span.start, span.stop, span.step),
             lambda share: progress(done + _MARKING_SHARE * share),
         )
 
@@ -131,7 +173,7 @@ def _reordered_position(position: Position, order: Sequence[int]) -> Position:
 
 
 def _reordered_marks(position: Position, marks: Marks, order: Sequence[int]) -> Marks:
-    """Those that the values need. The packs stay where they are."""
+    """Those that the values need. The octets stay where they are."""
     shape = [len(column) + 1 for column in position.columns]
 
     def renumbered(by_row: NDArray[Any]) -> NDArray[Any]:
@@ -147,7 +189,7 @@ def _reordered_marks(position: Position, marks: Marks, order: Sequence[int]) -> 
 
 def _evaluate(
     rows: Rows,
-    hands: Hands,
+    stocks: StockMultisets,
     marks: Marks,
     states: Sequence[State],
     progress: Progress,
@@ -155,42 +197,42 @@ def _evaluate(
     workers: int,
 ) -> dict[State, MovePayoffs]:
     rows_a_step = max(_VALUES_A_STEP * len(marks.live) // (int(marks.live.sum()) + 1), 1)
-    room, overflow = (memory - marks.packs.nbytes) / QUEUE_ENTRY_BYTES, None
-    for threads in (workers, 1):  # One thread needs a little less.
-        strands = plan_strands(rows, threads, min(rows_a_step, len(marks.live)))
-        lengths = queue_lengths(rows, hands, marks, strands)
+    room, spill = (memory - marks.octets.nbytes) / QUEUE_ENTRY_BYTES, None
+    for sharing in (workers, 1):  # One thread needs a little less.
+        threads = plan_threads(rows, sharing, min(rows_a_step, len(marks.live)))
+        lengths = queue_lengths(rows, stocks, marks, threads)
         if lengths.sum() <= room:
             break
     else:
-        overflow = plan_overflow(rows, hands, marks, int(lengths.argmax()))
-        lengths[0, overflow.column], strands = overflow.length, strands._replace(span=overflow.span)
-    _check_memory(marks.packs.nbytes + lengths.sum() * QUEUE_ENTRY_BYTES, memory)
-    own = [(queues, new_workspace(hands)) for queues in new_queues(rows, lengths)]
+        spill = _plan_spill(rows, stocks, marks, int(lengths.argmax()))
+        lengths[0, spill.column], threads = spill.length, threads._replace(span=spill.span)
+    _check_memory(marks.octets.nbytes + lengths.sum() * QUEUE_ENTRY_BYTES, memory)
+    own = [(queues, new_workspace(stocks)) for queues in new_queues(rows, lengths)]
     found: dict[State, MovePayoffs] = {state: {} for state in states}
     asked = sorted({state.row for state in states if marks.live[state.row]})
 
-    def step(strand: int, span: range) -> None:
-        queues, work = own[strand]
+    def step(thread: int, span: range) -> None:
+        queues, work = own[thread]
         first = span.start
-        if overflow:
-            exchange_parcels(overflow, file, queues, first)
+        if spill:
+            _exchange_spill_blocks(spill, file, queues, first)
         for row in filter(span.__contains__, asked):
-            find_values(rows, hands, marks, queues, work, first, row, span.step)
+            find_values(rows, stocks, marks, queues, work, first, row, span.step)
             here = [state for state in found if state.row == row]
             for state in here:
                 found[state] = _waiting_plays(rows, marks, queues, state)
             first = row + span.step
-            find_values(rows, hands, marks, queues, work, row, first, span.step)
+            find_values(rows, stocks, marks, queues, work, row, first, span.step)
             for state in here:
-                total = work.options[int(work.slots[state.turn]) + state.lane]
+                total = work.options[int(work.slots[state.ordinal]) + state.lane]
                 found[state][DRAW] = float(total) / state.orders
-        find_values(rows, hands, marks, queues, work, first, span.stop, span.step)
+        find_values(rows, stocks, marks, queues, work, first, span.stop, span.step)
 
     with ExitStack() as stack:
-        if overflow:
-            file = stack.enter_context(temporary_file(overflow.file_bytes))
+        if spill:
+            file = stack.enter_context(_temporary_file(spill.file_bytes))
         done = 2 * _MARKING_SHARE
-        sweep(rows, strands, step, lambda share: progress(done + (1 - done) * share))
+        sweep(rows, threads, step, lambda share: progress(done + (1 - done) * share))
     return found
 
 
@@ -201,8 +243,10 @@ def _waiting_plays(rows: Rows, marks: Marks, queues: Queues, state: State) -> Mo
         if rows.exposed[column, state.row]:
             head = queues.heads[column, NEXT]
             size = marks.sizes[column, state.row - rows.strides[column]]
-            for entry in head + np.flatnonzero(queues.turns[head : head + size] == state.turn):
-                found[column] = float(queues.values[entry * PACK_HANDS + state.lane]) / state.orders
+            for entry in head + np.flatnonzero(
+                queues.ordinals[head : head + size] == state.ordinal
+            ):
+                found[column] = float(queues.values[entry * OCTET + state.lane]) / state.orders
     return found
 
 
@@ -215,33 +259,72 @@ def _check_memory(needed: int, limit: float) -> None:
         )
 
 
-def golf_values(
-    positions: Sequence[Position],
-    variant: Variant,
-    objective: str,
-    progress: Progress,
-    memory: float,
-    workers: int,
-) -> list[dict[int, float]]:
-    """Each legal move's chance of a win, or strokes expected, in positions of one game."""
-    cards = positions[0].cards_left
-    # The sweeps maximise a payoff that is never negative: a win, or the cards cleared.
-    left = np.arange(cards + 1)
-    payoffs = (left == 0 if objective == "win" else cards - left).astype(np.uint8)
+# The longest queue on disk.
 
-    def value(payoff: float) -> float:
-        bounded = min(payoff, float(payoffs[0]))  # Rounding may have passed the greatest.
-        return bounded if objective == "win" else cards - bounded
 
+class Spill(NamedTuple):
+    """How one column's queue is cut into blocks. The file has a slot for each that waits.
+
+    What one span of rows adds is read by a single later span, so only two need be in memory.
+    """
+
+    column: int
+    span: int  # In rows. It divides the column's stride.
+    slots: int
+    sizes: NDArray[np.int64]  # [span]: the entries that it adds.
+    length: int  # The entries that the queue still needs in memory.
+
+    @property
+    def slot_bytes(self) -> int:
+        return int(self.sizes.max()) * QUEUE_ENTRY_BYTES
+
+    @property
+    def file_bytes(self) -> int:
+        return self.slots * self.slot_bytes
+
+
+def _plan_spill(rows: Rows, stocks: StockMultisets, marks: Marks, column: int) -> Spill:
+    stride = int(rows.strides[column])
+    span = max(int(each) for each in rows.strides if each <= max(stride // _LEAST_SPILL_BLOCKS, 1))
+    sizes = marks.sizes[column].reshape(-1, span).sum(axis=1, dtype=np.int64)
+    return Spill(column, span, stride // span, sizes, 2 * (int(sizes.max()) + stocks.octets))
+
+
+@contextmanager
+def _temporary_file(size: int) -> Iterator[BufferedIOBase]:
+    """A file with room for `size` bytes, which the system deletes even after a kill."""
+
+    def refusal(cause: str) -> InputError:
+        return InputError(
+            f"These odds need a temporary file of {size / 1e9:.3g} GB, and {cause}. Free some "
+            "disk, set TMPDIR to a folder with room, or allow that much more memory."
+        )
+
+    # The system's temporary folder is often in memory, which is just what has run out.
+    folder = Path(os.environ.get("TMPDIR") or cache_root())
     try:
-        room = min(memory, available_memory())
-        found = move_payoffs(positions, variant, payoffs, progress, room, workers)
-    except MemoryError:
-        raise InputError(
-            "These odds need more memory than the system would give. Free some, or lower "
-            "--max-memory so that a temporary file is used."
-        ) from None
-    return [
-        {move: value(each.get(move, 0.0)) for move in position.legal_moves(variant)}
-        for position, each in zip(positions, found, strict=True)
-    ]
+        folder.mkdir(parents=True, exist_ok=True)
+        if (free := shutil.disk_usage(folder).free) < size:
+            raise refusal(f"{folder} has {free / 1e9:.3g} GB free")
+        with tempfile.TemporaryFile(prefix="golfsim-", dir=folder) as file:
+            yield file
+    except OSError as error:
+        raise refusal(f"it could not be written in {folder}: {error.strerror or error}") from None
+
+
+def _exchange_spill_blocks(spill: Spill, file: BufferedIOBase, queues: Queues, first: int) -> None:
+    """Before the span from row `first`: file the last span's spill block, and fetch this one's."""
+    column, index = spill.column, first // spill.span
+    if index:
+        tail = queues.tails[column, NEXT]
+        file.seek((index - 1) % spill.slots * spill.slot_bytes)
+        file.writelines(_entries(queues, tail - spill.sizes[index - 1], tail))
+    size = spill.sizes[index - spill.slots] if index >= spill.slots else 0
+    head = restart(queues, column, size)
+    file.seek(index % spill.slots * spill.slot_bytes)
+    for part in _entries(queues, head, head + size):
+        file.readinto(part)
+
+
+def _entries(queues: Queues, first: int, stop: int) -> list[memoryview]:
+    return [queues.values[first * OCTET : stop * OCTET].data, queues.ordinals[first:stop].data]

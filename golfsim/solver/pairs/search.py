@@ -1,8 +1,22 @@
 """Depth-first search of one deal of pairs. docs/solver.md proves its prunings.
 
-A set of cards is the bits of a word: the layout's, then the talon's, which are the waste and the
-stock in their order. The waste is the talon's cards below the `cursor`. A step is "draw some cards,
-then take a pair", and Kings go as soon as they can.
+The talon is the waste and the stock as one row, whose order never changes. A set of cards is a word
+with a bit for each: the layout's in deal order, then the talon's. The waste is the talon's cards
+below the `cursor`. A step is "draw some cards, then take a pair", and Kings go as soon as they can.
+
+    card   0  1  2    3  4  5      The layout is a 5, under a 9 and a King.
+    rank   5  9  K    8  2  4      The stock is 8 2 4, so the cursor starts at 3.
+
+The King goes. The one step is to draw twice and take cards 1 and 5, which leaves the set 0b011001
+and the cursor at 5. The 5 needs the 8, but that is now under the 2: with no refill, it is a stroke.
+
+Three hash tables prune the search. An entry is a set of cards in bits 0 to 51, and above it:
+
+    _POOLED    the fewest strokes if every card of the talon were always free, which is a bound
+    _VISITED   the earliest time at which that set was searched: the pass, then the cursor
+    _NOGOODS   for a set that failed whatever lay deeper in the waste: the cursor, then its strokes
+
+Scores come back as floats, because that is what `recurse` gives.
 """
 
 from typing import Any, NamedTuple
@@ -14,44 +28,107 @@ from golfsim.compiler.bits import count_bits, members
 from golfsim.compiler.calls import recurse
 from golfsim.compiler.jit import inlined, kernel
 from golfsim.compiler.numba_internals import leading_zeros, trailing_zeros
+from golfsim.game.cards import ACE, KING
+from golfsim.game.games import PAIR_SUM
 from golfsim.game.rule_tables import RuleTables
 from golfsim.solver.general.nodes import SPREAD
 
-OF_RANK, PARTNERS, LINE, BEST_LINE, TALLY = range(5)
-"""The rows of `Search.notes`: cards by rank, and by card; each step's two cards; and these."""
-BEST, ENOUGH, STORED, KINGS, TALON = range(5)
+HASH_TABLES = 3
+_POOLED, _VISITED, _NOGOODS = range(HASH_TABLES)
+_CARDS, _CURSOR_BITS = 52, 6
+_SET_MASK, _CURSOR_MASK = (1 << _CARDS) - 1, (1 << _CURSOR_BITS) - 1
+_MOST_REFILLS = _MOST_STROKES = 31  # Five bits are left in an entry.
 
-TABLES, MOST_STEPS = 3, (27, 6 * 4 * 4, 3)
-_POOLED, _TIMED, _LESSONS = range(TABLES)
-_CARDS, _PASS, _MOST_REFILLS = 52, 64, 31
-_SET = (1 << _CARDS) - 1
+_LONGEST_LINE = _CARDS // 2 + 1
+_PAIR, _CURSOR, _REFILLS = range(3)  # Of a step: its two cards, and the talon after it.
+STEPS_SHAPE = _LONGEST_LINE, 6 * 4 * 4, 3  # Six ranks have partners, each four with four.
+
+NOTES = np.dtype(
+    [
+        ("of_rank", np.int64, 16),  # For each rank, its cards.
+        ("partners", np.int64, _CARDS),  # For each card, those that it could ever pair with.
+        ("line", np.int64, _LONGEST_LINE),  # The pair of each step that led here.
+        ("best_line", np.int64, _LONGEST_LINE),  # The same for the best score, and then zeros.
+        ("kings", np.int64),
+        ("talon", np.int64),  # Its cards at the start.
+        ("best", np.int64),  # The fewest strokes so far.
+        ("enough", np.int64),  # No line can take fewer.
+        ("stored", np.int64),  # The entries in all the hash tables.
+    ]
+)
 
 
 class Search(NamedTuple):
-    shape: RuleTables
-    notes: NDArray[np.int64]
-    steps: NDArray[np.int64]  # Those to try from each point of the line.
-    table: NDArray[np.int64]  # Hash tables. An entry is a set of cards, and above it a number.
+    """Each call passes all this on, so the small parts are one record, which goes by address."""
+
+    tables: RuleTables
+    notes: Any  # A record of `NOTES`.
+    steps: NDArray[np.int64]  # For each point of the line, the steps to try from it.
+    hashed: NDArray[np.int64]  # By table, then entry. An empty one is 0.
 
 
-@inlined
-def is_full(search: Search) -> bool:
-    return search.notes[TALLY, STORED] >= search.table.shape[1] * 3 // 4
+@kernel
+def explore(search: Search, sets: Any, cursor: int, refills: int, ply: int) -> float:
+    """Lower the best score, by the lines from a position that is `ply` steps from the start.
+
+    `sets` are the cards left, the same as a `pool`, and the layout's free cards. In the last pass
+    it gives the deepest card of the waste that it looked at. Otherwise it gives 0.
+    """
+    (cards, pooled, free), tables, notes = sets, search.tables, search.notes
+    cards, cursor, refills = _drop_talon_kings(search, cards, cursor, refills)
+    if tables.is_unlimited and refills and not tables.must_play:
+        cursor = 0  # Every card is in reach.
+    _note_score(search, cards, ply)
+    if _is_done(search):
+        return 0.0
+
+    uses_nogoods = not (refills or tables.is_unlimited or tables.must_play)
+    deepest = _find_nogood(search, cards, cursor) if uses_nogoods else 0
+    if deepest or _was_visited(search, cards, cursor, refills):
+        return float(deepest)
+    # The bound looks at the whole waste, so it would leave no nogood to learn.
+    best = notes.best
+    if not (uses_nogoods and cursor) and pooled_strokes(search, pooled, free, best) >= best:
+        return 0.0
+
+    talon, deepest, steps = notes.talon, max(cursor - 1, 0), search.steps[ply]
+    for step in range(_list_steps(search, cards, free, cursor, refills, steps)):
+        notes.line[ply] = pair = steps[step, _PAIR]
+        left, freed = take(search, cards & ~(pair & talon), free, pair & ~talon)
+        pooled_left = pooled & (left | talon)
+        for card in members(pair & talon):
+            pooled_left = _drop_partner(search, pooled_left, trailing_zeros(pair ^ 1 << card))
+        refills_left = 1 if tables.is_unlimited else steps[step, _REFILLS]
+        after = left, pooled_left, freed
+        looked_at = recurse((search, after, steps[step, _CURSOR], refills_left, ply + 1))
+        deepest = min(deepest, int(looked_at))
+        if _is_done(search):
+            return 0.0
+    if uses_nogoods and deepest:
+        _store_nogood(search, cards, cursor, deepest)
+    else:
+        entry, time = _visit_entry(search, cards, cursor, refills)
+        _store(search, _VISITED, entry, cards, time)
+    return float(deepest)
 
 
 @inlined
 def _is_done(search: Search) -> bool:
-    return search.notes[TALLY, BEST] <= search.notes[TALLY, ENOUGH] or is_full(search)
+    return search.notes.best <= search.notes.enough or is_full(search)
 
 
 @inlined
-def _entry(search: Search, part: int, key: int, compared: int) -> int:
-    """Where a key is, or else the empty entry where it belongs."""
-    size = search.table.shape[1]
-    entry = np.int64(np.uint64(key) * SPREAD >> np.uint64(32)).item() & size - 1
-    while search.table[part, entry] and search.table[part, entry] & compared != key:
-        entry = entry + 1 & size - 1
-    return entry
+def _note_score(search: Search, cards: int, ply: int) -> None:
+    """Keep the line that led here, if to stop here beats the best."""
+    notes = search.notes
+    strokes = count_bits(cards if search.tables.clears_all else cards & ~notes.talon)
+    if strokes < notes.best:
+        notes.best = strokes
+        for step in range(_LONGEST_LINE):
+            notes.best_line[step] = notes.line[step] if step < ply else 0
+
+
+# Taking cards.
 
 
 @inlined
@@ -62,55 +139,123 @@ def above_highest(cards: int) -> int:
 
 @inlined
 def highest(cards: int) -> int:
+    """The highest of some cards, as a set."""
     return 1 << above_highest(cards) >> 1
 
 
 @inlined
-def uncovered(shape: RuleTables, cards: int, card: int) -> int:
+def uncovered(tables: RuleTables, cards: int, card: int) -> int:
     """The layout's cards that only this one covers."""
     found = 0
-    for lower in members(shape.under_card[card]):
-        found |= (shape.on_card[lower] & cards & ~(1 << card) == 0) << lower
+    for lower in members(tables.under_card[card]):
+        found |= (tables.on_card[lower] & cards & ~(1 << card) == 0) << lower
     return found
 
 
 @inlined
-def taken(search: Search, cards: int, free: int, going: int) -> tuple[int, int]:
-    """The cards left and the free ones, once some of the layout go, with any Kings they free."""
+def take(search: Search, cards: int, free: int, going: int) -> tuple[int, int]:
+    """Take some of the layout, and any Kings that this frees. Gives the cards left, and free."""
     while going:
         card = trailing_zeros(going)
-        freed = uncovered(search.shape, cards, card) & cards
+        freed = uncovered(search.tables, cards, card) & cards
         cards, free = cards & ~(1 << card), free | freed
-        going = (going | freed & search.notes[TALLY, KINGS]) & cards
+        going = (going | freed & search.notes.kings) & cards
     return cards, free & cards
 
 
 @inlined
-def layout_partners(search: Search, cards: int, free: int, card: int) -> int:
+def _drop_talon_kings(
+    search: Search, cards: int, cursor: int, refills: int
+) -> tuple[int, int, int]:
+    """Take out the talon's Kings that play is sure to reach. They only keep others apart."""
+    talon, kings = search.notes.talon, search.notes.kings
+    while True:
+        waste = cards & talon & (1 << cursor) - 1
+        reached = talon if refills else talon & ~waste | highest(waste)
+        if not cards & reached & kings:
+            return cards, above_highest(waste), refills
+        cards &= ~(reached & kings)
+        refills = 1 if search.tables.is_unlimited else refills
+
+
+@inlined
+def _layout_partners(search: Search, cards: int, free: int, card: int) -> int:
     """A free card's partners in the layout. Of two free cards, only the higher has the other."""
     others = free & (1 << card) - 1
-    if search.shape.cover_pairs:
-        others |= uncovered(search.shape, cards, card)
-    return others & search.notes[PARTNERS, card]
+    if search.tables.cover_pairs:
+        others |= uncovered(search.tables, cards, card)
+    return others & search.notes.partners[card]
+
+
+# The steps from a position.
 
 
 @inlined
-def _without_one(search: Search, pooled: int, card: int) -> int:
-    """In a pool, the talon's cards of a rank are alike, so the last partner of a card goes."""
-    return pooled & ~highest(pooled & search.notes[PARTNERS, card] & search.notes[TALLY, TALON])
+def _list_steps(
+    search: Search, cards: int, free: int, cursor: int, refills: int, out: NDArray[np.int64]
+) -> int:
+    """Write every step, the likeliest to win first, and give their number."""
+    must_play, talon = search.tables.must_play, cards & search.notes.talon
+    # Where all must go, each pair within the layout leaves one to be found within the talon.
+    layout_waits = search.tables.clears_all and not must_play
+    count = 0 if layout_waits else _list_layout_steps(search, cards, free, cursor, refills, out, 0)
+
+    # Walk from the top of the waste, through the stock, and round again.
+    this_pass, drawn_to = talon & -(1 << cursor >> 1) if cursor else talon, cursor
+    for part, refills_left in ((this_pass, refills), (talon & ~this_pass, refills - 1)):
+        for card in members(part if refills_left >= 0 else 0):
+            partners, later = search.notes.partners[card], talon & -(2 << card)
+            at_card = above_highest(talon & (1 << card) - 1)  # The cursor, with it on the stock.
+            if must_play and count and (at_card > drawn_to or refills_left < refills):
+                return count  # A step is open, so no draw is.
+            drawn_to = max(drawn_to, at_card) if refills_left == refills else at_card
+            for other in members(free & partners):
+                count = _add_step(out, count, 1 << card | 1 << other, at_card, refills_left)
+            next_card = later & -later  # It is on the stock once this card is on the waste.
+            if next_card & partners:
+                if must_play and count and card + 1 > drawn_to:
+                    return count
+                count = _add_step(out, count, 1 << card | next_card, at_card, refills_left)
+                drawn_to = card + 1
+        if layout_waits and refills_left == refills:
+            count = _list_layout_steps(search, cards, free, cursor, refills, out, count)
+    return count
 
 
 @inlined
-def _pooled_scores(search: Search, pooled: int) -> tuple[int, int]:
-    """The cards that can have no partner, and the score if no more of the layout is taken."""
-    talon, stranded = search.notes[TALLY, TALON], 0
-    for card in members(pooled & ~talon & ~search.notes[TALLY, KINGS]):
-        stranded += search.notes[PARTNERS, card] & pooled == 0
-    score = count_bits(pooled & ~talon)
-    for rank in range(1, 7 if search.shape.clears_all else 1):
-        low, high = search.notes[OF_RANK, rank], search.notes[OF_RANK, 13 - rank]
-        score += abs(count_bits(pooled & talon & low) - count_bits(pooled & talon & high))
-    return stranded, score
+def _list_layout_steps(
+    search: Search, cards: int, free: int, cursor: int, refills: int, out: Any, count: int
+) -> int:
+    """Add the pairs within the layout, which need no draw."""
+    waiting = free
+    while waiting:
+        card = above_highest(waiting) - 1
+        waiting ^= 1 << card
+        for other in members(_layout_partners(search, cards, free, card)):
+            count = _add_step(out, count, 1 << card | 1 << other, cursor, refills)
+    return count
+
+
+@inlined
+def _add_step(out: NDArray[np.int64], count: int, pair: int, cursor: int, refills: int) -> int:
+    out[count, _PAIR], out[count, _CURSOR], out[count, _REFILLS] = pair, cursor, refills
+    return count + 1
+
+
+# The pooled bound.
+
+
+@inlined
+def pool(search: Search, cards: int) -> int:
+    """Some cards as a pool. There the talon's cards of a rank are alike, so the first are kept."""
+    talon = search.notes.talon
+    pooled = cards & ~talon
+    for rank in range(ACE, KING):
+        alike = search.notes.of_rank[rank] & talon
+        for _ in members(alike & ~cards):
+            alike ^= highest(alike)
+        pooled |= alike
+    return pooled
 
 
 @kernel
@@ -118,178 +263,113 @@ def pooled_strokes(search: Search, pooled: int, free: int, to_beat: int) -> floa
     """The fewest strokes, up to `to_beat`, if every card of the talon were always free."""
     if not pooled:
         return 0.0
-    entry = _entry(search, _POOLED, pooled, _SET)
-    if search.table[_POOLED, entry]:
-        return float(search.table[_POOLED, entry] >> _CARDS)
-    least, best = _pooled_scores(search, pooled)
+    entry = _find_entry(search, _POOLED, pooled, _SET_MASK)
+    if search.hashed[_POOLED, entry]:
+        return float(search.hashed[_POOLED, entry] >> _CARDS)
+    least, best = _pooled_range(search, pooled)
     if least >= to_beat or is_full(search):
         return float(to_beat)
-    _store(search, _POOLED, entry, pooled)
+    _store(search, _POOLED, entry, pooled, 0)  # Hold the entry while the calls below take others.
     best, waiting = min(best, to_beat), free
     while waiting and best > least:
         card = above_highest(waiting) - 1
         waiting ^= 1 << card
-        for other in members(layout_partners(search, pooled, free, card)):
-            left, freed = taken(search, pooled, free, 1 << card | 1 << other)
+        for other in members(_layout_partners(search, pooled, free, card)):
+            left, freed = take(search, pooled, free, 1 << card | 1 << other)
             best = min(best, int(recurse((search, left, freed, to_beat))))
-        rest = _without_one(search, pooled, card)
+        rest = _drop_partner(search, pooled, card)
         if best > least and rest != pooled:
-            left, freed = taken(search, rest, free, 1 << card)
+            left, freed = take(search, rest, free, 1 << card)
             best = min(best, int(recurse((search, left, freed, to_beat))))
-    search.table[_POOLED, entry] |= best << _CARDS
+    search.hashed[_POOLED, entry] |= best << _CARDS
     return float(best)
 
 
 @inlined
-def _without_kings(search: Search, cards: int, cursor: int, refills: int) -> tuple[int, int, int]:
-    """Take out the talon's Kings that play is sure to reach. They only keep others apart."""
-    talon, left = search.notes[TALLY, TALON], cards
-    while True:
-        waste = left & talon & (1 << cursor) - 1
-        reached = talon if refills else talon & ~waste | highest(waste)
-        if not left & reached & search.notes[TALLY, KINGS]:
-            return left, above_highest(waste), refills
-        left &= ~(reached & search.notes[TALLY, KINGS])
-        refills = 1 if search.shape.is_unlimited else refills
+def _drop_partner(search: Search, pooled: int, card: int) -> int:
+    """Take from a pool the last of a card's partners in the talon, if it has any."""
+    return pooled & ~highest(pooled & search.notes.partners[card] & search.notes.talon)
 
 
 @inlined
-def _timed(search: Search, cards: int, cursor: int, refills: int) -> tuple[int, int, bool]:
-    """An entry and its contents; and whether these cards were left as early before.
+def _pooled_range(search: Search, pooled: int) -> tuple[int, int]:
+    """A pool's fewest strokes, from cards with no partner, and most, if its layout stays."""
+    notes, least = search.notes, 0
+    layout, talon = pooled & ~notes.talon, pooled & notes.talon
+    for card in members(layout & ~notes.kings):
+        least += notes.partners[card] & pooled == 0
+    most = count_bits(layout)
+    for rank in range(ACE, PAIR_SUM // 2 + 1 if search.tables.clears_all else ACE):
+        low, high = notes.of_rank[rank], notes.of_rank[PAIR_SUM - rank]
+        most += abs(count_bits(talon & low) - count_bits(talon & high))
+    return least, most
 
-    Where a play is forced, only the very same time counts.
-    """
-    time = (_MOST_REFILLS - refills) * _PASS + cursor
-    compared = -1 if search.shape.must_play else _SET
-    entry = _entry(search, _TIMED, (cards | time << _CARDS) & compared, compared)
-    old = search.table[_TIMED, entry]
-    return entry, cards | time << _CARDS, old != 0 and old >> _CARDS <= time
 
-
-@inlined
-def _store(search: Search, part: int, entry: int, contents: int) -> None:
-    search.notes[TALLY, STORED] += search.table[part, entry] == 0
-    search.table[part, entry] = contents
+# The hash tables.
 
 
 @inlined
-def _lesson(search: Search, cards: int, depth: int) -> tuple[int, int, int]:
-    """Without the waste below the card `depth`: the entry, the cards, and the strokes below."""
-    below = cards & search.notes[TALLY, TALON] & (1 << depth) - 1
-    strokes = min(count_bits(below), search.notes[TALLY, BEST], 31) * search.shape.clears_all
-    return _entry(search, _LESSONS, cards & ~below, _SET), cards & ~below, strokes
+def is_full(search: Search) -> bool:
+    return search.notes.stored >= search.hashed.shape[1] * 3 // 4
 
 
 @inlined
-def _depth_known_to_fail(search: Search, cards: int, cursor: int) -> int:
-    """How deep a failed search of the last pass dug into a waste that began as this one does."""
-    waste = cards & search.notes[TALLY, TALON] & (1 << cursor) - 1
+def _find_entry(search: Search, table: int, key: int, mask: int) -> int:
+    """The entry whose bits in `mask` are the key, or else the empty one where that belongs."""
+    size = search.hashed.shape[1]
+    entry = np.int64(np.uint64(key) * SPREAD >> np.uint64(32)).item() & size - 1
+    while search.hashed[table, entry] and search.hashed[table, entry] & mask != key:
+        entry = entry + 1 & size - 1
+    return entry
+
+
+@inlined
+def _store(search: Search, table: int, entry: int, cards: int, number: int) -> None:
+    search.notes.stored += search.hashed[table, entry] == 0
+    search.hashed[table, entry] = cards | number << _CARDS
+
+
+@inlined
+def _visit_entry(search: Search, cards: int, cursor: int, refills: int) -> tuple[int, int]:
+    """A position's entry and time. Where a play is forced, each time has an entry of its own."""
+    time = (_MOST_REFILLS - refills << _CURSOR_BITS) + cursor
+    mask = -1 if search.tables.must_play else _SET_MASK
+    return _find_entry(search, _VISITED, (cards | time << _CARDS) & mask, mask), time
+
+
+@inlined
+def _was_visited(search: Search, cards: int, cursor: int, refills: int) -> bool:
+    """Whether these cards have been searched from a time at least as good."""
+    entry, time = _visit_entry(search, cards, cursor, refills)
+    old = search.hashed[_VISITED, entry]
+    return old != 0 and old >> _CARDS <= time
+
+
+@inlined
+def _cut_waste(search: Search, cards: int, deepest: int) -> tuple[int, int]:
+    """The cards without the waste below one of them, and the strokes of those below."""
+    below = cards & search.notes.talon & (1 << deepest) - 1
+    strokes = min(count_bits(below), search.notes.best, _MOST_STROKES) * search.tables.clears_all
+    return cards & ~below, strokes
+
+
+@inlined
+def _store_nogood(search: Search, cards: int, cursor: int, deepest: int) -> None:
+    kept, strokes = _cut_waste(search, cards, deepest)
+    entry = _find_entry(search, _NOGOODS, kept, _SET_MASK)
+    _store(search, _NOGOODS, entry, kept, strokes << _CURSOR_BITS | cursor)
+
+
+@inlined
+def _find_nogood(search: Search, cards: int, cursor: int) -> int:
+    """The deepest card of a nogood that shows this position to fail, or 0 if none does."""
+    waste = cards & search.notes.talon & (1 << cursor) - 1
     while waste:
-        depth = above_highest(waste) - 1
-        entry, _, strokes = _lesson(search, cards, depth)
-        old = search.table[_LESSONS, entry]
-        if old and old >> _CARDS & _PASS - 1 <= cursor and old >> _CARDS + 6 <= strokes:
-            return depth
-        waste ^= 1 << depth
+        deepest = above_highest(waste) - 1
+        kept, strokes = _cut_waste(search, cards, deepest)
+        old = search.hashed[_NOGOODS, _find_entry(search, _NOGOODS, kept, _SET_MASK)]
+        old_cursor, old_strokes = old >> _CARDS & _CURSOR_MASK, old >> _CARDS + _CURSOR_BITS
+        if old and old_cursor <= cursor and old_strokes <= strokes:
+            return deepest
+        waste ^= 1 << deepest
     return 0
-
-
-@inlined
-def _note_score(search: Search, cards: int, steps: int) -> None:
-    notes = search.notes
-    strokes = count_bits(cards if search.shape.clears_all else cards & ~notes[TALLY, TALON])
-    if strokes < notes[TALLY, BEST]:
-        notes[TALLY, BEST] = strokes
-        for step in range(notes.shape[1]):
-            notes[BEST_LINE, step] = notes[LINE, step] if step < steps else 0
-
-
-@inlined
-def _listed(out: NDArray[np.int64], count: int, pair: int, cursor: int, refills: int) -> int:
-    out[count, 0], out[count, 1], out[count, 2] = pair, cursor, refills
-    return count + 1
-
-
-@inlined
-def _list_layout_steps(
-    search: Search, cards: int, free: int, time: tuple[int, int], out: NDArray[np.int64], count: int
-) -> int:
-    waiting = free
-    while waiting:
-        card = above_highest(waiting) - 1
-        waiting ^= 1 << card
-        for other in members(layout_partners(search, cards, free, card)):
-            count = _listed(out, count, 1 << card | 1 << other, time[0], time[1])
-    return count
-
-
-@inlined
-def _list_steps(
-    search: Search, cards: int, free: int, cursor: int, refills: int, out: NDArray[np.int64]
-) -> int:
-    """Each step's pair, and the cursor and refills after it: the likeliest to win first."""
-    shape, talon = search.shape, cards & search.notes[TALLY, TALON]
-    # Where all must go, each pair within the layout leaves one to be found within the talon.
-    puts_off, time = shape.clears_all and not shape.must_play, (cursor, refills)
-    count = 0 if puts_off else _list_layout_steps(search, cards, free, time, out, 0)
-    # From the top of the waste, through the stock, and round again. `arrival` is the cursor then.
-    ahead, arrival = talon & -(1 << cursor >> 1) if cursor else talon, cursor
-    for part, refilled in ((ahead, refills), (talon & ~ahead, refills - 1)):
-        for card in members(part if refilled >= 0 else 0):
-            gap, later = above_highest(talon & (1 << card) - 1), talon & -(2 << card)
-            if shape.must_play and count and (gap > arrival or refilled < refills):
-                return count
-            arrival = max(arrival, gap) if refilled == refills else gap
-            for other in members(free & search.notes[PARTNERS, card]):
-                count = _listed(out, count, 1 << card | 1 << other, gap, refilled)
-            if later & -later & search.notes[PARTNERS, card]:
-                if shape.must_play and count and card + 1 > arrival:
-                    return count
-                count = _listed(out, count, 1 << card | later & -later, gap, refilled)
-                arrival = card + 1
-        if puts_off and refilled == refills:
-            count = _list_layout_steps(search, cards, free, time, out, count)
-    return count
-
-
-@kernel
-def explore(search: Search, sets: Any, cursor: int, refills: int, steps: int) -> float:
-    """Lower the best score. `sets` are the cards left, the same as a pool, and the free ones.
-
-    In the last pass it gives the deepest card of the waste that it looked at, or else 0.
-    """
-    (cards, pooled, free), shape, notes = sets, search.shape, search.notes
-    cards, cursor, refills = _without_kings(search, cards, cursor, refills)
-    if shape.is_unlimited and refills and not shape.must_play:
-        cursor = 0  # Every card is in reach.
-    _note_score(search, cards, steps)
-    if _is_done(search):
-        return 0.0
-    learns = not (refills or shape.is_unlimited or shape.must_play)
-    depth = _depth_known_to_fail(search, cards, cursor) if learns else 0
-    if depth or _timed(search, cards, cursor, refills)[2]:
-        return float(depth)
-    best = notes[TALLY, BEST]
-    if not (learns and cursor) and pooled_strokes(search, pooled, free, best) >= best:
-        return 0.0
-
-    talon, depth = notes[TALLY, TALON], max(cursor - 1, 0)
-    options = search.steps[steps]
-    for index in range(_list_steps(search, cards, free, cursor, refills, options)):
-        notes[LINE, steps] = pair = options[index, 0]
-        left, freed = taken(search, cards & ~(pair & talon), free, pair & ~talon)
-        pool = pooled & (left | talon)
-        for card in members(pair & talon):
-            pool = _without_one(search, pool, trailing_zeros(pair ^ 1 << card))
-        later = 1 if shape.is_unlimited else options[index, 2]
-        dug = recurse((search, (left, pool, freed), options[index, 1], later, steps + 1))
-        depth = min(depth, int(dug))
-        if _is_done(search):
-            return 0.0
-    if learns and depth:
-        entry, kept, strokes = _lesson(search, cards, depth)
-        _store(search, _LESSONS, entry, kept | (strokes << 6 | cursor) << _CARDS)
-    else:
-        entry, contents, _ = _timed(search, cards, cursor, refills)
-        _store(search, _TIMED, entry, contents)
-    return float(depth)

@@ -13,9 +13,8 @@ from golfsim.compiler.jit import kernel
 from golfsim.engines.batch_engine import Positions, Table, column_names, write_position
 from golfsim.engines.python_engine import Moves
 from golfsim.engines.run_search import end_of, search_runs
-from golfsim.engines.view import View
+from golfsim.engines.view import View, dealt_world
 from golfsim.engines.viewing import opening_view
-from golfsim.engines.world import dealt_world
 from golfsim.game.rules import DRAW
 from golfsim.players.built_in.expert import expert
 from golfsim.players.learned.player import Learned

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.compiler.jit import kernel
-from golfsim.compiler.vector import aligned_zeros, load, splat, store
+from golfsim.compiler.vector import aligned_array, load, splat, store
 from golfsim.engines.viewing import opening_view
 from golfsim.game.cards import RANKS
 from golfsim.game.deals.decks import Deck
@@ -163,8 +163,8 @@ class Learner:
     def _share(self, weights: Weights, first: int) -> tuple[int, Weights]:
         """The work and the gradient of some games, in the optimisers' shapes."""
         network, block = network_of(weights, self.variant), self._deck.block(first, SHARE)
-        gradient = Weights(*(aligned_zeros(array.size, np.float32) for array in network.weights))
-        by_sums = aligned_zeros(UNITS + HIDDEN * CHANNELS, np.float32)
+        gradient = Weights(*(aligned_array(array.size, np.float32) for array in network.weights))
+        by_sums = aligned_array(UNITS + HIDDEN * CHANNELS, np.float32)
         by_sums[UNITS:] = network.weights.hidden.reshape(CHANNELS, HIDDEN).T.ravel()
         start = opening_view(self.variant)
         work = learn_from(network, start, block.ranks, block.keys, gradient, by_sums)

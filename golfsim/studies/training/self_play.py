@@ -17,8 +17,7 @@ from golfsim.compiler.jit import inlined, kernel, subroutine
 from golfsim.compiler.pipeline import Constant
 from golfsim.compiler.vector import convert, load, select, splat, store
 from golfsim.engines.run_search import end_of
-from golfsim.engines.view import View
-from golfsim.engines.world import RANDOM_RANGE, World, dealt_world
+from golfsim.engines.view import RANDOM_RANGE, View, World, dealt_world
 from golfsim.players.learned.features import (
     CHANNELS,
     UNITS,

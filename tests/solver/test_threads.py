@@ -5,19 +5,18 @@ import pytest
 
 from golfsim.game.deals.decks import deal
 from golfsim.game.rules import Variant
-from golfsim.solver.golf_odds.states import number_rows
-from golfsim.solver.golf_odds.threads import plan_strands, sweep
+from golfsim.solver.golf_odds.states import number_rows, plan_threads, sweep
 
 ROWS = number_rows(deal(1, deck="pysol"), Variant(), np.zeros(36, np.uint8))
 
 
 @pytest.mark.parametrize("workers", [2, 8])
 def test_steps_overlap_and_each_row_follows_those_that_it_reads(workers):
-    strands, swept = plan_strands(ROWS, workers, 1000), np.zeros(len(ROWS.payoff), int)
-    # Once the first span of strand 0 is done, these two wait for nothing but each other.
-    together, meeting = (1, strands.span), threading.Barrier(2, timeout=60)
+    threads, swept = plan_threads(ROWS, workers, 1000), np.zeros(len(ROWS.payoff), int)
+    # Once the first span of thread 0 is done, these two wait for nothing but each other.
+    together, meeting = (1, threads.span), threading.Barrier(2, timeout=60)
 
-    def step(strand, span):
+    def step(thread, span):
         if span.start in together:
             meeting.wait()
         for row in span:
@@ -26,5 +25,5 @@ def test_steps_overlap_and_each_row_follows_those_that_it_reads(workers):
         for column, stride in enumerate(ROWS.strides[:-1]):
             assert swept[rows[ROWS.exposed[column, rows] > 0] - stride].all()
 
-    sweep(ROWS, strands, step, lambda share: None)
+    sweep(ROWS, threads, step, lambda share: None)
     assert (swept == 1).all()

@@ -1,1 +1,0 @@
-"""Perfect scores in bulk, for games of Golf's shape. docs/solver.md has methods and proofs."""

@@ -33,9 +33,8 @@ from golfsim.engines.run_search import (
     new_plan,
     search_runs,
 )
-from golfsim.engines.view import View
+from golfsim.engines.view import View, any_rank
 from golfsim.engines.viewing import opening_view
-from golfsim.engines.world import _any_rank
 from golfsim.game.cards import ACE, JOKER, KING
 from golfsim.game.rules import Variant
 from golfsim.players.learned.network import Network, forecast, set_deal
@@ -97,7 +96,7 @@ def guessed_unseen(unseen: int, kept: int, guess: int) -> int:
     if not 0 < kept < cards:
         return unseen
     for index in range(cards):
-        card = 1 << 4 * _any_rank(unseen, guess * kept // cards)
+        card = 1 << 4 * any_rank(unseen, guess * kept // cards)
         unseen -= card
         hand += card * ((index - guess * kept) % cards < kept)
     return hand

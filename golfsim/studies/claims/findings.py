@@ -1,9 +1,20 @@
-"""A tested claim, and the evidence."""
+"""A tested claim, its evidence, and the words for both.
+
+The evidence is a row for each player (or tip) and set of rules, with a verdict each. The words sum
+those rows up at three lengths:
+
+    verdict      Holds for tallest under no-wrap, and for no player tried under strict
+    answer       that, then a few figures: "tallest wins 2.60% ±0.01 under no-wrap ..."
+    conclusion   Holds under no-wrap/any: tallest, casual.
+
+The first two speak of the lead: the row that says most about how people play.
+"""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -14,13 +25,74 @@ from golfsim.common.text import SCREEN_WIDTH, count_text, listed, shortened
 from golfsim.game.rules import PAIRS
 from golfsim.results.naming import RULES_BY_FAME, Cells, sighted
 from golfsim.results.store.series import Series
-from golfsim.studies.claims import measurements as verdicts
-from golfsim.studies.claims.measurements import Measurement
+
+HOLDS, FAILS, UNRESOLVED = "holds", "fails", "not resolved"
+HELPS, HURTS, NEGLIGIBLE = "helps", "hurts", "negligible"  # The verdicts on a tip.
 
 COLUMNS = [
     "claim", "rules", "draw", "player", "subject", "clairvoyant", "measure",
     "value", "low", "high", "confidence", "deals", "shipped", "verdict",
 ]  # fmt: skip
+
+_TITLE = "What is claimed about Golf, and what golfsim measures"
+_SHIPPED_MARK = "*"
+_SHIPPED_NOTE = f"{_SHIPPED_MARK} From the summaries shipped with golfsim, not run now."
+_TYPICAL_PLAYER = "tallest"  # The commonest tip stands for how people play.
+_ANSWER_LINES, _MOST_EXAMPLES, _LONGEST_SUBJECT = 3, 3, 34
+
+_percent = partial(brief_text, percent=True)
+_FORMATS: dict[str, Callable[[Estimate], str]] = {
+    "win rate": _percent,
+    "with wrap": _percent,
+    "wins gained": partial(_percent, signed=True),
+    "strokes saved": partial(brief_text, signed=True),
+    "win ratio": brief_text,
+    "chance": _percent,
+    "median strokes": lambda median: " to ".join(dict.fromkeys(f"{x:g}" for x in median[1:])),
+}
+
+
+class Measurement(NamedTuple):
+    """One estimate that bears on a claim."""
+
+    case: Series
+    subject: str  # Who or what is measured: a player, or a tip on a baseline.
+    measure: str
+    estimate: Estimate
+    deals: int
+    verdict: str
+
+    @property
+    def rules(self) -> str:
+        """The end rule that was played. A rate with wrap is filed with the case that it follows."""
+        return "wrap" if self.measure == "with wrap" else self.case.rules
+
+    @property
+    def text(self) -> str:
+        return _FORMATS[self.measure](self.estimate)
+
+
+class _Row(NamedTuple):
+    """The measurements of one subject in one case."""
+
+    case: Series
+    subject: str
+    measurements: list[Measurement]
+
+    @property
+    def verdict(self) -> str:
+        return self.measurements[0].verdict
+
+    @property
+    def supports(self) -> bool:
+        return self.verdict in (HOLDS, HELPS)
+
+    @property
+    def who(self) -> str:
+        return sighted(shortened(self.subject, _LONGEST_SUBJECT), self.case.clairvoyant)
+
+    def differs_only_in_rules(self, other: "_Row") -> bool:
+        return (self.subject, self.case.draw) == (other.subject, other.case.draw)
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,215 +123,167 @@ class Finding(Shown):
     @property
     def verdict(self) -> str:
         """For whom the claim holds, and under which rules, in a few words."""
-        return verdict_of(self)
+        rows = sorted(self._rows, key=_priority)
+        supporting = [row for row in rows if row.supports]
+        against = [row for row in rows if not row.supports and row.verdict != UNRESOLVED]
+        if not supporting and not against:
+            return "Not resolved"
+        if not supporting:
+            return "Fails" if len(against) == len(rows) else "Fails wherever it is resolved"
+        if len(supporting) == len(rows):
+            return "Holds"
+        lead = supporting[0]
+        where = _under([row for row in supporting if row.differs_only_in_rules(lead)])
+        return f"Holds for {lead.who}{where}{_exception(supporting, against)}"
 
     @property
     def conclusion(self) -> str:
         """The same in full."""
-        return conclusion_of(self)
+        verdicts = {row.verdict for row in self._rows}
+        if not verdicts:
+            return "Not resolved: these results hold nothing that bears on it."
+        if verdicts == {UNRESOLVED}:
+            return "Not resolved: the samples are too small to decide."
+        if verdicts == {HOLDS}:
+            return "Holds for every player and rule tested."
+        named = [HOLDS] if verdicts & {HOLDS, FAILS} else [HELPS, HURTS]
+        named += verdicts & {UNRESOLVED}
+        return " ".join(_subjects_with(verdict, self._rows) for verdict in named)
 
     def display(self) -> Picture:
-        return finding_display(self)
+        """Brief as text, and in a notebook the whole table."""
+        brief = "\n".join(text for text, _ in _brief(self, SCREEN_WIDTH))
+        return Picture(brief, evidence_display(self).html())
+
+    @property
+    def _rows(self) -> list[_Row]:
+        groups = groupby(self.measurements, key=lambda each: (each.case, each.subject))
+        return [_Row(case, subject, list(group)) for (case, subject), group in groups]
+
+    def _any_shipped(self, measurements: list[Measurement]) -> bool:
+        return any(each.case in self.shipped for each in measurements)
 
 
-_TITLE = "What is claimed about Golf, and what golfsim measures"
-SHIPPED_MARK = "*"
-SHIPPED_NOTE = f"{SHIPPED_MARK} From the summaries shipped with golfsim, not run now."
-_percent = partial(brief_text, percent=True)
-_FORMS: dict[str, Callable[[Estimate], str]] = {
-    "win rate": _percent,
-    "with wrap": _percent,
-    "wins gained": partial(_percent, signed=True),
-    "strokes saved": partial(brief_text, signed=True),
-    "win ratio": brief_text,
-    "chance": _percent,
-    "median strokes": lambda median: " to ".join(dict.fromkeys(f"{x:g}" for x in median[1:])),
-}
-_TYPICAL_PLAYER = "tallest"  # The commonest tip stands for how people play.
-_TRUE = (verdicts.HOLDS, verdicts.HELPS)
-_ANSWER_LINES, _MOST_EXAMPLES, _LONGEST_SUBJECT = 3, 3, 34
+# The parts of a verdict and a conclusion.
 
 
-def finding_display(finding: Finding) -> Picture:
-    """Brief as text, and in a notebook the whole table."""
-    brief = "\n".join(text for text, _ in _brief(finding, SCREEN_WIDTH))
-    return Picture(brief, evidence_display(finding).html())
+def _priority(row: _Row) -> tuple[object, ...]:
+    """Sorts first the rows that say most: fair, in the claim's favour, and of everyday play."""
+    is_typical = row.subject == _TYPICAL_PLAYER or row.subject.endswith(f" on {_TYPICAL_PLAYER}")
+    fame = RULES_BY_FAME.index(row.case.rules)
+    return row.case.clairvoyant, not row.supports, not is_typical, row.case.draw, fame
 
 
-def overview(findings: Collection[Finding], room: int) -> list[Line]:
+def _under(rows: list[_Row]) -> str:
+    """Such as " under strict or wrap". Pyramid has no end rule to name."""
+    rules = list(dict.fromkeys(row.case.rules for row in rows if row.case.rules != PAIRS))
+    return f" under {' or '.join(listed(rules).rsplit(' and ', 1))}" if rules else ""
+
+
+def _exception(supporting: list[_Row], against: list[_Row]) -> str:
+    """The broadest thing to say against a claim that holds for the first of `supporting`."""
+    lead, held_under = supporting[0], {row.case.rules for row in supporting}
+    if for_nobody := [row for row in against if row.case.rules not in held_under]:
+        return f", and for no player tried{_under(for_nobody)}"
+    if other_rules := [row for row in against if row.differs_only_in_rules(lead)]:
+        return f", not{_under(other_rules)}"
+    if other_subjects := [row for row in against if row.subject != lead.subject]:
+        return f", not for {other_subjects[0].who}{_under(other_subjects[:1])}"
+    return ""
+
+
+def _subjects_with(verdict: str, rows: list[_Row]) -> str:
+    """Such as "Helps under wrap/any: king-ace on random; under strict/any: ..."."""
+    by_rules: dict[str, dict[str, None]] = {}
+    for row in rows:
+        if any(each.verdict == verdict for each in row.measurements):
+            by_rules.setdefault(f"{row.case.rules}/{row.case.draw}", {})[row.who] = None
+    places = "; ".join(f"under {rules}: {', '.join(names)}" for rules, names in by_rules.items())
+    return f"{verdict.capitalize()} {places or 'in no case tested'}."
+
+
+# The answer.
+
+
+def answer_of(finding: Finding) -> str:
+    """The verdict, with a few of the figures behind it."""
+    return _answer(finding, _examples(finding)) if finding.measurements else finding.conclusion
+
+
+def _examples(finding: Finding) -> list[Measurement]:
+    """The lead's measurements, and as many of its subject's under other rules as fit the lines."""
+    if not finding.measurements:
+        return []
+    lead, *others = sorted(finding._rows, key=_priority)
+    others = [row for row in others if row.differs_only_in_rules(lead)]
+    others.sort(key=lambda row: row.verdict == lead.verdict)  # Another verdict says more.
+    # A figure that two rows share, such as the rate with wrap, is given once.
+    by_rules = {each.rules: each for row in (lead, *others) for each in row.measurements}
+    for count in range(_MOST_EXAMPLES, len(lead.measurements), -1):
+        examples = list(by_rules.values())[:count]
+        if len(wrapped(_answer(finding, examples), SCREEN_WIDTH, "  ")) <= _ANSWER_LINES:
+            return examples
+    return lead.measurements
+
+
+def _answer(finding: Finding, examples: list[Measurement]) -> str:
+    case, counts = examples[0].case, [each.deals for each in examples]
+    subject = shortened(examples[0].subject, _LONGEST_SUBJECT)
+    subject += _SHIPPED_MARK if finding._any_shipped(examples) else ""
+    values = listed(f"{each.text} under {each.rules}" for each in examples)
+    figure = finding.figure.format(subject=subject, values=values.removesuffix(f" under {PAIRS}"))
+    draw = f"draw {case.draw}, " if case.variant.must_play else ""
+    deals = " to ".join(dict.fromkeys(map(count_text, (min(counts), max(counts)))))
+    return f"{finding.verdict}: {figure} ({draw}{deals} deals)."
+
+
+# What is printed.
+
+
+def overview(findings: Collection[Finding], width: int) -> list[Line]:
     """Every claim on one screen."""
-    claims = [line for finding in findings for line in _brief(finding, room)]
-    notes = [(line, "") for line in ["", *wrapped(_overview_note(findings), room)]]
+    claims = [line for finding in findings for line in _brief(finding, width)]
+    notes = [(line, "") for line in ["", *wrapped(_overview_note(findings), width)]]
     return [(_TITLE, "bold"), ("", ""), *claims, *notes]
 
 
 def overview_table(findings: Collection[Finding]) -> Display:
+    """The same for a page."""
     rows = [{"claim": f'"{each.statement}"', "we find": answer_of(each)} for each in findings]
     return Display(_TITLE, rows, [_overview_note(findings)])
 
 
-def _brief(finding: Finding, room: int) -> list[Line]:
-    claim = [(line, "cyan") for line in wrapped(_claim(finding), room)]
-    return claim + [(line, "") for line in wrapped(answer_of(finding), room, "  ")]
+def evidence_display(finding: Finding) -> Display:
+    """One claim's rows, with its conclusion and rule beneath."""
+    lines = [_cells(row, finding.shipped) for row in finding._rows]
+    # Rows may lack a measure. The verdict stays last.
+    names = sorted(dict.fromkeys(name for line in lines for name in line), key="verdict".__eq__)
+    table = [{name: line.get(name, "") for name in names} for line in lines]
+    rule = f"Rule: {finding.rule} Intervals are {confidence_text(finding.confidence)}."
+    shipped = [_SHIPPED_NOTE] if finding._any_shipped(finding.measurements) else []
+    title = f'Claim: "{finding.statement}" {finding.verdict}.'
+    return Display(title, table, [finding.conclusion, rule, *shipped])
+
+
+def _brief(finding: Finding, width: int) -> list[Line]:
+    claim = [(line, "cyan") for line in wrapped(f'Claim: "{finding.statement}"', width)]
+    return claim + [(line, "") for line in wrapped(answer_of(finding), width, "  ")]
 
 
 def _overview_note(findings: Collection[Finding]) -> str:
     level = confidence_text(next(iter(findings)).confidence)
     note = f"Verdicts are about the players that we tried. ± is a {level} interval."
-    shipped = any(each.case in x.shipped for x in findings for each in _examples(x))
-    return f"{note} {SHIPPED_NOTE}" if shipped else note
+    any_shipped = any(each._any_shipped(_examples(each)) for each in findings)
+    return f"{note} {_SHIPPED_NOTE}" if any_shipped else note
 
 
-def _lines(finding: Finding) -> list[Cells]:
-    """The table in words, with one line for each case."""
-    lines = [_line(finding, case) for case in _cases(finding)]
-    names = sorted(dict.fromkeys(name for line in lines for name in line), key="verdict".__eq__)
-    return [{name: line.get(name, "") for name in names} for line in lines]
-
-
-def _claim(finding: Finding) -> str:
-    return f'Claim: "{finding.statement}"'
-
-
-def verdict_of(finding: Finding) -> str:
-    """For whom the claim holds, and under which rules, in a few words."""
-    cases = [case[0] for case in sorted(_cases(finding), key=_telling)]
-    true = [each for each in cases if each.verdict in _TRUE]
-    false = [each for each in cases if each.verdict not in (*_TRUE, verdicts.UNRESOLVED)]
-    if not true:
-        if not false:
-            return "Not resolved"
-        return "Fails" if false == cases else "Fails wherever it is resolved"
-    if true == cases:
-        return "Holds"
-    first = true[0]
-    own = [each for each in true if _kin([each]) == _kin([first])]
-    return f"Holds for {_who(first)}{_under(own)}{_exception(first, true, false)}"
-
-
-def answer_of(finding: Finding) -> str:
-    """The verdict, with a few of the figures behind it."""
-    return _answer(finding, _examples(finding)) if finding.measurements else conclusion_of(finding)
-
-
-def _examples(finding: Finding) -> list[Measurement]:
-    """As many of one subject's measurements as fit three lines, with each verdict if it can."""
-    if not finding.measurements:
-        return []
-    first = min(_cases(finding), key=_telling)
-    alike = sorted((case for case in _cases(finding) if _kin(case) == _kin(first)), key=_telling)
-    alike.sort(key=lambda case: case != first and case[0].verdict == first[0].verdict)
-    # A figure that two cases share, such as the rate with wrap, is given once.
-    shown = list({(_rules(each), each.subject): each for c in alike for each in c}.values())
-    for count in range(_MOST_EXAMPLES, len(first), -1):
-        if len(wrapped(_answer(finding, shown[:count]), SCREEN_WIDTH, "  ")) <= _ANSWER_LINES:
-            return shown[:count]
-    return first
-
-
-def conclusion_of(finding: Finding) -> str:
-    """For which rules and players the claim holds."""
-    if not finding.measurements:
-        return "Not resolved: these results hold nothing that bears on it."
-    found = [case[0].verdict for case in _cases(finding)]
-    if set(found) == {verdicts.UNRESOLVED}:
-        return "Not resolved: the samples are too small to decide."
-    if set(found) == {verdicts.HOLDS}:
-        return "Holds for every player and rule tested."
-    is_effect = not {verdicts.HOLDS, verdicts.FAILS} & set(found)
-    named = (verdicts.HELPS, verdicts.HURTS) if is_effect else (verdicts.HOLDS,)
-    unresolved = [verdicts.UNRESOLVED] if verdicts.UNRESOLVED in found else []
-    return " ".join(map(partial(_naming, finding), [*named, *unresolved]))
-
-
-def _notes(finding: Finding) -> list[str]:
-    """What to print beneath the table."""
-    rule = f"Rule: {finding.rule} Intervals are {confidence_text(finding.confidence)}."
-    shipped = any(each.case in finding.shipped for each in finding.measurements)
-    return [conclusion_of(finding), rule, *([SHIPPED_NOTE] if shipped else [])]
-
-
-def evidence_display(finding: Finding) -> Display:
-    return Display(f"{_claim(finding)} {verdict_of(finding)}.", _lines(finding), _notes(finding))
-
-
-def _cases(finding: Finding) -> list[list[Measurement]]:
-    cases = groupby(finding.measurements, key=lambda each: (each.case, each.subject))
-    return [list(group) for _, group in cases]
-
-
-def _answer(finding: Finding, shown: list[Measurement]) -> str:
-    case, counts = shown[0].case, sorted({each.deals for each in shown})
-    subject = shortened(shown[0].subject, _LONGEST_SUBJECT)
-    if any(each.case in finding.shipped for each in shown):
-        subject += SHIPPED_MARK
-    values = listed(f"{_FORMS[m.measure](m.estimate)} under {_rules(m)}" for m in shown)
-    values = values.removesuffix(f" under {PAIRS}")
-    deals = " to ".join(dict.fromkeys(map(count_text, (counts[0], counts[-1]))))
-    facts = f"draw {case.draw}, {deals} deals" if case.variant.must_play else f"{deals} deals"
-    return (
-        f"{verdict_of(finding)}: {finding.figure.format(subject=subject, values=values)} ({facts})."
-    )
-
-
-def _naming(finding: Finding, verdict: str) -> str:
-    subjects: dict[str, dict[str, None]] = {}
-    for each in finding.measurements:
-        if each.verdict == verdict:
-            subjects.setdefault(f"{each.case.rules}/{each.case.draw}", {})[_who(each)] = None
-    settings = "; ".join(f"under {key}: {', '.join(names)}" for key, names in subjects.items())
-    return f"{verdict.capitalize()} {settings or 'in no case tested'}."
-
-
-def _line(finding: Finding, group: list[Measurement]) -> Cells:
-    case, counts = group[0].case, dict.fromkeys(count_text(each.deals) for each in group)
+def _cells(row: _Row, shipped: Collection[Series]) -> Cells:
     return {
-        "rules": case.rules,
-        "draw": case.draw,
-        "sight": "clairvoyant" if case.clairvoyant else "fair",
-        "player": group[0].subject + (SHIPPED_MARK if case in finding.shipped else ""),
-        "deals": ", ".join(counts),
-        **{each.measure: _FORMS[each.measure](each.estimate) for each in group},
-        "verdict": group[0].verdict,
+        "rules": row.case.rules,
+        "draw": row.case.draw,
+        "sight": "clairvoyant" if row.case.clairvoyant else "fair",
+        "player": row.subject + (_SHIPPED_MARK if row.case in shipped else ""),
+        "deals": ", ".join(dict.fromkeys(count_text(each.deals) for each in row.measurements)),
+        **{each.measure: each.text for each in row.measurements},
+        "verdict": row.verdict,
     }
-
-
-def _who(measurement: Measurement) -> str:
-    return sighted(shortened(measurement.subject, _LONGEST_SUBJECT), measurement.case.clairvoyant)
-
-
-def _under(cases: list[Measurement]) -> str:
-    """Pyramid has no end rule to name."""
-    rules = list(dict.fromkeys(each.case.rules for each in cases if each.case.rules != PAIRS))
-    return f" under {' or '.join(listed(rules).rsplit(' and ', 1))}" if rules else ""
-
-
-def _exception(first: Measurement, true: list[Measurement], false: list[Measurement]) -> str:
-    """The plainest that goes against a claim which holds for `first`."""
-    held_under = {each.case.rules for each in true}
-    if nowhere := [each for each in false if each.case.rules not in held_under]:
-        return f", and for no player tried{_under(nowhere)}"
-    if elsewhere := [each for each in false if _kin([each]) == _kin([first])]:
-        return f", not{_under(elsewhere)}"
-    others = [each for each in false if each.subject != first.subject]
-    return f", not for {_who(others[0])}{_under(others[:1])}" if others else ""
-
-
-def _rules(measurement: Measurement) -> str:
-    return "wrap" if measurement.measure == "with wrap" else measurement.case.rules
-
-
-def _kin(case: list[Measurement]) -> tuple[str, str]:
-    return case[0].subject, case[0].case.draw
-
-
-def _telling(case: list[Measurement]) -> tuple[object, ...]:
-    """Sorts first the cases that say most: fair, in the claim's favour, and of everyday play."""
-    first = case[0]
-    return (
-        first.case.clairvoyant,
-        first.verdict not in _TRUE,
-        first.subject != _TYPICAL_PLAYER and not first.subject.endswith(f" on {_TYPICAL_PLAYER}"),
-        first.case.draw,
-        RULES_BY_FAME.index(first.case.rules),
-    )

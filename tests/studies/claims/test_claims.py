@@ -8,7 +8,7 @@ import pytest
 
 import golfsim
 from golfsim import Estimate, InputError, Results
-from golfsim.studies.claims import measurements as verdicts
+from golfsim.studies.claims import judging
 from golfsim.studies.claims.findings import answer_of
 from golfsim.studies.claims.stated import claimed_bands, stated_claims
 from tests.helpers import ROOT
@@ -34,16 +34,16 @@ def interval(low, high):
 )
 def test_only_a_whole_interval_decides(low, high, within, above, effect):
     estimate = interval(low, high)
-    assert verdicts.within(estimate, (2.5, 3.5)) == within
-    assert verdicts.above(estimate, 1) == above
-    assert verdicts.effect(estimate, 1) == effect
+    assert judging.within(estimate, (2.5, 3.5)) == within
+    assert judging.above(estimate, 1) == above
+    assert judging.effect(estimate, 1) == effect
 
 
 def test_a_wide_interval_does_not_confirm_a_published_rate():
     published = (0.45077, 0.45141)
-    assert verdicts.agrees(interval(0.450, 0.452), published, 0.0025) == "holds"
-    assert verdicts.agrees(interval(0.40, 0.50), published, 0.0025) == "not resolved"
-    assert verdicts.agrees(interval(0.452, 0.453), published, 0.0025) == "fails"
+    assert judging.agrees(interval(0.450, 0.452), published, 0.0025) == "holds"
+    assert judging.agrees(interval(0.40, 0.50), published, 0.0025) == "not resolved"
+    assert judging.agrees(interval(0.452, 0.453), published, 0.0025) == "fails"
 
 
 @pytest.fixture(scope="module")

@@ -4,6 +4,9 @@ from hypothesis import HealthCheck, settings
 
 from golfsim.cli.main import golfsim
 from golfsim.compiler.jit import compile_notice
+from golfsim.players.evaluator import Evaluator
+from golfsim.players.heuristic import Heuristic
+from golfsim.players.planner import Planner
 
 compile_notice.patience = None  # Or it would land in whichever test happens to compile.
 settings.register_profile(
@@ -35,6 +38,30 @@ def as_a_new_user(tmp_path_factory, monkeypatch):
 
     become()
     return become
+
+
+@pytest.fixture(params=["uncompiled", pytest.param("compiled", marks=pytest.mark.slow)])
+def either_way(request):
+    """For tests of commands and storage: quickly with plug-ins in plain Python, and slowly too."""
+    if request.param == "uncompiled":
+        request.getfixturevalue("uncompiled")
+
+
+@pytest.fixture
+def uncompiled(monkeypatch):
+    """Leave users' players to plain Python. Built-in heuristics share a few kernels anyway."""
+
+    def for_built_ins(back_end):
+        def prepare(player, variant):
+            return back_end.prepare(player, variant) if player.built_in else "this is a test"
+
+        return back_end._replace(prepare=prepare)
+
+    for kind in (Heuristic, Evaluator, Planner):
+        monkeypatch.setattr(kind, "back_ends", tuple(map(for_built_ins, kind.back_ends)))
+    monkeypatch.setattr("golfsim.players.back_ends.check_numba", lambda: None)
+    # A probe goes on until its time is up.
+    monkeypatch.setattr("golfsim.results.store.reproducing._PROBE", (2, 1))
 
 
 @pytest.fixture

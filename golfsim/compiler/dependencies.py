@@ -5,6 +5,7 @@ import hashlib
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import fields, is_dataclass
 from importlib import import_module
 from types import FunctionType, MappingProxyType, ModuleType
 from typing import Any
@@ -23,26 +24,14 @@ from golfsim.compiler.source import (
 )
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, range, type(...))
+_PLAIN = (type(None), bool, int, float, str, range, np.number, np.bool_, np.ufunc)
+_STEADY_PACKAGES = {"builtins", "math", "operator", "_operator", "numpy", "golfsim"}
+_LARGEST_ARRAY = 10**6  # In bytes. numba refers to a larger one by its address.
 _MOST_VISITS = 2000  # Stored identities depend on it.
 _GENERATED = {
     f"__{name}__"
     for name in ("repr", "setattr", "delattr", "getstate", "setstate", "annotate", "annotate_func")
 }
-
-# Identities are stored, so a module of golfsim's is hashed by the name that it had in format 1.
-HASHED_AS = {
-    "golfsim.engines": "golfsim.simulator",
-    "golfsim.engines.play": "golfsim.simulator.play",
-    "golfsim.engines.run_search": "golfsim.simulator.run_search",
-    "golfsim.engines.view": "golfsim.simulator.view",
-    "golfsim.game.boards.formats": "golfsim.game.boards",
-    "golfsim.game.deals.decks": "golfsim.game.decks",
-    "golfsim.players.odds.odds": "golfsim.solver.odds",
-}
-
-
-def hashed_name(module: str) -> str:
-    return HASHED_AS.get(module, module)
 
 
 class Dependencies:
@@ -103,7 +92,7 @@ class Dependencies:
     def _definition(self, value: Any, plain: Any) -> list[Any]:
         if is_library(plain, self._home):
             self.uses_numpy |= package_of(plain) == "numpy"
-            return [package_of(plain), hashed_name(plain.__name__)]
+            return [package_of(plain), plain.__name__]
         # The paths through a large package are countless, so past a point each part is read once.
         self._visits += 1
         if id(plain) in self._met and self._visits > _MOST_VISITS:
@@ -140,6 +129,9 @@ class Dependencies:
             return [value.fget]
         if isinstance(value, staticmethod | classmethod):
             return [value.__func__]
+        if is_dataclass(value) and package_of(type(value)) == "golfsim":
+            # Such as a `Game`. What it has worked out and kept is no part of the user's code.
+            return [type(value), *(getattr(value, each.name) for each in fields(value))]
         self.objects.append(value)
         if not self._in_library:
             self.own_objects.append(value)
@@ -171,20 +163,12 @@ def _is_written(name: str, member: Any) -> bool:
     return not name.startswith("_abc_")
 
 
-_PLAIN = (type(None), bool, int, float, str, range, np.number, np.bool_, np.ufunc)
-_STEADY_PACKAGES = {"builtins", "math", "operator", "_operator", "numpy", "golfsim"}
-_LARGEST_ARRAY = 10**6  # In bytes. numba refers to a larger one by its address.
-
-
-def frozen_key(dependencies: Dependencies) -> str | None:
-    """A hash of a function and all that it reads, or None if the hash might miss something.
+def is_self_contained(dependencies: Dependencies) -> bool:
+    """Whether a function's identity covers all that numba would freeze into its machine code.
 
     It would miss another library's constants, and what a function that the user jitted has frozen.
     """
-    if not all(_is_identified(value, dependencies) for value in _reached(dependencies)):
-        return None
-    text = f"{dependencies.fingerprint} {sys.version} {np.__version__}"
-    return hashlib.sha256(text.encode()).hexdigest()
+    return all(_is_identified(value, dependencies) for value in _reached(dependencies))
 
 
 def empty_caches(dependencies: Dependencies) -> None:

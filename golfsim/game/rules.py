@@ -97,10 +97,6 @@ class Variant:
         rules = f"{self.rules} rules, draw {self.draw}"
         return rules if self.game == GOLF else f"{self.game}, {rules}"
 
-    def __getstate__(self) -> dict[str, object]:
-        # A plug-in that holds a variant is identified by this, and the first release had no game.
-        return {name: value for name, value in vars(self).items() if value != GOLF}
-
     @property
     def must_play(self) -> bool:
         """Whether drawing is forbidden while a play exists."""

@@ -1,11 +1,11 @@
-"""The evaluator: a plug-in that scores the position at the end of a run."""
+"""Evaluators: plug-ins that score the position at the end of a run, or many in one call."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import accumulate
 from numbers import Real
-from typing import Any, overload
+from typing import Any, ClassVar, overload
 
 import numpy as np
 from numba import typeof
@@ -17,7 +17,7 @@ from golfsim.compiler.exact.checked import compile_checked
 from golfsim.compiler.jit import specialised
 from golfsim.compiler.tracer.lanes import LaneLoop
 from golfsim.compiler.tracer.nodes import Node
-from golfsim.engines.batch_engine import BatchEngine, Positions
+from golfsim.engines.batch_engine import Positions
 from golfsim.engines.run_choice import (
     Scoring,
     best_run,
@@ -31,18 +31,20 @@ from golfsim.engines.view import View
 from golfsim.engines.viewing import opening_view, view_of
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
+from golfsim.players.back_ends import BATCH, LANES, SCALAR, BackEnd, TracedScore, play_compiled
+from golfsim.players.fair import FairPlayer
 from golfsim.players.plugins.function import Limits, PlayerFunction
-from golfsim.players.scoring import ScoringPlayer, TracedScore
 
 Evaluate = Callable[..., Any]
 EVALUATOR_SPEED = 5e4
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Evaluator(ScoringPlayer):
+class Evaluator(FairPlayer):
     """A player made by `@evaluator`."""
 
     decorator = "evaluator"
+    back_ends: ClassVar[tuple[BackEnd, ...]] = (LANES, SCALAR)
     speed = EVALUATOR_SPEED
 
     @property
@@ -77,27 +79,27 @@ class Evaluator(ScoringPlayer):
         function, arguments = self.parts[0].function, self.parts[0].arguments
         return [_checked(function(end, *arguments)) for end in ends]
 
-    def _trace(
+    def trace(
         self, variant: Variant, scores: list[TracedScore], parameters: list[Node | int]
     ) -> LaneLoop:
         return trace_scorer(variant, scores[0], parameters)
 
-    def _lane_play(self, loop: LaneLoop, variant: Variant, inputs: Sequence[Any]) -> Any:
-        return partial(self._play_compiled, run_engine(lane_scorer(loop), variant), variant)
+    def play_in_lanes(self, loop: LaneLoop, variant: Variant, inputs: Sequence[Any]) -> Any:
+        return partial(play_compiled, self, run_engine(lane_scorer(loop), variant), variant)
 
-    def _compiled(self, variant: Variant, cache_key: str | None) -> ScalarEngine:
+    def compile(self, variant: Variant, cache_key: str | None) -> ScalarEngine:
         start = opening_view(variant)
         scorer = specialised(
             _score_each,
             cache_key,
             _evaluate=compile_checked(self.parts[0].function),
             _read_ending=column_reader(typeof(ending(start))),
-            _read_numbers=column_reader(typeof((start, 0, self._values[0]))),
+            _read_numbers=column_reader(typeof((start, 0, self.values[0]))),
         )
         return run_engine(scorer, variant)
 
-    def _arguments(self, variant: Variant) -> tuple[Any, ...]:
-        return (Scoring.of(variant, self._values[0]),)
+    def arguments(self, variant: Variant) -> tuple[Any, ...]:
+        return (Scoring.of(variant, self.values[0]),)
 
     def _searches_runs(self) -> bool:
         return True
@@ -167,7 +169,7 @@ class BatchEvaluator(Evaluator):
 
     decorator = "batch_evaluator"
     speed = 5e3
-    _compiled_path = "batch"
+    back_ends = (BATCH,)
 
     def _scores(self, ends: list[View]) -> Sequence[Any]:
         return self._batch_scores(Positions.of(ends)).tolist()
@@ -182,13 +184,7 @@ class BatchEvaluator(Evaluator):
             )
         return scores.ravel()
 
-    def _in_lanes(self, variant: Variant) -> str:
-        return ""
-
-    def _compile_scalar(self, variant: Variant) -> Any:
-        return BatchEngine()
-
-    def _arguments(self, variant: Variant) -> tuple[Any, ...]:
+    def arguments(self, variant: Variant) -> tuple[Any, ...]:
         return (self._batch_scores,)
 
 

@@ -24,19 +24,20 @@ from golfsim.engines.view import View
 from golfsim.engines.viewing import view_of
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
-from golfsim.players.fair import LARGE_SEARCH_SPEED, Compiled
+from golfsim.players.back_ends import LANES, SCALAR, Prepared, TracedScore
+from golfsim.players.fair import LARGE_SEARCH_SPEED, FairPlayer
 from golfsim.players.plugins.function import Limits, PlayerFunction
-from golfsim.players.scoring import ScoringPlayer, TracedScore
 
 Score = Callable[..., Any]
 VECTOR_SPEED, SCALAR_SPEED = 2e7, 3e5
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Heuristic(ScoringPlayer):
+class Heuristic(FairPlayer):
     """A player made by `@heuristic`, or several of them that break each other's ties."""
 
     decorator = "heuristic"
+    back_ends = (LANES, SCALAR)
     needs_draw_any: bool = False
 
     def then(self, tie_breaker: "Heuristic") -> "Heuristic":
@@ -68,7 +69,7 @@ class Heuristic(ScoringPlayer):
         return self.speed_in(Variant())
 
     def speed_in(self, variant: Variant) -> float:
-        if isinstance(self.as_it_is()._in_lanes(variant), Compiled):
+        if isinstance(LANES.prepare(self.pin(), variant), Prepared):
             return VECTOR_SPEED
         return LARGE_SEARCH_SPEED if self._searches_many_runs(variant) else SCALAR_SPEED
 
@@ -95,27 +96,27 @@ class Heuristic(ScoringPlayer):
             for play in map(partial(play_of, view), view.plays())
         }
 
-    def _traced_as(self, variant: Variant) -> Variant:
+    def traced_as(self, variant: Variant) -> Variant:
         return Variant(game=longest_stock(variant.game))  # The rules are inputs too.
 
-    def _trace(
+    def trace(
         self, variant: Variant, scores: list[TracedScore], parameters: list[Node | int]
     ) -> LaneLoop:
         return trace_game(variant.game, scores, [x for x in parameters if isinstance(x, Node)])
 
-    def _lane_play(self, loop: LaneLoop, variant: Variant, inputs: Sequence[Any]) -> Any:
-        return VectorEngine(loop, variant, inputs, self._python(variant).outcome).play
+    def play_in_lanes(self, loop: LaneLoop, variant: Variant, inputs: Sequence[Any]) -> Any:
+        return VectorEngine(loop, variant, inputs, self.python_engine(variant).outcome).play
 
-    def _compiled(self, variant: Variant, cache_key: str | None) -> ScalarEngine:
+    def compile(self, variant: Variant, cache_key: str | None) -> ScalarEngine:
         rank = _no_more_scores
         for part in reversed(self.parts):
             score = compile_checked(part.function)
             rank = jitable(with_globals(_rank, _score_play=score, _rank_by_rest=rank))
         choose = jitable(with_globals(_choose_best, _rank_by_rest=rank))
-        return ScalarEngine(choose, self._arguments(variant), variant, cache_key)
+        return ScalarEngine(choose, self.arguments(variant), variant, cache_key)
 
-    def _arguments(self, variant: Variant) -> tuple[Any, ...]:
-        return (self._values,)
+    def arguments(self, variant: Variant) -> tuple[Any, ...]:
+        return (self.values,)
 
 
 def _checked(score: Any) -> Any:

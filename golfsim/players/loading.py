@@ -55,7 +55,7 @@ def load_player(spec: str | Player, base: Path | None = None) -> Player:
 
 def ready_player(spec: str | Player, variant: Variant) -> Player:
     """A player that suits a variant, as `run` would play it now, even after an unseen edit."""
-    player = load_player(spec).as_it_is()
+    player = load_player(spec).pin()
     player.refresh()
     player.check(variant)
     return player
@@ -67,11 +67,11 @@ def _combine(players: list[Player]) -> Player:
         if player not in heuristics:
             raise InputError(f"Only heuristics combine with +, and {player.name!r} is not one.")
     combined = reduce(Heuristic.then, heuristics)
-    recipes = [each.origin or (each.name, {}) for each in heuristics]
-    files = {name: source for _, sources in recipes for name, source in sources.items()}
-    unambiguous = all(files[name] == each[name] for _, each in recipes for name in each)
+    specs = [each.origin or (each.name, {}) for each in heuristics]
+    files = {name: source for _, sources in specs for name, source in sources.items()}
+    unambiguous = all(files[name] == each[name] for _, each in specs for name in each)
     if unambiguous and all(each.origin or each.built_in for each in heuristics):
-        return replace(combined, origin=("+".join(text for text, _ in recipes), files))
+        return replace(combined, origin=("+".join(text for text, _ in specs), files))
     return combined
 
 

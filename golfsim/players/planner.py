@@ -29,12 +29,12 @@ class Planner(FairPlayer):
         equipment = self._equipment(variant)
         return lambda view: function(view, *equipment, *arguments)
 
-    def _compiled(self, variant: Variant, cache_key: str | None) -> ScalarEngine:
+    def compile(self, variant: Variant, cache_key: str | None) -> ScalarEngine:
         choose = compile_checked(self.parts[0].function)
-        return ScalarEngine(choose, self._arguments(variant), variant, cache_key)
+        return ScalarEngine(choose, self.arguments(variant), variant, cache_key)
 
-    def _arguments(self, variant: Variant) -> tuple[Any, ...]:
-        return (*self._equipment(variant), *self._values[0])
+    def arguments(self, variant: Variant) -> tuple[Any, ...]:
+        return (*self._equipment(variant), *self.values[0])
 
     def _equipment(self, variant: Variant) -> tuple[Any, ...]:
         """What the function takes between the view and its parameters, made for each block."""

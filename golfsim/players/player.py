@@ -12,7 +12,6 @@ from golfsim.common.errors import InputError
 from golfsim.common.threads import check_interrupt
 from golfsim.engines.python_engine import NO_MOVE, Moves, play_on
 from golfsim.game.deals.block import Block
-from golfsim.game.games import Game
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Kind
@@ -49,10 +48,6 @@ class Player(ABC):
     @abstractmethod
     def identity(self) -> str:
         """Equal for two players only if they play alike. Results pool by this, never by name."""
-
-    def identity_in(self, game: Game) -> str:
-        """The `identity` under which the results of a game are stored."""
-        return self.identity
 
     @property
     def description(self) -> str:
@@ -106,8 +101,8 @@ class Player(ABC):
             rest = partial(self.moves, variant=variant, key=int(block.keys[index]))
             play_on(block.position(index), variant, row, rest)
 
-    def as_it_is(self) -> Self:
-        """This player with its identity worked out once and for all, for any of its values.
+    def pin(self) -> Self:
+        """This player with its code hashed once and for all, for any of its values.
 
         A user's code is otherwise hashed at every use, as a notebook may have changed a global.
         """
@@ -130,14 +125,14 @@ class Player(ABC):
             return False
         return True
 
-    def recipe(self) -> tuple[str, dict[str, str]]:
+    def spec(self) -> tuple[str, dict[str, str]]:
         """The text that loads this player again, and the source files it needs, by bare name."""
         return self.name, {}
 
     @property
     def is_plugin(self) -> bool:
         """Whether it runs a user's code, which may depend on more than its identity says."""
-        return PlayerSpec.parse(self.recipe()[0]).has_plugin
+        return PlayerSpec.parse(self.spec()[0]).has_plugin
 
     def __call__(self, *unnamed: Any, **parameters: Any) -> "Player":
         """This player with other parameters: `careless(miss=0.05)`."""

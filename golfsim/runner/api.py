@@ -10,13 +10,13 @@ from golfsim.common.notices import log_warning
 from golfsim.players.player import Player
 from golfsim.results.analysis.results import Results
 from golfsim.results.store.folder_reader import FolderStore, folder_paths
-from golfsim.results.store.manifest import MANIFEST
+from golfsim.results.store.manifest import MANIFEST, read_manifest
 from golfsim.results.store.merging import check_mergeable, lost_in_merge, merge_into
 from golfsim.results.store.reloading import stored_deck, stored_player
 from golfsim.results.store.reproducing import check_reproduces
 from golfsim.results.store.series import Series
 from golfsim.results.store.store import PlayerChanged, Store, check_alike, check_poolable
-from golfsim.runner.experiment import RUN_KEYS, Assignment, Experiment, load_experiment
+from golfsim.runner.experiment import Assignment, Experiment, load_experiment
 from golfsim.runner.precision import run_to_precision
 from golfsim.runner.request import Asked, Deals, takes_request
 from golfsim.runner.runner import Runner, open_store, running
@@ -55,12 +55,20 @@ def run(
     >>> len(results.stored.series)
     4
     """
-    given = {name: value for name, value in locals().items() if name in (*RUN_KEYS, "player")}
-    loaded = load_experiment(experiment, given | {**asked}, run_plugins=run_plugins)
+    given = {"deals": deals, "players": players, "player": player, "rows": rows, "out": out}
+    given |= {
+        "precision": precision,
+        "baseline": baseline,
+        "workers": workers,
+        "scheduler": scheduler,
+    }
+    loaded = load_experiment(experiment, {**given, **asked}, run_plugins=run_plugins)
     return run_experiment(loaded, progress)
 
 
 def run_experiment(experiment: Experiment, progress: bool = False) -> Results:
+    if experiment.out and (experiment.out / MANIFEST).exists():
+        experiment = experiment.continuing(read_manifest(experiment.out))
     with running(experiment, progress) as runner:
         if experiment.precision is None:
             runner.fulfil(experiment.assignments)
@@ -93,7 +101,7 @@ def merge(
     series = [each for source in sources for each in source.series]
     target = None if out is None else user_path(out)
     present = [FolderStore.read(target)] if target and (target / MANIFEST).exists() else []
-    _check_plugins([*sources, *present], run_plugins)
+    _check_players([*sources, *present], run_plugins)
     with open_store(
         target, Store(sources[0].deck, sources[0].seed, game=sources[0].game), series
     ) as store:
@@ -111,15 +119,15 @@ def merge(
     return Results(store)
 
 
-def _check_plugins(stores: list[FolderStore], run_plugins: bool) -> None:
-    """Refuse to pool a plug-in that is not shown to be one player in all the stores."""
+def _check_players(stores: list[FolderStore], run_plugins: bool) -> None:
+    """Refuse to pool a player that is not shown to be the same in all the stores."""
     for series in dict.fromkeys(each for store in stores for each in store.series):
         first, *others = holders = [store for store in stores if series in store.entries]
-        if not others or not first.entries[series].is_plugin:
+        if not others or not any(store.entries[series].needs_proof for store in holders):
             continue
         for one, other in combinations(holders, 2):
             check_alike(one, other, series)
-        if run_plugins:
+        if run_plugins or not first.entries[series].is_plugin:
             player = stored_player(first, series, run_plugins)
             for other in others:
                 check_poolable(other, first, [series])
@@ -147,5 +155,7 @@ def _lost(
         log_warning(f"Some deals of {series} must be played again. {error}")
         return []
     return [
-        Assignment(player, series.variant, deals, rows) for rows in lost for deals in lost[rows]
+        Assignment(player, series.variant, deals, rows, series.identity)
+        for rows in lost
+        for deals in lost[rows]
     ]

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from itertools import count, product
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from golfsim.common.errors import InputError, unknown_name
 from golfsim.common.files import read_toml, user_path
@@ -24,8 +24,9 @@ from golfsim.players.spec import PlayerSpec
 from golfsim.results.store.chunks import ends, game_mark, short_hash
 from golfsim.results.store.manifest import EXPERIMENT, MANIFEST, format_experiment, read_manifest
 from golfsim.results.store.migrations import current_experiment
-from golfsim.results.store.reloading import load_kept
+from golfsim.results.store.reloading import identity_in, load_kept
 from golfsim.results.store.series import Series
+from golfsim.results.store.store import Store
 from golfsim.runner.request import (
     DECK_KEYS,
     MAX_DEALS,
@@ -153,11 +154,12 @@ class Assignment:
     variant: Variant
     deals: range
     rows: bool
+    identity: str = ""  # If a folder knows the player by another than its own.
 
     @cached_property
     def series(self) -> Series:
         player = self.player
-        identity = player.identity_in(self.variant.game)
+        identity = self.identity or player.identity
         return Series(self.variant, player.name, identity, player.clairvoyant, player.kind)
 
     @property
@@ -165,12 +167,12 @@ class Assignment:
         return self.rows or not self.player.kind.is_counted
 
     @cached_property
-    def recipe(self) -> tuple[str, dict[str, str]]:
-        return self.player.recipe()
+    def spec(self) -> tuple[str, dict[str, str]]:
+        return self.player.spec()
 
     @property
     def is_plugin(self) -> bool:
-        return PlayerSpec.parse(self.recipe[0]).has_plugin
+        return PlayerSpec.parse(self.spec[0]).has_plugin
 
 
 @dataclass(frozen=True)
@@ -185,23 +187,47 @@ class Experiment:
     workers: int | None
     scheduler: Any
 
+    def continuing(self, store: Store) -> Self:
+        """This experiment, with each player known as a store already knows it."""
+        players = {each.player.name: each.player for each in self.assignments}
+        return self._knowing({name: identity_in(store, each) for name, each in players.items()})
+
     def default_folders(self) -> list[Path]:
         """The folders that this experiment has had before, and last a new one.
 
         They are named from all that is known to decide the results. A player can change in ways
         that only playing shows, so there may be several, with a number after the name.
         """
+        first = self._default_folder()
+        later = sorted(RESULTS.glob(f"{first.name}-*"))
+        used = [first] if first.exists() else [*filter(self._was_kept_in, RESULTS.glob("run-*"))]
+        used += [each for each in later if each.name.removeprefix(f"{first.name}-").isdecimal()]
+        names = (Path(f"{first}-{number}") if number > 1 else first for number in count(1))
+        return [*used, next(name for name in names if name not in used)]
+
+    def _default_folder(self) -> Path:
         asked = sorted(
             short_hash(*each.series.record().values(), ends(each.deals), each.keeps_rows)
             for each in self.assignments
         )
         parts = (self.deck.identity, self.deck.seed, asked, self.precision, self.baseline)
-        first = RESULTS / f"run-{short_hash(*parts, *game_mark(self.deck.game))[:12]}"
-        later = sorted(RESULTS.glob(f"{first.name}-*"))
-        used = [first] if first.exists() else []
-        used += [each for each in later if each.name.removeprefix(f"{first.name}-").isdecimal()]
-        names = (Path(f"{first}-{number}") if number > 1 else first for number in count(1))
-        return [*used, next(name for name in names if name not in used)]
+        return RESULTS / f"run-{short_hash(*parts, *game_mark(self.deck.game))[:12]}"
+
+    def _was_kept_in(self, folder: Path) -> bool:
+        """Whether an earlier release, with its own identities, named a folder for this."""
+        try:
+            store = read_manifest(folder)
+        except InputError:
+            return False
+        as_stored = self._knowing({series.player: series.identity for series in store.series})
+        return as_stored._default_folder() == folder == self.continuing(store)._default_folder()
+
+    def _knowing(self, identities: Mapping[str, str]) -> Self:
+        assignments = [
+            replace(each, identity=identities.get(each.player.name, ""))
+            for each in self.assignments
+        ]
+        return replace(self, assignments=assignments)
 
 
 def load_experiment(
@@ -350,7 +376,7 @@ def _loaded(spec: str | Player, table: Settings) -> Player:
 
 def _sweep_members(table: Settings) -> Iterator[Player]:
     spec, sweep = table["player"], table.get("sweep", {})
-    player = _loaded(spec, table).as_it_is()
+    player = _loaded(spec, table).pin()
     for term in PlayerSpec.parse(spec).terms if isinstance(spec, str) else []:
         for name in term.parameters.keys() & sweep.keys():
             raise InputError(f"{name!r} is set in {spec!r}, and swept too. Keep one.")

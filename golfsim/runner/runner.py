@@ -14,11 +14,11 @@ from golfsim.common.text import paragraph, short_count
 from golfsim.game.deals.decks import Deck
 from golfsim.game.deals.lists import deck_text
 from golfsim.game.deals.numbers import difference, intersection, total
-from golfsim.results.store.chunks import covered, short_hash
+from golfsim.results.store.chunks import covered
 from golfsim.results.store.folder_reader import FolderStore
 from golfsim.results.store.folder_writer import FolderWriter, writing
 from golfsim.results.store.manifest import LISTED_DEALS, MANIFEST
-from golfsim.results.store.reloading import trust
+from golfsim.results.store.reloading import sources_folder, trust
 from golfsim.results.store.reproducing import check_reproduces, probe_of, sample_size, speed_of
 from golfsim.results.store.series import Series
 from golfsim.results.store.store import Entry, Store, check_poolable
@@ -52,8 +52,8 @@ class Runner:
         entries: list[Entry] = []
         files: dict[str, bytes] = {}
         for assignment in assignments:
-            recipe, sources = assignment.recipe
-            folder = f"players/{short_hash(sorted(sources.items()))}" if sources else ""
+            spec, sources = assignment.spec
+            folder = sources_folder(sources)
             kept = {Path(name).name: text.encode() for name, text in sources.items()}
             files |= {f"{folder}/{name}": data for name, data in kept.items()}
             rows = [assignment.deals] if assignment.keeps_rows else []
@@ -63,7 +63,7 @@ class Runner:
                 known = self.store.entries.get(assignment.series)
                 probe = (known and known.probe) or probe_of(assignment.player, assignment.variant)
             entries.append(
-                Entry(assignment.series, [assignment.deals], rows, path, recipe, folder, probe)
+                Entry(assignment.series, [assignment.deals], rows, path, spec, folder, probe)
             )
         out = self.store.folder
         if self.deck.listed and out and not (out / LISTED_DEALS).exists():

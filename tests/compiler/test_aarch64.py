@@ -11,6 +11,7 @@ from golfsim import Variant, heuristic, load_player
 from golfsim.compiler.jit import specialised
 from golfsim.compiler.vector import emit_lookup
 from golfsim.game.deals import shuffle
+from golfsim.players import back_ends
 
 TRIPLE, LANES = "aarch64-unknown-linux-gnu", 32
 BYTE = ir.IntType(8)
@@ -57,7 +58,7 @@ def test_a_look_up_is_one_instruction_for_each_register():
     ],
 )
 def test_a_game_is_played_in_vector_registers(player, instruction):
-    loop = player._in_lanes(Variant()).play.__self__.loop
+    loop = back_ends.LANES.prepare(player, Variant()).play.__self__.loop
     builder, vector_at = new_function()
     elements = [BYTE, ir.IntType(32), BYTE, ir.IntType(64), ir.DoubleType()]
 

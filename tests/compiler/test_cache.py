@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import golfsim
+from golfsim.compiler import digest
 from golfsim.compiler.cache import prune
 
 CALLER = """
@@ -40,8 +41,13 @@ def call(tmp_path):
     return call
 
 
+@pytest.mark.slow
 def test_a_kernel_is_cached_until_a_callee_is_edited_or_the_cache_is_damaged(call, tmp_path, capfd):
     assert call(1) == ["2", "0"]
+    assert call(1) == ["2", "1"]
+    (tmp_path / "golfsim/caller.py").write_text(f'"""Every line has moved."""\n\n{CALLER}')
+    errors = tmp_path / "golfsim/common/errors.py"
+    errors.write_text(errors.read_text().replace("Did you mean", "Was it"))
     assert call(1) == ["2", "1"]
     assert call(5) == ["6", "0"]
     for file in (tmp_path / "cache").rglob("*.nb?"):
@@ -52,6 +58,7 @@ def test_a_kernel_is_cached_until_a_callee_is_edited_or_the_cache_is_damaged(cal
     assert call(5) == ["6", "1"]
 
 
+@pytest.mark.slow
 def test_kernels_run_with_nowhere_to_cache_them(call, tmp_path):
     (tmp_path / "file").touch()
     assert call(1, cache=tmp_path / "file" / "cache") == ["2", "0"]
@@ -67,3 +74,84 @@ def test_pruning_keeps_the_latest_kernels_and_other_programs_files(tmp_path):
     prune(tmp_path, limit=250)
     assert [(tmp_path / name).exists() for name in names] == [True, True, False, False, True]
     assert len(list(tmp_path.iterdir())) == 3
+
+
+def edited(tmp_path, monkeypatch, old, new):
+    """Whether an edit to a callee's file changes the digest of a kernel that imports it."""
+    digests = []
+    for name, library in (("before", LIBRARY), ("after", LIBRARY.replace(old, new))):
+        (package := tmp_path / name).mkdir()
+        (package / "caller.py").write_text(CALLER.replace("compiler.jit", "jit"))
+        (package / "jit.py").write_text("def kernel(function): return function")
+        (package / "callee.py").write_text(library)
+        (package / "sizes.py").write_text("WIDTH = 4\nDEPTH = 6".replace(old, new))
+        monkeypatch.setattr(digest, "PACKAGE", package)
+        digests.append(digest.reach_digest(package / "caller.py"))
+    return digests[0] != digests[1]
+
+
+LIBRARY = '''
+"""A library."""
+from numba import compiled_methods, jitable
+from golfsim.sizes import DEPTH, WIDTH
+
+LIMIT = 2 * WIDTH  # A remark.
+
+def checked(count):
+    if count > 70:
+        raise ValueError(f"There are {count} cards, which is too many.")
+    return LIMIT + len("key")
+
+SIZE = checked(1)
+
+@jitable
+def step(value):
+    """Add the size."""
+    if value < 0:
+        raise ValueError("a kernel's own words")
+    return value + SIZE
+
+@compiled_methods
+class View:
+    def height(self):
+        return 50
+
+def unrelated():
+    return 90 + DEPTH
+
+register(step, 30)
+'''
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("value + SIZE", "value - SIZE"),
+        ("2 * WIDTH", "3 * WIDTH"),
+        ("WIDTH = 4", "WIDTH = 4.0"),
+        ("count > 70", "count > 71"),
+        ('"key"', '"keys"'),
+        ("DEPTH, WIDTH", "DEPTH, DEPTH as WIDTH"),
+        ("return 50", "return 51"),
+        ("step, 30", "step, 31"),
+        ("own words", "other words"),
+    ],
+)
+def test_code_that_can_reach_a_kernel_compiles_it_again(tmp_path, monkeypatch, old, new):
+    assert edited(tmp_path, monkeypatch, old, new)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('f"There are {count} cards, which is too many."', '"Use fewer cards, " f"{count - 70}."'),
+        ("A remark.", "Another,\n# on two lines."),
+        ("Add the size.", "Add it."),
+        ('"""A library."""', ""),
+        ("return 90", "return 91"),
+        ("DEPTH = 6", "DEPTH = 7"),
+    ],
+)
+def test_wording_and_other_code_do_not(tmp_path, monkeypatch, old, new):
+    assert old in LIBRARY + "DEPTH = 6"
+    assert not edited(tmp_path, monkeypatch, old, new)

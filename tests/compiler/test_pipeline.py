@@ -1,5 +1,7 @@
 """What the compiler leaves out must never be missed."""
 
+import os
+import subprocess
 import sys
 
 import numpy as np
@@ -86,3 +88,19 @@ def test_a_branch_that_a_game_never_takes_is_not_compiled():
     assert [by_layout(view(game)) for game in ("tripeaks", "golf")] == [1, 2]
     with pytest.raises(Exception, match="no_such_field"):
         by_layout(view("pyramid"))
+
+
+@pytest.mark.slow
+def test_without_the_optional_passes_it_plays_the_same_games(tmp_path):
+    program = """
+import numba.core.codegen, numba.core.typed_passes
+del numba.core.codegen.JITCodeLibrary, numba.core.typed_passes.IRLegalization
+import golfsim
+from golfsim.compiler import pipeline
+assert pipeline._Library is pipeline._LAST_CHECK is None
+print(golfsim.run(deals=500, rules="wrap", players="tallest,longest-run").games().strokes.tolist())
+"""
+    environment = os.environ | {"GOLFSIM_CACHE_DIR": str(tmp_path / "empty")}
+    printed = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+    usual = golfsim.run(deals=500, rules="wrap", players="tallest,longest-run")
+    assert printed.strip() == str(usual.games().strokes.tolist())

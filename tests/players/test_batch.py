@@ -56,4 +56,9 @@ def test_positions_hold_what_a_player_chose_between(game):
 
 def test_a_model_may_hold_a_generator_that_the_player_never_draws_on():
     frame = pd.DataFrame({"unused": [np.random.RandomState(0)]})
-    assert golfsim.batch_evaluator(lambda seen: -seen.cards_left * len(frame)).identity
+    holding = golfsim.batch_evaluator(lambda seen: -seen.cards_left * len(frame))
+    plain = golfsim.evaluator(lambda view: -view.cards_left)
+    assert holding.moves(golfsim.deal(3), Variant()) == plain.moves(golfsim.deal(3), Variant())
+    generator = frame["unused"][0]
+    with pytest.raises(golfsim.PlayerError, match="differently each time"):
+        golfsim.batch_evaluator(lambda seen: generator.rand(len(seen)))

@@ -108,7 +108,7 @@ def test_it_works_wherever_a_player_does(cli):
     player, block = coarse(luck=4).named("mine"), Deck().block(1, 50)
     expected = player.engine(WRAP).play(block)
     assert np.array_equal(pickle.loads(pickle.dumps(player)).engine(WRAP).play(block), expected)
-    text, files = player.recipe()
+    text, files = player.spec()
     for name, source in files.items():
         Path(name).write_text(source)
     assert golfsim.load_player(text).identity == player.identity

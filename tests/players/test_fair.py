@@ -15,7 +15,7 @@ import golfsim
 from golfsim import DRAW, InputError, Variant, planner
 from golfsim.compiler import jit
 from golfsim.compiler import numba_internals as support
-from golfsim.compiler.dependencies import Dependencies, frozen_key
+from golfsim.compiler.dependencies import Dependencies, is_self_contained
 from golfsim.compiler.exact import checked
 from golfsim.compiler.exact import checked as self_check
 from golfsim.game.deals.decks import Deck
@@ -75,7 +75,7 @@ LARGE, SMALL = np.zeros(200_000), np.zeros(9)
     ],
 )
 def test_a_kernel_is_kept_only_if_all_that_it_freezes_is_in_its_name(function, is_kept):
-    assert (frozen_key(Dependencies(function)) is not None) == is_kept
+    assert is_self_contained(Dependencies(function)) == is_kept
 
 
 @functools.cache

@@ -142,7 +142,7 @@ def from_a_cell(play, weight=2):
 )
 def test_a_recipe_loads_the_same_player_somewhere_else(folder, make):
     player, elsewhere = make(), folder / "elsewhere"
-    text, files = player.recipe()
+    text, files = player.spec()
     elsewhere.mkdir()
     for name, source in files.items():
         (elsewhere / name).write_text(source)

@@ -106,7 +106,7 @@ class Learned(Planner):
         """Its score is its chance of a win, less a little for each stroke that it expects."""
         if self._plays_perfectly(variant.game):
             return perfect.moves(position, variant)[0], {}
-        view, arguments = view_of(position, variant), self._arguments(variant)
+        view, arguments = view_of(position, variant), self.arguments(variant)
         if view._is_open():
             return super().weigh(position, variant)
         scores = {p: self.stops(view.after(p), *arguments)[1].max() for p in view.plays()}

@@ -11,6 +11,7 @@ from types import ModuleType
 from golfsim.common.errors import InputError, PlayerError
 from golfsim.common.files import read_text, user_path
 from golfsim.compiler.source import is_library, is_library_file, users_line
+from golfsim.players.plugins.standalone import current_text
 
 MAX_PLUGIN_BYTES = 10_000_000
 
@@ -29,14 +30,15 @@ def _run_file(path: Path) -> tuple[ModuleType, dict[str, str]]:
     There are no sources if it imports the user's code from anywhere else, as they would not do.
     """
     source = read_text(path, "plug-in", MAX_PLUGIN_BYTES)
+    text = current_text(source)
     module = ModuleType(f"golfsim_plugin_{path.stem}")
     module.__file__ = filename = str(path)
     # With no time stamp, tracebacks and identities keep to this text though the file changes.
-    linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
+    linecache.cache[filename] = (len(text), None, text.splitlines(keepends=True), filename)
     sys.modules[module.__name__] = module  # Dataclasses look for their module as they are made.
     try:
         with _reporting(filename), _searching(path.parent) as imported:
-            exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
+            exec(compile(text, filename, "exec", dont_inherit=True), vars(module))
     finally:
         del sys.modules[module.__name__]
     if any(file.parent != path.parent.resolve() for file in imported):
@@ -96,4 +98,11 @@ def _reporting(place: str) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         problem = f"{kind}{str(error).rstrip('.')}{users_line(error)}"
-        raise PlayerError(f"Cannot load {place}: {problem}. Mend it and run again.") from error
+        remedy = "Mend it and run again."
+        if isinstance(error, ImportError) and (error.name or "").startswith("golfsim."):
+            remedy = (
+                "golfsim's inner modules move between releases. Import from golfsim itself, as in "
+                "`from golfsim import longest_run`, and run the mended player into a new folder. "
+                "Stored results can still be read."
+            )
+        raise PlayerError(f"Cannot load {place}: {problem}. {remedy}") from error

@@ -11,19 +11,20 @@ import functools
 import hashlib
 import io
 import pickle
+import re
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pkgutil import resolve_name
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cloudpickle
 import numpy as np
 
 from golfsim.common.errors import PlayerError
 from golfsim.compiler.chance import refuse_chance
-from golfsim.compiler.dependencies import Dependencies, hashed_name
+from golfsim.compiler.dependencies import Dependencies
 from golfsim.compiler.source import (
     CachedFunction,
     arguments_of,
@@ -35,7 +36,18 @@ from golfsim.compiler.source import (
     unwrapped,
 )
 
+if TYPE_CHECKING:
+    from golfsim.players.plugins.function import PlayerFunction
+
 PYTHON = "{}.{}".format(*sys.version_info)
+_OTHER_PYTHON = (
+    "This player was stored as the bytecode of Python {}, which no other Python can run. Use that "
+    "one, or run the player's own source into a new folder. Its results can still be read"
+)
+_PICKLE_OF_RELEASE_1 = re.compile(r"\w+ = __import__\('pickle'\)\.loads\(b['\"]")
+_PICKLE_OF_RELEASE_2 = re.compile(
+    r"from golfsim\.plugins\.standalone import unpickled\n(\w+) = unpickled\((.*), '([\d.]+)'\)\n"
+)
 _registry_lock = threading.RLock()
 
 
@@ -48,7 +60,7 @@ def code_hash(function: Any, name: str) -> str:
     dependencies = Dependencies(function)
     refuse_chance(dependencies)
     try:
-        text = _Writer(function, name, dependencies, is_to_hash=True).text
+        text = _Writer(function, name, dependencies).text
     except _NotPlain:
         text = dependencies.fingerprint
     return hashlib.sha256(text.encode()).hexdigest()[:20]
@@ -59,8 +71,29 @@ def standalone_text(function: Any, name: str) -> str:
     try:
         return _Writer(function, name, Dependencies(function)).text
     except _NotPlain:
-        data = pickled(function, [function])
-        return f"from {__name__} import unpickled\n{name} = unpickled({data!r}, {PYTHON!r})\n"
+        return _unpickling_text(name, repr(pickled(function, [function])), PYTHON)
+
+
+def _unpickling_text(name: str, data: str, python: str) -> str:
+    """It uses only what is public, so that it runs wherever a later release keeps this file."""
+    return (
+        "import pickle, sys, golfsim\n"
+        f"if '%d.%d' % sys.version_info[:2] != {python!r}:\n"
+        f"    raise golfsim.PlayerError({_OTHER_PYTHON.format(python)!r})\n"
+        f"{name} = pickle.loads({data})\n"
+    )
+
+
+def current_text(text: str) -> str:
+    """A module that `standalone_text` wrote in an earlier release, as it would write it now."""
+    if _PICKLE_OF_RELEASE_1.match(text):  # Loading the bytecode of another Python would crash.
+        raise PlayerError(
+            "Release 1 stored this player as bytecode, and did not say of which Python. Run the "
+            "player's own source into a new folder. Its results can still be read."
+        )
+    if found := _PICKLE_OF_RELEASE_2.match(text):
+        return _unpickling_text(*found.groups()) + text[found.end() :]
+    return text
 
 
 class _Pickler(cloudpickle.Pickler):
@@ -101,26 +134,8 @@ def pickled(value: Any, functions: Iterable[Any]) -> bytes:
     return file.getvalue()
 
 
-def unpickled(data: bytes, python: str) -> Any:
-    """What `pickled` held. Its bytecode would crash any other version of Python."""
-    if python != PYTHON:
-        raise other_python(f"Python {python}")
-    return pickle.loads(data)
-
-
-def other_python(wanted: str) -> PlayerError:
-    return PlayerError(
-        f"This player was stored as the bytecode of {wanted}, which Python {PYTHON} cannot run. "
-        "Use the Python that stored it, or run the player's own source into a new folder. Its "
-        "results can still be read"
-    )
-
-
 class _Writer:
-    def __init__(
-        self, function: Any, name: str, dependencies: Dependencies, is_to_hash: bool = False
-    ) -> None:
-        self._is_to_hash = is_to_hash
+    def __init__(self, function: Any, name: str, dependencies: Dependencies) -> None:
         self._home = package_of(function)
         self._attributes = set().union(
             *(attribute_names(each.__code__) for each in dependencies.functions)
@@ -141,7 +156,6 @@ class _Writer:
             self._define_module(name, value)
         elif self._is_importable(value):
             module = "golfsim" if _is_public(value) else value.__module__
-            module = hashed_name(value.__module__) if self._is_to_hash else module
             self._statements.append(f"from {module} import {value.__name__} as {name}")
         elif isinstance(plain, FunctionType) and not is_library(plain, self._home):
             self._define_function(name, plain)
@@ -155,8 +169,7 @@ class _Writer:
 
     def _define_module(self, name: str, module: ModuleType) -> None:
         if is_library(module, self._home):
-            spelt = hashed_name(module.__name__) if self._is_to_hash else module.__name__
-            self._statements.append(f"import {spelt} as {name}")
+            self._statements.append(f"import {module.__name__} as {name}")
             return
         if sum(each is module for each in self._values.values()) > 1:
             raise _NotPlain
@@ -203,3 +216,33 @@ def _literal(value: Any) -> str:
     if isinstance(value, np.generic) and value.dtype.kind in "biuf":
         return f"{_literal(np.array(value))}[()]"
     raise _NotPlain
+
+
+def reduce_player(
+    kind: type, fields: dict[str, Any], parts: Sequence["PlayerFunction"]
+) -> tuple[Any, ...]:
+    """Pickle a player with the code of the user's own modules, and no machine code."""
+    own = [part.function for part in parts if part.version is None]
+    return _restore, (kind, pickled(fields, own), PYTHON)
+
+
+def _restore(kind: type, fields: bytes, python: str) -> Any:
+    if python != PYTHON:  # Its bytecode would crash this one.
+        raise PlayerError(_OTHER_PYTHON.format(python))
+    return kind(**pickle.loads(fields))
+
+
+def standalone_spec(
+    parts: Sequence["PlayerFunction"], decorator: str
+) -> tuple[str, dict[str, str]]:
+    """A spec that needs no plug-in file. Each part gets a file, so that their names never mix."""
+    terms, files = [], {}
+    for part in parts:
+        if part.version is not None:
+            terms.append(part.name)
+            continue
+        file, name = f"player_{part.code_identity[:12]}.py", part.source_name
+        definition = f"_player = __import__('golfsim').{decorator}({name})"
+        files[file] = f"{standalone_text(part.function, name)}\n\n{definition}\n"
+        terms.append(f"{file}:_player{part.name.removeprefix(part.bare_name)}")
+    return "+".join(terms), files

@@ -54,7 +54,8 @@ def format_manifest(store: Store) -> bytes:
     listed = [
         {"key": series_key(store, series)}
         | series.record()
-        | {"path": entry.path, "recipe": entry.recipe, "sources": entry.sources}
+        | {"path": entry.path, "recipe": entry.spec, "sources": entry.sources}
+        | {"release": entry.release}
         | ({"probe": " ".join(entry.probe)} if entry.probe else {})
         | {"requested": [ends(deals) for deals in entry.requested]}
         | {"rows_requested": [ends(deals) for deals in entry.rows_requested]}
@@ -71,8 +72,11 @@ def read_manifest(folder: Path) -> Store:
     try:
         manifest = json.loads(path.read_bytes())
         if manifest["format"] <= FORMAT:
-            store = Store(str(manifest["deck"]), int(manifest["seed"]), game=stored_game(manifest))
-            store.request([_entry(each, store.game) for each in manifest["series"]], {})
+            store = Store(
+                str(manifest["deck"]), int(manifest["seed"]), folder, game=stored_game(manifest)
+            )
+            listed = ({"release": manifest["golfsim"]} | each for each in manifest["series"])
+            store.request([_entry(each, store.game) for each in listed], {})
             return store
     except (FileNotFoundError, NotADirectoryError):
         found = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
@@ -101,10 +105,9 @@ def _entry(stored: dict[str, Any], game: Game) -> Entry:
     requested, rows = (
         union(map(from_ends, stored[key])) for key in ("requested", "rows_requested")
     )
-    path, recipe, sources = (stored[key] for key in ("path", "recipe", "sources"))
-    return Entry(
-        series, requested, rows, path, recipe, sources, (*stored.get("probe", "").split(),)
-    )
+    path, spec, sources = (stored[key] for key in ("path", "recipe", "sources"))
+    probe = tuple(stored.get("probe", "").split())
+    return Entry(series, requested, rows, path, spec, sources, probe, str(stored["release"]))
 
 
 def format_experiment(store: Store) -> str:
@@ -114,13 +117,13 @@ def format_experiment(store: Store) -> str:
         counted_only = difference(entry.requested, entry.rows_requested)
         for rows, ranges in ((True, entry.rows_requested), (False, counted_only)):
             for deals in ranges:
-                rules[entry.recipe, entry.sources, series.draw, deals, rows].append(series.rules)
+                rules[entry.spec, entry.sources, series.draw, deals, rows].append(series.rules)
     tables: list[dict[str, Any]] = [
-        {"player": recipe}
+        {"player": spec}
         | ({"sources": sources} if sources else {})
         | {"rules": ", ".join(names), "draw": draw}
         | {"start": deals.start, "deals": len(deals), "rows": rows}
-        for (recipe, sources, draw, deals, rows), names in rules.items()
+        for (spec, sources, draw, deals, rows), names in rules.items()
     ]
     # What all agree on goes at the top, where a player that is added later takes it up too.
     keys = ("deals", "start", "rules", "draw", "rows")

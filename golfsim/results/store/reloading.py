@@ -16,12 +16,13 @@ from golfsim.game.deals.lists import chosen_deck
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.players.spec import PlayerSpec
+from golfsim.results.store.chunks import short_hash
 from golfsim.results.store.manifest import LISTED_DEALS
-from golfsim.results.store.migrations import after_loading, before_loading
+from golfsim.results.store.migrations import may_have_other_identity
 from golfsim.results.store.reproducing import check_reproduces
 from golfsim.results.store.rows import is_listed
 from golfsim.results.store.series import Series
-from golfsim.results.store.store import Store
+from golfsim.results.store.store import Entry, Store
 
 
 class Untrusted(InputError):
@@ -41,11 +42,11 @@ def trust(files: Mapping[str, bytes]) -> None:
         _token(files).touch()
 
 
-def _kept_files(recipe: str, sources: Path) -> dict[str, bytes] | None:
-    """All that a recipe could load, or None if it reaches past a plain folder of files."""
+def _kept_files(spec: str, sources: Path) -> dict[str, bytes] | None:
+    """All that a spec could load, or None if it reaches past a plain folder of files."""
     paths = list(sources.glob("*"))
     named = {
-        term.target.rpartition(":")[0] for term in PlayerSpec.parse(recipe).terms if term.is_plugin
+        term.target.rpartition(":")[0] for term in PlayerSpec.parse(spec).terms if term.is_plugin
     }
     is_plain = sources.parent.name == "players" and all(path.is_file() for path in paths)
     if not is_plain or not named <= {path.name for path in paths if path.suffix == ".py"}:
@@ -53,14 +54,14 @@ def _kept_files(recipe: str, sources: Path) -> dict[str, bytes] | None:
     return {path.name: path.read_bytes() for path in paths}
 
 
-def require_trust(recipe: str, sources: Path, run_plugins: bool) -> None:
-    """Raise `Untrusted` unless a stored recipe's code may run. At a terminal, this asks."""
-    if not PlayerSpec.parse(recipe).has_plugin:
+def require_trust(spec: str, sources: Path, run_plugins: bool) -> None:
+    """Raise `Untrusted` unless a stored spec's code may run. At a terminal, this asks."""
+    if not PlayerSpec.parse(spec).has_plugin:
         return
-    files = _kept_files(recipe, sources)
+    files = _kept_files(spec, sources)
     if files is None or not _token(files).exists():
         about = (
-            f"The player {recipe!r} is Python code kept in {sources}, which you have not run "
+            f"The player {spec!r} is Python code kept in {sources}, which you have not run "
             "before, or which has been changed. It can do anything that you can."
         )
         if not run_plugins and not _agrees(about):
@@ -86,16 +87,41 @@ def stored_deck(store: Store) -> Deck:
     return deck
 
 
-def load_kept(recipe: str, sources: Path, run_plugins: bool) -> Player:
+def load_kept(spec: str, sources: Path, run_plugins: bool) -> Player:
     """A player that a folder of results names. Its code runs only if it is trusted."""
-    require_trust(recipe, sources, run_plugins)
-    if not PlayerSpec.parse(recipe).has_plugin:
-        return load_player(recipe, sources)
-    before_loading(sources)
-    player = load_player(recipe, sources)
-    for part in getattr(player, "parts", ()):
-        after_loading(part.function)
-    return player
+    require_trust(spec, sources, run_plugins)
+    return load_player(spec, sources)
+
+
+def sources_folder(files: Mapping[str, str]) -> str:
+    """Where a folder of results keeps a player's files."""
+    return f"players/{short_hash(sorted(files.items()))}" if files else ""
+
+
+def identity_in(store: Store, player: Player) -> str:
+    """A player's identity, or the one that an earlier release gave the same player in a store.
+
+    As always, the stored games must then be checked against its play.
+    """
+    identity = player.identity
+    for series, entry in store.entries.items():
+        if series.player == player.name and may_have_other_identity(entry.release):
+            is_same = series.identity.removeprefix("mended-") == identity or (
+                entry.is_plugin and _has_same_source(store, entry, player)
+            )
+            return series.identity if is_same else identity
+    return identity
+
+
+def _has_same_source(store: Store, entry: Entry, player: Player) -> bool:
+    spec, files = player.spec()
+    if (spec, sources_folder(files)) == (entry.spec, entry.sources):
+        return True
+    try:  # Its text may differ though its code does not: by a comment, or as a notebook's does.
+        kept = load_kept(entry.spec, _folder(store) / entry.sources, run_plugins=False)
+    except InputError:
+        return False  # The run is then refused, as another player's.
+    return kept.identity == player.identity
 
 
 def stored_player(store: Store, series: Series, run_plugins: bool) -> Player:
@@ -104,10 +130,10 @@ def stored_player(store: Store, series: Series, run_plugins: bool) -> Player:
     if series.player in store.live_players:
         player = store.live_players[series.player]
     elif entry.sources or entry.is_plugin:
-        player = load_kept(entry.recipe, _folder(store) / entry.sources, run_plugins)
+        player = load_kept(entry.spec, _folder(store) / entry.sources, run_plugins)
     else:
-        player = load_player(entry.recipe)
-    if (player.name, player.identity_in(series.game)) != (series.player, series.identity):
+        player = load_player(entry.spec)
+    if (player.name, identity_in(store, player)) != (series.player, series.identity):
         raise InputError(
             f"The player {series.player!r} has changed since these results were made, so it may "
             "not play the same games. Use the golfsim and plug-in that made them."

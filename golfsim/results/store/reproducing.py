@@ -118,7 +118,7 @@ def _sample(store: Store, series: Series, speed: float) -> Iterator[tuple[Chunk,
 
     Counts without rows cannot be cut, so a plug-in may have to play more than it was meant to.
     """
-    size, chunks = sample_size(speed, store.entries[series].is_plugin), store.cover(series)
+    size, chunks = sample_size(speed, store.entries[series].needs_proof), store.cover(series)
     if not size or not chunks:
         return
     spread = list(dict.fromkeys([chunks[0], chunks[-1], chunks[len(chunks) // 2], *chunks]))
@@ -133,7 +133,7 @@ def _sample(store: Store, series: Series, speed: float) -> Iterator[tuple[Chunk,
             continue
         taken += len(chunk.deals)
         yield chunk, rows
-    if too_large and 2 * taken < size and store.entries[series].is_plugin:
+    if too_large and 2 * taken < size and store.entries[series].needs_proof:
         yield min(too_large, key=lambda chunk: len(chunk.deals)), None
 
 

@@ -14,8 +14,10 @@ from golfsim.game.deals.numbers import difference, intersection, union
 from golfsim.game.games import GOLF, Game
 from golfsim.players.spec import PlayerSpec
 from golfsim.results.store.chunks import Checksum, Chunk, best_cover, covered
+from golfsim.results.store.migrations import may_have_other_play
 from golfsim.results.store.rows import Columns, RowsWriter, decode_rows, is_listed, row_count
 from golfsim.results.store.series import Series, count_grid, count_rows, summed
+from golfsim.version import __version__
 
 if TYPE_CHECKING:  # These bring numba with them, which reading results does not need.
     from golfsim.game.deals.decks import Deck
@@ -34,13 +36,19 @@ class Entry:
     requested: list[range]
     rows_requested: list[range]
     path: str  # The engine's: vector, scalar, python or exact.
-    recipe: str
+    spec: str
     sources: str = ""  # The folder, within the store's, with the plug-in's files.
     probe: tuple[str, ...] = ()  # How a plug-in played ever more of the same few deals.
+    release: str = __version__  # The one that first stored it.
 
     @property
     def is_plugin(self) -> bool:
-        return PlayerSpec.parse(self.recipe).has_plugin
+        return PlayerSpec.parse(self.spec).has_plugin
+
+    @property
+    def needs_proof(self) -> bool:
+        """Whether only playing can show that a player of the same identity is this one."""
+        return self.is_plugin or may_have_other_play(self.release, self.series.game)
 
     def plus(self, other: "Entry") -> "Entry":
         return replace(

@@ -116,7 +116,7 @@ def _name(spec: GameSpec) -> str:
 
 
 def _players(asked: Any) -> list[Player]:
-    players = [load_player(each).as_it_is() for each in items_of(asked) or PLAYERS]
+    players = [load_player(each).pin() for each in items_of(asked) or PLAYERS]
     for player in players:
         player.refresh()
         if not player.kind.has_scores:

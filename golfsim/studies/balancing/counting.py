@@ -75,7 +75,7 @@ def counts_at(
 
 def kept_file(out: Path, player: Player, variant: Variant, deals: Selection, extra: int) -> Path:
     """Where some counts are kept, named from all that decides them."""
-    who = player.identity_in(variant.game), ()
+    who = player.identity, ()
     rules = playing_keys(variant.game), variant.rules, variant.draw, extra
     which = deals.deck.identity, deals.deck.seed, ends(deals.ordinals)
     return out / "counts" / f"{short_hash(who, rules, which)}.json"

@@ -299,7 +299,7 @@ class RunChoice:
             )
             own = [series for series in self.matching if series.player == player.name]
             identities = {series.identity for series in own}
-            if own and not stored and player.identity_in(self.store.game) not in identities:
+            if own and not stored and player.identity not in identities:
                 notify(f"This {player.name!r} differs from the run's. For that one, give its name.")
             yield from ((player, variant) for variant in self.variants(own))
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from golfsim.common.errors import InputError, unknown_name
 from golfsim.compiler.source import instructions
-from golfsim.players.decorated import DecoratedPlayer
+from golfsim.players.fair import FairPlayer
 from golfsim.players.player import Player
 
 MAX_NUMBERS = 200
@@ -54,7 +54,7 @@ class Space:
             for name, each in numeric.items()
             if name in only or not _is_luck(player, name)
         }
-        if not numeric or not isinstance(player, DecoratedPlayer):
+        if not numeric or not isinstance(player, FairPlayer):
             raise InputError(
                 f"The player {player.name!r} has nothing to tune. Give its function a parameter "
                 "with a number as its default, like `def mine(play, weight=1.0)`."
@@ -110,7 +110,7 @@ def _numbers(value: Any) -> tuple[float, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
-def _limits(player: DecoratedPlayer, name: str) -> tuple[float, float]:
+def _limits(player: FairPlayer, name: str) -> tuple[float, float]:
     if len({part.parameters[name] for part in player.parts if name in part.parameters}) > 1:
         raise InputError(
             f"The terms of {player.name!r} have different values of {name}, and a search would "

@@ -2,11 +2,13 @@
 
 import importlib
 import pickle
+import re
 import sys
 import threading
 
 import pytest
 
+import golfsim
 from golfsim import PlayerError, Variant, deal, heuristic, load_player
 from golfsim.compiler.dependencies import Dependencies
 
@@ -46,7 +48,7 @@ def summary(player):
 
 
 def kept_copy(player, folder):
-    text, files = player.recipe()
+    text, files = player.spec()
     (folder / "kept").mkdir(exist_ok=True)
     for name, source in files.items():
         (folder / "kept" / name).write_text(source)
@@ -87,7 +89,7 @@ def test_a_sibling_that_was_imported_before_is_read_afresh_and_kept(folder):
     imported, before = importlib.import_module("aid"), load_player("mine.py:mine")
     (folder / "aid.py").write_text("def bonus(rank): return -rank")
     assert load_player("mine.py:mine").identity != before.identity
-    assert set(before.recipe()[1]) == {"mine.py", "aid.py"}
+    assert set(before.spec()[1]) == {"mine.py", "aid.py"}
     assert sys.modules["aid"] is imported
 
 
@@ -133,7 +135,7 @@ def test_a_player_that_keeps_state_is_refused():
 def test_a_player_that_cannot_be_saved_says_why():
     lock = threading.Lock()
     with pytest.raises(PlayerError, match=r"cannot be saved.*lock"):
-        heuristic(lambda play: lock.locked()).recipe()
+        heuristic(lambda play: lock.locked()).spec()
 
 
 def test_code_with_countless_paths_is_read_in_a_moment_and_whole():
@@ -145,3 +147,53 @@ def test_code_with_countless_paths_is_read_in_a_moment_and_whole():
         return Dependencies(names["f0"]).fingerprint
 
     assert fingerprint(1) == fingerprint(1) != fingerprint(2)
+
+
+HELD = {
+    "game": ('golfsim.load_game("6x6")', "HELD.stock + len(HELD.pack)", '"6x5"'),
+    "variant": (
+        'golfsim.Variant("wrap")',
+        "HELD.fits(1, on=play.rank) + HELD.accepts[1]",
+        '"strict"',
+    ),
+    "layout": ('golfsim.load_game("tripeaks").layout', "len(HELD.beneath[0])", '"golf"'),
+    "in a list": ('[golfsim.Variant(game="thieves")]', "HELD[0].game.dealt", '"golf"'),
+    "board": ('golfsim.deal("7")', "HELD.columns[0][0].rank + HELD.game.stock_start", '"8"'),
+    "player": ('golfsim.load_player("tallest")', "len(HELD.name)", '"first"'),
+}
+
+
+@pytest.mark.parametrize("kind", HELD)
+def test_what_golfsims_own_objects_work_out_is_no_part_of_an_identity(folder, kind, uncompiled):
+    value, use, other = HELD[kind]
+
+    def load(value):
+        source = f"import golfsim\nHELD = {value}\nbonus = lambda play: play.height + {use}"
+        (folder / "mine.py").write_text(source + PLAYER.replace(".rank", "").format("bonus"))
+        return load_player("mine.py:mine")
+
+    player = load(value)
+    before = player.identity
+    golfsim.run(players=player, deals=3, rules="wrap", out="a")
+    assert player.identity == before == load(value).identity
+    assert golfsim.run(players=player, deals=5, rules="wrap", out="a").summary().deals[0] == 5
+    assert load(re.sub(r'"[\w-]+"', other, value)).identity != before
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def mine(play): return longest_run(play.fair_view)",
+        "mine = lambda play: longest_run(play.fair_view) + WRAP.fits(1, on=2)",
+    ],
+)
+def test_an_identity_does_not_depend_on_where_golfsims_modules_lie(folder, source, monkeypatch):
+    names = "from golfsim import Variant, heuristic, longest_run\nWRAP = Variant('wrap')\n"
+    (folder / "mine.py").write_text(f"{names}{source}\nplayer = heuristic(mine)")
+    player = load_player("mine.py:player")
+    before = player.identity
+    for moved in (golfsim.longest_run, Variant):
+        place = f"golfsim.home_of_{moved.__name__}"
+        monkeypatch.setitem(sys.modules, place, sys.modules[moved.__module__])
+        monkeypatch.setattr(moved, "__module__", place)
+        assert player.identity == before

@@ -15,6 +15,8 @@ from golfsim.results.store.store import PlayerChanged
 from golfsim.runner.api import merge, run
 from tests.helpers import Stub, chunk_files, snapshot, table
 
+pytestmark = pytest.mark.usefixtures("either_way")
+
 PLAYER = """
 import functools, os, pathlib, golfsim, weights
 WEIGHT = {weight}

@@ -5,6 +5,8 @@ import pytest
 
 import golfsim
 
+pytestmark = pytest.mark.usefixtures("either_way")
+
 PLUG_IN = """
 import golfsim
 open("ran", "w").close()

@@ -1,0 +1,320 @@
+"""The ways to play a fair player's games, and the choice of the fastest that plays them rightly.
+
+A player lists its back ends, fastest first. Each either prepares to play, or says why it cannot.
+A kernel is trusted with a user's function only after it has played some sample deals just as plain
+Python does. That trial is made once for the code, and not for each value of its parameters.
+"""
+
+import math
+import random
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import astuple, replace
+from functools import partial
+from itertools import islice, starmap
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numba import typeof
+
+from golfsim.common.errors import InputError, PlayerError
+from golfsim.compiler.cache import code_digest, read_note, short_digest, write_note
+from golfsim.compiler.dependencies import Dependencies, is_self_contained
+from golfsim.compiler.exact.checked import Inexact, check_numba
+from golfsim.compiler.exact.unsupported import why_not_compiled, why_not_in_lanes
+from golfsim.compiler.jit import compiled_once
+from golfsim.compiler.source import numba_line
+from golfsim.compiler.tracer.lanes import LaneLoop
+from golfsim.compiler.tracer.nodes import NotVectorisable
+from golfsim.compiler.tracer.tracing import (
+    MAX_WORK,
+    UNLIMITED,
+    Budget,
+    Number,
+    Range,
+    Traced,
+    is_input,
+    ranges_to_try,
+    stand_in,
+    trace,
+)
+from golfsim.engines.batch_engine import BatchEngine
+from golfsim.engines.lane_view import longest_stock, serves
+from golfsim.engines.python_engine import Moves, PythonEngine
+from golfsim.engines.run_search import search_runs
+from golfsim.engines.scalar_engine import ScalarEngine
+from golfsim.engines.viewing import opening_view
+from golfsim.game.deals.block import Block, Outcomes
+from golfsim.game.deals.decks import Deck
+from golfsim.game.rules import Variant
+from golfsim.game.scoring import Outcome
+from golfsim.players.player import Engine, Path
+from golfsim.players.plugins.function import PlayerFunction
+
+if TYPE_CHECKING:
+    from golfsim.players.fair import FairPlayer
+
+TracedScore = Callable[[Any], Traced]
+
+_SAMPLE_GAMES, _SAMPLE_SECONDS = 32, 0.3
+_NEARBY_SAMPLES = 2  # With other values of the parameters. Each is a quarter of that size.
+
+
+class Prepared(NamedTuple):
+    """A way to play blocks with a player's values. `key` names its kernel, whatever the values.
+
+    Except in lanes, `play` also takes a record of moves, to follow and then to add to.
+    """
+
+    key: str
+    play: Callable[..., Outcomes]
+
+
+class BackEnd(NamedTuple):
+    path: Path
+    prepare: Callable[["FairPlayer", Variant], Prepared | str]  # Or the reason that it cannot.
+    if_it_differs: str = "compiled, it plays differently"
+
+
+class _SampleFails(Exception):
+    """Plain Python cannot play the sample, so there is nothing to hold a kernel to."""
+
+
+def fastest_engine(player: "FairPlayer", variant: Variant) -> Engine:
+    """That of the first back end that can play, and passes its trial; or else plain Python's."""
+    check_numba()
+    reason = ""
+    try:
+        for back_end in (*player.back_ends, _PYTHON):
+            found = _verify(back_end, player, variant)
+            if isinstance(found, Prepared):
+                return Engine(found.play, back_end.path, reason)
+            reason = found
+    except _SampleFails:  # The run itself will meet the fault, on one of its own deals.
+        return Engine(player.python_engine(variant).play, "python", "it fails on a sample deal")
+    raise _irreproducible(player, "plays")  # Plain Python differs from itself.
+
+
+def record_moves(player: "FairPlayer", variant: Variant, block: Block, record: Moves) -> None:
+    """Play a block one game at a time, from and into the rows of a record."""
+    with suppress(_SampleFails):
+        if isinstance(found := _verify(player.back_ends[-1], player, variant), Prepared):
+            found.play(block, record)
+            return
+    for index in range(block.count):
+        player.python_engine(variant).outcome(block, index, record)
+
+
+def play_compiled(
+    player: "FairPlayer", engine: Any, variant: Variant, block: Block, record: Moves | None = None
+) -> Outcomes:
+    """Play a block on a scalar or batch engine. Plain Python takes any game that it fails in."""
+
+    def in_python(index: int) -> Outcome:
+        return player.python_engine(variant).outcome(block, index, record)
+
+    played: Outcomes = engine.play(variant, block, player.arguments(variant), in_python, record)
+    return played
+
+
+# In lanes: the scores are traced, with the parameters as inputs.
+
+
+def _in_lanes(player: "FairPlayer", variant: Variant) -> Prepared | str:
+    if not serves(variant):
+        return "lanes cannot play these rules"
+    numbers = [
+        Number(each, part.limits.get(name, UNLIMITED))
+        for part in player.parts
+        for name, value in part.parameters.items()
+        for each in (value if isinstance(value, tuple) else (value,))
+    ]
+    budget, traced_as = Budget(), player.traced_as(variant)
+    for ranges in ranges_to_try(numbers):
+        build = partial(_trace, player, traced_as, ranges, budget)
+        loop = player.remember(("traced", traced_as, ranges), build)
+        if isinstance(loop, LaneLoop):
+            pairs = zip(numbers, ranges, strict=True)
+            inputs = [each.value for each, ends in pairs if is_input(ends)]
+            return Prepared(loop.digest, player.play_in_lanes(loop, variant, inputs))
+    return str(loop)
+
+
+def _trace(
+    player: "FairPlayer", variant: Variant, ranges: tuple[Range, ...], budget: Budget
+) -> LaneLoop | str:
+    code = player.code_identities, code_digest(type(player)), sys.version
+    key = repr((code, astuple(variant), ranges))
+    if reason := _unsupported_reason(player, why_not_in_lanes) or read_note(key):
+        return reason
+    parameters = list(starmap(stand_in, enumerate(ranges)))
+    supply = iter(parameters)
+    scores = [_traced_score(part, supply) for part in player.parts]
+    with _keeping_no_state(player):
+        try:
+            return budget.attempt(partial(player.trace, variant, scores, parameters))
+        except NotVectorisable as error:
+            reason = str(error)
+    # A quick failure is not kept, as it may be a passing one, such as a missing file.
+    if budget.work > MAX_WORK / 10 and not player.built_in:
+        write_note(key, reason)
+    return reason
+
+
+def _traced_score(part: PlayerFunction, supply: Iterator[Any]) -> TracedScore:
+    """Its arguments have the shape of the function's own, and are the supply's next numbers."""
+    arguments = [
+        tuple(islice(supply, len(each))) if isinstance(each, tuple) else next(supply)
+        for each in part.arguments
+    ]
+    return lambda seen: trace(part.function, seen, *arguments)
+
+
+def _unsupported_reason(player: "FairPlayer", why_not: Callable[[Dependencies], str | None]) -> str:
+    return next(filter(None, map(why_not, player.dependencies())), "")
+
+
+# One game at a time: numba compiles the functions.
+
+
+def _one_by_one(player: "FairPlayer", variant: Variant) -> Prepared | str:
+    engine = scalar_engine(player, variant)
+    if isinstance(engine, str):
+        return engine
+    key = f"scalar {_types(player.values)}"
+    return Prepared(key, partial(play_compiled, player, engine, variant))
+
+
+def scalar_engine(player: "FairPlayer", variant: Variant) -> ScalarEngine | str:
+    """The engine, or the reason that there is none. Games and values of one type share it."""
+    signature = f"{typeof(opening_view(variant))} {_types(player.values)}"
+
+    def compile_with(cache_key: str | None) -> ScalarEngine | str:
+        try:
+            return player.compile(variant, cache_key)
+        except Exception as error:  # numba fails on foreign code with many kinds of error.
+            if player.built_in:
+                raise
+            if isinstance(error, Inexact):
+                return str(error)
+            return f"numba cannot compile it{numba_line(error)}"
+
+    def build() -> ScalarEngine | str:
+        if reason := _unsupported_reason(player, why_not_compiled):
+            return reason
+        if not all(map(is_self_contained, player.dependencies())):
+            return compile_with(None)
+        ours = [part.function for part in player.parts if part.version]
+        code = player.code_identities, code_digest(type(player), search_runs, *ours)
+        key = short_digest(code, signature, sys.version, np.__version__)
+        engine: ScalarEngine | str = compiled_once(key, partial(compile_with, key))
+        return engine
+
+    found: ScalarEngine | str = player.remember(("scalar", signature), build)
+    return found
+
+
+def _types(value: Any) -> Any:
+    return tuple(map(_types, value)) if isinstance(value, tuple) else type(value)
+
+
+def _in_step(player: "FairPlayer", variant: Variant) -> Prepared:
+    return Prepared("batch", partial(play_compiled, player, BatchEngine(), variant))
+
+
+def _in_python(player: "FairPlayer", variant: Variant) -> Prepared:
+    return Prepared("python", partial(player.play_in_python, variant))
+
+
+LANES = BackEnd("vector", _in_lanes, "in lanes it plays differently")
+SCALAR = BackEnd("scalar", _one_by_one)
+BATCH = BackEnd("batch", _in_step)
+_PYTHON = BackEnd("python", _in_python)
+
+
+# The trial.
+
+
+def _verify(back_end: BackEnd, player: "FairPlayer", variant: Variant) -> Prepared | str:
+    found = back_end.prepare(player, variant)
+    if isinstance(found, str) or player.built_in:
+        return found
+
+    def plays_as_python() -> bool:
+        return all(
+            np.array_equal(np.transpose(other.play(block)), outcomes)
+            for each, block, outcomes in _samples(player, variant)
+            if isinstance(other := back_end.prepare(each, variant), Prepared)
+            and other.key == found.key
+        )
+
+    any_stock = variant.in_game(longest_stock(variant.game))
+    has_passed = player.remember(("trial", found.key, any_stock), plays_as_python)
+    return found if has_passed else back_end.if_it_differs
+
+
+def _samples(
+    player: "FairPlayer", variant: Variant
+) -> list[tuple["FairPlayer", Block, list[Outcome]]]:
+    """Games by plain Python, with the player's values and some others."""
+    with _keeping_no_state(player):
+        try:
+            games = _sample_games(player.python_engine(variant), 1, 1)
+        except PlayerError:
+            raise _SampleFails from None
+    samples, chance = [(player, *games)], random.Random(0)
+    has_time = games[0].count > 1
+    for index in range(1, 1 + _NEARBY_SAMPLES) if player.parameters and has_time else ():
+        with suppress(InputError):  # Nobody asked for these values, so they may fail.
+            parts = [each.with_parameters(_nearby_values(each, chance)) for each in player.parts]
+            other, first = replace(player, parts=tuple(parts)), 1 + index * _SAMPLE_GAMES
+            samples.append((other, *_sample_games(other.python_engine(variant), first, 1 / 4)))
+    return samples
+
+
+def _sample_games(python: PythonEngine, first: int, share: float) -> tuple[Block, list[Outcome]]:
+    """A share of a whole sample: as many of its deals as are started in time, and how they end."""
+    deck, most = Deck(game=python.variant.game), int(share * _SAMPLE_GAMES)
+    block, outcomes = deck.block(first, most), list[Outcome]()
+    deadline = time.thread_time() + share * _SAMPLE_SECONDS
+    while len(outcomes) < most and (not outcomes or time.thread_time() < deadline):
+        outcomes.append(python.outcome(block, len(outcomes)))
+    return deck.block(first, len(outcomes)), outcomes
+
+
+def _nearby_values(part: PlayerFunction, chance: random.Random) -> dict[str, Any]:
+    """Other values of a function's parameters. Distant ones might take for ever, or never end."""
+
+    def near(value: Any, low: float, high: float) -> Any:
+        if isinstance(value, tuple):
+            return tuple(near(each, low, high) for each in value)
+        if isinstance(value, bool):
+            return chance.random() < 0.5
+        if isinstance(value, int):
+            steps = (1,) if low == -math.inf else (-1, 1)
+            return chance.choice([value + s for s in steps if low <= value + s <= high] or [value])
+        moved = value * chance.uniform(0.5, 1.5) if value else chance.uniform(0, 1)
+        return moved if low <= moved <= high else value
+
+    return {
+        name: near(value, *part.limits.get(name, UNLIMITED))
+        for name, value in part.parameters.items()
+    }
+
+
+@contextmanager
+def _keeping_no_state(player: "FairPlayer") -> Iterator[None]:
+    before = [part.code_identity for part in player.parts]
+    yield
+    if [part.code_identity for part in player.parts] != before:
+        raise _irreproducible(player, "changes a variable outside itself, so it may play")
+
+
+def _irreproducible(player: "FairPlayer", plays: str) -> PlayerError:
+    return PlayerError(
+        f"The player {player.name!r} {plays} the same deal differently each time, and its "
+        "results could not be reproduced. Keep no state (functools.cache is fine), and take "
+        "chance from its random() method."
+    )

@@ -79,17 +79,18 @@ def test_pruning_keeps_the_latest_kernels_and_other_programs_files(tmp_path):
 def edited(tmp_path, monkeypatch, old, new):
     """Whether an edit to a callee's file changes the digest of a kernel that imports it."""
     digests = []
-    for name, library in (("before", LIBRARY), ("after", LIBRARY.replace(old, new))):
+    for name, text in (("before", old), ("after", new)):
         (package := tmp_path / name).mkdir()
         (package / "caller.py").write_text(CALLER.replace("compiler.jit", "jit"))
         (package / "jit.py").write_text("def kernel(function): return function")
-        (package / "callee.py").write_text(library)
-        (package / "sizes.py").write_text("WIDTH = 4\nDEPTH = 6".replace(old, new))
+        (package / "callee.py").write_text(LIBRARY.replace(old, text))
+        (package / "sizes.py").write_text(SIZES.replace(old, text))
         monkeypatch.setattr(digest, "PACKAGE", package)
         digests.append(digest.reach_digest(package / "caller.py"))
     return digests[0] != digests[1]
 
 
+SIZES = "WIDTH = 4\nDEPTH = 6"
 LIBRARY = '''
 """A library."""
 from numba import compiled_methods, jitable
@@ -153,5 +154,5 @@ def test_code_that_can_reach_a_kernel_compiles_it_again(tmp_path, monkeypatch, o
     ],
 )
 def test_wording_and_other_code_do_not(tmp_path, monkeypatch, old, new):
-    assert old in LIBRARY + "DEPTH = 6"
+    assert old in LIBRARY + SIZES
     assert not edited(tmp_path, monkeypatch, old, new)

@@ -164,7 +164,7 @@ class Plugin(Stub):
         super().__init__(speed=speed)
         self.every, self.after = every, after
 
-    def recipe(self):
+    def spec(self):
         return "stub.py:stub", {}
 
     def engine(self, variant):

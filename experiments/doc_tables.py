@@ -101,7 +101,7 @@ def _wrapping(results: Results) -> Rows:
 
 def _rounds(results: Results) -> Rows:
     targets = {"9 holes under 90": (9, "strokes", 90), "18 under 180": (18, "strokes", 180)}
-    targets["Par: 9 in a traditional 45"] = (9, "traditional", 46)
+    targets["Par: 9 holes in 45 or under"] = (9, "traditional", 46)
     rows = [["Rules", "Player", *targets, "Median game", "Deals"]]
     for end, player in ((end, player) for end in MAIN_RULES for player in LADDER[:4]):
         totals = (

@@ -5,15 +5,9 @@ from typing import Any
 import click
 
 from golfsim.cli.options import format_option, list_option, request_options, workers_option
-from golfsim.cli.tables import (
-    DATA_FORMATS,
-    FORMATS,
-    csv_text,
-    print_display,
-    print_frame,
-    print_note,
-)
+from golfsim.cli.tables import DATA_FORMATS, FORMATS, print_display, print_frame, print_note
 from golfsim.common.files import save, user_path
+from golfsim.common.tables import csv_text
 
 
 @click.command("balance", short_help="Find the stock that gives each level its target win rate.")

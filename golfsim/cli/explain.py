@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from golfsim.cli.options import format_option, request_options, workers_option
-from golfsim.cli.tables import PAGE_FORMATS, json_records, print_display, print_note
+from golfsim.cli.tables import PAGE_FORMATS, print_display, print_note
 
 
 @click.command("explain", short_help="Show how a player wins and loses.")
@@ -41,20 +41,7 @@ def command(out: str | None, output_format: str, **flags: Any) -> None:
         picture_format(user_path(out))
     found = explain(**flags, progress=True, notify=print_note)
     if output_format == "json":
-        variant, players = found.variant, [*found.summary["player"], None]
-        record = {
-            "player": players[0],
-            "baseline": players[1],
-            "game": variant.game.name,
-            "rules": variant.rules,
-            "draw": variant.draw,
-            "deck": found.deck.identity,
-            "seed": found.deck.seed,
-            **json_records(found.summary.drop(columns="player"))[0],
-            **(found.gap.columns("gap") if found.gap else {}),
-            **{name: json_records(table) for name, table in found.tables().items()},
-        }
-        click.echo(json.dumps(record, indent=2, allow_nan=False))
+        click.echo(json.dumps(found.to_dict(), indent=2, allow_nan=False))
     else:
         from golfsim.studies.explaining.explanation import explanation_parts
 

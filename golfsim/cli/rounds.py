@@ -25,7 +25,6 @@ from golfsim.cli.tables import (
     print_if_unfinished,
 )
 from golfsim.common.errors import InputError
-from golfsim.game.scoring import has_tiers
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -111,7 +110,7 @@ def command(
     if output_format in DATA_FORMATS:
         print_frame(table, output_format)
     else:
-        from golfsim.results.analysis.rounds_words import round_notes
+        from golfsim.results.analysis.rounds import round_notes
 
         print_display(display.noting(round_notes(selection, holes, scoring)), output_format)
 
@@ -137,29 +136,23 @@ def _answer(options: dict[str, Any], has_results: bool) -> str:
 
 
 def _summary(results: "Results", selection: "Results", options: Any) -> "Answer":
-    from golfsim.results.analysis.rounds import round_summary
-    from golfsim.results.analysis.rounds_words import round_summary_display
+    from golfsim.results.analysis.rounds import round_summary, round_summary_display
 
     names = ("holes", "scoring", "target", "best_of", "total", "confidence")
     table = round_summary(selection, **{name: options[name] for name in names})
-    display = round_summary_display(table.to_dict("records"), selection, options["details"])
-    borrowed = options["target"] is None and not all(map(has_tiers, selection.played_games))
-    return table, display.noting(
-        ["The target is standard Golf's: set yours with --target."] if borrowed else []
-    )
+    rows, is_usual_target = table.to_dict("records"), options["target"] is None
+    return table, round_summary_display(rows, selection, options["details"], is_usual_target)
 
 
 def _distribution(results: "Results", selection: "Results", options: Any) -> "Answer":
-    from golfsim.results.analysis.rounds import round_distribution
-    from golfsim.results.analysis.rounds_words import round_distribution_display
+    from golfsim.results.analysis.rounds import round_distribution, round_distribution_display
 
     table = round_distribution(selection, options["holes"], options["scoring"])
     return table, round_distribution_display(table.to_dict("records"), selection)
 
 
 def _matches(results: "Results", selection: "Results", options: Any) -> "Answer":
-    from golfsim.results.analysis.rounds import match_summary
-    from golfsim.results.analysis.rounds_words import match_display
+    from golfsim.results.analysis.rounds import match_display, match_summary
 
     settings = {name: options[name] for name in ("holes", "scoring", "confidence")}
     same_deals = not options["separate_deals"]
@@ -168,7 +161,7 @@ def _matches(results: "Results", selection: "Results", options: Any) -> "Answer"
 
 
 def _scorecard(results: "Results", selection: "Results", options: Any) -> "Answer":
-    from golfsim.results.analysis.rounds_words import scorecard_display
+    from golfsim.results.analysis.rounds import scorecard_display
     from golfsim.runner.scorecard import scorecard_of
 
     table = scorecard_of(

@@ -4,14 +4,13 @@
 """
 
 import json
-import re
 from collections.abc import Iterable, Sequence
-from math import isfinite
 from shutil import get_terminal_size
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from golfsim.common.tables import csv_text, json_records
 from golfsim.common.text import paragraph
 
 if TYPE_CHECKING:
@@ -32,7 +31,7 @@ def print_summary(
     details: bool = False,
 ) -> None:
     """Print the summary that ends a run, and on standard error whether it is unfinished."""
-    from golfsim.results.analysis.summary_words import summary_alone
+    from golfsim.results.analysis.summary import summary_alone
 
     if output_format in DATA_FORMATS:
         print_frame(results.summary(confidence), output_format)
@@ -46,7 +45,7 @@ def print_summary(
 
 
 def print_if_unfinished(results: "Results") -> None:
-    from golfsim.results.analysis.summary_words import notices
+    from golfsim.results.analysis.summary import notices
 
     print_notices(notices(results))
 
@@ -84,21 +83,3 @@ def print_display(display: "Display", output_format: str) -> None:
 def print_lines(lines: Iterable["Line"]) -> None:
     for text, style in lines:
         click.echo(click.style(text, **_STYLES[style]) if style else text)
-
-
-def json_records(frame: "pd.DataFrame") -> list[dict[str, Any]]:
-    """The rows of a table, with null for what is missing or infinite."""
-    return [
-        {key: None if isinstance(v, float) and not isfinite(v) else v for key, v in row.items()}
-        for row in frame.to_dict("records")
-    ]
-
-
-def csv_text(frame: "pd.DataFrame") -> str:
-    return str(frame.astype(object).map(_csv_cell).to_csv(index=False, lineterminator="\n"))
-
-
-def _csv_cell(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
-    formula = isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value)
-    return f"'{value}" if formula else value

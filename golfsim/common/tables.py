@@ -1,13 +1,20 @@
-"""Tables as people save them: from a spreadsheet, from a data frame, or typed by hand."""
+"""Tables as people save them: from a spreadsheet, from a data frame, or typed by hand.
+
+Our own are written so that a spreadsheet, or any reader of JSON, takes them for what they are.
+"""
 
 import csv
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from io import StringIO
-from typing import NamedTuple
+from math import isfinite
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from golfsim.common.errors import InputError, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SEPARATORS = "\t;|,"
 """The comma comes last, as a table with any of the others may have decimal commas."""
@@ -105,3 +112,21 @@ def _cells(line: str, separator: str) -> list[str]:
 
 def _headings(cells: list[str]) -> list[str]:
     return [" ".join(cell.lower().replace("_", " ").split()) for cell in cells]
+
+
+def json_records(frame: "pd.DataFrame") -> list[dict[str, Any]]:
+    """The rows of a table, with null for what is missing or infinite."""
+    return [
+        {key: None if isinstance(v, float) and not isfinite(v) else v for key, v in row.items()}
+        for row in frame.to_dict("records")
+    ]
+
+
+def csv_text(frame: "pd.DataFrame") -> str:
+    return str(frame.astype(object).map(_csv_cell).to_csv(index=False, lineterminator="\n"))
+
+
+def _csv_cell(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
+    formula = isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value)
+    return f"'{value}" if formula else value

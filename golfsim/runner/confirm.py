@@ -10,8 +10,7 @@ from golfsim.common.text import Count
 from golfsim.game.rules import Draws, Rules
 from golfsim.players.player import Player
 from golfsim.results.analysis.catalog import Games, Names
-from golfsim.results.analysis.comparison import Comparison, compare
-from golfsim.results.analysis.comparison_words import leader_text
+from golfsim.results.analysis.comparison import Comparison, compare, leader_text
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.store.reloading import stored_player
 from golfsim.results.store.rows import is_listed

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ from golfsim.common.statistics.intervals import (
 from golfsim.game.deals.numbers import intersection, total
 from golfsim.game.scoring import Kind
 from golfsim.results.analysis.summary import winning_cells
-from golfsim.results.store.series import Series, rescored
+from golfsim.results.store.series import Series, possible_scores, rescored
 from golfsim.results.store.store import Store, same_cards
 
 _STRIDE = 1 << 16  # Games counted at once: few enough to stay in the processor's cache.
@@ -72,6 +73,15 @@ class PairedCounts:
         """A's win rate on these deals."""
         return rate_interval(self.both + self.only_a, self.deals, confidence)
 
+    def score_counts(self, scoring: str = "strokes") -> NDArray[np.int64]:
+        """How many of these deals a ended with each score, lowest first."""
+        return rescored(self.table.sum(axis=1), scoring, self.a.game)
+
+    def mean_strokes(self, confidence: float = 0.95) -> Estimate:
+        """A's mean strokes on these deals."""
+        scores = possible_scores("strokes", self.a.game)
+        return mean_interval(scores, self.score_counts(), confidence)
+
     def win_difference(self, confidence: float = 0.95) -> Estimate:
         """A's win rate minus b's."""
         return paired_difference(self.only_a, self.only_b, self.deals, confidence)
@@ -98,7 +108,7 @@ def paired_with_one(
     rivals: Sequence[Source], baseline: Source, deals: list[range]
 ) -> list[PairedCounts]:
     """Several series against one, whose rows are read only once. All must have these deals."""
-    streams = [_cells(source, deals) for source in (*rivals, baseline)]
+    streams = [_stored_cells(source, deals) for source in (*rivals, baseline)]
     shapes = [table_shape(series, baseline[1]) for _, series in rivals]
     tables = [np.zeros(shape, np.int64) for shape in shapes]
     unread: dict[int, Cells] = {}
@@ -197,10 +207,13 @@ def why_unscored(series: Series) -> InputError:
     )
 
 
-def _cells(source: Source, deals: list[range]) -> Iterator[Cells]:
+def cells_of(series: Series, games: Any) -> Cells:
+    """Where each of some `Outcomes` or `Wins` is counted."""
+    if not series.kind.has_scores:
+        return (~games.won).astype(np.int16)
+    return np.subtract(games.strokes, games.stock_left, dtype=np.int16) + series.game.stock
+
+
+def _stored_cells(source: Source, deals: list[range]) -> Iterator[Cells]:
     stored, series = source
-    for _, games in stored.games(series, deals):
-        if series.kind.has_scores:
-            yield np.subtract(games.strokes, games.stock_left, dtype=np.int16) + series.game.stock
-        else:
-            yield (~games.won).astype(np.int16)
+    return (cells_of(series, games) for _, games in stored.games(series, deals))

@@ -20,7 +20,7 @@ from golfsim.game.scoring import Kind
 from golfsim.results.analysis.catalog import Catalog, Games, Names, Selector, chosen, the_one
 from golfsim.results.analysis.paired import PairedCounts, why_unscored
 from golfsim.results.analysis.pairing import Pairing
-from golfsim.results.analysis.summary import missing_deals, summary_row, win_rate
+from golfsim.results.analysis.summary import missing_deals, summary_display, summary_row, win_rate
 from golfsim.results.store.folder_reader import folder_paths, open_folder
 from golfsim.results.store.series import Series, possible_scores, rescored
 from golfsim.results.store.store import Store
@@ -234,8 +234,6 @@ class Results(Shown):
         return self.pairing.save()
 
     def display(self, details: bool = False) -> Display:
-        from golfsim.results.analysis.summary_words import summary_display
-
         return summary_display(self, details)
 
 
@@ -262,8 +260,3 @@ def as_results(given: ResultsOrFolders) -> Results:
             f"not a {type(given).__name__}."
         )
     return load(given)
-
-
-def is_ceiling(series: Series) -> bool:
-    """Whether a series shows the most that can be won, rather than how someone might play."""
-    return series.clairvoyant or series.kind is Kind.ODDS

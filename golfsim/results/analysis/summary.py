@@ -1,8 +1,20 @@
-"""The summary table: one row for each series."""
+"""The summary of some results, with a row for each series: as a table, and in words."""
 
-from math import nan
-from typing import Any
+from collections import Counter
+from collections.abc import Collection, Sequence
+from math import isnan, nan
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from golfsim.common.display import Display
+from golfsim.common.numbers import (
+    brief_text,
+    confidence_text,
+    estimate_in,
+    interval_text,
+    rough_text,
+    value_text,
+)
 from golfsim.common.statistics.intervals import (
     NO_ESTIMATE,
     Estimate,
@@ -10,10 +22,12 @@ from golfsim.common.statistics.intervals import (
     median_interval,
     rate_interval,
 )
+from golfsim.common.text import count_text, counted, listed
 from golfsim.game.deals.numbers import difference, total
 from golfsim.game.scoring import TIER_COLUMNS, TIERS, Kind
+from golfsim.results.naming import Cells, Naming, Row
 from golfsim.results.store.rows import is_listed
-from golfsim.results.store.series import Series, possible_scores, rescored
+from golfsim.results.store.series import Series, is_ceiling, possible_scores, rescored
 from golfsim.results.store.store import Store
 
 
@@ -74,3 +88,119 @@ def summary_row(stored: Store, series: Series, confidence: float) -> dict[str, A
         "seed": stored.seed,
         "game": series.game.name,
     }
+
+
+if TYPE_CHECKING:
+    from golfsim.results.analysis.results import Results
+
+_MOST_IN_A_SENTENCE = 4
+
+
+def summary_display(results: "Results", details: bool = False) -> Display:
+    return summary_alone(results, 0.95, details).noting(notices(results))
+
+
+def summary_alone(results: "Results", confidence: float, details: bool) -> Display:
+    """Without the `notices`, which a command prints apart."""
+    rows, naming = results.summary_rows(confidence), Naming(results.series)
+    ceilings = {each.player for each in results.series if is_ceiling(each)}
+    unit = "Strokes are the cards left. " if Kind.GAMES in results.kinds.values() else ""
+    notes = [*naming.notes(), unit + provenance(results)]
+    return Display(
+        _headline(rows, naming, ceilings), _table(rows, naming, details), notes, ["median"]
+    )
+
+
+def _headline(rows: Sequence[Row], naming: Naming, ceilings: Collection[str]) -> str:
+    """The win rate of the best player under each variant; a ceiling's only if it is alone."""
+    played = [row for row in rows if row["deals"]]
+    fair = [row for row in played if row["player"] not in ceilings] or played
+    settings: dict[str, list[Row]] = {}
+    for row in fair:
+        settings.setdefault(naming.setting(row), []).append(row)
+    leaders = [max(rivals, key=lambda row: row["win_rate"]) for rivals in settings.values()]
+    if not leaders:
+        return "No games have been played yet."
+    rates = [f"{rough_text(estimate_in(row, 'win_rate'))} {naming.setting(row)}" for row in leaders]
+    names = [naming.label(row["player"]) for row in leaders]
+    among = " of the fair players" if len(fair) < len(played) else ""
+    if len(leaders) > _MOST_IN_A_SENTENCE:
+        ranked = sorted(range(len(leaders)), key=lambda at: leaders[at]["win_rate"])
+        low, high = (f"{rates[at]} by {names[at]}" for at in (ranked[0], ranked[-1]))
+        return f"The best win rates{among} run from {low} to {high}."
+    if len(set(names)) > 1:
+        each = (f"{name} with {rate}" for name, rate in zip(names, rates, strict=True))
+        return f"The highest win rates{among}: {listed(each)}."
+    if len(fair) > len(leaders):
+        return f"{names[0]} won most often{among}: {listed(rates)}."
+    return f"{names[0]} wins {listed(rates)}."
+
+
+def _table(rows: Sequence[Row], naming: Naming, details: bool) -> list[Cells]:
+    """A summary as people read it. The `details` are the median and the share in each tier."""
+    scored = any(not isnan(row["mean_strokes"]) for row in rows)
+    tiered = any(map(_has_tiers, rows))
+
+    def cells(row: Row) -> Cells:
+        deals = count_text(row["deals"])
+        if row["missing_deals"]:
+            deals += f" of {count_text(row['deals'] + row['missing_deals'])}"
+        wins = "" if row["wins"] is None else f"{row['wins']:,}"
+        strokes = brief_text(estimate_in(row, "mean_strokes"))
+        return {
+            **win_rate_text(row),
+            **({"mean strokes": strokes} if scored else {}),
+            **({"wins": wins} if details or not scored else {}),
+            "deals": deals,
+            **({"median": _median_text(row)} if details and scored else {}),
+            **(_tier_cells(row) if details and tiered else {}),
+        }
+
+    return naming.table(rows, cells)
+
+
+def win_rate_text(row: Row) -> Cells:
+    rate = estimate_in(row, "win_rate")
+    return {
+        "win rate": value_text(rate, percent=True),
+        f"{confidence_text(row['confidence'])} interval": interval_text(rate, percent=True),
+    }
+
+
+def _median_text(row: Row) -> str:
+    return "" if isnan(row["median_strokes"]) else f"{row['median_strokes']:g}"
+
+
+def _has_tiers(row: Row) -> bool:
+    return not any(isnan(row[column]) for column in TIER_COLUMNS.values())
+
+
+def _tier_cells(row: Row) -> Cells:
+    if not _has_tiers(row):
+        return dict.fromkeys(TIERS, "")
+    deals = row["deals"]
+    return {
+        tier: rough_text(rate_interval(round(row[column] * deals), deals, row["confidence"]))
+        for tier, column in TIER_COLUMNS.items()
+    }
+
+
+def notices(results: "Results") -> list[str]:
+    """What a reader of some results must be told, such as that a run is unfinished."""
+    missing = Counter[Path | None]()
+    for series in results.series:
+        stored = results.source(series)
+        missing[stored.folder] += missing_deals(stored, series)
+    return [
+        f"The run{f' in {folder}' if folder else ''} is unfinished: it lacks "
+        f"{counted(count, 'game')}. The figures cover the deals played so far. "
+        "Run the same command again to finish it."
+        for folder, count in missing.items()
+        if count
+    ]
+
+
+def provenance(results: "Results") -> str:
+    stores = map(results.source, results.series)
+    sources = dict.fromkeys(f"deck {each.deck}, seed {each.seed}" for each in stores)
+    return f"Deals from {'; '.join(sources)}."

@@ -15,8 +15,7 @@ from golfsim.common.text import listed
 from golfsim.game.games import GOLF
 from golfsim.game.rules import Draws, Rules
 from golfsim.results.analysis.catalog import Games, chosen
-from golfsim.results.analysis.comparison import Comparison, compare
-from golfsim.results.analysis.comparison_words import baseline_text
+from golfsim.results.analysis.comparison import Comparison, baseline_text, compare
 from golfsim.results.analysis.results import ResultsOrFolders, as_results
 from golfsim.results.naming import Naming, Row
 from golfsim.results.plots.series import player_label, rule_look

@@ -19,7 +19,7 @@ from golfsim.common.text import listed
 from golfsim.game.rules import Draws, Rules
 from golfsim.results.analysis.catalog import Games, Names
 from golfsim.results.analysis.comparison import compare
-from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results, is_ceiling
+from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.naming import sweeps_in
 from golfsim.results.plots.convergence import plot_convergence
 from golfsim.results.plots.differences import differences_size, plot_differences
@@ -32,6 +32,7 @@ from golfsim.results.plots.scores import (
 )
 from golfsim.results.plots.sweeps import plot_sweep, swept
 from golfsim.results.plots.win_rates import win_rates_figure
+from golfsim.results.store.series import is_ceiling
 
 _MOST_SHADES = 4
 

@@ -17,10 +17,10 @@ from golfsim.game.games import GOLF
 from golfsim.game.rules import Draws, Rules, Variant, end_rule_name
 from golfsim.game.scoring import Kind
 from golfsim.results.analysis.catalog import Games, Names, only_game
-from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results, is_ceiling
+from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.naming import Naming
 from golfsim.results.plots.series import RULE_WORDS, game_label, rule_look, shade
-from golfsim.results.store.series import Series, names_games
+from golfsim.results.store.series import Series, is_ceiling, names_games
 
 Bands = Mapping[str, tuple[float, float]]
 Rates = Mapping[Series, Estimate]

@@ -113,3 +113,8 @@ def rescored(counts: NDArray[np.int64], scoring: str, game: Game) -> NDArray[np.
         for axis in range(counts.ndim):
             counts = np.add.reduceat(counts, [0, *losses], axis=axis)
     return counts
+
+
+def is_ceiling(series: Series) -> bool:
+    """Whether a series shows the most that can be won, rather than how someone might play."""
+    return series.clairvoyant or series.kind is Kind.ODDS

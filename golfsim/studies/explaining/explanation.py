@@ -10,6 +10,7 @@ import pandas as pd
 from golfsim.common.display import Display, Picture, Pictured
 from golfsim.common.numbers import brief_text, estimate_in
 from golfsim.common.statistics.intervals import Estimate, median_interval, rate_interval
+from golfsim.common.tables import json_records
 from golfsim.common.text import SCREEN_WIDTH, counted, listed, paragraph, shortened
 from golfsim.game.cards import RANK_LETTERS
 from golfsim.game.deals.decks import Deck
@@ -61,6 +62,22 @@ class Explanation(Pictured):
             "habits", "still_winnable", "thrown_away",
         )  # fmt: skip
         return {name: getattr(self, name) for name in names}
+
+    def to_dict(self) -> dict[str, Any]:
+        """All of it, as `golfsim explain --format json` prints it."""
+        players = [*self.summary["player"], None]
+        return {
+            "player": players[0],
+            "baseline": players[1],
+            "game": self.variant.game.name,
+            "rules": self.variant.rules,
+            "draw": self.variant.draw,
+            "deck": self.deck.identity,
+            "seed": self.deck.seed,
+            **json_records(self.summary.drop(columns="player"))[0],
+            **(self.gap.columns("gap") if self.gap else {}),
+            **{name: json_records(table) for name, table in self.tables().items()},
+        }
 
     def display(self) -> Picture:
         return explanation_display(self)

@@ -194,7 +194,7 @@ def train(
         win_rate=own.win_rate(),
         mean_strokes=own.mean_strokes(),
         rivals={
-            rival.name: (each.win_rate(), each.wins_lost())
+            rival.name: (each.win_rate(), each.swapped().win_difference())
             for rival, each in zip(rivals, others, strict=True)
         },
         history=pd.DataFrame(kept.history).assign(deals=watched),

@@ -1,6 +1,6 @@
 """Tune a player's parameters, then measure the result on deals that the search never saw."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from os import PathLike
@@ -22,9 +22,10 @@ from golfsim.players.loading import load_player, ready_player
 from golfsim.players.player import Player
 from golfsim.players.plugins.function import format_parameters
 from golfsim.players.spec import PlayerSpec
+from golfsim.results.analysis.paired import PairedCounts
 from golfsim.results.store.reproducing import speed_of
 from golfsim.runner.request import Request, as_workers
-from golfsim.runner.trials import Joint, Trial, trial
+from golfsim.runner.trials import Trial, trial
 from golfsim.studies.tuning.result import Tuning
 from golfsim.studies.tuning.search import Generation, Journal, Measure, Search
 from golfsim.studies.tuning.space import Space, Values, zero_like
@@ -117,7 +118,6 @@ def tune(
             own, theirs = play([tuned, start], fresh)
             worth = _worth(play, tuned, space, objective, 0, fresh)
 
-    value, low, high = theirs.strokes_added()
     return Tuning(
         player=tuned,
         spec=_spec(player, search.best()) if isinstance(player, str) else tuned.name,
@@ -131,10 +131,10 @@ def tune(
         deals=len(fresh),
         win_rate=own.win_rate(),
         starting_win_rate=theirs.win_rate(),
-        win_difference=theirs.wins_lost(),
+        win_difference=theirs.swapped().win_difference(),
         mean_strokes=own.mean_strokes(),
         starting_mean_strokes=theirs.mean_strokes(),
-        strokes_difference=Estimate(0 - value, 0 - high, 0 - low),
+        strokes_difference=theirs.swapped().strokes_difference(),
         worth=worth,
         history=_history(search),
     )
@@ -157,13 +157,13 @@ def _measure(
     play: Trial, start: Player, number: int, candidates: Sequence[Values], deals: range
 ) -> Generation:
     try:
-        joints = play([start(**values) for values in candidates], deals)
+        pairs = play([start(**values) for values in candidates], deals)
     except PlayerError as error:
         raise PlayerError(
             f"{error}\nThe search chose those values. To rule them out, narrow the parameters' "
             "`limits`, or leave one alone with --only."
         ) from error
-    return Generation(list(candidates), [joint.own.tolist() for joint in joints])
+    return Generation(list(candidates), [pair.score_counts().tolist() for pair in pairs])
 
 
 def _worth(
@@ -180,24 +180,25 @@ def _worth(
         with suppress(InputError):
             players[name, value] = tuned(**{name: value})
     deals = fresh[: games // (len(players) + 1)]
-    joints: dict[tuple[str, Any], Joint] = {}
+    pairs: dict[tuple[str, Any], PairedCounts] = {}
     try:
-        joints.update(zip(players, play([tuned, *players.values()], deals)[1:], strict=True))
+        pairs.update(zip(players, play([tuned, *players.values()], deals)[1:], strict=True))
     except PlayerError:
         for change, changed in players.items():
             with suppress(PlayerError):
-                joints[change] = play([tuned, changed], deals)[1]
-    loss: Callable[[Joint], Estimate] = (
-        Joint.wins_lost if objective == "win" else Joint.strokes_added
-    )
+                pairs[change] = play([tuned, changed], deals)[1]
+
+    def loss(pair: PairedCounts) -> Estimate:
+        return pair.swapped().win_difference() if objective == "win" else pair.strokes_difference()
+
     rows = {
         name: {"parameter": name, "start": start, "tuned": tuned.parameters[name]}
         for name, start in space.start.items()
     }
     for (name, column), value in changes.items():
-        rows[name] |= (
-            loss(joints[name, value]) if (name, value) in joints else NO_ESTIMATE
-        ).columns(column)
+        rows[name] |= (loss(pairs[name, value]) if (name, value) in pairs else NO_ESTIMATE).columns(
+            column
+        )
     table = pd.DataFrame(rows.values()).assign(deals=len(deals))
     for column in ("start", "tuned"):  # Whole numbers stay whole beside floats.
         table[column] = pd.Series([row[column] for row in rows.values()], dtype=object)

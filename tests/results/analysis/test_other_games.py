@@ -11,7 +11,7 @@ import golfsim
 from golfsim import InputError, Results, compare, load_game
 from golfsim.game.definitions import game_of
 from golfsim.game.games import GAMES
-from golfsim.results.analysis.rounds_words import scorecard_display
+from golfsim.results.analysis.rounds import scorecard_display
 from golfsim.results.plots.panels import figure
 from golfsim.runner.scorecard import scorecard_of
 from tests.results.analysis.samples import Sample, results_of, scores_around

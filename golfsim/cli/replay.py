@@ -29,6 +29,11 @@ from golfsim.common.errors import InputError
     is_flag=True,
     help="Weigh each move by its chance to win, from what could be seen.",
 )
+@click.option(
+    "--weights",
+    metavar="FILE",
+    help="With --fair, judge by these, from `train`, in a game that expert has not learned.",
+)
 @request_options("rules", "draw", rules="the game's own, or the run's", draw="any, or the run's")
 @click.option(
     "--run", metavar="DIR", help="Take the game, deck, seed, players and rules from results."

@@ -26,7 +26,16 @@ from golfsim.common.text import shell_words
     help="Keep the weights and the learning curve here.  [default: under results/]",
 )
 @format_option("table", "json", *PAGE_FORMATS)
-def command(output_format: str, **asked: Any) -> None:
+def command(
+    game: str | None,
+    rules: list[str] | None,
+    draw: list[str] | None,
+    seed: Any,
+    budget: str | None,
+    workers: int | None,
+    out: str | Path | None,
+    output_format: str,
+) -> None:
     """Teach `expert` and `master` a game by self-play. There is nothing to write.
 
     The trained player then plays deals that it never saw, and only those are reported. Ctrl-C
@@ -41,11 +50,13 @@ def command(output_format: str, **asked: Any) -> None:
     from golfsim.runner.request import Request
     from golfsim.studies.training.train import train
 
-    if asked["out"] is None:
-        variant = Request.of(**{key: asked[key] for key in ("game", "rules", "draw")}).variant
-        parts = (*game_mark(variant.game), variant.rules, variant.draw, asked["budget"])
-        asked["out"] = Path("results", f"train-{short_hash(*parts, asked['seed'])[:12]}")
-    training = train(**asked, progress=True)
+    if out is None:
+        variant = Request.of(game=game, rules=rules, draw=draw).variant
+        mark = short_hash(*game_mark(variant.game), variant.rules, variant.draw, budget, seed)
+        out = Path("results", f"train-{mark[:12]}")
+    training = train(
+        game, rules, draw, budget=budget, seed=seed, workers=workers, out=out, progress=True
+    )
     assert training.path
     if output_format == "json":
         click.echo(json.dumps(training.to_dict(), indent=2))
@@ -53,8 +64,7 @@ def command(output_format: str, **asked: Any) -> None:
         print_display(training.display(), output_format)
         click.echo(f"\nTo play it: --player {shell_words(training.path)}")
         click.echo(f"With search: --player {shell_words(f'{training.path}:master')}")
-    picture = training.save_plot(training.path.with_suffix(".png"))
-    click.echo(f"The learning curve is drawn in {picture}", err=True)
+    click.echo(f"The learning curve is drawn in {training.picture}", err=True)
     if not training.finished:
         click.echo("Stopped early. The same command resumes it.", err=True)
         raise click.exceptions.Exit(INTERRUPTED)

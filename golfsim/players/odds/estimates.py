@@ -85,6 +85,11 @@ def strongest(variant: Variant, named: Player | None) -> FairPlayer:
     return next(each for each in (expert, caddie, tallest) if each.plays(variant))
 
 
+def finishers(variant: Variant, named: Player | None) -> list[FairPlayer]:
+    """Who plays the samples. A short training may be weaker than no training."""
+    return list(dict.fromkeys([strongest(variant, named), strongest(variant, None), tallest]))
+
+
 def sampled_deals(view: View, count: int) -> Deals:
     """The unseen cards, shuffled into the hidden places. A view always gives the same rows."""
     game = view.packed_tables.variant.game
@@ -159,9 +164,9 @@ def perfect_play(
     def strokes(deal: Deals) -> int:
         dealt = filled_in(position, deal)
         try:
-            if solver is winnable:
-                return not is_winnable(dealt, variant)
-            return solve(dealt, variant).strokes
+            if is_winnable(dealt, variant):  # This is far quicker than finding the best line.
+                return 0
+            return 1 if solver is winnable else solve(dealt, variant).strokes
         except TooHard:
             return 0  # It may be a win, and a ceiling must allow for that.
 

@@ -18,17 +18,17 @@ from golfsim.engines.viewing import legal_moves, view_of
 from golfsim.game.boards.solvitaire import board_json
 from golfsim.game.position import Position, move_name
 from golfsim.game.rules import Draws, Rules, Variant, variant_of
-from golfsim.players.built_in.basic import tallest
+from golfsim.players.built_in.expert import expert
 from golfsim.players.fair import FairPlayer
 from golfsim.players.learned.player import how_to_train
 from golfsim.players.loading import ready_player
 from golfsim.players.odds.estimates import (
     Scale,
+    finishers,
     floors,
     perfect_play,
     played_out,
     sampled_deals,
-    strongest,
 )
 from golfsim.players.odds.exact import Values, remembered_values, searched_values
 from golfsim.players.player import Player
@@ -247,7 +247,7 @@ def odds_along(
         raise InputError(f"The limit on the samples is {MOST_SAMPLES:,}. Ask for fewer.")
     named = None if player is None else _fair_player(player, variant)
     seen, report = [each.as_seen() for each in line], progress or (lambda _: None)
-    memory, finishers = memory_limit(max_memory), [strongest(variant, named), tallest]
+    memory, players = memory_limit(max_memory), finishers(variant, named)
     with Pool(None if workers is None else parse_count(workers, "number of workers")) as pool:
         blanks = [_ended(position, variant, objective) for position in seen]
         if serves(variant) and seen[0].is_known and seen[0].legal_moves(variant) and not samples:
@@ -256,7 +256,7 @@ def odds_along(
             solved = remembered_values(seen, variant, (objective, memory), solve)
             answers = list(map(_ranked, blanks, solved))
         else:
-            estimate = partial(_estimated, players=finishers, count=count, ceiling=ceiling)
+            estimate = partial(_estimated, players=players, count=count, ceiling=ceiling)
             tries_exact = not samples or variant.game.hides_nothing
             answers = _from_the_end(blanks, partial(estimate, pool=pool), tries_exact, report)
     return [
@@ -351,7 +351,7 @@ def _estimated(
         finishers={move: floor.player for move, floor in by_move.items()},
         worse=frozenset(move for move, floor in by_move.items() if floor.is_worse),
         samples=count,
-        is_weak=not is_learned,
+        is_weak=not (is_learned or expert.plays(blank.variant)),
     )
 
 
@@ -396,7 +396,8 @@ def _basis(odds: Odds) -> list[str]:
             f"which sees every card, on {odds.solved:,} of them."
         )
     notes = [bound, f"{method} Ranges are 95% intervals."]
-    return [*notes, odds.caveat] if odds.is_weak else notes
+    use = "Then name its weights with --player."
+    return [*notes, odds.caveat, use] if odds.is_weak else notes
 
 
 def advice(odds: Odds) -> Display:

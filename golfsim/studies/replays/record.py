@@ -1,5 +1,6 @@
 """The record of a replayed game, as data, text and HTML."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -13,12 +14,15 @@ from golfsim.game.description import card_html, draw_html
 from golfsim.game.position import Position, move_name
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
-from golfsim.players.odds.odds import SAMPLES
+from golfsim.players.odds.odds import SAMPLES, weak_caveat
 from golfsim.solver.narration import describe_move, describe_outcome
 from golfsim.studies.replays.steps import SkillAndLuck, Step, skill_and_luck
 
 YOU = "you"
 """The player of moves that were typed in."""
+
+_CELL = '<td style="text-align:left;vertical-align:top">{}</td>'
+_FIGURE = '<td style="text-align:right;vertical-align:top">{}</td>'
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,6 +70,11 @@ class Replay(Shown):
         """The result split into skill and luck, if the moves were weighed by their odds."""
         return skill_and_luck(self.steps, float(self.outcome.won) if self.finished else None)
 
+    @property
+    def caveat(self) -> str:
+        """What must be said with `fair`, if it rests on a weak player's figures. Else empty."""
+        return weak_caveat(self.variant) if any(step.is_weak for step in self.steps) else ""
+
     def to_dict(self) -> dict[str, Any]:
         """The game as JSON has it, with places numbered from 1."""
         return {
@@ -81,7 +90,7 @@ class Replay(Shown):
             **self.outcome._asdict(),
             "perfect": self.perfect and self.perfect._asdict(),
             "losing_step": self.losing_step and self.losing_step.number,
-            **({"fair": self.fair._asdict()} if self.fair else {}),
+            **({"fair": self.fair._asdict(), "caveat": self.caveat or None} if self.fair else {}),
             "moves": [move_name(step.move, step.position) for step in self.steps],
             "steps": [_step_dict(step) for step in self.steps],
             "board": board_json(self.position),
@@ -92,7 +101,7 @@ class Replay(Shown):
         return str(self.display(boards))
 
     def display(self, boards: bool = False) -> Picture:
-        return replay_display(self, boards)
+        return Picture(_text(self, boards), _html(self))
 
 
 def _step_dict(step: Step) -> dict[str, Any]:
@@ -109,62 +118,55 @@ def _step_dict(step: Step) -> dict[str, Any]:
     return found | {
         "win_probability": step.win_probability,
         "exact": step.exact,
+        "played_by": step.played_by,
         "regret": step.regret,
         "luck": step.luck,
         "best_bet": None if step.best_bet is None else move_name(step.best_bet, step.position),
     }
 
 
-_CELL = '<td style="text-align:left;vertical-align:top">{}</td>'
-_FIGURE = '<td style="text-align:right;vertical-align:top">{}</td>'
-
-
-def replay_display(replay: Replay, boards: bool = False) -> Picture:
-    return Picture(_text(replay, boards), _html(replay))
-
-
 def _text(replay: Replay, boards: bool) -> str:
-    lines = [filled(line) for line in verdict(replay)]
+    lines = [filled(line) for line in _verdict(replay)]
     if replay.fair:
-        lines_of_account = account(replay.fair, replay.finished)
-        lines += ["", *(f"  {label:30}{figure:>8}" for label, figure in lines_of_account)]
-    lines += ["", filled(title(replay)), "", str(replay.position), ""]
-    lines.append(_row_text("Move", "On", "Made", headings(replay)))
+        width = max(len(label) for label, _ in _account(replay)) + 2
+        lines += ["", *(f"  {label:{width}}{figure:>8}" for label, figure in _account(replay))]
+    lines += ["", filled(_title(replay)), "", str(replay.position), ""]
+    lines.append(_row_text("Move", "On", "Made", _headings(replay)))
     for step in replay.steps:
         if boards and step.number > 1:
             lines += ["", str(step.position), ""]
         on, made = str(step.position.foundation), describe_move(step.position, step.move)
-        lines.append(_row_text(str(step.number), on, made, cells(step)))
+        lines.append(_row_text(str(step.number), on, made, _cells(step)))
     if not replay.finished:
         lines += ["", str(replay.last_position)]
-    return "\n".join([*lines, "", filled(key(replay))])
+    return "\n".join([*lines, "", filled(_key(replay))])
 
 
 def _html(replay: Replay) -> str:
-    answer, *rest = map(escape, verdict(replay))
+    answer, *rest = map(escape, _verdict(replay))
     split = "".join(
-        f"<tr>{_CELL.format(label)}{_FIGURE.format(figure)}</tr>"
-        for label, figure in (account(replay.fair, replay.finished) if replay.fair else [])
+        f"<tr>{_CELL.format(escape(label))}{_FIGURE.format(figure)}</tr>"
+        for label, figure in _account(replay)
     )
-    heading = _cells_html("Move", "On", "Made", *headings(replay))
+    heading = _cells_html("Move", "On", "Made", *_headings(replay))
     return (
         f"<div><p><b>{answer}</b> {' '.join(rest)}</p>{split and f'<table>{split}</table>'}"
-        f"<p>{escape(title(replay))}</p>{draw_html(replay.position)}"
+        f"<p>{escape(_title(replay))}</p>{draw_html(replay.position)}"
         f'<table><tr style="font-weight:bold">{heading}</tr>'
         f"{''.join(map(_row_html, replay.steps))}</table>"
         f"{'' if replay.finished else draw_html(replay.last_position)}"
-        f"<p><small>{key(replay)}</small></p></div>"
+        f"<p><small>{escape(_key(replay))}</small></p></div>"
     )
 
 
-def title(replay: Replay) -> str:
+def _title(replay: Replay) -> str:
     where = "Board"
     if replay.deck:
         where = f"Deal {replay.deal} ({replay.deck.name} deck, seed {replay.deck.seed})"
     return f"{where}, {replay.variant}"
 
 
-def verdict(replay: Replay) -> list[str]:
+def _verdict(replay: Replay) -> list[str]:
     """The answer, a sentence or two to a line."""
     sight = "clairvoyant" if replay.clairvoyant else "fair"
     who = "Your game" if replay.player == YOU else f"{replay.player} ({sight})"
@@ -172,7 +174,11 @@ def verdict(replay: Replay) -> list[str]:
     if not replay.finished:
         moves, cards = counted(len(replay.steps), "move"), counted(replay.outcome.strokes, "card")
         ending = f"is not finished: after {moves}, it has {cards} to clear"
-    lines = [f"{who} {ending}.", _skill(replay)] if replay.fair else [f"{who} {ending}."]
+    lines = [f"{who} {ending}."]
+    if replay.fair:
+        lines.append(_skill(replay))
+    if replay.caveat:
+        lines += [replay.caveat, "Then name its weights with --weights."]
     if not replay.perfect:
         return [*lines, "Some cards were never seen, so there is no hindsight."]
     perfect = describe_outcome(replay.perfect, replay.variant.game)
@@ -184,9 +190,9 @@ def _hindsight(replay: Replay) -> str:
         return "Even in hindsight, no move cost a stroke."
     if step := replay.losing_step:
         found = f"In hindsight, the win slipped away at move {step.number}"
-        if replay.fair:
+        if replay.fair and not step.is_weak:
             was = "though it was" if step.exact else "though it was as good as"
-            return f"{found}, {'which was not' if is_marked(step) else was} the best bet."
+            return f"{found}, {'which was not' if _is_marked(step) else was} the best bet."
     else:
         extra = counted(sum(step.cost or 0 for step in replay.steps), "stroke")
         moves = counted(len(replay.costly_steps), "move")
@@ -200,37 +206,50 @@ def _hindsight(replay: Replay) -> str:
 
 
 def _skill(replay: Replay) -> str:
-    short = [step for step in replay.steps if is_marked(step)]
+    short = [step for step in replay.steps if _is_marked(step)]
+    judged = f"By {_finishers(replay)}'s play, " if replay.caveat else ""
     if not short:
         is_exact = all(step.exact for step in replay.steps)
-        return f"No move {'gave up any chance of a win' if is_exact else 'was surely a poor bet'}."
+        fault = "gave up any chance of a win" if is_exact else "was surely a poor bet"
+        return f"{judged}{'no' if judged else 'No'} move {fault}."
     worst = max(short, key=lambda step: step.regret or 0)
     most = f"; move {worst.number} gave up the most" if short[1:] else f": move {worst.number}"
-    return f"{counted(len(short), 'move')} fell short of the best bet{most}."
+    return f"{judged}{counted(len(short), 'move')} fell short of the best bet{most}."
 
 
-def account(split: SkillAndLuck, is_finished: bool) -> list[tuple[str, str]]:
-    """Lines that add up as they are printed."""
+def _finishers(replay: Replay) -> str:
+    """Those whose play the estimates are, the most frequent first."""
+    names = Counter(step.played_by for step in replay.steps if step.played_by)
+    return " or ".join(name for name, _ in names.most_common())
+
+
+def _account(replay: Replay) -> list[tuple[str, str]]:
+    """Lines that add up as they are printed. Any play above a floor's counts with the luck."""
+    if not (split := replay.fair):
+        return []
     start, skill, result = (round(each, 4) for each in (split.start, split.skill, split.result))
+    opening, luck = "Chance to win at the start", "Luck: brought by the cards"
+    if first := replay.steps[0].played_by:
+        opening, luck = f"{opening}, for {first}", f"Luck, and any play better than {first}'s"
     return [
-        ("Chance to win at the start", f"{start:.2%}"),
+        (opening, f"{start:.2%}"),
         ("Skill: given up by the moves", f"{skill:+z.2%}"),
-        ("Luck: brought by the cards", f"{result - start - skill:+z.2%}"),
-        ("Result" if is_finished else "Chance to win from here", f"{result:.2%}"),
+        (luck, f"{result - start - skill:+z.2%}"),
+        ("Result" if replay.finished else "Chance to win from here", f"{result:.2%}"),
     ]
 
 
-def is_marked(step: Step) -> bool:
+def _is_marked(step: Step) -> bool:
     """Whether the table points to another move."""
     return (step.better if step.regret is None else step.best_bet) is not None
 
 
-def headings(replay: Replay) -> list[str]:
+def _headings(replay: Replay) -> list[str]:
     """Those of `cells`."""
     return ["Chance", "Regret", "Luck", "Best bet"] if replay.fair else ["Best", "In hindsight"]
 
 
-def cells(step: Step) -> list[str]:
+def _cells(step: Step) -> list[str]:
     """A step's figures, and then its note."""
     if step.win_probability is None:
         if step.better is None:
@@ -247,22 +266,22 @@ def cells(step: Step) -> list[str]:
     return [chance, _percent(step.regret or 0) if step.exact else f"{step.regret:.0%}", luck, bet]
 
 
-def key(replay: Replay) -> str:
+def _key(replay: Replay) -> str:
     places = f"{replay.variant.game.layout.noun.title()}s are in brackets."
     if replay.variant.game.pairs:
         places = "A pair is two moves: one lifts a card, and the next takes both. On is the waste."
     if not replay.fair:
         return f"{places} Best is the fewest strokes still possible, with every card seen."
-    basis = "it is exact"
+    basis = "under the best play from what could be seen; it is exact"
     if not all(step.exact for step in replay.steps):
         basis = (
-            f"~ marks an estimate from {SAMPLES:,} sampled games, good to 2 points, and then only "
-            "a move that is surely worse has a regret"
+            f"from what could be seen. ~ marks a floor: the share of {SAMPLES:,} sampled games "
+            f"that {_finishers(replay)} won from there. The best play may win more, and only a "
+            "move that did surely worse has a regret"
         )
     return (
-        f"{places} Chance is that of a win after the move, under the best play from what could be "
-        f"seen; {basis}. Regret is the best bet's chance less this one. Luck is how far the cards "
-        "that turned up then moved it."
+        f"{places} Chance is that of a win after the move, {basis}. Regret is the best bet's "
+        "chance less this one. Luck is how far the cards that turned up then moved it."
     )
 
 
@@ -283,7 +302,7 @@ def _cells_html(number: str, on: str, made: str, *cells: str) -> str:
 
 def _row_html(step: Step) -> str:
     """The row of a marked move opens to show the position that it was made in."""
-    card, (*figures, note) = card_html(step.card), cells(step)
+    card, (*figures, note) = card_html(step.card), _cells(step)
     made = describe_move(step.position, step.move).replace(str(step.card), f"{card} ", 1)
     if note:
         note = f"<details><summary><b>{note}</b></summary>{draw_html(step.position)}</details>"

@@ -67,6 +67,7 @@ def replay(
     run: "Source | None" = None,
     moves: TypedMoves | None = None,
     fair: bool = False,
+    weights: str | PathLike[str] | Player | None = None,
     run_plugins: bool = False,
     **asked: Unpack[WhichDeck],
 ) -> Replay:
@@ -78,7 +79,8 @@ def replay(
     never run, needs `run_plugins`.
     `moves` stands in for a player: text like "3 5 d 7H" or its file, where columns count from 1,
     or a list like that of `solve`, where they count from 0. `fair` also weighs each move by the
-    chance of a win from what could be seen, and needs no card that the game never turned up.
+    chance of a win from what could be seen, and needs no card that the game never turned up. In a
+    game that `expert` has not learned, give it `weights` from `train`: their file, or their player.
 
     >>> game = replay(10, "tallest", deck="pysol", rules="wrap")
     >>> game.perfect, sum(step.cost for step in game.steps) == game.outcome.strokes
@@ -88,18 +90,15 @@ def replay(
     SkillAndLuck(start=1.0, skill=-1.0, luck=0.0, result=0.0)
     """
     players = [] if player is None else [player]
-    choices: dict[str, Any] = {
-        "run": run,
-        "moves": moves,
-        "fair": fair,
-        "run_plugins": run_plugins,
-        **asked,
-    }
-    playouts = list(_playouts(deal, players, rules=rules, draw=draw, **choices))
+    found = _playouts(
+        deal, players, rules=rules, draw=draw, run=run, moves=moves, fair=fair,
+        run_plugins=run_plugins, **asked,
+    )  # fmt: skip
+    playouts = list(found)
     if len(playouts) > 1:
         listed = "; ".join(f"{each.name} under {each.variant}" for each in playouts)
         raise InputError(f"Name a player, rules and draw rule to choose one of: {listed}.")
-    return _play(playouts[0], fair)
+    return _play(playouts[0], fair, weights)
 
 
 def replay_each(
@@ -107,6 +106,7 @@ def replay_each(
     players: Sequence[str | Player] = (),
     *,
     fair: bool = False,
+    weights: str | None = None,
     show_progress: bool = False,
     **choices: Any,
 ) -> list[Replay]:
@@ -116,7 +116,7 @@ def replay_each(
     ['strict', 'wrap']
     """
     playouts = list(_playouts(deal, players, fair=fair, **choices))
-    return [_play(each, fair, show_progress) for each in playouts]
+    return [_play(each, fair, weights, show_progress) for each in playouts]
 
 
 def _playouts(
@@ -143,9 +143,6 @@ def _playouts(
     if run is not None:
         if given & {"deck", "seed", "deals_file"} or isinstance(deal, Position):
             raise InputError("A run has its own deck and seed. Give it with a deal's number alone.")
-        # Reading results needs Arrow, which other replays should not wait for.
-        from golfsim.studies.replays.replay import RunChoice
-
         stored = RunChoice.open(run, asked.get("rules"), asked.get("draw"))
         source, number = stored.deal(deal, notify)
         request = Request(source, stored.variants(), [range(number, number + 1)])
@@ -200,8 +197,22 @@ def _is_open(position: Position) -> bool:
     return position.stock_order_known and Card(UNKNOWN) not in position.cards
 
 
-def _play(playout: _Playout, fair: bool, show_progress: bool = False) -> Replay:
+def _trained(player: Player | None) -> Player | None:
+    return player if isinstance(player, Learned) and player.trained else None
+
+
+def _play(
+    playout: _Playout,
+    fair: bool,
+    weights: str | PathLike[str] | Player | None,
+    show_progress: bool = False,
+) -> Replay:
     start, variant, player = playout.start, playout.variant, playout.player
+    judge = _trained(player)
+    if weights is not None:
+        judge = _trained(load_player(weights if isinstance(weights, Player) else str(weights)))
+        if not (judge and fair):
+            raise InputError("--weights takes a file from `golfsim train`, and goes with --fair.")
     perfect = solve(start, variant) if not fair or _is_open(start) else None
     moves = player.moves(start, variant, key=playout.key) if player else playout.typed
     line = line_of(start, moves, variant)
@@ -209,9 +220,8 @@ def _play(playout: _Playout, fair: bool, show_progress: bool = False) -> Replay:
     if perfect:
         steps = list(in_hindsight(steps, variant, perfect))
     if fair:
-        weights = player if isinstance(player, Learned) and player.trained else None
         with showing_odds_progress(variant, show_progress) as progress:
-            odds = odds_along(line, variant, progress=progress, player=weights)
+            odds = odds_along(line, variant, player=judge, ceiling=False, progress=progress)
         steps = list(with_odds(steps, odds))
     return Replay(
         playout.name,
@@ -224,10 +234,6 @@ def _play(playout: _Playout, fair: bool, show_progress: bool = False) -> Replay:
         playout.deck,
         playout.number,
     )
-
-
-if TYPE_CHECKING:
-    from golfsim.results.analysis.results import Results
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,8 @@ class Step:
     better: int | None = None
     """A move that would have cost nothing, if this one did."""
     win_probability: float | None = None
-    """The chance of a win after the move, under the best fair play, before any card turns up."""
+    """The chance of a win after the move, before any card turns up: the best fair play's, or a
+    floor under it."""
     regret: float | None = None
     """The best move's chance less this one's, or 0 if that is within the error of an estimate."""
     luck: float | None = None
@@ -41,6 +42,10 @@ class Step:
     """The move with the best chance, if this one fell short of it."""
     exact: bool = True
     """False if the chances are estimates."""
+    played_by: str | None = None
+    """Whose play the chance is, if it is an estimate."""
+    is_weak: bool = False
+    """Whether the figures are neither exact nor a learned player's."""
 
 
 class SkillAndLuck(NamedTuple):
@@ -88,6 +93,8 @@ def with_odds(steps: Sequence[Step], odds: Sequence[Odds]) -> Iterator[Step]:
             luck=later - chance,
             best_bet=before.best_move if step.move in before.worse else None,
             exact=before.exact,
+            played_by=before.finishers.get(step.move),
+            is_weak=before.is_weak,
         )
 
 

@@ -1,15 +1,17 @@
 """Learn a player for a game by self-play, then measure it on deals that it never saw."""
 
+import hashlib
 import io
 import json
 import math
 import re
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
@@ -30,77 +32,12 @@ from golfsim.runner.trials import trial
 from golfsim.studies.training.learner import FIRST_DEAL, PEAK_STEP, Learner
 from golfsim.studies.training.result import Training
 
-_ELSEWHERE = "Give --out a new place."
-
-
-class Checkpoint(NamedTuple):
-    games: int
-    seconds: float
-    win_rate: float
-    mean_strokes: float
-
-
-class Checkpoints:
-    """With a `path` for the weights, it keeps the rest beside them, and resumes the learner."""
-
-    def __init__(self, path: Path | None, asked: Mapping[str, Any], learner: Learner) -> None:
-        self.path, self._asked, self._learner = path, json.loads(json.dumps(asked)), learner
-        self.history: list[Checkpoint] = []
-        self.best, self.is_finished = learner.trained(), False
-        if path and (state := _state_path(path)).exists():
-            self._resume(state)
-            save(path, self.best.text.encode())
-        elif path and path.exists():
-            raise InputError(f"{path} exists, and its training cannot be resumed. {_ELSEWHERE}")
-        elif path:  # So that a place that cannot be written is found at once.
-            self._save_state(path)
-
-    def add(self, checkpoint: Checkpoint, trained: Trained, is_last: bool) -> None:
-        """The last weights are the best, as their steps were finest, whatever luck a check has."""
-        if is_last or all(checkpoint.win_rate >= each.win_rate for each in self.history):
-            self.best = trained
-        self.history.append(checkpoint)
-        self.is_finished = is_last
-        if self.path:
-            self._save_state(self.path)
-            save(self.path, self.best.text.encode())
-
-    def _save_state(self, path: Path) -> None:
-        learner = self._learner
-        about = [self._asked, self.history, self.is_finished, learner.batches, learner.work]
-        best = np.frombuffer(self.best.data, np.uint8)
-        np.savez(data := io.BytesIO(), np.array(json.dumps(about)), best, *learner.state)
-        save(_state_path(path), data.getvalue())
-
-    def _resume(self, state: Path) -> None:
-        learner = self._learner
-        try:
-            with np.load(state, allow_pickle=False) as file:
-                about, best, *arrays = file.values()
-            asked, history, is_finished, batches, work = json.loads(about.item())
-            changed = [key for key, value in self._asked.items() if asked[key] != value]
-            for own, stored in zip(learner.state, arrays, strict=True) if not changed else ():
-                own[...] = stored.reshape(own.shape)
-        except (OSError, ValueError, LookupError, TypeError, EOFError, BadZipFile):
-            raise InputError(f"{state} is damaged. Restore it. {_ELSEWHERE}") from None
-        if changed:
-            raise InputError(
-                f"{state.parent} holds a training with a different {' and '.join(changed)}. Resume "
-                f"it with the command that began it. For another training: {_ELSEWHERE}"
-            )
-        self.history, self.is_finished = [Checkpoint(*each) for each in history], is_finished
-        self.best = Trained(learner.variant, best.tobytes())
-        learner.batches, learner.work = batches, work
-
-
-def _state_path(weights: Path) -> Path:
-    return weights.with_suffix(".training.npz")
-
-
 MAX_GAMES = 10**10
 _DEFAULT_WORK = 3e8  # As `Learner` counts it: about five minutes of one core.
 _CHECKPOINTS = 20
-_TIME = re.compile(r"(\d{1,6}(?:\.\d*)?) ?(?:(s)(?:ec(?:ond)?s?)?|(m)in(?:ute)?s?|(h)(?:ours?)?)")
+_TIME = re.compile(
+    r"(\d{1,6}(?:\.\d*)?) ?(?:(s)(?:ec(?:ond)?s?)?|(m)in(?:ute)?s?|(h)(?:(?:ou)?rs?)?)"
+)
 _FRESH_DEALS = (1_000, 100_000)  # The least and the most. Training plays far more, and slowly.
 
 
@@ -183,7 +120,7 @@ def train(
     rivals = [each for each in (tallest, caddie) if each.plays(variant)]
     with threads() as pool, showing_status("Measuring on fresh deals", progress):
         own, *others = trial(pool, deck, variant, [player, *rivals], range(1, 1 + fresh))
-    return Training(
+    training = Training(
         player=player,
         path=kept.path,
         variant=variant,
@@ -199,6 +136,7 @@ def train(
         },
         history=pd.DataFrame(kept.history).assign(deals=watched),
     )
+    return replace(training, picture=kept.draw(training))
 
 
 def _budget(budget: Count | None) -> Budget:
@@ -206,6 +144,11 @@ def _budget(budget: Count | None) -> Budget:
         return Budget(work=_DEFAULT_WORK)
     if (found := _TIME.fullmatch(str(budget).strip().lower())) and float(found[1]):
         return Budget(seconds=float(found[1]) * (1 if found[2] else 60 if found[3] else 3600))
+    if found := re.fullmatch(r"([\d.]+) ?m", str(budget).strip()):
+        raise InputError(
+            f"Is a budget of {budget} minutes, or millions of games? Write {found[1]}min for the "
+            f"time, or {found[1]}M for the games."
+        )
     try:
         games = parse_count(budget, "budget")
     except InputError as error:
@@ -222,3 +165,110 @@ def _watched_deals(limit: Budget) -> int:
 
 def _weights_path(out: Path) -> Path:
     return out if out.suffix.lower() == ".json" else out / "weights.json"
+
+
+class Checkpoint(NamedTuple):
+    games: int
+    seconds: float
+    win_rate: float
+    mean_strokes: float
+
+
+class Checkpoints:
+    """With a `path` for the weights, it keeps the rest beside them, and resumes the learner.
+
+    It remembers the hash of each file that it writes, and replaces no file that has another.
+    """
+
+    def __init__(self, path: Path | None, asked: Mapping[str, Any], learner: Learner) -> None:
+        self.path, self._asked, self._learner = path, json.loads(json.dumps(asked)), learner
+        self.history: list[Checkpoint] = []
+        self.best, self.is_finished = learner.trained(), False
+        self._written: set[str] = set()
+        if path:
+            if _state_path(path).exists():
+                self._resume(_state_path(path))
+            self._require_own(path)
+            self._save(path)  # So that a place that cannot be written is found at once.
+
+    def add(self, checkpoint: Checkpoint, trained: Trained, is_last: bool) -> None:
+        """The last weights are the best, as their steps were finest, whatever luck a check has."""
+        if is_last or all(checkpoint.win_rate >= each.win_rate for each in self.history):
+            self.best = trained
+        self.history.append(checkpoint)
+        self.is_finished = is_last
+        if self.path:
+            self._save(self.path)
+
+    def draw(self, training: Training) -> Path | None:
+        """Save the learning curve beside the weights, under the first name that is no other's."""
+        if not self.path:
+            return None
+        marks = chain([""], (f"-{number}" for number in count(2)))
+        names = (self.path.with_name(f"{self.path.stem}{mark}.png") for mark in marks)
+        picture = training.save_plot(next(filter(self._may_replace, names)))
+        self._written.add(_file_hash(picture))
+        self._save(self.path)
+        return picture
+
+    def _may_replace(self, path: Path) -> bool:
+        return not path.exists() or _file_hash(path) in self._written
+
+    def _require_own(self, path: Path) -> None:
+        if not self._may_replace(path):
+            raise InputError(
+                f"{path} exists, and this training did not write it, so it was left alone. Move "
+                "it away and give the same command, or give --out a new place."
+            )
+
+    def _save(self, path: Path) -> None:
+        """The state goes first: the weights can be written again from it."""
+        learner, text = self._learner, self.best.text.encode()
+        self._written.add(hashlib.sha256(text).hexdigest())
+        about = [self._asked, self.history, self.is_finished, learner.batches, learner.work]
+        header = np.array(json.dumps(about + sorted(self._written)))
+        best = np.frombuffer(self.best.data, np.uint8)
+        np.savez(data := io.BytesIO(), header, best, *learner.state)
+        save(_state_path(path), data.getvalue())
+        if self.history:
+            self._require_own(path)
+            save(path, text)
+
+    def _resume(self, state: Path) -> None:
+        learner = self._learner
+        try:
+            with np.load(state, allow_pickle=False) as file:
+                if file.zip.testzip():
+                    raise ValueError("a checksum is wrong")
+                about, best, *arrays = file.values()
+            asked, history, is_finished, batches, work, *written = json.loads(about.item())
+            changed = [key for key, value in self._asked.items() if asked[key] != value]
+            for own, stored in zip(learner.state, arrays, strict=True) if not changed else ():
+                own[...] = stored.reshape(own.shape)
+        except Exception as error:  # Damage to a zip file shows as many kinds of error.
+            raise InputError(
+                f"{state} is damaged, so the training cannot be resumed. Restore it, or give "
+                "--out a new place."
+            ) from error
+        if changed:
+            raise InputError(
+                f"{state.parent} holds a training with a different {' and '.join(changed)}. Resume "
+                "it with the command that began it, or give --out a new place."
+            )
+        self.history, self.is_finished = [Checkpoint(*each) for each in history], is_finished
+        self.best = Trained(learner.variant, best.tobytes())
+        self._written = {*written, hashlib.sha256(self.best.text.encode()).hexdigest()}
+        learner.batches, learner.work = batches, work
+
+
+def _state_path(weights: Path) -> Path:
+    return weights.with_suffix(".training.npz")
+
+
+def _file_hash(path: Path) -> str:
+    """Empty for what cannot be read, such as a folder."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""

@@ -8,7 +8,7 @@ import click
 
 from golfsim.common.text import parse_count, split_list
 from golfsim.game.rules import END_RULES
-from golfsim.game.scoring import SCORINGS
+from golfsim.game.scoring import OBJECTIVES, SCORINGS, WIN
 
 Command = Callable[..., Any]
 
@@ -90,6 +90,13 @@ confidence_option = click.option(
     callback=_confidence,
     metavar="LEVEL",
     help="The confidence of every interval.",
+)
+objective_option = click.option(
+    "--objective",
+    default=WIN.name,
+    show_default=True,
+    metavar="GOAL",
+    help="; ".join(f"{name}: {each.aim}" for name, each in OBJECTIVES.items()) + ".",
 )
 scoring_option = click.option(
     "--scoring",

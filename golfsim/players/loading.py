@@ -14,6 +14,7 @@ import pandas as pd
 from golfsim.common.errors import InputError, PlayerError, standard_name, unknown_name
 from golfsim.common.files import user_path
 from golfsim.game.rules import Variant
+from golfsim.game.scoring import WIN, Objective, as_objective
 from golfsim.players.built_in import BUILT_IN
 from golfsim.players.fair import FairPlayer
 from golfsim.players.heuristic import Heuristic
@@ -23,18 +24,22 @@ from golfsim.players.plugins.importing import import_plugin
 from golfsim.players.spec import PlayerSpec, Term
 
 
-def load_player(spec: str | Player, base: Path | None = None) -> Player:
+def load_player(
+    spec: str | Player, base: Path | None = None, *, objective: str | Objective = WIN
+) -> Player:
     """The player that some text names. Plug-in paths are relative to `base`, or to here.
 
     `name(a=1)` sets parameters, `a+b` breaks a's ties by b, `file.py:name` and
     `package.module:name` load plug-ins, `file.json:master` gives a player trained weights, and
-    `label = ...` renames a player in results.
+    `label = ...` renames a player in results. A player that can play for an `objective` does,
+    unless its text gives it one: `expert(objective=win)`.
 
     >>> load_player("careless(miss=0.1) + tallest").name
     'careless(miss=0.1)+tallest'
     """
+    objective = as_objective(objective)
     if isinstance(spec, Player):
-        return spec
+        return spec.for_objective(objective)
     if not isinstance(spec, str):
         raise InputError(
             f"{spec!r} is not a player. Give a name, or a function decorated with "
@@ -43,6 +48,8 @@ def load_player(spec: str | Player, base: Path | None = None) -> Player:
     label, terms = PlayerSpec.parse(spec, base)
     players = [_load_term(term, base)(**term.parameters) for term in terms]
     player = players[0] if len(players) == 1 else _combine(players)
+    if all("objective" not in term.parameters for term in terms):
+        player = player.for_objective(objective)
     if label is None:
         return player
     if not isinstance(player, FairPlayer):
@@ -53,9 +60,9 @@ def load_player(spec: str | Player, base: Path | None = None) -> Player:
     return player.named(label)
 
 
-def ready_player(spec: str | Player, variant: Variant) -> Player:
+def ready_player(spec: str | Player, variant: Variant, objective: Objective = WIN) -> Player:
     """A player that suits a variant, as `run` would play it now, even after an unseen edit."""
-    player = load_player(spec).pin()
+    player = load_player(spec, objective=objective).pin()
     player.refresh()
     player.check(variant)
     return player

@@ -14,7 +14,7 @@ from golfsim.engines.python_engine import NO_MOVE, Moves, play_on
 from golfsim.game.deals.block import Block
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
-from golfsim.game.scoring import Kind
+from golfsim.game.scoring import WIN, Kind, Objective
 from golfsim.players.spec import PlayerSpec
 
 Path = Literal["vector", "scalar", "batch", "python", "exact"]
@@ -100,6 +100,11 @@ class Player(ABC):
             check_interrupt()
             rest = partial(self.moves, variant=variant, key=int(block.keys[index]))
             play_on(block.position(index), variant, row, rest)
+
+    def for_objective(self, objective: Objective) -> "Player":
+        """The same player, playing for an objective if it can be told one and has not been."""
+        can_be_told = self.parameters.get("objective") == WIN.name
+        return self(objective=objective.name) if can_be_told and objective is not WIN else self
 
     def pin(self) -> Self:
         """This player with its code hashed once and for all, for any of its values.

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from golfsim.common.errors import InputError
 from golfsim.common.text import split_list, without_paths
+from golfsim.game.scoring import WIN
 from golfsim.players.built_in import BUILT_IN
 
 _TRAILING_PARAMETERS = re.compile(r"(?P<target>.*?)\s*(?P<call>\((?:[^()]|\([^()]*\))*\))", re.S)
@@ -51,12 +52,18 @@ class PlayerSpec(NamedTuple):
 
     def means(self, name: Self, identity: Self) -> bool:
         """Whether this is a stored name, perhaps with a `file.py:` or defaults spelt out."""
+
+        def is_same(typed: Term, stored: Term, every: Term) -> bool:
+            defaults = {"objective": WIN.name} | every.parameters
+            return (
+                stored.target in (typed.target, typed.target.rpartition(":")[2])
+                and stored.parameters.keys() <= typed.parameters.keys()
+                and defaults | stored.parameters == defaults | typed.parameters
+            )
+
         sizes = {len(each.terms) for each in (self, name, identity)}
         return (self.label, len(sizes)) == (name.label, 1) and all(
-            stored.target in (typed.target, typed.target.rpartition(":")[2])
-            and stored.parameters.keys() <= typed.parameters.keys()
-            and every.parameters | stored.parameters == every.parameters | typed.parameters
-            for typed, stored, every in zip(self.terms, name.terms, identity.terms, strict=True)
+            map(is_same, self.terms, name.terms, identity.terms)
         )
 
 
@@ -116,8 +123,8 @@ def _parameters(call: str, whole: str) -> dict[str, Any]:
         ):
             raise ValueError
         return {
-            str(each.arg): words[word]
-            if (word := ast.unparse(each.value)) in words
+            str(each.arg): words.get(each.value.id, each.value.id)
+            if isinstance(each.value, ast.Name)
             else ast.literal_eval(each.value)
             for each in node.keywords
         }

@@ -145,6 +145,6 @@ def _built_in(module: str, name: str, changed: dict[str, Any]) -> PlayerFunction
 
 
 def format_parameters(parameters: Mapping[str, Any]) -> str:
-    """`(miss=0.05)`, or nothing if there are none."""
-    listed = ", ".join(f"{name}={value!r}" for name, value in parameters.items())
+    """`(miss=0.05, objective=strokes)`, or nothing if there are none."""
+    listed = ", ".join(f"{name}={value}" for name, value in parameters.items())
     return f"({listed})" if listed else ""

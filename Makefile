@@ -26,7 +26,7 @@ test-slow: .venv/installed-dev
 # Python's own arithmetic changes between releases. Give the newest that numba supports as PYTHON.
 test-exact:
 	$(PYTHON) -m pip install --quiet ".[dev]"
-	$(PYTHON) -m pytest -q -n 2 tests/compiler/tracer tests/compiler/exact tests/players/plugins/test_awkward_players.py
+	$(PYTHON) -m pytest -q -n 2 -m "" tests/compiler/tracer tests/compiler/exact tests/players/plugins/test_awkward_players.py
 
 test-arm: .venv/installed
 	bash tests/release/on_arm.sh $(BIN)/python

@@ -15,8 +15,8 @@ from commands import FIRST_USES, edit_seconds, first_use_seconds
 from measure import ROOT, print_table, python
 
 TIMED = """
-import time, golfsim, evaluators
-from golfsim.game.deals.decks import Deck
+import sys, time, golfsim, evaluators
+Deck = sys.modules[golfsim.deal.__module__].Deck  # Wherever that commit keeps it.
 {set_up}
 work()
 times = []

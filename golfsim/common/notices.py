@@ -7,9 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import timedelta
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
-
 from golfsim.common.text import paragraph
 
 log = logging.getLogger("golfsim")
@@ -37,6 +34,8 @@ _FIRST_LINE_SECONDS, _LINE_SECONDS = 2, 15
 
 def showing_status(text: str, is_shown: bool) -> AbstractContextManager[object]:
     """A spinner, in a terminal only."""
+    from rich.console import Console  # Most who only give notices need not wait for it.
+
     console = Console(stderr=True)
     return (
         console.status(text, spinner="line") if is_shown and console.is_terminal else nullcontext()
@@ -46,6 +45,9 @@ def showing_status(text: str, is_shown: bool) -> AbstractContextManager[object]:
 @contextmanager
 def showing_progress(is_shown: bool = True) -> Iterator[Callable[[float, str], None]]:
     """Gives a function that takes the share done and some words, and adds the time left."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
     console = Console(stderr=True, highlight=False, markup=False, quiet=not is_shown)
     is_live = is_shown and (console.is_terminal or console.is_jupyter)
     columns = (BarColumn(bar_width=20), TextColumn("{task.description}", markup=False))

@@ -7,9 +7,7 @@ from functools import reduce
 from importlib import import_module
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from golfsim.common.errors import InputError, PlayerError, standard_name, unknown_name
 from golfsim.common.files import user_path
@@ -22,6 +20,9 @@ from golfsim.players.player import Player
 from golfsim.players.plugins.function import format_parameters
 from golfsim.players.plugins.importing import import_plugin
 from golfsim.players.spec import PlayerSpec, Term
+
+if TYPE_CHECKING:  # It is slow to import, and a run does without it.
+    import pandas as pd
 
 
 def load_player(
@@ -125,12 +126,14 @@ def _find(module: ModuleType, name: str, source: str) -> FairPlayer:
     raise PlayerError(str(unknown_name(f"player in {source}", name, players)))
 
 
-def list_players(players: Iterable[str | Player] = BUILT_IN) -> pd.DataFrame:
+def list_players(players: Iterable[str | Player] = BUILT_IN) -> "pd.DataFrame":
     """The name, sight, parameters and description of each player; by default, the built-ins.
 
     >>> list_players(["careless"]).loc[0, "parameters"]
     'miss=0.05'
     """
+    import pandas as pd
+
     return pd.DataFrame(
         {
             "player": player.name,

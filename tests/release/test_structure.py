@@ -130,6 +130,19 @@ sys.exit(" ".join(heavy & sys.modules.keys()) or 0)
     assert result.stdout.count("Usage:") == len(COMMANDS) + 1
 
 
+@pytest.mark.parametrize(
+    ("modules", "slow_to_import"),
+    [
+        ("runner.api, players.odds.odds", "pandas matplotlib"),
+        ("results.analysis.results, game.deals.decks", "pandas matplotlib numba"),
+    ],
+)
+def test_the_commonest_work_waits_for_no_library_that_it_does_not_use(modules, slow_to_import):
+    program = "import sys, golfsim." + modules.replace(" ", " golfsim.") + "; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert {*slow_to_import.split()} & {*imported} == set()
+
+
 @pytest.mark.slow
 def test_a_second_run_with_built_in_players_compiles_nothing(tmp_path):
     program = """

@@ -5,6 +5,9 @@ import json
 import pytest
 
 from tests.helpers import DATA
+from tests.players.odds import plain
+
+plainly = plain.plainly
 
 BOARDS = DATA / "boards"
 
@@ -16,7 +19,7 @@ def answer(cli, *arguments, **options):
     return json.loads(cli("odds", *arguments, "--format", "json", **options).stdout)
 
 
-def test_json_gives_each_move_best_first(cli):
+def test_json_gives_each_move_best_first(plainly, cli):
     found = answer(cli, "-", input=COACHED)
     assert (found["rules"], found["draw"], found["objective"]) == ("strict", "any", "win")
     assert (found["win_probability"], found["best_move"]) == (0.5, 1)
@@ -27,13 +30,13 @@ def test_json_gives_each_move_best_first(cli):
     ]
 
 
-def test_a_game_file_gives_the_rules(cli, tmp_path):
+def test_a_game_file_gives_the_rules(plainly, cli, tmp_path):
     game = tmp_path / "wrapping.toml"
     game.write_text('columns = 7\nheight = 5\nrules = "wrap"\n')
     assert answer(cli, "-", "--game", game, input=COACHED)["rules"] == "wrap"
 
 
-def test_several_rules_give_a_list(cli):
+def test_several_rules_give_a_list(plainly, cli):
     found = answer(cli, "-", "--draw", "any,stuck", "--objective", "strokes", input=COACHED)
     assert [(each["draw"], each["expected_strokes"]) for each in found] == [
         ("any", 0.5),
@@ -42,7 +45,7 @@ def test_several_rules_give_a_list(cli):
     assert [len(each["moves"]) for each in found] == [3, 2]
 
 
-def test_text_coaches(cli):
+def test_text_coaches(plainly, cli):
     text = cli("odds", "-", input=COACHED).stdout
     assert text.startswith("Chance to win: 50.000%")
     assert "strict rules, draw any" in text
@@ -53,22 +56,25 @@ def test_text_coaches(cli):
     ]
 
 
-def test_a_lost_cause_points_to_strokes(cli):
+def test_a_lost_cause_points_to_strokes(plainly, cli):
     text = cli("odds", "-", input=COACHED.replace("6D", "9D")).stdout
     assert "--objective strokes" in text
     assert not any(line.endswith("best") for line in text.splitlines())
 
 
+@pytest.mark.slow
 def test_a_board_needs_no_stock_line(cli):
     without_stock = answer(cli, BOARDS / "midgame" / "stock-not-given.txt")
     assert without_stock == answer(cli, "--deck", "pysol", "--deal", 10)
 
 
+@pytest.mark.slow
 def test_a_board_with_nothing_turned_yet(cli):
     found = answer(cli, BOARDS / "midgame" / "nothing-turned-yet.txt")
     assert (round(found["win_probability"], 5), found["best_move"]) == (0.15528, "draw")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", ["#10", "ms10", "50000000000000000001"])
 def test_pysolfc_numbers(cli, number):
     found = answer(cli, number, "--deck", "pysol", "--rules", "dead-ends", "--draw", "stuck")
@@ -76,7 +82,7 @@ def test_pysolfc_numbers(cli, number):
     assert found["board"]["tableau piles"] == dealt["tableau piles"]
 
 
-def test_progress_goes_to_standard_error(cli, monkeypatch):
+def test_progress_goes_to_standard_error(plainly, cli, monkeypatch):
     monkeypatch.setattr("golfsim.common.notices._FIRST_LINE_SECONDS", -1)
     result = cli("odds", "-", "--format", "json", input=COACHED)
     assert "Finding the odds under strict rules, draw any: 0%" in result.stderr
@@ -88,7 +94,9 @@ def test_progress_goes_to_standard_error(cli, monkeypatch):
     [
         (["-"], COACHED.partition("\n")[2], "unseen cards cannot be told"),
         (["-", "--objective", "score"], COACHED, "Choose from: win, strokes"),
-        (["--deal", 1, "--max-memory", 0.001], None, "raise --max-memory"),
+        pytest.param(
+            ["--deal", 1, "--max-memory", 0.001], None, "raise --max-memory", marks=pytest.mark.slow
+        ),
         (["--deal", 1, "--player", "perfect"], None, "does not weigh moves"),
     ],
 )

@@ -11,6 +11,9 @@ import pytest
 from golfsim.game.boards.formats import parse_board
 from golfsim.game.deals.decks import deal
 from tests.helpers import DATA
+from tests.players.odds import plain
+
+plainly = plain.plainly
 
 BOARDS = DATA / "boards"
 TRAP = "Stock: KS\nFoundation: 4C\n: 5H\n: 6D 5S\n" + ":\n" * 5
@@ -26,6 +29,7 @@ def answer(cli, *arguments, **options):
     return json.loads(cli("replay", *arguments, "--format", "json", **options).stdout)
 
 
+@pytest.mark.slow
 def test_text_and_json_tell_the_same_game(cli):
     options = (10, "--deck", "pysol", "--player", "first", "--rules", "wrap")
     game, text = answer(cli, *options), cli("replay", *options, "--boards").stdout
@@ -38,7 +42,7 @@ def test_text_and_json_tell_the_same_game(cli):
     assert "fair" not in game
 
 
-def test_your_own_game_judged_fairly(cli):
+def test_your_own_game_judged_fairly(plainly, cli):
     game = answer(cli, "-", "--moves", "5H d", "--fair", input=TRAP)
     assert (game["player"], game["finished"], game["moves"]) == ("you", True, [1, "draw"])
     assert game["fair"] == {"start": 1, "skill": -1, "luck": 0, "result": 0}
@@ -48,12 +52,14 @@ def test_your_own_game_judged_fairly(cli):
     assert figures == [(0, 1, 2), (0, 0, None)]
 
 
+@pytest.mark.slow
 def test_a_board_with_nothing_turned_yet(cli):
     game = answer(cli, BOARDS / "midgame" / "nothing-turned-yet.txt", "--fair")
     assert (game["moves"][0], game["steps"][0]["card"]) == ("draw", "QH")
     assert round(game["fair"]["start"], 5) == 0.15528
 
 
+@pytest.mark.slow
 def test_pysolfc_numbers(cli):
     assert answer(cli, "#123") == answer(cli, 123, "--deck", "pysol")
     assert parse_board(json.dumps(answer(cli, "ms40000")["board"])) == deal("ms40000")
@@ -61,6 +67,7 @@ def test_pysolfc_numbers(cli):
     assert (game["deal"], game["perfect"]["strokes"]) == (50000000000000000001, 0)
 
 
+@pytest.mark.slow
 def test_a_run_of_listed_deals_replays_without_its_file(cli):
     Path("mine.txt").write_text(cli("deal", "--deals", 12, "--deck", "pysol").stdout)
     options = ("--deals-file", "mine.txt", "--seed", 4, "--player", "random", "--rules", "strict")
@@ -71,6 +78,7 @@ def test_a_run_of_listed_deals_replays_without_its_file(cli):
     assert parse_board(json.dumps(from_file["board"])) == deal(10, deck="pysol")
 
 
+@pytest.mark.slow
 def test_a_graded_list_keeps_its_numbers(cli):
     Path("easy.csv").write_text("deal,deck,seed\n70,golfsim,5\n3,golfsim,5\n")
     options = ("--player", "random", "--rules", "strict")
@@ -83,6 +91,7 @@ def test_a_graded_list_keeps_its_numbers(cli):
         assert "has no deal 1" in cli("replay", 1, *where, exit_code=2).stderr
 
 
+@pytest.mark.slow
 def test_a_run_supplies_its_game(cli):
     cli("run", "--game", "tripeaks", "--deals", 5, "--player", "first", "--out", "run")
     game = answer(cli, 3, "--run", "run")

@@ -1,4 +1,7 @@
 import errno
+import os
+import stat
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -69,3 +72,47 @@ def test_your_own_home_need_not_exist_yet(monkeypatch, tmp_path):
     for setting in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(setting, str(tmp_path / "new"))
     assert user_path("~/x") == tmp_path / "new" / "x"
+
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="It needs links and modes.")
+
+
+@posix
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o755])
+def test_saving_writes_through_a_link_and_keeps_the_permissions(mode):
+    link, real = Path("link"), Path("elsewhere", "real")
+    real.parent.mkdir()
+    link.symlink_to(real)
+    save(link, b"first")
+    real.chmod(mode)
+    save(link, b"second")
+    assert link.is_symlink() and real.read_bytes() == b"second"
+    assert stat.S_IMODE(real.stat().st_mode) == mode
+    assert list(real.parent.iterdir()) == [real]
+
+
+@posix
+def test_a_new_file_has_the_usual_permissions():
+    save(Path("saved"), b"")
+    Path("plain").write_bytes(b"")
+    assert Path("saved").stat().st_mode == Path("plain").stat().st_mode
+
+
+@posix
+def test_a_pipe_is_written_to_and_not_replaced():
+    os.mkfifo("pipe")
+    reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
+    save(Path("pipe"), b"through")
+    assert os.read(reader, 99) == b"through" and Path("pipe").is_fifo()
+    os.close(reader)
+
+
+@posix
+def test_a_looping_link_and_a_read_only_file_are_left_alone(monkeypatch):
+    Path("loop").symlink_to("loop")
+    Path("kept").write_text("old")
+    monkeypatch.setattr(os, "access", lambda *_: False)  # For root, no mode would do this.
+    for name in ("loop", "kept"):
+        with pytest.raises(InputError, match=f"Cannot write {name}"):
+            save(Path(name), b"new")
+    assert Path("loop").is_symlink() and Path("kept").read_text() == "old"

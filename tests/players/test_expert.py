@@ -1,4 +1,5 @@
 import json
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,19 +11,35 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
 import golfsim
+from golfsim.common.files import save
+from golfsim.common.text import split_list
+from golfsim.compiler.nibbles import total
+from golfsim.engines.python_engine import NO_MOVE
 from golfsim.engines.run_search import end_of, first_move
 from golfsim.engines.viewing import view_of
 from golfsim.game.deals.decks import Deck
+from golfsim.game.definitions import load_game
 from golfsim.game.games import FAMILY, GAMES, GOLF
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, VARIANTS, Variant
 from golfsim.players.built_in.expert import expert
+from golfsim.players.learned import search
 from golfsim.players.learned.network import can_be_matched, network_of, set_deal, shipped
 from golfsim.players.learned.search import NO_STOP, valued_stops
+from golfsim.players.odds.estimates import sampled_deals
 from golfsim.studies.training.learner import Learner
 from tests.engines.odd_games import HIDDEN_COLUMNS
 from tests.players import slow_planners as slow
-from tests.strategies import hidden_games, played_into, positions, variants
+from tests.players.odds.test_estimates import midway
+from tests.strategies import (
+    games,
+    hidden_games,
+    pair_games,
+    pair_positions,
+    played_into,
+    positions,
+    variants,
+)
 
 TRIPEAKS = Variant(game=GAMES["tripeaks"])
 
@@ -72,12 +89,13 @@ def test_every_variant_of_golf_has_weights_of_its_own(variant):
 OTHER_SHAPES = st.sampled_from([GAMES["thieves"], GAMES["escalator"], HIDDEN_COLUMNS])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cases",
     [
         st.tuples(positions(), variants),
         played_into(hidden_games()),
-        pytest.param(played_into(OTHER_SHAPES), marks=pytest.mark.slow),
+        played_into(OTHER_SHAPES),
     ],
     ids=["golf", "face-down", "others"],
 )
@@ -111,6 +129,7 @@ def test_the_bound_fails_only_if_the_cards_have_no_matching(position, variant):
         assert passes_bound(position, variant) == matched
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", [*VARIANTS, TRIPEAKS], ids=str)
 def test_each_move_starts_the_best_run_whatever_was_played_before(variant):
     for number in range(1, 5):
@@ -120,6 +139,7 @@ def test_each_move_starts_the_best_run_whatever_was_played_before(variant):
             position = position.after(move, variant)
 
 
+@pytest.mark.slow
 def test_it_holds_back_a_card_that_it_will_need():
     # The Five is playable, but it is the only card that the Four can go on.
     position = Position.from_ranks([[5], [4, 6, 7], [], [], [], [], []], 4, [8])
@@ -127,20 +147,20 @@ def test_it_holds_back_a_card_that_it_will_need():
     assert expert.moves(position, Variant(draw="stuck"))[0] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rules", "target"), [("strict", 0.065), ("wrap", 0.45)])
 def test_it_meets_its_target_on_deals_that_it_never_trained_on(rules, target):
     strokes = expert.engine(Variant(rules)).play(Deck(seed=1).block(1, 10_000)).strokes
     assert (strokes == 0).mean() > target
 
 
+@pytest.mark.slow
 def test_it_plays_golf_as_the_stored_results_have_it():
     assert expert.engine(Variant("wrap")).play(Deck().block(1, 20_000)).strokes.sum() == 30_601
 
 
-@pytest.mark.parametrize(
-    "name",
-    [name if name == "tripeaks" else pytest.param(name, marks=pytest.mark.slow) for name in FAMILY],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", FAMILY)
 def test_it_plays_every_built_in_game_and_beats_caddie_where_cards_are_hidden(name):
     variant = Variant(game=GAMES[name])
     deals = {"double-golf": 1000, "escalator": 40_000}.get(
@@ -161,6 +181,7 @@ def test_with_no_weights_the_error_gives_the_command(cli):
     assert "golfsim train --game 6x6 --rules wrap" in said
 
 
+@pytest.mark.slow
 def test_a_plug_in_that_calls_its_value_plays_as_it_does():
     disciple = golfsim.evaluator(lambda view: golfsim.expert_value(view))
     block, variant = Deck().block(1, 40), Variant("wrap")
@@ -190,3 +211,57 @@ def test_weights_for_another_game_are_refused():
     for other in (TRIPEAKS.in_game(GOLF), replace(TRIPEAKS, rules="strict")):
         with pytest.raises(golfsim.InputError, match="learned tripeaks under wrap rules, not"):
             player.check(other)
+
+
+def test_weights_serve_one_size_of_stock():
+    shorter = TRIPEAKS.in_game(TRIPEAKS.game.with_stock(8))
+    for player in (expert, expert.using(shipped(TRIPEAKS))):
+        with pytest.raises(golfsim.InputError, match=r"23, not 8, and weights serve one size"):
+            player.check(shorter)
+
+
+@pytest.mark.parametrize("file", ["gate.toml", "gate.json", "levels/gate.json"])
+def test_the_command_to_train_names_no_file_that_is_missing(file):
+    Path("levels").mkdir()
+    is_toml = file.endswith("toml")
+    Path(file).write_text("columns = 3\nheight = 3" if is_toml else '{"columns": 3, "height": 3}')
+    with pytest.raises(golfsim.InputError, match=f"--game {'FILE' if '/' in file else file} "):
+        expert.check(Variant(game=load_game(file)))
+
+
+@pytest.mark.parametrize(
+    "name", ["a,b (2)/w.json", "a+b.json", "lr=0.1.json", "smile :)/w.json", "[1.json", "W.JSON"]
+)
+def test_weights_can_be_named_whatever_their_path(name):
+    if ":" in name and sys.platform == "win32":
+        pytest.skip("Windows has no such names.")
+    save(Path(name), shipped(TRIPEAKS).text.encode())
+    typed = split_list(f"first,{name}, mine = {name}:master(effort=1),tallest")
+    mark = shipped(TRIPEAKS).sha256[:8]
+    names = [golfsim.load_player(each).name for each in typed]
+    assert names == ["first", f"expert-{mark}", "mine", "tallest"]
+
+
+@settings(max_examples=30)
+@given(st.one_of(played_into(games()), pair_positions(pair_games(hidden=True))))
+def test_nothing_is_guessed_in_a_whole_deal(case):
+    position, variant = case
+    view = view_of(position, variant)
+    assert search.cards_in_play.py_func(view) == len(position.unseen)
+
+
+@pytest.mark.parametrize("kept", [1, 3, 12])
+def test_a_lap_of_guesses_takes_in_each_unseen_card_once(kept):
+    unseen = sum(4 << 4 * rank for rank in range(1, 13))
+    hands = [search.guessed_unseen.py_func(unseen, kept, guess) for guess in range(48 // kept)]
+    assert sum(hands) == unseen and {total(hand) for hand in hands} == {kept}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("stock", "least"), [(3, 0.07), (12, 0.7)])
+@pytest.mark.parametrize(("name", "count"), [("expert", 2000), ("master(effort=1)", 600)])
+def test_it_plays_sensibly_when_the_discards_are_unknown(name, count, stock, least):
+    view = view_of(midway(stock), Variant())
+    record = np.full((count, GOLF.most_moves + 1), NO_MOVE, np.int8)
+    play = golfsim.load_player(name).engine_from(view)
+    assert (play(sampled_deals(view, count), record).strokes == 0).mean() > least

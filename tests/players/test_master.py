@@ -62,6 +62,7 @@ def late(hidden):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cases",
     [st.tuples(positions(max_height=3, max_stock=4), variants), late(4)],
@@ -79,6 +80,7 @@ def test_endgames_equal_a_plain_expectimax(cases, data):
     assert scores == pytest.approx({each: float(value) for each, value in exact.items()})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cases", [st.tuples(positions(max_stock=6), variants), late(9)], ids=["golf", "peaks"]
 )
@@ -91,6 +93,7 @@ def test_the_pruned_search_equals_its_slow_twin(cases, data):
     assert kernel_value(position, variant, 2) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_a_move_comes_from_deepening_on_ever_fewer_runs():
     variant, choose = Variant("wrap"), master(effort=2).chooser(Variant("wrap"))
     changed = 0
@@ -106,6 +109,7 @@ def test_a_move_comes_from_deepening_on_ever_fewer_runs():
     assert changed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_the_memo_changes_nothing(variant):
     position = Deck(seed=3).position(1)
@@ -121,11 +125,13 @@ def test_an_effort_out_of_range_is_refused(effort):
         master(effort=effort)
 
 
+@pytest.mark.slow
 def test_three_runs_to_one_layout_take_one_place_on_the_shortlist():
     played = golfsim.run(players="master", rules="wrap", draw="stuck", deals=[235, 7474])
     assert played.games()[["strokes", "stock_left"]].to_numpy().tolist() == [[0, 1], [0, 2]]
 
 
+@pytest.mark.slow
 def test_even_the_least_effort_beats_expert():
     block, variant = Deck(seed=1).block(1, 1000), Variant("wrap")
     searched, plain = (

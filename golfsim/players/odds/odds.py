@@ -369,6 +369,12 @@ def weak_caveat(variant: Variant) -> str:
     )
 
 
+def caveat_lines(caveat: str, flag: str) -> list[str]:
+    """A caveat, if there is one, with its command on a line of its own, to be copied."""
+    words, _, command = caveat.partition(" with: ")
+    return [f"{words} and name its weights with {flag}:", command] if caveat else []
+
+
 def headline(odds: Odds) -> Picture:
     label = "Chance to win" if odds.objective == "win" else "Expected strokes"
     answer = f"{label}: {_figure(odds, odds.value)}"
@@ -396,8 +402,7 @@ def _basis(odds: Odds) -> list[str]:
             f"which sees every card, on {odds.solved:,} of them."
         )
     notes = [bound, f"{method} Ranges are 95% intervals."]
-    use = "Then name its weights with --player."
-    return [*notes, odds.caveat, use] if odds.is_weak else notes
+    return notes + caveat_lines(odds.caveat, "--player")
 
 
 def advice(odds: Odds) -> Display:

@@ -14,7 +14,7 @@ from golfsim.game.description import card_html, draw_html
 from golfsim.game.position import Position, move_name
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
-from golfsim.players.odds.odds import SAMPLES, weak_caveat
+from golfsim.players.odds.odds import SAMPLES, caveat_lines, weak_caveat
 from golfsim.solver.narration import describe_move, describe_outcome
 from golfsim.studies.replays.steps import SkillAndLuck, Step, skill_and_luck
 
@@ -176,9 +176,7 @@ def _verdict(replay: Replay) -> list[str]:
         ending = f"is not finished: after {moves}, it has {cards} to clear"
     lines = [f"{who} {ending}."]
     if replay.fair:
-        lines.append(_skill(replay))
-    if replay.caveat:
-        lines += [replay.caveat, "Then name its weights with --weights."]
+        lines += [_skill(replay), *caveat_lines(replay.caveat, "--weights")]
     if not replay.perfect:
         return [*lines, "Some cards were never seen, so there is no hindsight."]
     perfect = describe_outcome(replay.perfect, replay.variant.game)
@@ -276,8 +274,8 @@ def _key(replay: Replay) -> str:
     if not all(step.exact for step in replay.steps):
         basis = (
             f"from what could be seen. ~ marks a floor: the share of {SAMPLES:,} sampled games "
-            f"that {_finishers(replay)} won from there. The best play may win more, and only a "
-            "move that did surely worse has a regret"
+            f"that {_finishers(replay)} won from there. The best play may win more. A move is "
+            "marked only if it did surely worse"
         )
     return (
         f"{places} Chance is that of a win after the move, {basis}. Regret is the best bet's "

@@ -13,8 +13,11 @@ from golfsim import DRAW, Variant, deal, odds, read_board, view_of
 from golfsim.players.contract import reshuffled
 from tests.helpers import DATA
 from tests.players import slow_planners as slow
+from tests.players.odds import plain
 from tests.players.test_master import late_in_tripeaks
 from tests.strategies import hidden_games, played_into
+
+plainly = plain.plainly
 
 BOARDS = DATA / "boards"
 UNKNOWN = BOARDS / "tripeaks-unknown"
@@ -29,21 +32,7 @@ def known_odds(name):
     )
 
 
-def chance(view):
-    if view.turns():
-        return sum(share * chance(then) for share, then in view.turns())
-    if view.is_over():
-        return float(view.cards_left == 0)
-    return max(chances(view).values())
-
-
-def chances(view):
-    found = {place: chance(view.after(place)) for place in view.plays()}
-    if view.can_draw():
-        found[DRAW] = sum(share * chance(then) for share, then in view.draws())
-    return found
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted({row["board"] for row in ROWS}))
 def test_small_positions_are_exact(name):
     board = read_board(UNKNOWN / name, game="tripeaks")
@@ -53,11 +42,13 @@ def test_small_positions_are_exact(name):
         assert view_of(again, Variant("wrap")) == view_of(board, Variant("wrap"))
 
 
+@pytest.mark.slow
 def test_a_short_expectimax_on_the_view_gives_the_same():
     view = view_of(read_board(UNKNOWN / "1.txt", game="tripeaks"), Variant("wrap"))
-    assert chances(view) == known_odds("1.txt")
+    assert plain.values(view) == known_odds("1.txt")
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(played_into(hidden_games(most_stock=2)))
 def test_with_cards_set_aside_it_equals_a_plain_expectimax(case):
@@ -68,9 +59,10 @@ def test_with_cards_set_aside_it_equals_a_plain_expectimax(case):
     expected = slow.exact_value(slow.with_backs(position), variant)
     win, strokes = (odds(position, variant, objective=goal).value for goal in ("win", "strokes"))
     assert win - strokes / 256 >= float(expected) - 1e-9
-    assert win == pytest.approx(chance(view_of(position, variant)))
+    assert win == pytest.approx(plain.value(view_of(position, variant)))
 
 
+@pytest.mark.slow
 def test_an_estimate_says_so_and_sees_no_hidden_card(cli):
     found = json.loads(cli("odds", 1, "--game", "tripeaks", "--format", "json").stdout)
     assert (found["exact"], found["played_by"], found["samples"]) == (False, "expert", 2500)
@@ -81,6 +73,7 @@ def test_an_estimate_says_so_and_sees_no_hidden_card(cli):
     assert "??" in str(odds(other, samples=10)) and "<" not in str(odds(other, samples=10))
 
 
+@pytest.mark.slow
 def test_intervals_hold_their_level_against_exact_answers():
     held = []
     for position in (late_in_tripeaks(number, 10) for number in range(1, 200)):
@@ -98,13 +91,14 @@ def test_a_partly_known_stock_is_unseen_like_the_rest():
         golfsim.solve(partly)
 
 
-def test_forgotten_discards_may_be_any_card_that_is_not_in_sight():
+def test_forgotten_discards_may_be_any_card_that_is_not_in_sight(plainly):
     notices, text = [], "Stock: 1 card\nFoundation: K\n5\nEmpty columns: 2 3 4 5 6 7"
     found = odds(golfsim.parse_board(text, notify=notices.append))
     assert (found.exact, found.value) == (True, pytest.approx(8 / 50))
     assert "which 49 cards went under the foundation" in notices[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("player", ["tallest", "caddie", "expert", "master"])
 def test_a_player_shows_its_move_and_scores(player):
     board = read_board(UNKNOWN / "3.txt", game="tripeaks")

@@ -1,3 +1,4 @@
+import html
 import json
 import pickle
 from dataclasses import fields, replace
@@ -11,15 +12,20 @@ from golfsim.common.errors import InputError
 from golfsim.common.notices import InputNotice
 from golfsim.game.deals.decks import deal
 from golfsim.game.position import Position
-from golfsim.game.rules import DRAW
+from golfsim.game.rules import DRAW, Variant
+from golfsim.players.learned.network import shipped
 from golfsim.players.odds.odds import odds
 from golfsim.results.analysis.results import load
 from golfsim.runner.api import run
 from golfsim.studies.replays.replay import replay, replay_each
 from golfsim.studies.replays.steps import Step
+from tests.players.odds import plain
 from tests.players.odds.test_any_game import UNKNOWN
+from tests.players.odds.test_estimates import UNLEARNED
 from tests.solver.test_odds import close_games, every_order
 from tests.strategies import positions, variants
+
+plainly = plain.plainly
 
 # Taking the left 5 strands the other: only the right one uncovers the 6 between them.
 TRAP = Position.from_ranks([[5], [6, 5], [], [], [], [], []], 4, [13])
@@ -30,7 +36,7 @@ def fewest_strokes(position, variant):
     return min((fewest_strokes(each, variant) for each in after), default=position.cards_left)
 
 
-def test_the_losing_move_is_marked():
+def test_the_losing_move_is_marked(plainly):
     game = replay(TRAP, "first")
     assert (game.moves, game.outcome, game.perfect) == ([0, DRAW], (2, 0), (0, 1))
     assert game.costly_steps == [game.losing_step]
@@ -41,10 +47,11 @@ def test_the_losing_move_is_marked():
         assert "first (fair) loses with 2 strokes." in shown
 
 
-def test_names_stay_text_in_a_notebook():
+def test_names_stay_text_in_a_notebook(plainly):
     assert "&lt;i&gt;" in replace(replay(TRAP, "first"), player="<i>")._repr_html_()
 
 
+@pytest.mark.slow
 @given(positions(max_height=2, max_stock=3), variants, st.sampled_from(["first", "perfect"]))
 def test_costs_match_a_plain_search(position, variant, player):
     game = replay(position, player, rules=variant.rules, draw=variant.draw)
@@ -58,6 +65,7 @@ def test_costs_match_a_plain_search(position, variant, player):
             assert fewest_strokes(instead, variant) == step.best - step.cost
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(close_games(14, 10), variants, st.sampled_from(["first", "random"]))
 def test_fair_figures_are_the_odds_of_each_position(position, variant, player):
@@ -74,6 +82,7 @@ def test_fair_figures_are_the_odds_of_each_position(position, variant, player):
     assert (start + skill + luck, result) == (pytest.approx(result, abs=1e-12), game.outcome.won)
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(close_games(9, 4), variants)
 def test_luck_averages_nothing_over_the_orders_of_the_stock(position, variant):
@@ -82,6 +91,7 @@ def test_luck_averages_nothing_over_the_orders_of_the_stock(position, variant):
     assert sum(game.fair.luck for game in games) == pytest.approx(0, abs=1e-9)
 
 
+@pytest.mark.slow
 def test_the_move_that_hindsight_marks_may_be_the_best_bet():
     game = replay(18, deck="pysol", fair=True)
     step = game.losing_step
@@ -93,20 +103,21 @@ def test_the_move_that_hindsight_marks_may_be_the_best_bet():
         assert all(figure in shown for figure in ("58.56%", "-11.03%", "-47.53%"))
 
 
-def test_an_unfinished_game_ends_at_its_chance():
+def test_an_unfinished_game_ends_at_its_chance(plainly):
     board = Position.from_ranks([[9, 5], [], [], [], [], [], []], 13, [4, 8])
     game = replay(board, moves="d", fair=True)
     assert (game.finished, game.fair) == (False, (0.5, 0, 0.5, 1))
     assert repr(game).startswith("Your game is not finished: after 1 move, it has 2 cards to clear")
 
 
-def test_a_fair_replay_has_more_in_its_steps():
-    plain, fair = replay(TRAP, "first"), replay(TRAP, "first", fair=True)
-    assert fair.steps[0] != plain.steps[0] and fair.steps[0].cost == plain.steps[0].cost
-    assert (len(fields(fair)), plain.fair, plain.steps[0].regret) == (9, None, None)
+def test_a_fair_replay_has_more_in_its_steps(plainly):
+    usual, fair = replay(TRAP, "first"), replay(TRAP, "first", fair=True)
+    assert fair.steps[0] != usual.steps[0] and fair.steps[0].cost == usual.steps[0].cost
+    assert (len(fields(fair)), usual.fair, usual.steps[0].regret) == (9, None, None)
     assert pickle.loads(pickle.dumps(fair)).fair == fair.fair == (1, -1, 0, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["black-hole", "all-in-a-row", "tripeaks", "thieves"])
 def test_other_games_replay_under_their_own_rules(game):
     found = replay(3, "first", game=game, deck="pysol")
@@ -118,12 +129,14 @@ def test_other_games_replay_under_their_own_rules(game):
         replay(found.position, game="golf")
 
 
+@pytest.mark.slow
 def test_a_deal_past_the_solvers_memory_is_reported(monkeypatch):
     monkeypatch.setenv("GOLFSIM_SOLVER_GB", "0.001")
     with pytest.raises(InputError, match="GOLFSIM_SOLVER_GB"):
         replay(1, game="double-golf", moves="d")
 
 
+@pytest.mark.slow
 def test_a_lost_cause_has_no_losing_move():
     game = replay(10, "first", deck="pysol")
     assert (game.perfect.strokes, game.losing_step) == (2, None)
@@ -141,6 +154,7 @@ def results(tmp_path_factory):
     return run(deals=6, start=40, seed=9, players="random", rules="strict,wrap", out=out)
 
 
+@pytest.mark.slow
 def test_every_row_of_a_run_replays(results):
     rows = results.games()
     assert len(rows) == 12
@@ -149,6 +163,7 @@ def test_every_row_of_a_run_replays(results):
         assert game.outcome == (row.strokes, row.stock_left)
 
 
+@pytest.mark.slow
 def test_a_run_supplies_what_is_not_given(results):
     def chosen(*players, **options):
         games = replay_each(41, players, run=results.folder, **options)
@@ -177,6 +192,7 @@ def test_a_plugin_replays_as_the_run_kept_it(tmp_path):
         replay(1, f"{plugin}:low", run=results.folder)
 
 
+@pytest.mark.slow
 def test_results_in_memory_replay_their_own_games():
     results = run(deals=20, seed=5, rules="strict,wrap", player="random,careless(miss=0.3)")
     for row in results.games(deals=range(7, 9)).itertuples():
@@ -188,6 +204,7 @@ def test_results_in_memory_replay_their_own_games():
         replay(7, "nobody", run=results)
 
 
+@pytest.mark.slow
 def test_results_of_several_runs_must_be_narrowed_to_one(tmp_path):
     for seed, player in enumerate(["first", "tallest"]):
         run(deals=5, seed=seed, rules="wrap", player=player, out=tmp_path / player)
@@ -202,6 +219,7 @@ def test_a_file_name_is_not_a_deal():
         replay("board.txt")
 
 
+@pytest.mark.slow
 def test_a_label_with_a_comma_can_be_replayed(cli):
     players = [golfsim.load_player("tallest").named("tall, one"), "first"]
     golfsim.run(players=players, deals=5, rules="wrap", out="a")
@@ -211,6 +229,7 @@ def test_a_label_with_a_comma_can_be_replayed(cli):
     assert [game["player"] for game in json.loads(said.stdout)] == ["first", "tall, one"]
 
 
+@pytest.mark.slow
 def test_a_real_game_is_judged_though_some_cards_were_never_seen():
     board = golfsim.read_board(UNKNOWN / "3.txt", game="tripeaks")
     game = replay(board, moves="4 3H d 7S d JC d 4H 1 d 9H d 9S d 6D", fair=True)
@@ -234,3 +253,32 @@ def test_estimates_blame_only_what_is_past_their_error():
     blamed = [step.regret for step in poor.steps if step.best_bet is not None and not step.exact]
     assert blamed and min(blamed) > 0
     assert sum(poor.fair[:3]) == pytest.approx(poor.fair.result)
+
+
+def test_a_weak_players_figures_are_not_passed_off_as_the_truth(plainly, monkeypatch):
+    monkeypatch.setattr("golfsim.players.odds.odds.SAMPLES", 40)
+    game = replay(UNLEARNED, moves="1 d 2", fair=True)
+    assert [(step.played_by, step.is_weak) for step in game.steps] == [
+        *[("tallest", True)] * 2,
+        (None, False),
+    ]
+    for shown in (" ".join(repr(game).split()), html.unescape(game._repr_html_())):
+        assert "By tallest's play" in shown and "golfsim train --game FILE" in shown
+        assert "Luck, and any play better than tallest's" in shown and "--weights" in shown
+    assert game.to_dict()["caveat"] == game.caveat != ""
+    assert replay(TRAP, fair=True).to_dict()["caveat"] is None
+
+
+@pytest.mark.parametrize("asked", [{"weights": "tallest", "fair": True}, {"weights": "w.json"}])
+def test_weights_are_for_a_fair_replay(asked, tmp_path):
+    (tmp_path / "w.json").write_text(shipped(Variant()).text)
+    with pytest.raises(InputError, match="goes with --fair"):
+        replay(TRAP, **asked)
+
+
+@pytest.mark.slow
+def test_weights_judge_your_own_game():
+    game = {"columns": 7, "height": 5, "stock": 15, "rules": "wrap"}
+    path = golfsim.train(game, budget="20k", out="a,b (2)").path
+    usual, taught = (replay(1, game=game, moves="d", fair=True, weights=x) for x in (None, path))
+    assert usual.caveat and not taught.caveat and taught.fair.start > usual.fair.start

@@ -8,17 +8,20 @@ import pytest
 import golfsim
 from golfsim.engines.viewing import view_of
 from golfsim.game.deals.decks import Deck
+from golfsim.game.definitions import load_game
 from golfsim.game.rules import DRAW, Variant
 from golfsim.players.built_in.expert import expert
 from golfsim.players.learned.network import shapes_of, shipped
 from golfsim.studies.training import learner, self_play
 from golfsim.studies.training.learner import orthogonalised
+from golfsim.studies.training.train import Checkpoint, Checkpoints
 from tests.players import slow_planners as slow
 from tests.players.test_expert import TRIPEAKS, passes_bound
 
 SMALL = {"game": "tripeaks", "budget": 2_560}
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_weights_on_any_workers_and_after_a_break(monkeypatch):
     whole = golfsim.train(**SMALL, workers=1)
     assert golfsim.train(**SMALL, seed=1).player.identity != whole.player.identity
@@ -42,6 +45,7 @@ def test_a_seed_gives_the_same_weights_on_any_workers_and_after_a_break(monkeypa
         golfsim.train(**SMALL, out="a")
 
 
+@pytest.mark.slow
 def test_the_trained_player_is_the_one_reported_and_a_folder_keeps_it(cli, as_a_new_user):
     found = json.loads(
         cli("train", "--game", "tripeaks", "--budget", 500, "--format", "json").stdout
@@ -68,6 +72,8 @@ def test_it_learns_a_layout_of_a_designers():
     [
         ({"budget": "soon"}, "Or give a time"),
         ({"budget": "0s"}, "Or give a time"),
+        ({"budget": "20m"}, "20min for the time, or 20M"),
+        ({"budget": "1.5 m"}, "1.5min for the time, or 1.5M"),
         ({"budget": 10**12}, "The limit"),
         ({"game": "black-hole"}, "nothing to learn"),
         ({"out": "mine.json"}, "exists"),
@@ -80,6 +86,7 @@ def test_bad_requests_are_refused_before_training(asked, cause):
     assert Path("mine.json").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_orthogonalising_evens_out_the_singular_values():
     matrix = np.random.default_rng(0).normal(size=(200, 64)) * np.geomspace(1, 20, 64)
     left, _, right = np.linalg.svd(matrix, full_matrices=False)
@@ -108,6 +115,7 @@ def is_plain_game(position, key, variant):
     return min(lucks) >= self_play.EXPLORE * 2**15 and views[0].random(1) < self_play.FINISH * 2**15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", [Variant("strict"), Variant("wrap"), TRIPEAKS], ids=str)
 def test_the_gradient_is_that_of_the_td_errors(variant, monkeypatch):
     deck, trained = Deck(seed=3, game=variant.game), shipped(variant)
@@ -139,6 +147,58 @@ def test_the_gradient_is_that_of_the_td_errors(variant, monkeypatch):
         assert rise / 2e-7 == pytest.approx(np.sum((step / 1e-7) ** 2), rel=0.05)
 
 
+@pytest.mark.slow
 def test_too_short_a_training_says_so():
     title = golfsim.train("tripeaks", budget=128).display().title
     assert title.endswith("weaker than tallest and caddie: give it a larger --budget.")
+
+
+TINY = Variant(game=load_game({"columns": 1, "height": 1, "stock": 1}))
+
+
+def opened(seed=1):
+    return Checkpoints(Path("gate.json"), {"seed": seed}, learner.Learner(TINY, seed))
+
+
+def finished():
+    kept = opened()
+    kept.add(Checkpoint(128, 1.0, 0.5, 0.5), learner.Learner(TINY, 2).trained(), is_last=True)
+    return kept
+
+
+def test_weights_that_were_put_there_since_are_left_alone():
+    kept, path = finished(), Path("gate.json")
+    own = path.read_text()
+    path.write_text("mine")
+    for again in (opened, lambda: kept.add(kept.history[0], kept.best, is_last=True)):
+        with pytest.raises(golfsim.InputError, match="did not write it"):
+            again()
+    assert path.read_text() == "mine"
+    path.unlink()
+    assert opened().is_finished and path.read_text() == own
+
+
+def test_the_learning_curve_replaces_only_its_own_picture():
+    class Drawn:
+        def save_plot(self, path):
+            path.write_text("a curve")
+            return path
+
+    Path("gate.png").write_text("mine")
+    assert finished().draw(Drawn()) == opened().draw(Drawn()) == Path("gate-2.png")
+    Path("gate-2.png").write_text("touched up")
+    assert opened().draw(Drawn()) == Path("gate-3.png")
+    assert [Path(x).read_text() for x in ("gate.png", "gate-2.png")] == ["mine", "touched up"]
+
+
+@pytest.mark.parametrize("step", [97, pytest.param(1, marks=pytest.mark.slow)])
+def test_a_changed_byte_of_the_state_is_refused_or_harmless(step):
+    best, state = finished().best, Path("gate.training.npz")
+    whole, refused = state.read_bytes(), 0
+    for at in [*range(0, 600, step), *range(len(whole) - 1500, len(whole), step)]:
+        state.write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
+        try:
+            assert opened().best == best
+        except golfsim.InputError as error:
+            refused += "is damaged" in str(error)
+    assert refused > 1000 // step

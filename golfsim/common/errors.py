@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 
 _LONGEST_QUOTE, _LONGEST_LINE, _LONGEST_MESSAGE = 40, 700, 3000
+_SAME_LETTERS = 0.75  # The share that a slip keeps. Unrelated words often have over half.
 
 
 class InputError(ValueError):
@@ -45,7 +46,7 @@ def located(where: object) -> Iterator[None]:
 def unknown_name(kind: str, name: object, valid: Iterable[str]) -> InputError:
     """The error for a misspelt name: it suggests the nearest and lists them all."""
     names = list(valid)
-    nearest = get_close_matches(str(name).lower(), names, n=1, cutoff=0.5)
+    nearest = get_close_matches(str(name).lower(), names, n=1, cutoff=_SAME_LETTERS)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     return InputError(f"Unknown {kind} {quoted(name)}.{hint} Choose from: {', '.join(names)}.")
 

@@ -5,7 +5,7 @@ Suits never affect play; they are kept so that a board looks like its deal.
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from golfsim.common.errors import InputError, quoted
@@ -36,7 +36,7 @@ ACE_OF_SPADES = Card(ACE, "S")
 
 SPELLING_HELP = "Write cards like AS, 7h, 10D, TD or Q♠, or ranks alone."
 
-_SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
+_SUIT_NAMES = ("club", "diamond", "heart", "spade")
 _RANK_NAMES = "ace two three four five six seven eight nine ten jack queen king"
 _RANKS = {
     spelling: rank
@@ -64,9 +64,11 @@ _CARDS |= {
 }
 
 _RANK, _SUIT = "(?:10|[2-9atjqk])", f"[{''.join(_SUITS)}]"
+_ANY_RANK, _SUIT_NAME = "|".join(_RANKS), "|".join(_SUIT_NAMES)
 _SEPARATORS = r"""\s,;:|/\\&+=*•·→"'`‘’“”«»()\[\]{}<>"""  # noqa: RUF001
 _WORD = re.compile(
-    rf"""(?P<rank>\b(?:{"|".join(_RANKS)}))[ ](?:of[ ])?(?P<suit>{"|".join(_SUIT_NAMES)})\b
+    rf"""\b(?P<rank>{_ANY_RANK})[ _-]?(?:of[ _-]?)?(?P<suit>{_SUIT_NAME})s?\b
+    | \b(?P<suit_first>{_SUIT_NAME})s?[ _-]?(?P<rank_last>{_ANY_RANK})\b
     | \b{_RANK}[ ]{_SUIT}(?!\w)
     | \[[ ]?\] | (?<!\S)(?:\*\*+|(?<=\*[ ])\*|\*(?=[ ]\*(?!\S)))(?!\S)
     | [^{_SEPARATORS}\-–—_.]+(?:\.0\b)?
@@ -112,6 +114,37 @@ class Word(NamedTuple):
         return self.has_suit or self.card == Card(JOKER)
 
 
+class WrittenCard(NamedTuple):
+    card: Card
+    line: int
+
+
+def written_cards(words: Iterable[Word], line: int) -> list[WrittenCard]:
+    """The cards among some words. Every other word must be a gap."""
+    cards = []
+    for word in words:
+        if word.card:
+            cards.append(WrittenCard(word.card, line))
+        elif word.is_back and not word.is_gap:
+            raise InputError(
+                f"Line {line}: {quoted(word.text)} stands for a card that is face down or not "
+                "known. Write which it is: only a card that the game hides may be left unknown."
+            )
+        elif not word.is_gap:
+            hint = SPELLING_HELP
+            if re.match(r"\w{1,2}\?", word.text):
+                hint = f"If the file has lost its suit symbols, save it as UTF-8. {hint}"
+            raise InputError(f"Line {line}: {quoted(word.text)} is not a card. {hint}")
+    return cards
+
+
+def card_or_gap(word: Word, line: int, gap: str = "leave it out") -> InputError:
+    return InputError(
+        f"Line {line}: {quoted(word.text)} may be a face-down card or an empty place. If it is a "
+        f"card, write which, as every card of the tableau is needed. If not, {gap}."
+    )
+
+
 def backs_as_cards(words: Sequence[Word]) -> list[Word]:
     """For where cards lie face down: there a back is a card, of unknown rank."""
     return [word._replace(card=Card(UNKNOWN)) if word.is_back else word for word in words]
@@ -146,9 +179,9 @@ def split_words(line: str) -> list[Word]:
     for match in _WORD.finditer(line):
         text, start = match[0].removesuffix(".0"), match.start()  # A spreadsheet's 5.0.
         spelling = text.lower().replace(" ", "")
-        if match["suit"] and match["rank"].lower() in _RANKS and match["suit"].isascii():
-            card = Card(_RANKS[match["rank"].lower()], match["suit"][0].upper())
-            words.append(Word(text, start, card))
+        rank, suit = match["rank"] or match["rank_last"], match["suit"] or match["suit_first"]
+        if suit and text.isascii():
+            words.append(Word(text, start, Card(_RANKS[rank.lower()], suit[0].upper())))
         elif spelling not in _CARDS and not text.isdigit() and _RUN_OF_CARDS.fullmatch(text):
             for part in _CARD_IN_RUN.finditer(text):
                 words.append(Word(part[0], start + part.start(), _CARDS.get(part[0].lower())))

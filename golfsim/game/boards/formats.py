@@ -1,7 +1,10 @@
 """Reading and writing boards. docs/boards.md describes the formats."""
 
 import json
+import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import starmap
 from os import PathLike
@@ -10,15 +13,31 @@ from pathlib import Path
 from golfsim.common.errors import InputError, located, unknown_name
 from golfsim.common.files import read_text, user_path
 from golfsim.common.notices import Notify, warn
-from golfsim.game.boards.reading import read_position
-from golfsim.game.boards.solvitaire import board_json
+from golfsim.game.boards.lines import sort_lines
+from golfsim.game.boards.solvitaire import board_json, read_json_board
+from golfsim.game.boards.tableau import read_text_board
+from golfsim.game.boards.written import WrittenBoard, WrongShape
 from golfsim.game.cards import Card
 from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.drawing import draw_text, faces, other_piles, slot_rows, spell_pile, waste_lines
+from golfsim.game.games import GAMES, GOLF, Game
 from golfsim.game.position import Position
 
 MAX_BOARD_BYTES = 65_536
 BOARD_FORMATS = ("text", "json", "screen")
+
+_WORTH_TRYING = 5000  # Characters: more than the largest board has.
+_COMMENT_OR_FENCE = re.compile(r"^[ \t]*(?://|#|```).*", re.MULTILINE)
+_OTHER_PROGRAMS = {
+    r"<kpat-game\b|<!DOCTYPE kpat>": (
+        "This is a KPat save file, which golfsim does not read. Type the cards as `golfsim deal 1` "
+        "shows them."
+    ),
+    r"(?m)^--- (?:Tableau Piles|Hole Card|Stock \| Waste) -{3}": (
+        "This is a board as Solvitaire prints it, which golfsim does not read. Give the deal's "
+        "JSON file, or type the cards as `golfsim deal 1` shows them."
+    ),
+}
 
 
 def read_board(
@@ -83,6 +102,72 @@ def format_board(position: Position, format: str = "text") -> str:
         return json.dumps(board_json(position)) + "\n"
     piles = list(starmap(spell_pile, other_piles(position, "Talon").items()))
     return "\n".join([*piles, *waste_lines(position, "Foundations"), *_tableau(position)]) + "\n"
+
+
+def stored_board(text: str, game: Game) -> Position:
+    """The position that `format_board` wrote, even if no play leads to it."""
+    return _written(text, game).position()[0]
+
+
+def read_position(text: str, game: Game, first_line: int = 1) -> tuple[Position, list[str]]:
+    """The position in some text, and notices of what was assumed."""
+    if not text.strip():
+        raise InputError("The board is empty. Run `golfsim deal 1` to see what one looks like.")
+    refuse_other_programs(text)
+    try:
+        board = _written(text, game, first_line)
+        position, notices = board.position()
+    except InputError as error:
+        fits = dict(_games_that_fit(text, game)) if len(text) <= _WORTH_TRYING else {}
+        names = [name for name, is_whole in fits.items() if is_whole]
+        # Many games fit a board with cards missing, so that shows little unless the shape is wrong.
+        if not names and isinstance(error, WrongShape) and game == GOLF:
+            names = list(fits)
+        games = " or ".join(f"--game {name}" for name in names[:4])
+        hint = f" As it is, the board would fit {games}." if names else ""
+        raise InputError(f"{error}{hint}") from None
+    return position, notices + board.check_it_can_arise(position)
+
+
+def refuse_other_programs(text: str) -> None:
+    for pattern, message in _OTHER_PROGRAMS.items():
+        if re.search(pattern, text):
+            raise InputError(message)
+
+
+def _json_in(text: str) -> str:
+    bare = _COMMENT_OR_FENCE.sub("", text)
+    return bare if bare.lstrip().startswith("{") else ""
+
+
+def _written(text: str, game: Game, first_line: int = 1) -> WrittenBoard:
+    if bare := _json_in(text):
+        return read_json_board(bare, game, first_line)
+    return read_text_board(text, game, first_line)
+
+
+def _games_that_fit(text: str, game: Game) -> Iterator[tuple[str, bool]]:
+    """Each other game that reads the board, and whether the board then has its whole pack."""
+    for name in [*GAMES, *_sizes(text, game)]:
+        with suppress(InputError):
+            if (other := load_game(name)) != game:
+                position, _ = (board := _written(text, other)).position()
+                if not board.is_turned:
+                    yield other.name, len(position.cards) == other.dealt
+
+
+def _sizes(text: str, game: Game) -> Iterator[str]:
+    """The sizes that a board's lines suggest: as columns, or as rows under a heading."""
+    with suppress(InputError):
+        if _json_in(text):
+            lengths, empty = list(map(len, _written(text, game).columns)), 0
+        else:
+            sheet = sort_lines(text, game)
+            lines = [sheet.heading, *sheet.tableau] if sheet.heading else sheet.tableau
+            lengths, empty = [len(line.words) for line in lines], len(sheet.empty)
+        if lengths:
+            yield f"{len(lengths) + empty}x{max(lengths)}"
+            yield f"{lengths[0]}x{len(lengths) - 1}"
 
 
 def _tableau(position: Position) -> list[str]:

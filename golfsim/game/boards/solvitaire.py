@@ -7,9 +7,18 @@ from itertools import zip_longest
 from typing import Any
 
 from golfsim.common.errors import InputError, quoted
-from golfsim.game.boards.piles import CardLine, card_or_gap, read_stock
-from golfsim.game.boards.written import PILE_BY_NAME, WrittenBoard, WrittenCard
-from golfsim.game.cards import NO_CARD, Card, backs_as_cards, clean, split_words
+from golfsim.game.boards.lines import CardLine, read_stock
+from golfsim.game.boards.notes import Note, read_notes
+from golfsim.game.boards.written import PILE_BY_NAME, WrittenBoard
+from golfsim.game.cards import (
+    NO_CARD,
+    Card,
+    WrittenCard,
+    backs_as_cards,
+    card_or_gap,
+    clean,
+    split_words,
+)
 from golfsim.game.drawing import NOTHING_TAKEN, ONE_CARD, other_piles, waste_lines
 from golfsim.game.games import Game
 from golfsim.game.position import Position
@@ -36,12 +45,14 @@ def board_json(position: Position) -> dict[str, Any]:
     return board
 
 
-def read_board_json(text: str, game: Game, first_line: int = 1) -> WrittenBoard:
-    board, stock = WrittenBoard(game), None
-    for key, value in _parse(text, first_line):
+def read_json_board(text: str, game: Game, first_line: int = 1) -> WrittenBoard:
+    board, stock, notes, pairs = WrittenBoard(game), None, [], _parse(text, first_line)
+    has_waste = game.pairs and any(key.lower().endswith(":waste") for key, _ in pairs)
+    for key, value in pairs:
         line, name = _untag(key)
         name = re.sub(r"[\s_-]+", " ", name.strip().lower())
-        pile = PILE_BY_NAME.get(name)
+        is_taken = has_waste and name.startswith(("foundation", "discard"))
+        pile = "played" if is_taken else PILE_BY_NAME.get(name)
         is_known = board.piles.get(pile or "") or (pile == "stock" and stock is not None)
         if (name in _COLUMN_KEYS and board.columns) or (is_known and value):
             raise InputError(f"Line {line}: the key {quoted(name)} repeats a pile. Keep one.")
@@ -53,14 +64,17 @@ def read_board_json(text: str, game: Game, first_line: int = 1) -> WrittenBoard:
             board.piles[pile] = _pile(value or [], line)
         elif not pile and value and isinstance(value, list):
             raise InputError(
-                f"Line {line}: the key {quoted(name)} is not a pile of Golf. "
+                f"Line {line}: the key {quoted(name)} is not a pile of {game}. "
                 'Use "tableau piles", "hole" and "stock".'
             )
+        elif not pile and isinstance(value, str):
+            notes.append(Note(line, f"{name}: {_untag(value)[1]}", is_title=True))
     if not board.columns:
         raise InputError('The board has no columns. List them all under "tableau piles".')
     if stock is not None:
         read_stock(board, stock or [CardLine(first_line, "", [])])
         board.piles.get("stock", []).reverse()
+    read_notes(board, notes)
     return board
 
 

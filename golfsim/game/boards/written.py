@@ -1,67 +1,45 @@
 """A board as its file gave it, and the checks that make it a position, in every format."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import cache
 
-from golfsim.common.errors import InputError, quoted
+from golfsim.common.errors import InputError
 from golfsim.common.text import counted
 from golfsim.game.cards import (
+    ACE,
     ACE_OF_SPADES,
     JOKER,
+    KING,
     NO_CARD,
     RANK_LETTERS,
-    SPELLING_HELP,
     SUITS,
     UNKNOWN,
     Card,
-    Word,
+    WrittenCard,
 )
 from golfsim.game.drawing import spell
-from golfsim.game.games import GOLF, Game
+from golfsim.game.games import GOLF, PAIR_SUM, UNLIMITED, Game
 from golfsim.game.position import Position
+from golfsim.game.rules import Variant
 
 PILE_NAMES = {
-    "foundation": ("foundation", "foundations", "waste", "discard", "hole", "top"),
+    "foundation": ("foundation", "foundations", "waste", "discard", "hole", "top", "current"),
     "stock": ("stock", "talon", "deck", "draw"),
     "unseen": ("unseen", "hidden"),
-    "played": ("played",),
+    "played": ("played", "removed", "taken"),
     "set aside": ("set aside",),
 }
 """The piles other than the columns, and the names that files may give them."""
 
 PILE_BY_NAME = {name: pile for pile, names in PILE_NAMES.items() for name in names}
 _BACK = Card(UNKNOWN)
+_MOST_TRACED = 14  # With more cards gone, nearly any board can arise, and the search is slow.
 
 
 class WrongShape(InputError):
     """The cards do not lie as the game deals them, so they may be another game's."""
-
-
-class WrittenCard(NamedTuple):
-    card: Card
-    line: int
-
-
-def written_cards(words: Iterable[Word], line: int) -> list[WrittenCard]:
-    """The cards among some words. Every other word must be a gap."""
-    cards = []
-    for word in words:
-        if word.card:
-            cards.append(WrittenCard(word.card, line))
-        elif word.is_back and not word.is_gap:
-            raise InputError(
-                f"Line {line}: {quoted(word.text)} stands for a card that is face down or not "
-                "known. Write which it is: only a card that the game hides may be left unknown."
-            )
-        elif not word.is_gap:
-            hint = SPELLING_HELP
-            if re.match(r"\w{1,2}\?", word.text):
-                hint = f"If the file has lost its suit symbols, save it as UTF-8. {hint}"
-            raise InputError(f"Line {line}: {quoted(word.text)} is not a card. {hint}")
-    return cards
 
 
 def check_pack(cards: Iterable[WrittenCard], game: Game) -> None:
@@ -87,11 +65,6 @@ def check_pack(cards: Iterable[WrittenCard], game: Game) -> None:
         earlier.append(WrittenCard(card, line))
 
 
-def miscounted(columns: int, game: Game, where: str = "") -> str:
-    found = counted(columns, game.layout.noun)
-    return f"The board has {found}{where}; {_name(game)} has {game.layout.places}."
-
-
 @dataclass
 class WrittenBoard:
     """Piles of cards that know their lines, so that every complaint can name one."""
@@ -100,6 +73,9 @@ class WrittenBoard:
     columns: list[list[WrittenCard]] = field(default_factory=list)
     piles: dict[str, list[WrittenCard]] = field(default_factory=dict)
     face_down: int | None = None  # The size of the stock, if only that was given.
+    is_turned: bool = False  # Whether lines that may be columns were taken as rows.
+    pass_number: int | None = None
+    is_idle: bool = False  # Whether nothing has been taken in this pass.
     guesses: list[str] = field(default_factory=list)  # Told unless a full pack bears them out.
     notices: list[str] = field(default_factory=list)  # Told in any case.
 
@@ -115,6 +91,10 @@ class WrittenBoard:
     def is_untouched(self) -> bool:
         """Whether no card has been played."""
         return tuple(map(len, self.columns)) == self.game.layout.sizes
+
+    def miscounted(self, places: int, where: str = "") -> str:
+        found = counted(places, self.game.layout.noun)
+        return f"The board has {found}{where}; {_name(self.game)} has {self.game.layout.places}."
 
     def absent(self) -> list[Card]:
         """The rest of the pack. Where a rank was given without a suit, its suits cannot be told."""
@@ -154,14 +134,14 @@ class WrittenBoard:
                 f"{game} sets {counted(spare, 'card')} aside, and they cannot be told from the "
                 "others that are not on the board. List them after 'Set aside:'."
             )
-        if blanks > len(pool) or (
-            is_listed and "stock" in self.piles and not blanks and _BACK not in aside
-        ):
-            if not blanks:
-                raise InputError("The board gives both the stock and the unseen cards. Keep one.")
+        if is_listed and "stock" in self.piles and not blanks and _BACK not in aside:
+            raise InputError("The board gives both the stock and the unseen cards. Keep one.")
+        if blanks > len(pool) - (0 if is_listed else aside.count(_BACK)):
+            source = "'Unseen:' lists" if is_listed else "the rest of the pack has"
             raise InputError(
-                f"The board hides {counted(blanks, 'card')} that it does not name, and leaves "
-                f"{len(pool)} that they could be. Correct the stock, or the list of unseen cards."
+                f"The board hides {counted(blanks, 'card')} that it does not name, and {source} "
+                f"only {len(pool)}. Correct the stock; or list every hidden card after 'Unseen:', "
+                "or leave that line out."
             )
         is_ordered, discards = _BACK not in stock, tuple[Card, ...]()
         assumed = f"Cards not on the board were taken as already played: {spell(absent)}."
@@ -186,7 +166,30 @@ class WrittenBoard:
             columns, foundation, stock, is_ordered, game, aside, discards, waste[:-1]
         )
         told = [*self.guesses, *_stray_ranks(self.cards), assumed] if absent else []
+        if game.pairs:
+            passes, is_whole = game.pairs.passes, len(position.cards) == game.dealt
+            has_taken = passes == UNLIMITED and not is_whole and not self.is_idle
+            position = replace(position, pass_number=self.pass_number or 1, has_taken=has_taken)
+            _check_pairs(position)
+            if not self.pass_number and passes != 1 and (position.waste or not is_whole):
+                told.append("This was taken as the first pass. If not, add a line like 'Pass: 2'.")
         return position, self.notices + told
+
+    def check_it_can_arise(self, position: Position) -> list[str]:
+        """Refuse a position that no play leads to, or return a notice if it is so by design."""
+        if _can_arise(position):
+            return []
+        gone, layout, cause = self.absent(), self.game.layout, "No play leads to this board"
+        piles = zip(self.columns, layout.sizes, strict=True)
+        lacks_whole_columns = all(len(pile) in (0, size) for pile, size in piles)
+        if not gone or "unseen" in self.piles or (lacks_whole_columns and min(layout.sizes) > 1):
+            return [f"{cause}, so it was taken as a puzzle."]
+        drawn = self.game.stock - len(position.stock)
+        raise InputError(
+            f"{cause}: with {counted(drawn, 'card') if drawn else 'no card'} drawn, the missing "
+            f"{spell(gone)} cannot lie under {position.foundation}. Put back any card that was "
+            "left out. To solve it as a puzzle, list the missing cards after 'Played:'."
+        )
 
     def _stock(self, unplaced: int, most: int) -> tuple[Card, ...]:
         """As it is listed, or else backs: as many as the board says, or as have no other place."""
@@ -196,20 +199,24 @@ class WrittenBoard:
         size = (unplaced if most else 0) if self.face_down is None else self.face_down
         if self.face_down is None and size > most and "unseen" in self.piles:
             _check_size(self.piles["unseen"], len(self.piles["unseen"]) - size + most, "the stock")
-        if not 0 <= size <= min(most, max(unplaced, 0)):
-            holds = self.face_down if 0 < (self.face_down or 0) <= most else f"at most {most}"
+        if self.face_down is not None and size > most:
+            raise InputError(
+                f"The stock is said to have {size} cards, and beside this foundation it holds at "
+                f"most {most}. Correct its size, which leaves out any card that has been turned."
+            )
+        if size > most:
             raise InputError(
                 f"The unseen cards cannot be told: {unplaced} cards are not on the board, and the "
-                f"stock holds {holds}. Add a line 'Stock:' with its cards in draw order (none, if "
-                "it is empty) or its size, as in 'Stock: 9 cards', or 'Unseen:' with its cards in "
-                "any order."
+                f"stock holds at most {most}. Add a line 'Stock:' with its cards in draw order "
+                "(none, if it is empty) or its size, as in 'Stock: 9 cards', or 'Unseen:' with its "
+                "cards in any order."
             )
-        return (_BACK,) * size
+        return (_BACK,) * max(size, 0)
 
     def _check_tableau(self) -> None:
         layout = self.game.layout
         if len(self.columns) != layout.places:
-            raise WrongShape(miscounted(len(self.columns), self.game))
+            raise WrongShape(self.miscounted(len(self.columns)))
         for place, (pile, size) in enumerate(zip(self.columns, layout.sizes, strict=True)):
             _check_size(pile, size, f"{layout.noun} {place + 1}")
             above = [card for each in layout.covered_by[place] for card in self.columns[each]]
@@ -256,6 +263,53 @@ class WrittenBoard:
                 if self.is_untouched and game.foundation == "dealt"
                 else ""
             )
+        )
+
+
+def _can_arise(position: Position) -> bool:
+    """Whether the cards that are gone may have gone by plays, and by the draws made so far."""
+    game, top = position.game, position.foundation.rank
+    gone = position.unnamed() if position.is_known else position.discards
+    draws = game.stock - len(position.stock)
+    plays = game.layout.cards - position.cards_left - (game.foundation == "none")
+    if game.pairs or top == NO_CARD or len(gone) != draws + plays or len(gone) > _MOST_TRACED:
+        return True
+    fits = Variant("wrap", game=game).fits  # The most generous rules.
+
+    @cache
+    def can_lie_on(top: int, under: tuple[int, ...], draws: int) -> bool:
+        if draws < 0 or draws >= len(under):
+            return draws >= 0 and (game.foundation != "ace" or ACE in (top, *under))
+        return any(
+            can_lie_on(rank, under[:at] + under[at + 1 :], draws - (not fits(top, rank)))
+            for at, rank in enumerate(under)
+        )
+
+    return can_lie_on(top, tuple(sorted(card.rank for card in gone)), draws)
+
+
+def _check_pairs(position: Position) -> None:
+    """A board of pairs shows all of its waste, and all of its stock that has been seen."""
+    has_no_order = not position.stock_order_known and _BACK not in position.stock
+    if has_no_order or _BACK in position.stock[: position.stock_seen]:
+        raise InputError(
+            "The stock's top card is face up, and after the first pass all have been seen. List "
+            "them from the top, with ?? for each that has not been seen: 'Stock: 7H ?? ??'."
+        )
+    held = (*position.cards, *position.set_aside)
+    if position.is_known:
+        gone = Counter(card.rank for card in position.unnamed())
+    elif len(position.unnamed()) == held.count(_BACK):
+        gone = Counter(card.rank for card in position.discards)
+    else:
+        raise InputError(
+            "What may yet turn up depends on the cards already taken. List them after 'Played:'."
+        )
+    for rank in (rank for rank in range(ACE, KING) if gone[rank] > gone[PAIR_SUM - rank]):
+        raise InputError(
+            f"Cards go in pairs, yet more of rank {RANK_LETTERS[rank]} than of rank "
+            f"{RANK_LETTERS[PAIR_SUM - rank]} are not on the board. List the whole waste, with its "
+            "top card last, and the whole stock, with ?? for each card not yet seen."
         )
 
 

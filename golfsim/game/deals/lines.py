@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from golfsim.common.errors import InputError, quoted
-from golfsim.game.boards.written import check_pack, written_cards
-from golfsim.game.cards import ACE, JOKER, Card, Word, clean, is_prose, split_words
+from golfsim.game.boards.written import check_pack
+from golfsim.game.cards import ACE, JOKER, Card, Word, clean, is_prose, split_words, written_cards
 from golfsim.game.deals.decks import packed_numbers
 from golfsim.game.deals.plain_deals import card_code, pack_indexes, read_plain_deals
 from golfsim.game.games import GAMES, GOLF, Game

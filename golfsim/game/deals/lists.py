@@ -2,17 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from os import PathLike
 
 from golfsim.common.errors import InputError, located, quoted
 from golfsim.common.files import read_text, user_path
 from golfsim.common.notices import Notify, warn
 from golfsim.common.tables import Table, read_table
-from golfsim.game.boards.several import holds_boards, read_deals
-from golfsim.game.cards import split_words
+from golfsim.common.text import SCREEN_WIDTH
+from golfsim.game.boards.formats import read_position, refuse_other_programs
+from golfsim.game.boards.lines import labelled_pile
+from golfsim.game.cards import clean, is_prose, split_words
 from golfsim.game.deals.decks import LISTED_DECK, Deck, packed_numbers
 from golfsim.game.deals.lines import (
     KEEPS_NUMBERS,
@@ -23,11 +25,90 @@ from golfsim.game.deals.lines import (
 )
 from golfsim.game.definitions import GameSpec, definition_of, game_of, game_spec, load_game
 from golfsim.game.games import GOLF, Game
+from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 
 MAX_TABLE_ROWS = 1_000_000
+MAX_LIST_BYTES = 500_000_000
+GAME_HEADING = "# Game:"
 
+_OPENING = 20_000  # Characters enough for the largest board.
+_JSON_START = re.compile(r'\s*\{\s*(?:"[^"]*"\s*:|$)')
 _USERS_LIST = re.compile(rf"\b{LISTED_DECK}:[0-9a-f]{{16}}\b")
+
+
+def chosen_deck(
+    deck: str | None,
+    seed: int | None,
+    deals_file: str | PathLike[str] | None,
+    notify: Notify = warn,
+    game: GameSpec = None,
+) -> Deck:
+    """The deck that a user's options name, where None is an option not given.
+
+    >>> from pathlib import Path
+    >>> _ = Path("easy.csv").write_text("deal,deck,seed\\n7,golfsim,5\\n3,golfsim,5")
+    >>> chosen_deck(None, None, "easy.csv").position(3) == Deck(seed=5).position(3)
+    True
+    """
+    name = None if deck is None else str(deck).strip().lower()
+    if deals_file is None:
+        return Deck("golfsim" if name is None else name, seed or 0, game=load_game(game))
+    path, given = user_path(deals_file), None if game is None else load_game(game)
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError(f"{path} is a workbook. Save the sheet as CSV, one deal a row.")
+    text = read_text(path, "deal list", MAX_LIST_BYTES)
+    notices: list[str] = []
+    with located(path):
+        table = read_table(text, lambda headings: "deal" in headings)
+        if _names_deals(table, given or GOLF):
+            chosen = _table_deals(table, name, seed, given, notices.append)
+        elif name in (None, LISTED_DECK):
+            chosen = _written_deals(text, seed or 0, given or GOLF, notices)
+        else:
+            raise InputError("A file of deals takes the place of a deck. Give one or the other.")
+    for notice in notices:
+        notify(f"{path}: {notice}")
+    return chosen
+
+
+def deck_text(deck: Deck) -> str:
+    """A listed deck, as a file that reads back as the same deck."""
+    numbers = deck.numbers(1, deck.last_deal).tolist()
+    heading = f"{KEEPS_NUMBERS}\n" if deck.own_numbers else ""
+    return heading + numbered_lines(numbers, deck.listed, deck.game)
+
+
+def numbered_lines(numbers: Iterable[int], listed: bytes, game: Game = GOLF) -> str:
+    """Lines of a deal list.
+
+    >>> numbered_lines([7], bytes(range(52)))[:16]
+    '7 AC AD AH AS 2C'
+    """
+    deals = zip(numbers, spelt_deals(listed, game), strict=True)
+    return "".join(f"{number} {cards}\n" for number, cards in deals)
+
+
+def _written_deals(text: str, seed: int, game: Game, notices: list[str]) -> Deck:
+    named = re.match(rf'[\s"]*{GAME_HEADING} *(.*?)[\s",;]*$', text[:200], re.MULTILINE)
+    if named and named[1] != game.name:
+        raise InputError(
+            f"These deals are for the game {named[1]!r}, not {game}. Choose that game with "
+            "--game, or take the first line out to play them as another."
+        )
+    if _holds_boards(text, game):
+        listed = b"".join(
+            listed_deal(each.cards, game) for each in _read_boards(text, game, notices)
+        )
+        return Deck(LISTED_DECK, seed, listed, game=game)
+    listed, own_numbers, found = read_deal_lines(text, game)
+    if not listed:
+        raise InputError(
+            f"It holds no deals. Give one a line, as {game.dealt} cards: {deal_order(game)}. "
+            "Or list deal numbers under the heading `deal`."
+        )
+    notices += found
+    return Deck(LISTED_DECK, seed, listed, game=game, own_numbers=own_numbers)
 
 
 def source_columns(deck: Deck, numbers: Sequence[int]) -> dict[str, object]:
@@ -159,77 +240,64 @@ def _listed_cards(rows: Rows, game: Game) -> bytes:
     return read_deal_lines("\n".join(lines), game).listed
 
 
-MAX_LIST_BYTES = 500_000_000
-GAME_HEADING = "# Game:"
+def _holds_boards(text: str, game: Game) -> bool:
+    """Whether a file opens with boards, and not with whole deals on single lines."""
+    refuse_other_programs(text[:_OPENING])
+    lines, has_piles = list(map(clean, text[:_OPENING].split("\n"))), False
+    for above, line in pairwise(["", *lines]):
+        if _JSON_START.match(line) and re.search(r'(?i)"(?:tableau|columns)', text[:_OPENING]):
+            return True
+        if labelled_pile(0, line):
+            has_piles = True
+        elif not _wraps(above, line) and _count_cards(line) >= game.dealt:
+            return False
+    return has_piles
 
 
-def chosen_deck(
-    deck: str | None,
-    seed: int | None,
-    deals_file: str | PathLike[str] | None,
-    notify: Notify = warn,
-    game: GameSpec = None,
-) -> Deck:
-    """The deck that a user's options name, where None is an option not given.
-
-    >>> from pathlib import Path
-    >>> _ = Path("easy.csv").write_text("deal,deck,seed\\n7,golfsim,5\\n3,golfsim,5")
-    >>> chosen_deck(None, None, "easy.csv").position(3) == Deck(seed=5).position(3)
-    True
-    """
-    name = None if deck is None else str(deck).strip().lower()
-    if deals_file is None:
-        return Deck("golfsim" if name is None else name, seed or 0, game=load_game(game))
-    path, given = user_path(deals_file), None if game is None else load_game(game)
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise InputError(f"{path} is a workbook. Save the sheet as CSV, one deal a row.")
-    text = read_text(path, "deal list", MAX_LIST_BYTES)
-    notices: list[str] = []
-    with located(path):
-        table = read_table(text, lambda headings: "deal" in headings)
-        if _names_deals(table, given or GOLF):
-            chosen = _table_deals(table, name, seed, given, notices.append)
-        elif name in (None, LISTED_DECK):
-            chosen = _written_deals(text, seed or 0, given or GOLF, notices)
-        else:
-            raise InputError("A file of deals takes the place of a deck. Give one or the other.")
-    for notice in notices:
-        notify(f"{path}: {notice}")
-    return chosen
+def _read_boards(text: str, game: Game, notices: list[str]) -> Iterator[Position]:
+    """Each board in turn. The first one's notices stand for all."""
+    lines = text.split("\n")
+    for start, end in pairwise([0, *_later_starts(lines), len(lines)]):
+        where = f"In the board that starts on line {start + 1}"
+        with located(where):
+            position, assumed = read_position("\n".join(lines[start:end]), game, start + 1)
+        is_fresh = position.cards_left == game.most_strokes and len(position.cards) == game.dealt
+        is_fresh &= not position.waste and position.pass_number == 1
+        if not (is_fresh and position.stock_order_known):
+            raise InputError(
+                f"{where}, cards are missing or the stock has no order. A deal list holds whole "
+                "deals, before any move."
+            )
+        if start == 0:
+            notices += assumed
+        yield position
 
 
-def deck_text(deck: Deck) -> str:
-    """A listed deck, as a file that reads back as the same deck."""
-    numbers = deck.numbers(1, deck.last_deal).tolist()
-    heading = f"{KEEPS_NUMBERS}\n" if deck.own_numbers else ""
-    return heading + numbered_lines(numbers, deck.listed, deck.game)
+def _later_starts(lines: list[str]) -> list[int]:
+    """Where each board after the first starts: a board ends when a pile is given again."""
+    if objects := [index for index, line in enumerate(lines) if _JSON_START.match(line)]:
+        return objects[1:]
+    boards: list[dict[str, int]] = []
+    for index, line in enumerate(lines):
+        if found := labelled_pile(index, clean(line)):
+            if not boards or found[0] in boards[-1]:
+                boards.append({})
+            boards[-1][found[0]] = index
+    if not any(map(_count_cards, map(clean, lines[: min(boards[0].values())]))):
+        return [min(piles.values()) for piles in boards[1:]]
+    ends = [max(piles.values()) + 1 for piles in boards[:-1]]  # The tableau comes first.
+    return [
+        next(n for n in range(end, len(lines)) if not _wraps(*lines[n - 1 : n + 1])) for end in ends
+    ]
 
 
-def numbered_lines(numbers: Iterable[int], listed: bytes, game: Game = GOLF) -> str:
-    """Lines of a deal list.
-
-    >>> numbered_lines([7], bytes(range(52)))[:16]
-    '7 AC AD AH AS 2C'
-    """
-    deals = zip(numbers, spelt_deals(listed, game), strict=True)
-    return "".join(f"{number} {cards}\n" for number, cards in deals)
+def _count_cards(line: str) -> int:
+    """A title has none."""
+    words = split_words(line)
+    return 0 if is_prose(words) else sum(bool(word.card) for word in words)
 
 
-def _written_deals(text: str, seed: int, game: Game, notices: list[str]) -> Deck:
-    named = re.match(rf'[\s"]*{GAME_HEADING} *(.*?)[\s",;]*$', text[:200], re.MULTILINE)
-    if named and named[1] != game.name:
-        raise InputError(
-            f"These deals are for the game {named[1]!r}, not {game}. Choose that game with "
-            "--game, or take the first line out to play them as another."
-        )
-    if holds_boards(text, game):
-        listed = b"".join(listed_deal(each.cards, game) for each in read_deals(text, game, notices))
-        return Deck(LISTED_DECK, seed, listed, game=game)
-    listed, own_numbers, found = read_deal_lines(text, game)
-    if not listed:
-        raise InputError(
-            f"It holds no deals. Give one a line, as {game.dealt} cards: {deal_order(game)}. "
-            "Or list deal numbers under the heading `deal`."
-        )
-    notices += found
-    return Deck(LISTED_DECK, seed, listed, game=game, own_numbers=own_numbers)
+def _wraps(above: str, text: str) -> bool:
+    """Whether a line carries on a pile that filled the line above, as golfsim draws it."""
+    indent = len(text) - len(text.lstrip(" "))
+    return len(above) >= SCREEN_WIDTH - 2 and above[:indent].endswith((": ", " " * 7))

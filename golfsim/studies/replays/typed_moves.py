@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -22,11 +23,25 @@ TypedMoves: TypeAlias = str | os.PathLike[str] | Iterable[int | str | Card]
 
 MAX_MOVES_BYTES = 100_000
 _HELP = "Write each move as the number of a column or slot, a card such as 7H, or d for a draw."
-_VERBS = ("play", "take", "lift", "pair")
+_UNNAMED = (
+    "Move {} turns up a card that the board leaves unknown, and {}. Write the card with its suit "
+    "after the move, as in 'd 7H' or '19 5S', from left to right if there are several; or put it "
+    "on the board."
+)
+_VERBS = ("play", "take", "lift", "pair", "remove", "match")
 _WORD = re.compile(r"""[^\s,;|+&"'“”‘’\[\]]+""")  # noqa: RUF001
 _JOINING_DASH = re.compile(r"(?<=[cdhs♣♦♥♠])[-–/](?=\w{2})", re.IGNORECASE)  # As in 6D-7S.
+_DRAWS = "draw|deal|flip|turn"
+_REFILLS = "refill|recycle|re-?deal|reset|restock|cycle"
+_TWO_WORDS = re.compile(  # As in "Draw a card" and "Recycle the waste".
+    rf"\b({_DRAWS}|{_REFILLS})(?: (?:over|from|the|a|cards?|stock|talon|deck|waste|pile)\b)+",
+    re.IGNORECASE,
+)
+_HEADING = re.compile(r"^ *(?:deal|turn) +#?\d+", re.IGNORECASE | re.MULTILINE)
 _MOVE = re.compile(
-    r"(?P<draw>d|draw|refill)|(?P<number>[0-9]{1,9})(?:\.0)?|(?P<card>\w+\W?)\((?P<place>[0-9]{1,2})\)"
+    rf"""(?P<draw>d|{_DRAWS}) | (?P<refill>{_REFILLS}) | (?P<number>[0-9]{{1,9}})(?:\.0)?
+    | (?P<card>\w+\W?)\((?P<place>[0-9]{{1,2}})\)""",
+    re.VERBOSE,
 )
 
 
@@ -38,6 +53,7 @@ class _Typed(NamedTuple):
     card: Card | None = None
     is_number: bool = False
     has_verb: bool = False
+    is_refill: bool = False
 
 
 def read_moves(
@@ -110,7 +126,10 @@ def _listed(item: object) -> _Typed:
 
 
 def _parse(text: str) -> list[_Typed]:
-    lines = (_JOINING_DASH.sub(" ", clean(line)) for line in text.splitlines())
+    if heading := _HEADING.search(text):
+        raise InputError(f"{quoted(heading[0])} may be a heading, or two moves. {_HELP}")
+    lines = (_TWO_WORDS.sub(r"\1", clean(line)) for line in text.splitlines())
+    lines = (_JOINING_DASH.sub(" ", line) for line in lines)
     found = [word for line in lines for word in _WORD.findall(line)]
     words = [pair for pair in pairwise(["", *found]) if pair[1].lower() not in _VERBS]
     return [
@@ -121,8 +140,8 @@ def _parse(text: str) -> list[_Typed]:
 
 def _typed(word: str, number: int) -> _Typed:
     shown, match = quoted(word), _MOVE.fullmatch(word.lower())
-    if match and match["draw"]:
-        return _Typed(shown, DRAW)
+    if match and (match["draw"] or match["refill"]):
+        return _Typed(shown, DRAW, is_refill=bool(match["refill"]))
     if match and match["number"] and (place := int(match["number"])):
         return _Typed(shown, place - 1, spelt_card(match["number"]), is_number=True)
     if match and match["place"] and (place := int(match["place"])) and spelt_card(match["card"]):
@@ -137,7 +156,9 @@ def _with_backs(start: Position) -> Position:
     """With a back for each card whose place is not known, be it in the stock or gone."""
     back = (Card(UNKNOWN),)
     if start.is_known and not start.stock_order_known:
-        return replace(start, stock=back * len(start.stock), discards=tuple(start.unnamed()))
+        by_suit = Counter(start.game.pack) - Counter((*start.cards, *start.set_aside))
+        played = by_suit.elements() if by_suit.total() == len(start.unnamed()) else start.unnamed()
+        return replace(start, stock=back * len(start.stock), discards=tuple(played))
     gone = len(start.unnamed()) - (*start.cards, *start.set_aside).count(back[0])
     return start if start.is_known else replace(start, set_aside=start.set_aside + back * gone)
 
@@ -152,7 +173,8 @@ def _follow(
         may_name_it = is_just_drawn and word.move is None and not word.is_number
         is_just_drawn = False
         if position.waits:
-            start, position = _named(word, start, position, len(moves))
+            card = _turned_up(word, start, position, len(moves))
+            start, position = _named(card, start, position)
             continue
         # As in "draw 7H". In a game of pairs that card may be the next to go, as in "d 7H 6S".
         is_a_name = (uses_verbs and not word.has_verb) or not _fits(word, position, variant)
@@ -169,7 +191,7 @@ def _follow(
             ) from None
         position, is_just_drawn = position.after(moves[-1], variant), moves[-1] == DRAW
     if position.waits:
-        _named(_Typed("nothing"), start, position, len(moves))
+        raise InputError(_UNNAMED.format(len(moves), "the moves end there"))
     return start, moves
 
 
@@ -182,22 +204,32 @@ def _is_under_the_next(two: Sequence[_Typed], position: Position, variant: Varia
     return any(each.lifted is not None and _fits(two[0], each, variant) for each in after)
 
 
-def _named(word: _Typed, start: Position, now: Position, move: int) -> tuple[Position, Position]:
-    """Both positions, once a word has named the card that is waited for."""
-    if (
-        not word.card
-        or (word.is_number and not now.game.pairs)
-        or Card(word.card.rank) not in now.unnamed()
-    ):
+def _turned_up(word: _Typed, start: Position, now: Position, move: int) -> Card:
+    """The card that a word names for the one that is waited for. It may be named only once."""
+    card = None if word.is_number and not now.game.pairs else word.card
+    if not card:
+        raise InputError(_UNNAMED.format(move, f"the next word, {word.shown}, is not a card"))
+    named = (*start.cards, *start.set_aside, *start.discards)
+    if card.suit and named.count(card) >= start.game.decks:
+        noun, places = start.game.layout.noun, enumerate(start.columns, start=1)
+        piles = {f"lies in {noun} {number}": pile for number, pile in places}
+        piles |= {"is in the stock": start.stock, "is set aside": start.set_aside}
+        where = next((name for name, pile in piles.items() if card in pile), "is already out")
+        raise InputError(f"Move {move} cannot turn up {card}, which {where}. Correct one of them.")
+    if Card(card.rank) not in now.unnamed():
         raise InputError(
-            f"Move {move} turns up a card that the board leaves unknown, and {word.shown} names "
-            "none that it could be. Write the card with its suit after the move, as in 'd 7H' or "
-            "'19 5S', from left to right if there are several; or put it on the board."
+            f"Move {move} cannot turn up {card}: no card of that rank is still hidden. Correct "
+            "the move or the board."
         )
-    later = now.turned(word.card)
+    return card
+
+
+def _named(card: Card, start: Position, now: Position) -> tuple[Position, Position]:
+    """Both positions, once the card that is waited for is known."""
+    later = now.turned(card)
     if later.columns == now.columns:
         drawn = len(start.stock) - len(now.stock) + (later.stock != now.stock)
-        stock = (*start.stock[: drawn - 1], word.card, *start.stock[drawn:])
+        stock = (*start.stock[: drawn - 1], card, *start.stock[drawn:])
         return replace(start, stock=stock, stock_order_known=Card(UNKNOWN) not in stock), later
     pairs = zip(later.columns, start.columns, strict=True)
     return replace(start, columns=tuple(new + old[len(new) :] for new, old in pairs)), later
@@ -219,6 +251,8 @@ def _move(word: _Typed, position: Position, variant: Variant) -> int:
     noun = position.game.layout.noun
     if not legal:
         raise InputError(f"the game is over, with {counted(position.cards_left, 'card')} left.")
+    if word.is_refill and position.stock:
+        raise InputError(f"the stock still has {counted(len(position.stock), 'card')}.")
     if word.move is None and len(fitting) > 1:
         places = " or ".join(str(place + 1) for place in fitting)
         how = (

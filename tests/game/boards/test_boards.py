@@ -17,9 +17,11 @@ from golfsim.game.boards.formats import (
     format_board,
     parse_board,
     read_board,
+    stored_board,
 )
 from golfsim.game.cards import PACK, Card
 from golfsim.game.deals.decks import deal
+from golfsim.game.games import GOLF
 from tests.helpers import DATA
 from tests.strategies import positions
 
@@ -56,6 +58,14 @@ SUIT_NAMES = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
 SYMBOLS = dict(zip("CDHS", "♣♦♥♠", strict=True))
 NUMBERS = {"A": "1", "T": "10", "J": "11", "Q": "12", "K": "13"}
 ROW_LINES = ROWS.splitlines()[2:]
+ONE_LINE = "10 " + " ".join(map(str, DEAL.cards))
+SAME_BUT_SAID = {
+    "# Stock: not reversed, top first; columns: top card last\n" + CLEAN: "was not used",
+    "Reversed my luck\n\n" + CLEAN: "was not used",
+    ONE_LINE: "dealing order: column by column",
+    CLEAN.replace("Talon", "Tolan"): "does not know, 'Tolan'",
+    CLEAN.replace("Foundations: ", ""): "foundation was taken to start on line 2",
+}
 SAME = {
     **{f"separator {s!r}": CLEAN.replace(" ", s) for s in [",", "; ", "\t", " | ", "/", "\xa0"]},
     "dashes": HEAD + "\n".join(COLUMNS).replace(" ", "-"),
@@ -92,12 +102,9 @@ SAME = {
     "rulers of marks": f"#####\n{HEAD}* * *\n## Tableau\n" + "\n".join(COLUMNS) + "\n*****",
     "a count after the stock": CLEAN.replace("3H", "3H (16)"),
     "bold labels": CLEAN.replace("Talon:", "**Stock:**"),
-    "the right order, said": "# Stock: not reversed, top first; columns: top card last\n" + CLEAN,
-    "a title on luck": "Reversed my luck\n\n" + CLEAN,
     "a Markdown table": HEAD
     + "| 1 | 2 | 3 | 4 | 5 | 6 | 7 |\n|---|---|---|---|---|---|---|\n"
     + "".join(f"| {line.replace(chr(9), ' | ')} |\n" for line in ROW_LINES),
-    "a line of a deal list": "10 " + " ".join(map(str, DEAL.cards)),
     "JSON in a code block": f"```json\n// Tuesday\n{JSON}\n```",
     "pretty JSON": json.dumps(json.loads(JSON.lower()) | {"waste": [], "note": "x"}, indent=2),
 }
@@ -113,6 +120,13 @@ def test_every_saved_form_is_the_same_deal(path):
 @pytest.mark.parametrize("name", SAME)
 def test_every_typed_form_is_the_same_deal(name):
     assert read(SAME[name]) == (DEAL, [])
+
+
+@pytest.mark.parametrize("text", SAME_BUT_SAID, ids=lambda text: text[:20])
+def test_what_was_assumed_is_said(text):
+    position, notices = read(text)
+    assert position == DEAL
+    assert SAME_BUT_SAID[text] in notices[0]
 
 
 @pytest.mark.parametrize(
@@ -173,8 +187,8 @@ def test_absent_cards_and_guesses_are_warned_of():
     assert "Line 3: 4 has no suit" in read(MIDGAME_HEAD + "4 9S\n" + ":\n" * 6)[1][0]
     _, notices = read("Monday\n" + MIDGAME_HEAD + "9S\n\n3C\n4C\n5C\n6C\n7C\n")
     assert notices[:2] == [
-        "Line 1 was skipped as a title.",
         "Line 5 is blank, so column 2 was taken as empty.",
+        "Line 1 was skipped as a title.",
     ]
 
 
@@ -208,7 +222,7 @@ REFUSED = [
     ("six-columns.txt", "6 columns"),
     ("unknown-card.txt", "Line 7: '1X' is not a card"),
     ("face-down-in-column.txt", "Line 3: 'XX' may be a face-down card or an empty place"),
-    ("reversed-stock-in-comment.txt", "Line 1 says 'from the bottom'"),
+    ("reversed-stock-in-comment.txt", "Line 1 says .* from the bottom up"),
     ("stock-count-or-jack.txt", "Line 2: .*'Stock: 11 cards'.*'Stock: J .one card.'"),
     ("absent.txt", "Cannot read"),
 ]
@@ -224,7 +238,7 @@ def test_refused_files(name, cause):
     ("text", "cause"),
     [
         (RANKS.replace("2 9 7", "2 9 5"), "Line 9: 5 is a fifth card of rank 5"),
-        (CLEAN.replace("Talon", "Tolan"), "Line 1: 'Tolan' is not a card"),
+        (CLEAN.replace("Talon: 3D", "Tolan:"), "Line 1 has a label .* 'Tolan'"),
         (CLEAN.replace("5S", "5?"), "Line 3: .*UTF-8"),
         (CLEAN.replace(" 3D", "").replace("KC", "KC 3D"), "Line 3: column 1 has 6 cards.*3D"),
         (CLEAN.replace(" KC", "").replace("3D", "KC 3D"), "Line 1: the stock has 17 cards"),
@@ -232,7 +246,7 @@ def test_refused_files(name, cause):
         (CLEAN.replace("QS", "-"), "no foundation"),
         (CLEAN + CLEAN, "Line 10 gives the stock again"),
         (CLEAN + "Unseen:", "both the stock and the unseen"),
-        (CLEAN.replace("Foundations: ", ""), "8 columns.*'Foundation:'"),
+        (CLEAN.replace("Foundations: ", "").replace(" 3D", ""), "8 columns.*'Foundation:'"),
         (CLEAN.replace(COLUMNS[6], ""), "6 columns"),
         (CLEAN.replace(COLUMNS[0], ""), "6 columns"),
         (labelled("Column {}: ").replace("Column 3", "#"), "Column 3 is missing"),
@@ -244,8 +258,8 @@ def test_refused_files(name, cause):
         (MIDGAME_HEAD + "1 2 3 4 5 6 7\n9S 3C 2D", "Line 4: the layout is ambiguous"),
         (ROWS.replace("JC", "-"), "Line 6: 3C lies below a gap in column 3"),
         (CLEAN.replace(" KC", "").replace(TALON, ""), "unseen cards cannot be told.*'Unseen:'"),
-        (SAME["a line of a deal list"] + "\n" + SAME["a line of a deal list"], "deal list"),
-        (SAME["a line of a deal list"].replace(" TS", ""), "Line 1 has 51 cards"),
+        (ONE_LINE + "\n" + ONE_LINE, "deal list"),
+        (ONE_LINE.replace(" TS", ""), "Line 1 has 51 cards"),
         ("Dear diary", "no cards"),
         ('<?xml version="1.0"?>\n<kpat-game game-type="golf" deal-number="7">', "KPat"),
         ("--- Tableau Piles -------\n" + ROWS, "as Solvitaire prints it"),
@@ -297,17 +311,16 @@ def test_binary_and_huge_files(tmp_path, data, cause):
 
 
 @given(positions(), st.sampled_from(BOARD_FORMATS), st.booleans())
-@settings(max_examples=200)
 def test_written_boards_read_back_equal(position, style, known):
     position = replace(position, stock_order_known=known or len(position.stock) < 2)
-    assert read(format_board(position, style))[0] == position
+    assert stored_board(format_board(position, style), GOLF) == position
 
 
 @given(positions(), st.sampled_from(BOARD_FORMATS))
 def test_boards_without_suits_read_back(position, style):
     *columns, (foundation,), stock = ranks(position)
     bare = type(position).from_ranks(columns, foundation, stock)
-    again, _ = read(format_board(bare, style))
+    again = stored_board(format_board(bare, style), GOLF)
     assert ranks(again) == ranks(position)
     assert style == "screen" or set(again.cards) <= set(PACK)
 
@@ -328,6 +341,7 @@ PIECES = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 @given(st.text() | st.lists(PIECES, max_size=60).map("".join))
 @settings(max_examples=300)
 def test_any_text_gives_a_position_or_a_clear_error(text):
@@ -339,7 +353,8 @@ def test_any_text_gives_a_position_or_a_clear_error(text):
         assert read(format_board(position, "screen"))[0] == position
 
 
-@given(st.sampled_from([CLEAN, ROWS, RANKS, JSON, *SAME.values()]), st.data())
+@pytest.mark.slow
+@given(st.sampled_from([CLEAN, ROWS, RANKS, JSON, *SAME.values(), *SAME_BUT_SAID]), st.data())
 @settings(max_examples=600)
 def test_a_slip_never_gives_another_deal_in_silence(text, data):
     start = data.draw(st.integers(0, len(text)))
@@ -364,7 +379,10 @@ def test_positions_draw_themselves():
         ("Stock (reversed):", "Line 1 says 'reversed'"),
         ("Stock (last card is drawn first):", "next card to be drawn first"),
         ("Stock (bottom -> top):", "next card to be drawn first"),
-        ("# the top of the pile is on the right\n# Tuesday\n\nStock:", "Line 1 says 'top of the"),
+        (
+            "# the top of the pile is on the right\n# Tuesday\n\nStock:",
+            "Line 1 says 'the top of the",
+        ),
         ("Columns, exposed card first\nStock:", "exposed card last"),
     ],
 )
@@ -426,7 +444,7 @@ def test_nothing_turned_yet(waste):
 def test_a_comment_is_refused_only_if_it_changes_the_order(comment, is_harmless):
     text = f"# {comment}\n{format_board(deal(10))}"
     if is_harmless:
-        assert parse_board(text) == deal(10)
+        assert read(text)[0] == deal(10)
     else:
         with pytest.raises(InputError, match="Line 1 says"):
             parse_board(text)

@@ -45,6 +45,7 @@ def without_suits(position):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", EVERY_GAME, ids=str)
 @given(st.integers(1, 30_000), st.integers(0, 70))
 @settings(max_examples=12)

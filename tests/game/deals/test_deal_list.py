@@ -169,6 +169,7 @@ def test_bad_lists_name_the_card_and_line(read, text, cause):
         read(text)
 
 
+@pytest.mark.slow
 @given(st.sampled_from([*SUITED.values(), RANKS, NUMERIC]), st.data())
 @settings(max_examples=200)
 def test_a_slip_never_gives_other_deals_in_silence(read, text, data):

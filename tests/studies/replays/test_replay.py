@@ -238,7 +238,7 @@ def test_a_real_game_is_judged_though_some_cards_were_never_seen():
     assert game.fair.start == pytest.approx(0.583333, abs=1e-5)
     assert sum(game.fair[:3]) == pytest.approx(0)
     assert "no hindsight" in str(game)
-    with pytest.raises(InputError, match=r"Move 1 turns up a card .* 'd' names none"):
+    with pytest.raises(InputError, match=r"Move 1 turns up a card .* 'd', is not a card"):
         replay(board, moves="4 d", fair=True)
     with pytest.raises(InputError, match="add --fair"):
         replay(board, moves="4 3H")

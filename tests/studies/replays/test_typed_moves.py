@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golfsim.common.errors import InputError
-from golfsim.game.boards.formats import parse_board
+from golfsim.game.boards.formats import parse_board, read_board
 from golfsim.game.cards import Card
 from golfsim.game.deals.decks import deal
 from golfsim.game.games import GAMES
@@ -13,7 +13,9 @@ from golfsim.game.position import Position, line_of, move_name
 from golfsim.game.rules import DRAW, Variant
 from golfsim.solver.narration import describe_move
 from golfsim.studies.replays.typed_moves import read_moves
+from tests.helpers import DATA
 
+REPORTED = DATA / "boards" / "reported"
 BOARD = parse_board(
     "Stock: 8C KS\nFoundation: 4C\n: 9S 5H\n: 6D 5S\n: 7D\n: QH 3D\n:\n:\n:\n", notify=len
 )
@@ -47,6 +49,7 @@ def test_a_file_as_a_path_or_by_its_name(encoding):
     assert read("my game.txt") == read(Path("my game.txt")) == [1, 1, DRAW, 2]
 
 
+@pytest.mark.slow
 @given(st.sampled_from(list(GAMES.values())), st.integers(1, 50), st.randoms(use_true_random=True))
 def test_what_golfsim_writes_reads_back(game, number, random):
     start = position = deal(number, deck="pysol", game=game)
@@ -103,3 +106,37 @@ def test_numbers_that_could_be_ranks_are_never_read_in_silence():
     assert "read as columns" in notices[0]
     with pytest.raises(InputError, match="as columns, and another as ranks"):
         read("3 d K", position)
+
+
+@pytest.mark.parametrize(
+    ("draw", "refill"),
+    [("Draw", "Recycle"), ("Deal", "redeal"), ("flip", "Reset the stock"), ("Draw a card", "d")],
+)
+def test_other_programs_words_for_a_draw_and_a_refill(draw, refill):
+    start = read_board(REPORTED / "recycle-move.txt", game="relaxed-pyramid")
+    text = (REPORTED / "recycle-move.moves").read_text()
+    variant = Variant(game=start.game)
+    moves = read(text.replace("Draw", draw).replace("Recycle", refill), start, variant)
+    assert line_of(start, moves, variant)[-1].cards_left == 0
+
+
+@pytest.mark.parametrize(
+    ("board", "moves", "message"),
+    [
+        ("Stock: 3 cards", "d 9S", "9S, which lies in column 1"),
+        ("Stock: 3 cards", "d 4C", "4C, which is already out"),
+        ("Stock: 3 cards", "d 8H d 8H", "Move 2 cannot turn up 8H"),
+        ("Stock: 3 cards\nPlayed: 8H", "d 8H", "8H, which is already out"),
+        ("Unseen: 8C KS", "d 8H", "8H, which is already out"),
+        ("Unseen: 8C KS", "d 7", "the next word, '7', is not a card"),
+        ("Unseen: 8C KS", "d Q", "no card of that rank is still hidden"),
+        ("Stock: ?? 8H", "d 8H", "8H, which is in the stock"),
+        ("Stock: 3 cards", "d", "and the moves end there"),
+        ("Stock: 8C KS", "recycle", "the stock still has 2 cards"),
+        ("Stock: 8C KS", "Deal 1\nd", "may be a heading"),
+    ],
+)
+def test_a_card_that_turns_up_is_named_once(board, moves, message):
+    start = parse_board(f"{board}\nFoundation: 4C\n9S 5H\n" + ":\n" * 6, notify=len)
+    with pytest.raises(InputError, match=message):
+        read(moves, start)

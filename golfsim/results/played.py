@@ -14,7 +14,7 @@ from platformdirs import user_data_path
 
 from golfsim.common.errors import InputError
 from golfsim.common.files import PathName, read_text, save, user_path
-from golfsim.game.boards.formats import parse_board
+from golfsim.game.boards.formats import stored_board
 from golfsim.game.cards import Card, named_card
 from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import game_of
@@ -127,7 +127,7 @@ def _variant(definition: str, rules: str, draw: str) -> Variant:
 @lru_cache(maxsize=64)
 def _start(variant: Variant, deck: str, deal: int | None, board: str | None) -> Position:
     if board is not None:
-        return parse_board(board, game=variant.game, notify=len)
+        return stored_board(board, variant.game)
     return (
         blank_board(variant.game) if deal is None else Deck(deck, game=variant.game).position(deal)
     )

@@ -76,6 +76,7 @@ def test_fixed_cards_leave_the_rest_uniformly_shuffled(deck):
     assert [card.rank for card in golfsim.deal(9, deck=deck, game=game).cards] == list(ranks[8, :9])
 
 
+@pytest.mark.slow
 def test_a_level_may_be_wholly_fixed():
     slots = (slot | {"card": card} for slot, card in zip(PEAK, ("4C", "3C", "2C"), strict=True))
     game = level(*slots, foundation="9C", stock=["KD", "AD"])
@@ -91,6 +92,7 @@ def test_a_face_up_slot_shows_though_it_is_covered():
         assert shown == (position.columns[0][0].rank if face_up else 0)
 
 
+@pytest.mark.slow
 def test_a_level_survives_json_and_is_drawn(cli):
     game = level(PEAK[0] | {"card": "KS", "angle": 15}, *PEAK[1:], face_down=True)
     Path("one.json").write_text(json.dumps(definition_of(game)))
@@ -100,6 +102,7 @@ def test_a_level_survives_json_and_is_drawn(cli):
     assert Path("one.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_another_stock_compiles_nothing_and_deals_the_same_cards():
     def played(stock):
         game = golfsim.load_game("tripeaks").with_stock(stock)
@@ -113,6 +116,7 @@ def test_another_stock_compiles_nothing_and_deals_the_same_cards():
 
 
 @pytest.mark.parametrize("game", ["golf", "tripeaks"])
+@pytest.mark.slow
 def test_a_person_wins_more_with_each_step_of_skill(game):
     people = [f"person(skill={skill / 5})" for skill in range(6)]
     results = golfsim.run(

@@ -116,6 +116,7 @@ def sort_lines(text: str, game: Game, first_line: int = 1) -> Sheet:
     sheet, open_pile = Sheet(), ""
     # In Pyramid, other programs keep the cards taken on a foundation, apart from the waste.
     has_waste = bool(game.pairs and re.search(r"(?im)^[^#\n]*\bwaste\b", text))
+    text = re.sub(r"(?im)^(pass:? *)\n( *\d+)", r"\1 \2\n", text)  # A number under its label.
     for number, raw in enumerate(text.removesuffix("\n").split("\n"), start=first_line):
         sheet.text[number], comment = split_comment(raw)
         if len(sheet.text[number].rstrip(" \t,;")) > _LONGEST_LINE:

@@ -85,7 +85,8 @@ def _is_shapeless(sheet: Sheet, game: Game) -> bool:
     ):
         return False
     is_whole, is_tableau = sheet.size == game.dealt, sum(lengths) == layout.cards
-    if not is_tableau and not (is_whole and sheet.piles.keys() <= {"foundation"}):
+    is_deal = is_whole and sum(lengths) > layout.cards and sheet.piles.keys() <= {"foundation"}
+    if not (is_tableau or is_deal):
         return False
     is_drawn = any(_spans(lengths, each.layout) for each in (game, *GAMES.values()))
     if len(lines) == 1 or (len(lines) > 2 and set(lengths[:-1]) == {max(lengths)}):

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import replace
-from itertools import permutations
+from itertools import pairwise, permutations
 
 import pytest
 from hypothesis import given
@@ -137,7 +137,7 @@ def test_a_card_on_the_wrong_line_is_a_slip():
     [
         *["Round 3", "ROUND: 3/3", "Round #3 of 3", "Third pass", "3rd time through the deck"],
         *["Redeals left: 0", "No redeals left", "Recycles used: 2", "Score: 40, round 3"],
-        *["(round 3)", "# Round 3", "Pass - 3", "0 resets remaining"],
+        *["(round 3)", "# Round 3", "Pass - 3", "0 resets remaining", "Pass:\n3"],
     ],
 )
 def test_a_pass_is_read_in_other_programs_words(line):
@@ -183,7 +183,7 @@ def test_a_line_that_would_change_the_game_is_refused(line, cause):
         read(f"{line}\n{GOLF_TEXT.replace(' 3D', '').replace(' KC', '')}")
 
 
-@pytest.mark.parametrize("size", ["-1 cards", "-1", "−3 left", "17 cards"])
+@pytest.mark.parametrize("size", ["-1 cards", "-1", "-3 left", "17 cards"])
 def test_a_stock_of_an_impossible_size(size):
     with pytest.raises(InputError, match="Correct its size"):
         read(f"Stock: {size}\n" + GOLF_TEXT.partition("\n")[2])
@@ -210,8 +210,7 @@ def test_a_board_is_refused_just_if_no_order_of_its_missing_cards_works(chance, 
     position = Position(columns, start.foundation, start.stock[draws:])
     orders = ([*order, position.foundation] for order in permutations(position.unnamed()))
     breaks = min(
-        sum(abs(a.rank - b.rank) not in (1, 12) for a, b in zip(order, order[1:], strict=False))
-        for order in orders
+        sum(abs(a.rank - b.rank) not in (1, 12) for a, b in pairwise(order)) for order in orders
     )
     if breaks <= draws:
         assert read(format_board(position))[0] == position

@@ -207,6 +207,7 @@ def graded(deck, numbers):
 SHORT = game_of({"name": "short", "columns": [3, 2], "stock": 9, "jokers": 1, "decks": 2})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [*GAMES.values(), SHORT], ids=str)
 def test_chosen_deals_keep_their_numbers_cards_and_luck(game):
     source, numbers = Deck(seed=7, game=game), [900, 3, 4, 70]
@@ -278,6 +279,8 @@ def test_boards_one_after_another():
     with pytest.raises(InputError, match="starts on line 10: Line 13: '1X' is not a card"):
         deck_of(text.replace("2H 9H", "2H 1X"))
     with pytest.raises(InputError, match="starts on line 19, cards are missing"):
+        deck_of(text.replace("6S 4S\n", "6S\n"))
+    with pytest.raises(InputError, match="starts on line 19: No play leads to this board"):
         deck_of(text.removesuffix("KD\n"))
 
 

@@ -1,4 +1,8 @@
-"""Small sets, as the bits of an integer: their members, and the lanes that they choose."""
+"""Small sets, as the bits of an integer: their members, and the lanes that they choose.
+
+Bit i says that i is a member, or that lane i is chosen. So 0b1010 has the `members` 1 and 3, its
+`as_mask` is true in those lanes, and from the lanes 5 6 7 8 ... `store_chosen` writes 6 8.
+"""
 
 from typing import Any
 
@@ -9,20 +13,12 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from golfsim.compiler.numba_internals import RefType, cgutils, iternext_impl
 from golfsim.compiler.vector import Typed, Vector, address, features_of, shuffled
 
+_LANES, _REGISTER_BITS, _COMPRESS = 64, 512, "avx512vbmi2"
 
-@intrinsic(prefer_literal=True)
-def from_lane_without(typing: Any, vector: Any, bit: Any) -> Typed:
-    """Each lane whose number has `bit` set takes the lane without it. The others take zero."""
-    if not isinstance(bit, types.IntegerLiteral):
-        return None
-    lanes, step = vector.lanes, bit.literal_value
-    picks = [lane - step if lane & step else lanes + lane for lane in range(lanes)]
 
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        order = ir.Constant(ir.VectorType(cgutils.int32_t, lanes), picks)
-        return builder.shuffle_vector(values[0], ir.Constant(values[0].type, None), order)
-
-    return vector(vector, bit), codegen
+def members(bits: int) -> list[int]:
+    """`for index in members(0b1010)` visits 1 and 3. A kernel makes no list, and tests no bit."""
+    return [index for index in range(bits.bit_length()) if bits >> index & 1]
 
 
 @intrinsic
@@ -33,46 +29,6 @@ def count_bits(typing: Any, bits: Any) -> Typed:
         return builder.ctpop(values[0])
 
     return bits(bits), codegen
-
-
-class _Members(types.SimpleIteratorType):
-    def __init__(self) -> None:
-        super().__init__("Members", types.int64)
-
-
-@register_model(_Members)
-class _MembersModel(models.PrimitiveModel):
-    """A pointer to the bits that are left."""
-
-    def __init__(self, manager: Any, iterator: _Members) -> None:
-        super().__init__(manager, iterator, ir.IntType(64).as_pointer())
-
-
-def members(bits: int) -> list[int]:
-    """`for index in members(0b1010)` visits 1 and 3. A kernel makes no list, and tests no bit."""
-    return [index for index in range(bits.bit_length()) if bits >> index & 1]
-
-
-@type_callable(members)
-def _type_members(typing: Any) -> Any:
-    return lambda bits: _Members()(types.int64) if isinstance(bits, types.Integer) else None
-
-
-@lower_builtin(members, types.int64)
-def _start_members(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return cgutils.alloca_once_value(builder, values[0])
-
-
-@lower_builtin("iternext", _Members)
-@iternext_impl(RefType.UNTRACKED)
-def _next_member(context: Any, builder: Any, signature: Any, values: Any, result: Any) -> None:
-    bits = builder.load(values[0])
-    result.set_valid(cgutils.is_not_null(builder, bits))
-    result.yield_(builder.cttz(bits, cgutils.false_bit))
-    builder.store(builder.and_(bits, builder.sub(bits, bits.type(1))), values[0])
-
-
-_LANES, _REGISTER_BITS, _COMPRESS = 64, 512, "avx512vbmi2"
 
 
 @intrinsic
@@ -119,3 +75,53 @@ def store_chosen(typing: Any, array: Any, index: Any, vector: Any, bits: Any) ->
             place = builder.add(place, builder.ctpop(chosen))
 
     return types.none(array, types.intp, vector, types.int64), codegen
+
+
+@intrinsic(prefer_literal=True)
+def from_lane_without(typing: Any, vector: Any, bit: Any) -> Typed:
+    """Each lane whose number has `bit` set takes the lane without it. The others take zero."""
+    if not isinstance(bit, types.IntegerLiteral):
+        return None
+    lanes, step = vector.lanes, bit.literal_value
+    picks = [lane - step if lane & step else lanes + lane for lane in range(lanes)]
+
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        order = ir.Constant(ir.VectorType(cgutils.int32_t, lanes), picks)
+        return builder.shuffle_vector(values[0], ir.Constant(values[0].type, None), order)
+
+    return vector(vector, bit), codegen
+
+
+# How numba loops over `members`.
+
+
+class _Members(types.SimpleIteratorType):
+    def __init__(self) -> None:
+        super().__init__("Members", types.int64)
+
+
+@register_model(_Members)
+class _MembersModel(models.PrimitiveModel):
+    """A pointer to the bits that are left."""
+
+    def __init__(self, manager: Any, iterator: _Members) -> None:
+        super().__init__(manager, iterator, ir.IntType(64).as_pointer())
+
+
+@type_callable(members)
+def _type_members(typing: Any) -> Any:
+    return lambda bits: _Members()(types.int64) if isinstance(bits, types.Integer) else None
+
+
+@lower_builtin(members, types.int64)
+def _start_members(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return cgutils.alloca_once_value(builder, values[0])
+
+
+@lower_builtin("iternext", _Members)
+@iternext_impl(RefType.UNTRACKED)
+def _next_member(context: Any, builder: Any, signature: Any, values: Any, result: Any) -> None:
+    bits = builder.load(values[0])
+    result.set_valid(cgutils.is_not_null(builder, bits))
+    result.yield_(builder.cttz(bits, cgutils.false_bit))
+    builder.store(builder.and_(bits, builder.sub(bits, bits.type(1))), values[0])

@@ -1,6 +1,7 @@
 """Calls that numba cannot cache: to Python, to the kernel itself, and to a kernel by its address.
 
-One calls the other by its address, and hands it values of any type as plain words.
+A kernel that is called by its address takes fixed types, so any other value is handed to it as
+plain words, down a column of a table: `write_column` puts (1, (2, 3)) in rows 0 to 2.
 """
 
 from collections.abc import Iterator

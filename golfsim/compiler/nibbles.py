@@ -1,6 +1,11 @@
 """Rows of numbers from 0 to 15, packed in tuples of integers, in plain Python and in kernels.
 
-A tuple's length is part of its type, so a kernel pays nothing for words that its game lacks.
+Each number is one hexadecimal digit, from the right, and a word has 15. A tuple's length is part of
+its type, so a kernel pays nothing for words that its game lacks.
+
+>>> row = packed_row([1, 2, 13, 2])
+>>> hex(row[0]), nibble(row, 2), hex(without(row, 1)[0]), bin(holding(row, 2, 13))
+('0x2d21', 13, '0x2d1', '0b1110')
 """
 
 from collections.abc import Sequence

@@ -35,6 +35,9 @@ Record = TypeVar("Record", bound=type)
 
 _methods: dict[str, dict[type, Callable[..., Any]]] = {}
 
+_WORD = ir.IntType(64)
+_IN_MEMORY = {bool: types.boolean, int: types.int64, tuple: types.CPointer(types.int64)}
+
 
 def jitable(function: Function) -> Function:
     """Leave a function as plain Python, but let kernels call it too."""
@@ -54,35 +57,6 @@ def compiled_methods(record: Record) -> Record:
                 register(name, method, _methods.setdefault(name, {}))
             _methods[name][record] = method
     return record
-
-
-def _register_property(name: str, example: Any, owners: dict[type, Any]) -> None:
-    @overload_attribute(types.BaseNamedTuple, name, jit_options=HELPER, strict=False)
-    def choose(self: Any) -> Any:
-        if name not in self.fields:
-            return owners.get(self.instance_class)
-        index = self.fields.index(name)  # Another named tuple's field, which this would hide.
-        return lambda self: self[index]
-
-
-def _register_method(name: str, example: Any, owners: dict[type, Any]) -> None:
-    @functools.wraps(example)
-    def choose(instance: Any, *args: Any, **kwargs: Any) -> Any:
-        return owners.get(instance.instance_class)
-
-    base = make_overload_method_template(types.BaseNamedTuple, name, choose, inline="never")
-
-    # Left to itself, numba would let the method hide a field of any other named tuple.
-    def resolve(template: Any, record: Any, attribute: str) -> Any:
-        owned = record.instance_class in owners
-        return base._resolve(template, record, attribute) if owned else None
-
-    infer_getattr(type(base.__name__, (base,), {"_resolve": resolve}))
-    overload(choose, jit_options=HELPER)(choose)
-
-
-_WORD = ir.IntType(64)
-_IN_MEMORY = {bool: types.boolean, int: types.int64, tuple: types.CPointer(types.int64)}
 
 
 class ByAddress:
@@ -109,6 +83,31 @@ class ByAddress:
         words = np.array([x.ctypes.data if x.ndim else x for x in arrays] + [id(self)], np.int64)
         # Of two threads that get here, both must use the memory that is kept.
         return int(vars(self).setdefault("_memory", (words, arrays))[0].ctypes.data)
+
+
+def _register_property(name: str, example: Any, owners: dict[type, Any]) -> None:
+    @overload_attribute(types.BaseNamedTuple, name, jit_options=HELPER, strict=False)
+    def choose(self: Any) -> Any:
+        if name not in self.fields:
+            return owners.get(self.instance_class)
+        index = self.fields.index(name)  # Another named tuple's field, which this would hide.
+        return lambda self: self[index]
+
+
+def _register_method(name: str, example: Any, owners: dict[type, Any]) -> None:
+    @functools.wraps(example)
+    def choose(instance: Any, *args: Any, **kwargs: Any) -> Any:
+        return owners.get(instance.instance_class)
+
+    base = make_overload_method_template(types.BaseNamedTuple, name, choose, inline="never")
+
+    # Left to itself, numba would let the method hide a field of any other named tuple.
+    def resolve(template: Any, record: Any, attribute: str) -> Any:
+        owned = record.instance_class in owners
+        return base._resolve(template, record, attribute) if owned else None
+
+    infer_getattr(type(base.__name__, (base,), {"_resolve": resolve}))
+    overload(choose, jit_options=HELPER)(choose)
 
 
 class _Pointer(types.Type):

@@ -1,9 +1,13 @@
 """A numba type for SIMD registers, backed by LLVM's vectors, which lower to any CPU.
 
-numba widens scalars to 64 bits, which defeats the auto-vectoriser. A `Vector` keeps its element
-type: arithmetic wraps at that width, a scalar operand is cast to it, and comparisons give a
-vector of booleans. Use one at once: without AVX-512, if it is kept across a branch or a loop,
-it is taken apart lane by lane. These functions work only inside compiled code.
+    v = load(array, 0, 4)       250  1  7  9      if the array's type is uint8
+    v + 10                        4 11 17 19      a scalar is cast to it, and arithmetic wraps
+    select(v > 7, v, 0)         250  0  0  9
+    mask_bits(v > 7)            0b1001            bit i is lane i
+
+numba widens scalars to 64 bits, which defeats the auto-vectoriser, so a `Vector` keeps its element
+type. Use a comparison at once: without AVX-512, if it is kept across a branch or a loop, it is
+taken apart lane by lane. These functions work only inside compiled code.
 """
 
 import operator

@@ -1,4 +1,9 @@
-"""Play many games in step, so that a function can score all their choices in one call."""
+"""Play many games in step, so that a function can score all their choices in one call.
+
+Each game goes on until it has runs to choose from. If one game has three runs and the next has two,
+their ends are five rows of `Positions`. The scores 1 4 2 | 7 3 then choose the second run and the
+first. Only moves are kept between calls, so each call plays its games again from the deal.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,14 @@
-"""The fair view of many games at once, one to a SIMD lane, as symbols."""
+"""The fair view of many games at once, one to a SIMD lane, as symbols.
+
+A lane cannot shift a byte by its own rank cheaply, so one AND of marks says whether a card plays.
+Each rank has three marks of seven, chosen so that those of two ranks that are two apart never
+include all of a third rank's. A foundation bars every mark that the ranks it takes do not have:
+
+    5         0b00010011
+    7         0b00100011
+    barred    0b11001100      on a 6
+    4         0b01001001      has a barred mark, so it does not play
+"""
 
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, reduce
@@ -13,8 +23,6 @@ from golfsim.game.cards import ACE, NO_CARD, SUITS
 from golfsim.game.games import Game
 from golfsim.game.rules import Variant
 
-# Each rank has three marks of seven, chosen so that the marks of two ranks that are two apart never
-# include all of a third rank's. So one test of a card's marks says whether it is either of the two.
 # A joker has no marks, and no card has an eighth.
 _NO_CARDS_MARK = 0x80
 _MARKS = [_NO_CARDS_MARK, 7, 81, 11, 73, 19, 76, 35, 28, 97, 22, 37, 70, 21, 0]

@@ -1,4 +1,7 @@
-"""What happened at each move of many recorded games, of any game of the family."""
+"""What happened at each move of many recorded games, of any game of the family.
+
+If Golf's first move plays a 9 from column 2, one of two choices, the `FACTS` are 1 2 9 5 2 34 16.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

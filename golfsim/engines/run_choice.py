@@ -1,7 +1,10 @@
 """Choose runs by the scores of their ends, as an evaluator does.
 
-The search is compiled once for each kind of game. It calls a **scorer** by its address, with a
-table of up to `WIDTH` ends, so a new evaluator compiles only its scorer.
+On a 6, with columns 4 5 and 7, the runs are none, 5, 7 and 5 4. The end of each is scored, and the
+best run is played out, and then a draw. Of equals, the one that leaves the fewest cards is best.
+
+The search is compiled once for each kind of game. It calls a scorer by its address, with a table
+of up to `WIDTH` ends, each a column of a view's words. A new evaluator compiles only its scorer.
 """
 
 import math

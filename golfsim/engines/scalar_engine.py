@@ -1,4 +1,8 @@
-"""Play one game at a time with a compiled choice function."""
+"""Play one game at a time with a compiled choice function.
+
+A game's row of moves is both read and written. From the row 2, DRAW, NO_MOVE, ..., it plays column
+2 and draws, and then asks the player, whose moves fill the rest.
+"""
 
 import time
 from collections.abc import Callable

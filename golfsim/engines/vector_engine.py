@@ -2,7 +2,12 @@
 
 One step of the game is written here on symbols. The heuristic's own arithmetic is traced into the
 middle of it, and the whole is compiled as a single loop. The game's shape is fixed in that loop;
-its rules, the size of its stock and the heuristic's parameters are inputs.
+its rules, the size of its stock and the heuristic's parameters are inputs. In one step:
+
+    foundation   exposed   next in stock    draws   plays
+    6            5 9       2                no      the 5
+    3            5 9       8                yes     the 9
+    3            5 9       Q                yes     nothing
 
 Few places can be played at any time, so a costly score is better worked out for those alone,
 even though a move then takes a step for each of them.

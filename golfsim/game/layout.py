@@ -14,6 +14,11 @@ from golfsim.game.cards import named_card
 MAX_PLACES = 60
 MAX_COLUMN_HEIGHT = 13
 
+SLOT_KEYS = ("x", "y", "layer", "angle", "card", "face_up")
+NOT_MODELLED = "golfsim models no bombs, locks, boosters or rigged draws, and ignores no key."
+_FARTHEST = 1e9
+_TOUCHING = 1e-9  # Of a card's size. Turning a card by a right angle leaves a rounding error.
+
 
 class Spot(NamedTuple):
     """Where a card's centre lies, with `y` downward, and how many degrees it turns clockwise."""
@@ -161,45 +166,7 @@ def tableau_of(layout: Layout) -> Tableau:
     return Tableau(tuple(places), tuple(covers), tuple(depths), tuple(heights))
 
 
-SLOT_KEYS = ("x", "y", "layer", "angle", "card", "face_up")
-NOT_MODELLED = "golfsim models no bombs, locks, boosters or rigged draws, and ignores no key."
-_FARTHEST = 1e9
-_TOUCHING = 1e-9  # Of a card's size. Turning a card by a right angle leaves a rounding error.
-
-
-def unknown_key(key: str, known: Iterable[str]) -> InputError:
-    return InputError(f"{unknown_name('key', key, known)} {NOT_MODELLED}")
-
-
-def checked_slots(slots: Sequence[Any]) -> list[dict[str, Any]]:
-    """The tables of a file's `slots`, with their keys in standard form."""
-    tables = []
-    for number, slot in enumerate(slots, start=1):
-        with located(f"Slot {number}"):
-            if not isinstance(slot, Mapping):
-                raise InputError(f"Write it like {{ x = 0, y = 0, layer = 0 }}, not {slot!r}.")
-            table = {str(key).lower().replace("-", "_"): value for key, value in slot.items()}
-            for key, value in table.items():
-                _check_value(key, value)
-        tables.append(table)
-    return tables
-
-
-def _check_value(key: str, value: Any) -> None:
-    if key not in SLOT_KEYS:
-        raise unknown_key(key, SLOT_KEYS)
-    if key == "card":
-        named_card(value)
-    elif key == "face_up":
-        if not isinstance(value, bool):
-            raise InputError(f"face_up must be true or false, not {quoted(value)}.")
-    elif not _is_number(value):
-        raise InputError(f"{key} must be a number, not {quoted(value)}.")
-
-
-def _is_number(value: Any) -> bool:
-    is_real = isinstance(value, int | float) and not isinstance(value, bool)
-    return is_real and abs(value) <= _FARTHEST and isfinite(value)
+# Layouts from a level editor's slots.
 
 
 def placed_layout(slots: Sequence[Mapping[str, Any]], card_size: Any) -> Layout:
@@ -225,6 +192,41 @@ def placed_layout(slots: Sequence[Mapping[str, Any]], card_size: Any) -> Layout:
             above[lower].append(upper)
     covers = tuple(tuple(sorted(each)) for each in above)
     return Layout(loose.sizes, covers, spots=tuple(spots), card_size=tuple(card_size))
+
+
+def checked_slots(slots: Sequence[Any]) -> list[dict[str, Any]]:
+    """The tables of a file's `slots`, with their keys in standard form."""
+    tables = []
+    for number, slot in enumerate(slots, start=1):
+        with located(f"Slot {number}"):
+            if not isinstance(slot, Mapping):
+                raise InputError(f"Write it like {{ x = 0, y = 0, layer = 0 }}, not {slot!r}.")
+            table = {str(key).lower().replace("-", "_"): value for key, value in slot.items()}
+            for key, value in table.items():
+                _check_value(key, value)
+        tables.append(table)
+    return tables
+
+
+def unknown_key(key: str, known: Iterable[str]) -> InputError:
+    return InputError(f"{unknown_name('key', key, known)} {NOT_MODELLED}")
+
+
+def _check_value(key: str, value: Any) -> None:
+    if key not in SLOT_KEYS:
+        raise unknown_key(key, SLOT_KEYS)
+    if key == "card":
+        named_card(value)
+    elif key == "face_up":
+        if not isinstance(value, bool):
+            raise InputError(f"face_up must be true or false, not {quoted(value)}.")
+    elif not _is_number(value):
+        raise InputError(f"{key} must be a number, not {quoted(value)}.")
+
+
+def _is_number(value: Any) -> bool:
+    is_real = isinstance(value, int | float) and not isinstance(value, bool)
+    return is_real and abs(value) <= _FARTHEST and isfinite(value)
 
 
 def _share_area(one: Spot, other: Spot, width: float, height: float) -> bool:

@@ -1,4 +1,9 @@
-"""What a view needs to know of its game and rules, as integers. None of it depends on the deal."""
+"""What a kernel needs to know of its game and rules, as integers. None of it depends on the deal.
+
+A set of ranks, places or cards is a word with a bit for each. In Golf a 5 takes a 4 or a 6, so
+`accepts[5]` is 0b1010000 and `takes[10:12]` is (4, 6). In a pyramid of two rows, slots 1 and 2 lie
+on slot 0, so `below` is (0, 1, 1) and `on_card` is (0b110, 0, 0).
+"""
 
 from dataclasses import dataclass
 from functools import cache

@@ -122,6 +122,8 @@ class Variant:
 VARIANTS = tuple(Variant(rules, draw) for draw in DRAW_RULES for rules in END_RULES)
 
 
+# The rules that a user asks for, as variants.
+
 Rules: TypeAlias = str | Variant | Iterable[str | Variant] | None
 Draws: TypeAlias = str | Iterable[str] | None
 

@@ -1,4 +1,4 @@
-"""Perfect scores of many deals of Golf's shape, without their lines. docs/solver.md has the proofs.
+"""Perfect scores of many deals of Golf's shape, without their lines. docs/solver.md has proofs.
 
 A sweep has a layer for each number of cards left. A node is a combination of column heights that
 play can reach, and nodes are examined a group at a time, one to a vector lane. Its key has two

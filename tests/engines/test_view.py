@@ -9,10 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from golfsim import DRAW, Card, Variant, deal, load_player, longest_run, run_ends, view_of
+from golfsim import DRAW, Card, Position, Variant, deal, load_player, longest_run, run_ends, view_of
 from golfsim.compiler import records
 from golfsim.compiler.nibbles import added, holding, nibble, packed_row
-from golfsim.engines.run_search import plain_runs, solved_length
+from golfsim.engines.run_search import (
+    CARDS_LEFT,
+    LAST_MOVE,
+    PARENT,
+    plain_runs,
+    search_runs,
+    solved_length,
+)
 from golfsim.game.games import FAMILY, GAMES, GOLF
 from golfsim.game.rules import VARIANTS
 from golfsim.players.contract import reshuffled
@@ -50,7 +57,11 @@ def test_a_packed_row_acts_as_a_list(numbers, other, data):
     assert added(row, index, 1) == packed_row(numbers)
 
 
-@pytest.mark.parametrize("some_games", [st.sampled_from(EVERY_GAME), games()], ids=["set", "any"])
+@pytest.mark.parametrize(
+    "some_games",
+    [st.sampled_from(EVERY_GAME), pytest.param(games(), marks=pytest.mark.slow)],
+    ids=["set", "any"],
+)
 @given(data=st.data())
 def test_a_view_shows_what_a_person_sees(some_games, data):
     position, variant = data.draw(played_into(some_games))
@@ -82,7 +93,8 @@ def test_a_view_shows_what_a_person_sees(some_games, data):
     assert view_of(reshuffled(position, random.Random(1)), variant, key=99) == view
 
 
-@pytest.mark.parametrize("some_games", [[GOLF], pytest.param(ODD_GAMES, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("some_games", [[GOLF], ODD_GAMES])
 @given(data=st.data())
 def test_a_view_reads_the_same_compiled(some_games, data):
     view = view_of(*data.draw(played_into(st.sampled_from(some_games))))
@@ -111,7 +123,10 @@ def test_a_supposed_play_turns_no_card_up():
         end.after_draw(7)
 
 
-@pytest.mark.parametrize("name", ["tallest", "longest-run", "expert"])
+@pytest.mark.parametrize(
+    "name",
+    ["tallest", *(pytest.param(x, marks=pytest.mark.slow) for x in ("longest-run", "expert"))],
+)
 def test_an_empty_waste_takes_nothing_so_a_player_draws(name):
     start = deal(3)
     waiting = replace(start, foundation=Card(0), stock=(start.foundation, *start.stock))
@@ -126,6 +141,26 @@ def every_run_end(position, variant):
     )
 
 
+def test_a_view_is_packed_as_its_file_says():
+    view = view_of(Position.from_ranks([[9, 5], [12], [], [], [], [], []], 6, []), Variant())
+    assert (view.packed_sizes, view.packed_exposed) == ((0x12,), (0xC5,))
+    assert (view.packed_cards[:2], view.packed_in_columns) == ((0x590, 0xC0), 0x1001000100000)
+
+
+def test_runs_are_listed_shortest_first_and_then_from_the_left():
+    view = view_of(Position.from_ranks([[4, 5], [7], [], [], [], [], []], 6, []), Variant())
+    assert list(plain_runs(view).values()) == [(), (0,), (1,), (0, 0)]
+
+
+@pytest.mark.slow
+def test_the_table_of_runs_is_as_its_file_says():
+    view = view_of(Position.from_ranks([[4, 5], [7], [], [], [], [], []], 6, []), Variant())
+    runs, count = numba.njit(lambda view: search_runs(view))(view)
+    expected = [[0, DRAW, 3], [0, 0, 2], [0, 1, 2], [1, 0, 1]]
+    assert runs[:count, [PARENT, LAST_MOVE, CARDS_LEFT]].tolist() == expected
+
+
+@pytest.mark.slow
 @given(positions(max_height=2), variants)
 def test_run_search_finds_each_end_once(position, variant):
     view, expected = view_of(position, variant), every_run_end(position, variant)
@@ -143,6 +178,7 @@ def test_run_search_agrees_with_its_twin_in_other_games(case):
         assert longest_run(view) == solved_length(view) == max(map(len, expected.values()))
 
 
+@pytest.mark.slow
 def test_where_runs_are_too_many_the_longest_is_exact_and_no_part_is_listed():
     position = deal(3, game="black-hole")
     view = view_of(position, Variant(game=position.game))
@@ -163,6 +199,7 @@ def test_sampled_worlds_are_equally_likely_and_show_the_same_view():
         assert chisquare([ranks.count(rank) for rank in range(1, 14)], expected).pvalue > 0.001
 
 
+@pytest.mark.slow
 def test_a_views_property_hides_no_field_of_another_named_tuple():
     assert numba.njit(lambda other: other.places)(namedtuple("Other", "a places")(0.5, 3)) == 3
 

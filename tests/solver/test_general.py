@@ -38,6 +38,10 @@ with (DATA / "family-perfect.csv").open() as file:
 TOO_BIG_TO_SWEEP = Game("big", Layout.columns(5, 13), stock=20, decks=2, jokers=4)
 
 
+def quick_if(is_quick, cases):
+    return [x if is_quick(x) else pytest.param(x, marks=pytest.mark.slow) for x in cases]
+
+
 @st.composite
 def small_games(draw, most_cards):
     """Columns of any heights, or slots that overlap anyhow, under any rules."""
@@ -79,7 +83,9 @@ def searched(position, variant):
     return best_line(solver_rules(variant), deal_of(position), *limits)[0]
 
 
-@pytest.mark.parametrize("variant", REFERENCE, ids=str)
+@pytest.mark.parametrize(
+    "variant", quick_if(lambda each: each.game.name == "tripeaks", REFERENCE), ids=str
+)
 def test_every_game_matches_an_independent_program(variant):
     rows, deck = REFERENCE[variant], Deck("pysol", game=variant.game)
     expected = [(int(row["strokes"]), int(row["stock_left"])) for row in rows]
@@ -92,6 +98,7 @@ def test_every_game_matches_an_independent_program(variant):
         assert ending(position, perfect.moves(position, variant), variant) == expected[number - 1]
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(small_games(24), st.integers(0, 2**32))
 def test_sweep_search_and_unpruned_search_agree(variant, seed):
@@ -103,6 +110,7 @@ def test_sweep_search_and_unpruned_search_agree(variant, seed):
     assert [searched(position_of(pack, variant.game), variant) for pack in packs] == expected
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(small_games(11), st.integers(0, 2**32), st.integers(0, 6), st.booleans())
 def test_any_position_matches_trying_every_move(variant, seed, moves, nothing_turned):
@@ -120,13 +128,16 @@ def test_any_position_matches_trying_every_move(variant, seed, moves, nothing_tu
     assert is_winnable(position, variant) == (best <= 0)
 
 
-@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+@pytest.mark.parametrize(
+    "variant", quick_if(lambda each: each.rules == "strict", VARIANTS), ids=str
+)
 def test_the_general_solver_agrees_with_golfs_own(variant):
     block = Deck(seed=3).block(1, 200)
     general = best_scores(opening_deals(block.ranks, block.game), variant, str)
     assert general.tolist() == perfect_scores(block, variant).tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("draw", DRAW_RULES)
 def test_a_game_too_big_to_sweep_is_searched(draw):
     game = Game("tall", Layout.columns(5, 13), stock=8, decks=2, jokers=4)
@@ -160,6 +171,7 @@ def test_a_position_is_solved_under_its_games_own_rule():
     assert solve(deal(1, game="tripeaks"), "strict").rules == "strict"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [GAMES["double-golf"], TOO_BIG_TO_SWEEP], ids=str)
 def test_a_deal_past_the_memory_limit_is_named_and_never_guessed(game, monkeypatch):
     monkeypatch.setenv(memory.SETTING, "0.0002")
@@ -187,7 +199,9 @@ def test_a_bad_memory_limit_is_refused(text, monkeypatch):
         solve(deal(1, game="tripeaks"))
 
 
-@pytest.mark.parametrize("game", [GAMES["black-hole"], TOO_BIG_TO_SWEEP], ids=str)
+@pytest.mark.parametrize(
+    "game", [GAMES["black-hole"], pytest.param(TOO_BIG_TO_SWEEP, marks=pytest.mark.slow)], ids=str
+)
 def test_a_block_can_be_interrupted(game):
     stop = threading.Event()
     stop.set()

@@ -31,6 +31,8 @@ from golfsim.solver.solve import solve
 from tests.helpers import DATA
 from tests.strategies import positions, variants
 
+pytestmark = pytest.mark.slow  # These compile the three sweeps.
+
 objectives = st.sampled_from(["win", "strokes"])
 TOLERANCE = {"win": 1e-5, "strokes": 1e-4}
 
@@ -115,7 +117,6 @@ def test_equals_a_plain_expectimax_with_a_long_stock(draw, objective):
     assert_matches_twin(position, Variant("wrap", draw), objective)
 
 
-@pytest.mark.slow
 @settings(max_examples=30)
 @given(close_games(11, 7), variants, objectives)
 def test_equals_a_plain_expectimax_on_larger_positions(position, variant, objective):
@@ -232,9 +233,7 @@ def test_odds_show_the_answer_first_and_never_the_order_of_the_stock():
 def reference_rows():
     with (DATA / "odds.csv").open() as file:
         for row in csv.DictReader(file):
-            is_slow = (row["rules"], row["draw"]) == ("wrap", "any") and row["deal"] != "1"
-            marks = [pytest.mark.slow] * is_slow
-            yield pytest.param(row, id="-".join(list(row.values())[:4]), marks=marks)
+            yield pytest.param(row, id="-".join(list(row.values())[:4]))
 
 
 @pytest.mark.parametrize("row", list(reference_rows()))
@@ -318,24 +317,6 @@ def test_refuses_too_much_memory_before_finding_any_value(gigabytes, most_done):
             max_memory=gigabytes,
         )
     assert max(shares) <= most_done
-
-
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ({"objective": "stroke"}, "Did you mean 'strokes'"),
-        ({"rules": "warp"}, "Did you mean 'wrap'"),
-        ({"max_memory": 0}, "gigabytes above 0"),
-        ({"max_memory": float("nan")}, "gigabytes above 0"),
-        ({"max_memory": "4GB"}, "gigabytes above 0"),
-        ({"workers": 0}, "number of workers"),
-        ({"position": "board.txt"}, "read_board"),
-        ({"samples": 0}, "number of samples"),
-    ],
-)
-def test_refuses_bad_arguments(arguments, message):
-    with pytest.raises(InputError, match=message):
-        odds(**{"position": deal(1)} | arguments)
 
 
 def test_the_end_rule_is_the_games_own_as_it_is_for_solve():

@@ -14,6 +14,8 @@ from golfsim.solver.pairs import lines
 from tests.helpers import DATA
 from tests.strategies import pair_games, pair_positions
 
+pytestmark = pytest.mark.slow  # Each compiles the solver of pairs.
+
 with (DATA / "pyramid-perfect.csv").open() as file:
     REFERENCE = {
         rules: [int(row["strokes"]) for row in rows]

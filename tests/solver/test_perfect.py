@@ -90,17 +90,20 @@ def test_both_solvers_match_an_independent_program(variant):
     assert searched == expected[:20]
 
 
+@pytest.mark.slow
 @given(positions(max_height=3, max_stock=8), variants)
 def test_the_search_matches_trying_every_move(position, variant):
     assert solved(position, variant).outcome.traditional == unpruned(position, variant)
 
 
+@pytest.mark.slow
 @given(positions(), variants)
 def test_a_line_replays_to_its_claimed_score(position, variant):
     solution = solved(position, variant)
     assert ending(position, solution.moves, variant) == solution.outcome
 
 
+@pytest.mark.slow
 @given(odd_deals(), variants)
 def test_sweep_search_and_unpruned_search_agree(ranks, variant):
     position = Block.from_ranks(ranks[None]).position(0)
@@ -112,7 +115,9 @@ def test_sweep_search_and_unpruned_search_agree(ranks, variant):
 
 
 @pytest.mark.parametrize("rules", END_RULES)
-@pytest.mark.parametrize("width", [1, 4, 64, 10**6])
+@pytest.mark.parametrize(
+    "width", [4, *(pytest.param(x, marks=pytest.mark.slow) for x in (1, 64, 10**6))]
+)
 def test_the_beam_never_changes_an_answer(rules, width):
     variant = Variant(rules)
     expected = sample_scores(variant)[:100]
@@ -161,6 +166,7 @@ def test_any_never_scores_worse_than_stuck(rules):
     assert (sample_scores(Variant(rules, "any")) <= sample_scores(Variant(rules, "stuck"))).all()
 
 
+@pytest.mark.slow
 @given(positions(max_height=4))
 def test_more_freedom_never_hurts_in_mid_game(position):
     free, stuck = (
@@ -172,12 +178,13 @@ def test_more_freedom_never_hurts_in_mid_game(position):
 
 
 @pytest.mark.parametrize("variant", [Variant("wrap"), Variant("strict", "stuck")], ids=str)
-@pytest.mark.parametrize("name", ["random", "tallest"])
+@pytest.mark.parametrize("name", [pytest.param("random", marks=pytest.mark.slow), "tallest"])
 def test_no_player_beats_perfect(name, variant):
     strokes, stock_left = load_player(name).engine(variant).play(SAMPLE)
     assert (strokes - stock_left >= sample_scores(variant)).all()
 
 
+@pytest.mark.slow
 @given(positions(), variants, st.randoms(use_true_random=True))
 def test_no_move_improves_on_perfect_play(position, variant, chooser):
     best = solved(position, variant).outcome.traditional

@@ -3,8 +3,8 @@
 Its own code is walked, which joins the branches. Where a symbol reaches code that is not walked
 and is asked for its truth, the whole function is run again for each answer.
 
-A whole number needs a range, from which the width of its lanes is worked out. The narrower the
-range, the more code can be traced; the wider, the more values share a kernel.
+A parameter that is a whole number needs a range, from which the width of its lanes is worked out.
+The narrower the range, the more code can be traced; the wider, the more values share a kernel.
 """
 
 import gc
@@ -35,6 +35,13 @@ MAX_WORK = 60_000  # In nodes made. That takes a second or so.
 MAX_SECONDS = 2.5  # Of this thread's own time. It is a backstop, as machines differ.
 _LIBRARIES = tuple(map(sysconfig.get_path, ("stdlib", "platstdlib", "purelib", "platlib")))
 _PACKAGE = f"{PACKAGE}{os.sep}"
+
+UNLIMITED = (-math.inf, math.inf)
+_NARROW = (0, 15)  # For the length of a loop, a shift or a power.
+_WIDER = [(-most, most) for most in (10**3, 10**6, 10**12)]
+
+Range = tuple[int, int] | None
+"""That of a whole number, or None for a float."""
 
 
 class Traced(NamedTuple):
@@ -185,12 +192,7 @@ def _traced(value: Any) -> Traced:
     return Traced(symbol(0 if value is None else value), symbol(value is None), symbol(0))
 
 
-UNLIMITED = (-math.inf, math.inf)
-_NARROW = (0, 15)  # For the length of a loop, a shift or a power.
-_WIDER = [(-most, most) for most in (10**3, 10**6, 10**12)]
-
-Range = tuple[int, int] | None
-"""That of a whole number, or None for a float."""
+# Stand-ins for parameters.
 
 
 class Number(NamedTuple):

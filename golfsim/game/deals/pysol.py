@@ -1,4 +1,7 @@
-"""PySolFC's deals, compiled. `pysol.py` is the plain twin, and takes numbers of any size.
+"""PySolFC's deals, compiled. `plain_shuffles.py` is the twin, and takes numbers of any size.
+
+Each step picks one of the cards left, and the last card fills its place. From A B C D, the picks
+1 0 1 deal B (leaving A D C), A (leaving C D), D and then C. Each deal has a lane of bytes.
 
 From deal 32000 the generator is Python's Mersenne Twister (Matsumoto and Nishimura, 1998). Nearly
 all the work is seeding it, a long chain of steps, so many deals are seeded side by side.

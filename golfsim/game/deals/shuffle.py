@@ -1,7 +1,13 @@
 """golfsim's own shuffle: deal n of seed s is a pure function of (s, n), and exactly uniform.
 
 The random words are Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), keyed by the seed and
-counted by the deal number. Stored results depend on every detail here: none may ever change.
+counted by the deal number. Each is read as a fraction, whose digits are a Lehmer code:
+
+    0.7 in bases 2 and 14     0.7 * 2 = 1.4, and 0.4 * 14 = 5.6: the digits 1 and 5
+    0 1 0 2, for A B C D      from the last, each takes that index of what is left: B D A C
+
+A word is the low half of a 64-bit lane, so its digit is carried into the high half. Each deal has
+a lane. Stored results depend on every detail here: none may ever change.
 """
 
 from functools import cache

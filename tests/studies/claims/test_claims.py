@@ -55,6 +55,7 @@ def results():
     )
 
 
+@pytest.mark.slow
 def test_the_claimed_rates_hold_for_tallest_read_as_no_wrap(results):
     finding = golfsim.claims(results, only="win-rates")["win-rates"]
     assert finding.conclusion == "Holds under no-wrap/any: tallest."
@@ -77,6 +78,33 @@ def test_a_player_that_follows_a_tip_is_judged_on_the_claimed_rates_too():
     )
 
 
+@pytest.mark.parametrize(
+    ("strokes", "verdict"),
+    [
+        ({("tallest", "wrap"): 1}, "Holds"),
+        ({("tallest", "wrap"): 30}, "Fails"),
+        (
+            {("tallest", "wrap"): 1, ("tallest", "strict"): 30},
+            "Holds for tallest under wrap, and for no player tried under strict",
+        ),
+        (
+            {("tallest", "wrap"): 1, ("tallest", "strict"): 30, ("first", "strict"): 1},
+            "Holds for tallest under wrap, not under strict",
+        ),
+        (
+            {("tallest", "wrap"): 1, ("first", "wrap"): 30},
+            "Holds for tallest under wrap, not for first under wrap",
+        ),
+    ],
+)
+def test_a_verdict_says_for_whom_a_claim_holds_and_the_broadest_exception(strokes, verdict):
+    results = results_of({case: [each] * 900 for case, each in strokes.items()})
+    finding = golfsim.claims(results, only="par")["par"]
+    assert finding.verdict == verdict
+    assert f"  {verdict}"[:40] in str(finding)
+    assert "Rule: " in finding._repr_html_()
+
+
 def test_winnable_stands_for_perfect_play():
     results = results_of({"winnable": ([0] * 26 + [9] * 74) * 2000, "perfect": [0, 9] * 500})
     row = golfsim.claims(results)["perfect-play"].table.iloc[0]
@@ -94,6 +122,7 @@ def test_claims_are_about_standard_golf_alone(caplog):
 STUDY = ("heuristics", "skill", "classic-pyramid")
 
 
+@pytest.mark.slow
 def test_the_first_screen_has_every_claim_with_a_figure(cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     folders = [ROOT / "results" / name for name in STUDY]
@@ -108,6 +137,7 @@ def test_the_first_screen_has_every_claim_with_a_figure(cli, monkeypatch):
     assert cli("claims", *folders, "--only", "par").stdout.count("Claim:") == 2
 
 
+@pytest.mark.slow
 def test_tips_are_measured_in_the_direction_of_following_them(results):
     findings = golfsim.claims(results)
     for claim in ("tips-in-wins", "tips-in-strokes"):
@@ -122,6 +152,7 @@ def test_tips_are_measured_in_the_direction_of_following_them(results):
     assert "nothing that bears on it" in findings["perfect-play"].conclusion
 
 
+@pytest.mark.slow
 def test_round_claims_follow_the_rules_played(results):
     for claim, holding in (("nine-holes", {"no-wrap", "wrap"}), ("par", {"wrap"})):
         table = golfsim.claims(results, only=claim)[claim].table
@@ -133,6 +164,7 @@ def test_a_tiny_sample_gives_no_verdict():
         assert finding.conclusion.startswith("Not resolved")
 
 
+@pytest.mark.slow
 def test_with_no_results_costly_figures_are_shipped_and_marked(cli):
     arguments = ["claims", "--deals", 2000, "--only", "win-rates,perfect-play"]
     table = pd.read_csv(io.StringIO(cli(*arguments, "--format", "csv").stdout))
@@ -147,6 +179,7 @@ def test_with_no_results_costly_figures_are_shipped_and_marked(cli):
     assert max(map(len, text.splitlines())) <= 80
 
 
+@pytest.mark.slow
 def test_the_command_reads_a_folder(cli):
     cli("run", "--deals", 5000, "--no-rows", "--out", "counts")
     rows = json.loads(cli("claims", "counts", "--format", "json").stdout)
@@ -165,5 +198,6 @@ def test_help_and_plots_use_the_stated_claims(cli):
         golfsim.claims(deals="1B")
 
 
-def test_python_takes_a_list_of_claims_as_the_command_does(results):
+def test_python_takes_a_list_of_claims_as_the_command_does():
+    results = results_of({"tallest": [0, 9] * 100})
     assert list(golfsim.claims(results, only="par, wrapping")) == ["par", "wrapping"]

@@ -52,4 +52,4 @@ def test_a_partner_that_is_buried_in_the_waste_is_lost():
     position = Position.from_deal(game.pack, game)
     columns = tuple((Card(rank),) for rank in (5, 9, 13))
     position = replace(position, columns=columns, stock=tuple(map(Card, (8, 2, 4))))
-    assert solve(position)[:3] == (1, 0, (2, DRAW, DRAW, 1, 4))
+    assert solve(position)[:3] == (1, 0, (2, DRAW, DRAW, 4, 1))

@@ -3,7 +3,7 @@
 The search starts with small hash tables, and starts again with larger ones whenever they fill. Its
 line is only pairs, as the sets of cards that `search.py` describes, so the draws, the Kings and
 the places are worked out here. The line [0b100010] of the example there becomes: take the King,
-draw, draw, lift the 9, and take it with the 4.
+draw, draw, lift the 4, and take it with the 9.
 """
 
 from collections.abc import Callable

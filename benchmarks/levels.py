@@ -1,12 +1,16 @@
-"""How long `golfsim balance` takes on many levels, from an empty cache of compiled code."""
+"""`golfsim balance` on many levels, against an earlier golfsim: `python benchmarks/levels.py OLD`.
 
+OLD is a checkout or a commit. Times are CPU seconds of the whole command, with one worker.
+"""
+
+import argparse
 import json
-import os
 import random
 import tempfile
 from pathlib import Path
 
-from measure import GOLFSIM, is_quick, print_table, timed_process
+from earlier import unpacked
+from measure import ROOT, print_table, python
 
 
 def level(number: int) -> dict[str, object]:
@@ -20,16 +24,34 @@ def level(number: int) -> dict[str, object]:
     return {"card_size": [100, 150], "slots": slots, **keys}
 
 
-def balanced(count: int) -> list[str]:
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["GOLFSIM_CACHE_DIR"] = str(Path(folder, "cache"))
-        for number in range(count):
-            Path(folder, f"level-{number}.json").write_text(json.dumps(level(number)))
-        command = [*GOLFSIM, "balance", folder, "--stock", "8-23", "--out", Path(folder, "out")]
-        (seconds, megabytes), (again, _) = timed_process(command), timed_process(command)
-    return [str(count), f"{seconds:.0f}", f"{megabytes:.0f}", f"{again:.0f}"]
+def seconds(package: Path, levels: Path, flags: list[str], is_cold: bool) -> tuple[float, float]:
+    """The time of a command, and of the same one again."""
+    with tempfile.TemporaryDirectory() as scratch:
+        command = ["-m", "golfsim", "balance", levels, "--workers", 1]
+        cache = {"GOLFSIM_CACHE_DIR": str(Path(scratch, "cache"))} if is_cold else {}
+        if not is_cold:  # To compile. Only the search meets kernels that one size would not.
+            sizes = flags if package == ROOT else ["--stock", "16"]
+            python(package, [*command, *sizes, "--deals", 2000 if package == ROOT else 100])
+        command += [*flags, "--out", Path(scratch, "out")]
+        return python(package, command, **cache)[0], python(package, command, **cache)[0]
 
 
 if __name__ == "__main__":
-    counts = (3,) if is_quick(__doc__) else (50, 500)
-    print_table(("Levels", "Seconds", "Peak MB", "Seconds to resume"), map(balanced, counts))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("old", nargs="?", default="HEAD")
+    parser.add_argument("--levels", type=int, default=50)
+    parser.add_argument("--quick", action="store_const", const=3, dest="levels", help="3 levels")
+    parser.add_argument("--stock", help="give both these sizes, in place of their defaults")
+    parser.add_argument("--cold", action="store_true", help="start with no compiled code")
+    asked = parser.parse_args()
+    old = Path(asked.old).resolve() if Path(asked.old).is_dir() else unpacked(asked.old)
+    flags = ["--stock", asked.stock] if asked.stock else []
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(asked.levels):
+            Path(folder, f"level-{number}.json").write_text(json.dumps(level(number)))
+        times = [seconds(package, Path(folder), flags, asked.cold) for package in (old, ROOT)]
+    rows = zip((f"{asked.levels} levels", "The same again"), *times, strict=True)
+    print_table(
+        ("CPU seconds", "Then", "Now", "Ratio"),
+        ([name, f"{then:.1f}", f"{now:.1f}", f"{then / now:.1f}"] for name, then, now in rows),
+    )

@@ -1,53 +1,59 @@
-"""One table for a set of levels: each played by several players, with each size of stock."""
+"""Finding, for each of a set of levels, the size of stock that comes nearest its target."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from golfsim.common.errors import InputError, located, quoted
+from golfsim.common.errors import InputError, quoted
 from golfsim.common.files import PathName, user_path
 from golfsim.common.notices import Notify, showing_progress, warn
-from golfsim.common.statistics.intervals import NO_ESTIMATE, mean_interval, rate_interval
-from golfsim.common.text import Count, listed, parse_count
+from golfsim.common.text import Count, counted, listed, parse_count
 from golfsim.common.threads import Pool
-from golfsim.game.definitions import GameSpec, load_game
-from golfsim.game.rules import Draws, Rules, items_of
+from golfsim.game.definitions import GameSpec
+from golfsim.game.rules import Draws, Rules, Variant, items_of
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.runner.request import Request, as_workers
-from golfsim.studies.balancing.counting import (
-    LevelCounts,
-    counts_at,
-    kept_file,
-    read_counts,
-    write_counts,
-)
-from golfsim.studies.balancing.levels import Levels, Target, level_specs, targets_of
-from golfsim.studies.balancing.result import Balance
+from golfsim.studies.balancing.counting import Points, Trials
+from golfsim.studies.balancing.folder import Folder
+from golfsim.studies.balancing.levels import Level, Levels, Target, level_specs, targets_of
+from golfsim.studies.balancing.result import Balance, aimed_at, left_out, longest_stock
 
 PLAYERS = ("person(skill=0.2)", "person(skill=0.5)", "person(skill=0.9)")
-DEALS, STOCKS = 10_000, range(8, 25)
-_LONGEST_STOCK = 107
+DEALS = 10_000
+OWN = -1  # Among sizes, whatever a level has.
+_LONGEST_STOCK, _MOST_EXTRA, _MOST_POINTS, _MOST_SEEDS = 107, 52, 1_000_000, 10_000
+_DEALS_A_SEED = 200
 
 
-class _Level(NamedTuple):
+class _Job(NamedTuple):
+    level: Level
     request: Request
-    stocks: list[int]
+    stocks: list[int]  # None are given if they are to be searched.
     target: float
+
+
+class _Found(NamedTuple):
+    rows: list[dict[str, Any]]
+    search: dict[int, float]
+    seeds: list[dict[str, Any]]
 
 
 def balance(
     levels: Levels,
     *,
-    stock: int | str | Iterable[int] | None = None,
+    stock: int | str | Iterable[int | str] | None = None,
     player: str | Player | Iterable[str | Player] | None = None,
     target: Target = "50%",
     deals: Count = DEALS,
     extra: int | str = 5,
+    points: str | Sequence[int] | None = None,
+    seeds: Count | None = None,
     out: PathName | None = None,
     rules: Rules = None,
     draw: Draws = None,
@@ -59,56 +65,144 @@ def balance(
 ) -> Balance:
     """For each level, the size of stock that comes nearest a `target` win rate, and how it plays.
 
-    `levels` are games, game files or folders of them. `stock` is the sizes to try: by default 8 to
-    24, or the longest that the pack allows. The target is for the middle `player`; by default they
-    are `person` at three skills. It may be a dict or a file with one for each level. A loss is
-    rescued if `extra` more cards win it. With `out`, only what that folder lacks is played. A level
-    that cannot be played gives a warning, and is named in `problems`.
+    `levels` are games, game files or folders of them. `stock` is the sizes to try, or "own"; by
+    default it is each level's own, and a search of all that the pack allows. The target is for the
+    middle `player`; by default they are `person` at three skills. It may be a dict or a file with
+    one for each level. A loss is rescued if `extra` more cards win it. `points` are for the first
+    card of a streak, each step, and each stock card left. `seeds` is how many deals near its target
+    to find for each level. The folder `out` gets the table, figures, report, levels and seeds, and
+    only what it lacks is played. A level that cannot be played gives a warning, and is named in
+    `problems`.
 
     >>> found = balance({"name": "twins", "peaks": 2, "height": 3}, stock="8-10", deals=500)
     >>> len(found.table), len(found.nearest)
     (9, 3)
     """
     specs, targets = level_specs(levels, target), targets_of(target)
-    players = _players(player)
-    sizes, (added, *others) = None if stock is None else _sizes(stock), _sizes(extra)
-    if others:
-        raise InputError(f"Give one number of extra cards, like 5, not {quoted(extra)}.")
-    count = parse_count(deals, "number of deals")
+    players, sizes = _players(player), [] if stock is None else _sizes(stock)
+    wanted = 0 if seeds is None else parse_count(seeds, "number of seeds")
+    if wanted > _MOST_SEEDS:
+        raise InputError(f"The limit is {_MOST_SEEDS:,} seeds for each level. Ask for fewer.")
+    if not re.fullmatch(r"\d{1,2}", str(extra).strip()) or int(extra) > _MOST_EXTRA:
+        raise InputError(f"Give one number of extra cards, 0 to 52, like 5; not {quoted(extra)}.")
+    scoring, count = _points(points), parse_count(deals, "number of deals")
     request_of = partial(Request.of, count, draw=draw, deck=deck, seed=seed)
     request_of()  # What is wrong with these is no fault of a level.
 
-    ready: dict[str, _Level] = {}
+    jobs: dict[str, _Job] = {}
     problems: dict[str, str] = {}
     for spec in specs:
         try:
-            level = _level(spec, request_of(game=load_game(spec), rules=rules), sizes, targets)
-            game = level.request.variant.game
-            if game.name in ready:
-                raise InputError(f"Another level is named {game.name!r}. Rename one.")
-            for size, each in ((size, each) for size in level.stocks for each in players):
-                with located(f"With a stock of {size}"):
-                    each.check(level.request.variant.in_game(game.with_stock(size)))
-            ready[game.name] = level
+            level = Level.of(spec)
+            if level.game.name in jobs:
+                raise InputError(f"Another level is named {level.game.name!r}. Rename one.")
+            request = request_of(game=level.game, rules=rules)
+            stocks = _stocks(request.variant, sizes, players)
+            jobs[level.game.name] = _Job(level, request, stocks, _target(level, targets))
         except InputError as error:
             problems[_name(spec)] = str(error)
-    if not ready:
+    if not jobs:
         raise InputError("\n".join(dict.fromkeys(problems.values())))
     for name, problem in problems.items():
-        notify(f"Left out: {problem if name in problem else f'{name}: {problem}'}")
-    if short := [name for name, level in ready.items() if sizes and level.stocks != sizes]:
+        notify(left_out(name, problem))
+    games = {name: job.level.game for name, job in jobs.items()}
+    if short := [name for name in jobs if max(sizes, default=0) > longest_stock(games[name])]:
         notify(f"The pack has too few cards for the longest stocks in {listed(short)}.")
+    if bound := [name for name, job in jobs.items() if job.stocks and not sizes]:
+        notify(f"Weights serve one size of stock, so only its own is played in {listed(bound)}.")
 
-    def play(level: _Level) -> list[dict[str, Any]]:
-        return list(_rows(level, players, added, user_path(out) if out else None, notify))
-
-    rows = []
-    memory = max(each.memory_in(x.request.variant) for x in ready.values() for each in players)
+    folder = Folder(user_path(out), [job.level for job in jobs.values()], notify) if out else None
+    if folder:
+        folder.check(has_seeds=wanted > 0, read=[*specs, target])
+    among = max(count, DEALS, _DEALS_A_SEED * wanted)
+    study = _Study(players, int(extra), scoring, wanted, among, folder)
+    found: dict[str, _Found] = {}
+    memory = max(each.memory_in(job.request.variant) for job in jobs.values() for each in players)
     with Pool(as_workers(workers), memory) as pool, showing_progress(progress) as report:
-        for done, found in enumerate(pool.map(play, ready.values()), start=1):
-            rows += found
-            report(done / len(ready), f"Played {done:,} of {len(ready):,} levels")
-    return Balance(pd.DataFrame(rows), problems)
+        for name, each in zip(jobs, pool.map(study.play, jobs.values()), strict=True):
+            found[name] = each
+            report(len(found) / len(jobs), f"Played {len(found):,} of {len(jobs):,} levels")
+    if few := [f"{len(x.seeds):,} in {name}" for name, x in found.items() if len(x.seeds) < wanted]:
+        notify(_too_few(few, aimed_at(players), wanted, among))
+    result = Balance(
+        pd.DataFrame([row for each in found.values() for row in each.rows]),
+        problems,
+        games,
+        {name: each.seeds for name, each in found.items() if wanted},
+        {name: each.search for name, each in found.items()},
+        scoring,
+    )
+    if folder:
+        folder.write(result)
+    return result
+
+
+@dataclass(frozen=True)
+class _Study:
+    """What is asked of every level."""
+
+    players: list[Player]
+    extra: int
+    points: Points | None
+    seeds: int
+    among: int  # The deals in which to look for them.
+    folder: Folder | None
+
+    def play(self, job: _Job) -> _Found:
+        variant, deals, own = job.request.variant, job.request.deals, job.level.game.stock
+        trials = [Trials(each, variant, deals, self.extra, self.points) for each in self.players]
+        for each in trials:
+            each.kept = self.folder.kept(each.key) if self.folder else {}
+        aimed, search = aimed_at(trials), dict[int, float]()
+        stocks = job.stocks or sorted({own, *_either_side(aimed, job.target, search)})
+        misses = {size: abs(aimed.figures(size)["win_rate"] - job.target) for size in stocks}
+        chosen = min(stocks, key=lambda size: (misses[size], size != own))
+        rows = [
+            {
+                **{"level": variant.game.name, "player": each.player.name},
+                **{"stock": size, "deals": len(deals)},
+                **each.figures(size),
+                **{"target": job.target, "extra": self.extra},
+                **{"rules": variant.rules, "draw": variant.draw},
+                **{"deck": deals.deck.name, "seed": deals.deck.seed},
+                **{"own": size == own, "chosen": size == chosen},
+            }
+            for each in trials
+            for size in stocks
+        ]
+        seeds = aimed.seeds(chosen, job.target, self.seeds, self.among) if self.seeds else []
+        for each in trials:
+            if self.folder:
+                self.folder.keep(each.key, each.kept | each.found)
+        return _Found(rows, search, seeds)
+
+
+def _either_side(trials: Trials, target: float, rough: dict[int, float]) -> set[int]:
+    """The last size that falls short of a target and the first that reaches it, by bisection.
+
+    A few deals rule out most sizes, whose `rough` rates are noted.
+    """
+
+    def reaches(size: int) -> bool:
+        rate = trials.rough_rate(size)
+        rough[size] = rate.value
+        value: float = trials.figures(size)["win_rate"] if rate.covers(target) else rate.value
+        return value >= target
+
+    most = longest_stock(trials.variant.game)
+    first = bisect_left(range(most + 1), True, key=reaches)
+    return {max(first - 1, 0), min(first, most)}
+
+
+def _too_few(counts: list[str], player: Player, wanted: int, among: int) -> str:
+    why = (
+        f"Only those are winnable and near the target, of the first {counted(among, 'deal')}. "
+        "Raise --deals to look further, or fix fewer cards."
+        if player.uses_luck
+        else f"{player.name} plays a deal the same way each time, so its chance is 0% or 100%. "
+        "Try --player person."
+    )
+    return f"There are too few seeds: of the {wanted:,} wanted, {listed(counts)}. {why}"
 
 
 def _name(spec: GameSpec) -> str:
@@ -128,74 +222,64 @@ def _players(asked: Any) -> list[Player]:
 
 def _sizes(asked: Any) -> list[int]:
     """
-    >>> _sizes("8-10, 14"), _sizes(range(2)), _sizes(5)
-    ([8, 9, 10, 14], [0, 1], [5])
+    >>> _sizes("8-10, 14"), _sizes(range(2)), _sizes("own, 5") == [OWN, 5]
+    ([8, 9, 10, 14], [0, 1], True)
     """
     sizes: set[int] = set()
     for item in items_of(asked) or [asked]:
         found = re.fullmatch(r"(\d{1,3})(?:\s*(?:-|–|\.\.)\s*(\d{1,3}))?", str(item).strip())
-        if not found or not int(found[1]) <= int(found[2] or found[1]) <= _LONGEST_STOCK:
+        if str(item).strip().lower() == "own":
+            sizes.add(OWN)
+        elif found and int(found[1]) <= int(found[2] or found[1]) <= _LONGEST_STOCK:
+            sizes.update(range(int(found[1]), int(found[2] or found[1]) + 1))
+        else:
             raise InputError(
-                f"Give numbers of cards up to {_LONGEST_STOCK}, like 14, 8-24 or 10,15,20; not "
-                f"{quoted(item)}."
+                f"Give numbers of cards up to {_LONGEST_STOCK}, like 14, 8-24 or 10,15,20, or "
+                f"`own`; not {quoted(item)}."
             )
-        sizes.update(range(int(found[1]), int(found[2] or found[1]) + 1))
     return sorted(sizes)
 
 
-def _level(
-    spec: GameSpec, request: Request, sizes: Sequence[int] | None, targets: float | dict[str, float]
-) -> _Level:
-    game = request.variant.game
+def _points(asked: Any) -> Points | None:
+    if asked is None:
+        return None
+    items = [str(item).strip() for item in items_of(asked)]
+    are_whole = all(re.fullmatch(r"0|[1-9]\d{0,6}", item) for item in items)
+    if len(items) not in (2, 3) or not are_whole or max(map(int, items)) > _MOST_POINTS:
+        raise InputError(
+            "Give points as FIRST,STEP,STOCK: three whole numbers from 0 to a million, like "
+            f"100,200,1000; not {quoted(asked)}."
+        )
+    return Points(*map(int, items))
+
+
+def _stocks(variant: Variant, sizes: list[int], players: list[Player]) -> list[int]:
+    """The sizes to play, or none if they are to be searched."""
+    game, most = variant.game, longest_stock(variant.game)
     if game.pairs:
         raise InputError(
             f"{game} is played in pairs, where a longer stock is no plain help. Try `golfsim run`."
         )
-    most = len(game.pack) - game.stock_start
-    usual = range(STOCKS.start if most >= STOCKS.start else 0, STOCKS.stop)
-    if not (stocks := [size for size in sizes or usual if size <= most]):
-        raise InputError(f"{game}'s pack leaves only {most} cards for a stock. Add `decks = 2`.")
+    stocks = sorted({game.stock if size == OWN else size for size in sizes if size <= most})
+    if sizes and not stocks:
+        remedy = "Add `decks = 2`." if game.decks == 1 else "Try a shorter one."
+        raise InputError(f"{game}'s pack leaves only {most} cards for a stock. {remedy}")
+    for size in stocks or [game.stock]:
+        for player in players:
+            try:
+                player.check(variant.in_game(game.with_stock(size)))
+            except InputError as error:
+                remedy = "\nTo keep each level's own stock, give --stock own."
+                raise InputError(f"{error}{remedy * player.plays(variant)}") from None
+    other = variant.in_game(game.with_stock(game.stock - 1 if game.stock else min(most, 1)))
+    return stocks or ([] if all(each.plays(other) for each in players) else [game.stock])
+
+
+def _target(level: Level, targets: float | dict[str, float]) -> float:
     if isinstance(targets, float):
-        return _Level(request, stocks, targets)
-    names = [name for name in (game.name, Path(_name(spec)).stem) if name in targets]
-    if not names:
-        raise InputError(f"The targets have none for {game}. Add a line like: {game}, 40%")
-    return _Level(request, stocks, targets[names[0]])
-
-
-def _rows(
-    level: _Level, players: list[Player], extra: int, out: Path | None, notify: Notify
-) -> Iterator[dict[str, Any]]:
-    variant, deals = level.request.variant, level.request.deals
-    for player in players:
-        file = out and kept_file(out, player, variant, deals, extra)
-        counts = read_counts(file, notify) if file and not player.is_plugin else {}
-        missing = [size for size in level.stocks if size not in counts]
-        counts |= {size: counts_at(player, variant, deals, size, extra) for size in missing}
-        if file and missing:
-            write_counts(file, counts.items())
-        for size in level.stocks:
-            yield {
-                "level": variant.game.name,
-                "player": player.name,
-                "stock": size,
-                "deals": len(deals),
-                **_figures(counts[size], len(deals)),
-                "target": level.target,
-                "extra": extra,
-                **{"rules": variant.rules, "draw": variant.draw},
-                **{"deck": deals.deck.name, "seed": deals.deck.seed},
-            }
-
-
-def _figures(counts: LevelCounts, deals: int) -> dict[str, float]:
-    losses = deals - counts.wins
-    estimates = {
-        "win_rate": rate_interval(counts.wins, deals),
-        "close_wins": rate_interval(counts.close_wins, counts.wins),
-        "near_misses": rate_interval(counts.near_misses, losses),
-        "rescued": NO_ESTIMATE if counts.rescued is None else rate_interval(counts.rescued, losses),
-        "mean_longest_streak": mean_interval(range(len(counts.streaks)), counts.streaks),
-    }
-    columns = (each.columns(name) for name, each in estimates.items())
-    return {"wins": counts.wins} | {key: x for each in columns for key, x in each.items()}
+        return targets
+    game = level.game
+    for name in (game.name, level.file_name.stem):
+        if name in targets:
+            return targets[name]
+    raise InputError(f"The targets have none for {game}. Add a line like: {game}, 40%")

@@ -1,16 +1,22 @@
-"""The levels that are asked for, and the win rate that each should have."""
+"""A designer's files: the levels, the win rate that each should have, and each with a new stock."""
 
-import csv
 import json
+import os
 import re
+import tomllib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import tomli_w
 
 from golfsim.common.errors import InputError, located, quoted
 from golfsim.common.files import read_text, user_path
-from golfsim.game.definitions import GameSpec
+from golfsim.common.tables import Row, Table, decimal, read_table
+from golfsim.common.text import listed
+from golfsim.game.definitions import MAX_GAME_BYTES, GameSpec, definition_of, game_spec, load_game
 from golfsim.game.games import GAMES, Game
 
 Levels: TypeAlias = GameSpec | Iterable[GameSpec]
@@ -18,7 +24,70 @@ Target: TypeAlias = float | str | PathLike[str] | Mapping[str, float | str]
 
 MAX_LEVELS, MAX_TARGET_BYTES = 10_000, 2_000_000
 _SUFFIXES = (".toml", ".json")
-_SHARE = re.compile(r"(?P<number>\d{0,3}[.,]?\d{1,20})\s*(?P<percent>%?)")
+
+# The words of headings. One with any other word, like "target score", is not of win rates.
+_NAMES = ("name", "level name", "level", "file", "game", "level id", "id")
+_AIMS = {"target", "targets", "goal", "aim", "desired"}
+_LOSSES = {"fail", "failure", "failrate", "loss", "lose", "lost"}
+_PERCENT = {"%", "percent", "percentage", "pct"}
+_RATES = {"win", "won", "winrate", "rate", "chance", "pass", "success", "clear", "completion"}
+
+
+class Level(NamedTuple):
+    """A game with its own stock, and the file that it came from, if any."""
+
+    game: Game
+    source: Path | None
+
+    @classmethod
+    def of(cls, spec: GameSpec) -> Self:
+        game, text = load_game(spec), str(spec).strip()
+        is_named = isinstance(spec, str) and not text.lower().endswith(_SUFFIXES)
+        is_built_in = is_named and game_spec(game) == game.name
+        is_file = isinstance(spec, str | PathLike) and not is_built_in
+        return cls(game, user_path(text) if is_file else None)
+
+    @property
+    def file_name(self) -> Path:
+        safe = re.sub(r"[^\w -]", "_", self.game.name)
+        return Path(self.source.name if self.source else f"{safe}.toml")
+
+    def text_with(self, stock: int, stem: str) -> str:
+        """What to put in a file with some stem, for this level with another stock."""
+        text = tomli_w.dumps(definition_of(self.game))
+        if self.source:
+            text = read_text(self.source, "game file", MAX_GAME_BYTES)
+        is_json = self.file_name.suffix.lower() == ".json"
+        whole = json.loads(text) if is_json else tomllib.loads(text)
+        keys = whole[0] if isinstance(whole, list) else whole
+        spelt = {key.lower(): key for key in keys}
+        changes: dict[str, Any] = {}
+        if stock != self.game.stock:
+            cards = keys.get(key := spelt.get("stock", "stock"))
+            changes[key] = (cards + ["??"] * stock)[:stock] if isinstance(cards, list) else stock
+        if changes and game_spec(self.game) == self.game.name:  # That name means the built-in game.
+            changes[spelt.get("name", "name")] = f"{self.game.name}-{stock}"
+        elif "name" not in spelt and stem.strip() != self.game.name:
+            changes["name"] = self.game.name
+        if changes and is_json:
+            keys |= changes
+            return json.dumps(whole, indent=2, ensure_ascii=False) + "\n"
+        for key, value in changes.items():
+            text = _toml_with(text, key, value)
+        return text
+
+
+def _toml_with(text: str, key: str, value: object) -> str:
+    """TOML with one key set, and its comments kept unless the old value is very oddly written."""
+    wanted, new = tomllib.loads(text) | {key: value}, json.dumps(value, ensure_ascii=False)
+    old = rf"""(?m)^([ \t]*["']?{key}["']?[ \t]*=[ \t]*)(\[[^\]]*\]|[^#\n]*[^#\s])"""
+    edited, count = re.subn(old, lambda found: found[1] + new, text)
+    if not count:  # It goes above the first key, as it must be above any [[slots]].
+        edited = re.sub(r"(?m)^(?=[ \t]*[^#\s])", lambda _: f"{key} = {new}\n", text, count=1)
+    with suppress(tomllib.TOMLDecodeError):
+        if tomllib.loads(edited) == wanted:
+            return edited
+    return tomli_w.dumps(wanted)
 
 
 def level_specs(levels: Levels, left_out: object = None) -> list[GameSpec]:
@@ -38,63 +107,117 @@ def _within(spec: Any, left_out: object) -> Iterator[GameSpec]:
     if not is_path or not (folder := user_path(spec)).is_dir():
         yield spec
         return
-    other = user_path(left_out).resolve() if isinstance(left_out, str | PathLike) else None
+    # Unlike `Path.resolve`, this leaves a link that loops for the reader to name.
+    other = os.path.realpath(user_path(left_out)) if isinstance(left_out, str | PathLike) else None
     files = (file for file in folder.iterdir() if file.suffix.lower() in _SUFFIXES)
     for file in sorted(files, key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(20), file.name)):
-        if file.resolve() != other and not file.name.startswith("."):
+        if os.path.realpath(file) != other and not file.name.startswith("."):
             yield file
 
 
 def targets_of(target: Target) -> float | dict[str, float]:
     """One share for all levels, or one for each by its name.
 
-    >>> targets_of("40%"), targets_of(0.4), targets_of({"one": 40})
-    (0.4, 0.4, {'one': 0.4})
+    >>> targets_of("40%"), targets_of(0.4), targets_of({"one": 40, "two": 1})
+    (0.4, 0.4, {'one': 0.4, 'two': 0.01})
     """
     if isinstance(target, Mapping):
-        return {_bare(str(name)): _share(each) for name, each in target.items()}
+        return _by_name(list(target.items()))
     if isinstance(target, PathLike) or (isinstance(target, str) and re.search("[A-Za-z]", target)):
         path = user_path(target)
         text = read_text(path, "file of targets", MAX_TARGET_BYTES)
         with located(path):
-            return targets_of(_named_targets(text))
-    return _share(target)
+            return _read_targets(text)
+    return _shares([str(target)], set())[0]
 
 
-def _named_targets(text: str) -> dict[str, Any]:
+def _read_targets(text: str) -> dict[str, float]:
     if text.lstrip().startswith("{"):
         try:
-            return dict(json.loads(text))
+            pairs = json.loads(text, object_pairs_hook=list)
         except (ValueError, RecursionError) as error:
             raise InputError(f"This is not valid JSON: {error}.") from None
-    targets: dict[str, Any] = {}
-    lines = (line.partition("#")[0].strip() for line in text.splitlines())
-    for line in (line for line in lines if line.strip(",; \t")):
-        separator = next((each for each in ";\t=:" if each in line), ",")
-        (row,) = csv.reader([line[:1000]], delimiter=separator, skipinitialspace=True)
-        cells = [cell.strip(' "') for cell in row if cell.strip()]
-        rates = [cell for cell in cells if _SHARE.fullmatch(cell)]
-        if len(cells) == 2 and len(rates) == 2 and "%" not in cells[0]:  # A level named by number.
-            rates = rates[1:]
-        names = [cell for cell in cells if [cell] != rates]
-        if len(rates) == 1 and names and names[0] not in targets:
-            targets[names[0]] = rates[0]
-        elif targets or re.search(r"\d", line):  # Headings may come first.
-            raise InputError(
-                f"Cannot use the line {quoted(line)}. Give each level once, with its name and "
-                "then its win rate, like: level-1, 40%"
-            )
+        return _by_name(pairs)
+    table = read_table(re.sub(r"(?<=[\d%\"]) +# .*", "", text), _is_header, "\t;|=,:")
+    if not table.headings:
+        rows = [row for row in table.rows() if any(row.cells[1:]) or re.search(r"\d", row.cells[0])]
+        return _by_name([_name_and_rate(row, table.separator) for row in rows])
+    rate = _rate_column(table)
+    names = [table.headings.index(each) for each in _NAMES if each in table.headings]
+    name = names[0] if names else int(rate == 0)
+    pairs = [(cells[name], cells[rate]) for _, cells in table.rows() if cells[rate]]
+    return _by_name(pairs, table.headings[rate])
+
+
+def _is_header(cells: list[str]) -> bool:
+    is_known = any(cell in _NAMES or _names_rates(cell) for cell in cells)
+    return is_known and any(cells[1:]) and all(_number(cell) is None for cell in cells)
+
+
+def _words(heading: str) -> set[str]:
+    return set(re.findall(r"\w+|%", heading))
+
+
+def _names_rates(heading: str) -> bool:
+    return set() < _words(heading) - {"in", "of"} <= _AIMS | _LOSSES | _PERCENT | _RATES
+
+
+def _rate_column(table: Table) -> int:
+    rates = list(filter(_names_rates, table.headings))
+    aims = [heading for heading in rates if _words(heading) & _AIMS]
+    if (column := table.column(*aims or rates)) is None:
+        raise InputError(
+            f"None of the headings {listed(map(quoted, table.headings))} names a win rate. Head "
+            "that column `target`, `win rate` or `fail rate`."
+        )
+    return column
+
+
+def _name_and_rate(row: Row, separator: str) -> tuple[str, str]:
+    """With no headings, the rate is the one number in a line, or the second of two cells."""
+    cells = list(filter(None, row.cells))
+    if separator == ":" and len(cells) > 2:
+        cells = [": ".join(cells[:-1]), cells[-1]]
+    rates = [cell for cell in cells if _number(cell) is not None]
+    if len(rates) == 1 < len(cells):
+        return next(cell for cell in cells if cell not in rates), rates[0]
+    if len(rates) == len(cells) == 2 and "%" not in cells[0]:
+        return cells[0], cells[1]
+    raise InputError(
+        f"Cannot use line {row.line}, {quoted(separator.join(cells))}. Give a level's name and "
+        "then its win rate, like: level-1, 40%. Or head two columns `level` and `target`."
+    )
+
+
+def _by_name(pairs: list[tuple[Any, Any]], heading: str = "") -> dict[str, float]:
+    targets: dict[str, float] = {}
+    shares = _shares([str(rate) for _, rate in pairs], _words(heading))
+    for name, share in zip((str(name).strip() for name, _ in pairs), shares, strict=True):
+        bare = Path(name).stem if name.lower().endswith(_SUFFIXES) else name
+        if targets.setdefault(bare, share) != share:
+            raise InputError(f"{quoted(name)} has two targets. Give each level once.")
     return targets
 
 
-def _bare(name: str) -> str:
-    return Path(name).stem if name.lower().endswith(_SUFFIXES) else name.strip()
+def _number(cell: str) -> float | None:
+    return decimal(cell.strip().removesuffix("%").strip())
 
 
-def _share(value: object) -> float:
-    if found := _SHARE.fullmatch(str(value).strip()):
-        number = float(found["number"].replace(",", "."))
-        share = number / 100 if found["percent"] or number > 1 else number
-        if share <= 1:
-            return share
-    raise InputError(f"A target is a win rate, like 40% or 0.4, not {quoted(value)}.")
+def _shares(cells: list[str], heading: set[str]) -> list[float]:
+    """A column's win rates. Its numbers that have no % sign are all percent, or all fractions."""
+    bare = {cell: number for cell in cells if (number := decimal(cell.strip())) is not None}
+    fraction = next((cell for cell in bare if 0 < bare[cell] < 1), None)
+    has_signs = any("%" in cell for cell in cells)
+    is_percent = bool(heading & _PERCENT) or max(bare.values(), default=0) > 1
+    if is_percent and fraction:
+        raise InputError(
+            f"These targets are in percent, so {fraction} may be {bare[fraction]:g}% or "
+            f"{100 * bare[fraction]:g}%. Write it with a % sign."
+        )
+    shares = []
+    for cell in cells:
+        whole = 100 if is_percent or "%" in cell or (has_signs and not fraction) else 1
+        if (number := _number(cell)) is None or not 0 <= number <= whole:
+            raise InputError(f"A target is a win rate, like 40% or 0.4, not {quoted(cell)}.")
+        shares.append(round(1 - number / whole, 12) if heading & _LOSSES else number / whole)
+    return shares

@@ -138,6 +138,29 @@ def written_cards(words: Iterable[Word], line: int) -> list[WrittenCard]:
     return cards
 
 
+def check_pack(cards: Iterable[WrittenCard], decks: int, jokers: int) -> None:
+    """Refuse more of a card, or of a rank, than a pack has."""
+    by_rank: dict[int, list[WrittenCard]] = {}
+    named = (each for each in cards if each.card.rank != UNKNOWN)
+    for card, line in sorted(named, key=lambda written: written.line):
+        earlier = by_rank.setdefault(card.rank, [])
+        twins = [other.line for other in earlier if card.suit and card == other.card]
+        if len(twins) == decks:
+            times = "twice" if decks == 1 else "three times"
+            first = "on that line" if twins[0] == line else f"also on line {twins[0]}"
+            raise InputError(f"Line {line}: {card} appears {times} ({first}). Correct one.")
+        if card.rank == JOKER and len(earlier) == jokers:
+            raise InputError(f"Line {line}: JK is a joker; the pack has {jokers}.")
+        if card.rank != JOKER and len(earlier) == len(SUITS) * decks:
+            lines = ", ".join(str(other.line) for other in earlier)
+            raise InputError(
+                f"Line {line}: {card} is a {'fifth' if decks == 1 else 'ninth'} card of rank "
+                f"{RANK_LETTERS[card.rank]} (the others are on lines {lines}). "
+                "A deck has four; correct one."
+            )
+        earlier.append(WrittenCard(card, line))
+
+
 def card_or_gap(word: Word, line: int, gap: str = "leave it out") -> InputError:
     return InputError(
         f"Line {line}: {quoted(word.text)} may be a face-down card or an empty place. If it is a "

@@ -10,7 +10,7 @@ from itertools import starmap
 from os import PathLike
 from pathlib import Path
 
-from golfsim.common.errors import InputError, located, unknown_name
+from golfsim.common.errors import InputError, located, quoted, unknown_name
 from golfsim.common.files import read_text, user_path
 from golfsim.common.notices import Notify, warn
 from golfsim.game.boards.lines import sort_lines
@@ -29,14 +29,8 @@ BOARD_FORMATS = ("text", "json", "screen")
 _WORTH_TRYING = 5000  # Characters: more than the largest board has.
 _COMMENT_OR_FENCE = re.compile(r"^[ \t]*(?://|#|```).*", re.MULTILINE)
 _OTHER_PROGRAMS = {
-    r"<kpat-game\b|<!DOCTYPE kpat>": (
-        "This is a KPat save file, which golfsim does not read. Type the cards as `golfsim deal 1` "
-        "shows them."
-    ),
-    r"(?m)^--- (?:Tableau Piles|Hole Card|Stock \| Waste) -{3}": (
-        "This is a board as Solvitaire prints it, which golfsim does not read. Give the deal's "
-        "JSON file, or type the cards as `golfsim deal 1` shows them."
-    ),
+    "a KPat save file": r"<kpat-game\b|<!DOCTYPE kpat>",
+    "a board as Solvitaire prints it": r"(?m)^--- (?:Tableau Piles|Hole Card|Stock \| Waste) -{3}",
 }
 
 
@@ -54,10 +48,7 @@ def read_board(
     """
     chosen, text = load_game(game), read_text(user_path(path), "board file", MAX_BOARD_BYTES)
     with located(Path(path)):
-        position, notices = read_position(text, chosen)
-    for notice in notices:
-        notify(notice)
-    return position
+        return parse_board(text, game=chosen, notify=notify)
 
 
 def parse_board(text: str, *, game: GameSpec = None, notify: Notify = warn) -> Position:
@@ -68,9 +59,7 @@ def parse_board(text: str, *, game: GameSpec = None, notify: Notify = warn) -> P
     2
     """
     if not isinstance(text, str):
-        raise InputError(
-            f"Give the text of a board, not a {type(text).__name__}. For a file, use `read_board`."
-        )
+        raise InputError(f"Give a board's text, not {quoted(text)}. For a file, use `read_board`.")
     if len(text) > MAX_BOARD_BYTES:
         raise InputError(f"The text is too large: the limit for a board is {MAX_BOARD_BYTES:,}.")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -111,8 +100,6 @@ def stored_board(text: str, game: Game) -> Position:
 
 def read_position(text: str, game: Game, first_line: int = 1) -> tuple[Position, list[str]]:
     """The position in some text, and notices of what was assumed."""
-    if not text.strip():
-        raise InputError("The board is empty. Run `golfsim deal 1` to see what one looks like.")
     refuse_other_programs(text)
     try:
         board = _written(text, game, first_line)
@@ -130,18 +117,13 @@ def read_position(text: str, game: Game, first_line: int = 1) -> tuple[Position,
 
 
 def refuse_other_programs(text: str) -> None:
-    for pattern, message in _OTHER_PROGRAMS.items():
+    for name, pattern in _OTHER_PROGRAMS.items():
         if re.search(pattern, text):
-            raise InputError(message)
-
-
-def _json_in(text: str) -> str:
-    bare = _COMMENT_OR_FENCE.sub("", text)
-    return bare if bare.lstrip().startswith("{") else ""
+            raise InputError(f"This is {name}. Type its cards as `golfsim deal 1` shows them.")
 
 
 def _written(text: str, game: Game, first_line: int = 1) -> WrittenBoard:
-    if bare := _json_in(text):
+    if (bare := _COMMENT_OR_FENCE.sub("", text)).lstrip().startswith("{"):
         return read_json_board(bare, game, first_line)
     return read_text_board(text, game, first_line)
 
@@ -159,7 +141,7 @@ def _games_that_fit(text: str, game: Game) -> Iterator[tuple[str, bool]]:
 def _sizes(text: str, game: Game) -> Iterator[str]:
     """The sizes that a board's lines suggest: as columns, or as rows under a heading."""
     with suppress(InputError):
-        if _json_in(text):
+        if _COMMENT_OR_FENCE.sub("", text).lstrip().startswith("{"):
             lengths, empty = list(map(len, _written(text, game).columns)), 0
         else:
             sheet = sort_lines(text, game)

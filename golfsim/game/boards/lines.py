@@ -1,10 +1,9 @@
 """A board's text, line by line: which lines are piles, the tableau or notes, and the stock."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, pairwise
 
 from golfsim.common.errors import InputError, quoted
 from golfsim.game.boards.notes import Note, read_notes
@@ -32,7 +31,7 @@ _LINE_LABEL = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _OTHER_LABEL = re.compile(r"\W*(?P<name>[^\W\d]{3}[^:=()]{0,30}?)(?:\([^)]*\))?[ *]*[:=]\**")
-_TABLEAU_NAME = re.compile(r"(?:tableau|peaks|pyramid|layout|board) ?", re.IGNORECASE)
+_TABLEAU_NAME = re.compile(r"tableau|peaks|pyramid|layout|board|\w+ row", re.IGNORECASE)
 _BARE_RANKS = re.compile(r"\s*(?:10|[2-9ATJQK]){2,3}\s*")  # Too short to be told within a line.
 _NEXT_LABEL = re.compile(rf"(?:{_PILE}|\bpass|\bround|\b(?:{_LINE_NAME}) ?\d\d?):", re.IGNORECASE)
 _EMPTY_COLUMNS = re.compile(r"\s*empty columns?\s*:((?:[\s,;]*[1-9]\d?\b)+)\W*", re.IGNORECASE)
@@ -121,8 +120,10 @@ def sort_lines(text: str, game: Game, first_line: int = 1) -> Sheet:
         sheet.text[number], comment = split_comment(raw)
         if len(sheet.text[number].rstrip(" \t,;")) > _LONGEST_LINE:
             raise InputError(f"Line {number} is far too long. Check that this is a board.")
-        comment = comment[:_LONGEST_LINE]
-        for part in _labelled_parts(sheet.text[number][:_LONGEST_LINE]):
+        line, comment = sheet.text[number][:_LONGEST_LINE], comment[:_LONGEST_LINE]
+        # A line may hold several, as in "Waste: QS  Stock: 3D 4C".
+        starts = [match.start() for match in _NEXT_LABEL.finditer(line)][1:]
+        for part in (line[start:end] for start, end in pairwise([0, *starts, len(line)])):
             if found := labelled_pile(number, part, comment):
                 is_taken = has_waste and re.match(r"(?i)\W*(foundation|discard)", part)
                 open_pile = "played" if is_taken else found[0]
@@ -131,8 +132,7 @@ def sort_lines(text: str, game: Game, first_line: int = 1) -> Sheet:
                 open_pile = _add_line(sheet, game, number, part, comment, open_pile)
             if Note(number, part, is_title=True) not in sheet.notes[-1:]:
                 sheet.notes += [Note(number, each) for each in re.findall(r"\([^()]*\)", part)]
-        if comment:
-            sheet.notes.append(Note(number, comment))
+        sheet.notes += [Note(number, comment)] if comment else []
     return sheet
 
 
@@ -152,18 +152,16 @@ def read_piles(sheet: Sheet, board: WrittenBoard) -> None:
         read_stock(board, sheet.piles["stock"])
     elif "[START BOARD]" in sheet.text.values():  # black-hole-solver leaves an empty stock out.
         board.piles["stock"] = []
-    read_notes(board, list(_placed_notes(sheet)))
+    read_notes(board, [_placed(note, sheet) for note in sheet.notes])
 
 
-def _placed_notes(sheet: Sheet) -> Iterator[Note]:
+def _placed(note: Note, sheet: Sheet) -> Note:
     """A comment is about the cards that follow it. A title is, only if it is next to them."""
     about = {line.number: "columns" for line in sheet.tableau}
     about |= {line.number: pile for pile, lines in sheet.piles.items() for line in lines}
-    numbers = sorted(about)
-    for note in sheet.notes:
-        following = numbers[min(bisect_left(numbers, note.line), len(numbers) - 1)]
-        is_near = not note.is_title or abs(following - note.line) <= 1
-        yield note._replace(beside=about[following] if is_near else "")
+    following = min((number for number in about if number >= note.line), default=max(about))
+    is_near = not note.is_title or abs(following - note.line) <= 1
+    return note._replace(beside=about[following]) if is_near else note
 
 
 def labelled_pile(number: int, text: str, comment: str = "") -> tuple[str, CardLine] | None:
@@ -179,12 +177,6 @@ def labelled_pile(number: int, text: str, comment: str = "") -> tuple[str, CardL
         return (pile, line) if has_cards and not is_prose(line.words) else None
     is_a_size = pile == "stock" and _tells_a_size(line.words)
     return (pile, line) if label["colon"] or is_a_size or not is_prose(line.words) else None
-
-
-def _labelled_parts(text: str) -> Iterator[str]:
-    """Split a line such as "Waste: QS  Stock: 3D 4C"."""
-    starts = [match.start() for match in _NEXT_LABEL.finditer(text)][1:]
-    return (text[start:end] for start, end in zip([0, *starts], [*starts, None], strict=True))
 
 
 def _add_pile(sheet: Sheet, pile: str, line: CardLine) -> None:
@@ -210,14 +202,13 @@ def _add_line(sheet: Sheet, game: Game, number: int, text: str, comment: str, pi
         line = replace(line, words=backs_as_cards(line.words))
     # Among the cards, a line of short unknown words is a misspelling and not a title.
     may_be_a_title = not sheet.tableau or re.search(r"[^\W\d]{3}", line.text)
+    is_words = is_prose(line.words) and not line.kind and may_be_a_title
     if not sheet.tableau and not sheet.heading and (digits := _heading(text, game)):
         sheet.heading = CardLine(number, text, digits)
-    elif is_prose(line.words) and not line.kind and may_be_a_title:
-        sheet.notes.append(Note(number, text, is_title=True))
-    elif line.label is not None or _shows_a_place(line):
+    elif not is_words and (line.label is not None or _shows_a_place(line)):
         sheet.tableau.append(line)
         sheet.notes += [Note(number, line.name)] if line.name else []
-    elif line.remark != comment:  # A remark alone on its line is a title.
+    elif is_words or line.remark != comment:  # A remark alone on its line is a title too.
         sheet.notes.append(Note(number, text, is_title=True))
     return ""
 

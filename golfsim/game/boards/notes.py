@@ -27,19 +27,13 @@ _NUMBERS = {"no": 0, "none": 0, "zero": 0, "one": 1, "two": 2, "three": 3}
 _NUMBERS |= {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3}
 
 _SUBJECTS = {"stock": r"\b(stock|talon|draw)", "columns": r"\b(column|tableau|row|each pile|piles)"}
+_LAST_FIRST = (
+    "reversed|last first|from (last|bottom)|top last|last top|bottom (first|top|up(wards)?)"
+)
+_UNORDERED = "sorted|unordered|(any|not?|not draw|particular|random|unknown) order"
 _OTHER_ORDERS = (  # What they are said of, the phrases in plain words, and what to list instead.
-    (
-        "stock",
-        "reversed|top last|last top|last first|bottom first|bottom top|bottom up|upwards"
-        "|from bottom|from last",
-        "the stock with the next card to be drawn first",
-    ),
-    (
-        "stock",
-        "sorted|unordered|(any|no|not|not draw|particular|random|unknown) order"
-        "|order (unknown|not known)",
-        "the stock in draw order, or label it 'Unseen:'",
-    ),
+    ("stock", _LAST_FIRST, "the stock with the next card to be drawn first"),
+    ("stock", f"{_UNORDERED}|order (un|not )known", "the stock in order, or label it 'Unseen:'"),
     ("columns", "reversed|last first|top first", "each column with its exposed card last"),
     ("any", "exposed first|buried last|exposed buried", "each column with its exposed card last"),
 )
@@ -69,11 +63,11 @@ def read_notes(board: WrittenBoard, notes: Sequence[Note]) -> None:
         # In "stock: top card first; columns: top card last", each part has its own subject.
         for part in re.split(r"[;,]|\.\s", note.text):
             _check_order(board, note._replace(text=part))
-        plain = _plain(note.text)
-        is_of_the_game = re.search(_OF_THE_GAME, note.text.lower()) and plain not in _OUR_ORDERS
+        text = note.text.lower()
+        is_of_the_game = re.search(_OF_THE_GAME, text) and _plain(text) not in _OUR_ORDERS
         if note.is_title:
             _check_no_lost_card(board, note)
-        if is_of_the_game or (note.is_title and re.search(_OF_PILES, note.text.lower())):
+        if is_of_the_game or (note.is_title and re.search(_OF_PILES, text)):
             board.notices.append(f"{note.quote}, which was not used.")
         elif note.is_title:
             board.guesses.append(f"Line {note.line} was skipped as a title.")

@@ -10,15 +10,7 @@ from golfsim.common.errors import InputError, quoted
 from golfsim.game.boards.lines import CardLine, read_stock
 from golfsim.game.boards.notes import Note, read_notes
 from golfsim.game.boards.written import PILE_BY_NAME, WrittenBoard
-from golfsim.game.cards import (
-    NO_CARD,
-    Card,
-    WrittenCard,
-    backs_as_cards,
-    card_or_gap,
-    clean,
-    split_words,
-)
+from golfsim.game.cards import Card, WrittenCard, backs_as_cards, card_or_gap, clean, split_words
 from golfsim.game.drawing import NOTHING_TAKEN, ONE_CARD, other_piles, waste_lines
 from golfsim.game.games import Game
 from golfsim.game.position import Position
@@ -29,19 +21,15 @@ _STRING_OR_NUMBER = re.compile(r'"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*')
 
 def board_json(position: Position) -> dict[str, Any]:
     """A position as Solvitaire reads it. A stock of unknown order goes under "unseen"."""
-    board: dict[str, Any] = {
-        "tableau piles": [[_spelling(card) for card in column] for column in position.columns],
-        "hole": None if position.foundation.rank == NO_CARD else _spelling(position.foundation),
-    }
+    board: dict[str, Any] = {"tableau piles": list(map(_spelt, position.columns))}
+    waste, number = _spelt(position.pile(len(position.columns))), position.pass_number
     if position.game.pairs:
-        del board["hole"]
-        board["waste"] = list(map(_spelling, position.pile(len(position.columns))))
         is_idle = NOTHING_TAKEN in waste_lines(position)[-1]
-        board["pass"] = (
-            f"{position.pass_number} {NOTHING_TAKEN}" if is_idle else position.pass_number
-        )
+        board |= {"waste": waste, "pass": f"{number} {NOTHING_TAKEN}" if is_idle else number}
+    else:
+        board["hole"] = waste[-1] if waste else None
     for label, cards in other_piles(position).items():
-        board[label.lower()] = list(map(_spelling, cards[::-1] if label == "Stock" else cards))
+        board[label.lower()] = _spelt(cards[::-1] if label == "Stock" else cards)
     return board
 
 
@@ -78,8 +66,8 @@ def read_json_board(text: str, game: Game, first_line: int = 1) -> WrittenBoard:
     return board
 
 
-def _spelling(card: Card) -> str:
-    return str(card).replace("T", "10")
+def _spelt(cards: tuple[Card, ...]) -> list[str]:
+    return [str(card).replace("T", "10") for card in cards]
 
 
 def _parse(text: str, first_line: int) -> tuple[tuple[str, Any], ...]:

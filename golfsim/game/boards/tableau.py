@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import accumulate, product
 
 from golfsim.common.errors import InputError, quoted
+from golfsim.common.text import counted
 from golfsim.game.boards.lines import CardLine, Sheet, read_piles, sort_lines
 from golfsim.game.boards.written import WrittenBoard, WrongShape
 from golfsim.game.cards import Word, WrittenCard, card_or_gap, written_cards
@@ -12,22 +13,18 @@ from golfsim.game.drawing import slot_rows
 from golfsim.game.games import GAMES, Game
 from golfsim.game.layout import Layout
 
-Columns = list[list[WrittenCard]]
-
 _CELL_END = re.compile(r"[\t,;|]")
 
 
 def read_text_board(text: str, game: Game, first_line: int = 1) -> WrittenBoard:
     sheet, board = sort_lines(text, game, first_line), WrittenBoard(game)
     if not sheet.tableau and not sheet.piles:
-        raise InputError("There are no cards here. Run `golfsim deal 1` to see a board.")
+        raise InputError("The board is empty: it has no cards. Run `golfsim deal 1` to see one.")
     _check_one_deal(sheet, game)
     for line in (line for line in sheet.tableau if line.name):
         label = f"Line {line.number} has a label that golfsim does not know, {quoted(line.name)}."
         if sheet.size != game.dealt:
-            raise InputError(
-                f"{label} Piles are 'Foundation:', 'Stock:', 'Played:' and 'Tableau:'."
-            )
+            raise InputError(f"{label} Use 'Foundation:', 'Stock:', 'Played:' or 'Tableau:'.")
         board.notices.append(label)
     if not (is_shapeless := _is_shapeless(sheet, game)):
         _label_other_lines(sheet, board)
@@ -80,10 +77,8 @@ def _is_shapeless(sheet: Sheet, game: Game) -> bool:
     starts = zip(lines, accumulate(lengths, initial=0), strict=False)
     if sheet.heading or lengths in _shapes(layout) or any(line.label is not None for line in lines):
         return False
-    if any(
-        line.name and start not in (0, layout.cards, game.stock_start) for line, start in starts
-    ):
-        return False
+    if {start for line, start in starts if line.name} - {0, layout.cards, game.stock_start}:
+        return False  # A label may stand only where a pile starts.
     is_whole, is_tableau = sheet.size == game.dealt, sum(lengths) == layout.cards
     is_deal = is_whole and sum(lengths) > layout.cards and sheet.piles.keys() <= {"foundation"}
     if not (is_tableau or is_deal):
@@ -156,9 +151,7 @@ def _read_slots(sheet: Sheet, board: WrittenBoard) -> None:
         step = 1 if widths[: len(lines)] == lengths else -1
         slots = [slot for row in rows[: len(lines)][::step] for slot in row]
         if len(lines) > 1 and lengths == lengths[::-1]:
-            board.notices.append(
-                f"The rows were read with the exposed one, line {lines[-1].number}, last."
-            )
+            board.notices.append("The rows were read with the exposed one last.")
         if len(lines) < len(rows):
             board.guesses.append(f"The rows after row {len(lines)} were taken as cleared.")
     elif set(lengths) == {1} and (spread := _with_blank_lines(sheet, board)):
@@ -184,7 +177,7 @@ def _read_columns(sheet: Sheet, board: WrittenBoard) -> None:
     layout = board.game.layout
     lines = _with_bare_labels(sheet.tableau, layout)
     if _are_rows(lines, sheet, layout):
-        board.columns = _from_rows(lines, sheet.heading, layout.places)
+        board.columns = _from_rows(lines, sheet, layout.places)
         is_full = lines and all(len(line.cards) == layout.places for line in lines)
         if is_full and not sheet.heading and not lines[0].kind:
             board.is_turned = True
@@ -226,7 +219,9 @@ def _are_rows(lines: list[CardLine], sheet: Sheet, layout: Layout) -> bool:
         return False
     if len(lines) == layout.places:
         return bool(sheet.heading)
-    is_wide = any(_width(line) > height for line in lines) and layout.places > height
+    last_cells = (_cell(line, word) for line in lines for word in line.words[-1:])
+    widest = max([0, *(len(line.words) for line in lines), *(cell + 1 for cell in last_cells)])
+    is_wide = min(widest, layout.places) > height
     is_turned = len(lines) == height and len(lines[0].words) == layout.places
     return bool(sheet.heading or is_wide or is_turned)
 
@@ -236,12 +231,9 @@ def _with_bare_labels(lines: list[CardLine], layout: Layout) -> list[CardLine]:
     firsts = [line.words[0].text if line.words and line.label is None else "" for line in lines]
     counting = any(firsts == [str(start + n) for n in range(len(lines))] for start in (0, 1))
     full = max(layout.sizes) if len(lines) == layout.places else layout.places
-    if counting and any(
-        len(line.words) > full or any(word.has_suit for word in line.words) for line in lines
-    ):
-        return [
-            replace(line, words=line.words[1:], label=int(line.words[0].text)) for line in lines
-        ]
+    if counting and any(line.words[full:] or any(w.has_suit for w in line.words) for line in lines):
+        labels = zip(lines, map(int, firsts), strict=True)
+        return [replace(line, words=line.words[1:], label=label) for line, label in labels]
     return lines
 
 
@@ -259,11 +251,8 @@ def _by_label(lines: list[CardLine], empty: list[int], places: int) -> list[Card
                 f"Give each of columns {first} to {numbers[-1]} once."
             )
         columns[line.label] = line
-    for number in numbers:
-        if number not in columns:
-            raise WrongShape(
-                f"Column {number} is missing. If it is empty, add the line 'Column {number}:'."
-            )
+    if missing := [number for number in numbers if number not in columns]:
+        raise WrongShape(f"Column {missing[0]} is missing. If it is empty, write just its label.")
     return [columns[number] for number in numbers]
 
 
@@ -281,9 +270,8 @@ def _with_blank_lines(sheet: Sheet, board: WrittenBoard) -> list[CardLine | None
     first = max((each[-1].number + 1 for each in sheet.piles.values()), default=min(sheet.text))
     numbers = range(first, first + game.layout.places)
     blank = [number for number in numbers if number not in lines]
-    if sheet.empty or not set(lines) <= set(numbers):
-        return []
-    if any(sheet.text.get(number, "past the end").strip() for number in blank):
+    are_blank = all(not sheet.text.get(number, "past the end").strip() for number in blank)
+    if sheet.empty or not set(lines) <= set(numbers) or not are_blank:
         return []
     # Spaced-out lines may be rows, and an untouched deal has more likely lost a line.
     spaced = any(re.search(r"\S(?:\s\s|\t)\s*\S", sheet.text[number]) for number in lines)
@@ -300,18 +288,16 @@ def _with_blank_lines(sheet: Sheet, board: WrittenBoard) -> list[CardLine | None
 
 
 def _miscounted(sheet: Sheet, board: WrittenBoard) -> InputError:
-    lines = sheet.tableau
     # Reading the cards first reports an unknown word, which is the likelier cause.
-    count = len([line.cards for line in lines]) + len(sheet.empty)
-    where = f" (lines {lines[0].number} to {lines[-1].number})" if lines else ""
-    if count > board.game.layout.places:
+    count = len([line.cards for line in sheet.tableau]) + len(sheet.empty)
+    game, remedy = board.game, "Add each missing column, or a line with only ':' for an empty one."
+    if count > game.layout.places:
         remedy = "Label the other piles 'Foundation:' and 'Stock:', and start notes with '#'."
-    else:
-        remedy = "Add each missing column, or a line with only ':' for an empty one."
-    return WrongShape(" ".join([board.miscounted(count, where), remedy, *board.guesses]))
+    found = f"The board has {counted(count, 'column')}; {game} has {game.layout.places}."
+    return WrongShape(" ".join([found, remedy, *board.guesses]))
 
 
-def _from_rows(rows: list[CardLine], heading: CardLine | None, width: int) -> Columns:
+def _from_rows(rows: list[CardLine], sheet: Sheet, width: int) -> list[list[WrittenCard]]:
     labels = [row.label for row in rows if row.label is not None]
     if labels and labels != list(range(min(labels[0], 1), min(labels[0], 1) + len(rows))):
         raise InputError(
@@ -319,11 +305,11 @@ def _from_rows(rows: list[CardLine], heading: CardLine | None, width: int) -> Co
             "Give every row, from the buried cards (row 1) down to the exposed ones."
         )
     full = [row for row in rows if len(row.words) == width]
-    guides = [heading, *full] if heading else full
+    guides = [sheet.heading, *full] if sheet.heading else full
     grid = [_places(row, guides, width) for row in rows]
     # Short rows that all start at the left may have been typed with their gaps closed up.
-    shows_gaps = heading or any(list(places) != list(range(len(places))) for places in grid)
-    columns: Columns = [[] for _ in range(width)]
+    shows_gaps = sheet.heading or any(list(places) != list(range(len(places))) for places in grid)
+    columns: list[list[WrittenCard]] = [[] for _ in range(width)]
     for depth, (row, places) in enumerate(zip(rows, grid, strict=True)):
         if len(places) < width and not shows_gaps and len(row.cards) == len(row.words):
             raise _ambiguous(row, width)
@@ -359,14 +345,10 @@ def _aligned(row: CardLine, guide: CardLine | None, width: int) -> list[int] | N
         under = [[n for n, cell in enumerate(cells) if cell == _cell(row, w)] for w in row.words]
     elif guide:
         # Padding each word by a space refuses a guide too narrow for the row.
+        spans = list(enumerate((each.start, each.start + len(each.text)) for each in guide.words))
         under = [
-            [
-                place
-                for place, above in enumerate(guide.words)
-                if word.start < above.start + len(above.text)
-                and above.start < word.start + len(word.text) + 1
-            ]
-            for word in row.words
+            [n for n, (start, end) in spans if w.start < end and start <= w.start + len(w.text)]
+            for w in row.words
         ]
     else:
         return None
@@ -377,10 +359,6 @@ def _aligned(row: CardLine, guide: CardLine | None, width: int) -> list[int] | N
 def _cell(line: CardLine, word: Word) -> int:
     """Which cell of a table holds a word."""
     return len(_CELL_END.findall(line.text[: word.start].lstrip(" ").removeprefix("|")))
-
-
-def _width(line: CardLine) -> int:
-    return max([len(line.words), *(_cell(line, word) + 1 for word in line.words[-1:])])
 
 
 def _ambiguous(row: CardLine, width: int) -> InputError:

@@ -14,55 +14,30 @@ from golfsim.game.cards import (
     KING,
     NO_CARD,
     RANK_LETTERS,
-    SUITS,
     UNKNOWN,
     Card,
     WrittenCard,
+    check_pack,
 )
 from golfsim.game.drawing import spell
-from golfsim.game.games import GOLF, PAIR_SUM, UNLIMITED, Game
+from golfsim.game.games import PAIR_SUM, UNLIMITED, Game
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 
-PILE_NAMES = {
-    "foundation": ("foundation", "foundations", "waste", "discard", "hole", "top", "current"),
-    "stock": ("stock", "talon", "deck", "draw"),
-    "unseen": ("unseen", "hidden"),
-    "played": ("played", "removed", "taken"),
-    "set aside": ("set aside",),
+PILE_BY_NAME = {
+    **dict.fromkeys(["foundation", "foundations", "waste", "discard", "hole", "top"], "foundation"),
+    **dict.fromkeys(["stock", "talon", "deck", "draw"], "stock"),
+    **dict.fromkeys(["played", "removed", "taken"], "played"),
+    **{"current": "foundation", "unseen": "unseen", "hidden": "unseen", "set aside": "set aside"},
 }
-"""The piles other than the columns, and the names that files may give them."""
+"""The names that files may give the piles other than the columns."""
 
-PILE_BY_NAME = {name: pile for pile, names in PILE_NAMES.items() for name in names}
 _BACK = Card(UNKNOWN)
 _MOST_TRACED = 14  # With more cards gone, nearly any board can arise, and the search is slow.
 
 
 class WrongShape(InputError):
     """The cards do not lie as the game deals them, so they may be another game's."""
-
-
-def check_pack(cards: Iterable[WrittenCard], game: Game) -> None:
-    """Refuse more of a card, or of a rank, than the game's pack has."""
-    by_rank: dict[int, list[WrittenCard]] = {}
-    named = (each for each in cards if each.card.rank != UNKNOWN)
-    for card, line in sorted(named, key=lambda written: written.line):
-        earlier = by_rank.setdefault(card.rank, [])
-        twins = [other.line for other in earlier if card.suit and card == other.card]
-        if len(twins) == game.decks:
-            times = "twice" if game.decks == 1 else "three times"
-            first = "on that line" if twins[0] == line else f"also on line {twins[0]}"
-            raise InputError(f"Line {line}: {card} appears {times} ({first}). Correct one.")
-        if card.rank == JOKER and len(earlier) == game.jokers:
-            raise WrongShape(f"Line {line}: JK is a joker; {_name(game)} has {game.jokers}.")
-        if card.rank != JOKER and len(earlier) == len(SUITS) * game.decks:
-            lines = ", ".join(str(other.line) for other in earlier)
-            raise InputError(
-                f"Line {line}: {card} is a {'fifth' if game.decks == 1 else 'ninth'} card of rank "
-                f"{RANK_LETTERS[card.rank]} (the others are on lines {lines}). "
-                "A deck has four; correct one."
-            )
-        earlier.append(WrittenCard(card, line))
 
 
 @dataclass
@@ -92,10 +67,6 @@ class WrittenBoard:
         """Whether no card has been played."""
         return tuple(map(len, self.columns)) == self.game.layout.sizes
 
-    def miscounted(self, places: int, where: str = "") -> str:
-        found = counted(places, self.game.layout.noun)
-        return f"The board has {found}{where}; {_name(self.game)} has {self.game.layout.places}."
-
     def absent(self) -> list[Card]:
         """The rest of the pack. Where a rank was given without a suit, its suits cannot be told."""
         given = _cards(self.cards)
@@ -109,7 +80,7 @@ class WrittenBoard:
     def position(self) -> tuple[Position, list[str]]:
         """The position, and notices of what was assumed on the way."""
         self._check_tableau()
-        check_pack(self.cards, self.game)
+        check_pack(self.cards, self.game.decks, self.game.jokers)
         game, foundation = self.game, self._foundation()
         columns, absent = tuple(map(_cards, self.columns)), self.absent()
         listed = _cards(self.piles.get("unseen", []))
@@ -143,7 +114,7 @@ class WrittenBoard:
                 f"only {len(pool)}. Correct the stock; or list every hidden card after 'Unseen:', "
                 "or leave that line out."
             )
-        is_ordered, discards = _BACK not in stock, tuple[Card, ...]()
+        is_ordered, played = _BACK not in stock, tuple[Card, ...]()
         assumed = f"Cards not on the board were taken as already played: {spell(absent)}."
         if blanks == len(stock) == len(pool) and not in_tableau and _BACK not in aside:
             stock, is_ordered = pool, len(pool) < 2
@@ -151,7 +122,7 @@ class WrittenBoard:
                 taken = "The cards not on the board were taken as the stock, order unknown"
                 assumed = f"{taken}: {spell(pool)}."
         elif blanks or _BACK in aside:
-            discards = _cards(self.piles.get("played", [])) + (tuple(absent) if is_listed else ())
+            played = _cards(self.piles.get("played", [])) + (tuple(absent) if is_listed else ())
             if is_listed:
                 absent = []
             else:
@@ -162,9 +133,7 @@ class WrittenBoard:
                     "foundation, so any card that it does not name may be hidden. If you know, "
                     "list them after 'Played:'."
                 )
-        position = Position(
-            columns, foundation, stock, is_ordered, game, aside, discards, waste[:-1]
-        )
+        position = Position(columns, foundation, stock, is_ordered, game, aside, played, waste[:-1])
         told = [*self.guesses, *_stray_ranks(self.cards), assumed] if absent else []
         if game.pairs:
             passes, is_whole = game.pairs.passes, len(position.cards) == game.dealt
@@ -216,7 +185,8 @@ class WrittenBoard:
     def _check_tableau(self) -> None:
         layout = self.game.layout
         if len(self.columns) != layout.places:
-            raise WrongShape(self.miscounted(len(self.columns)))
+            found = counted(len(self.columns), layout.noun)
+            raise WrongShape(f"The board has {found}; {self.game} has {layout.places}.")
         for place, (pile, size) in enumerate(zip(self.columns, layout.sizes, strict=True)):
             _check_size(pile, size, f"{layout.noun} {place + 1}")
             above = [card for each in layout.covered_by[place] for card in self.columns[each]]
@@ -255,14 +225,10 @@ class WrittenBoard:
                 return Card(NO_CARD)
         if game.pairs:
             raise InputError("Add a line 'Waste:', with its top card last, or with none if empty.")
+        unturned = f" If none is turned yet, give all {game.stock + 1} cards as the stock."
         raise InputError(
-            "The board has no foundation card. Add the face-up card that is played on, "
-            "as in 'Foundation: QS' (in JSON, \"hole\")."
-            + (
-                f" If none has been turned yet, give all {game.stock + 1} cards as the stock."
-                if self.is_untouched and game.foundation == "dealt"
-                else ""
-            )
+            "The board has no foundation card. Add the face-up card that is played on, as in "
+            f"'Foundation: QS' (in JSON, \"hole\").{unturned if self.is_untouched else ''}"
         )
 
 
@@ -311,10 +277,6 @@ def _check_pairs(position: Position) -> None:
             f"{RANK_LETTERS[PAIR_SUM - rank]} are not on the board. List the whole waste, with its "
             "top card last, and the whole stock, with ?? for each card not yet seen."
         )
-
-
-def _name(game: Game) -> str:
-    return "Golf" if game == GOLF else game.name
 
 
 def _cards(pile: list[WrittenCard]) -> tuple[Card, ...]:

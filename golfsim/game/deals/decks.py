@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.common.errors import InputError, unknown_name
+from golfsim.game.cards import ACE, JOKER, SUITS, Card
 from golfsim.game.deals.numbers import MICROSOFT_DECK, PYSOL_DECK, parse_deal, parse_deals
-from golfsim.game.deals.plain_deals import card_code, pack_indexes
 from golfsim.game.deals.plain_shuffles import plain_shuffle, pysol_deal
 from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.games import GOLF, Game
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from golfsim.game.deals.block import Block
 
 DECKS = ("golfsim", PYSOL_DECK, MICROSOFT_DECK)
+NOT_A_CARD = len(SUITS) * JOKER  # Past every `card_code`.
 LISTED_DECK = "file"
 MAX_SEED = 2**63 - 1
 MAX_DEAL = 10**18
@@ -241,3 +242,35 @@ def deal(
     if isinstance(number, str):
         deck, number = parse_deal(number, deck)
     return Deck("golfsim" if deck is None else deck, seed, game=load_game(game)).position(number)
+
+
+def pack_indexes(
+    codes: NDArray[np.uint8], game: Game, suited: bool = True
+) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+    """Rows of dealt cards as rows of indexes into the pack, and whether the game can deal each.
+
+    Equal cards take their indexes in the order met, and any cards set aside follow in order, so
+    a deal has just one row, however it was written.
+    """
+    pack = np.array([card_code(card if suited else Card(card.rank)) for card in game.pack], "u1")
+    if spare := len(pack) - game.dealt:
+        left = np.tile(np.bincount(pack, minlength=NOT_A_CARD + 1), (len(codes), 1))
+        np.subtract.at(left, (np.arange(len(codes))[:, None], np.minimum(codes, NOT_A_CARD)), 1)
+        left[(left < 0).any(axis=1)] = [0] * NOT_A_CARD + [spare]
+        rest = np.tile(np.arange(NOT_A_CARD + 1, dtype=np.uint8), len(codes)).repeat(left.ravel())
+        codes = np.hstack([codes, rest.reshape(-1, spare)])
+    if suited and pack.tolist() == list(range(len(pack))):  # The codes are the indexes already.
+        seen = np.bitwise_or.reduce(np.uint64(1) << np.minimum(codes, len(pack)), axis=1)
+        cards, whole = codes, seen == 2 ** len(pack) - 1
+    else:
+        cards = np.empty(codes.shape, np.uint8)
+        np.put_along_axis(cards, codes.argsort(1, "stable"), pack.argsort(kind="stable"), axis=1)
+        whole = (pack[cards] == codes).all(axis=1)
+    if game.foundation == "ace":
+        whole &= codes[:, game.layout.cards] < len(SUITS)
+    return cards, whole
+
+
+def card_code(card: Card) -> int:
+    """A number for a card, which is the same in either deck. With no suit, it is the club's."""
+    return len(SUITS) * (card.rank - ACE) + SUITS.find(card.suit)

@@ -9,12 +9,24 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from golfsim.common.errors import InputError, quoted
-from golfsim.game.boards.written import check_pack
-from golfsim.game.cards import ACE, JOKER, Card, Word, clean, is_prose, split_words, written_cards
-from golfsim.game.deals.decks import packed_numbers
-from golfsim.game.deals.plain_deals import card_code, pack_indexes, read_plain_deals
+from golfsim.game.cards import (
+    ACE,
+    JOKER,
+    RANK_LETTERS,
+    SUIT_SYMBOLS,
+    SUITS,
+    Card,
+    Word,
+    check_pack,
+    clean,
+    is_prose,
+    split_words,
+    written_cards,
+)
+from golfsim.game.deals.decks import NOT_A_CARD, card_code, pack_indexes, packed_numbers
 from golfsim.game.games import GAMES, GOLF, Game
 
 KEEPS_NUMBERS = "# Keep these deal numbers"
@@ -31,6 +43,16 @@ _NO_DEAL = re.compile(
     | [\d\s,;|"]*(?:<?(?i:na|n/a|nan|null|none)>?[\s,;|"]*)+""",
     re.VERBOSE,
 )
+
+_SEPARATORS_TO_SPACES = bytes.maketrans(b"\t,;|:\"'[]()", b" " * 11)
+_NUMBERED_RANKS = [(str(rank).encode(), RANK_LETTERS[rank].encode()) for rank in range(10, 14)]
+_SUIT_LETTERS = [(symbol.encode(), suit.encode()) for suit, symbol in SUIT_SYMBOLS.items()]
+_JOKER_LETTER = b"j"  # Free, as the text is in upper case.
+# A card's code, as `card_code` gives it, is the sum of its two letters' parts.
+_RANK_PARTS = {letter: len(SUITS) * n for n, letter in enumerate("A23456789TJQKj")} | {"1": 0}
+_SUIT_PARTS = {suit: index for index, suit in enumerate(SUITS)} | {"j": 0}
+_RANK_PART = bytes(_RANK_PARTS.get(chr(byte), NOT_A_CARD) for byte in range(256))
+_SUIT_PART = bytes(_SUIT_PARTS.get(chr(byte), NOT_A_CARD) for byte in range(256))
 
 
 class Listing(NamedTuple):
@@ -186,7 +208,7 @@ class _Reader:
                 f"Line {line} has {len(written)} cards. Each line has all {game.dealt} of a deal: "
                 f"{deal_order(game)}. {remedy}"
             )
-        check_pack(written, game)
+        check_pack(written, game.decks, game.jokers)
         cards = [card for card, _ in written]
         if game.foundation == "ace" and (start := cards[game.layout.cards]).rank != ACE:
             raise InputError(
@@ -237,3 +259,52 @@ def _in_deal_order(heading: str) -> bool:
     }
     by_rows = "row" in series or "r" in series
     return not by_rows and all(each == sorted(each) for each in (starts, *series.values()))
+
+
+def read_plain_deals(text: str, lead: int, trail: int, game: Game) -> Iterable[tuple[bytes, bytes]]:
+    """Each line's own number and its deal, or no bytes unless it is plainly a whole deal.
+
+    `lead` and `trail` count the words before and after the cards of a line.
+    """
+    data = text.encode().upper().translate(_SEPARATORS_TO_SPACES)
+    if b"." in data:
+        data = data.replace(b".0", b"")
+    if not data.isascii():
+        for symbol, letter in _SUIT_LETTERS:
+            data = data.replace(symbol, letter)
+    numbers = [b""] * (data.count(b"\n") + 1)
+    if lead:
+        fields = [line.split(None, lead) for line in data.split(b"\n")]
+        # What leads a deal is not a card, and a line that starts with "#" is a comment.
+        fields = [f if len(f) > lead and _is_label(f[:lead]) else [b"", b""] for f in fields]
+        numbers = [line[-2] for line in fields]
+        data = b"\n".join([line[-1] for line in fields])
+    if trail:
+        data = b"\n".join([(line.rsplit(None, trail) or [b""])[0] for line in data.split(b"\n")])
+    if b"1" in data:
+        for number, letter in _NUMBERED_RANKS:
+            data = data.replace(number, letter)
+    if game.jokers:
+        data = data.replace(b"JK", _JOKER_LETTER * 2)
+    lines = data.translate(None, b" ").split(b"\n")
+    deals = [b""] * len(lines)
+    for suited in (True,) if game.jokers else (False, True):
+        width = game.dealt * (1 + suited)
+        chosen = [index for index, line in enumerate(lines) if len(line) == width]
+        codes = _codes(b"".join([lines[index] for index in chosen]), suited)
+        cards, whole = pack_indexes(codes.reshape(-1, game.dealt), game, suited)
+        rows = cards.view(f"V{len(game.pack)}").ravel().tolist()
+        for index, row, is_whole in zip(chosen, rows, whole.tolist(), strict=True):
+            deals[index] = row if is_whole else b""
+    return zip(numbers, deals, strict=True)
+
+
+def _is_label(words: list[bytes]) -> bool:
+    return (words[-1].isdigit() or len(words[-1]) > 3) and words[0][:1].isalnum()
+
+
+def _codes(letters: bytes, suited: bool) -> NDArray[np.uint8]:
+    if not suited:
+        return np.frombuffer(letters.translate(_RANK_PART), np.uint8)
+    suits = np.frombuffer(letters[1::2].translate(_SUIT_PART), np.uint8)
+    return _codes(letters[::2], suited=False) + suits

@@ -31,6 +31,12 @@ class Chances(NamedTuple):
     win_probability: np.ndarray
 
 
+class PlayedOdds(NamedTuple):
+    expected_strokes: np.ndarray
+    strokes: np.ndarray
+    stock_left: np.ndarray
+
+
 class Stub(Player):
     """Not Golf, but a pure function of the cards that needs no compiling, at any stated speed."""
 
@@ -69,6 +75,14 @@ class OddsStub(Stub):
 
     def results(self, ranks):
         return Chances(ranks[:, 0] / 13)
+
+
+class PlayedOddsStub(Stub):
+    kind = Kind.PLAYED_ODDS
+
+    def results(self, ranks):
+        games = super().results(ranks)
+        return PlayedOdds(games.strokes / 2 + 3, *games)
 
 
 def table(folder, name="games"):

@@ -105,20 +105,35 @@ def has_tiers(game: Game) -> bool:
 
 
 class Kind(StrEnum):
-    """What a player's result on a deal is. Each value names the table that stores that kind."""
+    """What a player's result on a deal is."""
 
     GAMES = "games"  # An `Outcome`.
     WINS = "wins"  # Win or loss alone.
     ODDS = "odds"  # The exact chance of a win.
+    PLAYED_ODDS = "odds+games"  # The exact strokes expected, and the `Outcome` of playing so.
+
+    @property
+    def folder(self) -> str:
+        """Where its rows are stored."""
+        return self.partition("+")[0]
 
     @property
     def has_scores(self) -> bool:
-        return self is Kind.GAMES
+        return self in (Kind.GAMES, Kind.PLAYED_ODDS)
+
+    @property
+    def has_odds(self) -> bool:
+        return self in (Kind.ODDS, Kind.PLAYED_ODDS)
+
+    @property
+    def is_played(self) -> bool:
+        """Whether each deal is won or lost."""
+        return self is not Kind.ODDS
 
     @property
     def is_counted(self) -> bool:
         """Whether results fall into a few counts, which can stand in for the rows."""
-        return self is not Kind.ODDS
+        return not self.has_odds
 
 
 class Outcome(NamedTuple):

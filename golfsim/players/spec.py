@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from golfsim.common.errors import InputError
 from golfsim.common.text import split_list, without_paths
-from golfsim.game.scoring import WIN
+from golfsim.game.scoring import OBJECTIVES, WIN
 from golfsim.players.built_in import BUILT_IN
 
 _TRAILING_PARAMETERS = re.compile(r"(?P<target>.*?)\s*(?P<call>\((?:[^()]|\([^()]*\))*\))", re.S)
@@ -71,15 +71,20 @@ def stored_name(typed: str, identities: Mapping[str, str]) -> str | None:
     """The name in results that some text means. `identities` are the players' there, by name.
 
     A name leaves out parameters at their defaults, so the middle of a sweep may be plain `dig`.
+    Plain `expert` means the one for strokes if there is none for wins.
     """
     if typed in identities:
         return typed
-    for name, identity in identities.items():
-        with suppress(InputError):  # A label may be any text.
-            if "".join(name.split()) == "".join(typed.split()) or PlayerSpec.parse(typed).means(
-                PlayerSpec.parse(name), PlayerSpec.parse(identity)
-            ):
-                return name
+    for text in (typed, *(f"{typed}(objective={each})" for each in OBJECTIVES)):
+        for name, identity in identities.items():
+            with suppress(InputError):  # A label may be any text.
+                is_spelt_alike = "".join(name.split()) == "".join(text.split())
+                if is_spelt_alike or PlayerSpec.parse(text).means(
+                    PlayerSpec.parse(name), PlayerSpec.parse(identity)
+                ):
+                    return name
+        if "objective" in typed:
+            break
     return None
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from golfsim.common.errors import InputError
 from golfsim.common.text import SCREEN_WIDTH, listed
 from golfsim.game.rules import END_RULES, PAIRS
-from golfsim.game.scoring import Kind
+from golfsim.game.scoring import WIN, Kind
 from golfsim.players.spec import PlayerSpec
 from golfsim.results.store.series import Series, names_games
 
@@ -63,7 +63,12 @@ def sweeps_in(series: Iterable[Series]) -> list[Sweep]:
     by_code: dict[str, dict[str, dict[str, Any]]] = {}
     for player, identity in dict.fromkeys((each.player, each.identity) for each in series):
         by_code.setdefault(stem(identity), {}).setdefault(player, _parameters(identity))
-    return [sweep for sweep in map(Sweep, by_code.values()) if sweep.varying]
+    for members in by_code.values():
+        if any("objective" in values for values in members.values()):
+            for values in members.values():
+                values.setdefault("objective", WIN.name)
+    # One player for each objective is no sweep.
+    return [sweep for sweep in map(Sweep, by_code.values()) if {*sweep.varying} - {"objective"}]
 
 
 def parameter_columns(series: Collection[Series], taken: Collection[str]) -> dict[str, list[Any]]:
@@ -101,6 +106,10 @@ Cells = dict[str, str]
 
 RULES_BY_FAME = list(dict.fromkeys(["strict", "wrap", "no-wrap", *END_RULES, PAIRS]))
 _LEAST_NAME = 8
+_OPTIMA = {
+    Kind.ODDS: "is the ceiling for fair players: the best chance with the stock hidden.",
+    Kind.PLAYED_ODDS: "leaves the fewest cards that anyone can expect to with the stock hidden.",
+}
 
 
 class Naming:
@@ -144,11 +153,7 @@ class Naming:
         seers = dict.fromkeys(each.player for each in self.series if each.clairvoyant)
         return [
             *self.sweep_notes(),
-            *(
-                f"{name} is the ceiling for fair players: the best chance with the stock hidden."
-                for name, kind in kinds.items()
-                if kind is Kind.ODDS
-            ),
+            *(f"{name} {_OPTIMA[kind]}" for name, kind in kinds.items() if kind.has_odds),
             *(
                 [f"Clairvoyant play ({listed(seers)}) sees every card from the start."]
                 if seers

@@ -418,10 +418,10 @@ def _baseline(settings: Settings, assignments: list[Assignment]) -> str | None:
         raise InputError("A baseline needs another player to be compared with. Add one.")
     own = {(each.variant, each.deals.start) for each in assignments if each.player.name == name}
     for assignment in assignments:
-        if not assignment.rows or not assignment.player.kind.is_counted:
+        if not assignment.keeps_rows or not assignment.player.kind.is_played:
             raise InputError(
                 f"A baseline pairs per-game rows, and {assignment.player.name!r} would have none. "
-                "Leave out --no-rows and any player of exact odds."
+                "Leave out --no-rows and fair-optimum for wins."
             )
         if (assignment.variant, assignment.deals.start) not in own:
             raise InputError(

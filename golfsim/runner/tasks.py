@@ -168,7 +168,7 @@ class _Recorder:
     def __init__(self, task: Task, job: Job) -> None:
         self._deck, self._deals, self._series = task.deck, task.deals, job.series
         self._play = job.player.engine(job.series.variant).play
-        self._tally = Tally(job.series) if job.series.kind.is_counted else None
+        self._tally = Tally(job.series) if job.series.kind.is_played else None
         self._rows = None
         if job.keeps_rows:
             self._rows = RowsWriter(

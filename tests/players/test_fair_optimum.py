@@ -1,16 +1,21 @@
 import pickle
+from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import chisquare
 
+from golfsim import InputError, load_player, odds
 from golfsim.game.deals.block import Block
 from golfsim.game.deals.decks import Deck
-from golfsim.game.rules import Variant
+from golfsim.game.position import line_of
+from golfsim.game.rules import VARIANTS, Variant
 from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.fair_optimum import control_deals, fair_optimum
 from golfsim.solver.golf_odds.states import STOCK_SIZE
+from tests.helpers import DATA
 
 LAYOUT, GAMES = 52 - STOCK_SIZE, 1024
 
@@ -58,3 +63,62 @@ def test_a_run_stores_a_probability_for_each_deal(cli):
     rows = pd.read_parquet("out/odds").set_index("deal")
     assert list(rows.index) == [77, 78]
     assert rows.win_probability[78] == pytest.approx(0.005045, abs=1e-5)
+
+
+FOR_STROKES = fair_optimum(objective="strokes")
+
+
+def test_each_objective_has_its_own_name_and_identity():
+    assert (fair_optimum.name, fair_optimum.identity) == (
+        "fair-optimum",
+        "fair-optimum@1/expert@1/perfect@1",
+    )
+    for player in (
+        load_player("fair-optimum", objective="strokes"),
+        load_player(FOR_STROKES.spec()[0]),
+        pickle.loads(pickle.dumps(FOR_STROKES)),
+    ):
+        assert (player.name, player.kind) == ("fair-optimum(objective=strokes)", FOR_STROKES.kind)
+        assert player.identity == FOR_STROKES.identity != fair_optimum.identity
+    assert load_player("fair-optimum(objective=win)", objective="strokes").name == "fair-optimum"
+    for wrong in ("objective=luck", "objective=3", "samples=3"):
+        with pytest.raises(InputError, match="Choose from"):
+            load_player(f"fair-optimum({wrong})")
+
+
+def strokes_rows():
+    rows = pd.read_csv(DATA / "odds.csv").query("objective == 'strokes'")
+    return list(rows[["deal", "rules", "draw", "value"]].itertuples(index=False, name=None))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("number", "rules", "draw", "value"), strokes_rows())
+def test_a_row_for_strokes_agrees_with_an_independent_program(number, rules, draw, value):
+    row = FOR_STROKES.engine(Variant(rules, draw)).play(Deck("pysol").block(number, 1))
+    assert row.expected_strokes == pytest.approx([value], abs=2e-5)
+    assert row.perfect_strokes_same_layout[0] < value < row.expert_strokes_same_layout[0]
+
+
+def endgame(number, stock):
+    start = Deck(seed=5).position(number)
+    return replace(start, columns=tuple(c[:2] for c in start.columns), stock=start.stock[:stock])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_its_games_average_the_exact_strokes_over_every_order_of_the_stock(variant):
+    for number in (1, 2):
+        start = endgame(number, 4)
+        games = [replace(start, stock=order) for order in permutations(start.stock)]
+        ends = [line_of(each, FOR_STROKES.moves(each, variant), variant)[-1] for each in games]
+        exact = odds(start, variant, objective="strokes").expected_strokes
+        assert np.mean([end.cards_left for end in ends]) == pytest.approx(exact, abs=1e-4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_looking_ahead_changes_no_move(variant, monkeypatch):
+    starts = [endgame(number, 9) for number in range(1, 6)]
+    games = [FOR_STROKES.moves(start, variant) for start in starts]
+    monkeypatch.setattr("golfsim.players.built_in.fair_optimum._POSITIONS_A_SOLVE", 0)
+    assert games == [FOR_STROKES.moves(start, variant) for start in starts]

@@ -1,29 +1,32 @@
-"""The best possible fair player. In bulk it gives each deal's exact chance, not one game."""
+"""The best possible fair player. In bulk it gives each deal's exact odds, with their controls."""
 
 import hashlib
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.common.errors import InputError
+from golfsim.common.errors import InputError, unknown_name
 from golfsim.common.machine import usable_cores
 from golfsim.common.threads import check_interrupt
 from golfsim.game.deals.block import Block, Wins
 from golfsim.game.deals.decks import MAX_SEED, Deck
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
-from golfsim.game.scoring import Kind
+from golfsim.game.scoring import WIN, Kind, Objective, as_objective
 from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.perfect import perfect, winnable
 from golfsim.players.player import Engine, Player
+from golfsim.players.plugins.function import format_parameters
 from golfsim.solver.golf_odds.payoffs import golf_values, serves
 from golfsim.solver.memory import memory_limit
 
-CONTROLS = ((expert, 2048), (winnable, 1024))
-"""Fast players, and how many games each plays for each of its two columns."""
+EXPERT_GAMES, PERFECT_GAMES = 2048, 1024
+"""How many games each control plays for each of its two columns."""
 
 _FIRST_ORDER = 10**6  # Stock orders come from shuffles far past those that give the other deals.
+_POSITIONS_A_SOLVE = 400
+_TIE = 1e-4  # Strokes. Values are rounded well below this, in ways that depend on where they start.
 
 
 class Chances(NamedTuple):
@@ -40,17 +43,57 @@ class Chances(NamedTuple):
     perfect_other_deals: NDArray[np.float64]
 
 
-class FairOptimum(Player):
-    """Never sees the stock order, and has the greatest chance of winning that this allows."""
+class Strokes(NamedTuple):
+    """The same for strokes, and then how the deal went with its own order of stock."""
 
-    name = "fair-optimum"
-    kind = Kind.ODDS
+    expected_strokes: NDArray[np.float64]
+    expert_strokes_same_layout: NDArray[np.float64]
+    expert_strokes_other_deals: NDArray[np.float64]
+    perfect_strokes_same_layout: NDArray[np.float64]
+    perfect_strokes_other_deals: NDArray[np.float64]
+    strokes: NDArray[np.int8]
+    stock_left: NDArray[np.int8]
+
+
+class Choice(NamedTuple):
+    move: int
+    value: float
+
+
+Choices = dict[Position, Choice]
+
+
+class FairOptimum(Player):
+    """Never sees the stock order, and has the greatest chance of winning that this allows.
+
+    With `objective=strokes`, it leaves the fewest cards that can be expected.
+    """
+
     speed = 0.5
+
+    def __init__(self, objective: Objective = WIN) -> None:
+        self.objective = objective
+        self.kind = Kind.ODDS if objective is WIN else Kind.PLAYED_ODDS
+        self._suffix = "" if objective is WIN else format_parameters(self.parameters)
+
+    @property
+    def name(self) -> str:
+        return f"fair-optimum{self._suffix}"
 
     @property
     def identity(self) -> str:
-        # Stored results name `perfect`, which wins the same deals as `winnable`.
-        return f"fair-optimum@1/{expert.identity}/{perfect.identity}"
+        # Results for wins name `perfect`, which wins the same deals as `winnable`.
+        return f"fair-optimum@1/{expert.identity}/{perfect.identity}{self._suffix}"
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        return {"objective": self.objective.name}
+
+    def __call__(self, *unnamed: Any, **parameters: Any) -> "FairOptimum":
+        self._refuse(unnamed)
+        for name in parameters.keys() - self.parameters.keys():
+            raise unknown_name("parameter of fair-optimum", name, self.parameters)
+        return FairOptimum(as_objective(parameters["objective"])) if parameters else self
 
     def check(self, variant: Variant) -> None:
         if not serves(variant):
@@ -64,35 +107,78 @@ class FairOptimum(Player):
 
     def engine(self, variant: Variant) -> Engine:
         self.check(variant)
-        controls = [(player.engine(variant), games) for player, games in CONTROLS]
+        seer, table = (perfect, Strokes) if self.kind.has_scores else (winnable, Chances)
+        controls = [(expert.engine(variant), EXPERT_GAMES), (seer.engine(variant), PERFECT_GAMES)]
 
-        def row(block: Block, index: int) -> list[float]:
-            # The experiment's threads already fill the cores.
-            chance = max(_chances(block.position(index), variant, workers=1).values())
-            rates = [
-                _win_rate(engine, deals)
+        def row(block: Block, index: int) -> list[Any]:
+            means = [
+                self._mean(engine, deals)
                 for engine, games in controls
                 for deals in control_deals(block, index, games)
             ]
-            return [chance, *rates]
+            # One worker each, since the experiment's threads already fill the cores.
+            start = block.position(index)
+            known = self._solve(start, variant, workers=1)
+            if not self.kind.has_scores:
+                return [known[start].value, *means]
+            end = self._play_out(start, variant, known, workers=1)[1]
+            return [known[start].value, *means, *map(np.int8, end.outcome)]
 
-        def play(block: Block) -> Chances:
-            return Chances(*np.array([row(block, index) for index in range(block.count)]).T.copy())
+        def play(block: Block) -> Any:
+            rows = [row(block, index) for index in range(block.count)]
+            return table(*map(np.array, zip(*rows, strict=True)))
 
         return Engine(play, "exact")
 
     def moves(self, position: Position, variant: Variant, key: int = 0) -> list[int]:
         self.check(variant)
+        return self._play_out(position, variant, {}, usable_cores())[0]
+
+    def _play_out(
+        self, position: Position, variant: Variant, known: Choices, workers: int
+    ) -> tuple[list[int], Position]:
+        """The rest of a game, and its end. It solves again wherever `known` runs out."""
         moves = []
         while legal := position.legal_moves(variant):
-            chances = _chances(position, variant, usable_cores()) if legal[1:] else {legal[0]: 0.0}
-            moves.append(max(chances, key=chances.__getitem__))
+            if legal[1:] and position not in known:
+                known = self._solve(position, variant, workers)
+            moves.append(known[position].move if legal[1:] else legal[0])
             position = position.after(moves[-1], variant)
-        return moves
+        return moves, position
+
+    def _solve(self, start: Position, variant: Variant, workers: int) -> Choices:
+        """The first of the best moves here, and for strokes in the positions soon to come."""
+        check_interrupt()
+        asked, tie = (_ahead(start, variant), _TIE) if self.kind.has_scores else ([start], 0)
+        found = golf_values(
+            asked, variant, self.objective.name, lambda _: None, memory_limit(), workers
+        )
+        choices = {}
+        for position, values in zip(asked, found, strict=True):
+            best = max(values.values(), key=lambda value: self.objective.sign * value)
+            move = next(move for move, value in values.items() if abs(value - best) <= tie)
+            choices[position] = Choice(move, best)
+        return choices
+
+    def _mean(self, engine: Engine, deals: Block) -> float:
+        check_interrupt()
+        played = engine.play(deals)
+        values = played.won if isinstance(played, Wins) else self.objective.value(played.strokes)
+        return float(np.mean(values))
 
 
-def _chances(position: Position, variant: Variant, workers: int) -> dict[int, float]:
-    return golf_values([position], variant, "win", lambda _: None, memory_limit(), workers)[0]
+def _ahead(start: Position, variant: Variant) -> list[Position]:
+    """A position, and the nearest that follow from it and offer a choice. One solve serves all.
+
+    The order of the stock says which are worth asking about, and has no part in the answers.
+    """
+    waiting, met = [start], {start}
+    for position in waiting:
+        if len(met) < _POSITIONS_A_SOLVE:
+            later = (position.after(move, variant) for move in position.legal_moves(variant))
+            waiting += (new := [each for each in later if each not in met])
+            met.update(new)
+    return [start, *(each for each in waiting[1:] if each.legal_moves(variant)[1:])]
 
 
 def control_deals(block: Block, index: int, count: int) -> tuple[Block, Block]:
@@ -103,12 +189,6 @@ def control_deals(block: Block, index: int, count: int) -> tuple[Block, Block]:
     orders = deck.rows(_FIRST_ORDER, count)[:, : len(stock)].argsort(axis=1)
     reshuffled = np.hstack([np.tile(layout, (count, 1)), np.sort(stock)[orders]])
     return Block.from_ranks(reshuffled, deck.seed), deck.block(1, count)
-
-
-def _win_rate(engine: Engine, deals: Block) -> float:
-    check_interrupt()
-    played = engine.play(deals)
-    return float(np.mean(played.won if isinstance(played, Wins) else played.strokes == 0))
 
 
 fair_optimum = FairOptimum()

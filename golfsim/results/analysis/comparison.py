@@ -154,7 +154,7 @@ def _axis(results: Results, selection: Results, baseline: object, across: str | 
             raise unknown_name("thing to compare across", across, AXES)
         return across
     if baseline is None:
-        played = [s for s in selection.series if s.kind.is_counted and selection.deals(s)]
+        played = [s for s in selection.series if s.kind.is_played and selection.deals(s)]
         games = len({each.game for each in played})
         varying = (
             axis for axis in AXES if len({(s.game, getattr(s, axis)) for s in played}) > games
@@ -193,7 +193,7 @@ def _pair(results: Results, series: Series, base: Series) -> PairedCounts | None
         return results.paired(series, base)
     except UnpairedError:
         others_can_pair = any(not is_ceiling(each) and each != base for each in results.series)
-        if series.kind is Kind.ODDS or (series.clairvoyant and others_can_pair):
+        if series.kind.has_odds or (series.clairvoyant and others_can_pair):
             return None
         raise
 

@@ -177,7 +177,7 @@ def win_rate_by(
     for series in found.ordered():
         stored = found.source_of_games(series)
         if not stored.with_games(series):
-            if series.kind.is_counted:
+            if series.kind.is_played:
                 raise InputError(
                     f"The run kept no row for each game of {series}. Run it again without "
                     "--no-rows, or choose another player."

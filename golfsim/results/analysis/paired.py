@@ -194,7 +194,8 @@ def why_unscored(series: Series) -> InputError:
     """The error for a series that has no scores to give."""
     if series.kind is Kind.ODDS:
         return InputError(
-            f"{series} has a chance of winning for each deal, but no scores. Choose another player."
+            f"{series} has a chance of winning for each deal, but no scores. For those, run "
+            "`fair-optimum(objective=strokes)`, or choose another player."
         )
     if series.kind is Kind.WINS:
         return InputError(

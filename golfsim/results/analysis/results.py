@@ -16,11 +16,11 @@ from golfsim.common.statistics.intervals import Estimate, median_interval
 from golfsim.game.deals.numbers import total
 from golfsim.game.games import Game
 from golfsim.game.rules import END_RULES, PAIRS, Draws, Rules
-from golfsim.game.scoring import Kind
+from golfsim.game.scoring import STROKES, WIN, Kind, Objective
 from golfsim.results.analysis.catalog import Catalog, Games, Names, Selector, chosen, the_one
 from golfsim.results.analysis.paired import PairedCounts, why_unscored
 from golfsim.results.analysis.pairing import Pairing
-from golfsim.results.analysis.summary import missing_deals, summary_display, summary_row, win_rate
+from golfsim.results.analysis.summary import mean_value, missing_deals, summary_display, summary_row
 from golfsim.results.store.folder_reader import folder_paths, open_folder
 from golfsim.results.store.series import Series, possible_scores, rescored
 from golfsim.results.store.store import Store
@@ -149,8 +149,26 @@ class Results(Shown):
         confidence: float = 0.95,
     ) -> Estimate:
         """The win rate of one series, with its interval."""
+        return self.mean(self.find(player, rules, draw, game), WIN, confidence)
+
+    def mean_score(
+        self,
+        player: Selector = None,
+        rules: Rules = None,
+        draw: Draws = None,
+        *,
+        game: Games = None,
+        scoring: str = "strokes",
+        confidence: float = 0.95,
+    ) -> Estimate:
+        """The mean score of one series, with its interval."""
         series = self.find(player, rules, draw, game)
-        return win_rate(self.source(series), series, confidence)
+        if not series.kind.has_scores:
+            raise why_unscored(series)
+        return self.mean(series, STROKES.scored(scoring), confidence)
+
+    def mean(self, series: Series, objective: Objective, confidence: float = 0.95) -> Estimate:
+        return mean_value(self.source(series), series, objective, confidence)
 
     def median(
         self,
@@ -197,7 +215,7 @@ class Results(Shown):
         from golfsim.results.analysis.frames import games_frame
 
         selected = self.select(player, rules, draw, game).series
-        wanted = (each for each in selected if each.kind.is_counted)
+        wanted = (each for each in selected if each.kind.is_played)
         return games_frame({each: self.source_of_games(each) for each in wanted}, deals)
 
     def source_of_games(self, series: Series) -> Store:
@@ -206,10 +224,10 @@ class Results(Shown):
 
     @property
     def odds(self) -> "pd.DataFrame":
-        """One row for each deal of the fair optimum, with its `win_probability`."""
+        """One row for each deal of the fair optimum: `win_probability` or `expected_strokes`."""
         from golfsim.results.analysis.frames import odds_frame
 
-        wanted = (each for each in self.series if each.kind is Kind.ODDS and self.deals(each))
+        wanted = (each for each in self.series if each.kind.has_odds and self.deals(each))
         return odds_frame({each: self.source(each) for each in wanted})
 
     def paired(

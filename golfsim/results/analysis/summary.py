@@ -24,10 +24,18 @@ from golfsim.common.statistics.intervals import (
 )
 from golfsim.common.text import count_text, counted, listed
 from golfsim.game.deals.numbers import difference, total
-from golfsim.game.scoring import TIER_COLUMNS, TIERS, Kind
+from golfsim.game.scoring import STROKES, TIER_COLUMNS, TIERS, WIN, Objective
 from golfsim.results.naming import Cells, Naming, Row
 from golfsim.results.store.rows import is_listed
-from golfsim.results.store.series import Series, is_ceiling, possible_scores, rescored
+from golfsim.results.store.series import (
+    Series,
+    by_value,
+    is_ceiling,
+    is_measured,
+    possible_scores,
+    rescored,
+    values_of,
+)
 from golfsim.results.store.store import Store
 
 
@@ -45,17 +53,26 @@ def wins_of(stored: Store, series: Series) -> int:
     return int(stored.tally(series)[: winning_cells(series)].sum())
 
 
-def win_rate(stored: Store, series: Series, confidence: float) -> Estimate:
-    """The share of deals won; for the fair optimum, the mean chance of winning."""
-    if not stored.completed(series):
+def mean_value(stored: Store, series: Series, objective: Objective, confidence: float) -> Estimate:
+    """The win rate or mean score: from exact odds where a series has them, or else its games."""
+    if not stored.completed(series) or not is_measured(series, objective):
         return NO_ESTIMATE
-    if series.kind is Kind.ODDS:
-        from golfsim.common.statistics.optimum import optimum_rate
+    if series.kind.has_odds and objective.expected_column in (odds := stored.odds(series)):
+        from golfsim.common.statistics.optimum import optimum_mean
 
-        return optimum_rate(
-            stored.odds(series), confidence, random_deals=not is_listed(stored.deck)
+        return optimum_mean(
+            odds,
+            confidence,
+            name=objective.expected_column,
+            most=int(values_of(series, objective).max()),
+            played=None if objective.is_chance else objective.value(odds["strokes"]),
+            random_deals=not is_listed(stored.deck),
         )
-    return rate_interval(wins_of(stored, series), total(stored.completed(series)), confidence)
+    return played_mean(stored, series, objective, confidence)
+
+
+def played_mean(stored: Store, series: Series, objective: Objective, confidence: float) -> Estimate:
+    return mean_interval(*by_value(values_of(series, objective), stored.tally(series)), confidence)
 
 
 def missing_deals(stored: Store, series: Series) -> int:
@@ -72,9 +89,9 @@ def summary_row(stored: Store, series: Series, confidence: float) -> dict[str, A
         **series_columns(series),
         "clairvoyant": series.clairvoyant,
         "deals": deals,
-        "wins": wins_of(stored, series) if series.kind.is_counted else None,
-        **win_rate(stored, series, confidence).columns("win_rate"),
-        **mean_interval(scores, counts, confidence).columns("mean_strokes"),
+        "wins": wins_of(stored, series) if series.kind.is_played else None,
+        **mean_value(stored, series, WIN, confidence).columns("win_rate"),
+        **mean_value(stored, series, STROKES, confidence).columns("mean_strokes"),
         **median_interval(scores, counts, confidence).columns("median_strokes"),
         **{
             TIER_COLUMNS[tier]: counts[strokes.start : strokes.stop].sum() / deals
@@ -104,7 +121,7 @@ def summary_alone(results: "Results", confidence: float, details: bool) -> Displ
     """Without the `notices`, which a command prints apart."""
     rows, naming = results.summary_rows(confidence), Naming(results.series)
     ceilings = {each.player for each in results.series if is_ceiling(each)}
-    unit = "Strokes are the cards left. " if Kind.GAMES in results.kinds.values() else ""
+    unit = "Strokes are the cards left. " if any(s.kind.has_scores for s in results.series) else ""
     notes = [*naming.notes(), unit + provenance(results)]
     return Display(
         _headline(rows, naming, ceilings), _table(rows, naming, details), notes, ["median"]

@@ -33,7 +33,7 @@ def plot_win_rate_by(
     >>> ax = plot_win_rate_by(golfsim.run(deals=1000, rules="wrap", players="tallest"), "kings")
     """
     found = as_results(results).select(player, rules, draw, game)
-    series = [each for each in found.ordered() if each.kind.is_counted] or found.series
+    series = [each for each in found.ordered() if each.kind.is_played] or found.series
     if len(series) > MAX_LINES:
         raise InputError(
             f"That plot has {len(series)} lines, and the limit is {MAX_LINES}. "

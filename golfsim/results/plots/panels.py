@@ -130,7 +130,7 @@ def _differences(results: Results, measure: str = "wins", **options: Any) -> Fig
 
 
 def _convergence(results: Results) -> Figure:
-    played = [each for each in results.ordered() if each.kind.is_counted and results.deals(each)]
+    played = [each for each in results.ordered() if each.kind.is_played and results.deals(each)]
     panels = [partial(plot_convergence, results, each) for each in played or results.scored()]
     return _laid_out(panels, style.PANEL, shared="")
 

@@ -13,11 +13,11 @@ from golfsim.common.files import user_path
 from golfsim.common.notices import log
 from golfsim.common.text import paragraph
 from golfsim.game.deals.numbers import difference
-from golfsim.game.scoring import Kind
 from golfsim.results.store.chunks import Checksum, Chunk, best_cover, covered, span_text
 from golfsim.results.store.manifest import (
     DISTRIBUTION,
     RECORDS,
+    TABLES,
     parse_distribution,
     parse_record,
     read_manifest,
@@ -66,7 +66,7 @@ class FolderStore(Store):
     def rows_path(self, series: Series, deals: range) -> Path:
         # Padding makes the order of the names that of the deals.
         name = f"{series_key(self, series)}-{deals.start:019}-{len(deals)}.parquet"
-        return self.folder / series.kind / name
+        return self.folder / series.kind.folder / name
 
     def rows_bytes(self, series: Series, chunk: Chunk) -> bytes:
         path = self.rows_path(series, chunk.deals)
@@ -113,9 +113,9 @@ class FolderStore(Store):
         return spans or []
 
     def _rows_files(self) -> dict[Series, set[range]]:
-        by_key = {(each.kind, series_key(self, each)): each for each in self.series}
+        by_key = {(each.kind.folder, series_key(self, each)): each for each in self.series}
         files = defaultdict(set)
-        for table in Kind:
+        for table in TABLES:
             for path in (self.folder / table).glob("*"):
                 name = _ROWS_FILE.fullmatch(path.name)
                 if name and (series := by_key.get((table, name["key"]))):
@@ -136,18 +136,20 @@ class FolderStore(Store):
         kept = {chunk.deals: chunk for chunk in best_cover(filter(None, whole.values()))}
         self.unusable += [self.rows_path(series, deals) for deals in files - kept.keys()]
         suspects = sorted((files | with_rows.keys()) - kept.keys(), key=lambda deals: deals.start)
-        if series.kind.is_counted and not (self.folder / series.kind).exists():
+        if series.kind.is_counted and not (self.folder / series.kind.folder).exists():
             suspects = []  # They were left out on purpose, to save room.
         at_hand = covered(kept.values())
         self.lost_rows[series] = difference(suspects, at_hand)
         for deals in suspects:
             if difference([deals], at_hand):
                 self.problems.append(
-                    f"{series.kind}/{self.rows_path(series, deals).name} is "
+                    f"{series.kind.folder}/{self.rows_path(series, deals).name} is "
                     f"{'damaged' if deals in files else 'missing'} ({series.player}, "
                     f"{series.rules} rules, draw {series.draw}, {span_text(deals)})."
                 )
-        counted = {chunk.deals: replace(chunk, rows=None) for chunk in recorded if chunk.counts}
+        if not series.kind.is_counted:
+            return list(kept.values())
+        counted = {chunk.deals: replace(chunk, rows=None) for chunk in recorded}
         return list((counted | kept).values())
 
     def _whole(

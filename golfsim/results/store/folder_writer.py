@@ -11,7 +11,6 @@ from filelock import FileLock, Timeout
 
 from golfsim.common.errors import InputError
 from golfsim.common.files import PARTIAL_PREFIX, write_whole
-from golfsim.game.scoring import Kind
 from golfsim.results.store.chunks import Chunk, covered, ends
 from golfsim.results.store.folder_reader import FolderStore
 from golfsim.results.store.manifest import (
@@ -20,6 +19,7 @@ from golfsim.results.store.manifest import (
     LISTED_DEALS,
     MANIFEST,
     RECORDS,
+    TABLES,
     format_distribution,
     format_experiment,
     format_manifest,
@@ -183,7 +183,7 @@ def _names(folder: Path) -> set[str]:
 
 
 def _clear(folder: Path) -> None:
-    for name in (*Kind, "players"):
+    for name in (*TABLES, "players"):
         shutil.rmtree(folder / name, ignore_errors=True)
     for name in (EXPERIMENT, LISTED_DEALS, RECORDS, DISTRIBUTION, MANIFEST):
         (folder / name).unlink(missing_ok=True)

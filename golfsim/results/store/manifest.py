@@ -17,6 +17,7 @@ from golfsim.common.errors import InputError
 from golfsim.game.deals.numbers import difference, union
 from golfsim.game.definitions import definition_of
 from golfsim.game.games import GAMES, GOLF, Game
+from golfsim.game.scoring import Kind
 from golfsim.results.store.chunks import (
     Checksum,
     Chunk,
@@ -36,6 +37,7 @@ LISTED_DEALS = "deals.txt"
 MANIFEST = "manifest.json"
 RECORDS = "chunks.jsonl"
 DISTRIBUTION = "distribution.parquet"
+TABLES = tuple(dict.fromkeys(kind.folder for kind in Kind))
 
 _DISTRIBUTION_FIELDS = [
     *((name, pa.string()) for name in LABELS),

@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 from golfsim.common.errors import standard_name
 from golfsim.game.games import GOLF, Game
 from golfsim.game.rules import Variant
-from golfsim.game.scoring import SCORINGS, Kind, has_tiers
+from golfsim.game.scoring import SCORINGS, WIN, Kind, Objective, has_tiers
+
+Histogram = tuple[NDArray[np.int64], NDArray[np.int64]]  # Values, and how often each was seen.
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def summed(series: Series, counts: Iterable[Iterable[int]]) -> NDArray[np.int64]
 
 def count_rows(series: Series, parts: Iterable[Mapping[str, NDArray[Any]]]) -> tuple[int, ...]:
     """The counts of the chunk that has these rows."""
-    if not series.kind.is_counted:
+    if not series.kind.is_played:
         return ()
     counts = summed(series, [])
     for columns in parts:
@@ -115,6 +117,26 @@ def rescored(counts: NDArray[np.int64], scoring: str, game: Game) -> NDArray[np.
     return counts
 
 
+def is_measured(series: Series, objective: Objective) -> bool:
+    """Whether the results of a series say how well it meets an objective."""
+    return series.kind.has_scores or objective is WIN
+
+
+def values_of(series: Series, objective: Objective) -> NDArray[np.int64]:
+    """An objective's value for each of the counts of a series, which `is_measured`."""
+    if not series.kind.has_scores:
+        return np.array([1, 0])
+    strokes, stock_left = outcomes_of(series.game)
+    return np.asarray(objective.value(strokes - stock_left * (objective.scoring != "strokes")))
+
+
+def by_value(values: NDArray[np.int64], counts: NDArray[np.int64]) -> Histogram:
+    """Each whole number from the least of some values to the greatest, and its total count."""
+    totals = np.zeros(np.ptp(values) + 1, np.int64)
+    np.add.at(totals, values - values.min(), counts)
+    return np.arange(values.min(), values.max() + 1), totals
+
+
 def is_ceiling(series: Series) -> bool:
-    """Whether a series shows the most that can be won, rather than how someone might play."""
-    return series.clairvoyant or series.kind is Kind.ODDS
+    """Whether a series shows the best that can be done, rather than how someone might play."""
+    return series.clairvoyant or series.kind.has_odds

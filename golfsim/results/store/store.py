@@ -115,7 +115,7 @@ class Store:
         return covered(self.cover(series))
 
     def with_games(self, series: Series) -> list[range]:
-        if not series.kind.is_counted:
+        if not series.kind.is_played:
             return []
         return intersection(covered(self.rows_chunks(series)), self.completed(series))
 
@@ -177,7 +177,7 @@ class Store:
         parts = [
             {"deal": np.arange(deals.start, deals.stop, dtype=np.int64)} | columns
             for deals, columns in self.rows(series, self.completed(series))
-        ] or [{"deal": np.empty(0, np.int64), "win_probability": np.empty(0)}]
+        ] or [{"deal": np.empty(0, np.int64)}]
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 

@@ -4,7 +4,7 @@ from scipy.special import ndtr, ndtri
 
 import golfsim
 from golfsim.common.errors import InputError
-from golfsim.common.statistics.optimum import optimum_rate
+from golfsim.common.statistics.optimum import optimum_mean
 from golfsim.game.rules import VARIANTS
 from tests.helpers import ROOT
 
@@ -37,7 +37,7 @@ def sample(population, deals, random):
 
 def estimates(population, deals, repeats, **options):
     random = np.random.default_rng(deals)
-    return [optimum_rate(sample(population, deals, random), **options) for _ in range(repeats)]
+    return [optimum_mean(sample(population, deals, random), **options) for _ in range(repeats)]
 
 
 def coverage(population, deals, repeats, **options):
@@ -63,7 +63,7 @@ def test_the_interval_covers_on_resamples_of_the_published_deals(variant):
     columns, random = {name: rows[name].to_numpy() for name in rows}, np.random.default_rng(1)
     for deals in (100, len(rows)):
         picks = random.integers(len(rows), size=(1500, deals))
-        found = [optimum_rate({name: columns[name][each] for name in columns}) for each in picks]
+        found = [optimum_mean({name: columns[name][each] for name in columns}) for each in picks]
         assert np.mean([each.covers(rows.win_probability.mean()) for each in found]) > 0.935
 
 
@@ -83,22 +83,51 @@ def test_the_controls_narrow_the_interval():
 
 def test_chosen_deals_get_their_plain_mean():
     columns = sample("like wrap", 50, np.random.default_rng(0))
-    found = optimum_rate(columns, random_deals=False)
+    found = optimum_mean(columns, random_deals=False)
     assert found.value == pytest.approx(columns["win_probability"].mean())
 
 
 @pytest.mark.parametrize("chance", [0.0, 1e-9, 1.0])
 @pytest.mark.parametrize("deals", [1, 50])
 def test_a_sample_with_no_spread_is_not_certain(chance, deals):
-    found = optimum_rate({"win_probability": [chance] * deals})
+    found = optimum_mean({"win_probability": [chance] * deals})
     assert found.value == pytest.approx(chance)
     assert found.half_width > 1 / deals / 4
 
 
 def test_no_deals_give_no_rate():
-    assert np.isnan(optimum_rate({"win_probability": []})).all()
+    assert np.isnan(optimum_mean({"win_probability": []})).all()
 
 
 def test_refuses_a_percentage_as_the_confidence():
     with pytest.raises(InputError, match="between 0 and 1"):
-        optimum_rate({"win_probability": [0.5]}, 95)
+        optimum_mean({"win_probability": [0.5]}, 95)
+
+
+# The optimum's mean strokes, and the spread of its logarithm between layouts.
+SCORES = {"like strict": (4.6, 0.45), "like wrap": (0.9, 0.9)}
+
+
+def strokes_estimate(population, deals, random, **options):
+    mean, spread = SCORES[population]
+    ease = random.normal(0, spread, deals)
+
+    def column(mean, luck):
+        return mean * np.exp(random.normal(ease, luck) - (spread**2 + luck**2) / 2)
+
+    columns = {"expected_strokes": column(mean, 0.06)}
+    for name, share in (("expert", 1.4), ("perfect", 0.55)):
+        columns[f"{name}_same_layout"] = column(share * mean, 0.1)
+        columns[f"{name}_other_deals"] = random.normal(share * mean, 0.1, deals)
+    played = random.poisson(random.exponential(columns["expected_strokes"] / 2, (2, deals)).sum(0))
+    return optimum_mean(columns, name="expected_strokes", most=35, played=played, **options)
+
+
+@pytest.mark.parametrize("population", SCORES)
+@pytest.mark.parametrize("deals", [30, 150])
+def test_the_interval_for_strokes_covers_and_is_narrow(population, deals):
+    random = np.random.default_rng(deals)
+    found = [strokes_estimate(population, deals, random) for _ in range(600)]
+    assert np.mean([each.covers(SCORES[population][0]) for each in found]) > 0.93
+    plain = strokes_estimate(population, deals, random, random_deals=False)
+    assert np.median([each.half_width for each in found]) < 0.6 * plain.half_width

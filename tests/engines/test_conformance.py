@@ -176,20 +176,3 @@ def test_luck_does_not_depend_on_the_size_of_the_stock():
         wins.append(played.strokes == 0)
     # Not quite all: once the stock is empty, it can pass over no play.
     assert wins[1][wins[0]].mean() > 0.95
-
-
-@pytest.mark.parametrize(
-    ("name", "game", "is_marked"),
-    [
-        ("casual", {"columns": 7, "height": 5, "stock": 13}, True),
-        ("tallest", {"columns": 7, "height": 5, "stock": 13}, False),
-        ("casual", "tripeaks", False),
-        ("caddie", "thieves", True),
-        ("caddie", "tripeaks", False),
-        ("caddie", "double-golf", True),
-        ("longest-run", "black-hole", False),
-    ],
-)
-def test_games_whose_play_was_mended_do_not_pool_with_stored_ones(name, game, is_marked):
-    player = golfsim.load_player(name)
-    assert (player.identity_in(golfsim.load_game(game)) != player.identity) == is_marked

@@ -18,6 +18,7 @@ from golfsim.game.deals.decks import Deck
 from golfsim.game.games import GOLF, Pairs
 from golfsim.game.layout import Layout
 from golfsim.game.rules import Variant
+from golfsim.players.back_ends import _one_by_one
 from golfsim.solver import golf_sweeps
 from golfsim.solver.general.nodes import opening_deals
 from golfsim.solver.general.sweep import best_scores
@@ -53,7 +54,7 @@ def assert_engines_agree(variant):
     block = Deck(game=variant.game).block(1, 8)
     expected = CASUAL.play_in_python(variant, block)
     assert np.array_equal(CASUAL.engine(variant).play(block), expected)
-    assert np.array_equal(CASUAL._one_by_one(variant).play(block), expected)
+    assert np.array_equal(_one_by_one(CASUAL, variant).play(block), expected)
 
 
 @pytest.mark.slow

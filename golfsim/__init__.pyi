@@ -81,8 +81,8 @@ from .studies.training.result import Training as Training
 from .studies.training.train import train as train
 from .studies.tuning.result import Tuning as Tuning
 from .studies.tuning.tune import tune as tune
-from .table.opening import play as play
 from .table.standing import Standing as Standing
 from .table.standing import history as history
 from .table.standing import standing as standing
+from .table.table import play as play
 from .version import __version__ as __version__

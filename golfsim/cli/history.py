@@ -16,8 +16,9 @@ _LATEST = 20
 def command(out: str | None, is_list: bool, output_format: str) -> None:
     """Show your win rate in `golfsim play`: plain, and with the luck taken out.
 
-    Beside it are the built-in players' on the very same deals. To go through one of your games,
-    give its file to `golfsim replay`.
+    Every random deal counts, and is won only if you finish it without help. Beside your rate are
+    the built-in players' on the very same deals. To go through a game that has ended, give its file
+    to `golfsim replay`.
 
     \b
     Examples:
@@ -27,7 +28,7 @@ def command(out: str | None, is_list: bool, output_format: str) -> None:
     from golfsim.table.standing import history, history_display, standing
 
     if is_list:
-        table = history(out, notify=print_note)
+        table = history(out, progress=True, notify=print_note)
         display = history_display(table.tail(_LATEST), len(table))
     else:
         found = standing(out, progress=True, notify=print_note)
@@ -36,6 +37,8 @@ def command(out: str | None, is_list: bool, output_format: str) -> None:
         print_frame(table, output_format)
     else:
         print_display(display, output_format)
-    if is_list and len(table) and output_format == "table":  # On one line, to be copied.
-        command = shell_words("golfsim", "replay", table["file"].iloc[-1], "--fair")
-        click.echo(f"\nTo go through the last: {command}")
+    if is_list and output_format == "table" and len(table):
+        ended = table[(table["finished"] | table["abandoned"]) & (table["moves"] != "")]
+        for file in ended["file"].tail(1):  # On one line, to be copied.
+            command = shell_words("golfsim", "replay", file, "--fair")
+            click.echo(f"\nTo go through the last that ended: {command}")

@@ -13,17 +13,24 @@ from golfsim.cli.options import request_options
 @click.option("--deal", hidden=True)
 @request_options("game", "rules", "draw", "deck")
 @click.option("--out", metavar="DIR", help="Keep your games here.  [default: your data folder]")
+@click.option("--weights", metavar="FILE", help="From `golfsim train`, for the coach to use.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any]"
 )
 @click.option("--no-browser", is_flag=True, help="Print the address, and do not open it.")
 def command(
-    board: str | None, deal: str | None, out: str | None, port: int, no_browser: bool, **asked: Any
+    board: str | None,
+    deal: str | None,
+    out: str | None,
+    weights: str | None,
+    port: int,
+    no_browser: bool,
+    **asked: Any,
 ) -> None:
     """Play at a table in your browser, with hints, a review of each game, and your own win rate.
 
-    It takes up the game that you left, or deals a new one. Every move is saved as it is made, and
-    only this machine can reach the table. Ctrl-C closes it.
+    It takes up the game that you last played, or deals a new one. Every move is saved as it is
+    made, and only this machine can reach the table. Ctrl-C closes it.
 
     \b
     Examples:
@@ -34,8 +41,8 @@ def command(
     import threading
     import webbrowser
 
-    from golfsim.table.opening import open_table
     from golfsim.table.server import listening, serve
+    from golfsim.table.table import open_table
 
     def announce(address: str) -> None:
         click.echo(address)
@@ -47,4 +54,4 @@ def command(
     if board is not None or deal is not None:
         chosen = board_or_number(board, deal, asked["deck"], game=asked["game"])
     with listening(port) as listener:
-        serve(open_table(chosen, out, **asked), listener, announce)
+        serve(open_table(chosen, out, weights, **asked), listener, announce)

@@ -1,11 +1,16 @@
 """The games that a person played at the table: a folder with a JSON file for each."""
 
+import gzip
 import json
+import os
 import re
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
 from functools import cached_property, lru_cache
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -14,20 +19,25 @@ from platformdirs import user_data_path
 
 from golfsim.common.errors import InputError
 from golfsim.common.files import PathName, read_text, save, user_path
+from golfsim.common.notices import showing_progress
 from golfsim.game.boards.formats import stored_board
-from golfsim.game.cards import Card, named_card
+from golfsim.game.cards import Card
 from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import game_of
-from golfsim.game.entering import Event, after_event, blank_board
-from golfsim.game.position import Position
+from golfsim.game.entering import Event, after_event, blank_board, card_named_by
+from golfsim.game.position import Position, move_name
 from golfsim.game.rules import Variant
 
-FORMAT = "golfsim played 1"
-KINDS = ("dealt", "picked", "beside")
-"""A deal that the person knew nothing of; any other; and a real table's, entered card by card."""
+FORMAT = "golfsim played 2"
+FORMATS = ("golfsim played 1", FORMAT)  # The second only adds keys, each with a default.
+KINDS = ("dealt", "practice", "picked", "beside")
+"""A random deal that counts; one that does not; a chosen deal; and a real table's cards."""
 
-_FILE = re.compile(r"game-(\d{6,9})\.json")
+HOLES = (9, 18)
+_FILE = re.compile(r"game-(\d{6}|[1-9]\d{6,8})\.json")
 _MAX_BYTES = 200_000
+_WORTH_KEEPING = 20  # Games that had to be replayed.
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 class Line(NamedTuple):
@@ -36,6 +46,21 @@ class Line(NamedTuple):
     before: list[Position]
     moves: list[int]
     now: Position
+
+    def turns(self) -> list[range]:
+        """The moves as a person counts them: a pair is two of ours."""
+        starts = [index for index, at in enumerate(self.before) if at.lifted is None]
+        return list(map(range, starts, [*starts[1:], len(self.moves)]))
+
+
+class Summary(NamedTuple):
+    """All that a record needs from replaying a game, which is slow."""
+
+    is_finished: bool
+    strokes: int
+    stock_left: int
+    cards: str  # The same for any two deals of the same ranks in the same order.
+    moves: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,10 +80,12 @@ class Played:
     hints: int = 0
     hinted_at: int | None = None  # How many events there were at the latest hint.
     undos: int = 0
+    before_undo: list[int] | None = None  # The moves at the first undo. No later card was luck.
     tutored: bool = False
+    unchecked: list[int] = field(default_factory=list)  # Moves made before the tutor was sure.
     is_abandoned: bool = False
     round: dict[str, Any] | None = None
-    measured: dict[str, Any] | None = None  # Its luck and its rivals' strokes, once it is over.
+    measured: dict[str, Any] | None = None  # Its luck, and its rivals' strokes.
     version: int = 0  # It rises with each change, so that a stale page can be told.
 
     @cached_property
@@ -80,19 +107,24 @@ class Played:
         return Line(before, moves, now)
 
     @cached_property
-    def is_finished(self) -> bool:
-        now = self.line.now
-        return bool(self.line.moves or self.kind != "beside") and not (
-            now.waits or now.legal_moves(self.variant)
+    def summary(self) -> Summary:
+        before, moves, now = self.line
+        is_stuck = not (now.waits or now.legal_moves(self.variant))
+        return Summary(
+            is_stuck and bool(moves or self.kind != "beside"),
+            now.outcome.strokes,
+            now.outcome.stock_left,
+            _digest(bytes(card.rank for card in (*self.start.cards, *self.start.set_aside))),
+            " ".join(map(str, map(move_name, moves, before))),
         )
 
-    def as_typed(self) -> tuple[Position, list[int | Card]]:
-        """The position before the first move, and then each move and each card that was named."""
-        first = next((at for at, x in enumerate(self.events) if isinstance(x, int)), None)
-        if first is None:
-            raise InputError(f"Game {self.number} has no moves to replay.")
-        rest = self.events[first:]
-        return self.line.before[0], [x if isinstance(x, int) else named_card(x) for x in rest]
+    @property
+    def is_finished(self) -> bool:
+        return self.summary.is_finished
+
+    @property
+    def is_won(self) -> bool:
+        return self.is_finished and not self.summary.strokes
 
     @property
     def is_over(self) -> bool:
@@ -102,21 +134,68 @@ class Played:
     def is_helped(self) -> bool:
         return bool(self.hints or self.undos or self.tutored)
 
+    @property
+    def next_hole(self) -> dict[str, Any] | None:
+        """Of its round, if that goes on."""
+        if not self.round or self.round["hole"] == self.round["holes"] or "given_up" in self.round:
+            return None
+        return self.round | {"hole": self.round["hole"] + 1}
+
+    def as_typed(self) -> tuple[Position, list[int | Card]]:
+        """The position before the first move, and then each move and each card that was named."""
+        if not self.is_over and self.kind == "dealt":
+            raise InputError(
+                f"Game {self.number} is unfinished, and a replay would show its hidden cards. "
+                "First finish it, or give it up, in `golfsim play`."
+            )
+        first = next((at for at, x in enumerate(self.events) if isinstance(x, int)), None)
+        if first is None:
+            raise InputError(f"Game {self.number} has no moves to replay.")
+        rest = self.events[first:]
+        return self.line.before[0], [x if isinstance(x, int) else card_named_by(x) for x in rest]
+
     @classmethod
     def read(cls, path: Path) -> Self:
-        text = read_text(path, "played game", _MAX_BYTES)
-        try:
+        return cls.parse(read_text(path, "played game", _MAX_BYTES), path)
+
+    @classmethod
+    def parse(cls, text: str | bytes, path: PathName, summary: Summary | None = None) -> Self:
+        """With the `summary` that this very text gave before, it need not be checked again."""
+        with suppress(*_DAMAGE):
             keys = json.loads(text)
-            if keys.pop("format") != FORMAT or keys["kind"] not in KINDS:
-                raise ValueError
-            played = cls(**keys)
-            # These read all the other keys, and make every move.
-            _ = played.is_finished, played.hints + played.undos + played.version + played.number
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise InputError(
-                f"{path} is damaged, or from a newer golfsim. It is left as it is, and not counted."
-            ) from None
-        return played
+            if keys.pop("format") in FORMATS:
+                played = cls(**keys)
+                if summary or played._is_sound():
+                    vars(played)["summary"] = summary or played.summary
+                    return played
+        raise InputError(
+            f"{path} is damaged, or from a newer golfsim. It is left as it is, and not counted."
+        )
+
+    def _is_sound(self) -> bool:
+        """Whether each key has a value that it can have. It may raise instead."""
+        hole = self.round or {"first": 1, "hole": 1, "holes": HOLES[0], "opponent": ""}
+        measured = self.measured or {"luck": 0, "rivals": {}}
+        counts = [self.number, self.hints, self.undos, self.version, self.hinted_at or 0]
+        counts += [hole["first"], hole["hole"], hole["holes"], *measured["rivals"].values()]
+        is_entered, has_deal = self.kind == "beside", self.deal is not None
+        return all([
+            self.kind in KINDS,
+            datetime.fromisoformat(self.started),
+            all(type(each) is int and each >= 0 for each in [*counts, *self.unchecked]),
+            all(type(each) is bool for each in (self.tutored, self.is_abandoned)),
+            all(type(each) is str for each in (self.rules, self.draw, self.deck, hole["opponent"])),
+            all(each is None or type(each) is dict for each in (self.round, self.measured)),
+            self.round != {} and hole["holes"] in HOLES and 1 <= hole["hole"] <= hole["holes"],
+            self.measured != {} and type(measured["luck"]) in (int, float),
+            abs(measured["luck"]) < 100,
+            has_deal + (self.board is not None) + is_entered == 1,
+            type(self.deal) is int or not has_deal,
+            type(self.events) is list and type(self.unchecked) is list,
+            all(type(x) is int or (is_entered and type(x) is str) for x in self.events),
+            all(index < len(self.line.moves) for index in self.unchecked),
+            self.before_undo is None or replace(self, events=[*self.before_undo]).line,
+        ])  # fmt: skip
 
 
 @lru_cache(maxsize=64)
@@ -133,51 +212,118 @@ def _start(variant: Variant, deck: str, deal: int | None, board: str | None) -> 
     )
 
 
+def _digest(data: bytes) -> str:
+    return blake2b(data, digest_size=10).hexdigest()
+
+
 def is_played_file(name: object) -> bool:
-    return isinstance(name, str | Path) and bool(_FILE.fullmatch(Path(name).name))
+    """By its name; or, since a copy may have any name, by what it says of itself."""
+    if not isinstance(name, str | Path):
+        return False
+    with suppress(InputError, OSError):
+        path = user_path(name)
+        if path.is_file() and '"golfsim played ' in read_text(path, "played game", _MAX_BYTES):
+            return True
+    return bool(_FILE.fullmatch(Path(name).name))
+
+
+class Seat(NamedTuple):
+    """What a person last chose: the game on the table, and the tutor's limit in points."""
+
+    game: int = 0
+    tutor: int = 0
 
 
 class History:
-    """Any number of tables may share one. No file is ever half written, or deleted."""
+    """Any number of tables may share one. No game's file is ever half written, or deleted."""
 
     def __init__(self, folder: PathName | None = None) -> None:
         self.folder = user_data_path("golfsim") / "played" if folder is None else user_path(folder)
         self.problems: list[str] = []  # Of the files that `games` last left out.
-        self._known: dict[Path, tuple[tuple[int, int, int], Played]] = {}
+        self._known: dict[int, tuple[tuple[int, int, int], Played]] = {}
+        self._summaries: dict[str, Any] = {}  # By the digest of a file.
+        self._replayed = 0  # How many of those are not on disk.
+        with suppress(OSError, EOFError, zlib.error, *_DAMAGE):  # They can all be made again.
+            kept = json.loads(gzip.decompress((self.folder / ".summaries").read_bytes()))
+            self._summaries = kept[FORMAT]
 
     def path(self, number: int) -> Path:
         return self.folder / f"game-{number:06}.json"
 
     def numbers(self) -> list[int]:
-        names = (path.name for path in self.folder.glob("game-*.json"))
-        return sorted(int(found[1]) for found in map(_FILE.fullmatch, names) if found)
+        return sorted(int(found[1]) for found in map(_FILE.fullmatch, self._names()) if found)
+
+    def _names(self) -> list[str]:
+        try:
+            return os.listdir(self.folder)  # noqa: PTH208  Paths are slow to make by the thousand.
+        except FileNotFoundError:
+            return []
+        except OSError as error:
+            raise InputError(f"Cannot read {self.folder}: {error.strerror}. Check it.") from None
 
     def read(self, number: int) -> Played:
         path = self.path(number)
         try:
             status = path.stat()
+            stamp = status.st_mtime_ns, status.st_size, status.st_ino
+            if number in self._known and self._known[number][0] == stamp:
+                return self._known[number][1]
+            data = path.read_bytes() if 0 < status.st_size <= _MAX_BYTES else b""
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Put it back.") from None
-        stamp = status.st_mtime_ns, status.st_size, status.st_ino
-        if path not in self._known or self._known[path][0] != stamp:
-            self._known[path] = stamp, replace(Played.read(path), number=number)
-        return self._known[path][1]
+        known = self._summaries.get(digest := _digest(data))
+        played = Played.parse(data, path, known and Summary(*known))
+        if not known and played.is_over:
+            self._summaries[digest] = played.summary
+            self._replayed += 1
+        vars(played)["number"] = number  # A copy goes by its name.
+        vars(played).pop("line", None)  # Thousands of them would fill the memory.
+        self._known[number] = stamp, played
+        return played
 
-    def games(self) -> list[Played]:
-        games, problems = [], []
-        for number in self.numbers():
-            try:
-                games.append(self.read(number))
-            except InputError as error:
-                problems.append(str(error))
+    def games(self, since: int = 0, progress: bool = False) -> list[Played]:
+        """In the order that they were dealt, from some number on."""
+        games, numbers = [], [each for each in self.numbers() if each >= since]
+        problems = [
+            f"{self.folder / name} is not named as golfsim names a game, so it is not counted."
+            for name in sorted(self._names())
+            if re.fullmatch(r"game-\d.*\.json", name) and not _FILE.fullmatch(name)
+        ]
+        with showing_progress(progress) as report:
+            for done, number in enumerate(numbers, start=1):
+                try:
+                    games.append(self.read(number))
+                except InputError as error:
+                    problems.append(str(error))
+                if not done % 500:
+                    report(done / len(numbers), f"Read {done:,} of {len(numbers):,} games")
         self.problems = problems
+        self.keep_summaries()
         return games
+
+    def keep_summaries(self) -> None:
+        if self._replayed >= _WORTH_KEEPING:
+            self._replayed, text = 0, json.dumps({FORMAT: self._summaries.copy()})
+            with suppress(InputError):  # On a full disk, the next start is only slower.
+                save(self.folder / ".summaries", gzip.compress(text.encode(), 1))
 
     def write(self, played: Played) -> None:
         """Call it while `locked`."""
         keys = {"format": FORMAT, **asdict(played)}
         save(self.path(played.number), json.dumps(keys).encode())
-        self._known.pop(self.path(played.number), None)
+        self._known.pop(played.number, None)
+
+    def seat(self) -> Seat:
+        """In a folder that does not say, the game with the highest number is on the table."""
+        with suppress(OSError, *_DAMAGE):
+            seat = Seat(**json.loads((self.folder / ".seat").read_bytes()))
+            if all(type(each) is int for each in seat) and self.path(seat.game).exists():
+                return seat
+        return Seat(max(self.numbers(), default=0))
+
+    def keep_seat(self, seat: Seat) -> None:
+        if seat != self.seat() or not (self.folder / ".seat").exists():
+            save(self.folder / ".seat", json.dumps(seat._asdict()).encode())
 
     @contextmanager
     def locked(self) -> Iterator[None]:

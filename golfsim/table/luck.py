@@ -119,4 +119,4 @@ def without_luck(won: ArrayLike, luck: ArrayLike) -> Estimate:
     fitted = _FIRST_TRUST * _FIRST_WEIGHT + before((wins - usual) * lucks)
     scores = wins - (fitted / (_FIRST_TRUST + before(lucks**2))).clip(0, 1) * lucks
     value, low, high = mean_interval(scores, np.ones(len(scores)), bounds=_BOUNDS)
-    return Estimate(value, min(max(low, 0), 1), max(min(high, 1), 0))
+    return Estimate(*np.clip([value, low, high], 0, 1).tolist())

@@ -1,56 +1,58 @@
-"""A position as the page draws it. It is made from what a person sees, so it has no hidden card."""
+"""A game as the page draws it and tells of it. It is made from what a person sees: no more."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from golfsim.game.cards import JOKER, NO_CARD, UNKNOWN, Card
 from golfsim.game.drawing import arrangement
-from golfsim.game.entering import asked_for
+from golfsim.game.entering import Slot, blanks
 from golfsim.game.layout import Spot
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
+from golfsim.results.played import Played
+from golfsim.solver.narration import describe_outcome
 
 _RANKS = ("", "Ace", *map(str, range(2, 11)), "Jack", "Queen", "King", "Joker")
 _SUITS = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
-_LEAST_WIDTH, _GAP, _CAPTION, _FANNED = 5.0, 0.3, 0.45, 0.42  # In widths of a card.
+_LEAST_WIDTH, _GAP, _CAPTION, _FANNED = 5.0, 0.3, 0.45, 0.58  # In widths of a card.
 _WASTE_SHOWN = 3
 
 
-def spoken(card: Card) -> str:
-    if card.rank > JOKER:
-        return "an unknown card"
-    return f"{_RANKS[card.rank]} of {_SUITS[card.suit]}" if card.suit else _RANKS[card.rank]
+def whole_moves(position: Position, variant: Variant) -> Iterator[list[int]]:
+    """Each legal play, pair or draw. The page sends one of these."""
+    for move in [] if blanks(position) else position.legal_moves(variant):
+        after = position.after(move, variant) if variant.game.pairs else position
+        if after.lifted is None:
+            yield [move]
+        else:
+            yield from ([move, partner] for partner in after.plays(variant))
 
 
 def scene_of(
     position: Position, variant: Variant, last: tuple[Position, int] | None
 ) -> dict[str, Any]:
     """Each card keeps its `id` as it moves. `last` is the latest move, and where it was made."""
-    game, seen, blank = variant.game, position.as_seen(), asked_for(position)
-    laid, legal = arrangement(game.layout), [] if blank else position.legal_moves(variant)
+    game, seen, asked = variant.game, position.as_seen(), blanks(position)[:1]
+    laid, places = arrangement(game.layout), len(seen.columns)
     width = max(laid.width, _LEAST_WIDTH)
     margin, row = (width - laid.width) / 2, laid.height + _GAP + laid.card_height / 2
     stock_at, waste_at = Spot(width / 2 - 1.3, row, 200), Spot(width / 2 + 0.1, row, 210)
 
-    def drawn(
-        name: str, card: Card, spot: Spot, place: int, level: int, where: str
-    ) -> dict[str, Any]:
-        pile, is_blank = seen.pile(place), blank == (place, level)
-        is_top = level == len(pile) - 1
-        is_free = is_top and (place >= len(seen.columns) or not seen.is_covered(place))
-        # Under a lifted card, a play takes the one beneath.
-        takes = place in legal and level == len(pile) - 1 - (place == seen.lifted)
-        is_down = place < len(seen.columns) and level < seen.face_down(place)
+    def drawn(name: str, spot: Spot, slot: Slot, where: str) -> dict[str, Any]:
+        place, level = slot
+        card, is_top = seen.pile(place)[level], level == len(seen.pile(place)) - 1
+        is_free = is_top and (place >= places or not seen.is_covered(place))
+        is_down = place < places and level < seen.face_down(place)
         return {
             "id": name,
             **spot._asdict(),
+            "slot": slot,
             "face": "" if is_down else "?" if card.rank == UNKNOWN else str(card),
-            "label": f"{'face down' if is_down else spoken(card)}, {where}",
-            "move": place if takes else None,
-            "free": is_free and bool(place < len(seen.columns) or game.pairs),
+            "label": f"{'face down' if is_down else _spoken(card)}, {where}",
+            "free": is_free and bool(place < places or game.pairs),
             "covered": not is_free,
-            "lifted": is_top and place == seen.lifted,
-            "asked": is_blank,
+            "asked": slot in asked,
+            "onStock": place > places,
         }
 
     def tableau() -> Iterator[dict[str, Any]]:
@@ -58,23 +60,28 @@ def scene_of(
             above = [str(x + 1) for x in game.layout.covered_by[place] if seen.columns[x]]
             where = f"{game.layout.noun} {place + 1}"
             where += f", under {' and '.join(above)}" if above else ""
-            for level, card in enumerate(column):
+            for level in range(len(column)):
                 spot, over = laid.spots[place][level], len(column) - 1 - level
                 spot, depth = spot._replace(x=spot.x + margin), f", under {over}" if over else ""
-                yield drawn(f"{place}.{level}", card, spot, place, level, where + depth)
+                yield drawn(f"{place}.{level}", spot, (place, level), where + depth)
 
     def talon() -> Iterator[dict[str, Any]]:
-        waste = seen.pile(at := len(seen.columns))
+        waste = seen.pile(places)
         if not game.pairs:
-            if seen.foundation.rank != NO_CARD:
-                yield drawn(_origin(last), seen.foundation, waste_at, at, 0, "the foundation")
+            if waste:
+                yield drawn(_origin(last), waste_at, (places, 0), "the foundation")
             return
         for fan, level in enumerate(range(len(waste))[-_WASTE_SHOWN:]):
             spot = waste_at._replace(x=waste_at.x + _FANNED * fan, layer=waste_at.layer + fan)
-            yield drawn(f"{level} {waste[level]}", waste[level], spot, at, level, "the waste")
+            yield drawn(f"{level} {waste[level]}", spot, (places, level), "the waste")
         for card in seen.stock[:1]:
-            name, level = f"{len(waste)} {card}", len(seen.stock) - 1
-            yield drawn(name, card, stock_at, at + 1, level, "the stock")
+            top = places + 1, len(seen.stock) - 1
+            yield drawn(f"{len(waste)} {card}", stock_at, top, "the stock")
+
+    def slots(moves: Sequence[int]) -> list[Slot]:
+        """Under the first card of a pair, a second play takes the one beneath."""
+        taken = enumerate(move for move in moves if move != DRAW)
+        return [(x, len(seen.pile(x)) - 1 - moves[:index].count(x)) for index, x in taken]
 
     has_stock = bool(game.stock or game.pairs)
     return {
@@ -82,9 +89,13 @@ def scene_of(
         "height": row + laid.card_height / 2 + _CAPTION,
         "cardHeight": laid.card_height,
         "cards": [*tableau(), *talon()],
-        "waste": waste_at._asdict(),
+        "options": [{"moves": x, "slots": slots(x)} for x in whole_moves(position, variant)],
+        "waste": {**waste_at._asdict(), "count": len(seen.pile(places))},
         "stock": {**stock_at._asdict(), "count": len(seen.stock)} if has_stock else None,
-        "canDraw": DRAW in legal,
+        "whyNoPlay": _what_plays(position, variant),
+        "whyNoDraw": "You may draw only when nothing plays."
+        if seen.stock
+        else "No card is left to draw.",
         "pairs": bool(game.pairs),
         "cardsLeft": seen.cards_left,
         "pass": _pass_words(seen),
@@ -105,3 +116,60 @@ def _pass_words(position: Position) -> str:
     if passes == 1:
         return ""
     return f"Pass {position.pass_number} of {passes}" if passes else f"Pass {position.pass_number}"
+
+
+def _spoken(card: Card) -> str:
+    if card.rank > JOKER:
+        return "an unknown card"
+    return f"{_RANKS[card.rank]} of {_SUITS[card.suit]}" if card.suit else _RANKS[card.rank]
+
+
+def _what_plays(position: Position, variant: Variant) -> str:
+    on = position.foundation.rank
+    if variant.game.pairs:
+        return "Take a King, or two free cards that sum to 13."
+    if on in (NO_CARD, JOKER, UNKNOWN):
+        return "Any free card plays." if position.plays(variant) else "Draw a card."
+    ranks = [_RANKS[rank] for rank in range(1, JOKER) if variant.fits(rank, on)]
+    names = " or ".join(f"{'an' if rank[0] in 'A8' else 'a'} {rank}" for rank in ranks)
+    if not names:
+        return f"Nothing{' but a Joker' * bool(variant.game.jokers)} plays on the {_RANKS[on]}."
+    return f"The {_RANKS[on]} takes {names}."
+
+
+def title_of(played: Played) -> str:
+    which = "a board" if played.board else f"deal {played.deal}"
+    if played.kind == "beside":
+        which = "your own table"
+    rules = [] if played.variant.game.pairs else [f"{played.rules} rules"]
+    hole = [f"hole {played.round['hole']} of {played.round['holes']}"] if played.round else []
+    return " · ".join([played.variant.game.name, *rules, *hole, which])
+
+
+def stakes_of(played: Played) -> str:
+    """What the game means for the person's record."""
+    if played.kind != "dealt":
+        return "" if played.kind == "beside" else "Practice"
+    return "Helped: counts as not won" if played.is_helped else "Counts for your record"
+
+
+def narration_of(played: Played) -> str:
+    """What has just happened, and what to do now. A screen reader speaks it."""
+    line, variant = played.line, played.variant
+    now = line.now
+    if played.is_abandoned:
+        return "You gave up this game."
+    if played.is_finished:
+        ending = describe_outcome(now.outcome, variant.game)
+        ending = ending.replace("wins", "won").replace("loses", "lost")
+        return f"You {ending}{'!' if now.outcome.won else ': that is the cards left.'}"
+    if blanks(now):
+        return "Which card is the one that is lit? Press its rank, or type it."
+    stuck = "" if now.plays(variant) else " Nothing plays, so draw."
+    if not line.moves:
+        return _what_plays(now, variant) + (stuck or " Click one.")
+    if variant.game.pairs:
+        piles = {"Stock": now.stock[:1], "Waste": now.pile(len(now.columns))[-1:]}
+        tops = (f"{name}: {_spoken(*top) if top else 'empty'}." for name, top in piles.items())
+        return " ".join(tops) + stuck
+    return f"{'Drew' if line.moves[-1] == DRAW else 'Played'} the {_spoken(now.foundation)}.{stuck}"

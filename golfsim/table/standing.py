@@ -1,7 +1,11 @@
-"""A person's own win rate, beside the built-in players' on the very same deals."""
+"""A person's record: their win rate beside the built-in players' on the same deals, and rounds.
+
+Whether a game counts is settled before its cards are seen. So nothing that a person does in a bad
+game, such as asking for a hint or leaving it, can take it out of their record.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import isnan
 from typing import Any
 
@@ -9,111 +13,45 @@ import numpy as np
 import pandas as pd
 
 from golfsim.common.display import Display, Shown
+from golfsim.common.errors import InputError
 from golfsim.common.files import PathName
 from golfsim.common.notices import Notify, showing_progress, warn
 from golfsim.common.numbers import estimate_in
 from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate, rate_interval
-from golfsim.common.text import counted, listed
+from golfsim.common.text import counted
 from golfsim.engines.python_engine import NO_MOVE
 from golfsim.game.deals.decks import Deck
-from golfsim.game.position import move_name
+from golfsim.game.position import line_of
 from golfsim.game.rules import Variant
+from golfsim.game.scoring import Outcome, has_tiers
 from golfsim.players.loading import load_player
 from golfsim.results.played import History, Played
 from golfsim.studies.claims.stated import claimed_rate
 from golfsim.table.luck import has_luck, luck_of, without_luck
 
-RIVALS = ("random", "tallest", "caddie", "expert")
-ALONE, HELPED, PICKED = "on your own", "with help", "picked deals"
+RIVALS = {
+    "random": "makes any play",
+    "tallest": "plays from the tallest pile",
+    "caddie": "goes by five rules of thumb",
+    "expert": "has learned the game",
+}
+ALONE, HELPED, PICKED, PRACTICE = "on your own", "with help", "picked deals", "practice"
+_GROUPS = {"dealt": ALONE, "practice": PRACTICE, "picked": PICKED, "beside": "beside a table"}
+_LATEST_ROUNDS = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Standing(Shown):
-    """Your win rates. Games with help, and deals that you picked, are counted apart."""
+    """Your win rates. Every random deal counts, and is won only if you finish it without help."""
 
     table: pd.DataFrame
-    """A row for each game, rules, group of games and player, with 95% intervals."""
+    """A row for each game, rules, group and player, with 95% intervals. The headline is first."""
+
+    rounds: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """A row for each round that you finished."""
 
     def display(self) -> Display:
-        return standing_display(self)
-
-
-def rivals_in(variant: Variant) -> list[str]:
-    return [name for name in RIVALS if load_player(name).plays(variant)]
-
-
-def is_unmeasured(played: Played) -> bool:
-    return played.is_over and played.kind != "beside" and played.measured is None
-
-
-def measure(kept: History, played: Played) -> None:
-    """Find a game's luck and how its rivals do on that deal, and keep them with it."""
-    variant, start, luck, key = played.variant, played.start, 0.0, 0
-    if played.deal is not None:
-        key = Deck(played.deck, game=variant.game).player_key(played.deal)
-    if played.kind == "dealt":
-        ranks = np.array([[card.rank for card in (*start.cards, *start.set_aside)]], np.int8)
-        luck = luck_of(variant, ranks, np.array([[*played.line.moves, NO_MOVE]], np.int8))[0]
-    rivals = {}
-    for name in rivals_in(variant):
-        position = start
-        for move in load_player(name).moves(start, variant, key):
-            position = position.after(move, variant)
-        rivals[name] = position.cards_left
-    with kept.locked():
-        measured = {"luck": float(luck), "rivals": rivals}
-        kept.write(replace(kept.read(played.number), measured=measured))
-
-
-def group_of(played: Played) -> str:
-    return PICKED if played.kind != "dealt" else HELPED if played.is_helped else ALONE
-
-
-def is_won(played: Played) -> bool:
-    return played.is_finished and not played.line.now.cards_left
-
-
-def standing_of(games: Sequence[Played]) -> Standing:
-    """A game that was left counts as lost. Figures that wait for `measure` are left out."""
-    groups: dict[tuple[Variant, str], list[Played]] = {}
-    for played in (each for each in games if each.is_over and each.kind != "beside"):
-        groups.setdefault((played.variant, group_of(played)), []).append(played)
-    variants = list(dict.fromkeys(variant for variant, _ in groups))
-    order = sorted(groups, key=lambda key: (variants.index(key[0]), key[1] != ALONE, key[1]))
-    return Standing(pd.DataFrame(row for key in order for row in _rows(*key, groups[key])))
-
-
-def _rows(variant: Variant, group: str, games: list[Played]) -> Iterator[dict[str, Any]]:
-    def row(player: str, wins: int, adjusted: Estimate = NO_ESTIMATE) -> dict[str, Any]:
-        low, high = claimed_rate(variant) or (None, None)
-        return {
-            **{"game": variant.game.name, "rules": variant.rules, "draw": variant.draw},
-            **{"group": group, "player": player, "games": len(games), "wins": wins},
-            **rate_interval(wins, len(games)).columns("win_rate"),
-            **adjusted.columns("without_luck"),
-            **{"claimed_low": low, "claimed_high": high},
-        }
-
-    won, measures = list(map(is_won, games)), [each.measured for each in games if each.measured]
-    is_measured = len(measures) == len(games)
-    if is_measured and group != PICKED and has_luck(variant) and not any(x.undos for x in games):
-        yield row("you", sum(won), without_luck(won, [each["luck"] for each in measures]))
-    else:  # After an undo, the next card was known: it was not luck.
-        yield row("you", sum(won))
-    for name in RIVALS if is_measured else ():
-        if all(name in each["rivals"] for each in measures):
-            yield row(name, sum(each["rivals"][name] == 0 for each in measures))
-
-
-def _measured_games(kept: History, progress: bool, notify: Notify) -> list[Played]:
-    waiting = list(filter(is_unmeasured, kept.games()))
-    with showing_progress(progress) as report:
-        for done, played in enumerate(waiting, start=1):
-            measure(kept, played)
-            report(done / len(waiting), f"Measured {done:,} of {len(waiting):,} games")
-    for problem in kept.problems:
-        notify(problem)
-    return kept.games()
+        return _standing_display(self)
 
 
 def standing(
@@ -123,83 +61,265 @@ def standing(
 
     `out` is the folder of games, if it is not the usual one.
 
-    >>> print(standing("no-games"))
+    >>> import golfsim
+    >>> table = golfsim.play(out="my-first-games")
+    >>> print(standing("my-first-games"))
     You have finished no games yet. Start with `golfsim play`.
     """
-    return standing_of(_measured_games(History(out), progress, notify))
+    kept, games = _opened(out, progress, notify)
+    on_table, by_number = kept.seat().game, {each.number: each for each in games}
+    waiting, trouble = list(filter(is_unmeasured, on_record(games, on_table))), None
+    with showing_progress(progress) as report:
+        for done, played in enumerate(waiting, start=1):
+            by_number[played.number] = played = _measured(played)
+            try:
+                keep_measures(kept, played)
+            except InputError as error:
+                trouble = error
+            report(done / len(waiting), f"Measured {done:,} of {len(waiting):,} games")
+    if trouble:
+        notify(f"The record is whole, but its games must be measured again next time. {trouble}")
+    kept.keep_summaries()
+    return standing_of(list(by_number.values()), on_table)
 
 
-def _moves(played: Played) -> str:
-    return " ".join(map(str, map(move_name, played.line.moves, played.line.before)))
+def history(
+    out: PathName | None = None, *, progress: bool = False, notify: Notify = warn
+) -> pd.DataFrame:
+    """A row for each game that you played at the table. Once it ends, `replay` opens its `file`.
 
-
-_COLUMNS: dict[str, Callable[[Played], object]] = {
-    "number": lambda played: played.number,
-    "started": lambda played: played.started,
-    "game": lambda played: played.variant.game.name,
-    "rules": lambda played: played.rules,
-    "draw": lambda played: played.draw,
-    "deck": lambda played: played.deal and played.deck,
-    "deal": lambda played: played.deal,
-    "group": lambda played: "beside a table" if played.kind == "beside" else group_of(played),
-    "finished": lambda played: played.is_finished,
-    "abandoned": lambda played: played.is_abandoned,
-    "won": is_won,
-    "strokes": lambda played: played.line.now.cards_left,
-    "hints": lambda played: played.hints,
-    "undos": lambda played: played.undos,
-    "luck": lambda played: played.measured and played.measured["luck"],
-    "moves": _moves,
-}
-
-
-def history(out: PathName | None = None, *, notify: Notify = warn) -> pd.DataFrame:
-    """A row for each game that you played at the table. `replay` opens its `file`.
-
-    >>> list(history("no-games").columns[:3])
-    ['number', 'started', 'game']
+    >>> import golfsim
+    >>> table = golfsim.play(18, out="my-deals")
+    >>> history("my-deals")[["deal", "group", "finished"]].values.tolist()
+    [[18, 'picked deals', False]]
     """
-    kept = History(out)
+    kept, games = _opened(out, progress, notify)
     rows = [
-        [*(cell(x) for cell in _COLUMNS.values()), str(kept.path(x.number))] for x in kept.games()
+        [*(cell(played, group) for cell in _COLUMNS.values()), str(kept.path(played.number))]
+        for played, group in _grouped(games)
     ]
-    for problem in kept.problems:
-        notify(problem)
     return pd.DataFrame(rows, columns=[*_COLUMNS, "file"], dtype=object).convert_dtypes()
 
 
-def standing_display(standing: Any) -> Display:
-    table = standing.table
-    if table.empty:
+_COLUMNS: dict[str, Callable[[Played, str], object]] = {
+    "number": lambda played, _: played.number,
+    "started": lambda played, _: played.started,
+    "game": lambda played, _: played.variant.game.name,
+    "rules": lambda played, _: played.rules,
+    "draw": lambda played, _: played.draw,
+    "deck": lambda played, _: played.deal and played.deck,
+    "deal": lambda played, _: played.deal,
+    "group": lambda played, group: HELPED if group == ALONE and played.is_helped else group,
+    "finished": lambda played, _: played.is_finished,
+    "abandoned": lambda played, _: played.is_abandoned,
+    "won": lambda played, _: played.is_won,
+    "strokes": lambda played, _: played.summary.strokes,
+    "hints": lambda played, _: played.hints,
+    "undos": lambda played, _: played.undos,
+    "luck": lambda played, _: played.measured and played.measured["luck"],
+    "moves": lambda played, _: played.summary.moves,
+    "round": lambda played, _: played.round and played.round["first"],
+    "hole": lambda played, _: played.round and played.round["hole"],
+}
+
+
+def _opened(out: PathName | None, progress: bool, notify: Notify) -> tuple[History, list[Played]]:
+    kept = History(out)
+    if out is not None and not kept.folder.exists():
+        raise InputError(f"There is no folder {kept.folder}. Name the one that `play` was given.")
+    games = kept.games(progress=progress)
+    for problem in kept.problems:
+        notify(problem)
+    return kept, games
+
+
+def rivals_in(variant: Variant) -> list[str]:
+    return [name for name in RIVALS if load_player(name).plays(variant)]
+
+
+def is_unmeasured(played: Played) -> bool:
+    return played.kind != "beside" and played.measured is None
+
+
+def _measured(played: Played) -> Played:
+    """With its luck so far, and how its rivals do on that deal."""
+    variant, start, luck, key = played.variant, played.start, 0.0, 0
+    if played.deal is not None:
+        key = Deck(played.deck, game=variant.game).player_key(played.deal)
+    if played.kind == "dealt":
+        ranks = np.array([[card.rank for card in (*start.cards, *start.set_aside)]], np.int8)
+        moves = played.line.moves if played.before_undo is None else played.before_undo
+        luck = luck_of(variant, ranks, np.array([[*moves, NO_MOVE]], np.int8))[0]
+    rivals = {
+        name: line_of(start, load_player(name).moves(start, variant, key), variant)[-1].cards_left
+        for name in rivals_in(variant)
+    }
+    return replace(played, measured={"luck": float(luck), "rivals": rivals})
+
+
+def keep_measures(kept: History, played: Played) -> None:
+    """Unless the game has been played on meanwhile."""
+    played = played if played.measured else _measured(played)
+    with kept.locked():
+        if kept.read(played.number).version == played.version:
+            kept.write(played)
+            kept.read(played.number)  # For its summary, while the moves are fresh.
+
+
+def on_record(games: Sequence[Played], on_table: int) -> list[Played]:
+    """A random deal counts even unfinished, unless it is being played. Others count once over."""
+    return [
+        each
+        for each in games
+        if each.kind != "beside"
+        and (each.is_over or (each.kind == "dealt" and each.number != on_table))
+    ]
+
+
+def _grouped(games: Sequence[Played]) -> Iterator[tuple[Played, str]]:
+    """Cards that have been seen before are a picked deal, however they came."""
+    seen = set()
+    for played in games:
+        is_known = played.summary.cards in seen and played.kind == "dealt"
+        seen.add(played.summary.cards)
+        yield played, PICKED if is_known else _GROUPS[played.kind]
+
+
+def standing_of(games: Sequence[Played], on_table: int) -> Standing:
+    """Figures that wait for games to be measured are missing."""
+    counting = {each.number for each in on_record(games, on_table)}
+    groups: dict[tuple[Variant, str], list[Played]] = {}
+    rounds: dict[int, list[Played]] = {}
+    for played, group in _grouped(games):
+        if played.number in counting:
+            groups.setdefault((played.variant, group), []).append(played)
+        if played.round and played.is_over:
+            rounds.setdefault(played.round["first"], []).append(played)
+    order = sorted(groups, key=lambda key: (key[1] != ALONE, -len(groups[key])))
+    return Standing(
+        pd.DataFrame(row for key in order for row in _rows(*key, groups[key])),
+        pd.DataFrame(row for holes in rounds.values() if (row := _round(holes))["finished"]),
+    )
+
+
+def _rows(variant: Variant, group: str, games: list[Played]) -> Iterator[dict[str, Any]]:
+    def row(player: str, wins: int | None, adjusted: Estimate = NO_ESTIMATE) -> dict[str, Any]:
+        low, high = claimed_rate(variant) or (None, None)
+        rate = NO_ESTIMATE if wins is None else rate_interval(wins, len(games))
+        own = games if player == "you" else []
+        return {
+            **{"game": variant.game.name, "rules": variant.rules, "draw": variant.draw},
+            **{"group": group, "player": player, "games": len(games), "wins": wins},
+            **rate.columns("win_rate"),
+            **adjusted.columns("without_luck"),
+            **{"claimed_low": low, "claimed_high": high},
+            "helped": sum(each.is_helped for each in own),
+            "helped_wins": sum(each.is_helped and each.is_won for each in own),
+            "unfinished": sum(not each.is_over for each in own),
+        }
+
+    won = [each.is_won and not (group == ALONE and each.is_helped) for each in games]
+    measures = [each.measured for each in games if each.measured]
+    if len(measures) < len(games):
+        yield row("you", sum(won))
+        yield from (row(name, None) for name in rivals_in(variant))
+        return
+    luck = np.array([each["luck"] for each in measures], float)
+    # Format 1 did not keep the moves before an undo, so up to its last, luck is left in.
+    undone = [at for at, x in enumerate(games, start=1) if x.undos and x.before_undo is None]
+    luck[: max(undone, default=0)] = 0
+    is_adjusted = group == ALONE and has_luck(variant)
+    yield row("you", sum(won), without_luck(won, luck) if is_adjusted else NO_ESTIMATE)
+    for name in RIVALS:
+        if all(name in each["rivals"] for each in measures):
+            yield row(name, sum(each["rivals"][name] == 0 for each in measures))
+
+
+def _round(holes: Sequence[Played]) -> dict[str, Any]:
+    """The totals of the holes that are over. The opponent's is None until all are measured."""
+    first, done = holes[0], [each for each in holes if each.is_over]
+    assert first.round
+    theirs = list(map(_opponents_strokes, done))
+    return {
+        **{"started": first.started, "game": first.variant.game.name, "rules": first.rules},
+        **{"holes": first.round["holes"], "opponent": first.round["opponent"]},
+        "finished": len(done) == first.round["holes"],
+        "helped": sum(each.is_helped for each in done),
+        "strokes": sum(each.summary.strokes for each in done),
+        "opponent_strokes": None if None in theirs else sum(filter(None, theirs)),
+    }
+
+
+def _opponents_strokes(hole: Played) -> int | None:
+    assert hole.round
+    return hole.measured["rivals"].get(hole.round["opponent"]) if hole.measured else None
+
+
+def _verdict(totals: Any) -> str:
+    if pd.isna(totals["opponent_strokes"]):
+        return "Your opponent is still playing."
+    lead, is_over = int(totals["opponent_strokes"] - totals["strokes"]), totals["finished"]
+    verb = ("won" if lead > 0 else "lost") if is_over else ("lead" if lead > 0 else "trail")
+    tie = "You tied." if is_over else "You are level."
+    return f"You {verb} by {counted(abs(lead), 'stroke')}." if lead else tie
+
+
+def scorecard(holes: Sequence[Played]) -> dict[str, Any]:
+    """The opponent's score on a hole is told only once you have yours."""
+    totals, last = _round(holes), holes[-1].round or {}
+    opponent, shows_tiers = totals["opponent"], has_tiers(holes[0].variant.game)
+
+    def row(hole: object, own: int, tier: str, other: int | None) -> dict[str, str]:
+        found = {"hole": str(hole), "you": str(own)} | ({"tier": tier} if shows_tiers else {})
+        return found | {opponent: "…" if other is None else str(other)}
+
+    rows = [
+        row(x.round["hole"], score.strokes, score.tier, _opponents_strokes(x))
+        for x in holes
+        if x.round and x.is_over
+        for score in [Outcome(x.summary.strokes, x.summary.stock_left)]
+    ]
+    title = f"Hole {last['hole']} of {last['holes']}, against {opponent}."
+    if rows:
+        rows.append(row("total", totals["strokes"], "", totals["opponent_strokes"]))
+        title += " You gave up the round." if "given_up" in last else f" {_verdict(totals)}"
+    return {"title": title, "rows": rows, "notes": ["Strokes are the cards left. Fewest wins."]}
+
+
+def _standing_display(standing: Standing) -> Display:
+    if standing.table.empty:
         return Display("You have finished no games yet. Start with `golfsim play`.", [])
-    rows, notes = [], []
-    for row in table.to_dict("records"):
+    records, rows, notes = standing.table.to_dict("records"), [], []
+    for row in records:
         heading = {"game": f"{row['game']}, {row['group']}", "rules": row["rules"]}
         heading |= {"draw": row["draw"], "sight": ""}
-        won = f"{row['wins']:,} of {row['games']:,}"
+        won = "measuring…" if pd.isna(row["wins"]) else f"{row['wins']:,.0f} of {row['games']:,}"
         rows.append(heading | _cells(row["player"], won, estimate_in(row, "win_rate")))
         if not isnan(row["without_luck"]):
             sharper = estimate_in(row, "without_luck")
             rows.append(heading | _cells("you, without the luck", "", sharper))
-    yours = table[table["player"] == "you"]
-    for (game, rules), own in yours.groupby(["game", "rules"], sort=False):
-        notes += _claim(game, rules, own.iloc[0]) + _floor(own)
-    notes.append(
-        "The others played the very same deals. A game that you left counts as lost. Games with a "
-        "hint, an undo or the tutor count apart, and so do deals that you picked or had seen."
-    )
-    return Display(_headline(yours), rows, notes)
+        if row["player"] == "you" and row["group"] == ALONE:
+            notes += _remarks(row)
+    for totals in standing.rounds.tail(_LATEST_ROUNDS).to_dict("records"):
+        helped = f", with help on {totals['helped']}" if totals["helped"] else ""
+        notes.append(
+            f"Round of {totals['started'][:10]}, {totals['game']} against {totals['opponent']}: "
+            f"{totals['strokes']} strokes in {totals['holes']} holes{helped}. {_verdict(totals)}"
+        )
+    if standing.table["wins"].isna().any():
+        notes.insert(0, "Not final: the rivals, and the luck, of some games are being measured.")
+    return Display(_headline(records[0]), rows, notes + _meanings(standing.table))
 
 
 def _cells(player: str, won: str, rate: Estimate) -> dict[str, str]:
-    return {"player": player, "won": won, "win rate": _rate(rate), "95% interval": _span(rate)}
+    figures = ("", "") if isnan(rate.value) else (_rate(rate), _span(rate))
+    return {"player": player, "won": won, "win rate": figures[0], "95% interval": figures[1]}
 
 
-def _headline(yours: pd.DataFrame) -> str:
-    first = max(yours.to_dict("records"), key=lambda x: (x["group"] == "on your own", x["games"]))
+def _headline(first: Any) -> str:
     title = (
-        f"You won {first['wins']:,} of {counted(int(first['games']), 'game')} of {first['game']} "
-        f"({first['rules']} rules), {first['group']}."
+        f"You won {first['wins']:,.0f} of {counted(int(first['games']), 'game')} of "
+        f"{first['game']} ({first['rules']} rules), {first['group']}."
     )
     if isnan(first["without_luck"]):
         return title
@@ -208,25 +328,37 @@ def _headline(yours: pd.DataFrame) -> str:
     return f"{title} With the luck taken out, your win rate is {rate}."
 
 
-def _claim(game: str, rules: str, row: Any) -> list[str]:
-    if pd.isna(row["claimed_low"]):
-        return []
-    band = f"{100 * row['claimed_low']:g} to {100 * row['claimed_high']:g}%"
-    return [f"For {game} under {rules} rules, the guides claim {band}."]
+def _remarks(row: Any) -> list[str]:
+    facts = {
+        f"{row['helped']:,} with help (of which you cleared {row['helped_wins']:,})": row["helped"],
+        f"{row['unfinished']:,} unfinished": row["unfinished"],
+    }
+    said = []
+    if lost := " and ".join(fact for fact, count in facts.items() if count):
+        said.append(f"the games not won include {lost}")
+    if pd.notna(row["claimed_low"]):
+        said.append(f"guides claim {100 * row['claimed_low']:g} to {100 * row['claimed_high']:g}%")
+    return [f"In {row['game']} under {row['rules']} rules, {'; '.join(said)}."] if said else []
 
 
-def _floor(own: pd.DataFrame) -> list[str]:
-    """Asking for help only in bad games would flatter the rest."""
-    alone, helped = (own[own["group"] == group] for group in ("on your own", "with help"))
-    if alone.empty or helped.empty:
-        return []
-    wins, games = alone["wins"].sum(), alone["games"].sum() + helped["games"].sum()
-    game = listed(alone["game"].unique())
-    return [f"If games of {game} with help were lost, you would have won {wins:,} of {games:,}."]
+def _meanings(table: pd.DataFrame) -> list[str]:
+    rivals = "; ".join(f"{x} {does}" for x, does in RIVALS.items() if x in set(table["player"]))
+    luck = (
+        '"Without the luck" allows for how kind your cards were, so it settles sooner than a '
+        "plain count."
+    )
+    return [
+        "Every random deal counts, but for the one on the table. It is won only if you finish it "
+        "with no hint, undo or tutor. Practice, and deals that you picked, count apart.",
+        "The interval is where your long-run rate probably lies: such ranges hold it 19 times in "
+        "20, and narrow as you play more.",
+        *[luck] * bool(table["without_luck"].notna().any()),
+        f"The rivals are programs that played your very deals, and saw no hidden card: {rivals}.",
+    ]
 
 
 def _rate(rate: Estimate) -> str:
-    return f"{min(max(rate.value, 0), 1):.0%}" if rate.half_width > 0.03 else f"{rate.value:.1%}"
+    return f"{rate.value:.{int(rate.half_width <= 0.03)}%}"
 
 
 def _span(rate: Estimate) -> str:
@@ -254,4 +386,4 @@ def history_display(latest: pd.DataFrame, count: int) -> Display:
 def _result(row: Any) -> str:
     if row["finished"]:
         return "won" if row["won"] else f"lost by {row['strokes']}"
-    return "left" if row["abandoned"] else "open"
+    return "given up" if row["abandoned"] else "unfinished"

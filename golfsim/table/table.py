@@ -1,245 +1,433 @@
-"""The table's side of its talk with the page: a request comes in, and all to be shown goes out."""
+"""The table's side of its talk with the page: a request comes in, and all to be shown goes out.
+
+A request names the `version` of the table that was on screen when it was made. If that has passed,
+it is dropped: nobody's click acts on cards that they never saw.
+"""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
 from golfsim.common.errors import InputError, quoted, standard_name
+from golfsim.common.files import PathName, user_path
+from golfsim.common.threads import check_interrupt
 from golfsim.game.deals.decks import DECKS, Deck
 from golfsim.game.deals.numbers import parse_deal
+from golfsim.game.definitions import GameSpec
 from golfsim.game.description import describe_game, describe_rules
-from golfsim.game.entering import asked_for, typed_events
+from golfsim.game.entering import GONE, blanks, corrected, naming_events, typed_cards
 from golfsim.game.games import GAMES
-from golfsim.game.rules import DRAW_RULES, END_RULES, Variant
+from golfsim.game.position import Position
+from golfsim.game.rules import DRAW_RULES, END_RULES, Draws, Rules, Variant
+from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.perfect import verdicts_of
-from golfsim.results.played import History, Played
+from golfsim.players.learned.network import Trained
+from golfsim.results.played import HOLES, History, Played
+from golfsim.runner.request import Request
+from golfsim.solver.narration import describe_action
 from golfsim.studies.grading.grading import GRADES, grade
-from golfsim.table.coach import Coach, Worker
-from golfsim.table.narration import narration_of, title_of
-from golfsim.table.review import hint_of, points, regret_of, review_of, second_try
-from golfsim.table.rounds import HOLES, next_hole, round_card
-from golfsim.table.scene import scene_of
-from golfsim.table.sitting import Sitting, Wish, random_deal, version_of
-from golfsim.table.standing import RIVALS, is_unmeasured, measure, rivals_in, standing_of
+from golfsim.table.coach import Coach, Worker, choices
+from golfsim.table.scene import narration_of, scene_of, stakes_of, title_of, whole_moves
+from golfsim.table.session import (
+    NewGame,
+    Session,
+    can_undo,
+    like,
+    random_deal,
+    unfinished,
+    version_of,
+)
+from golfsim.table.standing import (
+    is_unmeasured,
+    keep_measures,
+    on_record,
+    rivals_in,
+    scorecard,
+    standing_of,
+)
 
 Message = Mapping[str, Any]
-WANTS = ("any", "winnable", *GRADES[:-1])
+WANTS = ("any", "practice", "winnable", *GRADES[:-1], "number")
 _SEARCHED = 2000  # Deals, for a winnable one.
+_MOST_LISTED = 200  # Unfinished games.
+
+
+def play(
+    deal: int | str | Position | None = None,
+    *,
+    game: GameSpec = None,
+    rules: Rules = None,
+    draw: Draws = None,
+    deck: str | None = None,
+    out: PathName | None = None,
+    weights: PathName | None = None,
+) -> Any:
+    """A table to play at in Jupyter, with a coach: that of `golfsim play`, as a widget.
+
+    It takes up the game that you last played, or deals a new one. Games are kept in the folder
+    `out`, or else in your data folder, where `history` and `standing` read them. `weights` is a
+    file from `train`, for the coach to use in a game that `expert` has not learned.
+
+    >>> table = play(18, game="tripeaks", out="my-games")
+    """
+    from golfsim.table.widget import TableWidget
+
+    table = open_table(deal, out, weights, game=game, rules=rules, draw=draw, deck=deck)
+    return TableWidget(table.answer)
+
+
+def open_table(
+    deal: int | str | Position | None,
+    out: PathName | None,
+    weights: PathName | None = None,
+    **asked: Any,
+) -> "Table":
+    history = History(out)
+    new = _asked_for(deal, history, asked)
+    trained = None if weights is None else expert.using(Trained.read(user_path(weights)))
+    if trained:
+        trained.check(new.variant)
+    return Table(history, new, Coach(trained))
+
+
+def _asked_for(deal: int | str | Position | None, history: History, asked: Any) -> NewGame:
+    """With nothing asked for, it is like the game last played."""
+    games, last = history.games(progress=True), history.seat().game
+    if deal is None and not any(asked.values()) and games:
+        latest = next((each for each in games if each.number == last), games[-1])
+        new = like(latest)
+        return new._replace(kind="dealt") if latest.is_over and new.kind == "beside" else new
+    if isinstance(deal, Position):
+        asked["game"] = asked["game"] or deal.game
+        if (variant := Request.of(**asked).variant).game != deal.game:
+            raise InputError(f"These cards are of {deal.game}. Leave the game out.")
+        return NewGame(variant, deal=deal)
+    request = Request.of(**asked) if deal is None else Request.of_one(deal, **asked)
+    return NewGame(request.variant, request.deck.name, None if deal is None else request.number)
 
 
 class Table:
     """Any number of pages may share one. A request says what to `do`, and what it looks at."""
 
-    def __init__(self, history: History, wish: Wish) -> None:
-        self._sitting, self._coach, self._dealer = Sitting(history), Coach(), Worker()
-        self._games = GAMES | {wish.variant.game.name: wish.variant.game}
+    def __init__(self, history: History, new: NewGame, coach: Coach) -> None:
+        self._history, self._session, self._coach = history, Session(history), coach
+        self._measurer, self._dealer = Worker(), Worker()
+        self._games = GAMES | {new.variant.game.name: new.variant.game}
         self._lock = threading.RLock()
-        self._sitting.resume_or_start(wish)
         self._told = list(history.problems)
+        with history.locked():
+            self._session.resume_or_start(new)
+        session = self._session
         self._actions: dict[str, Callable[[Message], Any]] = {
-            "look": lambda message: None,
             "move": self._move,
             "enter": self._enter,
-            "undo": lambda message: self._sitting.undo(message.get("version")),
+            "undo": lambda message: session.undo(),
             "hint": self._hint,
+            "tutor": lambda message: session.set_tutor(_number(message, "limit", range(101))),
+            "heard": self._heard,
+            "give up": lambda message: session.give_up(bool(message.get("round"))),
             "new": self._new,
-            "next": self._next,
+            "next": lambda message: session.start_next(),
+            "take up": lambda message: session.take_up(_number(message, "number", range(10**9))),
+            "stop looking": lambda message: None,
         }
 
+    @property
+    def _workers(self) -> list[Worker]:
+        return [*self._coach.workers, self._measurer, self._dealer]
+
     def close(self) -> None:
-        self._coach.close()
+        for worker in self._workers:
+            worker.close()
 
     def answer(self, message: object) -> dict[str, Any]:
         with self._lock:
             answer: dict[str, Any] = {}
             asked = message if isinstance(message, Mapping) else {}
             try:
-                action = standard_name("request", str(asked.get("do")), self._actions)
-                answer["warning"] = self._actions[action](asked)
+                answer |= self._act(asked)
             except InputError as error:
-                self._told.append(str(error))
+                answer["refusal"] = str(error)
             try:
-                answer |= self._state(self._sitting.played, asked)
+                answer |= self._panels(asked)
+                answer |= self._state(self._session.played, asked)
             except InputError as error:
                 self._told.append(f"{error} Start a new game.")
-                answer["menu"] = self._menu(None)
-            for worker in (*self._coach.workers, self._dealer):
+            for worker in self._workers:
                 self._told += worker.take_troubles()
             told, self._told = dict.fromkeys(self._told), []
-            return answer | {"messages": list(told)}
+            is_busy = any(worker.is_busy for worker in self._workers)
+            return answer | {"messages": list(told), "busy": is_busy}
+
+    def _act(self, message: Message) -> dict[str, Any]:
+        action = standard_name("request", str(message.get("do")), ["look", *self._actions])
+        if action == "look":
+            return {}
+        with self._history.locked():
+            if message.get("version") != self._session.version():
+                return {"dropped": True}
+            if action in ("new", "next", "take up", "stop looking"):  # A later choice.
+                self._dealer.close()
+                self._dealer = Worker()
+            return {"warning": self._actions[action](message)}
 
     def _move(self, message: Message) -> str | None:
-        """Gives the tutor's warning instead, if it has one."""
-        played, move, limit = self._sitting.played, _number(message, "move"), message.get("tutor")
-        advice = self._coach.advice(played.line.now.as_seen(), played.variant)
-        is_watched = isinstance(limit, int | float) and not message.get("anyway")
-        if is_watched and advice and move in advice.moves:
-            regret = regret_of(advice, move)
-            if regret > message["tutor"] / 100:
-                self._sitting.change(message.get("version"), tutored=True)
-                return f"That move gives up {points(regret, advice.exact)} of your chance to win."
-        self._sitting.add(message.get("version"), [move], is_tutored=limit is not None)
+        """Gives the tutor's warning instead, if it has one. If it is unsure, it may speak later."""
+        played, limit = self._session.played, self._session.tutor
+        now, variant = played.line.now, played.variant
+        if blanks(now):
+            raise InputError("First say which card is marked with a question mark.")
+        moves = _whole_move(message.get("moves"), now, variant)
+        if not moves:
+            raise InputError("That move cannot be made here.")
+        unchecked = played.unchecked
+        if limit and not message.get("anyway"):
+            regret = self._coach.regret(now, moves, variant)
+            if regret and regret.chance > limit / 100:
+                self._session.change(tutored=True)
+                look = "That move" if regret.is_final else "At first look, that move"
+                return f"{look} gives up {regret} of your chance to win. {regret.caveat}".strip()
+            if not (regret and regret.is_final):
+                unchecked = [*unchecked, len(played.line.moves)]
+        self._session.add([*moves], tutored=played.tutored or bool(limit), unchecked=unchecked)
         return None
 
-    def _enter(self, message: Message) -> None:
-        played = self._sitting.played
-        if played.kind != "beside":
-            raise InputError("Cards are entered only beside a real table.")
-        if "stock" not in message:
-            events = typed_events(str(message.get("cards"))[:1000])
-        elif played.line.moves or played.variant.game.pairs:
-            raise InputError("The stock's size can be set only before the first move.")
+    def _heard(self, message: Message) -> None:
+        """The answer to a late warning."""
+        played = self._session.played
+        index = _number(message, "index", range(len(played.line.moves)))
+        if message.get("undo"):
+            self._session.undo(back_to=index)
         else:
-            events = [f"stock {_number(message, 'stock')}"]
-        self._sitting.add(message.get("version"), events)
+            self._session.change(unchecked=[each for each in played.unchecked if each != index])
 
     def _hint(self, message: Message) -> None:
-        played = self._sitting.played
-        if not played.is_over:
-            hints, now = played.hints + 1, len(played.events)
-            self._sitting.change(message.get("version"), hints=hints, hinted_at=now)
+        played = self._session.played
+        if played.hinted_at != len(played.events):
+            self._session.change(hints=played.hints + 1, hinted_at=len(played.events))
 
-    def _new(self, message: Message) -> None:
+    def _enter(self, message: Message) -> None:
+        played, cards = self._session.played, typed_cards(str(message.get("cards", ""))[:1000])
+        now, variant = played.line.now, played.variant
+        if played.kind != "beside":
+            raise InputError("Cards are entered only beside a real table.")
+        is_about_the_past = "stock" in message or message.get("played") or GONE in cards
+        if is_about_the_past and not _is_setting_up(played):
+            raise InputError("What had gone already can be entered only before the first move.")
+        if "stock" in message:
+            self._session.add([f"stock {_number(message, 'stock', range(variant.game.stock + 1))}"])
+        elif message.get("played"):
+            self._session.add([f"played {card}" for card in cards])
+        elif "place" not in message:
+            self._session.add(naming_events(cards, now, variant))
+        elif len(cards) != 1:
+            raise InputError("Give one card, to take the place of the one that is lit.")
+        else:
+            slot = _number(message, "place", range(999)), _number(message, "level", range(999))
+            try:
+                self._session.change(events=corrected(played.events, variant, slot, cards[0]))
+            except InputError as error:
+                raise InputError(f"{cards[0]} does not fit what was entered. {error}") from None
+
+    def _variant(self, message: Message) -> Variant:
         game = self._games.get(str(message.get("game")))
         if game is None:
             raise InputError(f"There is no game {quoted(message.get('game'))} at this table.")
-        variant = Variant(None if game.pairs else message.get("rules"), message.get("draw"), game)
+        rules = None if game.pairs else message.get("rules") or None
+        return Variant(rules, message.get("draw"), game)
+
+    def _new(self, message: Message) -> None:
+        variant, typed = self._variant(message), str(message.get("deal") or "").strip()
         deck = standard_name("deck", message.get("deck", "golfsim"), DECKS)
-        want = standard_name("deal", message.get("want", "any"), WANTS)
-        wish = Wish(variant, deck, beside=message.get("mode") == "beside")
-        if wish.beside:
-            self._sitting.start(wish)
+        want = standard_name("deal", message.get("want", "number" if typed else "any"), WANTS)
+        new = NewGame(variant, deck, kind="practice" if want == "practice" else "dealt")
+        if typed and want != "number":
+            raise InputError("Ask for a deal by its number, or for a kind of deal, not both.")
+        if message.get("mode") == "beside":
+            self._session.start(new._replace(kind="beside"))
         elif message.get("mode") == "round":
             named = message.get("opponent", "")
-            opponent = standard_name(f"opponent in {game}", named, rivals_in(variant))
-            if (holes := _number(message, "holes")) not in HOLES:
-                raise InputError("A round has 9 holes, or 18.")
-            first_hole = {"holes": holes, "hole": 1, "opponent": opponent}
-            self._sitting.start(wish._replace(round=first_hole))
-        elif typed := str(message.get("deal") or "").strip():
+            opponent = standard_name(f"opponent in {variant.game}", named, rivals_in(variant))
+            holes = _number(message, "holes", HOLES)
+            self._session.start(
+                new._replace(round={"holes": holes, "hole": 1, "opponent": opponent})
+            )
+        elif want == "number":
             names_its_deck = typed.lower().startswith(("#", "ms"))
             named, number = parse_deal(typed, None if names_its_deck else deck)
-            self._sitting.start(wish._replace(deck=named or deck, deal=number))
-        elif want == "any":
-            self._sitting.start(wish)
+            self._session.start(new._replace(deck=named or deck, deal=number))
+        elif want in ("any", "practice"):
+            self._session.start(new)
         else:
-            self._dealer.want([(object(), partial(self._find, wish, want))])
+            self._dealer.want([(want, partial(self._find, new, want, self._session.version()))])
 
-    def _find(self, wish: Wish, want: str) -> None:
-        first, variant = random_deal(), wish.variant
-        if want == "winnable":
-            deck, numbers = Deck(wish.deck, game=variant.game), range(first, first + _SEARCHED)
-            found = [next((n for n in numbers if verdicts_of(variant, deck.block(n, 1)).won[0]), 0)]
-        else:
-            asked: dict[str, Any] = {"rules": variant, "deck": wish.deck, "start": first}
-            found = grade(want=want, count=1, workers=1, notify=len, **asked)["deal"].tolist()
-        if not any(found):
-            raise InputError(f"No {want} deal was found among thousands. Try other rules.")
-        with self._lock:
-            self._sitting.start(wish._replace(deal=found[0], is_picked=True))
+    def _find(self, new: NewGame, want: str, version: str | None) -> None:
+        number = _search(new, want)
+        with self._lock, self._history.locked():
+            check_interrupt()
+            found = self._session.deal(new._replace(deal=number))
+            if version == self._session.version():
+                self._session.take_up(found)
+            else:
+                self._told.append(f"You played on, so your {want} deal waits under Unfinished.")
 
-    def _next(self, message: Message) -> None:
-        """The next hole of a round, or else another game like this one."""
-        played = self._sitting.played
-        if message.get("version") == version_of(played):
-            wish = Wish(played.variant, played.deck, beside=played.kind == "beside")
-            self._sitting.start(wish._replace(round=next_hole(played)))
+    def _panels(self, message: Message) -> dict[str, Any]:
+        """What the dialog that is open needs. It needs no game on the table."""
+        panel, history = message.get("panel"), self._history
+        found: dict[str, Any] = {"tutor": self._session.tutor, "finding": self._dealer.is_busy}
+        if isinstance(message.get("choosing"), Mapping):
+            found["opponents"] = rivals_in(self._variant(message["choosing"]))
+        if panel == "unfinished":
+            waiting = unfinished(history.games())[:_MOST_LISTED]
+            found["unfinished"] = [self._listed(each) for each in waiting]
+        if panel == "record":
+            games = history.games()
+            self._measure(on_record(games, self._session.number))
+            record = standing_of(games, self._session.number).display()
+            found["record"] = vars(record.noting(history.problems))
+        games_ = [{"name": x, "rules": Variant(game=game).rules} for x, game in self._games.items()]
+        menu = {"rules": list(END_RULES), "draw": DRAW_RULES, "want": WANTS, "deck": DECKS[:2]}
+        return found | {"menu": menu | {"games": games_}}
+
+    def _listed(self, played: Played) -> dict[str, Any]:
+        stage = "hole finished" if played.is_over else f"{played.summary.strokes} to clear"
+        return {
+            "number": played.number,
+            "title": title_of(played),
+            "note": " · ".join(filter(None, [played.started[:10], stage, stakes_of(played)])),
+            "isHere": played.number == self._session.number,
+        }
+
+    def _measure(self, games: list[Played]) -> None:
+        waiting = filter(is_unmeasured, reversed(games))
+        jobs = [(version_of(x), partial(keep_measures, self._history, x)) for x in waiting]
+        self._measurer.want(jobs)
 
     def _state(self, played: Played, message: Message) -> dict[str, Any]:
-        variant, line, history = played.variant, played.line, self._sitting.history
-        last = (line.before[-1], line.moves[-1]) if line.moves else None
+        variant, line = played.variant, played.line
         self._games.setdefault(variant.game.name, variant.game)
+        last = (line.before[-1], line.moves[-1]) if line.moves else None
         state = {
             "version": version_of(played),
             "title": title_of(played),
+            "stakes": stakes_of(played),
             "rules": f"{describe_game(variant.game)} {describe_rules(variant)}",
+            "chosen": {"game": variant.game.name, "rules": played.rules}
+            | {"draw": played.draw, "deck": played.deck},
             "scene": scene_of(line.now, variant, last),
             "said": narration_of(played),
+            "isAtStake": played.kind == "dealt" and not (played.is_helped or played.is_over),
             "over": played.is_over,
-            "canUndo": bool(played.events) and not played.is_abandoned,
+            "canUndo": can_undo(played),
             "beside": _entering(played) if played.kind == "beside" else None,
-            "next": "Next hole" if next_hole(played) else "New deal",
-            "menu": self._menu(played),
-            "finding": self._dealer.is_busy,
+            "roundGoesOn": bool(played.next_hole),
         }
-        state |= (self._after_the_game if played.is_over else self._advice)(played, message)
-        if played.is_over or played.round or message.get("record"):
-            games = history.games()
-            unmeasured = [each for each in reversed(games) if is_unmeasured(each)]
-            self._coach.clerk.want([(x.number, partial(measure, history, x)) for x in unmeasured])
-            state["round"] = played.round and round_card(played, games)
-            if message.get("record"):
-                state["record"] = vars(standing_of(games).display().noting(history.problems))
-        return state | {"busy": self._coach.is_busy or self._dealer.is_busy}
+        holes = [played]
+        if played.round:
+            first = played.round["first"]
+            holes = [x for x in self._history.games(first) if x.round and x.round["first"] == first]
+            state["round"] = scorecard(holes or [played])
+        if message.get("panel") != "record":
+            self._measure([each for each in holes if each.is_over])
+        return state | (self._review if played.is_over else self._advice)(played, message)
 
     def _advice(self, played: Played, message: Message) -> dict[str, Any]:
-        if asked_for(played.line.now):
-            return {}
-        seen, variant = played.line.now.as_seen(), played.variant
+        line, variant, limit = played.line, played.variant, self._session.tutor
         is_hinted = played.hinted_at == len(played.events) or played.kind == "beside"
-        self._coach.consider([seen], variant, is_hinted or message.get("tutor") is not None)
-        advice = self._coach.advice(seen, variant)
-        return {
-            "ready": bool(advice),
-            "hinted": is_hinted,
-            "hint": is_hinted and advice and hint_of(advice),
-        }
+        found: dict[str, Any] = {"checking": 0}
+        wanted: list[Position] = []
+        for number, at, moves, index in _unchecked(played) if limit else ():
+            regret = self._coach.regret(at, moves, variant)
+            if not (regret and regret.is_final):
+                found["checking"] += 1
+                wanted += [position for position, _ in choices(at, moves, variant)]
+            elif regret.chance > limit / 100:
+                text = f"Move {number} ({describe_action(at, *moves)}) gave up {regret}."
+                found.setdefault(
+                    "late", {"index": index, "text": f"{text} {regret.caveat}".strip()}
+                )
+        if not blanks(line.now):
+            wanted.append(line.now)
+            found["ready"] = bool(self._coach.advice(line.now, variant))
+            found["hinted"] = is_hinted
+            found["hint"] = self._coach.hint(line.now, variant) if is_hinted else None
+        self._coach.consider(wanted, variant, is_hinted or bool(limit))
+        return found
 
-    def _after_the_game(self, played: Played, message: Message) -> dict[str, Any]:
+    def _review(self, played: Played, message: Message) -> dict[str, Any]:
+        """With a `step`, that move is on the table again; and with what was `tried`, judged."""
         line, variant = played.line, played.variant
-        if not line.moves or asked_for(line.now):
+        if not line.moves or blanks(line.now) or line.now.lifted is not None:
             return {}
-        seen = [each.as_seen() for each in (*line.before, line.now)]
-        self._coach.consider(seen, variant, is_wanted=True)
-        odds = [known for each in seen if (known := self._coach.advice(each, variant))]
-        if len(odds) < len(seen):
-            return {"reviewing": f"The coach has weighed {len(odds)} of {len(seen)} positions."}
-        found = {"review": review_of(line, odds, played.is_finished)}
-        if message.get("step") not in range(1, len(seen)):
-            return found
-        step, tried = _number(message, "step") - 1, message.get("tried")
-        again = {
-            "scene": scene_of(line.before[step], variant, None),
-            "said": f"Move {step + 1} again. What is best here?",
-        }
-        if isinstance(tried, int) and tried in odds[step].moves:
-            again |= {
-                "said": second_try(odds[step], line.moves[step], tried),
-                "hint": hint_of(odds[step]),
-            }
-        return found | again
-
-    def _menu(self, played: Played | None) -> dict[str, Any]:
-        games = [
-            {"name": name, "rules": Variant(game=game).rules} for name, game in self._games.items()
-        ]
-        chosen = played and {
-            "game": played.variant.game.name,
-            "rules": played.rules,
-            "draw": played.draw,
-            "deck": played.deck,
-        }
-        return {
-            "games": games,
-            "rules": list(END_RULES),
-            "draw": DRAW_RULES,
-            "want": WANTS,
-            "deck": DECKS[:2],
-            "opponents": RIVALS,
-            "chosen": chosen,
-        }
+        found: dict[str, Any] = {"review": self._coach.review(played)}
+        wanted, turns, step = [*line.before, line.now], line.turns(), message.get("step")
+        if isinstance(step, int) and 1 <= step <= len(turns):
+            at, made = line.before[turns[step - 1][0]], [line.moves[x] for x in turns[step - 1]]
+            found["scene"] = scene_of(at, variant, None)
+            found["said"] = f"Move {step} again. What is best here?"
+            if tried := _whole_move(message.get("tried"), at, variant):
+                regret = self._coach.regret(at, tried, variant)
+                verdict = "The coach is weighing that."
+                if not (regret and regret.is_final):
+                    wanted = [position for position, _ in choices(at, tried, variant)]
+                elif regret.chance:
+                    verdict = f"That gives up {regret}."
+                else:
+                    verdict = "Yes, that is as good as any."
+                found["said"] = f"{verdict} In the game you chose to {describe_action(at, *made)}."
+                found["hint"] = self._coach.hint(at, variant)
+        self._coach.consider(wanted, variant, is_wanted=True)
+        return found
 
 
-def _number(message: Message, key: str) -> int:
-    if type(message.get(key)) is not int:
-        raise InputError(f"The {key} must be a whole number, not {quoted(message.get(key))}.")
-    return int(message[key])
+def _search(new: NewGame, want: str) -> int:
+    """The number of a random deal that is winnable, or of some grade."""
+    first, variant = random_deal(), new.variant
+    if want == "winnable":
+        deck = Deck(new.deck, game=variant.game)
+        for number in range(first, first + _SEARCHED):
+            check_interrupt()
+            if verdicts_of(variant, deck.block(number, 1)).won[0]:
+                return number
+    else:
+        asked: dict[str, Any] = {"rules": variant, "deck": new.deck, "start": first}
+        for number in grade(want=want, count=1, workers=1, notify=len, **asked)["deal"]:
+            return int(number)
+    raise InputError(f"No {want} deal was found among thousands. Try other rules.")
 
 
-def _entering(played: Played) -> dict[str, bool]:
+def _number(message: Message, key: str, allowed: range | tuple[int, ...]) -> int:
+    value = message.get(key)
+    if type(value) is not int or value not in allowed:
+        raise InputError(f"The {key} cannot be {quoted(value)}.")
+    return value
+
+
+def _whole_move(asked: object, position: Position, variant: Variant) -> list[int] | None:
+    return next((each for each in whole_moves(position, variant) if each == asked), None)
+
+
+def _unchecked(played: Played) -> Iterator[tuple[int, Position, list[int], int]]:
+    """The number, position, moves and index of each turn that the tutor has yet to pass."""
+    for number, turn in enumerate(played.line.turns(), start=1):
+        if turn[0] in played.unchecked:
+            yield number, played.line.before[turn[0]], [played.line.moves[x] for x in turn], turn[0]
+
+
+def _is_setting_up(played: Played) -> bool:
+    return not played.line.moves and not played.variant.game.pairs
+
+
+def _entering(played: Played) -> dict[str, Any]:
+    game, now = played.variant.game, played.line.now
     return {
-        "asks": bool(asked_for(played.line.now)),
-        "settingUp": not played.line.moves and not played.variant.game.pairs,
-        "jokers": bool(played.variant.game.jokers),
+        "asks": bool(blanks(now)),
+        "settingUp": _is_setting_up(played),
+        "jokers": bool(game.jokers),
+        "inRows": game.layout.overlaps,
+        "stock": len(now.stock),
+        "mostStock": game.stock,
+        "played": " ".join(map(str, now.discards)),
+        "gone": game.dealt - len(now.cards),
     }

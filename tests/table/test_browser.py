@@ -1,11 +1,13 @@
 """The server as an installed command, and its page in a real browser."""
 
 import json
+import random
 import re
 import shutil
 import socket
 import subprocess
-from contextlib import contextmanager
+import time
+from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -15,8 +17,7 @@ import pytest
 import golfsim
 from golfsim.game.games import GAMES
 from tests.helpers import start, wait_until
-
-ENDGAME = "Stock: 6D KS 2H\nFoundation: 4C\n5H\n7S 3D\nEmpty columns: 3 4 5 6 7\n"
+from tests.table.pages import ENDGAME
 
 
 @contextmanager
@@ -30,6 +31,7 @@ def served(*arguments):
             server.kill()
 
 
+@pytest.mark.slow
 def test_the_server_answers_only_its_own_page():
     with served() as address:
         parts = urlsplit(address)
@@ -52,46 +54,77 @@ def test_a_port_in_use_says_what_to_do(cli):
     assert "Give another --port" in result.stderr
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
 @pytest.fixture
-def page():
-    from playwright.sync_api import expect, sync_playwright
+def page(browser):
+    with browser.new_context(has_touch=True, reduced_motion="reduce") as context:
+        faults = []
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.set_default_timeout(120_000)
+        page = context.new_page()
+        page.faults = faults
+        yield page
+
+
+def expect(locator):
+    from playwright.sync_api import expect
 
     expect.set_options(timeout=300_000)  # The coach may have to compile.
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, faults = browser.new_page(has_touch=True), []
-        page.on("pageerror", faults.append)
-        page.expect, page.faults = expect, faults
-        page.set_default_timeout(120_000)
-        yield page
-        browser.close()
+    return expect(locator)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def deal(page, **fields):
+    button(page, "New game").click()
+    for name, value in fields.items():
+        field = page.locator(f"[name={name}]")
+        field.fill(value) if name == "deal" else field.select_option(value)
+    button(page, "Deal").click()
+
+
+def column(name):
+    return golfsim.history("games")[name].tolist()
 
 
 @pytest.mark.slow
-def test_every_game_fits_a_phone_and_is_played_by_touch(page):
-    page.set_viewport_size({"width": 360, "height": 700})
+def test_every_game_fits_a_phone_either_way_up_and_is_played_by_touch(page):
     with served("--game", "tripeaks") as address:
         asked = []
         page.on("request", lambda request: asked.append(urlsplit(request.url).hostname))
-        held = []  # The first tap comes before the first answer.
+        held = []  # The first click comes before the first answer.
         page.route("**/table?*", lambda route: held.append(route), times=1)
         page.goto(address)
         while not held:
             page.wait_for_timeout(50)
+        assert not page.locator(".messages").is_visible()
+        button(page, "New game").dispatch_event("click")
+        held.pop().continue_()
+        button(page, "Cancel").click()
         for name, game in GAMES.items():
-            page.get_by_label("New game").tap()
-            if held:
-                held.pop().continue_()
-            page.locator("select[name=game]").select_option(name)
-            page.locator("input[name=deal]").fill("2")
-            page.get_by_role("button", name="Deal", exact=True).tap()
-            page.expect(page.locator(".title")).to_have_text(re.compile(f"^{name} .*deal 2$"))
-            page.expect(page.locator(".left")).to_contain_text(f"{game.most_strokes} to clear")
-            page.wait_for_timeout(400)  # For the cards to settle.
-            edges = "all => all.map(x => x.getBoundingClientRect().right)"
-            assert max(page.locator("button:visible").evaluate_all(edges)) <= 360, name
-            page.locator(".playable, .draw:visible, .stock:visible").first.tap()
-            page.expect(page.get_by_role("button", name="Undo")).to_be_enabled()
+            deal(page, game=name, want="number", deal="2")
+            expect(page.locator(".title")).to_have_text(re.compile(f"^{name} .*deal 2$"))
+            expect(page.locator(".left")).to_contain_text(f"{game.most_strokes} to clear")
+            for width, height in [(740, 340), (360, 700)]:
+                page.set_viewport_size({"width": width, "height": height})
+                for side, most in [("right", width), ("bottom", height)]:
+                    edges = f"all => all.map(x => x.getBoundingClientRect().{side})"
+                    found = page.locator("button:visible:not(.leaving)").evaluate_all(edges)
+                    assert max(found) <= most, name
+            box = page.locator(".board").bounding_box()
+            draws = page.locator(".draw:visible, .stock:visible")
+            (draws.last if game.stock else page.locator(".playable").first).tap()
+            expect(button(page, "Undo")).to_be_enabled()
+            assert page.locator(".board").bounding_box() == box
     assert set(asked) == {"127.0.0.1"} and not page.faults
 
 
@@ -100,27 +133,183 @@ def test_the_coach_by_keyboard_and_mouse(page):
     Path("board.txt").write_text(ENDGAME)
     with served("board.txt") as address:
         page.goto(address)
-        page.expect(page.get_by_label("3 of diamonds, column 2, playable")).to_be_visible()
+        expect(page.get_by_label("3 of diamonds, column 2, playable")).to_be_visible()
         page.keyboard.press("h")
-        page.expect(page.locator(".chance.best")).to_have_text("50%")
+        expect(page.locator(".chance.best")).to_have_text("50%")
         page.get_by_label("Tutor").select_option("5")
         page.get_by_label("3 of diamonds").click()
         page.get_by_role("button", name="Play it anyway").click()
-        page.expect(page.locator(".left")).to_have_text("2 to clear")
+        expect(page.locator(".left")).to_have_text("2 to clear")
         page.reload()
-        page.expect(page.locator(".left")).to_have_text("2 to clear")
+        expect(page.locator(".left")).to_have_text("2 to clear")
+        expect(page.get_by_label("Tutor")).to_have_value("5")
+        with page.expect_response(lambda answer: '"limit"' in answer.request.post_data):
+            page.get_by_label("Tutor").focus()
+            page.get_by_label("Tutor").select_option("0")
         for key in "d5dd":
             version = page.locator(".said").inner_text()
             page.keyboard.press(key)
-            page.expect(page.locator(".said")).not_to_have_text(version)
+            expect(page.locator(".said")).not_to_have_text(version)
         page.get_by_label("Try move 1 again").click()
-        page.expect(page.locator(".said")).to_contain_text("Move 1 again")
+        expect(page.locator(".said")).to_contain_text("Move 1 again")
         page.keyboard.press("5")
-        page.expect(page.locator(".said")).to_contain_text("as good as any")
+        expect(page.locator(".said")).to_contain_text("as good as any")
+        page.keyboard.press("u")
+        expect(page.locator(".said")).to_contain_text("Move 1 again")
         page.get_by_role("button", name="My record").click()
-        page.expect(page.get_by_label("Your record")).to_contain_text("You won 0 of 1 game")
-    page.expect(page.get_by_role("alert")).not_to_be_empty()
-    assert not page.faults
+        expect(page.get_by_label("Your record")).to_contain_text("You won 0 of 1 game")
+    expect(page.get_by_role("alert")).to_contain_text("The table has closed")
+    assert not page.faults and column("finished") == [True]
+
+
+@pytest.mark.slow
+def test_pairs_dialogs_and_a_real_table_by_hand(page):
+    with served("3", "--game", "pyramid") as address:
+        page.goto(address)
+        first, other = page.locator(".playable").first, page.locator(".playable").nth(1)
+        first.click()
+        other.click()
+        expect(other).to_have_class(re.compile("lifted"))
+        other.dblclick()
+        expect(page.locator(".lifted")).to_have_count(0)
+        page.locator(".card[aria-label$='the stock']:not(.stock)").click()
+        expect(page.locator(".count").last).to_have_text("waste 2")
+
+        deal(page, game="golf", rules="wrap", want="number", deal="twelve")
+        expect(page.locator("dialog .messages")).to_contain_text("twelve")
+        page.locator("[name=game]").select_option("pyramid")
+        page.locator("[name=mode]").select_option("round")
+        expect(page.locator("[name=opponent] option")).to_have_text(["random", "tallest", "expert"])
+        page.locator("[name=game]").select_option("tripeaks")
+        assert page.locator("[name=rules]").input_value() == "wrap"
+        page.locator("[name=mode]").select_option("beside")
+        button(page, "Deal").click()
+
+        expect(page.locator("dialog")).to_be_hidden()
+        line = page.get_by_label("Type cards")
+        page.keyboard.type("9D 2 3 4 5 6 7 8 9 Z\n")
+        expect(page.get_by_role("alert")).to_contain_text("'Z' is not a card")
+        page.keyboard.press("Backspace")
+        page.keyboard.type("K 9\n")
+        expect(line).to_be_hidden()
+        page.get_by_label("King, slot 28").click()
+        button(page, "Q").click()
+        expect(page.get_by_label("Queen, slot 28")).to_be_visible()
+        page.keyboard.press("d")
+        expect(line).to_have_value("")
+        expect(line).to_be_visible()
+        page.keyboard.type("8D\n")
+        expect(page.locator(".said")).to_contain_text("Drew the 8 of diamonds")
+    assert column("moves") == ["draw", "draw"] and not page.faults
+
+
+class Walker:
+    """A clumsy person. Before each gesture it notes, from the screen alone, what that may do."""
+
+    def __init__(self, page, servers):
+        self.chance, self.servers = random.Random(1), servers
+        self.tabs = [page, page.context.new_page()]
+        self.files = {}
+        self.restart()
+
+    def restart(self):
+        self.servers.close()
+        address = self.servers.enter_context(served("--game", "tiny.json"))
+        for tab in self.tabs:
+            tab.goto(address)
+            tab.locator(".card").first.wait_for(state="attached")
+
+    def press(self, tab, target):
+        """Once, or twice with time for an answer between. Gives whether there was a target."""
+        if not target.count() or not target.first.is_enabled():
+            return False
+        box = self.chance.choice(target.all()).bounding_box()
+        is_quick = "quick" in (target.first.get_attribute("class") or "")
+        session = tab.context.new_cdp_session(tab)
+        at = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2, "button": "left"}
+        now = time.time()  # The clicks carry their own times, so a slow machine changes nothing.
+        for count in range(1, self.chance.choice([2, 3])):
+            for kind in ("mousePressed", "mouseReleased"):
+                when = {"timestamp": now + count * (0.1 if is_quick else 0.2), "clickCount": count}
+                session.send("Input.dispatchMouseEvent", {"type": kind, **at, **when})
+            tab.wait_for_timeout(40)
+        session.detach()
+        return True
+
+    def step(self):
+        """Gives the kind of change that the gesture may make: at most one."""
+        tab = self.chance.choice(self.tabs[:1] * 4 + self.tabs[1:])
+        gesture = self.chance.choices(list(GESTURES), GESTURES.values())[0]
+        if gesture == "move":
+            self.press(tab, tab.locator(".playable, .stock"))
+        elif gesture == "key":
+            tab.keyboard.press(self.chance.choice("ddd23456789"))
+        elif gesture in ("Undo", "Hint"):
+            self.press(tab, button(tab, gesture))
+            self.press(tab, tab.get_by_role("button", name=re.compile("Show the|Undo the")))
+        elif gesture == "next":
+            self.press(tab, tab.locator(".cloth .main"))
+        elif gesture == "Give up" and self.press(tab, button(tab, gesture)):
+            self.press(tab, tab.get_by_role("button", name="Give up this"))
+        elif gesture == "new" and self.press(tab, button(tab, "New game")):
+            tab.locator("[name=mode]").select_option(self.chance.choice(["single", "round"]))
+            self.press(tab, button(tab, "Deal"))
+        elif gesture == "take up" and self.press(tab, button(tab, "Unfinished")):
+            tab.locator("dialog h2").wait_for()
+            self.press(tab, tab.get_by_role("button", name="Take up").first)
+        elif gesture == "reload":
+            tab.reload()
+            tab.locator(".card").first.wait_for(state="attached")
+        elif gesture == "restart":
+            self.restart()
+        # Requests go in turn, so once a look is answered, so is all before it.
+        with tab.expect_response(lambda answer: '"look"' in answer.request.post_data):
+            tab.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        tab.keyboard.press("Escape")
+        assert not tab.locator(".notices .messages").is_visible()
+        return gesture
+
+    def changes(self):
+        before = self.files
+        self.files = {x.name: json.loads(x.read_text()) for x in Path("games").glob("game-*")}
+        assert before.keys() <= self.files.keys()
+        found = ["deal" for name in self.files if name not in before]
+        for name, old in before.items():
+            new = self.files[name]
+            assert (new["deal"], new["round"]) == (old["deal"], old["round"])
+            found += ["move"] * (len(new["events"]) - len(old["events"]))
+            found += ["undo"] * (len(old["events"]) - len(new["events"]))
+            assert all(x == y for x, y in zip(old["events"], new["events"], strict=False))
+            found += ["hint"] * (new["hints"] - old["hints"])
+            found += ["give up"] * (new["is_abandoned"] != old["is_abandoned"])
+        return found
+
+
+GESTURES = {"move": 30, "key": 12, "next": 20, "Undo": 6, "Hint": 4, "Give up": 6, "new": 5}
+GESTURES |= {"take up": 6, "reload": 4, "restart": 2}
+MAY = {"move": "move", "key": "move", "Hint": "hint", "Give up": "give up", "Undo": "undo deal"}
+MAY |= {"next": "deal", "new": "deal", "restart": "deal"}
+
+
+@pytest.mark.slow
+def test_a_random_walk_loses_nothing_and_records_only_what_was_done(page):
+    Path("tiny.json").write_text('{"name": "tiny", "columns": 4, "height": 2, "stock": 4}')
+    with ExitStack() as servers:
+        walker, made = Walker(page, servers), set()
+        walker.changes()
+        for _ in range(120):
+            gesture, changes = walker.step(), walker.changes()
+            assert len(changes) <= 1 and all(x in MAY.get(gesture, "") for x in changes), gesture
+            made.update(changes)
+        page.reload()
+        button(page, "Unfinished").click()
+        games = golfsim.history("games")
+        is_open = ~(games["finished"] | games["abandoned"])
+        goes_on = games.index.isin(games.dropna(subset="round").groupby("round").tail(1).index)
+        expect(page.locator("dialog li")).to_have_count((is_open | goes_on).sum())
+    for _, holes in games.groupby("round")["hole"]:
+        assert holes.tolist() == list(range(1, len(holes) + 1))
+    assert made == {"move", "undo", "hint", "give up", "deal"} and not page.faults
 
 
 @pytest.mark.slow
@@ -129,33 +318,57 @@ def test_a_name_stays_text(page):
     Path("odd.json").write_text(json.dumps({"name": name, "columns": 7, "height": 5}))
     with served("--game", "odd.json") as address:
         page.goto(address)
-        page.expect(page.locator(".title")).to_contain_text(name)
+        expect(page.locator(".title")).to_contain_text(name)
         assert page.locator("img").count() == 0
 
 
 @pytest.mark.slow
-def test_the_widget_plays_in_jupyterlab(page, tmp_path, monkeypatch):
+def test_the_coach_in_jupyterlab_and_a_kernel_that_is_busy_or_gone(page, tmp_path, monkeypatch):
     import nbformat
 
-    cell = nbformat.v4.new_code_cell('import golfsim\ngolfsim.play(18, deck="pysol", out="games")')
+    Path("board.txt").write_text(ENDGAME)
+    table = 'import golfsim\ngolfsim.play(golfsim.read_board("board.txt", notify=len), out="games")'
+    busy = 'import os, time\nwhile not os.path.exists("go"): time.sleep(0.1)'
+    cells = list(map(nbformat.v4.new_code_cell, [busy, "os._exit(0)", table]))
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=kernel), "table.ipynb")
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), "table.ipynb")
     for name in ("JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR"):
         monkeypatch.setenv(name, str(tmp_path / "jupyter"))
     quiet = ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
     quiet += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     where = ["--ip=127.0.0.1", "--port=0", "--no-browser", "--allow-root"]
+    page.set_viewport_size({"width": 1280, "height": 1400})
     with start(*where, *quiet, module="jupyterlab") as lab:
         try:
             wait_until(lambda: any(x.read_text() for x in tmp_path.glob("jupyter/jpserver-*.json")))
             server = json.loads(next(tmp_path.glob("jupyter/jpserver-*.json")).read_text())
             page.goto(f"{server['url']}lab/tree/table.ipynb?token={server['token']}")
             page.get_by_text("| Idle").wait_for()
-            page.locator(".jp-Cell .cm-content").first.click()
-            page.keyboard.press("Control+Enter")
-            page.expect(page.locator(".golfsim .left")).to_have_text("35 to clear")
-            page.locator(".golfsim .playable").first.click()
-            page.expect(page.locator(".golfsim .left")).to_have_text("34 to clear")
+
+            def run(cell):
+                page.locator(".jp-Cell .cm-content").nth(cell).click()
+                page.keyboard.press("Control+Enter")
+
+            run(2)
+            button(page, "Hint").click()
+            expect(page.locator(".chance.best")).to_have_text("50%")
+            page.get_by_label("Tutor:").select_option("5")
+            page.get_by_label("3 of diamonds").click()
+            button(page, "Play it anyway").click()
+            expect(page.locator(".golfsim .left")).to_have_text("2 to clear")
+            page.keyboard.press("d")
+            expect(page.locator(".said")).to_contain_text("Drew the 6")
+            run(0)
+            expect(page.locator(".silent")).to_contain_text("Waiting for the kernel")
+            for _ in range(3):
+                page.locator(".stock").dispatch_event("click")
+            Path("go").touch()
+            expect(page.locator(".silent")).to_be_hidden()
+            button(page, "Give up").click()
+            button(page, "Give up this game").click()
+            expect(page.locator(".review")).to_contain_text("Move 1 gave up 50.0 points")
+            run(1)
+            expect(page.locator(".silent")).to_contain_text("run this cell again")
         finally:
             lab.terminate()
-    assert golfsim.history("games")["strokes"].tolist() == [34]
+    assert column("moves") == ["2 draw"]

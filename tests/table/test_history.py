@@ -1,17 +1,33 @@
-"""`tests/data/played-1` was written by release 2.0.0: never regenerate it."""
+"""The record, and its files. Releases wrote `tests/data/played-*`: never regenerate them."""
 
+import json
+import random
 import shutil
 from pathlib import Path
 
+import numpy as np
+import pytest
+
 import golfsim
+from golfsim import DRAW, Variant
+from golfsim.game.deals.decks import Deck
+from golfsim.game.games import GAMES
+from golfsim.game.position import line_of
+from golfsim.results import played
+from golfsim.table import luck
 from tests.helpers import DATA
+from tests.table.pages import Page
 
-FROZEN = DATA / "played-1"
+FIRST = json.loads((DATA / "played-1/game-000001.json").read_text())
 
 
-def test_a_saved_history_opens_whole():
-    folder = shutil.copytree(FROZEN, Path("games"))
-    games = golfsim.history(folder, notify=print)
+@pytest.fixture
+def frozen():
+    return shutil.copytree(DATA / "played-1", Path("games"))
+
+
+def test_a_history_of_format_1_opens_whole(frozen, no_coach):
+    games = golfsim.history(frozen, notify=print)
     assert games[["game", "group", "finished", "strokes"]].values.tolist() == [
         ["golf", "on your own", True, 13],
         ["tripeaks", "on your own", True, 3],
@@ -20,9 +36,264 @@ def test_a_saved_history_opens_whole():
         ["golf", "on your own", False, 35],
         ["tripeaks", "beside a table", False, 27],
     ]
-    assert (
-        golfsim.replay(games["file"][0]).moves
-        == golfsim.replay(18, deck="pysol", player="first").moves
-    )
-    table = golfsim.standing(folder).table
-    assert table.query("player == 'you'")["games"].sum() == 4
+    assert golfsim.standing(frozen).table.query("player == 'you'")["games"].sum() == 5
+    page = Page()
+    assert page.waiting() == [6, 5, 2] and page.faces[28, 0] == "8"
+    page.do("take up", number=2)
+    assert "hole 2 of 9" in page.do("next")["title"]
+
+
+def test_a_history_of_format_2_opens_whole():
+    folder = shutil.copytree(DATA / "played-2", Path("games"))
+    assert golfsim.history(folder)[["group", "abandoned", "strokes"]].values.tolist() == []
+    assert golfsim.standing(folder).table.iloc[0][["games", "helped"]].tolist() == [2, 1]
+
+
+def test_half_a_pair_in_format_1_is_put_down(frozen, no_coach):
+    keys = json.loads((frozen / "game-000003.json").read_text())
+    keys |= {"events": keys["events"][:3], "measured": None}
+    (frozen / "game-000007.json").write_text(json.dumps(keys))
+    page = Page()
+    assert page.state["scene"]["cardsLeft"] == 26
+    page.finish()
+
+
+DAMAGE = [
+    {"measured": {"luck": 0.1}},
+    {"measured": {"luck": "x", "rivals": {}}},
+    {"measured": {"luck": float("nan"), "rivals": {}}},
+    {"measured": {"luck": 0, "rivals": None}},
+    {"measured": {"luck": 0, "rivals": {"expert": "7"}}},
+    {"measured": True},
+    {"measured": {}},
+    {"started": 2027},
+    {"started": None},
+    {"started": "Tuesday"},
+    {"round": {"hole": 1}},
+    {"round": {"first": 1, "hole": 12, "holes": 9, "opponent": "tallest"}},
+    {"round": {"first": 1, "hole": 1, "holes": 9, "opponent": []}},
+    {"round": []},
+    {"events": [0] * 35},
+    {"events": ["stock 0"]},
+    {"events": {}},
+    {"deal": None},
+    {"deal": 18.0},
+    {"hints": -1},
+    {"undos": 0.5},
+    {"is_abandoned": "no"},
+    {"rules": None},
+    {"game": "golf"},
+    {"before_undo": [6, 6, 6]},
+    {"unchecked": [99]},
+    {"format": "golfsim played 99"},
+]
+
+
+def test_each_damaged_or_stray_file_is_named_and_the_rest_count(frozen, no_coach, cli):
+    files = {f"game-{100 + at:06}.json": json.dumps(FIRST | x) for at, x in enumerate(DAMAGE)}
+    files |= dict.fromkeys(["game-0000001.json", "game-000001 (1).json"], json.dumps(FIRST))
+    files |= {"game-000200.json": "", "game-000201.json": "[" * 100_000}
+    for name, text in files.items():
+        (frozen / name).write_text(text)
+    for flags in ([], ["--list"]):
+        notes = cli("history", "--out", frozen, *flags).stderr
+        assert [name for name in files if name not in " ".join(notes.split())] == []
+    assert len(golfsim.history(frozen, notify=len)) == 6
+    assert len(Page().state["messages"]) == len(files)
+    assert all((frozen / name).read_text() == text for name, text in files.items())
+
+
+def test_a_mistyped_folder_is_told(cli):
+    assert "no folder" in cli("history", "--out", "gmaes", exit_code=2).stderr
+
+
+def test_games_are_replayed_once_and_again_only_if_their_files_change(frozen, monkeypatch):
+    monkeypatch.setattr(played, "_WORTH_KEEPING", 1)
+    games = golfsim.history(frozen)
+    for name in ("game-000005.json", "game-000006.json"):  # They are open.
+        (frozen / name).unlink()
+    with monkeypatch.context() as patch:
+        patch.setattr(played, "after_event", None)
+        assert golfsim.history(frozen)["moves"].equals(games["moves"][:4])
+    (frozen / ".summaries").write_bytes((frozen / ".summaries").read_bytes()[:-9])
+    assert len(golfsim.history(frozen)) == 4
+    (frozen / "game-000001.json").write_text(json.dumps(FIRST | {"events": [0] * 35}))
+    with pytest.warns(golfsim.InputNotice, match="000001.json is damaged"):
+        assert len(golfsim.history(frozen)) == 3
+
+
+def test_an_open_game_is_not_replayed(frozen, no_coach, cli):
+    Page(rules="wrap").move()
+    assert "game-000004.json" in cli("history", "--out", frozen, "--list").stdout
+    with pytest.raises(golfsim.InputError, match="would show its hidden cards"):
+        golfsim.replay(frozen / "game-000005.json")
+
+
+@pytest.mark.slow
+def test_a_saved_game_opens_in_replay_under_any_name(frozen, cli):
+    Path("my-win.json").write_text(json.dumps(FIRST, indent=2, sort_keys=True), "utf-16")
+    expected = golfsim.replay(18, deck="pysol", player="first").moves
+    for name in (frozen / "game-000001.json", "my-win.json"):
+        assert golfsim.replay(name).moves == expected
+    cli("replay", "my-win.json")
+
+
+def test_the_same_cards_are_the_same_deal(frozen, no_coach):
+    page = Page("#5", deck="pysol")
+    page.move()
+    assert Page("ms5", deck="pysol").state["version"] == page.state["version"]
+    for number, deck in [(8, "pysol"), (9, "pysol-ms")]:
+        keys = FIRST | {"deal": 6, "deck": deck, "events": [], "is_abandoned": True}
+        (frozen / f"game-{number:06}.json").write_text(json.dumps(keys))
+    assert golfsim.history(frozen)["group"].tolist()[-2:] == ["on your own", "picked deals"]
+
+
+def test_a_game_that_counts_cannot_be_rehearsed(no_coach):
+    page = Page()
+    number = str(golfsim.history("games")["deal"][0])
+    for game, rules in [("golf", "wrap"), ("tripeaks", None)]:
+        assert "counts for" in page.ask("new", game=game, rules=rules, deal=number)["refusal"]
+
+
+def under_the_tutor(page):
+    page.do("tutor", limit=5)
+    page.finish()
+    page.do("tutor", limit=0)
+
+
+def undoing_the_end(page):
+    page.finish()
+    page.do("undo")
+    page.finish()
+
+
+CHEATS = {
+    "honest": lambda page: None,
+    "hint": lambda page: (page.do("hint"), page.finish()),
+    "hint and leave": lambda page: page.do("hint"),
+    "undo": lambda page: (page.move(), page.do("undo"), page.finish()),
+    "tutor": under_the_tutor,
+    "leave": lambda page: page.move(),
+    "other rules": lambda page: page.do("new", game="tiny", rules="strict", want="practice"),
+    "another table": lambda page: Page(18),
+    "give up": lambda page: page.do("give up"),
+    "undo the end": undoing_the_end,
+}
+
+
+@pytest.mark.parametrize("cheat", CHEATS)
+def test_a_seat_that_cheats_in_every_game_that_it_would_lose_gains_nothing(
+    cheat, no_coach, monkeypatch, cli
+):
+    numbers = iter(random.Random(1).sample(range(1, 10**9), 99))
+    monkeypatch.setattr("golfsim.table.session.random_deal", lambda: next(numbers))
+    Path("tiny.json").write_text('{"name": "tiny", "columns": 2, "height": 1, "stock": 5}')
+    page, wins = Page(game="tiny.json", rules="wrap"), 0
+    for _ in range(6):
+        game = page.table._session.played
+        now = game.start
+        while moves := now.legal_moves(game.variant):
+            now = now.after(moves[0], game.variant)
+        wins += not now.cards_left
+        page.finish() if not now.cards_left or cheat == "honest" else CHEATS[cheat](page)
+        page.do("new", game="tiny", rules="wrap")
+    first = json.loads(cli("history", "--out", "games", "--format", "json").stdout)[0]
+    assert 0 < wins < 6 and (first["player"], first["wins"], first["games"]) == ("you", wins, 6)
+    assert f"You won {wins} of 6 games" in page.do("look", panel="record")["record"]["title"]
+
+
+def test_a_win_with_help_is_no_win_and_practice_counts_apart(no_coach, monkeypatch):
+    monkeypatch.setattr("golfsim.table.session.random_deal", iter(range(1, 99)).__next__)
+    page = Page(game="1x1", rules="wrap")
+    page.do("hint")
+    page.finish()
+    page.do("tutor", limit=5)
+    assert page.do("next")["stakes"] == "Practice"
+    page.do("give up")
+    page.do("tutor", limit=0)
+    assert page.do("next")["stakes"] == "Counts for your record"
+    page.do("new", game="1x1", rules="wrap", want="practice")
+    page.do("give up")
+    assert page.do("next")["stakes"] == "Practice"
+    table = golfsim.standing("games").table
+    assert table[["group", "games", "wins", "helped_wins", "unfinished"]].values.tolist() == [
+        ["on your own", 2, 0, 1, 1],
+        ["practice", 2, 0, 0, 0],
+    ]
+
+
+def test_no_card_after_an_undo_is_luck(no_coach, monkeypatch):
+    monkeypatch.setattr("golfsim.table.standing.luck_of", lambda _, __, moves: [moves.size - 1])
+    page = Page()
+    for action in ("move", "move", "undo", "move", "move", "undo", "move", "give up"):
+        page.do(action, moves=[DRAW])
+    golfsim.standing("games")
+    assert golfsim.history("games")["luck"].tolist() == [2]
+
+
+def test_a_record_says_what_it_has_yet_to_measure(no_coach, monkeypatch):
+    monkeypatch.setattr("golfsim.table.standing.rivals_in", lambda variant: ["expert"])
+    page = Page()
+    record = page.do("give up", panel="record")["record"]
+    assert record["rows"][1]["won"] == "measuring…" and "Not final" in record["notes"][0]
+
+
+def test_the_rate_without_luck_lies_in_its_interval():
+    for won, lucks in [([0] * 5, [0.4] * 5), ([1] * 5, [-0.6] * 5)]:
+        found = luck.without_luck(won, lucks)
+        assert 0 <= found.low <= found.value <= found.high <= 1
+
+
+@pytest.mark.slow
+def test_the_rivals_play_the_same_deals_and_a_round_is_scored():
+    page = Page(game="tripeaks")
+    page.do("new", game="tripeaks", mode="round", holes=9, opponent="tallest")
+    for hole in range(9):
+        page.finish()
+        page.do("next" if hole < 8 else "look")
+    found, games = golfsim.standing("games"), golfsim.history("games")
+    table = found.table.set_index("player")
+    theirs = golfsim.run(game="tripeaks", deals=games["deal"].tolist(), players="tallest").games()
+    assert table["wins"]["tallest"] == (theirs["strokes"] == 0).sum()
+    assert (table["games"] == 10).all() and table["wins"]["you"] == games["won"].sum()
+    assert table["without_luck_low"]["you"] < table["without_luck_high"]["you"]
+    totals = [
+        games["strokes"][1:].sum(),
+        theirs[theirs["deal"] != games["deal"][0]]["strokes"].sum(),
+    ]
+    assert found.rounds[["strokes", "opponent_strokes"]].values.tolist() == [totals]
+    assert list(page.do("look")["round"]["rows"][-1].values()) == ["total", *map(str, totals)]
+    page.table.close()
+
+
+@pytest.mark.slow
+def test_luck_averages_nothing_and_takes_most_of_the_spread_with_it():
+    variant = Variant(game=GAMES["tripeaks"])
+    block, player = Deck(game=variant.game).block(1, 600), golfsim.load_player("casual")
+    won = player.engine(variant).play(block).strokes == 0
+    found = luck.luck_of(variant, block.ranks, player.recorded_moves(variant, block))
+    assert abs(found.mean()) < 3 * found.std() / 600**0.5
+    sharper = luck.without_luck(won, found)
+    plain = golfsim.run(game="tripeaks", players=player, deals="200k").win_rate()
+    assert sharper.covers(plain.value) and sharper.half_width < 0.025  # A plain one has 0.04.
+
+
+@pytest.mark.slow
+def test_the_luck_of_a_game_is_that_of_a_sum_over_positions():
+    variant, deck = Variant(game=GAMES["tripeaks"]), Deck(game=GAMES["tripeaks"])
+    network, start = luck._network(variant), deck.position(4)
+    moves = golfsim.load_player("tallest").moves(start, variant)
+
+    def value(position):
+        return luck._value(network, golfsim.view_of(position, variant), 0)
+
+    expected, seen = value(start) - luck._usual_opening(variant), start.as_seen()
+    for move, after in zip(moves, line_of(start, moves, variant)[1:], strict=True):
+        seen = seen.after(move, variant)
+        while seen.waits:
+            expected -= sum(float(share) * value(then) for share, then in seen.turns())
+            place = seen._waiting_place()
+            seen = seen.turned(after.foundation if move == DRAW else after.columns[place][0])
+            expected += value(seen)
+    found = luck.luck_of(variant, deck.block(4, 1).ranks, np.array([moves], np.int8))
+    assert found[0] == pytest.approx(expected, abs=1e-4)

@@ -1,230 +1,253 @@
-"""The table, asked as its page asks it."""
+"""Playing, leaving and entering games, with no coach."""
 
 import errno
 import json
 import re
-import time
+import threading
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import golfsim
-from golfsim import DRAW, Variant
-from golfsim.game.deals.decks import Deck
+from golfsim import DRAW
 from golfsim.game.games import GAMES
-from golfsim.game.position import line_of
-from golfsim.table import luck
+from golfsim.results.played import Played
 from golfsim.table.coach import Worker
-from golfsim.table.opening import open_table
+from tests.helpers import wait_until
+from tests.table.pages import Page
+
+pytestmark = pytest.mark.usefixtures("no_coach")
+WANT = Worker.want
+ROUND = {"game": "golf", "mode": "round", "holes": 9, "opponent": "tallest"}
 
 
-class Page:
-    def __init__(self, deal=None, **asked):
-        asked = {"game": None, "rules": None, "draw": None, "deck": None} | asked
-        self.table, self.state = open_table(deal, "games", **asked), {}
-        self.ask("look")
-
-    def ask(self, do, **request):
-        answer = self.table.answer({"do": do, "version": self.state.get("version"), **request})
-        self.state = json.loads(json.dumps(answer))
-        return self.state
-
-    def until(self, key, **request):
-        deadline = time.monotonic() + 400
-        while not self.ask("look", **request).get(key):
-            assert time.monotonic() < deadline and not self.state["messages"]
-            time.sleep(0.02)
-        return self.state[key]
-
-    def finish(self):
-        while not self.state["over"]:
-            moves = [x["move"] for x in self.state["scene"]["cards"] if x["move"] is not None]
-            assert not self.ask("move", move=min(moves, default=DRAW))["messages"]
+def column(name):
+    return golfsim.history("games")[name].tolist()
 
 
-@pytest.fixture
-def no_coach(monkeypatch):
-    monkeypatch.setattr(Worker, "want", lambda self, jobs: None)
+@pytest.mark.parametrize("game", GAMES)
+def test_the_page_is_never_sent_a_hidden_card(game):
+    page, position = Page(5, game=game), golfsim.deal(5, game=game)
+    seen = {str(card) for card in position.as_seen().cards} if position.game.pairs else set()
+    seen |= {str(x) for pile in position.as_seen().columns for x in pile}
+    seen.add(str(position.foundation))
+    assert set(re.findall(r"\b[2-9ATJQK][CDHS]\b", json.dumps(page.state))) == {
+        card for card in seen if re.fullmatch("[2-9ATJQK][CDHS]", card)
+    }
+    page.finish()
+    assert column("finished") == [True]
 
 
-@pytest.mark.usefixtures("no_coach")
-class TestPlaying:
-    @pytest.mark.parametrize("game", GAMES)
-    def test_the_page_is_never_sent_a_hidden_card(self, game):
-        page, position = Page(5, game=game), golfsim.deal(5, game=game)
-        seen = {str(card) for card in position.as_seen().cards} if position.game.pairs else set()
-        seen |= {str(x) for pile in position.as_seen().columns for x in pile}
-        seen.add(str(position.foundation))
-        assert set(re.findall(r"\b[2-9ATJQK][CDHS]\b", json.dumps(page.state))) == {
-            card for card in seen if re.fullmatch("[2-9ATJQK][CDHS]", card)
-        }
+class TestNothingIsGivenUpUnasked:
+    def test_every_way_of_leaving_a_game_leaves_it_waiting(self):
+        page = Page()
+        scene = page.move()["scene"]
+        Page(18)
+        page.do("new", game="golf", rules="wrap")
+        page.do("new", game="golf", mode="beside")
+        page.do("new", **ROUND)
+        Page().do("new", game="golf")
+        assert not any(column("abandoned")) and page.waiting() == [6, 5, 4, 3, 2, 1]
+        assert page.do("take up", number=4)["beside"]
+        assert page.do("take up", number=1)["scene"] == scene == Page().state["scene"]
+        assert "not over" in page.ask("next")["refusal"]
+        assert page.do("give up")["over"] and column("abandoned") == [True] + [False] * 5
+
+    def test_a_round_outlives_its_table_and_is_in_the_record(self):
+        page = Page(1)
+        page.do("new", **ROUND)
+        for hole in range(1, 10):
+            page.move()
+            page.do("new", game="tripeaks", deal="1")
+            page.do("take up", number=page.waiting()[hole == 1])
+            page.do("give up")
+            assert "no move to undo" in page.ask("undo")["refusal"]
+            if hole < 9:
+                page, other = Page(), Page()
+                assert len(page.state["round"]["rows"]) == hole + 1
+                assert page.do("next")["title"] == other.do("next")["title"]
+        assert column("hole")[3:] == list(range(2, 10)) and page.waiting() == [3, 1]
+        (found,) = golfsim.standing("games").rounds.to_dict("records")
+        assert found["strokes"] == int(page.state["round"]["rows"][-1]["you"]) >= 9 * 34
+
+    def test_a_round_can_be_given_up_whole(self):
+        page = Page(1)
+        page.do("new", **ROUND)
         page.finish()
-        assert golfsim.history("games")["finished"].tolist() == [True]
-
-    def test_a_game_survives_a_killed_table_and_a_second_tab_cannot_play_on_a_stale_view(self):
-        first = Page(game="tripeaks")
-        first.ask("move", move=DRAW)
-        second = Page()
-        assert second.state["scene"] == first.state["scene"]
-        first.ask("move", move=DRAW)
-        assert "another tab" in second.ask("move", move=DRAW)["messages"][0]
-        assert second.state["scene"] == first.state["scene"]
-        assert golfsim.history("games")["moves"].tolist() == ["draw draw"]
-
-    def test_a_full_disk_is_told_and_loses_nothing(self, monkeypatch):
-        page = Page(1)
-        before = page.ask("move", move=DRAW)["scene"]
-
-        def full(descriptor):
-            raise OSError(errno.ENOSPC, "No space left on device")
-
-        with monkeypatch.context() as patch:
-            patch.setattr("os.fsync", full)
-            assert "No space left" in page.ask("move", move=DRAW)["messages"][0]
-        assert page.state["scene"] == before == Page().state["scene"]
-
-    def test_a_damaged_game_is_named_and_left_as_it_is(self):
-        Page(1).finish()
-        Page(2).finish()
-        Path("games/game-000001.json").write_text("{")
-        assert "game-000001.json is damaged" in Page().state["messages"][0]
-        with pytest.warns(golfsim.InputNotice, match="damaged"):
-            assert golfsim.history("games")["number"].tolist() == [2, 3]
-        assert Path("games/game-000001.json").read_text() == "{"
-
-    @pytest.mark.parametrize(
-        "request_",
-        [
-            {"do": "cheat"},
-            {"do": "move", "move": "3"},
-            {"do": "move", "move": 99},
-            {"do": "undo"},
-            {"do": "enter", "cards": "KS"},
-            {"do": "new", "game": "../golf.toml"},
-            {"do": "new", "game": "golf", "rules": ["wrap", 3]},
-            {"do": "new", "game": "golf", "deal": "minus one"},
-            {"do": "new", "game": "golf", "mode": "round", "opponent": "x.py:y", "holes": 9},
-        ],
-        ids=str,
-    )
-    def test_a_bad_request_gets_a_message_and_changes_nothing(self, request_):
-        page = Page(1)
-        version = page.state["version"]
-        assert page.ask(**request_)["messages"] and page.state["version"] == version
-
-    def test_help_counts_apart_a_game_left_is_lost_and_a_deal_seen_before_is_picked(self):
-        page = Page(1, rules="wrap")
-        page.ask("new", game="golf", rules="wrap", deal="2")
-        page.ask("move", move=DRAW)
-        page.ask("undo")
-        page.ask("new", game="golf", rules="wrap", deal="3")
-        page.ask("hint")
-        page.ask("new", game="golf", rules="wrap", deal="1")
-        games = golfsim.history("games")
-        assert games["group"].tolist() == ["on your own", "with help", "with help", "picked deals"]
-        assert games["abandoned"].tolist() == [True, True, True, False]
+        assert "gave up the round" in page.do("give up", round=True)["round"]["title"]
+        assert page.waiting() == [1] and column("abandoned") == [False, False]
 
     def test_an_undo_after_the_end_leaves_the_result_as_it_was(self):
+        page = Page()
+        page.finish()
+        assert not page.do("undo")["over"]
+        assert column("finished") == [True, False]
+        assert column("group") == ["on your own", "picked deals"]
+
+
+class TestAnActionBelongsToWhatWasOnScreen:
+    @pytest.mark.parametrize("action", ["move", "undo", "hint", "give up", "new", "next"])
+    def test_the_second_of_two_is_quietly_dropped(self, action):
         page = Page(1)
-        page.finish()
-        assert not page.ask("undo")["over"]
-        games = golfsim.history("games")
-        assert games["finished"].tolist() == [True, False]
-        assert games["group"].tolist() == ["on your own", "picked deals"]
+        page.do("move", moves=[DRAW])
+        if action == "next":
+            page.finish()
+        request = {"version": page.state["version"], "moves": [DRAW], "game": "golf"}
+        first, games = page.do(action, **request), golfsim.history("games")
+        assert page.ask(action, **request) == {k: v for k, v in first.items() if k != "warning"} | {
+            "dropped": True
+        }
+        assert golfsim.history("games").equals(games)
 
-    def test_a_saved_game_opens_in_replay(self):
-        Page(18, deck="pysol").finish()
-        (game,) = golfsim.history("games").to_dict("records")
-        expected = golfsim.replay(18, deck="pysol", player="first")
-        assert golfsim.replay(game["file"]).moves == expected.moves
+    def test_a_second_table_cannot_play_on_a_stale_view(self):
+        first, second = Page(game="tripeaks"), Page()
+        first.do("move", moves=[DRAW])
+        assert second.ask("move", moves=[DRAW])["scene"] == first.state["scene"]
+        assert column("moves") == ["draw"]
 
-
-def test_the_rivals_play_the_same_deals_and_a_round_is_scored():
-    page = Page(game="tripeaks")
-    page.ask("new", game="tripeaks", mode="round", holes=9, opponent="tallest")
-    for hole in range(9):
-        page.finish()
-        page.ask("next" if hole < 8 else "look")
-    table = golfsim.standing("games").table.set_index("player")
-    games = golfsim.history("games")
-    theirs = golfsim.run(game="tripeaks", deals=games["deal"].tolist(), players="tallest").games()
-    assert table["wins"]["tallest"] == (theirs["strokes"] == 0).sum()
-    assert (table["games"] == 10).all() and table["wins"]["you"] == games["won"].sum()
-    assert table["without_luck_low"]["you"] < table["without_luck_high"]["you"]
-    in_round = theirs[theirs["deal"] != games["deal"][0]]
-    total = page.ask("look")["round"]["rows"][-1]
-    assert total == {
-        "hole": "total",
-        "you": str(games["strokes"][1:].sum()),
-        "tallest": str(in_round["strokes"].sum()),
-    }
-    page.table.close()
-
-
-ENDGAME = "Stock: 6D KS 2H\nFoundation: 4C\n5H\n7S 3D\nEmpty columns: 3 4 5 6 7\n"
-
-
-def test_the_tutor_the_hint_and_the_review_go_by_the_odds():
-    page = Page(golfsim.parse_board(ENDGAME, notify=len))
-    page.until("ready", tutor=5)
-    while page.ask("look", tutor=5)["busy"]:
-        time.sleep(0.02)
-    assert "50.0 points" in page.ask("move", move=1, tutor=5)["warning"]
-    assert not page.state["canUndo"]
-    hint = page.ask("hint")["hint"]
-    assert hint["exact"] and hint["chances"][0] == {"move": 0, "text": "50%", "best": True}
-    assert not page.ask("move", move=1, tutor=5, anyway=True)["warning"]
-    page.finish()
-    assert page.until("review")["worst"][0]["step"] == 1
-    assert not page.ask("look", step=1).get("hint")
-    assert page.ask("look", step=1, tried=0)["said"].startswith("Yes")
-    page.table.close()
+    @pytest.mark.parametrize(
+        ("later", "deals", "on_table"),
+        [("look", [1, 7], 2), ("move", [1, 7], 1), ("new", [1, 9], 2), ("stop looking", [1], 1)],
+    )
+    def test_a_search_gives_way_to_a_later_choice(self, monkeypatch, later, deals, on_table):
+        found, page = threading.Event(), Page(1)
+        monkeypatch.setattr("golfsim.table.table._search", lambda *_: found.wait() and 7)
+        monkeypatch.setattr(
+            Worker,
+            "want",
+            lambda self, jobs: jobs[:1] and jobs[0][0] == "easy" and WANT(self, jobs),
+        )
+        assert page.do("new", game="golf", want="easy")["finding"]
+        dealer = page.table._dealer
+        page.do(later, moves=[DRAW], game="golf", deal="9")
+        found.set()
+        wait_until(lambda: not dealer.is_busy)
+        assert bool(page.ask("look")["messages"]) == (later == "move")
+        assert (column("deal"), page.number) == (deals, on_table)
 
 
-def test_beside_a_real_table_the_advice_is_that_of_odds():
-    page, position = Page(game="tripeaks"), golfsim.deal(1, game="tripeaks")
-    page.ask("new", game="tripeaks", mode="beside")
-    assert "question mark" in page.ask("move", move=DRAW)["messages"][0]
-    page.ask("enter", cards=" ".join(str(pile[0]) for pile in position.columns[18:]))
-    assert "entered already" in page.ask("enter", cards=str(position.columns[18][0]))["messages"][0]
-    page.ask("enter", cards=str(position.foundation))
-    page.ask("move", move=DRAW)
-    assert page.state["beside"]["asks"]
-    page.ask("enter", cards=str(position.stock[0]))
-    chances = {each["move"]: each["text"] for each in page.until("hint")["chances"]}
-    odds = golfsim.odds(position.after(DRAW, Variant(game=position.game)))
-    assert chances.keys() == odds.moves.keys()
-    assert all(abs(float(chances[x].strip("~%")) - 100 * odds.moves[x]) < 12 for x in chances)
-    page.table.close()
+def test_a_full_disk_is_told_and_loses_nothing(monkeypatch):
+    page = Page()
+    page.do("give up")
+    page.do("next")
+    before = page.move()["scene"]
+
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", full)
+        assert "No space left" in page.ask("move", moves=[DRAW])["refusal"]
+        with pytest.warns(golfsim.InputNotice, match="No space left"):
+            assert "You won 0 of 1 game" in str(golfsim.standing("games"))
+    assert page.state["scene"] == before == Page().state["scene"]
 
 
-def test_luck_averages_nothing_and_takes_most_of_the_spread_with_it():
-    variant = Variant(game=GAMES["tripeaks"])
-    block, player = Deck(game=variant.game).block(1, 600), golfsim.load_player("casual")
-    won = player.engine(variant).play(block).strokes == 0
-    found = luck.luck_of(variant, block.ranks, player.recorded_moves(variant, block))
-    assert abs(found.mean()) < 3 * found.std() / 600**0.5
-    sharper = luck.without_luck(won, found)
-    plain = golfsim.run(game="tripeaks", players=player, deals="200k").win_rate()
-    assert sharper.covers(plain.value) and sharper.half_width < 0.025  # A plain one has 0.04.
+def test_a_game_whose_file_is_lost_is_told_and_another_can_be_started():
+    page = Page(1)
+    Path("games/game-000001.json").write_text("{")
+    assert "is damaged" in page.ask("look")["messages"][0]
+    assert page.do("new", game="golf")["scene"]
+    assert "game-000001.json is damaged" in Page().state["messages"][0]
+    assert Path("games/game-000001.json").read_text() == "{"
 
 
-def test_the_luck_of_a_game_is_that_of_a_sum_over_positions():
-    variant, deck = Variant(game=GAMES["tripeaks"]), Deck(game=GAMES["tripeaks"])
-    network, start = luck._network(variant), deck.position(4)
-    moves = golfsim.load_player("tallest").moves(start, variant)
+@pytest.mark.parametrize(
+    "request_",
+    [
+        {"do": "cheat"},
+        {"do": "move", "moves": "3"},
+        {"do": "move", "moves": [99]},
+        {"do": "undo"},
+        {"do": "take up", "number": 4},
+        {"do": "tutor", "limit": "5"},
+        {"do": "heard", "index": 0},
+        {"do": "enter", "cards": "KS"},
+        {"do": "new", "game": "../golf.toml"},
+        {"do": "new", "game": "golf", "rules": ["wrap", 3]},
+        {"do": "new", "game": "golf", "deal": "minus one"},
+        {"do": "new", "game": "golf", "deal": "4", "want": "easy"},
+        {"do": "new", **ROUND, "opponent": "x.py:y"},
+        {"do": "new", **ROUND, "game": "pyramid", "opponent": "caddie"},
+    ],
+    ids=str,
+)
+def test_a_bad_request_is_refused_and_changes_nothing(request_):
+    page = Page(1)
+    version = page.state["version"]
+    assert page.ask(**request_)["refusal"] and page.state["version"] == version
 
-    def value(position):
-        return luck._value(network, golfsim.view_of(position, variant), 0)
 
-    expected, seen = value(start) - luck._usual_opening(variant), start.as_seen()
-    for move, after in zip(moves, line_of(start, moves, variant)[1:], strict=True):
-        seen = seen.after(move, variant)
-        while seen.waits:
-            expected -= sum(float(share) * value(then) for share, then in seen.turns())
-            place = seen._waiting_place()
-            seen = seen.turned(after.foundation if move == DRAW else after.columns[place][0])
-            expected += value(seen)
-    found = luck.luck_of(variant, deck.block(4, 1).ranks, np.array([moves], np.int8))
-    assert found[0] == pytest.approx(expected, abs=1e-4)
+def test_only_opponents_who_play_the_game_are_offered():
+    page = Page(1)
+    assert "caddie" in page.do("look", choosing={"game": "golf"})["opponents"]
+    assert "caddie" not in page.do("look", choosing={"game": "pyramid"})["opponents"]
+
+
+def test_a_king_is_said_to_take_only_what_the_rules_allow():
+    board = golfsim.parse_board(
+        "Stock: 2H\nFoundation: KC\nQH\nEmpty columns: 2 3 4 5 6 7", notify=len
+    )
+    assert Page(board).state["said"].startswith("Nothing plays on the King")
+    assert Page(board, rules="wrap").state["said"].startswith("The King takes an Ace or a Queen")
+
+
+def test_a_pair_is_made_and_undone_whole():
+    page = Page(3, game="pyramid")
+    before = page.state["scene"]
+    pair = next(each for each in before["options"] if each["moves"][1:])
+    assert page.ask("move", moves=pair["moves"][:1])["refusal"]
+    assert page.do("move", moves=pair["moves"])["scene"]["cardsLeft"] == before["cardsLeft"] - 2
+    assert page.do("undo")["scene"] == before
+
+
+class TestBesideARealTable:
+    @pytest.fixture
+    def page(self):
+        page = Page(1, game="tripeaks")
+        page.do("new", game="tripeaks", mode="beside")
+        return page
+
+    def test_a_row_with_gaps_lands_in_its_slots(self, page):
+        page.do("enter", cards=". . AS 5S 6S 7S 8S 9S TS JS")
+        assert [page.faces.get((x, 0)) for x in (9, 18, 19, 20, 21, 27)] == (
+            ["?", None, None, "AS", "5S", "JS"]
+        )
+        page.do("enter", cards="2H 3H")
+        assert (page.faces[9, 0], page.faces[28, 0]) == ("2H", "3H")
+
+    @pytest.mark.parametrize("line", ["AS 2S . . . 3S", "AS 2S . 3S"])
+    def test_a_short_column_ends_at_its_gaps(self, page, line):
+        page.do("new", game="golf", mode="beside")
+        page.do("enter", cards=line)
+        assert [page.faces.get(x) for x in [(0, 1), (0, 2), (1, 0)]] == ["2S", None, "3S"]
+
+    def test_any_card_can_be_corrected_unless_a_move_depends_on_it(self, page):
+        page.do("enter", cards="A 2 3 4 5 6 7 8 9 T J")
+        page.do("move", moves=[27])
+        page.do("enter", cards="KD", place=20, level=0)
+        page.do("enter", cards="Q", place=28, level=0)  # The Ten, since played on the Jack.
+        assert (page.faces[20, 0], page.faces[28, 0]) == ("KD", "Q")
+        assert "does not fit" in page.ask("enter", cards="5", place=28, level=0)["refusal"]
+        page.do("move", moves=[DRAW])
+        page.do("enter", cards="9D")
+        start, moves = Played.read(Path("games/game-000002.json")).as_typed()
+        assert (str(start.columns[27][0]), list(map(str, moves))) == ("Q", ["27", "-1", "9D"])
+
+    def test_the_cards_already_played_are_no_longer_unseen(self, page):
+        assert "size of the stock" in page.ask("enter", cards="K", played=True)["refusal"]
+        assert page.do("enter", stock=12)["beside"]["stock"] == 12
+        page.do("enter", cards="KS KH KD KC", played=True)
+        assert page.ask("enter", cards="K")["refusal"] and page.ask("enter", stock=23)["refusal"]
+        assert page.state["beside"]["played"] == "KS KH KD KC"
+
+    @pytest.mark.parametrize(
+        "entered",
+        [{"stock": -1}, {"stock": 24}, {"stock": 1000}, {"cards": "-1"}, {"cards": "4 5 Z"},
+         {"cards": "AS AS"}, {"cards": "2 " * 12}, {"cards": "2", "place": 0, "level": 0},
+         {"cards": ".", "played": True}],
+        ids=str,
+    )  # fmt: skip
+    def test_a_slip_is_refused_whole(self, page, entered):
+        scene = page.state["scene"]
+        assert page.ask("enter", **entered)["refusal"] and page.state["scene"] == scene

@@ -10,4 +10,4 @@ async function ask(request) {
   return response.json();
 }
 
-mount(document.body, ask, document);
+mount(document.body, ask, document, "Waiting for `golfsim play`, which is busy. Clicks do nothing until it answers.");

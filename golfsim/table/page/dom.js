@@ -24,3 +24,22 @@ export function redraw(element, data, draw) {
   element.hidden = !data;
   element.replaceChildren(...(data ? [draw(data)].flat(2).filter(Boolean) : []));
 }
+
+const REPEAT_MS = 500;
+const QUICK_REPEAT_MS = 250; // On what is pressed many times running, such as the stock.
+const NEAR = 24; // Pixels.
+
+// The second click of a double click was aimed at what lay there before the first.
+export function ignoreRepeats(root) {
+  let first = {};
+  function check(event) {
+    if (!event.detail || event.target.closest("input, select, label")) return; // A key, or a field.
+    const { timeStamp, clientX: x, clientY: y } = event;
+    const isDouble = event.detail > 1 || (event.pointerType === "touch" && Math.hypot(x - first.x, y - first.y) < NEAR);
+    if (isDouble && timeStamp < first.until) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else first = { x, y, until: timeStamp + (event.target.closest(".quick") ? QUICK_REPEAT_MS : REPEAT_MS) };
+  }
+  root.addEventListener("click", check, true);
+}

@@ -1,4 +1,6 @@
 // The table as an anywidget. A notebook has no addresses for modules, so each gets one here.
+const SILENCE = "Waiting for the kernel: clicks do nothing while a cell runs. If it was restarted, run this cell again. Every move is saved.";
+
 function addressOf(name, sources) {
   const linked = sources[name].replace(/from "\.\/(\w+\.js)"/g, (_, other) => `from "${addressOf(other, sources)}"`);
   return URL.createObjectURL(new Blob([linked], { type: "text/javascript" }));
@@ -18,7 +20,7 @@ async function render({ model, el }) {
       model.send({ id, request });
     });
   el.dataset.lmSuppressShortcuts = "true"; // Or D, for a draw, would delete the cell.
-  return mount(el, ask, el);
+  return mount(el, ask, el, SILENCE);
 }
 
 export default { render };

@@ -1,5 +1,5 @@
-// What lies around the cards: the review, tables of figures, the keys for entering, and the menu.
-import { button, html, svg } from "./dom.js";
+// What lies around the cards: the review, figures, lists, the keys for entering, and the menu.
+import { button, html, redraw, svg } from "./dom.js";
 
 const HEADINGS = ["game", "rules", "draw", "sight"];
 
@@ -37,77 +37,163 @@ function graph({ chances, worst }) {
 
 export function review(found, onRetry) {
   const mistake = ({ step, text }) => html("li", {}, text, button("Try it again", () => onRetry(step), { "aria-label": `Try move ${step} again` }));
+  const notes = [...found.notes, found.caveat].filter(Boolean).map((note) => html("p", { class: "caveat" }, note));
+  if (!found.chances) return [html("h2", {}, "The coach is going through your game."), notes];
+  const verdict = found.worst.length ? `Your worst moves${found.final ? "" : " so far"}` : found.final && !found.caveat && "No move was surely a mistake.";
   return [
-    html("h2", {}, `Your chance to win, move by move (${found.exact ? "exact" : "estimated"})`),
+    html("h2", {}, `Your chance to win, move by move (${found.final ? found.basis : "a first look"})`),
+    notes,
     graph(found),
     html("table", {}, found.account.map((cells) => html("tr", {}, cells.map((cell) => html("td", {}, cell))))),
-    html("h2", {}, found.worst.length ? "Your worst moves" : "No move was surely a mistake."),
+    verdict && html("h2", {}, verdict),
     html("ul", {}, found.worst.map(mistake)),
   ];
 }
 
-export function pad({ settingUp, jokers }, onEnter) {
-  const ranks = ["A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", ...(jokers ? ["JK"] : [])];
-  const typed = html("input", { "aria-label": "Type cards", placeholder: "Or type several: K 4 9H", autocomplete: "off" });
-  const size = html("input", { type: "number", min: 0, max: 107, onchange: () => onEnter({ stock: Number(size.value) }) });
-  const submit = (event) => {
-    event.preventDefault();
-    onEnter({ cards: typed.value });
-    typed.value = "";
-  };
+export function unfinished(games, onTakeUp) {
+  const item = ({ number, title, note, isHere }) =>
+    html("li", {}, html("div", {}, title, html("p", { class: "note" }, note)), isHere ? html("em", {}, "on the table") : button("Take up", () => onTakeUp(number), { "aria-label": `Take up game ${number}` }));
   return [
-    html("div", { class: "ranks" }, ranks.map((rank) => button(rank, () => onEnter({ cards: rank }))), settingUp && button("Gone", () => onEnter({ cards: "." }))),
-    html("form", { onsubmit: submit }, typed, html("button", {}, "Enter"), settingUp && html("label", {}, "In the stock ", size)),
+    html("h2", {}, games.length ? "Unfinished games and rounds" : "No game is unfinished."),
+    html("ul", {}, games.map(item)),
+    html("p", { class: "note" }, "A game that counts for your record stands as not won while it waits."),
   ];
 }
 
-const WORDS = {
-  "dead-ends": "dead-ends: nothing on a King or an Ace",
-  strict: "strict: nothing on a King",
-  "no-wrap": "no-wrap: a Queen on a King",
-  wrap: "wrap: King and Ace are neighbours",
-  stuck: "only when nothing plays",
-};
+const RANKS = ["A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K"];
 
-function choice(label, name, values, chosen, words = {}) {
-  const options = values.map((value) => html("option", { value, selected: value === chosen && "" }, words[value] ?? String(value)));
-  return html("label", {}, label, html("select", { name }, options));
+function orderOfEntry({ inRows, settingUp }) {
+  const order = inRows ? "row by row, left to right" : "column by column from the left, each from its buried card to its free one";
+  const gaps = settingUp ? " For a card that has gone, press Gone or type a dot." : "";
+  return `Enter the face-up cards ${order}, then the one by the stock. Suits are optional.${gaps}`;
 }
 
-export function menu({ games, rules, draw, want, deck, opponents, chosen }, isLeaving, onStart) {
-  const modes = { single: "One game", round: "A round against a player", beside: "Beside a real table or another app" };
+// A line of text that is emptied only once the table has taken it.
+function line(label, placeholder, name, onSubmit) {
+  const input = html("input", { "aria-label": label, placeholder, autocomplete: "off", autocapitalize: "characters" });
+  async function onsubmit(event) {
+    event.preventDefault();
+    const sent = input.value;
+    if (await onSubmit(sent)) input.value = input.value.replace(sent, "").trimStart();
+  }
+  return { input, form: html("form", { onsubmit }, input, html("button", {}, name)) };
+}
+
+// Beside a real table: it names the card that is lit, which is a blank one or one being mended.
+export function createPad({ onEnter, onChange, onDone }) {
+  let [beside, version] = [];
+  let mending = null; // A slot, or "any" until one is clicked.
+  const slot = () => (Array.isArray(mending) ? mending : null);
+  const isAsking = () => Boolean(beside && (beside.asks || slot()));
+  const setMending = (value) => ((mending = value), onChange());
+  const isTaken = ({ refusal, dropped, error }) => !(refusal || dropped || error);
+
+  async function name(cards) {
+    const isDone = isTaken(await onEnter(slot() ? { cards, place: mending[0], level: mending[1] } : { cards }));
+    if (!isAsking()) onDone();
+    return isDone;
+  }
+
+  const [ranks, sizes, help, known] = ["ranks", "sizes", "how", "how"].map((each) => html("div", { class: each }));
+  const typed = line("Type cards", "Or type several: K 4 9H", "Enter", name);
+  const played = line("Cards already played", "Cards already played", "Add", async (cards) => isTaken(await onEnter({ cards, played: true })));
+  const mendButton = button("", () => setMending(mending ? null : "any"));
+  const naming = html("div", {}, ranks, typed.form);
+  const past = html("div", {}, sizes, played.form, known);
+  const element = html("div", { class: "pad", hidden: "" }, naming, help, html("div", { class: "buttons" }, mendButton), past);
+
+  function show(latest, latestVersion) {
+    if (latestVersion !== version) mending = null;
+    [beside, version] = [latest, latestVersion];
+    element.hidden = !beside;
+    if (!beside) return;
+    naming.hidden = !isAsking();
+    past.hidden = !beside.settingUp;
+    mendButton.textContent = mending ? "Leave it as it is" : "Correct a card";
+    const keys = [...RANKS, beside.jokers && "JK", beside.settingUp && "Gone"].filter(Boolean);
+    redraw(ranks, keys, () => keys.map((key) => button(key, () => name(key === "Gone" ? "." : key), { class: "quick" })));
+    redraw(help, mending ? (slot() ? "Which card should the lit one be?" : "Click the card that is wrong.") : beside.asks && orderOfEntry(beside), (words) => words);
+    redraw(known, `Joining midway? Set the stock, and name the cards played before the one on top. Of ${beside.gone}, you have named: ${beside.played || "none"}.`, (words) => words);
+    redraw(sizes, [beside.mostStock], ([most]) => {
+      const options = Array.from({ length: most + 1 }, (_, size) => html("option", {}, String(size)));
+      return html("label", {}, "In the stock ", html("select", { onchange: (event) => onEnter({ stock: Number(event.target.value) }) }, options));
+    });
+    sizes.querySelector("select").value = beside.stock;
+  }
+
+  // Whether a click on a card means "that one is wrong". It does if it can mean nothing else.
+  function mend(card, isIdle) {
+    if (!card.face || card.face === "?" || !(mending || isIdle)) return card.face === "?";
+    setMending(String(mending) === String(card.slot) ? null : card.slot);
+    return true;
+  }
+
+  // While a card is asked for, typing goes into the line. So the D of 9D is a suit, not a draw.
+  function takes(key) {
+    if (isAsking() && /^[\dATJQK.]$/.test(key)) typed.input.focus();
+    return isAsking() && /^[\dATJQK.CDHS]$/.test(key);
+  }
+
+  return { element, show, mend, takes, mending: slot };
+}
+
+const WORDS = {
+  rules: { "dead-ends": "dead-ends: nothing on a King or an Ace", strict: "strict: nothing on a King", "no-wrap": "no-wrap: a Queen on a King", wrap: "wrap: King and Ace are neighbours" },
+  draw: { any: "whenever you like", stuck: "only when nothing plays" },
+  mode: { single: "One game", round: "A round against a player", beside: "Beside a real table or another app" },
+  want: { any: "random, for my record", practice: "random, for practice", number: "by its number" },
+  deck: { pysol: "PySolFC's" },
+};
+
+const optionsOf = (name, values, chosen) => values.map((value) => html("option", { value, selected: value === chosen && "" }, WORDS[name]?.[value] ?? String(value)));
+
+const choice = (label, name, values, chosen) => html("label", {}, label, html("select", { name }, optionsOf(name, values, chosen)));
+
+export function menu({ menu: { games, rules, draw, want, deck }, chosen, scene, over, roundGoesOn }, { onChoose, onStart, onClose }) {
+  const gameNamed = (name) => games.find((each) => each.name === name);
+  const refusal = html("p", { class: "messages", role: "alert", hidden: "" });
   const form = html(
     "form",
-    { method: "dialog", onchange: update, onsubmit: start },
+    { onchange: update, onsubmit: start },
     html("h2", {}, "New game"),
     choice("Game", "game", games.map((game) => game.name), chosen?.game),
-    choice("Rules", "rules", rules, chosen?.rules, WORDS),
-    choice("Draw", "draw", draw, chosen?.draw, { ...WORDS, any: "whenever you like" }),
-    choice("Play", "mode", Object.keys(modes), "single", modes),
+    choice("Rules", "rules", ["", ...rules], chosen?.rules === gameNamed(chosen?.game)?.rules ? "" : chosen.rules),
+    choice("Draw", "draw", draw, chosen?.draw),
+    choice("Play", "mode", Object.keys(WORDS.mode)),
     choice("Deal", "want", want),
-    html("label", {}, "Or its number", html("input", { name: "deal", autocomplete: "off" })),
-    choice("Deck", "deck", deck, chosen?.deck, { pysol: "PySolFC's" }),
+    html("label", {}, "Number", html("input", { name: "deal", autocomplete: "off", required: "" })),
+    choice("Deck", "deck", deck, chosen?.deck),
     choice("Holes", "holes", [9, 18]),
-    choice("Against", "opponent", opponents, "tallest"),
-    isLeaving && html("p", { class: "note" }, "A new game under the same rules counts this one as lost."),
-    html("div", { class: "buttons" }, html("button", { class: "main" }, "Deal"), button("Cancel", () => form.closest("dialog").close())),
+    choice("Against", "opponent", ["tallest"]),
+    scene && (!over || roundGoesOn) && html("p", { class: "note" }, "What you are playing now will wait under Unfinished."),
+    refusal,
+    html("div", { class: "buttons" }, html("button", { class: "main" }, "Deal"), button("Cancel", onClose)),
   );
   const fields = form.elements;
 
-  function update(event) {
-    const game = games.find((each) => each.name === fields.game.value);
-    const hasRules = rules.includes(game.rules);
-    if (event?.target === fields.game && hasRules) fields.rules.value = game.rules;
+  function update() {
+    const own = gameNamed(fields.game.value).rules;
     const [single, round] = ["single", "round"].map((mode) => fields.mode.value === mode);
-    const shown = { rules: hasRules, want: single, deal: single, deck: single || round, holes: round, opponent: round };
-    for (const [name, on] of Object.entries(shown)) fields[name].parentElement.hidden = !on;
+    fields.rules.options[0].textContent = `as usual (${WORDS.rules[own] ?? own})`;
+    for (const option of [...fields.want.options].slice(2)) option.disabled = round; // Holes are random.
+    if (fields.want.selectedOptions[0].disabled) fields.want.value = "any";
+    const shown = { rules: rules.includes(own), want: single || round, deal: single && fields.want.value === "number", deck: single || round, holes: round, opponent: round };
+    for (const [name, on] of Object.entries(shown)) fields[name].disabled = fields[name].parentElement.hidden = !on;
+    onChoose({ game: fields.game.value, rules: fields.rules.value, draw: fields.draw.value });
   }
 
-  function start() {
-    const wish = Object.fromEntries(new FormData(form));
-    onStart({ ...wish, holes: Number(wish.holes) });
+  async function start(event) {
+    event.preventDefault();
+    const answer = await onStart({ ...Object.fromEntries(new FormData(form)), holes: Number(fields.holes.value) });
+    redraw(refusal, answer.refusal ?? answer.error?.message, (words) => words);
+    if (refusal.hidden && !answer.dropped) onClose();
+  }
+
+  function offer(opponents) {
+    const kept = opponents?.includes(fields.opponent.value) ? fields.opponent.value : "tallest";
+    if (opponents) redraw(fields.opponent, opponents, () => optionsOf("opponent", opponents, kept));
   }
 
   update();
-  return form;
+  return { element: form, offer };
 }

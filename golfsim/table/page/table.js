@@ -1,100 +1,145 @@
 // The whole table. `ask` sends a request to Python, and gives all that is to be shown.
-import { DRAW, createBoard } from "./board.js";
-import { button, html, redraw } from "./dom.js";
-import { figures, menu, pad, review } from "./panels.js";
+import { createBoard } from "./board.js";
+import { button, html, ignoreRepeats, redraw } from "./dom.js";
+import { createPad, figures, menu, review, unfinished } from "./panels.js";
 
 const BUSY_MS = 200;
 const IDLE_MS = 2000; // To follow another tab.
-const TUTOR = "The tutor, if on, stops you when a move gives up more than so many points of your chance to win.";
-const KEYS = "Keys: a rank plays that card; arrows and Enter; D draws, H hints, U undoes, N deals.";
+const PATIENCE_MS = 1500;
+const HELP = [
+  "A random deal counts for your record, and is won only with no hint, undo or tutor. To have help freely, choose a practice deal under New.",
+  "The tutor stops you when a move gives up more than so many points of your chance to win. Deals made while it is on are practice.",
+  "Only Give up ends a game early. Any other that you leave waits under Unfinished.",
+  "Keys: a rank plays that card; arrows and Enter; D draws, H hints, U undoes, N deals.",
+];
 
-export function mount(parent, ask, keyboard) {
+// `silence` is what to say while Python does not answer.
+export function mount(parent, ask, keyboard, silence) {
   let state = {};
   let retry = {}; // The move of the review that is being tried again, and the try.
+  let panel = {}; // The dialog that is open: what it needs from Python, and how it shows that.
   let queue = Promise.resolve();
   let timer;
+  let isClosed = false;
 
   const board = createBoard({
-    onMove: (move) => (retry.step ? tryAgain(retry.step, move) : state.over || play(move)),
-    onRefuse: (card) => state.over || (said.textContent = `The ${card.label.split(",")[0]} does not play now.`),
-    onPutDown: () => state.over || send({ do: "undo" }),
+    onMove: (moves) => (retry.step ? tryAgain(retry.step, moves) : state.over || act({ do: "move", moves })),
+    onSay: (words) => (said.textContent = words ?? state.said),
+    onMend: (card, isIdle) => state.beside && pad.mend(card, isIdle),
   });
-  const [title, left, said, hint] = ["title", "left", "said", "hint"].map((name) => html("p", { class: name }));
-  const [messages, actions, entering, scorecard, lookBack, rules] = ["messages", "buttons", "pad", "round", "review", "note"].map((name) => html("div", { class: name }));
-  const [dialog, record] = ["Choose", "Your record"].map((label) => html("dialog", { "aria-label": label }));
+  const pad = createPad({ onEnter: (what) => act({ do: "enter", ...what }), onChange: () => show(), onDone: () => root.focus({ preventScroll: true }) });
+  const [title, stakes, left, said, hint] = ["title", "stakes", "left", "said", "hint"].map((name) => html("p", { class: name }));
+  const [messages, silent, late, actions, scorecard, lookBack, rules] = ["messages", "silent", "late", "buttons", "round", "review", "note"].map((name) => html("div", { class: name, hidden: "" }));
+  const dialog = html("dialog", { onclose: () => dialog.open || ((panel = {}), show(), keepFocus()) });
   const limits = [2, 5, 10, 20].map((value) => html("option", { value }, `Tutor ${value}%`));
-  const tutor = html("select", { "aria-label": "Tutor: stops you if a move gives up more than this", onchange: () => send() }, html("option", { value: "" }, "Tutor off"), limits);
-  const hintButton = button("Hint", () => send({ do: "hint" }));
+  const setTutor = () => (Number(tutor.value) ? askForHelp("Turn the tutor on", { do: "tutor", limit: Number(tutor.value) }) : act({ do: "tutor", limit: 0 }));
+  const tutor = html("select", { "aria-label": "Tutor: stops you if a move gives up more than this", onchange: setTutor }, html("option", { value: 0 }, "Tutor off"), limits);
+  const hintButton = button("Hint", () => askForHelp("Show the hint", { do: "hint" }));
   const undoButton = button("Undo", undo);
-  const recordFigures = html("div");
-  record.append(recordFigures, button("Close", () => record.close()));
-  messages.setAttribute("role", "alert");
+  const giveUpButton = button("Give up", confirmGivingUp);
+  const lists = [button("Unfinished", openUnfinished), button("My record", openRecord)];
   const root = html(
     "main",
     { class: "golfsim", tabindex: -1 },
-    html("header", {}, title, html("nav", { class: "buttons" }, button("New", openMenu, { "aria-label": "New game" }), hintButton, undoButton, tutor, button("My record", openRecord))),
-    messages,
-    html("section", { class: "cloth" }, html("div", { class: "status" }, html("div", { "aria-live": "polite" }, said), left), board.element, html("div", { "aria-live": "polite" }, hint), actions, entering),
+    html("header", {}, title, html("nav", { class: "buttons" }, button("New", openMenu, { "aria-label": "New game" }), hintButton, undoButton, giveUpButton, tutor, lists)),
+    html("section", { class: "cloth" }, html("div", { class: "status" }, stakes, html("div", { "aria-live": "polite" }, said), left), board.element, html("div", { class: "side" }, html("div", { "aria-live": "polite" }, hint), actions, pad.element)),
     html("section", { class: "below" }, scorecard, lookBack),
     html("details", {}, html("summary", {}, "How to play"), rules),
+    html("div", { class: "notices", role: "alert" }, silent, late, messages),
     dialog,
-    record,
   );
   parent.append(root);
+  ignoreRepeats(root);
 
-  // Requests go one at a time, so that each knows the game as the last one left it.
+  // An action belongs to the table as it is on screen now. Python drops it if that has passed.
+  function act(request, version = state.version) {
+    return silent.hidden ? send({ ...request, version }) : Promise.resolve({ dropped: true });
+  }
+
+  // Requests go one at a time, so that answers come in order.
   function send(request = { do: "look" }) {
     clearTimeout(timer);
     queue = queue.then(async () => {
-      const context = { version: state.version, tutor: tutor.value ? Number(tutor.value) : null, record: record.open, ...retry };
-      try {
-        const answer = await ask({ ...context, ...request });
-        if (request.do !== "look" || answer.messages.length || messages.isOffline) tell(answer.messages);
-        show(answer, request);
-      } catch (error) {
-        tell([error.message], true);
-      }
+      const patience = setTimeout(() => setSilent(silence), PATIENCE_MS);
+      const answer = await ask({ ...panel.asks, ...retry, ...request }).catch((error) => ({ error }));
+      clearTimeout(patience);
       clearTimeout(timer);
-      if (root.isConnected) timer = setTimeout(() => document.hidden || send(), state.busy ? BUSY_MS : IDLE_MS);
+      if (!isClosed) timer = setTimeout(() => document.hidden || send(), answer.busy ? BUSY_MS : IDLE_MS);
+      setSilent(answer.error?.message);
+      if (!answer.error) take(answer, request);
+      return answer;
     });
+    return queue;
   }
 
-  function tell(lines, isOffline = false) {
-    messages.isOffline = isOffline;
-    redraw(messages, lines.length && lines, () => lines.map((line) => html("p", {}, line)));
+  function setSilent(words) {
+    redraw(silent, words, () => words);
+    root.classList.toggle("waiting", Boolean(words));
   }
 
-  function show(answer, request) {
-    if (answer.version !== state.version) retry = {};
-    if (answer.said !== state.said || request.do !== "look") said.textContent = answer.said ?? "";
+  function take(answer, request) {
+    const isAction = request.do !== "look";
+    const lines = [...answer.messages, !dialog.open && answer.refusal].filter(Boolean);
+    if (isAction || lines.length) redraw(messages, lines.length && lines, () => [html("div", {}, lines.map((line) => html("p", {}, line))), button("OK", () => (redraw(messages), keepFocus()))]);
+    if (answer.version !== state.version) {
+      retry = {};
+      if (panel.isAboutTheGame) dialog.close();
+    }
+    if (answer.said !== state.said || isAction) said.textContent = answer.said ?? "";
     state = answer;
-    if (!state.scene) return;
-    board.show(state.scene, state.hint);
-    title.textContent = state.title;
-    left.textContent = [`${state.scene.cardsLeft} to clear`, state.scene.pass].filter(Boolean).join(" · ");
-    const isAwaited = state.ready === false && (state.hinted || tutor.value);
-    const waiting = state.finding ? "Looking for such a deal…" : isAwaited && "The coach is thinking. You may play on.";
-    redraw(hint, [waiting || state.hint?.text || ""], ([words]) => words);
-    hintButton.disabled = state.over || Boolean(state.beside);
-    undoButton.disabled = !state.canUndo;
-    redraw(rules, state.rules, (words) => [html("p", {}, words), html("p", {}, TUTOR), html("p", {}, KEYS)]);
-    redraw(actions, state.over && [state.next, retry.step], ([next, step]) => [
-      step && button("Back to the end", () => tryAgain()),
-      button(next, () => send({ do: "next" }), { class: "main" }),
-    ]);
-    const { asks, ...keys } = state.beside || {};
-    redraw(entering, !state.over && (asks || keys.settingUp) && keys, () => pad(keys, (what) => send({ do: "enter", ...what })));
-    redraw(scorecard, state.round, figures);
-    redraw(lookBack, state.review ?? state.reviewing, (found) => (state.review ? review(found, tryAgain) : found));
-    if (state.record) redraw(recordFigures, state.record, figures);
-    if (state.warning) warn(state.warning, request.move);
+    show();
+    if (state.warning) warn(state.warning, request.moves);
   }
 
-  const play = (move, anyway = false) => send({ do: "move", move, anyway });
+  function show() {
+    const hadFocus = root.contains(document.activeElement);
+    panel.show?.();
+    tutor.value = state.tutor ?? 0;
+    if (!state.scene) return;
+    root.classList.toggle("beside", Boolean(state.beside));
+    pad.show(state.beside, state.version);
+    board.show(state.scene, state.hint, pad.mending(), !state.over || retry.step);
+    title.textContent = title.title = state.title;
+    stakes.textContent = state.stakes;
+    left.textContent = [`${state.scene.cardsLeft} to clear`, state.scene.pass].filter(Boolean).join(" · ");
+    redraw(hint, [coachWords()], ([words]) => words);
+    hintButton.disabled = state.over || Boolean(state.beside);
+    undoButton.disabled = retry.step ? !retry.tried : !state.canUndo;
+    giveUpButton.disabled = state.over && !state.roundGoesOn;
+    redraw(rules, state.rules, (words) => [words, ...HELP].map((each) => html("p", {}, each)));
+    redraw(actions, (state.over || state.finding) && [state.over, state.finding, state.roundGoesOn, retry.step], () => [
+      retry.step && button("Back to the end", () => tryAgain()),
+      state.finding && button("Stop looking", () => act({ do: "stop looking" })),
+      state.over && button(state.roundGoesOn ? "Next hole" : "New deal", () => act({ do: "next" }), { class: "main" }),
+    ]);
+    redraw(late, state.late, ({ index, text }) => [
+      html("p", {}, `The tutor, late: ${text}`),
+      button("Take it back", () => act({ do: "heard", index, undo: true })),
+      button("Play on", () => act({ do: "heard", index })),
+    ]);
+    redraw(scorecard, state.round, figures);
+    redraw(lookBack, state.review, (found) => review(found, tryAgain));
+    if (hadFocus) keepFocus();
+  }
+
+  function coachWords() {
+    const lines = [
+      state.finding && "Looking for such a deal…",
+      state.hint?.text ?? (state.hinted && (state.busy ? "The coach is thinking. You may play on." : "The coach has no answer here.")),
+      state.checking && `The tutor is still checking ${state.checking} of your moves.`,
+    ];
+    return lines.filter(Boolean).join(" ");
+  }
+
+  // Keys reach the table only while the focus is in it, and a button that goes takes the focus.
+  function keepFocus() {
+    const focus = document.activeElement;
+    if (!dialog.open && (focus === document.body || focus.disabled || (root.contains(focus) && !focus.offsetParent))) root.focus({ preventScroll: true });
+  }
 
   function undo() {
-    retry = {};
-    send({ do: "undo" });
+    if (retry.step) tryAgain(retry.step);
+    else if (!board.putDown()) askForHelp("Undo the move", { do: "undo" });
   }
 
   function tryAgain(step, tried) {
@@ -103,54 +148,84 @@ export function mount(parent, ask, keyboard) {
     board.element.scrollIntoView({ block: "nearest" });
   }
 
-  function open(...contents) {
+  function open(label, contents, about = {}) {
+    panel = about;
+    dialog.setAttribute("aria-label", label);
     dialog.replaceChildren(...contents);
     dialog.showModal();
+    if (about.asks) send();
   }
 
-  function warn(words, move) {
-    const closing = (action) => () => (dialog.close(), action?.());
-    const answers = [
-      button("Think again", closing(), { class: "main" }),
-      button("Show the hint", closing(() => send({ do: "hint" }))),
-      button("Play it anyway", closing(() => play(move, true))),
-    ];
-    open(html("h2", {}, words), html("div", { class: "buttons" }, answers));
+  // The first answer is the safe one, and each is a label with its request.
+  function question(words, note, answers) {
+    const version = state.version;
+    const answer = ([label, request], index) => button(label, () => (dialog.close(), request && act(request, version)), { class: !index && "main" });
+    open("Choose", [html("h2", {}, words), html("p", {}, note), html("div", { class: "buttons" }, answers.filter(Boolean).map(answer))], { isAboutTheGame: true });
+  }
+
+  function askForHelp(label, request) {
+    if (!state.isAtStake) return act(request);
+    question("This game counts for your record.", "With help it counts as not won. To have help freely, choose a practice deal under New.", [["Play on alone"], [label, request]]);
+  }
+
+  function warn(words, moves) {
+    question("The tutor", words, [["Think again"], ["Show the hint", { do: "hint" }], ["Play it anyway", { do: "move", moves, anyway: true }]]);
+  }
+
+  function confirmGivingUp() {
+    const what = state.round ? "hole" : "game";
+    const note = state.over ? "The holes that you played stay in your record." : `It ends as lost, with ${state.scene.cardsLeft} cards left. To leave it for later instead, choose New.`;
+    question("Give up?", note, [["Keep playing"], !state.over && [`Give up this ${what}`, { do: "give up" }], state.roundGoesOn && ["Give up the round", { do: "give up", round: true }]]);
   }
 
   async function openMenu() {
     if (!state.menu) await queue; // The page has only just opened.
-    if (state.menu) open(menu(state.menu, state.scene && !state.over && !state.beside, (wish) => send({ do: "new", ...wish })));
+    if (!state.menu || dialog.open) return;
+    const asks = {};
+    const form = menu(state, {
+      onChoose: (choosing) => ((asks.choosing = choosing), dialog.open && send()),
+      onStart: (chosen) => act({ do: "new", ...chosen }),
+      onClose: () => dialog.close(),
+    });
+    open("Choose", [form.element], { asks, show: () => form.offer(state.opponents) });
+  }
+
+  function openList(label, name, draw) {
+    const list = html("div", {}, "Reading your games…");
+    const close = button("Close", () => dialog.close(), { class: "close" });
+    open(label, [close, list], { asks: { panel: name }, show: () => state[name] && redraw(list, state[name], draw) });
+  }
+
+  function openUnfinished() {
+    openList("Unfinished games", "unfinished", (games) => unfinished(games, (number) => (dialog.close(), act({ do: "take up", number }))));
   }
 
   function openRecord() {
-    record.showModal();
-    send();
+    openList("Your record", "record", figures);
   }
 
   function onKey(event) {
-    const isTyping = event.target.closest?.("input, select, dialog");
-    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (dialog.open || event.target.closest?.("input") || event.ctrlKey || event.metaKey || event.altKey) return;
     const key = event.key.toUpperCase();
-    const rank = key === "1" ? "T" : (/^[2-9ATJQK]$/.test(key) && key);
+    if (pad.takes(key)) return; // The key goes on, into its line.
+    const rank = key === "1" ? "T" : /^[2-9ATJQK]$/.test(key) && key;
     const action = {
-      D: () => state.over || play(DRAW),
+      D: () => board.draw(),
       H: () => hintButton.click(),
       U: () => undoButton.click(),
-      N: () => (state.over ? send({ do: "next" }) : openMenu()),
+      N: () => (state.over ? act({ do: "next" }) : openMenu()),
       ARROWLEFT: () => board.step(-1),
       ARROWRIGHT: () => board.step(1),
     }[key];
-    if (!action && !rank) return;
+    const isHeld = event.repeat && (action || rank || key === "ENTER");
+    if (!action && !rank && !isHeld) return;
     event.preventDefault();
     event.stopPropagation();
-    if (action) action();
-    else if (state.beside?.asks) send({ do: "enter", cards: rank });
-    else board.press(rank);
+    if (!isHeld) action ? action() : board.press(rank);
   }
 
   keyboard.addEventListener("keydown", onKey);
-  document.addEventListener("visibilitychange", () => document.hidden || !root.isConnected || send());
+  document.addEventListener("visibilitychange", () => document.hidden || isClosed || send());
   send();
-  return () => root.remove();
+  return () => ((isClosed = true), root.remove());
 }

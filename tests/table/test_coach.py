@@ -1,0 +1,144 @@
+"""What the coach says, and when. The quick tests stand in for its thinking."""
+
+from dataclasses import replace
+
+import pytest
+
+import golfsim
+from golfsim import DRAW, Variant
+from golfsim.common.statistics.intervals import Estimate
+from golfsim.players.odds.odds import Odds
+from golfsim.table.coach import Worker
+from tests.table.pages import ENDGAME, Page
+
+
+@pytest.fixture
+def think(no_coach, monkeypatch):
+    """Does the work that waits. A first look finds all moves alike; a second prefers the first."""
+    wanted = {}
+
+    def odds_along(line, variant, samples, **_):
+        def odds(seen):
+            moves = seen.legal_moves(variant)
+            values = {x: 0.5 - (0.001 if samples else 0.079) * (x != moves[0]) for x in moves}
+            found = Odds(
+                0.5, values, "win", variant.rules, variant.draw, seen, samples=samples or 2500
+            )
+            return replace(
+                found,
+                worse=frozenset(() if samples else moves[1:]),
+                intervals=dict.fromkeys(moves, Estimate(0.5, 0.48, 0.52)),
+                finishers=dict.fromkeys(moves, "someone"),
+                is_weak=variant.game.name == "6x5",
+            )
+
+        return list(map(odds, line))
+
+    def think(page, look):
+        page.do("look")
+        for _, work in wanted.pop(page.table._coach.workers[look]):
+            work()
+        return page.do("look")
+
+    monkeypatch.setattr("golfsim.table.coach.odds_along", odds_along)
+    monkeypatch.setattr(Worker, "want", lambda self, jobs: wanted.update({self: jobs}))
+    return think
+
+
+def test_a_hint_says_when_it_is_only_a_first_look_and_lights_one_best(think):
+    page = Page(18, deck="pysol")
+    assert page.do("hint")["hinted"] and not page.state["hint"]
+    rough, final = think(page, 0)["hint"], think(page, 1)["hint"]
+    assert not rough["final"] and "first look" in rough["text"]
+    assert final["final"] and "first look" not in final["text"]
+    assert [sum(x["best"] for x in each["chances"]) for each in (rough, final)] == [1, 1]
+
+
+@pytest.mark.parametrize("has_looked", [False, True])
+def test_the_tutor_speaks_late_rather_than_never_even_after_a_restart(think, has_looked):
+    page = Page(18, deck="pysol")
+    before = page.do("tutor", limit=5)["scene"]
+    if has_looked:
+        think(page, 0)
+    assert not page.do("move", moves=[DRAW])["warning"] and page.state["checking"] == 1
+    page.move()
+    page = Page()
+    assert page.state["tutor"] == 5
+    assert think(page, 1)["late"] == {"index": 0, "text": "Move 1 (draw) gave up about 8 points."}
+    assert page.do("heard", index=0, undo=True)["scene"] == before
+    assert "about 8 points" in page.do("move", moves=[DRAW])["warning"]
+
+
+def test_a_review_keeps_back_skill_and_luck_until_they_are_final(think):
+    page = Page(18, deck="pysol")
+    page.do("move", moves=[DRAW])
+    page.do("give up")
+    rough, final = think(page, 0)["review"], think(page, 1)["review"]
+    assert "Not final" in rough["notes"][0] and rough["account"][1][1] == "…"
+    assert final["final"] and final["account"][1][1] == "-8 points"
+
+
+def test_a_retry_in_pyramid_judges_a_whole_pair_and_names_the_one_that_was_played(think):
+    page = Page(3, game="pyramid")
+    pairs = [each for each in page.state["scene"]["options"] if each["moves"][1:]]
+    cards = " ".join(page.faces[tuple(slot)] for slot in pairs[-1]["slots"])
+    page.do("move", moves=pairs[-1]["moves"])
+    page.do("give up")
+    assert [each["step"] for each in think(page, 1)["review"]["worst"]] == [1]
+    assert "What is best" in page.do("look", step=1, tried=pairs[-1]["moves"][:1])["said"]
+    said = page.do("look", step=1, tried=pairs[-1]["moves"])["said"]
+    assert said.startswith("That gives up") and said.endswith(f"you chose to pair {cards}.")
+
+
+def test_a_weak_players_figures_are_never_passed_off_as_the_truth(think):
+    page, train = Page(2, game="6x5"), "golfsim train --game 6x5"
+    page.do("tutor", limit=5)
+    page.do("hint")
+    assert train in think(page, 1)["hint"]["text"]
+    assert train in page.do("move", moves=[DRAW])["warning"]
+    page.do("move", moves=[DRAW], anyway=True)
+    page.do("give up")
+    review = think(page, 1)["review"]
+    assert train in review["caveat"] and not review["account"]
+
+
+def test_weights_for_another_game_are_refused():
+    from golfsim.players.learned.network import shipped_path
+
+    with pytest.raises(golfsim.InputError, match="learned golf"):
+        Page(game="6x5", weights=shipped_path(Variant()))
+
+
+@pytest.mark.slow
+def test_the_tutor_the_hint_and_the_review_go_by_the_odds():
+    page = Page(golfsim.parse_board(ENDGAME, notify=len))
+    page.do("tutor", limit=5)
+    page.until(lambda state: state["ready"] and not state["busy"])
+    assert "50.0 points" in page.do("move", moves=[1])["warning"]
+    assert not page.state["canUndo"]
+    hint = page.do("hint")["hint"]
+    assert hint["exact"] and hint["chances"][0] == {"move": 0, "text": "50%", "best": True}
+    assert not page.do("move", moves=[1], anyway=True)["warning"]
+    page.finish()
+    assert page.until(lambda state: state["review"]["final"])["review"]["worst"][0]["step"] == 1
+    assert not page.do("look", step=1).get("hint")
+    assert page.do("look", step=1, tried=[0])["said"].startswith("Yes")
+    page.table.close()
+
+
+@pytest.mark.slow
+def test_beside_a_real_table_the_advice_is_that_of_odds():
+    page, position = Page(game="tripeaks"), golfsim.deal(1, game="tripeaks")
+    page.do("new", game="tripeaks", mode="beside")
+    assert "question mark" in page.ask("move", moves=[DRAW])["refusal"]
+    page.do("enter", cards=" ".join(str(pile[0]) for pile in position.columns[18:]))
+    assert "entered already" in page.ask("enter", cards=str(position.columns[18][0]))["refusal"]
+    page.do("enter", cards=str(position.foundation))
+    assert page.do("move", moves=[DRAW])["beside"]["asks"]
+    page.do("enter", cards=str(position.stock[0]))
+    hint = page.until(lambda state: state["hint"] and state["hint"]["final"])["hint"]
+    odds = golfsim.odds(position.after(DRAW, Variant(game=position.game)), ceiling=False)
+    assert {x["move"]: x["text"] for x in hint["chances"]} == {
+        move: f"~{chance:.0%}" for move, chance in odds.moves.items()
+    }
+    page.table.close()

@@ -1,4 +1,4 @@
-"""How long a warm table takes to answer a move, and to have advice on the next position.
+"""How long a warm table takes to answer and to advise; and to start, among many stored games.
 
 It is asked over HTTP, as its page asks it, with the tutor on. It always plays the first move.
 """
@@ -7,11 +7,19 @@ import json
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import numpy as np
-from measure import GOLFSIM, is_quick, print_table
+from measure import GOLFSIM, ROOT, is_quick, print_table, python
+
+import golfsim
+from golfsim.engines.python_engine import NO_MOVE
+from golfsim.game.deals.decks import Deck
+from golfsim.game.definitions import definition_of
+from golfsim.results.played import FORMAT, History
+from golfsim.table.standing import RIVALS
 
 GAMES = ("golf", "tripeaks", "black-hole", "double-golf", "relaxed-pyramid")
 
@@ -21,19 +29,20 @@ def waits(address: str, game: str, deal: int) -> list[tuple[float, float]]:
     connection = HTTPConnection(parts.netloc)
 
     def ask(do: str = "look", **request: object) -> dict:
-        body = json.dumps({"do": do, "tutor": 5, "anyway": True, **request})
+        body = json.dumps({"do": do, "anyway": True, **request})
         connection.request("POST", f"/table?{parts.query}", body)
         answer = json.load(connection.getresponse())
-        assert not answer["messages"], answer["messages"]
+        assert not answer["messages"] and not {"refusal", "dropped"} & answer.keys(), answer
         return answer
 
-    state = ask("new", game=game, deal=str(deal), rules="wrap" if game == "golf" else None)
+    version = ask("tutor", limit=5, version=ask()["version"])["version"]
+    rules = "wrap" if game == "golf" else None
+    state = ask("new", game=game, deal=str(deal), rules=rules, version=version)
     while ask()["busy"]:  # The deal's first solve.
         time.sleep(0.05)
     while not state["over"]:
-        moves = [card["move"] for card in state["scene"]["cards"] if card["move"] is not None]
         start = time.perf_counter()
-        state = ask("move", move=min(moves, default=-1), version=state["version"])
+        state = ask("move", moves=state["scene"]["options"][0]["moves"], version=state["version"])
         answered = time.perf_counter()
         while state.get("ready") is False:
             time.sleep(0.02)
@@ -55,7 +64,41 @@ def row(game: str, deals: int) -> list[str]:
     return [game, str(times.shape[1]), *(f"{np.median(x):.0f}; {x.max():.0f}" for x in times)]
 
 
+def store_games(kept: History, count: int) -> None:
+    """Up to `count`, each a deal of its own that `tallest` played, and measured."""
+    variant, first = golfsim.Variant("wrap"), len(kept.numbers()) + 1
+    block = Deck().block(first, count - first + 1)
+    recorded = golfsim.load_player("tallest").recorded_moves(variant, block)
+    keys = {"format": FORMAT, "started": "2027-01-01T12:00:00+00:00", "kind": "dealt"}
+    keys |= {"game": definition_of(variant.game), "rules": variant.rules, "draw": variant.draw}
+    chance = np.random.default_rng(first)
+    for number, moves in enumerate(recorded, start=first):
+        measured = {"luck": chance.normal(0, 0.3), "rivals": dict.fromkeys(RIVALS, number % 5)}
+        own = {"number": number, "deal": number, "events": moves[moves != NO_MOVE].tolist()}
+        kept.path(number).write_text(json.dumps(keys | own | {"measured": measured}))
+
+
+def starts(sizes: tuple[int, ...]) -> Iterator[list[str]]:
+    """CPU seconds, each the least of three. A game is replayed once, when it is first read."""
+    with tempfile.TemporaryDirectory() as out:
+        history = ["-m", "golfsim", "history", "--out", out]
+        opening = "import sys, golfsim.table.server; from golfsim.table.table import open_table"
+        play = ["-c", f"{opening}; open_table(None, sys.argv[1])", out]
+        least = []
+        for size in sizes:
+            store_games(History(out), size)
+            once = python(ROOT, history)[0]
+            commands = (history, [*history, "--list"], play)
+            times = [min(python(ROOT, each)[0] for _ in range(3)) for each in commands]
+            least = least or times
+            cells = (f"{x:.1f} ({x / y:.1f}x)" for x, y in zip(times, least, strict=True))
+            yield [f"{size:,}", *cells, f"{once:.1f}"]
+
+
 if __name__ == "__main__":
-    count = 1 if is_quick(__doc__) else 2
+    quick = is_quick(__doc__)
     heading = ("Game", "Moves", "A move, in ms: median; worst", "Advice, in ms: median; worst")
-    print_table(heading, (row(game, count) for game in GAMES))
+    print_table(heading, (row(game, 1 if quick else 2) for game in GAMES))
+    print()
+    heading = ("Stored games", "history", "history --list", "play", "First reading")
+    print_table(heading, starts((20, 200) if quick else (200, 2_000, 20_000)))

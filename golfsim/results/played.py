@@ -26,7 +26,7 @@ from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import game_of
 from golfsim.game.entering import Event, after_event, blank_board, card_named_by
 from golfsim.game.position import Position, move_name
-from golfsim.game.rules import Variant
+from golfsim.game.rules import DRAW, Variant
 
 FORMAT = "golfsim played 2"
 FORMATS = ("golfsim played 1", FORMAT)  # The second only adds keys, each with a default.
@@ -54,7 +54,7 @@ class Line(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """All that a record needs from replaying a game, which is slow."""
+    """All that a record needs from dealing and replaying a game, which is slow."""
 
     is_finished: bool
     strokes: int
@@ -108,7 +108,8 @@ class Played:
 
     @cached_property
     def summary(self) -> Summary:
-        before, moves, now = self.line
+        skimmed = None if self.kind == "beside" else skim(self.start, self.events, self.variant)
+        before, moves, now = skimmed or self.line
         is_stuck = not (now.waits or now.legal_moves(self.variant))
         return Summary(
             is_stuck and bool(moves or self.kind != "beside"),
@@ -196,6 +197,27 @@ class Played:
             all(index < len(self.line.moves) for index in self.unchecked),
             self.before_undo is None or replace(self, events=[*self.before_undo]).line,
         ])  # fmt: skip
+
+
+def skim(start: Position, moves: list[Any], variant: Variant) -> Line | None:
+    """A whole deal's line, many times as fast, but with the `start` for each position but the last.
+
+    None if it cannot tell: in a game of pairs, or at a move that may be illegal.
+    """
+    if variant.game.pairs or variant.must_play:
+        return None
+    piles, top, stock = list(map(list, start.columns)), start.foundation, list(start.stock)
+    covers, accepts = variant.game.layout.covered_by, variant.accepts
+    for move in moves:
+        if move == DRAW and stock and any(piles):
+            top = stock.pop(0)
+            continue
+        is_free = 0 <= move < len(piles) and piles[move] and not any(piles[x] for x in covers[move])
+        if not (is_free and accepts[top.rank] >> piles[move][-1].rank & 1):
+            return None
+        top = piles[move].pop()
+    now = replace(start, columns=tuple(map(tuple, piles)), foundation=top, stock=tuple(stock))
+    return Line([start] * len(moves), moves, now)
 
 
 @lru_cache(maxsize=64)

@@ -11,7 +11,7 @@ import pytest
 import golfsim
 from golfsim import DRAW, Variant
 from golfsim.game.deals.decks import Deck
-from golfsim.game.games import GAMES
+from golfsim.game.games import FAMILY, GAMES
 from golfsim.game.position import line_of
 from golfsim.results import played
 from golfsim.table import luck
@@ -45,7 +45,12 @@ def test_a_history_of_format_1_opens_whole(frozen, no_coach):
 
 def test_a_history_of_format_2_opens_whole():
     folder = shutil.copytree(DATA / "played-2", Path("games"))
-    assert golfsim.history(folder)[["group", "abandoned", "strokes"]].values.tolist() == []
+    assert golfsim.history(folder)[["group", "abandoned", "strokes"]].values.tolist() == [
+        ["with help", False, 10],
+        ["on your own", True, 35],
+        ["beside a table", False, 25],
+        ["practice", False, 50],
+    ]
     assert golfsim.standing(folder).table.iloc[0][["games", "helped"]].tolist() == [2, 1]
 
 
@@ -55,7 +60,8 @@ def test_half_a_pair_in_format_1_is_put_down(frozen, no_coach):
     (frozen / "game-000007.json").write_text(json.dumps(keys))
     page = Page()
     assert page.state["scene"]["cardsLeft"] == 26
-    page.finish()
+    page.move()
+    assert len(page.table._session.played.events) in (3, 4)
 
 
 DAMAGE = [
@@ -113,13 +119,29 @@ def test_games_are_replayed_once_and_again_only_if_their_files_change(frozen, mo
     for name in ("game-000005.json", "game-000006.json"):  # They are open.
         (frozen / name).unlink()
     with monkeypatch.context() as patch:
-        patch.setattr(played, "after_event", None)
+        patch.setattr(played, "_start", None)
         assert golfsim.history(frozen)["moves"].equals(games["moves"][:4])
     (frozen / ".summaries").write_bytes((frozen / ".summaries").read_bytes()[:-9])
     assert len(golfsim.history(frozen)) == 4
     (frozen / "game-000001.json").write_text(json.dumps(FIRST | {"events": [0] * 35}))
     with pytest.warns(golfsim.InputNotice, match="000001.json is damaged"):
         assert len(golfsim.history(frozen)) == 3
+
+
+@pytest.mark.parametrize("game", FAMILY)
+def test_skimming_a_game_agrees_with_replaying_it_at_every_legal_and_illegal_move(game):
+    chance, variant = random.Random(game), Variant(game=GAMES[game])
+    start = now = golfsim.deal(chance.randint(1, 999), game=game)
+    moves = []
+    while True:
+        legal = now.legal_moves(variant)
+        tried = range(-2, len(now.columns) + 1)
+        assert {x for x in tried if played.skim(start, [*moves, x], variant)} == set(legal)
+        assert played.skim(start, moves, variant).now == now
+        if not legal:
+            break
+        moves.append(chance.choice(legal[:2]))
+        now = now.after(moves[-1], variant)
 
 
 def test_an_open_game_is_not_replayed(frozen, no_coach, cli):

@@ -17,7 +17,7 @@ from tests.helpers import wait_until
 from tests.table.pages import Page
 
 pytestmark = pytest.mark.usefixtures("no_coach")
-WANT = Worker.want
+WANT, SLOW = Worker.want, pytest.mark.slow
 ROUND = {"game": "golf", "mode": "round", "holes": 9, "opponent": "tallest"}
 
 
@@ -25,7 +25,9 @@ def column(name):
     return golfsim.history("games")[name].tolist()
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize(
+    "game", [pytest.param(x, marks=[] if x == "tripeaks" else SLOW) for x in GAMES]
+)
 def test_the_page_is_never_sent_a_hidden_card(game):
     page, position = Page(5, game=game), golfsim.deal(5, game=game)
     seen = {str(card) for card in position.as_seen().cards} if position.game.pairs else set()

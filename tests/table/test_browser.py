@@ -6,6 +6,7 @@ import re
 import shutil
 import socket
 import subprocess
+import sys
 import time
 from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection
@@ -19,12 +20,21 @@ from golfsim.game.games import GAMES
 from tests.helpers import start, wait_until
 from tests.table.pages import ENDGAME
 
+# With no coach to compile, and the same random deals on each run.
+PLAIN = """
+import os, random
+from golfsim.cli.main import golfsim
+from golfsim.table import coach, session
+coach.Worker.want = lambda self, jobs: None
+session.random_deal = lambda: random.Random(len(os.listdir("games"))).randint(1, 10**9)
+golfsim()
+"""
+
 
 @contextmanager
-def served(*arguments):
-    with start(
-        "play", "--no-browser", "--out", "games", *arguments, stdout=subprocess.PIPE
-    ) as server:
+def served(*arguments, program=("-c", PLAIN)):
+    command = [sys.executable, *program, "play", "--no-browser", "--out", "games", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.stdout.readline().strip()
         finally:
@@ -131,7 +141,7 @@ def test_every_game_fits_a_phone_either_way_up_and_is_played_by_touch(page):
 @pytest.mark.slow
 def test_the_coach_by_keyboard_and_mouse(page):
     Path("board.txt").write_text(ENDGAME)
-    with served("board.txt") as address:
+    with served("board.txt", program=("-m", "golfsim")) as address:
         page.goto(address)
         expect(page.get_by_label("3 of diamonds, column 2, playable")).to_be_visible()
         page.keyboard.press("h")
@@ -204,12 +214,12 @@ def test_pairs_dialogs_and_a_real_table_by_hand(page):
 
 
 class Walker:
-    """A clumsy person. Before each gesture it notes, from the screen alone, what that may do."""
+    """A clumsy person, with two tabs. `meant` is the move that they last clicked on."""
 
     def __init__(self, page, servers):
         self.chance, self.servers = random.Random(1), servers
         self.tabs = [page, page.context.new_page()]
-        self.files = {}
+        self.files, self.last_tab = {}, None
         self.restart()
 
     def restart(self):
@@ -223,25 +233,29 @@ class Walker:
         """Once, or twice with time for an answer between. Gives whether there was a target."""
         if not target.count() or not target.first.is_enabled():
             return False
-        box = self.chance.choice(target.all()).bounding_box()
-        is_quick = "quick" in (target.first.get_attribute("class") or "")
+        box = target.first.bounding_box()
         session = tab.context.new_cdp_session(tab)
         at = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2, "button": "left"}
         now = time.time()  # The clicks carry their own times, so a slow machine changes nothing.
         for count in range(1, self.chance.choice([2, 3])):
             for kind in ("mousePressed", "mouseReleased"):
-                when = {"timestamp": now + count * (0.1 if is_quick else 0.2), "clickCount": count}
+                when = {"timestamp": now + count / 5, "clickCount": count}
                 session.send("Input.dispatchMouseEvent", {"type": kind, **at, **when})
             tab.wait_for_timeout(40)
         session.detach()
         return True
 
     def step(self):
-        """Gives the kind of change that the gesture may make: at most one."""
+        """Makes one gesture, and gives its name."""
         tab = self.chance.choice(self.tabs[:1] * 4 + self.tabs[1:])
         gesture = self.chance.choices(list(GESTURES), GESTURES.values())[0]
+        self.is_fresh, self.last_tab, self.meant = tab is self.last_tab, tab, None
         if gesture == "move":
-            self.press(tab, tab.locator(".playable, .stock"))
+            cards = tab.locator(".playable, .stock[aria-disabled=false]").all()
+            for card in self.chance.sample(cards, len(cards))[:1]:
+                place = re.search(r"column (\d)", card.get_attribute("aria-label"))
+                self.meant = int(place[1]) - 1 if place else golfsim.DRAW
+                self.press(tab, card)
         elif gesture == "key":
             tab.keyboard.press(self.chance.choice("ddd23456789"))
         elif gesture in ("Undo", "Hint"):
@@ -256,7 +270,7 @@ class Walker:
             self.press(tab, button(tab, "Deal"))
         elif gesture == "take up" and self.press(tab, button(tab, "Unfinished")):
             tab.locator("dialog h2").wait_for()
-            self.press(tab, tab.get_by_role("button", name="Take up").first)
+            self.press(tab, tab.get_by_role("button", name="Take up"))
         elif gesture == "reload":
             tab.reload()
             tab.locator(".card").first.wait_for(state="attached")
@@ -280,6 +294,7 @@ class Walker:
             found += ["move"] * (len(new["events"]) - len(old["events"]))
             found += ["undo"] * (len(old["events"]) - len(new["events"]))
             assert all(x == y for x, y in zip(old["events"], new["events"], strict=False))
+            assert self.meant is None or new["events"][len(old["events"]) :] in ([], [self.meant])
             found += ["hint"] * (new["hints"] - old["hints"])
             found += ["give up"] * (new["is_abandoned"] != old["is_abandoned"])
         return found
@@ -300,13 +315,15 @@ def test_a_random_walk_loses_nothing_and_records_only_what_was_done(page):
         for _ in range(120):
             gesture, changes = walker.step(), walker.changes()
             assert len(changes) <= 1 and all(x in MAY.get(gesture, "") for x in changes), gesture
+            if walker.is_fresh and walker.meant is not None:
+                assert changes == ["move"]
             made.update(changes)
         page.reload()
         button(page, "Unfinished").click()
         games = golfsim.history("games")
         is_open = ~(games["finished"] | games["abandoned"])
         goes_on = games.index.isin(games.dropna(subset="round").groupby("round").tail(1).index)
-        expect(page.locator("dialog li")).to_have_count((is_open | goes_on).sum())
+        expect(page.locator("dialog li")).to_have_count(int((is_open | goes_on).sum()))
     for _, holes in games.groupby("round")["hole"]:
         assert holes.tolist() == list(range(1, len(holes) + 1))
     assert made == {"move", "undo", "hint", "give up", "deal"} and not page.faults

@@ -15,6 +15,7 @@ from golfsim.game.games import FAMILY, GAMES
 from golfsim.game.position import line_of
 from golfsim.results import played
 from golfsim.table import luck
+from golfsim.table.standing import keep_measures
 from tests.helpers import DATA
 from tests.table.pages import Page
 
@@ -251,6 +252,14 @@ def test_no_card_after_an_undo_is_luck(no_coach, monkeypatch):
         page.do(action, moves=[DRAW])
     golfsim.standing("games")
     assert golfsim.history("games")["luck"].tolist() == [2]
+
+
+def test_measuring_a_game_never_undoes_a_move_made_meanwhile(no_coach):
+    page = Page()
+    stale = page.table._session.played
+    scene = page.move()["scene"]
+    keep_measures(played.History("games"), stale)
+    assert page.do("look")["scene"] == scene
 
 
 def test_a_record_says_what_it_has_yet_to_measure(no_coach, monkeypatch):

@@ -32,6 +32,7 @@ _LINE_LABEL = re.compile(
 )
 _OTHER_LABEL = re.compile(r"\W*(?P<name>[^\W\d]{3}[^:=()]{0,30}?)(?:\([^)]*\))?[ *]*[:=]\**")
 _TABLEAU_NAME = re.compile(r"tableau|peaks|pyramid|layout|board|\w+ row", re.IGNORECASE)
+_DECK = re.compile(r"\W*deck", re.IGNORECASE)  # It may label the stock, or a whole deal.
 _BARE_RANKS = re.compile(r"\s*(?:10|[2-9ATJQK]){2,3}\s*")  # Too short to be told within a line.
 _NEXT_LABEL = re.compile(rf"(?:{_PILE}|\bpass|\bround|\b(?:{_LINE_NAME}) ?\d\d?):", re.IGNORECASE)
 _EMPTY_COLUMNS = re.compile(r"\s*empty columns?\s*:((?:[\s,;]*[1-9]\d?\b)+)\W*", re.IGNORECASE)
@@ -41,7 +42,7 @@ _LAST_NUMBER = re.compile(r"\((\d\d?)\)\s*$")
 _RULER = re.compile(r"[-–—_*]{3}|\* \*")
 _LONGEST_LINE = 2000
 # These also head titles: "Hole 3", "Deck: pysol", "Draw: any", "Removed: 12".
-_LOOSE_NAMES = ("hole", "top", "deck", "draw", "current", "removed", "taken")
+_LOOSE_NAMES = ("hole", "top", "deck", "draw", "current", "face up", "face-up", "removed", "taken")
 _HIDDEN = re.compile(r"face.?down|unknown|hidden|unseen|not known", re.IGNORECASE)
 _SIZE_WORD = re.compile(r"cards?|left|remaining|face|down|facedown|unknown|hidden|unseen|×", re.I)
 _NUMBER = re.compile(r"[x×]?([0-9]{1,2})[x×]?", re.IGNORECASE)
@@ -122,9 +123,10 @@ def sort_lines(text: str, game: Game, first_line: int = 1) -> Sheet:
             raise InputError(f"Line {number} is far too long. Check that this is a board.")
         line, comment = sheet.text[number][:_LONGEST_LINE], comment[:_LONGEST_LINE]
         # A line may hold several, as in "Waste: QS  Stock: 3D 4C".
-        starts = [match.start() for match in _NEXT_LABEL.finditer(line)][1:]
+        starts = [match.start() for match in _NEXT_LABEL.finditer(line, line.find(":") + 1)]
         for part in (line[start:end] for start, end in pairwise([0, *starts, len(line)])):
-            if found := labelled_pile(number, part, comment):
+            found = labelled_pile(number, part, comment)
+            if found and not (_DECK.match(part) and len(found[1].words) == game.dealt):
                 is_taken = has_waste and re.match(r"(?i)\W*(foundation|discard)", part)
                 open_pile = "played" if is_taken else found[0]
                 _add_pile(sheet, open_pile, found[1])
@@ -145,8 +147,8 @@ def read_piles(sheet: Sheet, board: WrittenBoard) -> None:
         line = sheet.piles["foundation"][0]
         if waste[1:] and "first" in line.remark.lower():
             raise InputError(f"Line {line.number}: list the waste with its top card last.")
-        is_named = "waste" in sheet.text[line.number].lower()
-        if "last" not in line.remark.lower() and (waste[1:] or not is_named):
+        may_be_taken = re.search("(?i)foundation|discard", sheet.text[line.number])
+        if "last" not in line.remark.lower() and (waste[1:] or may_be_taken):
             board.notices.append(f"The waste was read with its top card, {waste[-1].card}, last.")
     if "stock" in sheet.piles:
         read_stock(board, sheet.piles["stock"])
@@ -172,7 +174,7 @@ def labelled_pile(number: int, text: str, comment: str = "") -> tuple[str, CardL
     if not label["colon"] and (other := _OTHER_LABEL.match(text)) and _is_a_name(other["name"]):
         return None  # As in "Top row:".
     line = _card_line(number, text, label.end(), (label["remark"] or "") + comment)
-    if name in _LOOSE_NAMES:
+    if name in _LOOSE_NAMES and "pile" not in label[0].lower():
         has_cards = any(word.card and not word.text.isdigit() for word in line.words)
         return (pile, line) if has_cards and not is_prose(line.words) else None
     is_a_size = pile == "stock" and _tells_a_size(line.words)

@@ -104,7 +104,8 @@ def _label_other_lines(sheet: Sheet, board: WrittenBoard) -> None:
     if len(spans) != 1 or not (game.layout.overlaps or sheet.size == game.dealt):
         return
     ((start, end),) = spans
-    others, labelled = lines[:start] + lines[end:], set(sheet.piles)
+    others = lines[:start] + lines[end:]
+    labelled = {pile for pile, held in sheet.piles.items() if held[-1].words}
     for line in (line for line in others if not line.kind):
         above = [pile for pile, held in sheet.piles.items() if held[-1].number == line.number - 1]
         is_lone = len(line.words) == 1 and (line is others[0] or len(others) == 2)
@@ -116,7 +117,7 @@ def _label_other_lines(sheet: Sheet, board: WrittenBoard) -> None:
             pile = "stock"
         else:
             continue
-        if pile not in sheet.piles:
+        if not any(each.words for each in sheet.piles.get(pile, [])):
             board.notices.append(f"The {pile} was taken to start on line {line.number}.")
         sheet.piles.setdefault(pile, []).append(line)
         lines.remove(line)

@@ -25,10 +25,11 @@ from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 
 PILE_BY_NAME = {
-    **dict.fromkeys(["foundation", "foundations", "waste", "discard", "hole", "top"], "foundation"),
+    **dict.fromkeys(["foundation", "foundations", "waste", "discard"], "foundation"),
+    **dict.fromkeys(["hole", "top", "current", "face up", "face-up"], "foundation"),
     **dict.fromkeys(["stock", "talon", "deck", "draw"], "stock"),
     **dict.fromkeys(["played", "removed", "taken"], "played"),
-    **{"current": "foundation", "unseen": "unseen", "hidden": "unseen", "set aside": "set aside"},
+    **{"unseen": "unseen", "hidden": "unseen", "set aside": "set aside"},
 }
 """The names that files may give the piles other than the columns."""
 

@@ -119,6 +119,25 @@ def test_a_tableau_may_be_one_wrapped_line(game, label, width):
     assert "dealing order" in said
 
 
+@pytest.mark.parametrize("game", ["tripeaks", "relaxed-pyramid"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Deck: {tableau} {top} {stock}",
+        "Peaks: {tableau} Stock: {top} {stock}",
+        "field = [{tableau}]\npack = [{top} {stock}]",
+        "{rows}\nFace-up card: {top}\nDraw pile:\n{stock}",
+        "{rows}\nStock:\n\n{top} {stock}",
+        "{rows}\nStock: {stock}\n{top}",
+    ],
+)
+def test_a_whole_deal_is_read_whatever_its_labels(game, form):
+    position = deal(5, deck="pysol", game=game)
+    parts = {"tableau": spell(position.cards[:28]), "rows": "\n".join(tableau_lines(position))}
+    text = form.format(**parts, top=position.foundation, stock=spell(position.stock))
+    assert read(text, game)[0].cards == position.cards
+
+
 def test_lines_that_draw_another_game_are_not_read_in_order():
     position = deal(5, deck="pysol", game="pyramid")
     text = "\n".join([*tableau_lines(position), spell(position.cards[28:])])

@@ -109,8 +109,9 @@ class ScalarEngine:
             except Exception:
                 out[:, todo[0]] = in_python(int(todo[0]))
                 todo[0] += 1
-            if time.thread_time() - started < _CALL_SECONDS:
-                batch = min(4 * batch, block.count)
+            if (seconds := time.thread_time() - started) < _CALL_SECONDS:
+                # Each call costs half a millisecond, so quick games go many more at once.
+                batch = min(batch * (32 if seconds < _CALL_SECONDS / 32 else 4), block.count)
         return Outcomes(*out)
 
     def finish(

@@ -1,6 +1,9 @@
 """The one setting for what a solver may use on one deal, and the refusal of more."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Real
 
 from golfsim.common.errors import InputError
@@ -9,6 +12,7 @@ from golfsim.common.machine import available_memory
 SETTING = "GOLFSIM_SOLVER_GB"
 _DEFAULT_GIGABYTES = 3.5  # The worst odds under wrap need it. Most need under half.
 _ALWAYS_FREE = 2**26  # Asking the system about so little would take longer than the search.
+_cap: ContextVar[int] = ContextVar("cap", default=2**63)
 
 
 class TooHard(InputError):
@@ -45,5 +49,15 @@ def memory_limit(gigabytes: object = None) -> int:
 
 def affordable(wanted: int, in_use: int = 0) -> int:
     """As many of the bytes wanted as the limit and the machine allow."""
-    allowed = min(wanted, memory_limit())
+    allowed = min(wanted, memory_limit(), _cap.get())
     return allowed if allowed <= _ALWAYS_FREE else min(allowed, available_memory() + in_use)
+
+
+@contextmanager
+def memory_cap(most: int) -> Iterator[None]:
+    """Within this, on this thread, a deal that needs more than `most` bytes is `TooHard`."""
+    token = _cap.set(most)
+    try:
+        yield
+    finally:
+        _cap.reset(token)

@@ -185,6 +185,12 @@ def test_a_deal_past_the_memory_limit_is_named_and_never_guessed(game, monkeypat
         solved(deck.position(7), variant)
 
 
+def test_a_cap_on_memory_lasts_only_for_its_block():
+    with memory.memory_cap(100):
+        assert memory.affordable(1000) == 100
+    assert memory.affordable(1000) == 1000
+
+
 def test_a_machine_short_of_memory_is_told_to_free_some(monkeypatch):
     monkeypatch.setattr(memory, "available_memory", lambda: 10**8)
     assert memory.affordable(10**9) == 10**8

@@ -98,7 +98,7 @@ def balance(
                 raise InputError(f"Another level is named {level.game.name!r}. Rename one.")
             request = request_of(game=level.game, rules=rules)
             stocks = _stocks(request.variant, sizes, players)
-            jobs[level.game.name] = _Job(level, request, stocks, _target(level, targets))
+            jobs[level.game.name] = _Job(level, request, stocks, level.target_in(targets))
         except InputError as error:
             problems[_name(spec)] = str(error)
     if not jobs:
@@ -273,13 +273,3 @@ def _stocks(variant: Variant, sizes: list[int], players: list[Player]) -> list[i
                 raise InputError(f"{error}{remedy * player.plays(variant)}") from None
     other = variant.in_game(game.with_stock(game.stock - 1 if game.stock else min(most, 1)))
     return stocks or ([] if all(each.plays(other) for each in players) else [game.stock])
-
-
-def _target(level: Level, targets: float | dict[str, float]) -> float:
-    if isinstance(targets, float):
-        return targets
-    game = level.game
-    for name in (game.name, level.file_name.stem):
-        if name in targets:
-            return targets[name]
-    raise InputError(f"The targets have none for {game}. Add a line like: {game}, 40%")

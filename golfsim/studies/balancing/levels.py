@@ -9,6 +9,7 @@ from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeAlias
+from unicodedata import normalize
 
 import tomli_w
 
@@ -52,6 +53,16 @@ class Level(NamedTuple):
         safe = re.sub(r"[^\w -]", "_", self.game.name)
         return Path(self.source.name if self.source else f"{safe}.toml")
 
+    def target_in(self, targets: float | dict[str, float]) -> float:
+        if isinstance(targets, float):
+            return targets
+        for name in map(_bare, (self.game.name, self.file_name.stem)):
+            if name in targets:
+                return targets[name]
+        raise InputError(
+            f"The targets have none for {self.game}. Add a line like: {self.game}, 40%"
+        )
+
     def text_with(self, stock: int, stem: str) -> str:
         """What to put in a file with some stem, for this level with another stock."""
         text = tomli_w.dumps(definition_of(self.game))
@@ -65,10 +76,12 @@ class Level(NamedTuple):
         if stock != self.game.stock:
             cards = keys.get(key := spelt.get("stock", "stock"))
             changes[key] = (cards + ["??"] * stock)[:stock] if isinstance(cards, list) else stock
-        if changes and game_spec(self.game) == self.game.name:  # That name means the built-in game.
-            changes[spelt.get("name", "name")] = f"{self.game.name}-{stock}"
-        elif "name" not in spelt and stem.strip() != self.game.name:
-            changes["name"] = self.game.name
+        name = self.game.name
+        is_built_in = name in GAMES or game_spec(self.game) == name
+        if is_built_in and game_spec(self.game.with_stock(stock)) != name:  # No other may have it.
+            changes[spelt.get("name", "name")] = f"{name}-{stock}"
+        elif "name" not in spelt and stem.strip() != name:
+            changes["name"] = name
         if changes and is_json:
             keys |= changes
             return json.dumps(whole, indent=2, ensure_ascii=False) + "\n"
@@ -144,9 +157,12 @@ def _read_targets(text: str) -> dict[str, float]:
         return _by_name([_name_and_rate(row, table.separator) for row in rows])
     rate = _rate_column(table)
     names = [table.headings.index(each) for each in _NAMES if each in table.headings]
-    name = names[0] if names else int(rate == 0)
+    others = [place for place, heading in enumerate(table.headings) if heading and place != rate]
+    name = [*names, *others, 0][0]  # A data frame gives its index no heading.
     pairs = [(cells[name], cells[rate]) for _, cells in table.rows() if cells[rate]]
-    return _by_name(pairs, table.headings[rate])
+    if pairs and not any(level for level, _ in pairs):
+        raise InputError(f"The column {quoted(table.headings[name])} names no level.")
+    return _by_name([pair for pair in pairs if pair[0]], table.headings[rate])  # Not an average.
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -193,10 +209,14 @@ def _by_name(pairs: list[tuple[Any, Any]], heading: str = "") -> dict[str, float
     targets: dict[str, float] = {}
     shares = _shares([str(rate) for _, rate in pairs], _words(heading))
     for name, share in zip((str(name).strip() for name, _ in pairs), shares, strict=True):
-        bare = Path(name).stem if name.lower().endswith(_SUFFIXES) else name
-        if targets.setdefault(bare, share) != share:
+        if targets.setdefault(_bare(name), share) != share:
             raise InputError(f"{quoted(name)} has two targets. Give each level once.")
     return targets
+
+
+def _bare(name: str) -> str:
+    """A name as it looks: systems spell accents and spaces in more ways than one."""
+    return normalize("NFKC", Path(name).stem if name.lower().endswith(_SUFFIXES) else name)
 
 
 def _number(cell: str) -> float | None:

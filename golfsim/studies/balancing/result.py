@@ -133,6 +133,8 @@ def _verdict(game: Game, rows: list[Row]) -> Verdict:
     aimed, flags = aimed_at(chosen), {}
     tried = [row for row in rows if row["player"] == aimed["player"]]
     target, others = aimed["target"], "Try other sizes: with no --stock, all are searched."
+    if len(tried) == 1 and aimed["own"] and isnan(aimed["rescued_low"]):
+        others = "This player keeps to one size of stock. Search them all with --player person."
     if all(row["win_rate_high"] < target for row in tried):
         remedy = "Add `decks = 2` for a longer stock." if game.decks == 1 else "Ease the layout."
         is_used_up = tried[-1]["stock"] == longest_stock(game)

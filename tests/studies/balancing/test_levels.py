@@ -26,6 +26,7 @@ def read(text):
         "level,fail rate\none,60%\ntwo,50%\n",
         "Level\tStock\tTarget loss rate (%)\none\t16\t60\ntwo\t20\t50\n",
         "id,name,win_rate,target,target score\n1,one,0.1,0.4,900\n2,two,0.2,0.5,800\n3,x,,,\n",
+        ",stage,,target\n0,one,,40\n1,two,,50\n",
         "| Level | Win % |\n| --- | --- |\n| one | 40 |\n| two | 50 |\n",
     ],
 )
@@ -71,6 +72,11 @@ def test_a_name_may_hold_a_colon(line):
 def test_targets_that_could_mean_two_things_are_refused(text, words):
     with pytest.raises(InputError, match=f"(?i){words}"):
         read(text)
+
+
+def test_a_name_is_matched_however_its_accents_and_spaces_are_spelt():
+    level = Level.of({"name": "e\u0301te\u0301 1", "columns": [2]})
+    assert level.target_in(read("\xe9t\xe9\xa01, 40%")) == 0.4
 
 
 SLOTS = "card_size = [1, 2]\n[[slots]]\nx = 0\ny = 0\n[[slots]]\nx = 5\ny = 0\n"

@@ -63,6 +63,7 @@ def test_what_is_wrong_or_not_modelled_is_refused_by_name(slots, keys, words):
         level(*slots, **keys)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("deck", ["golfsim", "pysol"])
 def test_fixed_cards_leave_the_rest_uniformly_shuffled(deck):
     game = level(PEAK[0] | {"card": "KS"}, PEAK[1], PEAK[2] | {"card": 5})

@@ -58,6 +58,7 @@ def test_the_waste_is_dealt_again_in_its_order_while_passes_remain(passes, draws
     assert [card.rank for card in line[-1].pile(3)] == [2, 3, 4, 5]
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(pair_games(20, 20, hidden=True), st.integers(1, 99), st.randoms())
 def test_a_world_of_pairs_steps_as_a_position_does(game, number, chance):
@@ -104,6 +105,7 @@ def rightmost(view):
     return view.plays()[-1] if view.has_play() else DRAW
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "player",
     [
@@ -126,6 +128,7 @@ def test_compiled_players_play_as_python_does(player):
     assert np.array_equal(engine.play(block), player.play_in_python(RELAXED, block))
 
 
+@pytest.mark.slow
 def test_tallest_plays_as_a_loop_written_by_hand():
     block = Deck("pysol", game=RELAXED.game).block(1, 2000)
     played = golfsim.load_player("tallest").engine(RELAXED).play(block)
@@ -145,6 +148,7 @@ def test_what_has_no_meaning_is_refused_with_the_reason(cli, arguments, reason):
     assert reason in cli("run", "--deals", 5, *arguments.split(), exit_code=2).stderr
 
 
+@pytest.mark.slow
 def test_a_board_in_mid_game_is_solved_and_replayed_in_cards(cli):
     Path("small.json").write_text(json.dumps(TINY))
     Path("board.txt").write_text(ENDGAME + "Set aside: " + " ".join(map(str, aside())))
@@ -160,6 +164,7 @@ def aside():
     return [card for card in RELAXED.game.pack if str(card) not in named]
 
 
+@pytest.mark.slow
 def test_a_run_is_stored_compared_and_drawn(cli):
     cli(
         "run",

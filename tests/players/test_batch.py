@@ -21,6 +21,7 @@ def one(view, squares=2):
     return links - 5 * view.cards_left - squares * uneven + view.unseen(7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "variant", [Variant("wrap"), Variant("strict", "stuck"), "tripeaks"], ids=str
 )
@@ -40,6 +41,7 @@ def test_scores_of_the_wrong_shape_stop_the_run(scores):
         golfsim.run(players=golfsim.batch_evaluator(scores), deals=5, rules="wrap")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["golf", "tripeaks"])
 def test_positions_hold_what_a_player_chose_between(game):
     found = golfsim.positions("expert", [4, 9], game=game, rules="wrap", out="seen.parquet")

@@ -18,6 +18,7 @@ def test_a_position_scores_what_the_card_says():
     assert part.function(view_of(position, Variant("strict")), *part.arguments) == 1 - 12
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "least", "deals"), [("wrap", 0.35, "10k"), ("strict", 0.03, "100k")]
 )

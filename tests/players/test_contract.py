@@ -19,6 +19,7 @@ def test_the_tips_for_pairs_keep_the_contract():
     assert sum("keeps the contract" in line for line in report) == 1  # Some need `draw any`.
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in PAIR_TIPS])
 def test_every_built_in_keeps_the_contract(name):
     report = check_player(name, deals=1 if name in SLOW else 5)

@@ -71,6 +71,7 @@ def assert_compiled_plays_as_python(player, variant, deals, paths=("vector",)):
         assert row[row != NO_MOVE].tolist() == moves
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_compiled_it_makes_the_moves_of_plain_python(variant):
     assert_compiled_plays_as_python(coarse(luck=len(variant.rules) % 3), variant, 15)
@@ -84,6 +85,7 @@ def test_it_does_so_in_other_games(game):
         assert_compiled_plays_as_python(coarse, variant, 12)
 
 
+@pytest.mark.slow
 def test_a_game_recorded_from_any_opening_goes_on_as_the_player_would():
     block = Deck().block(1, 12)
     opening = golfsim.load_player("shortest").recorded_moves(WRAP, block)
@@ -98,12 +100,14 @@ def test_a_game_recorded_from_any_opening_goes_on_as_the_player_would():
         assert row[row != NO_MOVE].tolist() == start + rest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("score", [None, float("nan")])
 def test_a_score_that_is_no_number_stops_the_run(score):
     with pytest.raises(PlayerError, match=r"(?s)must return a number.*deal 1 "):
         evaluator(lambda view: score).engine(WRAP).play(Deck().block(1, 5))
 
 
+@pytest.mark.slow
 def test_it_works_wherever_a_player_does(cli):
     player, block = coarse(luck=4).named("mine"), Deck().block(1, 50)
     expected = player.engine(WRAP).play(block)
@@ -174,6 +178,7 @@ def reads_all(view, weight=0.37, by=3, on=True):
     return weight * total / view.cards_left
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(games(), variants)
 def test_lanes_score_a_view_as_python_does(game, variant):
@@ -196,6 +201,7 @@ def test_lanes_score_a_view_as_python_does(game, variant):
         np.testing.assert_equal(scoring.scores[index % WIDTH], expected)
 
 
+@pytest.mark.slow
 def test_an_edited_evaluator_compiles_only_its_own_score():
     golfsim.run(deals=40, rules="wrap", players=coarse)
     with event.install_recorder("numba:compile") as compiled:
@@ -205,6 +211,7 @@ def test_an_edited_evaluator_compiles_only_its_own_score():
     assert "_play_games" not in names
 
 
+@pytest.mark.slow
 def test_scores_too_large_for_a_float_are_still_told_apart():
     huge = evaluator(lambda view: 2**60 - view.cards_left)
     assert_compiled_plays_as_python(huge, WRAP, 5, paths=("scalar",))

@@ -45,6 +45,7 @@ def compiles_to_play(player):
     return bool(compiles.buffer)
 
 
+@pytest.mark.slow
 def test_a_player_compiles_once_for_all_values_and_processes_until_it_is_edited(monkeypatch):
     def as_a_new_process(weight):
         Path("mine.py").write_text(SOURCE.format(weight))
@@ -89,6 +90,7 @@ def from_one_end(view):
     return plays[end_from_file()] if plays else DRAW
 
 
+@pytest.mark.slow
 def test_a_refreshed_player_reads_its_file_again():
     Path("end.txt").write_text("-1")
     first = golfsim.load_player("first").play_in_python(WRAP, BLOCK)
@@ -98,6 +100,7 @@ def test_a_refreshed_player_reads_its_file_again():
     assert np.array_equal(from_one_end.engine(WRAP).play(BLOCK), first)
 
 
+@pytest.mark.slow
 def test_a_refreshed_heuristic_is_traced_again(monkeypatch):
     player = golfsim.heuristic(lambda play: int(os.getenv("SIGN")) * play.height)
     for sign, twin in (("1", "tallest"), ("-1", "shortest")):
@@ -128,6 +131,7 @@ def test_a_long_compile_is_announced_once(monkeypatch, capsys):
     assert capsys.readouterr().err == f"{jit.NOTICE}\n"
 
 
+@pytest.mark.slow
 def test_the_trial_of_numba_passes_and_can_fail(monkeypatch):
     self_check.try_numba(None)
     monkeypatch.setattr(checked, "OPERATORS", {})

@@ -90,6 +90,7 @@ def tells_symbols_from_numbers(play):
     return play.height if isinstance(play.rank, int) else -play.height
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("function", "path"),
     [
@@ -115,6 +116,7 @@ def test_every_path_plays_the_games_of_plain_python(function, path):
         assert np.array_equal(engine.play(BLOCK), played_by_the_book(function, variant))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", [declines, uses_floats, outgrows_64_bits])
 def test_combined_heuristics_play_as_in_plain_python(first):
     player = heuristic(adds_truths).then(heuristic(first)).then(load_player("random"))
@@ -199,6 +201,7 @@ def test_a_heuristic_that_cannot_be_reproduced_is_refused():
         heuristic(lambda play: chance.randrange(100)).engine(VARIANTS[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("function", "message"),
     [
@@ -213,6 +216,7 @@ def test_a_fault_names_the_player_the_deal_and_the_position(function, message):
         player.engine(Variant()).play(Deck().block(500, 9))
 
 
+@pytest.mark.slow
 def test_a_fault_in_a_chosen_deal_names_its_number_and_not_its_place():
     with pytest.raises(PlayerError, match="in deal 900 "):
         heuristic(lambda play: "high").engine(Variant()).play(Deck().only([900, 77]).block(1, 2))

@@ -45,6 +45,7 @@ def sees_everything(play):
     return None if score % 11 == 0 else (score + play.stock_left * play.column) % 17
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "game",
     [*ODD_GAMES, *(pytest.param(x, marks=pytest.mark.slow) for x in sorted(OTHER_GAMES, key=str))],
@@ -90,6 +91,7 @@ def weighs(play, whole=3, real=0.5, by_height=(1, 0, 2, 5, 3), is_shy=False):
     return None if is_shy and play.height == 1 else score
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("player", [load_player("tallest"), heuristic(weighs)], ids=str)
 def test_every_width_plays_the_same_games(player):
     play = player.then(load_player("random")).engine(WRAP).play
@@ -97,6 +99,7 @@ def test_every_width_plays_the_same_games(player):
     assert np.array_equal(narrow, wide)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("groups", [1, 2, 3])
 @pytest.mark.parametrize("width", WIDTHS)
 def test_groups_played_in_pairs_keep_their_own_cards_and_luck(width, groups):
@@ -137,6 +140,7 @@ def test_a_value_that_cannot_be_an_input_is_built_in():
     assert_plays_as_python(player(shift=21))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("score", "error"),
     [
@@ -154,10 +158,12 @@ def test_a_rare_fault_is_pythons_to_report(score, error):
         engine.play(Deck().block(1, 20_000))
 
 
+@pytest.mark.slow
 def test_a_game_that_lanes_cannot_finish_is_played_by_python():
     assert_plays_as_python(heuristic(lambda play: round(play.rank * 9e10) % 7))
 
 
+@pytest.mark.slow
 def test_a_default_outside_its_limits_is_played_as_it_is():
     @heuristic(limits={"calm": (1, 3)})
     def late(play, calm=0):

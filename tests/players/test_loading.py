@@ -115,6 +115,7 @@ def test_identity_follows_what_can_change_the_play_and_nothing_else(folder):
     assert len({original, identity(), *changed}) == 6
 
 
+@pytest.mark.slow
 def test_a_changed_global_makes_a_new_player():
     weights = [1]
     player = heuristic(lambda play: weights[0] * play.height)
@@ -151,6 +152,7 @@ def test_a_recipe_loads_the_same_player_somewhere_else(folder, make):
     assert (again.name, again.identity, game(again)) == (player.name, player.identity, game(player))
 
 
+@pytest.mark.slow
 def test_a_pickled_player_works_without_its_files(folder):
     players = [load_player(text) for text in ("mine.py:mine(weight=1)+random", "mine:mine")]
     program = (

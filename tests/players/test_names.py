@@ -34,6 +34,7 @@ def test_a_name_may_spell_out_defaults(typed, name):
     assert stored_name(typed, IDENTITIES) == name
 
 
+@pytest.mark.slow
 def test_every_value_of_a_sweep_can_be_asked_for():
     values = [0.0, 0.05, 0.5]
     results = run(deals=500, rules="wrap", player={"player": "careless", "sweep": {"miss": values}})

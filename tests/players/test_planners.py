@@ -36,6 +36,7 @@ def test_a_planner_can_play_a_heuristics_game():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("player", [searches, searches(patience=40)])
 def test_a_compiled_planner_plays_as_in_plain_python(player):
     engine = player.engine(Variant())
@@ -53,6 +54,7 @@ def misbehaves(view, how=0):
     return plays[0] if plays and how != 2 else DRAW
 
 
+@pytest.mark.slow
 def test_a_fault_that_the_sample_deals_miss_still_stops_the_run():
     columns = Deck().position(77).columns
     first, second, third = (column[0].rank for column in columns[:3])
@@ -70,6 +72,7 @@ def test_a_fault_that_the_sample_deals_miss_still_stops_the_run():
         engine.play(BLOCK)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("how", "draw", "message"),
     [

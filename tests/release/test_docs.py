@@ -48,6 +48,7 @@ def shrunk(text):
     return re.sub(r"""(deals[ ="']+)(\d+)[MB]\b""", r"\1\2k", text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page",
     [

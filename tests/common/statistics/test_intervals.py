@@ -101,6 +101,7 @@ def test_bounds_stand_for_values_that_were_never_seen():
     assert mean_interval([3], [9], bounds=(0, 35)) == mean_interval([0, 3, 35], [0, 9, 0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", [1, 5, 20, 35])
 @pytest.mark.parametrize("large_losses", [0.3, 1, 2, 3.8, 6])
 def test_rare_skewed_differences_give_few_false_verdicts(loss, large_losses):
@@ -170,6 +171,7 @@ def test_paired_intervals_with_no_wins():
     assert value == high == inf and 5 < low < 50
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cells", "deals"), [((0.003, 0.005, 0.003), 20_000), ((0.26, 0.67, 0.0), 300)]
 )
@@ -180,6 +182,7 @@ def test_paired_intervals_cover_and_are_not_needlessly_wide(cells, deals):
     assert 0.93 < differences < 0.985 and 0.93 < ratios < 0.985
 
 
+@pytest.mark.slow
 def test_paired_intervals_cover_with_a_handful_of_wins():
     """In a million deals the three counts are Poisson's. What the sum omits counts as a miss."""
     deals, samples = 10**6, np.array(list(product(range(9), repeat=3)))

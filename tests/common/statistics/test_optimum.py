@@ -45,6 +45,7 @@ def coverage(population, deals, repeats, **options):
     return np.mean([each.covers(POPULATIONS[population][0]) for each in found])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("population", POPULATIONS)
 @pytest.mark.parametrize("deals", [2, 30, 100, 400])
 def test_the_interval_covers(population, deals):
@@ -52,6 +53,7 @@ def test_the_interval_covers(population, deals):
     assert coverage(population, deals, repeats) > 0.935  # Under three standard errors below 95%.
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_the_interval_covers_on_resamples_of_the_published_deals(variant):
     published = golfsim.load(ROOT / "results" / "fair-optimum")
@@ -67,6 +69,7 @@ def test_the_interval_covers_on_resamples_of_the_published_deals(variant):
         assert np.mean([each.covers(rows.win_probability.mean()) for each in found]) > 0.935
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("deals", "confidence"), [(400, 0.95), (4000, 0.8), (4000, 0.95)])
 def test_a_large_sample_covers_no_more_than_it_says(deals, confidence):
     found = coverage("like wrap", deals, 1500, confidence=confidence)

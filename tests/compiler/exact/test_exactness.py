@@ -61,6 +61,7 @@ def closure_that_picks_by_key(step):
     return pick
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("function", "least_compiled"),
     [

@@ -64,6 +64,7 @@ def in_python(tree, inputs):
         return None
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(st.lists(trees, min_size=12, max_size=12))
 def test_any_arithmetic_gives_pythons_answer_and_stays_in_its_range(forest):

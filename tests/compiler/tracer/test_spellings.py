@@ -10,6 +10,7 @@ BLOCK = Deck(seed=2).block(1, 30)
 QUICK = ("skips_and_stops", "sums_generators", "indexes_tables", "has_helpers")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "function",
     [x if x.__name__ in QUICK else pytest.param(x, marks=pytest.mark.slow) for x in SPELLINGS],

@@ -30,6 +30,7 @@ def test_the_kernel_deals_as_its_twin_does_from_any_start(seed, first, count):
     assert deck.block(first, count).keys[count - 1] == deck.player_key(first + count - 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("decks", "jokers", "digest"),
     [(1, 1, "c31bc7e9"), (1, 2, "d4a64b15"), (2, 0, "72b5b862"), (2, 4, "56620a32")],
@@ -43,6 +44,7 @@ def test_other_packs_are_dealt_as_their_twin_deals_them_and_never_change(decks, 
     assert deck.block(5, len(rows)).ranks.tolist() == [[game.pack[i].rank for i in r] for r in rows]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES.values(), ids=str)
 def test_one_deal_alone_is_the_kernels_deal(game):
     deck, first = Deck(seed=2**40 + 3, game=game), 2**33

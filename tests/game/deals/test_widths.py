@@ -14,6 +14,7 @@ def shuffled(seed, first, count, game, width):
     return Block(seed, first, count, lanes, game)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "game",
     [

@@ -47,6 +47,7 @@ def numpy_terms(play):
     return sum([np.float64(0.1) * play.rank, 0.2 * play.height, 0.3 * play.column])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("player", [chain, roll, mixed_sum, truth_start, numpy_terms], ids=repr)
 def test_it_plays_as_python_does(player):
     block = Deck().block(1, 400)

@@ -163,6 +163,7 @@ HELD = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", HELD)
 def test_what_golfsims_own_objects_work_out_is_no_part_of_an_identity(folder, kind, uncompiled):
     value, use, other = HELD[kind]

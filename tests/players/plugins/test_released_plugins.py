@@ -56,6 +56,7 @@ def test_every_folder_opens_whole(folder):
     assert results.finished and set(results.summary().deals) == {50}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("release", "name"), RUNS)
 def test_the_same_command_finds_its_default_folder_with_nothing_to_play(release, name, cli):
     folder = copied(release, name)
@@ -64,6 +65,7 @@ def test_the_same_command_finds_its_default_folder_with_nothing_to_play(release,
     assert list(Path("results").iterdir()) == [folder]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("release", "name"), [*RUNS, *CELLS])
 def test_a_folder_resumes_and_tops_up_from_the_code_that_it_kept(release, name, cli):
     folder = copied(release, name)
@@ -80,6 +82,7 @@ def test_a_folder_resumes_and_tops_up_from_the_code_that_it_kept(release, name, 
         pd.testing.assert_frame_equal(after.games(deals=range(1, 51)), before.games())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("release", "name"), CELLS)
 def test_a_notebook_cell_is_still_the_player_that_was_stored(release, name, monkeypatch):
     folder = copied(release, name)
@@ -90,6 +93,7 @@ def test_a_notebook_cell_is_still_the_player_that_was_stored(release, name, monk
     assert results.deals(results.find()) == 80
 
 
+@pytest.mark.slow
 def test_an_edited_cell_is_not_taken_for_the_stored_one(monkeypatch):
     folder = copied(2, "cell")
     golfsim.run(folder, run_plugins=True)
@@ -101,6 +105,7 @@ def test_an_edited_cell_is_not_taken_for_the_stored_one(monkeypatch):
     assert snapshot(folder) == before
 
 
+@pytest.mark.slow
 def test_a_file_with_a_new_comment_tops_up_and_adds_rules_as_the_same_player(cli):
     folder = copied(2, "run-8f0d286cdd16")
     cli("run", folder, "--run-plugins")

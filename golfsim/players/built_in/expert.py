@@ -1,4 +1,8 @@
-"""`expert`: search every run, and stop where the learned evaluation likes the position best."""
+"""`expert`: search every run, and stop where the learned evaluation likes the position best.
+
+With a 5 and a 6 free and a 4 on the foundation, it values three stops: draw now, after the 5, or
+after both. It keeps the run to the best as a plan, and follows that until a new card is seen.
+"""
 
 import threading
 

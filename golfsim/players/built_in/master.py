@@ -1,4 +1,8 @@
-"""`master`: `expert`'s evaluation under an expectimax search, and exact endgames."""
+"""`master`: `expert`'s evaluation under an expectimax search, and exact endgames.
+
+Say that `expert` values three stops at 0.50, 0.48 and 0.10. The last is dropped, and the others are
+valued again one card ahead, then two, until those that are still close all start with one move.
+"""
 
 import numpy as np
 
@@ -60,7 +64,7 @@ def master(view: View, network: Network, memo: Memo, effort: int = 2) -> int:
 @inlined
 def _start_alike(runs: Runs, values: Values) -> bool:
     """Whether the runs to all these stops start with one move."""
-    moves = 0
+    moves = 0  # Bit 0 is for a draw, and bit p + 1 for place p.
     for row in range(len(values)):
         moves |= (values[row] != NO_STOP) << first_move(runs, row) - DRAW
     return moves & moves - 1 == 0

@@ -5,6 +5,7 @@ what perfect play gets, which sees every card. The best fair play lies between t
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ from golfsim.players.built_in.perfect import perfect, winnable
 from golfsim.players.fair import FairPlayer
 from golfsim.players.learned.player import Learned
 from golfsim.players.player import Player
-from golfsim.solver.memory import TooHard
+from golfsim.solver.memory import TooHard, memory_cap
 from golfsim.solver.solve import is_winnable, solve
 
 Deals = NDArray[np.int8]
@@ -35,6 +36,7 @@ Deals = NDArray[np.int8]
 _SHARE = 125  # Games for a thread at a time.
 _SURE = 0.999  # Of a move's being worse: a game has dozens of moves, and each has rivals.
 _SOLVING_SECONDS, _FEWEST_SOLVED, _MOST_SOLVED = 0.2, 20, 1000
+_SOLVING_BYTES = 2**23  # A solver fills this in about a tenth of a second, and then gives up.
 
 
 class Line(NamedTuple):
@@ -162,13 +164,13 @@ def perfect_play(
     deals = deals[: min(max(affordable, _FEWEST_SOLVED), _MOST_SOLVED)]
 
     def strokes(deal: Deals) -> int:
-        dealt = filled_in(position, deal)
-        try:
-            if is_winnable(dealt, variant):  # This is far quicker than finding the best line.
-                return 0
-            return 1 if solver is winnable else solve(dealt, variant).strokes
-        except TooHard:
-            return 0  # It may be a win, and a ceiling must allow for that.
+        dealt, fewest = filled_in(position, deal), 0
+        with memory_cap(_SOLVING_BYTES), suppress(TooHard):  # What is unproved counts as the best.
+            if not is_winnable(dealt, variant):  # This is far quicker than finding the best line.
+                fewest = 1
+                if solver is perfect:
+                    fewest = solve(dealt, variant).strokes
+        return fewest
 
     work = [pool.submit(strokes, deal) for deal in deals]
     found = np.array([each.result() for each in work], np.int8)

@@ -1,5 +1,8 @@
 """Weights that improve a batch of games at a time. The same seed gives the same, on any machine.
 
+The weights are kept as floats. For each batch they are rounded as a player's are, 128 games are
+played by them (see `self_play`), and each layer takes one step against the summed gradient.
+
 Matrix products are done here and not by BLAS, whose rounding differs from CPU to CPU.
 """
 

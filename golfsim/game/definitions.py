@@ -140,7 +140,9 @@ def playing_keys(game: Game) -> dict[str, Any]:
 
 def game_of(definition: Mapping[str, Any]) -> Game:
     """The game with the keys of a game file. By default the stock is the rest of the pack."""
-    given = {str(key).lower().replace("-", "_"): _plain(each) for key, each in definition.items()}
+    given = {str(key).lower().replace("-", "_"): value for key, value in definition.items()}
+    given = {key: list(value) if type(value) is tuple else value for key, value in given.items()}
+    given |= {key: _whole(value) for key, value in given.items() if key != "card_size"}
     for key, value in given.items():
         if key not in _KEYS:
             raise unknown_key(key, _KEYS)
@@ -173,10 +175,10 @@ def game_of(definition: Mapping[str, Any]) -> Game:
     return game
 
 
-def _plain(value: Any, depth: int = 2) -> Any:
-    """With lists for tuples, and 18 for the 18.0 that many programs write."""
-    if depth and type(value) in (list, tuple):
-        return [_plain(each, depth - 1) for each in value]
+def _whole(value: Any, depth: int = 2) -> Any:
+    """With 18 for the 18.0 that many programs write."""
+    if depth and isinstance(value, list):
+        return [_whole(each, depth - 1) for each in value]
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 

@@ -41,6 +41,7 @@ _OUR_ORDERS = ("top first", "top last", "draw order", "exposed", "exposed last",
 _OF_THE_GAME = r"\b(rules?|wrap\w*|kings?|aces?|jokers?|wild|order|revers\w*|top|bottom|front)\b"
 _REDEALS = "(?:redeal|recycle|refill|reset)s?"
 _OF_PASSES = rf"\b(pass(es)?|{_REDEALS})\b"
+_OF_ROUNDS = r"\b(round|cycle|lap|through|final|last (?!move|card))"
 _OF_PILES = rf"\b(stock|talon|draw|waste|foundation)\b|{_OF_PASSES}"
 _LONGEST_HINT = 4  # Words. A longer note that names no pile may say "sorted" of anything.
 
@@ -113,9 +114,9 @@ def _read_pass(board: WrittenBoard, notes: Sequence[Note]) -> list[Note]:
     if not found and passes != 1:
         is_fresh = board.is_untouched and len(board.piles.get("foundation", [])) < 2
         for note in notes:
-            counts = [int(each) for each in re.findall(r"\b\d\d?\b", _in_digits(note.text))]
+            counts = [int(each) for each in re.findall(r"\d{1,9}", _in_digits(note.text))]
             may_count = note.is_title and min(counts, default=99) <= (passes or MAX_PASSES)
-            may_tell = may_count or re.search(r"(?i)\b(round|cycle|lap|through|final)", note.text)
+            may_tell = may_count or re.search(_OF_ROUNDS, note.text.lower())
             if re.search(_OF_PASSES, note.text.lower()) or (may_tell and not is_fresh):
                 raise InputError(f"{note.quote}. {remedy}")
     return [note for note, _ in found]

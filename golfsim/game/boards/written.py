@@ -34,7 +34,7 @@ PILE_BY_NAME = {
 """The names that files may give the piles other than the columns."""
 
 _BACK = Card(UNKNOWN)
-_MOST_TRACED = 14  # With more cards gone, nearly any board can arise, and the search is slow.
+_MOST_TRACED, _MOST_TRACED_IN_ONE_RUN = 14, 24  # Cards gone. With more, the search is slow.
 
 
 class WrongShape(InputError):
@@ -239,7 +239,8 @@ def _can_arise(position: Position) -> bool:
     gone = position.unnamed() if position.is_known else position.discards
     draws = game.stock - len(position.stock)
     plays = game.layout.cards - position.cards_left - (game.foundation == "none")
-    if game.pairs or top == NO_CARD or len(gone) != draws + plays or len(gone) > _MOST_TRACED:
+    most = _MOST_TRACED if draws else _MOST_TRACED_IN_ONE_RUN
+    if game.pairs or top == NO_CARD or len(gone) != draws + plays or len(gone) > most:
         return True
     fits = Variant("wrap", game=game).fits  # The most generous rules.
 

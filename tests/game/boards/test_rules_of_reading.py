@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from itertools import pairwise, permutations
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -167,7 +168,14 @@ def test_a_pass_is_read_in_other_programs_words(line):
     "line",
     [
         *["Redeals: 2", "Passes left: 1", "Cycle 3", "Deal 3", "Runde 3", "Final run", "Round 4"],
-        *["Pass: -1", "Pass: 2\nRound 3", "Redeals left: 3", "Last time through", "Stock turns: 2"],
+        *[
+            "Pass: -1",
+            "Pass: 2\nRound 3",
+            "Redeals left: 3",
+            "Last time through",
+            "Stock turns: 2",
+            "Last go",
+        ],
     ],
 )
 def test_a_line_that_may_give_the_pass_is_never_skipped(line):
@@ -236,6 +244,18 @@ def test_a_board_is_refused_just_if_no_order_of_its_missing_cards_works(chance, 
     else:
         with pytest.raises(InputError, match="No play leads to this board"):
             read(format_board(position))
+
+
+def test_a_card_left_out_of_a_long_run_is_refused():
+    position = played(GAMES["black-hole"], Random(7), 18)
+    assert position.cards_left < 37
+    assert read(format_board(position), "black-hole")[0] == position
+    texts = (
+        format_board(position).replace(f" {pile[-1]}", "") for pile in position.columns if pile[1:]
+    )
+    with pytest.raises(InputError, match="No play leads to this board"):
+        for text in texts:
+            read(text, "black-hole")
 
 
 def test_whole_columns_may_be_left_out_for_a_smaller_game():

@@ -48,7 +48,7 @@ def sees_everything(play):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "game",
-    [*ODD_GAMES, *(pytest.param(x, marks=pytest.mark.slow) for x in sorted(OTHER_GAMES, key=str))],
+    [*ODD_GAMES, *sorted(OTHER_GAMES, key=str)],
     ids=str,
 )
 def test_lanes_see_and_play_any_game_as_python_does(game, monkeypatch):

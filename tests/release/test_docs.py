@@ -23,7 +23,6 @@ from experiments import doc_tables
 from tests.helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-QUICK_PAGES = ("README.md", "players.md")
 BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ golfsim (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
@@ -52,7 +51,7 @@ def shrunk(text):
 @pytest.mark.parametrize(
     "page",
     [
-        pytest.param(page, id=page.name, marks=() if page.name in QUICK_PAGES else pytest.mark.slow)
+        pytest.param(page, id=page.name)
         for page in PAGES
         if re.search("```(console|python)", page.read_text(encoding="utf-8"))
     ],

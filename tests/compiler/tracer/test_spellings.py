@@ -7,13 +7,12 @@ from golfsim.players.back_ends import LANES
 from tests.compiler.tracer.spellings import SPELLINGS
 
 BLOCK = Deck(seed=2).block(1, 30)
-QUICK = ("skips_and_stops", "sums_generators", "indexes_tables", "has_helpers")
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "function",
-    [x if x.__name__ in QUICK else pytest.param(x, marks=pytest.mark.slow) for x in SPELLINGS],
+    SPELLINGS,
 )
 def test_everyday_python_runs_in_lanes_and_plays_the_same_games(function):
     player, variant = heuristic(function), Variant("wrap")

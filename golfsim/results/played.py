@@ -36,6 +36,7 @@ KINDS = ("dealt", "practice", "picked", "beside")
 HOLES = (9, 18)
 _FILE = re.compile(r"game-(\d{6}|[1-9]\d{6,8})\.json")
 _MAX_BYTES = 200_000
+_MANY = 1000  # Games, whose reading shows its progress.
 _WORTH_KEEPING = 20  # Games that had to be replayed.
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
@@ -311,13 +312,13 @@ class History:
             for name in sorted(self._names())
             if re.fullmatch(r"game-\d.*\.json", name) and not _FILE.fullmatch(name)
         ]
-        with showing_progress(progress) as report:
+        with showing_progress(progress and len(numbers) > _MANY) as report:
             for done, number in enumerate(numbers, start=1):
                 try:
                     games.append(self.read(number))
                 except InputError as error:
                     problems.append(str(error))
-                if not done % 500:
+                if not done % _MANY:
                     report(done / len(numbers), f"Read {done:,} of {len(numbers):,} games")
         self.problems = problems
         self.keep_summaries()

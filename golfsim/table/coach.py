@@ -139,7 +139,7 @@ class Coach:
         """Of one play, or of a pair as a whole. None until the coach has had a look."""
         chosen = choices(position, moves, variant)
         known = [(odds, move) for at, move in chosen if (odds := self.advice(at, variant))]
-        if len(known) < len(chosen):
+        if chosen and not known:
             return None
         return Regret(
             sum(odds.value - odds.moves[move] for odds, move in known if move in odds.worse),

@@ -117,7 +117,12 @@ class Table:
         self._lock = threading.RLock()
         self._told = list(history.problems)
         with history.locked():
+            last = history.seat().game
             self._session.resume_or_start(new)
+        if last != self._session.number and last in (
+            x.number for x in unfinished(history.games(last))
+        ):
+            self._told.append("The game that you last played waits under Unfinished.")
         session = self._session
         self._actions: dict[str, Callable[[Message], Any]] = {
             "move": self._move,

@@ -12,7 +12,7 @@ class Page:
     def __init__(self, deal=None, **asked):
         asked = {"game": None, "rules": None, "draw": None, "deck": None} | asked
         self.table, self.state = open_table(deal, "games", **asked), {}
-        self.ask("look")
+        self.greeting = self.ask("look")["messages"]
 
     def ask(self, do, **request):
         answer = self.table.answer({"do": do, "version": self.state.get("version"), **request})

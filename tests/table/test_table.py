@@ -44,7 +44,7 @@ class TestNothingIsGivenUpUnasked:
     def test_every_way_of_leaving_a_game_leaves_it_waiting(self):
         page = Page()
         scene = page.move()["scene"]
-        Page(18)
+        assert "waits under Unfinished" in Page(18).greeting[0]
         page.do("new", game="golf", rules="wrap")
         page.do("new", game="golf", mode="beside")
         page.do("new", **ROUND)

@@ -25,6 +25,11 @@ export function redraw(element, data, draw) {
   element.replaceChildren(...(data ? [draw(data)].flat(2).filter(Boolean) : []));
 }
 
+// Setting the same value again would disturb a list that is open.
+export function setValue(select, value) {
+  if (select.value !== String(value)) select.value = value;
+}
+
 const REPEAT_MS = 500;
 const QUICK_REPEAT_MS = 250; // On what is pressed many times running, such as the stock.
 const NEAR = 24; // Pixels.

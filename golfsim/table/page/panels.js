@@ -1,5 +1,5 @@
 // What lies around the cards: the review, figures, lists, the keys for entering, and the menu.
-import { button, html, redraw, svg } from "./dom.js";
+import { button, html, redraw, setValue, svg } from "./dom.js";
 
 const HEADINGS = ["game", "rules", "draw", "sight"];
 
@@ -118,7 +118,7 @@ export function createPad({ onEnter, onChange, onDone }) {
       const options = Array.from({ length: most + 1 }, (_, size) => html("option", {}, String(size)));
       return html("label", {}, "In the stock ", html("select", { onchange: (event) => onEnter({ stock: Number(event.target.value) }) }, options));
     });
-    sizes.querySelector("select").value = beside.stock;
+    setValue(sizes.querySelector("select"), beside.stock);
   }
 
   // Whether a click on a card means "that one is wrong". It does if it can mean nothing else.
@@ -151,7 +151,7 @@ const choice = (label, name, values, chosen) => html("label", {}, label, html("s
 
 export function menu({ menu: { games, rules, draw, want, deck }, chosen, scene, over, roundGoesOn }, { onChoose, onStart, onClose }) {
   const gameNamed = (name) => games.find((each) => each.name === name);
-  const refusal = html("p", { class: "messages", role: "alert", hidden: "" });
+  const refusal = html("p", { class: "messages refusal", role: "alert", hidden: "" });
   const form = html(
     "form",
     { onchange: update, onsubmit: start },
@@ -185,8 +185,8 @@ export function menu({ menu: { games, rules, draw, want, deck }, chosen, scene, 
   async function start(event) {
     event.preventDefault();
     const answer = await onStart({ ...Object.fromEntries(new FormData(form)), holes: Number(fields.holes.value) });
-    redraw(refusal, answer.refusal ?? answer.error?.message, (words) => words);
-    if (refusal.hidden && !answer.dropped) onClose();
+    redraw(refusal, answer.refusal ?? answer.error?.message ?? (answer.dropped && "The table was busy, and nothing was dealt. Try again."), (words) => words);
+    if (refusal.hidden) onClose();
   }
 
   function offer(opponents) {

@@ -1,6 +1,6 @@
 // The whole table. `ask` sends a request to Python, and gives all that is to be shown.
 import { createBoard } from "./board.js";
-import { button, html, ignoreRepeats, redraw } from "./dom.js";
+import { button, html, ignoreRepeats, redraw, setValue } from "./dom.js";
 import { createPad, figures, menu, review, unfinished } from "./panels.js";
 
 const BUSY_MS = 200;
@@ -81,6 +81,7 @@ export function mount(parent, ask, keyboard, silence) {
     const isAction = request.do !== "look";
     const lines = [...answer.messages, !dialog.open && answer.refusal].filter(Boolean);
     if (isAction || lines.length) redraw(messages, lines.length && lines, () => [html("div", {}, lines.map((line) => html("p", {}, line))), button("OK", () => (redraw(messages), keepFocus()))]);
+    if (lines.length) messages.classList.toggle("refusal", Boolean(answer.refusal));
     if (answer.version !== state.version) {
       retry = {};
       if (panel.isAboutTheGame) dialog.close();
@@ -94,7 +95,7 @@ export function mount(parent, ask, keyboard, silence) {
   function show() {
     const hadFocus = root.contains(document.activeElement);
     panel.show?.();
-    tutor.value = state.tutor ?? 0;
+    setValue(tutor, state.tutor ?? 0);
     if (!state.scene) return;
     root.classList.toggle("beside", Boolean(state.beside));
     pad.show(state.beside, state.version);
@@ -174,7 +175,7 @@ export function mount(parent, ask, keyboard, silence) {
 
   function confirmGivingUp() {
     const what = state.round ? "hole" : "game";
-    const note = state.over ? "The holes that you played stay in your record." : `It ends as lost, with ${state.scene.cardsLeft} cards left. To leave it for later instead, choose New.`;
+    const note = state.over ? "The holes that you played stay in your record." : `It ends here${state.beside ? "" : " as lost"}, with ${state.scene.cardsLeft} cards left. To leave it for later instead, choose New.`;
     question("Give up?", note, [["Keep playing"], !state.over && [`Give up this ${what}`, { do: "give up" }], state.roundGoesOn && ["Give up the round", { do: "give up", round: true }]]);
   }
 

@@ -4,9 +4,9 @@ from .common.errors import PlayerError as PlayerError
 from .common.notices import InputNotice as InputNotice
 from .common.statistics.intervals import Estimate as Estimate
 from .engines.batch_engine import Positions as Positions
-from .engines.play import Play as Play
 from .engines.run_search import longest_run as longest_run
 from .engines.run_search import run_ends as run_ends
+from .engines.view import Play as Play
 from .engines.view import View as View
 from .engines.view import World as World
 from .engines.viewing import view_of as view_of

@@ -14,6 +14,7 @@ from numba import typeof, types
 from numba.extending import (
     NativeValue,
     box,
+    intrinsic,
     models,
     overload,
     overload_attribute,
@@ -25,6 +26,7 @@ from numba.extending import (
 from golfsim.compiler.jit import Function
 from golfsim.compiler.numba_internals import (
     AttributeTemplate,
+    cgutils,
     infer_getattr,
     lower_getattr_generic,
     make_overload_method_template,
@@ -163,3 +165,23 @@ def _to_instance(pointer: _Pointer, address: Any, boxing: Any) -> Any:
     instance = boxing.builder.inttoptr(word, boxing.pyapi.pyobj)
     boxing.pyapi.incref(instance)
     return instance
+
+
+@intrinsic
+def borrowed(typing: Any, value: Any) -> Any:
+    """For a function that does make arrays: an argument whose own are no longer counted.
+
+    The caller keeps them alive, so they must not be returned.
+    """
+
+    def uncounted(context: Any, builder: Any, kind: Any, held: Any) -> Any:
+        if isinstance(kind, types.Array):
+            array = context.make_array(kind)(context, builder, held)
+            array.meminfo = cgutils.get_null_value(array.meminfo.type)
+            return array._getvalue()
+        for index, each in enumerate(kind if isinstance(kind, types.BaseTuple) else ()):
+            field = uncounted(context, builder, each, builder.extract_value(held, index))
+            held = builder.insert_value(held, field, index)
+        return held
+
+    return value(value), lambda context, builder, _, held: uncounted(context, builder, value, *held)

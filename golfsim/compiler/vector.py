@@ -203,6 +203,21 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Typed:
 
 
 @intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Typed:
+    """Start to bring an element into the cache. An index outside the array does no harm."""
+
+    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        place = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        shape = ir.FunctionType(ir.VoidType(), [place.type, *[cgutils.int32_t] * 3])
+        hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        for_writing, nearness, is_data = map(cgutils.int32_t, (0, 2, 1))
+        builder.call(hint, [place, for_writing, nearness, is_data])
+
+    return types.none(array, types.intp), codegen
+
+
+@intrinsic
 def select(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Typed:
     """Lane by lane, `chosen if mask else otherwise`. One of the two may be a scalar."""
     vector = _shared_type(chosen, otherwise)

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from golfsim.common.threads import check_interrupt
 from golfsim.compiler.jit import specialised
-from golfsim.compiler.memory import borrowed
 from golfsim.compiler.numba_internals import unrolling_loops
+from golfsim.compiler.records import borrowed
 from golfsim.engines.python_engine import NO_MOVE, Moves
 from golfsim.engines.view import View, dealt_world
 from golfsim.engines.viewing import opening_view

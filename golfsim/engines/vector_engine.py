@@ -33,7 +33,7 @@ from golfsim.compiler.tracer.symbols import Symbol, maximum, pick, select, symbo
 from golfsim.compiler.tracer.tracing import Traced
 from golfsim.compiler.vector import aligned_stack, store
 from golfsim.engines.lane_view import LaneView, barred_marks, longest_stock, view_of_variables
-from golfsim.engines.play import Play, play_of
+from golfsim.engines.view import Play, play_of
 from golfsim.game.cards import ACE, KING, NO_CARD
 from golfsim.game.deals.block import Block, Outcomes
 from golfsim.game.games import Game

@@ -63,11 +63,6 @@ class Game(Pictured):
             raise InputError("A game of pairs has one deck and no jokers. Take out those keys.")
         self.fixed_cards  # noqa: B018  # It raises if the pack lacks one.
 
-    def __getstate__(self) -> dict[str, object]:
-        # A plug-in that holds a game is identified by this, so new fields count only if set.
-        later = ("pairs", "fixed", "fixed_cards")
-        return {name: value for name, value in vars(self).items() if value or name not in later}
-
     def __str__(self) -> str:
         return self.name
 

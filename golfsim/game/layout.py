@@ -45,11 +45,6 @@ class Layout:
     spots: tuple[Spot, ...] = field(default=(), compare=False)
     card_size: tuple[float, ...] = field(default=(), compare=False)
 
-    def __getstate__(self) -> dict[str, object]:
-        # A plug-in that holds a layout is identified by this, so new fields count only if set.
-        later = ("face_up", "spots", "card_size")
-        return {name: value for name, value in vars(self).items() if value or name not in later}
-
     def __post_init__(self) -> None:
         _check_places(self.places)
         if not 1 <= min(self.sizes) <= max(self.sizes) <= MAX_COLUMN_HEIGHT:

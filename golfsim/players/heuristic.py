@@ -17,10 +17,9 @@ from golfsim.compiler.records import jitable
 from golfsim.compiler.tracer.lanes import LaneLoop
 from golfsim.compiler.tracer.nodes import Node
 from golfsim.engines.lane_view import longest_stock
-from golfsim.engines.play import Play, play_of
 from golfsim.engines.scalar_engine import ScalarEngine
 from golfsim.engines.vector_engine import VectorEngine, trace_game
-from golfsim.engines.view import View
+from golfsim.engines.view import Play, View, play_of
 from golfsim.engines.viewing import view_of
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from golfsim import DRAW, PlayerError, Position, Variant, heuristic, load_player, view_of
-from golfsim.engines.play import play_of
+from golfsim.engines.view import play_of
 from golfsim.game.deals.decks import Deck
 from golfsim.game.rules import VARIANTS
 from tests.helpers import DATA

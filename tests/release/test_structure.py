@@ -24,7 +24,6 @@ MENTION = re.compile(rf"golfsim[./]({'|'.join(ORDER)})\b(?![(])[./]?(\w*)")
 BY_NAME = {
     "cli.main": "the commands",
     "compiler.cache": "numba's",
-    "compiler.chance": "a plug-in's",
     "compiler.dependencies": "a plug-in's",
     "compiler.numba_internals": "numba's",
     "players.loading": "the built-in players",

@@ -7,8 +7,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from golfsim.common.statistics.gaffke import shortfall
-from golfsim.common.statistics.intervals import critical_value
+from golfsim.common.statistics.intervals import critical_value, shortfall
 
 UNRESOLVED = "not resolved"
 POWER = 0.8

@@ -9,8 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.common.errors import InputError
-from golfsim.common.statistics.gaffke import highest_chances
-from golfsim.common.statistics.intervals import Estimate, critical_value, missed_share
+from golfsim.common.statistics.intervals import (
+    Estimate,
+    critical_value,
+    highest_chances,
+    missed_share,
+)
 
 MAX_HOLES = 1000
 NEGLIGIBLE = 1e-150  # Smaller chances count as 0, which keeps their products out of denormals.

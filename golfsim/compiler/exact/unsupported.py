@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.compiler.chance import reads_clock, references
-from golfsim.compiler.dependencies import Dependencies
+from golfsim.compiler.dependencies import Dependencies, reads_clock, references
 from golfsim.compiler.source import (
     attribute_names,
     global_names,

@@ -1,7 +1,6 @@
 """The simplest players, which the others are measured against, and two with a person's lapses."""
 
-from golfsim.engines.play import Play
-from golfsim.engines.view import RANDOM_RANGE
+from golfsim.engines.view import RANDOM_RANGE, Play
 from golfsim.players.heuristic import built_in_heuristic
 
 

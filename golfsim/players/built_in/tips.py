@@ -6,8 +6,7 @@ the tip alone. Tips 1 to 7 come from guides; tip 8 and the second half of tip 5 
 
 from golfsim.compiler.records import jitable
 from golfsim.engines import run_search
-from golfsim.engines.play import Play
-from golfsim.engines.view import RANDOM_RANGE
+from golfsim.engines.view import RANDOM_RANGE, Play
 from golfsim.game.cards import ACE, JOKER, KING
 from golfsim.game.games import PAIR_SUM
 from golfsim.game.layout import MAX_COLUMN_HEIGHT

@@ -21,9 +21,8 @@ from numpy.typing import NDArray
 from golfsim.compiler.bits import members
 from golfsim.compiler.calls import recurse
 from golfsim.compiler.jit import inlined, subroutine
-from golfsim.compiler.memory import borrowed
 from golfsim.compiler.nibbles import entry, total
-from golfsim.compiler.records import jitable
+from golfsim.compiler.records import borrowed, jitable
 from golfsim.engines.run_search import (
     MOST_LISTED,
     SAME_CARDS,

@@ -23,8 +23,7 @@ import cloudpickle
 import numpy as np
 
 from golfsim.common.errors import PlayerError
-from golfsim.compiler.chance import refuse_chance
-from golfsim.compiler.dependencies import Dependencies
+from golfsim.compiler.dependencies import Dependencies, refuse_chance
 from golfsim.compiler.source import (
     CachedFunction,
     arguments_of,

@@ -16,9 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.compiler.jit import inlined
-from golfsim.compiler.memory import prefetch
 from golfsim.compiler.numba_internals import trailing_zeros
-from golfsim.compiler.vector import splat
+from golfsim.compiler.vector import prefetch, splat
 from golfsim.game.cards import JOKER, NO_CARD
 from golfsim.game.games import Game
 from golfsim.game.layout import tableau_of

@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 
 from golfsim.compiler.bits import count_bits, members
 from golfsim.compiler.jit import inlined, kernel
-from golfsim.compiler.memory import prefetch
-from golfsim.compiler.vector import aligned_array, load, mask_bits, select, store
+from golfsim.compiler.vector import aligned_array, load, mask_bits, prefetch, select, store
 from golfsim.solver.golf_odds.states import (
     CHUNK,
     COLUMNS,

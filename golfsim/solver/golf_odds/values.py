@@ -18,8 +18,7 @@ from numpy.typing import NDArray
 
 from golfsim.compiler.bits import count_bits, from_lane_without, members
 from golfsim.compiler.jit import inlined, kernel
-from golfsim.compiler.memory import prefetch
-from golfsim.compiler.vector import aligned_array, lane, load, mask_bits, splat, store
+from golfsim.compiler.vector import aligned_array, lane, load, mask_bits, prefetch, splat, store
 from golfsim.game.cards import RANKS
 from golfsim.solver.golf_odds.pruning import Marks
 from golfsim.solver.golf_odds.states import (

@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from golfsim import PlayerError, load_player
-from golfsim.compiler.chance import reads_clock
-from golfsim.compiler.dependencies import Dependencies
+from golfsim.compiler.dependencies import Dependencies, reads_clock
 
 TEMPLATE = """\
 import golfsim

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -33,7 +32,7 @@ _DEALS_A_SEED = 200
 
 class _Job(NamedTuple):
     level: Level
-    request: Request
+    trials: list[Trials]  # One for each player.
     stocks: list[int]  # None are given if they are to be searched.
     target: float
 
@@ -85,7 +84,7 @@ def balance(
         raise InputError(f"The limit is {_MOST_SEEDS:,} seeds for each level. Ask for fewer.")
     if not re.fullmatch(r"\d{1,2}", str(extra).strip()) or int(extra) > _MOST_EXTRA:
         raise InputError(f"Give one number of extra cards, 0 to 52, like 5; not {quoted(extra)}.")
-    scoring, count = _points(points), parse_count(deals, "number of deals")
+    more, scoring, count = int(extra), _points(points), parse_count(deals, "number of deals")
     request_of = partial(Request.of, count, draw=draw, deck=deck, seed=seed)
     request_of()  # What is wrong with these is no fault of a level.
 
@@ -97,8 +96,9 @@ def balance(
             if level.game.name in jobs:
                 raise InputError(f"Another level is named {level.game.name!r}. Rename one.")
             request = request_of(game=level.game, rules=rules)
+            trials = [Trials(x, request.variant, request.deals, more, scoring) for x in players]
             stocks = _stocks(request.variant, sizes, players)
-            jobs[level.game.name] = _Job(level, request, stocks, level.target_in(targets))
+            jobs[level.game.name] = _Job(level, trials, stocks, level.target_in(targets))
         except InputError as error:
             problems[_name(spec)] = str(error)
     if not jobs:
@@ -115,11 +115,11 @@ def balance(
     if folder:
         folder.check(has_seeds=wanted > 0, read=[*specs, target])
     among = max(count, DEALS, _DEALS_A_SEED * wanted)
-    study = _Study(players, int(extra), scoring, wanted, among, folder)
+    play = partial(_play, folder=folder, seeds=wanted, among=among)
     found: dict[str, _Found] = {}
-    memory = max(each.memory_in(job.request.variant) for job in jobs.values() for each in players)
+    memory = max(x.player.memory_in(x.variant) for job in jobs.values() for x in job.trials)
     with Pool(as_workers(workers), memory) as pool, showing_progress(progress) as report:
-        for name, each in zip(jobs, pool.map(study.play, jobs.values()), strict=True):
+        for name, each in zip(jobs, pool.map(play, jobs.values()), strict=True):
             found[name] = each
             report(len(found) / len(jobs), f"Played {len(found):,} of {len(jobs):,} levels")
     if few := [f"{len(x.seeds):,} in {name}" for name, x in found.items() if len(x.seeds) < wanted]:
@@ -137,44 +137,29 @@ def balance(
     return result
 
 
-@dataclass(frozen=True)
-class _Study:
-    """What is asked of every level."""
-
-    players: list[Player]
-    extra: int
-    points: Points | None
-    seeds: int
-    among: int  # The deals in which to look for them.
-    folder: Folder | None
-
-    def play(self, job: _Job) -> _Found:
-        variant, deals, own = job.request.variant, job.request.deals, job.level.game.stock
-        trials = [Trials(each, variant, deals, self.extra, self.points) for each in self.players]
-        for each in trials:
-            each.kept = self.folder.kept(each.key) if self.folder else {}
-        aimed, search = aimed_at(trials), dict[int, float]()
-        stocks = job.stocks or sorted({own, *_either_side(aimed, job.target, search)})
-        misses = {size: abs(aimed.figures(size)["win_rate"] - job.target) for size in stocks}
-        chosen = min(stocks, key=lambda size: (misses[size], size != own))
-        rows = [
-            {
-                **{"level": variant.game.name, "player": each.player.name},
-                **{"stock": size, "deals": len(deals)},
-                **each.figures(size),
-                **{"target": job.target, "extra": self.extra},
-                **{"rules": variant.rules, "draw": variant.draw},
-                **{"deck": deals.deck.name, "seed": deals.deck.seed},
-                **{"own": size == own, "chosen": size == chosen},
-            }
-            for each in trials
-            for size in stocks
-        ]
-        seeds = aimed.seeds(chosen, job.target, self.seeds, self.among) if self.seeds else []
-        for each in trials:
-            if self.folder:
-                self.folder.keep(each.key, each.kept | each.found)
-        return _Found(rows, search, seeds)
+def _play(job: _Job, folder: Folder | None, seeds: int, among: int) -> _Found:
+    """Play one level, and look for so many `seeds` `among` its first deals."""
+    for each in job.trials:
+        each.kept = folder.kept(each.key) if folder else {}
+    aimed, own, search = aimed_at(job.trials), job.level.game.stock, dict[int, float]()
+    variant, deals = aimed.variant, aimed.deals
+    stocks = job.stocks or sorted({own, *_either_side(aimed, job.target, search)})
+    misses = {size: abs(aimed.figures(size)["win_rate"] - job.target) for size in stocks}
+    chosen = min(stocks, key=lambda size: (misses[size], size != own))
+    rows = [
+        {"level": variant.game.name, "player": each.player.name, "stock": size, "deals": len(deals)}
+        | each.figures(size)
+        | {"target": job.target, "extra": each.extra, "rules": variant.rules, "draw": variant.draw}
+        | {"deck": deals.deck.name, "seed": deals.deck.seed}
+        | {"own": size == own, "chosen": size == chosen}
+        for each in job.trials
+        for size in stocks
+    ]
+    found = _Found(rows, search, aimed.seeds(chosen, job.target, seeds, among) if seeds else [])
+    if folder:
+        for each in job.trials:
+            folder.keep(each.key, each.kept | each.found)
+    return found
 
 
 def _either_side(trials: Trials, target: float, rough: dict[int, float]) -> set[int]:
@@ -197,7 +182,7 @@ def _either_side(trials: Trials, target: float, rough: dict[int, float]) -> set[
 def _too_few(counts: list[str], player: Player, wanted: int, among: int) -> str:
     why = (
         f"Only those are winnable and near the target, of the first {counted(among, 'deal')}. "
-        "Raise --deals to look further, or fix fewer cards."
+        "Bring the level nearer its target, fix fewer cards, or raise --deals to look further."
         if player.uses_luck
         else f"{player.name} plays a deal the same way each time, so its chance is 0% or 100%. "
         "Try --player person."

@@ -257,12 +257,8 @@ def _measured(recorded: Moves) -> NDArray[np.int64]:
             steps += streak * (move > DRAW)
             streak = (streak + 1) * (move > DRAW)
             longest = max(longest, streak)
-        found[0, game], found[1, game], found[2, game], found[3, game] = (
-            plays,
-            draws,
-            longest,
-            steps,
-        )
+        found[0, game], found[1, game] = plays, draws
+        found[2, game], found[3, game] = longest, steps
     return found
 
 

@@ -51,7 +51,8 @@ class Folder:
 
     def write(self, found: Balance) -> None:
         files = {TABLE: csv_text(found.table).encode()}
-        drawn = short_hash(__version__, _digest(files[TABLE]), found.search)
+        own = [game.stock for game in found.games.values()]
+        drawn = short_hash(__version__, _digest(files[TABLE]), found.search, own)
         if drawn == self.record.get("drawn") and self._is_ours(CURVE) and self._is_ours(STOCKS):
             files |= {name: self._held(name) or b"" for name in (CURVE, STOCKS)}
         else:
@@ -70,7 +71,10 @@ class Folder:
         for name in stale:
             (self.path / name).unlink()
         if stale:
-            self.notify(f"Removed {listed(stale)}, as their levels have changed. Give --seeds.")
+            self.notify(f"Removed {listed(stale)}: a changed level needs new seeds. Give --seeds.")
+        others = (name for name in self.record if name.startswith("levels/") and name not in files)
+        if earlier := list(filter(self._is_ours, others)):
+            self.notify(f"{self.path} still has {listed(earlier)}, from an earlier set of levels.")
 
         # If this is cut short, each file is the old one or the new, and the record knows both.
         both = {name: [_digest(self._held(name)), _digest(data)] for name, data in files.items()}

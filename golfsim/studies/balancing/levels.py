@@ -65,12 +65,12 @@ class Level(NamedTuple):
 
     def text_with(self, stock: int, stem: str) -> str:
         """What to put in a file with some stem, for this level with another stock."""
-        text = tomli_w.dumps(definition_of(self.game))
+        text, line_end = tomli_w.dumps(definition_of(self.game)), "\n"
         if self.source:
             text = read_text(self.source, "game file", MAX_GAME_BYTES)
+            line_end = "\r\n" if b"\r" in self.source.read_bytes() else "\n"
         is_json = self.file_name.suffix.lower() == ".json"
-        whole = json.loads(text) if is_json else tomllib.loads(text)
-        keys = whole[0] if isinstance(whole, list) else whole
+        keys = _keys_in(text, is_json)
         spelt = {key.lower(): key for key in keys}
         changes: dict[str, Any] = {}
         if stock != self.game.stock:
@@ -82,25 +82,32 @@ class Level(NamedTuple):
             changes[spelt.get("name", "name")] = f"{name}-{stock}"
         elif "name" not in spelt and stem.strip() != name:
             changes["name"] = name
-        if changes and is_json:
-            keys |= changes
-            return json.dumps(whole, indent=2, ensure_ascii=False) + "\n"
         for key, value in changes.items():
-            text = _toml_with(text, key, value)
-        return text
+            text = _with_key(text, key, value, is_json)
+        return text.replace("\n", line_end)
 
 
-def _toml_with(text: str, key: str, value: object) -> str:
-    """TOML with one key set, and its comments kept unless the old value is very oddly written."""
-    wanted, new = tomllib.loads(text) | {key: value}, json.dumps(value, ensure_ascii=False)
-    old = rf"""(?m)^([ \t]*["']?{key}["']?[ \t]*=[ \t]*)(\[[^\]]*\]|[^#\n]*[^#\s])"""
-    edited, count = re.subn(old, lambda found: found[1] + new, text)
-    if not count:  # It goes above the first key, as it must be above any [[slots]].
-        edited = re.sub(r"(?m)^(?=[ \t]*[^#\s])", lambda _: f"{key} = {new}\n", text, count=1)
-    with suppress(tomllib.TOMLDecodeError):
-        if tomllib.loads(edited) == wanted:
-            return edited
-    return tomli_w.dumps(wanted)
+def _keys_in(text: str, is_json: bool) -> dict[str, Any]:
+    whole = json.loads(text) if is_json else tomllib.loads(text)
+    return dict(whole[0] if isinstance(whole, list) else whole)
+
+
+def _with_key(text: str, key: str, value: object, is_json: bool) -> str:
+    """A file with one key set, and the rest as it was unless the old value is oddly written."""
+    keys, new = _keys_in(text, is_json), json.dumps(value, ensure_ascii=False)
+    if key in keys:
+        old = rf"""{key}["']?\s*[=:]\s*(\[[^\]]*\]|"[^"]*"|'[^']*'|[\w.+]+)"""
+        edits = [text[: x.start(1)] + new + text[x.end(1) :] for x in re.finditer(old, text)]
+    elif is_json:
+        edits = [re.sub(r"\{(\s*)", lambda x: f'{x[0]}"{key}": {new},{x[1] or " "}', text, count=1)]
+    else:  # It goes above the first key, as it must be above any [[slots]].
+        edits = [re.sub(r"(?m)^(?=[ \t]*[^#\s])", lambda _: f"{key} = {new}\n", text, count=1)]
+    keys[key] = value
+    for edit in edits:  # Some may be of comments.
+        with suppress(ValueError):
+            if _keys_in(edit, is_json) == keys:
+                return edit
+    return json.dumps(keys, indent=2, ensure_ascii=False) if is_json else tomli_w.dumps(keys)
 
 
 def level_specs(levels: Levels, left_out: object = None) -> list[GameSpec]:

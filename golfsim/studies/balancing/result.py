@@ -26,10 +26,8 @@ from golfsim.studies.balancing.counting import CLOSE, NEAR_TARGET, Points
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-LITTLE_SKILL, LITTLE_SHARE = 0.05, 0.25
-"""Skill hardly matters if the win rates are within the first of each other, unless that is the
-second share of the worst player's losses, or of the best one's wins."""
-
+_LITTLE_SHARE = 0.25
+_ENOUGH = 20  # Fewer wins, or losses, say nothing of how a level is won, or lost.
 _LONGEST_NAME = 20
 _ALL_LUCK = "The win rates are within 5 points, and skill changes under a quarter of the results."
 
@@ -128,26 +126,40 @@ def longest_stock(game: Game) -> int:
     return len(game.pack) - game.stock_start
 
 
+def _are_alike(*rates: float) -> bool:
+    """Whether win rates are within 5 points, and under a quarter of the wins and of the losses.
+
+    >>> _are_alike(0.48, 0.52), _are_alike(0.90, 0.94), _are_alike(0, 0.03)
+    (True, False, False)
+    """
+    worst, best = min(rates), max(rates)
+    return best - worst <= min(NEAR_TARGET, _LITTLE_SHARE * min(1 - worst, best))
+
+
 def _verdict(game: Game, rows: list[Row]) -> Verdict:
     chosen = [row for row in rows if row["chosen"]]
-    aimed, flags = aimed_at(chosen), {}
-    tried = [row for row in rows if row["player"] == aimed["player"]]
-    target, others = aimed["target"], "Try other sizes: with no --stock, all are searched."
-    if len(tried) == 1 and aimed["own"] and isnan(aimed["rescued_low"]):
-        others = "This player keeps to one size of stock. Search them all with --player person."
-    if all(row["win_rate_high"] < target for row in tried):
-        remedy = "Add `decks = 2` for a longer stock." if game.decks == 1 else "Ease the layout."
-        is_used_up = tried[-1]["stock"] == longest_stock(game)
-        flags["too hard"] = f"The pack is used up. {remedy}" if is_used_up else others
-    elif all(row["win_rate_low"] > target for row in tried):
-        flags["too easy"] = others if tried[0]["stock"] else "Even with no stock. Add cards."
-    elif not aimed["win_rate_low"] - NEAR_TARGET <= target <= aimed["win_rate_high"] + NEAR_TARGET:
-        flags["off target"] = "The win rate jumps past the target from one size to the next."
-    worst, best = (end(row["win_rate"] for row in chosen) for end in (min, max))
-    little = min(LITTLE_SKILL, LITTLE_SHARE * min(1 - worst, best))
-    if len(chosen) > 1 and best - worst < little:
+    aimed = aimed_at(chosen)
+    flags = _misses(game, aimed, [row for row in rows if row["player"] == aimed["player"]])
+    is_telling = len(chosen) > 1 and _ENOUGH <= aimed["wins"] <= aimed["deals"] - _ENOUGH
+    if is_telling and _are_alike(*(row["win_rate"] for row in chosen)):
         flags["all luck"] = _ALL_LUCK
     return Verdict(game, chosen, flags)
+
+
+def _misses(game: Game, aimed: Row, tried: list[Row]) -> dict[str, str]:
+    """How the chosen stock misses its target, if it does, and what to do."""
+    target, others = aimed["target"], "Try other sizes: with no --stock, all are searched."
+    if _are_alike(target, aimed["win_rate"]) or estimate_in(aimed, "win_rate").covers(target):
+        return {}
+    if len(tried) == 1 and aimed["own"] and isnan(aimed["rescued_low"]):
+        others = "This player keeps to one size of stock. Search them all with --player person."
+    if all(row["win_rate"] < target for row in tried):
+        remedy = "Add `decks = 2` for a longer stock." if game.decks == 1 else "Ease the layout."
+        is_used_up = tried[-1]["stock"] == longest_stock(game)
+        return {"too hard": f"The pack is used up. {remedy}" if is_used_up else others}
+    if all(row["win_rate"] > target for row in tried):
+        return {"too easy": others if tried[0]["stock"] else "Even with no stock. Add cards."}
+    return {"off target": "The win rate jumps past the target from one size to the next."}
 
 
 def _headline(found: Balance) -> str:
@@ -163,21 +175,22 @@ def _win_rates(verdict: Verdict) -> dict[str, str]:
 
 
 def _details(row: Row) -> dict[str, str]:
-    details = {
-        "close wins": _percent(row, "close_wins"),
-        "near misses": _percent(row, "near_misses"),
-        f"rescued by {row['extra']}": _percent(row, "rescued"),
-    }
+    wins, losses = row["wins"], row["deals"] - row["wins"]
+    details = [
+        ("close wins", _percent(row, "close_wins"), wins),
+        ("near misses", _percent(row, "near_misses"), losses),
+        (f"rescued by {row['extra']}", _percent(row, "rescued"), losses),
+    ]
     if "mean_points" in row:
-        stars = {"2 stars": row["two_stars"], "3 stars": row["three_stars"]}
-        details |= {name: "" if isnan(x) else f"{x:,.0f}" for name, x in stars.items()}
-    return details
+        details.append(("2 stars", f"{row['two_stars']:,.0f}", wins))
+        details.append(("3 stars", f"{row['three_stars']:,.0f}", wins))
+    return {name: text if games >= _ENOUGH else "too few" for name, text, games in details}
 
 
 def _notes(found: Balance) -> Iterator[str]:
     nearest, who = found.nearest, skill_label(found.aimed_at)
     if who != found.aimed_at:
-        yield "Under each skill is the win rate of `person`: a yardstick, not fitted to people."
+        yield "Each skill has the win rate of `person`: a yardstick, not fitted to people."
     yield (
         f"For {who}: close wins are the wins with {CLOSE} stock cards left or fewer, near misses "
         f"the losses with {CLOSE} cards left or fewer, and rescued the losses that "

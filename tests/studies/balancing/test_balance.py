@@ -167,6 +167,39 @@ def test_the_stock_nearest_each_target_is_chosen_and_hopeless_levels_are_flagged
     assert "with no --stock" in " ".join(str(found).split()) and "decks" not in str(found)
 
 
+@pytest.mark.parametrize(
+    ("stock", "target", "flag"),
+    [
+        (20, "62%", ""),
+        (20, "56%", ""),
+        (32, "96.9%", ""),
+        (20, "68%", "too hard"),
+        (20, "52%", "too easy"),
+        (0, "4%", "too hard"),
+        (32, "99.5%", "too hard"),
+    ],
+)
+def test_one_stock_is_near_a_target_by_the_same_rule_as_many(stock, target, flag, played):
+    level, asked = TWINS | {"stock": stock}, {"target": target, "player": "person"}
+    assert golfsim.balance(level, stock="own", deals=4000, **asked).nearest["flag"][0] == flag
+
+
+def test_a_few_wins_give_no_stars_and_no_talk_of_luck(played):
+    players = "person(skill=0.49)", "person"
+    found = golfsim.balance(TWINS, stock=1, player=players, deals=100, points="1,1")
+    (row,) = found.display().rows
+    assert row["close wins"] == row["3 stars"] == "too few" != row["near misses"]
+    assert found.nearest["flag"][0] == "too hard"
+
+
+def test_a_folder_says_what_is_left_from_before_and_redraws_what_a_level_was(played, drawn):
+    for own in (4, 5):
+        golfsim.balance(TWINS | {"stock": own}, stock=9, deals=9, out="out")
+    assert len(drawn) == 2
+    with pytest.warns(golfsim.InputNotice, match="still has levels/mine.toml"):
+        golfsim.balance(TWINS | {"name": "renamed"}, stock=9, deals=9, out="out")
+
+
 def test_advice_can_be_followed(played):
     assert "decks = 2" in " ".join(str(golfsim.balance(TWINS, target="99%", deals=2000)).split())
     assert not any(golfsim.balance(TWINS | {"decks": 2}, target="99%", deals=2000).nearest["flag"])

@@ -101,6 +101,27 @@ def test_a_level_is_written_with_its_comments(before, after):
     assert Level.of("a.toml").text_with(3, "a") == after
 
 
+@pytest.mark.parametrize(
+    ("file", "before", "after"),
+    [
+        ("a.json", '{"columns": [2],\n    "stock":9}', '{"columns": [2],\n    "stock":3}'),
+        ("a.json", '{"columns": [2]}', '{"stock": 3, "columns": [2]}'),
+        ("a.json", '[{\n\t"columns": [2]\n}]', '[{\n\t"stock": 3,\n\t"columns": [2]\n}]'),
+        (
+            "a.json",
+            '{"columns": [2], "stock": []}',
+            '{"columns": [2], "stock": ["??", "??", "??"]}',
+        ),
+        ("a.json", '{\r\n"columns": [2]\r\n}', '{\r\n"stock": 3,\r\n"columns": [2]\r\n}'),
+        ("a.toml", "columns = [2]\r\nstock = 9\r\n", "columns = [2]\r\nstock = 3\r\n"),
+        ("a.toml", "# stock = 8\nstock=9\ncolumns=[2]", "# stock = 8\nstock=3\ncolumns=[2]"),
+    ],
+)
+def test_a_level_keeps_its_spacing_and_line_ends(file, before, after):
+    Path(file).write_bytes(before.encode())
+    assert Level.of(file).text_with(3, "a") == after
+
+
 @settings(max_examples=25)
 @given(stock=st.integers(0, 23), source=st.sampled_from(["tripeaks", "5x4", "a.json", "b.toml"]))
 def test_a_written_level_is_the_level_with_its_new_stock(stock, source):

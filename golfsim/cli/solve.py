@@ -32,7 +32,7 @@ def command(
     position = chosen_position(**where)
     chosen = variants_of(position.game, rules, draw)
 
-    from golfsim.game.boards.solvitaire import board_json
+    from golfsim.game.boards.formats import board_json
     from golfsim.game.position import line_of, move_name
     from golfsim.solver.narration import solutions_text
     from golfsim.solver.solve import solve

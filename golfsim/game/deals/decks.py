@@ -188,15 +188,13 @@ class Deck:
 
     def _lanes(self, first: int, count: int, as_ranks: bool) -> NDArray[np.int8]:
         from golfsim.compiler.vector import LANES
-        from golfsim.game.deals.shuffle import fix_cards, shuffled_lanes
+        from golfsim.game.deals.shuffle import fix_cards, pysol_lanes, shuffled_lanes
 
         groups, game = -(-count // LANES), self.game
         shuffles_ranks = as_ranks and not game.fixed
         if self.name == "golfsim":
             lanes = shuffled_lanes(self.seed, first, groups, shuffles_ranks, game)
         else:
-            from golfsim.game.deals.pysol import pysol_lanes
-
             lanes = pysol_lanes(first, groups, LANES, game, shuffles_ranks)
         if game.fixed:
             faces = [card.rank if as_ranks else index for index, card in enumerate(game.pack)]

@@ -15,7 +15,7 @@ from golfsim.common.text import Count, parse_count
 from golfsim.common.threads import Pool
 from golfsim.engines.view import View
 from golfsim.engines.viewing import legal_moves, view_of
-from golfsim.game.boards.solvitaire import board_json
+from golfsim.game.boards.formats import board_json
 from golfsim.game.position import Position, move_name
 from golfsim.game.rules import Draws, Rules, Variant, variant_of
 from golfsim.players.built_in.expert import expert

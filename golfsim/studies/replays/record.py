@@ -8,7 +8,7 @@ from typing import Any
 
 from golfsim.common.display import Picture, Shown, filled
 from golfsim.common.text import counted
-from golfsim.game.boards.solvitaire import board_json
+from golfsim.game.boards.formats import board_json
 from golfsim.game.deals.decks import Deck
 from golfsim.game.description import card_html, draw_html
 from golfsim.game.position import Position, move_name

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golfsim.game.deals.plain_shuffles import pysol_deal
-from golfsim.game.deals.pysol import pysol_lanes
+from golfsim.game.deals.shuffle import pysol_lanes
 from golfsim.game.games import GAMES, Game
 from golfsim.game.layout import Layout
 

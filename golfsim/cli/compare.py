@@ -12,7 +12,9 @@ from golfsim.cli.options import (
     details_option,
     folders_argument,
     format_option,
+    objective_option,
     run_plugins_option,
+    scoring_option,
     series_options,
     workers_option,
 )
@@ -36,6 +38,8 @@ from golfsim.common.errors import InputError
     help="What differs from the baseline.  [default: whatever --baseline names]",
 )
 @series_options
+@objective_option
+@scoring_option
 @confidence_option
 @click.option("--save", is_flag=True, help="Keep the paired counts in DIR/pairs.parquet.")
 @click.option(
@@ -46,7 +50,7 @@ from golfsim.common.errors import InputError
 @count_option("--deals", "With --confirm: how many fresh deals.  [default: as many as before]")
 @workers_option
 @run_plugins_option
-@details_option("ratios, p-values, counts and the difference in strokes")
+@details_option("ratios, p-values, counts and a verdict on the other measure")
 @format_option(*FORMATS)
 def command(
     folders: tuple[Path, ...],
@@ -68,6 +72,7 @@ def command(
     \b
     Examples:
       golfsim compare my-run --baseline tallest
+      golfsim compare my-run --baseline tallest --objective strokes
       golfsim compare my-run --baseline strict --player tallest
       golfsim compare my-sweep --baseline tallest --confirm
     """
@@ -94,5 +99,5 @@ def command(
         print_frame(comparison.table, output_format)
         print_notices(comparison.remarks)
     else:
-        more = [] if details else ["--details adds ratios, tests and strokes."]
+        more = [] if details or output_format == "latex" else ["--details adds ratios and tests."]
         print_display(comparison.display(details).noting(more), output_format)

@@ -143,3 +143,9 @@ baseline_option = click.option(
     help="The player, end rule or draw rule to compare with.  [default: the first player; "
     "with one player, strict or the game's own rule]",
 )
+
+
+def is_given(name: str) -> bool:
+    """Whether the user typed an option of the command that is running."""
+    source = click.get_current_context().get_parameter_source(name)
+    return source is not click.core.ParameterSource.DEFAULT

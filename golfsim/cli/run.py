@@ -8,9 +8,12 @@ import click
 
 from golfsim.cli.options import (
     format_option,
+    is_given,
     list_option,
+    objective_option,
     request_options,
     run_plugins_option,
+    scoring_option,
     workers_option,
 )
 from golfsim.cli.tables import FORMATS, print_note, print_summary
@@ -26,6 +29,8 @@ from golfsim.cli.tables import FORMATS, print_note, print_summary
     help="A name from `golfsim players`, mine.py:name or package.module:name, with commas or "
     "repeats.  [default: tallest]",
 )
+@objective_option
+@scoring_option
 @click.option(
     "--rows/--no-rows",
     default=None,
@@ -34,8 +39,8 @@ from golfsim.cli.tables import FORMATS, print_note, print_summary
 @click.option(
     "--precision",
     metavar="WIDTH",
-    help="Play until each win rate is known to plus or minus this, like 0.001 or 0.1%. "
-    "--deals is then the most to play.",
+    help="Play until each win rate is known to plus or minus this, like 0.001 or 0.1%; or for "
+    "strokes each mean, like 0.05. --deals is then the most to play.",
 )
 @click.option(
     "--baseline",
@@ -58,9 +63,12 @@ def command(experiment: str | None, output_format: str, run_plugins: bool, **fla
     run. On a folder with results in it, only what is missing is played: that resumes a stopped
     run, or adds deals, players or rules.
 
+    With --objective strokes, expert, master and fair-optimum play for the lowest score.
+
     \b
     Examples:
       golfsim run --deals 10M --rules strict,wrap --player first,tallest
+      golfsim run --player tallest,expert --objective strokes
       golfsim run --game tripeaks --player random,tallest
       golfsim run --player mine.py:name --precision 0.05% --out results/mine
     """
@@ -69,7 +77,8 @@ def command(experiment: str | None, output_format: str, run_plugins: bool, **fla
     from golfsim.runner.api import run_experiment
     from golfsim.runner.experiment import load_experiment
 
-    loaded = load_experiment(experiment, flags, print_note, run_plugins=run_plugins)
+    given = {name: value for name, value in flags.items() if is_given(name)}
+    loaded = load_experiment(experiment, given, print_note, run_plugins=run_plugins)
     folders = [loaded.out] if loaded.out else loaded.default_folders()
     for out in folders:
         if out == folders[-1] != folders[0]:

@@ -6,7 +6,14 @@ from typing import Any
 import click
 
 from golfsim.cli.main import INTERRUPTED
-from golfsim.cli.options import format_option, list_option, request_options, workers_option
+from golfsim.cli.options import (
+    format_option,
+    list_option,
+    objective_option,
+    request_options,
+    scoring_option,
+    workers_option,
+)
 from golfsim.cli.tables import FORMATS, print_display, print_frame
 from golfsim.common.text import shell_words
 
@@ -14,13 +21,8 @@ from golfsim.common.text import shell_words
 @click.command("tune", short_help="Find a player's best parameters.")
 @click.argument("player")
 @request_options("game", "rules", "draw", "seed")
-@click.option(
-    "--objective",
-    default="win",
-    show_default=True,
-    metavar="GOAL",
-    help="win: the most wins; strokes: the fewest cards left.",
-)
+@objective_option
+@scoring_option
 @list_option("--only", metavar="NAMES", help="Tune just these parameters, with commas or repeats.")
 @click.option(
     "--budget", metavar="GAMES", help="Games to search with.  [default: a minute's worth]"

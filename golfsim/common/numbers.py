@@ -83,12 +83,14 @@ def points_text(lead: Estimate) -> str:
     return brief_text(lead, percent=True, signed=True).replace("%", "") + " points"
 
 
-def rough_text(rate: Estimate) -> str:
-    """A rate for a title or a bar, with three figures at most.
+def rough_text(rate: Estimate, *, percent: bool = True) -> str:
+    """For a title or a bar: a rate with three figures at most, or a mean with two places.
 
     >>> rough_text(Estimate(0.180041, 0.17997, 0.18012))
     '18.0%'
     """
+    if not percent:
+        return f"{rate.value:z.{_decimals(min(max(rate.half_width, 0.02), 1))}f}"
     nearest_end = 100 * min(rate.value, 1 - rate.value)
     if nearest_end <= 0 and rate.half_width > 1e-5:
         return f"{rate.value:.0%}"

@@ -1,11 +1,11 @@
 """How a finished game is scored, and what it is worth to someone with an objective."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from golfsim.common.errors import standard_name
+from golfsim.common.errors import InputError, standard_name
 from golfsim.game.games import GOLF, Game
 
 TIERS = {
@@ -34,10 +34,16 @@ class Objective:
     value: Callable[[Any], Any] = field(repr=False)
     """From the cards left, or an array of them, the whole number whose mean is reported."""
     is_chance: bool  # A value is then 1 or 0, and more is better. Otherwise fewer is.
-    aim: str
-    noun: str  # For its mean over many games.
     mean_column: str
     expected_column: str  # For its exact mean in one position.
+    aim: str
+    noun: str  # For its mean over many games.
+    label: str  # The same, on the axis of a plot.
+    verb: str  # With the next, what a player does: "averages", "4.6 strokes".
+    amount: str
+    best: str  # What the best of several did.
+    verdicts: tuple[str, str]  # For doing better than another, and worse.
+    changes: tuple[str, str]  # The same, with how much.
     scoring: str = "strokes"  # Which of `SCORINGS` gives `value` its argument.
 
     @property
@@ -64,28 +70,42 @@ WIN = Objective(
     name="win",
     value=lambda left: (left == 0) * 1,
     is_chance=True,
-    aim="the most wins",
-    noun="win rate",
     mean_column="win_rate",
     expected_column="win_probability",
+    aim="the most wins",
+    noun="win rate",
+    label="Games won",
+    verb="wins",
+    amount="{}",
+    best="won most often",
+    verdicts=("more wins", "fewer wins"),
+    changes=("wins {} points more often", "wins {} points less often"),
 )
 STROKES = Objective(
     name="strokes",
     value=lambda left: left,
     is_chance=False,
-    aim="the fewest cards left",
-    noun="mean strokes",
     mean_column="mean_strokes",
     expected_column="expected_strokes",
+    aim="the fewest cards left",
+    noun="mean strokes",
+    label="Mean strokes",
+    verb="averages",
+    amount="{} strokes",
+    best="scored lowest",
+    verdicts=("lower score", "higher score"),
+    changes=("leaves {} fewer cards", "leaves {} more cards"),
 )
-TRADITIONAL = Objective(
+TRADITIONAL = replace(
+    STROKES,
     name="traditional",
-    value=lambda score: score,
-    is_chance=False,
-    aim="the lowest traditional score",
-    noun="mean score",
     mean_column="mean_traditional",
     expected_column="expected_traditional",
+    aim="the lowest traditional score",
+    noun="mean score",
+    label="Mean traditional score",
+    amount="{} traditional strokes",
+    changes=("scores {} lower", "scores {} higher"),
     scoring="traditional",
 )
 """It depends on the stock as well, so it ranks and tunes, but nothing solves or learns for it."""
@@ -97,6 +117,24 @@ def as_objective(given: "str | Objective") -> Objective:
     if isinstance(given, Objective):
         return given
     return OBJECTIVES[standard_name("objective", given, OBJECTIVES)]
+
+
+def measures(objective: "str | Objective", scoring: str) -> tuple[Objective, Objective]:
+    """What players are ranked by, and what is shown beside that.
+
+    >>> [each.name for each in measures("win", "traditional")]
+    ['win', 'traditional']
+    """
+    first = as_objective(objective).scored(scoring)
+    return first, STROKES.scored(scoring) if first.is_chance else WIN
+
+
+def sole_measure(objective: "str | Objective", scoring: str) -> Objective:
+    """For a study that shows nothing beside its objective, where a scoring might be ignored."""
+    first, beside = measures(objective, scoring)
+    if beside is TRADITIONAL:
+        raise InputError("--scoring goes with --objective strokes. Add that.")
+    return first
 
 
 def has_tiers(game: Game) -> bool:

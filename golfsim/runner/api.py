@@ -32,6 +32,8 @@ def run(
     deals: Deals = None,
     players: Entrant | Iterable[Entrant] | None = None,
     player: Entrant | Iterable[Entrant] | None = None,
+    objective: str | None = None,
+    scoring: str | None = None,
     rows: bool | None = None,
     precision: float | str | None = None,
     baseline: str | Player | None = None,
@@ -49,7 +51,8 @@ def run(
     `game` is played under its own. Results stay in memory unless `out` names a folder, where only
     what is missing gets played. `rows=False` keeps counts alone. `scheduler` is a Dask address or
     `Client`. `player` is another name for `players`. Code that a folder keeps runs only if you
-    have run it before, or with `run_plugins`.
+    have run it before, or with `run_plugins`. With `objective="strokes"`, players that can
+    play for score do, and `precision` and the printed summary are of mean strokes.
 
     >>> results = run(deals="10k", rules="strict, wrap", players=["first", "tallest"])
     >>> len(results.stored.series)
@@ -57,6 +60,8 @@ def run(
     """
     given = {"deals": deals, "players": players, "player": player, "rows": rows, "out": out}
     given |= {
+        "objective": objective,
+        "scoring": scoring,
         "precision": precision,
         "baseline": baseline,
         "workers": workers,
@@ -73,10 +78,8 @@ def run_experiment(experiment: Experiment, progress: bool = False) -> Results:
         if experiment.precision is None:
             runner.fulfil(experiment.assignments)
         else:
-            run_to_precision(
-                runner, experiment.assignments, experiment.precision, experiment.baseline
-            )
-    return Results(runner.store)
+            run_to_precision(runner, experiment, experiment.precision)
+    return Results(runner.store).judged(experiment.objective, experiment.scoring)
 
 
 def merge(

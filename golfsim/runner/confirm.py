@@ -1,9 +1,12 @@
 """Confirming the best player of a comparison on deals that had no part in choosing it."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+import numpy as np
 
 from golfsim.common.errors import InputError
 from golfsim.common.text import Count
@@ -14,6 +17,7 @@ from golfsim.results.analysis.comparison import Comparison, compare, leader_text
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.store.reloading import stored_player
 from golfsim.results.store.rows import is_listed
+from golfsim.results.store.series import is_ceiling
 from golfsim.results.store.store import Store
 from golfsim.runner.api import run
 
@@ -26,6 +30,8 @@ def confirm(
     player: Names = None,
     rules: Rules = None,
     draw: Draws = None,
+    objective: str = "win",
+    scoring: str = "strokes",
     deals: Count | None = None,
     confidence: float = 0.95,
     workers: int | None = None,
@@ -44,10 +50,16 @@ def confirm(
     """
     results = as_results(results).select(game=game)
     choice: dict[str, Any] = {"player": player, "rules": rules, "draw": draw}
-    first = compare(results, baseline, across="player", confidence=confidence, **choice)
-    rivals = first.table[(first.table["role"] == "paired") & ~first.table["clairvoyant"]]
+    judge = partial(
+        compare, across="player", objective=objective, scoring=scoring, confidence=confidence
+    )
+    first = judge(results, baseline, **choice)
+    is_rival = [not is_ceiling(each) for each in first.series]
+    rivals = first.table[(first.table["role"] == "paired") & np.array(is_rival)]
     if rivals.empty:
-        raise InputError("There is no fair player to confirm. Run one beside the baseline.")
+        raise InputError(
+            "There is no fair player to confirm, ceilings apart. Run one beside the baseline."
+        )
     start, fresh, remarks = results.next_deal(), list[Store](), []
     with TemporaryDirectory(prefix="golfsim-") as scratch:
         for (name, end, rule), ranked in rivals.groupby(["game", "rules", "draw"], sort=False):
@@ -73,12 +85,6 @@ def confirm(
                 progress=progress,
             )
             fresh.append(played.stored)
-            remarks.append(
-                leader_text(
-                    leader,
-                    len(ranked),
-                    pair[0].variant,
-                )
-            )
-        second = compare(Results(*fresh), first.baseline, across="player", confidence=confidence)
+            remarks.append(leader_text(leader, len(ranked), pair[0].variant, first.measures[0]))
+        second = judge(Results(*fresh), first.baseline)
     return replace(second, remarks=(f"These are fresh deals, from number {start:,}.", *remarks))

@@ -3,7 +3,7 @@
 import math
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -18,14 +18,16 @@ from golfsim.common.notices import Notify, warn
 from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import load_game
 from golfsim.game.rules import END_RULES, Variant
+from golfsim.game.scoring import STROKES, WIN, Objective, as_objective
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.players.spec import PlayerSpec
+from golfsim.results.analysis.paired import why_unscored
 from golfsim.results.store.chunks import ends, game_mark, short_hash
 from golfsim.results.store.manifest import EXPERIMENT, MANIFEST, format_experiment, read_manifest
 from golfsim.results.store.migrations import current_experiment
 from golfsim.results.store.reloading import identity_in, load_kept
-from golfsim.results.store.series import Series
+from golfsim.results.store.series import Series, is_measured, scoring_name
 from golfsim.results.store.store import Store
 from golfsim.runner.request import (
     DECK_KEYS,
@@ -89,14 +91,16 @@ def _sweep(value: Any) -> dict[str, tuple[Any, ...]]:
     return sweep
 
 
-def _precision(value: Any) -> float:
+def _precision(value: Any, measure: Objective) -> float:
     text = str(value).strip()
+    example, most = ("0.001 or 0.1%", 0.5) if measure.is_chance else ("0.05", 10)
     try:
-        precision = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        is_percent = measure.is_chance and text.endswith("%")
+        precision = float(text[:-1]) / 100 if is_percent else float(text)
     except ValueError:
         precision = math.nan
-    if not FINEST_PRECISION <= precision < 0.5:
-        wanted = f"half an interval's width, like 0.001 or 0.1%, from {FINEST_PRECISION:f} to 0.5"
+    if not FINEST_PRECISION <= precision < most:
+        wanted = f"half an interval's width, like {example}, from {FINEST_PRECISION:f} to {most}"
         raise wrong_type(value, wanted)
     return precision
 
@@ -109,7 +113,9 @@ RUN_KEYS: Checks = {
     **SHARED_KEYS,
     **DECK_KEYS,
     "players": _players,
-    "precision": _precision,
+    "objective": as_objective,
+    "scoring": scoring_name,
+    "precision": lambda value: value,  # What it may be depends on the objective.
     "baseline": _player,
     "out": as_path,
     "workers": as_workers,
@@ -186,6 +192,13 @@ class Experiment:
     out: Path | None
     workers: int | None
     scheduler: Any
+    objective: Objective = WIN
+    scoring: str = STROKES.scoring
+
+    @property
+    def measure(self) -> Objective:
+        """What `precision` is of."""
+        return self.objective.scored(self.scoring)
 
     def continuing(self, store: Store) -> Self:
         """This experiment, with each player known as a store already knows it."""
@@ -211,7 +224,8 @@ class Experiment:
             for each in self.assignments
         )
         parts = (self.deck.identity, self.deck.seed, asked, self.precision, self.baseline)
-        return RESULTS / f"run-{short_hash(*parts, *game_mark(self.deck.game))[:12]}"
+        measure = [self.measure.name] if self.precision and self.measure is not WIN else []
+        return RESULTS / f"run-{short_hash(*parts, *game_mark(self.deck.game), *measure)[:12]}"
 
     def _was_kept_in(self, folder: Path) -> bool:
         """Whether an earlier release, with its own identities, named a folder for this."""
@@ -247,21 +261,30 @@ def load_experiment(
     if path and ((path if path.is_dir() else path.parent) / MANIFEST).exists():
         for table in in_file.get("players", []):  # A folder may have come from anyone.
             table["load"] = partial(load_kept, sources=table["sources"], run_plugins=run_plugins)
+            if "players" not in flags:  # Its players are who they were, unless named afresh.
+                table["objective"] = WIN
         if in_file.pop("scheduler", None) or "baseline" in in_file:
             raise InputError(f"Give a scheduler or a baseline as a flag, and not in {path}.")
     settings = _overridden(in_file, flags)
+    measure = settings["objective"].scored(settings["scoring"])
+    if "precision" in settings:
+        check = {"precision": partial(_precision, measure=measure)}
+        settings |= checked({"precision": settings["precision"]}, check)
     deck = deck_of(settings, notify)
     if isinstance(settings.get("deals"), list):  # Players count their own deals within these.
         picked = Request.on(deck, settings, MAX_DEALS).deals
         deck = picked.deck
         settings |= {"start": picked.ordinals.start, "deals": len(picked)}
     assignments = _assignments(settings, deck, usual_rules)
+    for each in assignments if "precision" in settings else []:
+        if not is_measured(each.series, measure):
+            raise why_unscored(each.series)
     return Experiment(
         deck,
         assignments,
         settings.get("precision"),
         _baseline(settings, assignments),
-        *map(settings.get, ("out", "workers", "scheduler")),
+        *map(settings.get, ("out", "workers", "scheduler", "objective", "scoring")),
     )
 
 
@@ -304,7 +327,7 @@ def _names_a_game(text: str) -> bool:
 
 def _overridden(file: Settings, flags: Settings) -> Settings:
     """Flags beat everything in the file. A player named in both keeps its table."""
-    replaced = flags.keys() - {"players"}
+    replaced = flags.keys() - {"players", "objective"}
     if replaced & {"deck", "deals_file"}:
         replaced |= {"deck", "deals_file"}
     if isinstance(flags.get("deals"), list):
@@ -317,7 +340,9 @@ def _overridden(file: Settings, flags: Settings) -> Settings:
     )
     if "players" in flags:
         tables = [chosen for entry in flags["players"] for chosen in _chosen(entry, tables)]
-    return {"rows": True} | file | flags | {"players": tables or [{"player": "tallest"}]}
+    settings = {"rows": True, "objective": WIN, "scoring": STROKES.scoring} | file | flags
+    tables = tables or [{"player": "tallest"}]
+    return settings | {"players": [{"objective": settings["objective"]} | each for each in tables]}
 
 
 def _chosen(entry: Settings, tables: list[Settings]) -> list[Settings]:
@@ -371,7 +396,8 @@ def _own_request(
 
 
 def _loaded(spec: str | Player, table: Settings) -> Player:
-    return table["load"](spec) if "load" in table else load_player(spec, table.get("sources"))
+    load: Callable[..., Player] = table.get("load", partial(load_player, base=table.get("sources")))
+    return load(spec, objective=table["objective"])
 
 
 def _sweep_members(table: Settings) -> Iterator[Player]:
@@ -408,12 +434,11 @@ def _baseline(settings: Settings, assignments: list[Assignment]) -> str | None:
         raise InputError("A baseline is only for --precision. Give that too, or leave it out.")
     names = list(dict.fromkeys(assignment.player.name for assignment in assignments))
     name = settings["baseline"]
+    table: Settings = next((each for each in settings["players"] if each["player"] == name), {})
+    if table or not isinstance(name, str) or ("(" in name and name not in names):
+        name = _loaded(name, {"objective": settings["objective"]} | table).name
     if name not in names:
-        table: Settings = next((each for each in settings["players"] if each["player"] == name), {})
-        if table or not isinstance(name, str) or "(" in name:
-            name = _loaded(name, table).name
-        if name not in names:
-            raise unknown_name("baseline", name, names)
+        raise unknown_name("baseline", name, names)
     if len(names) < 2:
         raise InputError("A baseline needs another player to be compared with. Add one.")
     own = {(each.variant, each.deals.start) for each in assignments if each.player.name == name}

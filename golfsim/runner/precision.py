@@ -10,14 +10,15 @@ from dataclasses import replace
 from itertools import count
 
 from golfsim.common.notices import log_warning
-from golfsim.common.statistics.intervals import Estimate, paired_difference
+from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import short_count
-from golfsim.game.deals.numbers import difference, intersection, total
-from golfsim.results.analysis.paired import paired_with_one
+from golfsim.game.deals.numbers import difference, intersection
+from golfsim.game.scoring import Objective
+from golfsim.results.analysis.paired import PairedCounts, paired_with_one
 from golfsim.results.analysis.results import Results
 from golfsim.results.store.series import Series
 from golfsim.results.store.store import Store
-from golfsim.runner.experiment import Assignment
+from golfsim.runner.experiment import Assignment, Experiment
 from golfsim.runner.runner import Runner
 
 _STEPS = (100, 125, 160, 200, 250, 320, 400, 500, 640, 800)
@@ -30,11 +31,10 @@ def checkpoints() -> Iterator[int]:
     return (step * 10**power for power in count(1) for step in _STEPS)
 
 
-def run_to_precision(
-    runner: Runner, assignments: list[Assignment], precision: float, baseline: str | None
-) -> None:
+def run_to_precision(runner: Runner, experiment: Experiment, precision: float) -> None:
     """Play on until no interval reaches further than `precision`, or the deals run out."""
-    intervals = _Intervals(runner.store, baseline)
+    assignments, measure = experiment.assignments, experiment.measure
+    intervals = _Intervals(runner.store, experiment.baseline, measure)
     reached: list[Assignment] = []
     is_slow = False
     for checkpoint in checkpoints():
@@ -50,13 +50,13 @@ def run_to_precision(
             whole.series for whole, part in zip(assignments, stage, strict=True) if whole != part
         }
         played, widest = max(len(assignment.deals) for assignment in stage), max(widths.values())
-        status = f"At {played:,} deals the widest interval is {_points(widest)}"
+        status = f"At {played:,} deals the widest interval is {_margin(widest, measure)}"
         if not too_wide & growing:
             runner.say(f"{status}.")
             for series in filter(too_wide.__contains__, widths):
                 log_warning(
-                    f"The deals ran out with {series} at {_points(widths[series])}, short of "
-                    f"{_points(precision)}. Allow more deals."
+                    f"The deals ran out with {series} at {_margin(widths[series], measure)}, short of "
+                    f"{_margin(precision, measure)}. Allow more deals."
                 )
             return
         if played >= _ENOUGH_TO_FORECAST or is_slow:
@@ -68,9 +68,11 @@ def run_to_precision(
                 runner.say(f"{status}; it should take about {short_count(forecast)}.")
 
 
-def _points(half_width: float) -> str:
-    """In percentage points, as the tables are."""
-    return f"+/- {100 * half_width:.3g} points"
+def _margin(half_width: float, measure: Objective) -> str:
+    """In the tables' units."""
+    if measure.is_chance:
+        return f"+/- {100 * half_width:.3g} points"
+    return f"+/- {half_width:.3g} strokes"
 
 
 def _up_to(checkpoint: int, assignment: Assignment, store: Store) -> Assignment:
@@ -85,15 +87,15 @@ def _up_to(checkpoint: int, assignment: Assignment, store: Store) -> Assignment:
 class _Intervals:
     """The intervals that reports will print. Paired rows are read only once."""
 
-    def __init__(self, store: Store, baseline: str | None) -> None:
-        self._store, self._baseline = store, baseline
-        self._paired: dict[Series, tuple[int, int, list[range]]] = {}
+    def __init__(self, store: Store, baseline: str | None, measure: Objective) -> None:
+        self._store, self._baseline, self._measure = store, baseline, measure
+        self._paired: dict[Series, PairedCounts] = {}
 
     def of(self, assignments: list[Assignment]) -> dict[Series, Estimate]:
         every = [assignment.series for assignment in assignments]
         if self._baseline is None:
             results = Results(self._store)
-            return {each: results.win_rate(each) for each in every}
+            return {each: results.mean(each, self._measure) for each in every}
         own = {(each.rules, each.draw): each for each in every if each.player == self._baseline}
         return {
             series: self._difference(series, own[series.rules, series.draw])
@@ -102,10 +104,10 @@ class _Intervals:
         }
 
     def _difference(self, series: Series, baseline: Series) -> Estimate:
-        wins, losses, seen = self._paired.get(series, (0, 0, []))
+        before = self._paired.get(series)
         shared = intersection(self._store.with_games(series), self._store.with_games(baseline))
-        if new := difference(shared, seen):
-            [pairs] = paired_with_one([(self._store, series)], (self._store, baseline), new)
-            wins, losses = wins + pairs.only_a, losses + pairs.only_b
-        self._paired[series] = (wins, losses, shared)
-        return paired_difference(wins, losses, total(shared))
+        if new := difference(shared, before.ranges if before else []):
+            [pair] = paired_with_one([(self._store, series)], (self._store, baseline), new)
+            table = pair.table + (before.table if before else 0)
+            self._paired[series] = replace(pair, ranges=shared, table=table)
+        return self._paired[series].difference(self._measure)

@@ -1,10 +1,10 @@
 """A leaderboard: every player against a baseline on the same deals, or one rule against another."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from golfsim.common.display import Display, Shown
@@ -16,7 +16,7 @@ from golfsim.common.numbers import (
     estimate_text,
     value_text,
 )
-from golfsim.common.statistics.intervals import critical_value
+from golfsim.common.statistics.intervals import Estimate, critical_value
 from golfsim.common.statistics.significance import (
     POWER,
     UNRESOLVED,
@@ -27,35 +27,47 @@ from golfsim.common.statistics.significance import (
 )
 from golfsim.common.text import count_text, counted, listed
 from golfsim.game.rules import DRAW_RULES, END_RULE_ALIASES, END_RULES, Draws, Rules, Variant
-from golfsim.game.scoring import Kind
+from golfsim.game.scoring import STROKES, WIN, Kind, Objective, measures
 from golfsim.results.analysis.catalog import Games, Names, only_name
 from golfsim.results.analysis.frames import with_parameters
-from golfsim.results.analysis.paired import PairedCounts, UnpairedError
+from golfsim.results.analysis.paired import PairedCounts, UnpairedError, why_unscored
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
-from golfsim.results.analysis.summary import summary_row, win_rate_text
+from golfsim.results.analysis.summary import UNITS, mean_cells, played_mean, summary_row
 from golfsim.results.naming import Cells, Naming, Row
-from golfsim.results.store.series import Series, is_ceiling
+from golfsim.results.store.series import Series, is_ceiling, is_measured
 
 if TYPE_CHECKING:
     from golfsim.players.player import Player
 
 AXES = ("player", "rules", "draw")
+_COUNTS = ("both_won", "only_player", "only_baseline")
+_VERDICTS = ("better", "worse")
+_GAP_HEADS = {True: "win gain", False: "extra strokes"}  # By whether it is of a chance.
+_MOST_UNRESOLVED = 3
+_AGAINST = {"player": "{}", "rules": "itself under {} rules", "draw": "itself under draw {}"}
 
 
 def _with_interval(*names: str) -> list[str]:
     return [name + end for name in names for end in ("", "_low", "_high")]
 
 
-_COLUMNS = [
-    *("rules", "draw", "player", "clairvoyant", "role", "baseline", "deals"),
-    *_with_interval("win_rate", "win_difference", "win_ratio"),
-    *("both_won", "only_player", "only_baseline"),
-    *("win_p", "win_p_holm", "win_verdict", "win_deals_needed"),
-    *_with_interval("mean_strokes", "strokes_difference"),
-    *("strokes_p", "strokes_p_holm", "strokes_verdict", "strokes_deals_needed"),
-    *("confidence", "deck", "seed", "game"),
-]
-_COUNTS = ("both_won", "only_player", "only_baseline", "win_deals_needed", "strokes_deals_needed")
+def _columns(shown: Iterable[Objective]) -> list[str]:
+    """Wins and strokes always have theirs. Any other measure that is shown comes last."""
+
+    def means(each: Objective) -> list[str]:
+        return _with_interval(each.mean_column, f"{each}_difference")
+
+    def tests(each: Objective) -> list[str]:
+        return [f"{each}_{name}" for name in ("p", "p_holm", "verdict", "deals_needed")]
+
+    names = [
+        *("rules", "draw", "player", "clairvoyant", "role", "baseline", "deals"),
+        *(*means(WIN), *_with_interval("win_ratio"), *_COUNTS, *tests(WIN)),
+        *(*means(STROKES), *tests(STROKES)),
+        *("confidence", "deck", "seed", "game"),
+        *(name for each in shown for name in means(each) + tests(each)),
+    ]
+    return list(dict.fromkeys(names))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,6 +83,12 @@ class Comparison(Shown):
     baseline: str
     series: list[Series]
     remarks: tuple[str, ...] = ()
+    objective: str = WIN.name
+    scoring: str = STROKES.scoring
+
+    @property
+    def measures(self) -> tuple[Objective, Objective]:
+        return measures(self.objective, self.scoring)
 
     def display(self, details: bool = False) -> Display:
         return comparison_display(self, details)
@@ -85,6 +103,8 @@ def compare(
     rules: Rules = None,
     draw: Draws = None,
     game: Games = None,
+    objective: str = "win",
+    scoring: str = "strokes",
     confidence: float = 0.95,
 ) -> Comparison:
     """Rank players by their difference from a baseline player on the same deals.
@@ -92,7 +112,8 @@ def compare(
     If `baseline` is an end rule or a draw rule, each player is compared with itself under that
     rule instead. `across` ("player", "rules" or "draw") says which where it is unclear. The
     default baseline is the first fair player; with only one player, it is the game's own rule.
-    Players of different games are never paired: each meets the baseline in its own.
+    Players of different games are never paired: each meets the baseline in its own. The order
+    and the words go by the `objective`; the table has both wins and strokes.
 
     >>> import golfsim
     >>> results = golfsim.run(deals=20_000, rules="wrap", players=["first", "tallest"])
@@ -100,10 +121,11 @@ def compare(
     [['tallest', 'paired'], ['first', 'baseline']]
     """
     critical_value(confidence)
-    results = as_results(results).select(game=game)
+    results = as_results(results).select(game=game).judged(objective, scoring)
+    first, tested = results.measures[0], dict.fromkeys([WIN, STROKES, *results.measures])
     selection = results.select(player, rules, draw)
     across = _axis(results, selection, baseline, across)
-    name = _baseline_name(results, selection, baseline, across)
+    name = _baseline_name(results, selection, baseline, across, first)
     held = {_setting(each, across): each for each in results.select(**{across: [name]}).series}
     shown = {*selection.series}
     settings = {_setting(each, across) for each in shown}
@@ -122,14 +144,17 @@ def compare(
             remarks.append(f"Left out, with no baseline to compare with: {series}.")
             continue
         pair = None if series == base else _pair(results, series, base)
-        row = summary_row(results.source(series), series, confidence)
+        row = summary_row(results.source(series), series, confidence, tested)
+        if series == base and series.kind is Kind.PLAYED_ODDS:  # As the differences have it.
+            played = played_mean(results.source(series), series, STROKES, confidence)
+            row |= played.columns(STROKES.mean_column)
         row |= {
             "series": series,
             "baseline": name,
             "role": "baseline" if series == base else "ceiling",
         }
         if pair:
-            row |= _paired_columns(pair, confidence)
+            row |= _paired_columns(pair, tested, confidence)
             pairs.append((row, pair))
         rows.append(row)
     if not pairs:
@@ -138,13 +163,24 @@ def compare(
             f"There is nothing to compare with {name!r}. Run two players, or two end rules, on "
             f"the same deals, as in `golfsim run --player first,tallest`.{apart}"
         )
-    _judge(pairs, confidence)
+    if not any(f"{first}_p" in row for row, _ in pairs):
+        pair = pairs[0][1]
+        raise why_unscored(pair.a if is_measured(pair.b, first) else pair.b)
+    for each in tested:
+        _judge(pairs, each, confidence)
     remarks += _unequal(results, [pair for _, pair in pairs])
-    rows = _ranked(rows)
-    table = pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(_COUNTS, "Int64"))
+    rows, columns = _ranked(rows, results.measures), _columns(tested)
+    counts = [name for name in columns if name in _COUNTS or name.endswith("_needed")]
     ordered = [row["series"] for row in rows]
+    table = pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(counts, "Int64"))
     return Comparison(
-        with_parameters(table, ordered), across, name, ordered, (*dict.fromkeys(remarks),)
+        with_parameters(table, ordered),
+        across,
+        name,
+        ordered,
+        tuple(dict.fromkeys(remarks)),
+        results.objective,
+        results.scoring,
     )
 
 
@@ -168,15 +204,14 @@ def _axis(results: Results, selection: Results, baseline: object, across: str | 
     return "draw" if spelling in DRAW_RULES else "player"
 
 
-def _first_fair(results: Results) -> str:
-    return min(results.series, key=is_ceiling).player
-
-
-def _baseline_name(results: Results, selection: Results, baseline: Any, across: str) -> str:
+def _baseline_name(
+    results: Results, selection: Results, baseline: Any, across: str, objective: Objective
+) -> str:
     if baseline is not None:
         return only_name(results.select(**{across: [baseline]}).series, across, "baseline")
     if across == "player":
-        return _first_fair(selection if len(selection.players) > 1 else results)
+        among = (selection if len(selection.players) > 1 else results).series
+        return min(among, key=lambda s: (not is_measured(s, objective), is_ceiling(s))).player
     held = [getattr(series, across) for series in selection.series]
     default = getattr(Variant(game=selection.series[0].game), across)
     return str(default if default in held or len(set(held)) == 1 else held[0])
@@ -198,47 +233,45 @@ def _pair(results: Results, series: Series, base: Series) -> PairedCounts | None
         raise
 
 
-def _paired_columns(pair: PairedCounts, confidence: float) -> dict[str, Any]:
+def _paired_columns(
+    pair: PairedCounts, tested: Iterable[Objective], confidence: float
+) -> dict[str, Any]:
     columns = {
         "role": "paired",
         "deals": pair.deals,
-        **pair.win_rate(confidence).columns("win_rate"),
-        **pair.win_difference(confidence).columns("win_difference"),
         **pair.win_ratio(confidence).columns("win_ratio"),
-        "both_won": pair.both,
-        "only_player": pair.only_a,
-        "only_baseline": pair.only_b,
-        "win_p": mcnemar(pair.only_a, pair.only_b),
+        **dict(zip(_COUNTS, (pair.both, pair.only_a, pair.only_b), strict=True)),
     }
-    if pair.a.kind.has_scores:
-        columns |= pair.mean_strokes(confidence).columns("mean_strokes")
-        if pair.b.kind.has_scores:
-            columns |= pair.strokes_difference(confidence).columns("strokes_difference")
-            columns["strokes_p"] = mean_test(*pair.differences("strokes"))
+    for each in (each for each in tested if is_measured(pair.a, each)):
+        columns |= pair.mean(each, confidence).columns(each.mean_column)
+        if is_measured(pair.b, each):
+            gaps, counts = pair.gaps(each)
+            columns |= pair.difference(each, confidence).columns(f"{each}_difference")
+            columns[f"{each}_p"] = (
+                mcnemar(int(counts[-1]), int(counts[0]))
+                if each.is_chance
+                else mean_test(gaps, counts)
+            )
     return columns
 
 
-def _judge(pairs: Sequence[tuple[dict[str, Any], PairedCounts]], confidence: float) -> None:
-    """Add the verdicts. Wins are one family of tests for Holm's correction, and strokes another."""
-    for measure, good_sign in (("win", 1), ("strokes", -1)):
-        unresolved, tested = [], [each for each in pairs if f"{measure}_p" in each[0]]
-        adjusted = holm([row[f"{measure}_p"] for row, _ in tested])
-        for (row, pair), p_value in zip(tested, adjusted, strict=True):
-            low, high = row[f"{measure}_difference_low"], row[f"{measure}_difference_high"]
-            row[f"{measure}_p_holm"] = p_value
-            if p_value > 1 - confidence or low <= 0 <= high:
-                row[f"{measure}_verdict"] = UNRESOLVED
-                unresolved.append((row, pair))
-            else:
-                row[f"{measure}_verdict"] = "better" if low * good_sign > 0 else "worse"
-        for row, pair in unresolved:
-            if measure == "strokes":
-                values, counts = pair.differences("strokes")
-            else:
-                alike = pair.deals - pair.only_a - pair.only_b
-                values, counts = np.array([[-1, 0, 1], [pair.only_b, alike, pair.only_a]])
-            corrected = 1 - (1 - confidence) / len(unresolved)
-            row[f"{measure}_deals_needed"] = deals_to_resolve(values, counts, corrected)
+def _judge(
+    pairs: Sequence[tuple[dict[str, Any], PairedCounts]], measure: Objective, confidence: float
+) -> None:
+    """Add the verdicts. Each measure is one family of tests for Holm's correction."""
+    unresolved, tested = [], [each for each in pairs if f"{measure}_p" in each[0]]
+    adjusted = holm([row[f"{measure}_p"] for row, _ in tested])
+    for (row, pair), p_value in zip(tested, adjusted, strict=True):
+        difference = estimate_in(row, f"{measure}_difference")
+        row[f"{measure}_p_holm"] = p_value
+        if p_value > 1 - confidence or difference.covers(0):
+            row[f"{measure}_verdict"] = UNRESOLVED
+            unresolved.append((row, pair))
+        else:
+            row[f"{measure}_verdict"] = "better" if difference.value * measure.sign > 0 else "worse"
+    for row, pair in unresolved:
+        corrected = 1 - (1 - confidence) / len(unresolved)
+        row[f"{measure}_deals_needed"] = deals_to_resolve(*pair.gaps(measure), corrected)
 
 
 def _unequal(results: Results, pairs: Sequence[PairedCounts]) -> list[str]:
@@ -252,7 +285,7 @@ def _unequal(results: Results, pairs: Sequence[PairedCounts]) -> list[str]:
     ]
 
 
-def _ranked(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+def _ranked(rows: Sequence[dict[str, Any]], by: Sequence[Objective]) -> list[dict[str, Any]]:
     """Under each variant in turn, the best first; then the fair ceiling and the clairvoyant one."""
     variants = list(dict.fromkeys(row["series"].variant for row in rows))
     return sorted(
@@ -260,29 +293,25 @@ def _ranked(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
         key=lambda row: (
             variants.index(row["series"].variant),
             row["clairvoyant"],
-            row["series"].kind is Kind.ODDS,
-            -row.get("win_difference", 0),
-            row.get("strokes_difference", 0),
+            not is_measured(row["series"], by[0]),
+            row["role"] == "ceiling" and row["series"].kind.has_odds,
+            *(-each.sign * row.get(f"{each}_difference", 0) for each in by),
         ),
     )
 
 
-_MOST_UNRESOLVED = 3
-
-
-_AGAINST = {"player": "{}", "rules": "itself under {} rules", "draw": "itself under draw {}"}
-
-
 def comparison_display(comparison: Comparison, details: bool = False) -> Display:
-    """The difference in win rate; with `details`, its ratio, test and counts, and strokes too."""
+    """The differences in wins and strokes; with `details`, their tests, a ratio and counts."""
     rows, naming = comparison.table.to_dict("records"), Naming(comparison.series)
-    against = baseline_text(comparison)
+    against, (first, beside) = baseline_text(comparison), comparison.measures
+    shown = [first, beside] if comparison.table[f"{beside}_p"].notna().any() else [first]
     basis = f"Each player minus {against}, on the same deals."
+    unit = [UNITS[comparison.scoring]] if comparison.scoring != STROKES.scoring else []
     return Display(
-        _headline(rows, naming, against),
-        naming.table(rows, _detailed_cells if details else _cells),
-        [*comparison.remarks, basis, *_notes(rows, naming, details)],
-        breaks=["gain", "only it won"] if details else [],
+        _headline(rows, naming, against, first, beside),
+        naming.table(rows, partial(_detailed_cells if details else _cells, shown=shown)),
+        [*comparison.remarks, basis, *unit, *_notes(rows, naming, shown, details)],
+        breaks=[_GAP_HEADS[first.is_chance], "only it won"] if details else [],
     )
 
 
@@ -290,39 +319,59 @@ def baseline_text(comparison: Comparison) -> str:
     return _AGAINST[comparison.across].format(Naming(comparison.series).label(comparison.baseline))
 
 
-def leader_text(leader: Row, rivals: int, variant: Variant) -> str:
+def leader_text(leader: Row, rivals: int, variant: Variant, measure: Objective) -> str:
     """How a player came to be confirmed."""
-    lead = estimate_text(estimate_in(leader, "win_difference"), percent=True, signed=True)
+    lead = estimate_text(_gap(leader, measure), percent=measure.is_chance, signed=True)
     return (
         f"{leader['player']} was the best of {rivals} under {variant}. "
-        f"On the {counted(leader['deals'], 'deal')} that chose it, its win difference "
+        f"On the {counted(leader['deals'], 'deal')} that chose it, its {measure} difference "
         f"was {lead.replace('%', ' points')}."
     )
 
 
-def _headline(rows: Sequence[Row], naming: Naming, against: str) -> str:
-    """The largest difference that is resolved: a gain, if there is one. Fair players come first."""
-    paired = [row for row in rows if row["role"] == "paired"]
-    paired = [row for row in paired if not row["clairvoyant"]] or paired
-    better, worse = (
-        [row for row in paired if row["win_verdict"] == verdict] for verdict in ("better", "worse")
-    )
-    if not better + worse:
-        return f"These deals show no clear difference in win rate from {against}."
-    row = max(better or worse, key=lambda row: abs(row["win_difference"]))
-    size = value_text(estimate_in(row, "win_difference"), percent=True).strip("-%")
-    change = f"wins {size} points {'more' if better else 'less'} often"
-    return f"{naming.label(row['player'])} {naming.setting(row)} {change} than {against}."
+def clearest(rows: Sequence[Row], measure: Objective) -> Row | None:
+    """The row with the largest difference that is resolved: a gain, if there is one."""
+    better, worse = ([row for row in rows if row[f"{measure}_verdict"] == v] for v in _VERDICTS)
+    return max(better or worse, key=lambda row: abs(_gap(row, measure).value), default=None)
 
 
-def _notes(rows: Sequence[Row], naming: Naming, details: bool) -> list[str]:
+def _gap(row: Row, measure: Objective) -> Estimate:
+    return estimate_in(row, f"{measure}_difference")
+
+
+def _headline(
+    rows: Sequence[Row], naming: Naming, against: str, first: Objective, beside: Objective
+) -> str:
+    """The clearest difference, of a fair player if any, and whether the other measure disagrees."""
+
+    def change(row: Row, measure: Objective) -> str:
+        size = value_text(_gap(row, measure), percent=measure.is_chance).strip("-%")
+        return measure.changes[_VERDICTS.index(row[f"{measure}_verdict"])].format(size)
+
+    paired = [row for row in rows if pd.notna(row[f"{first}_p"])]
+    row = clearest([row for row in paired if not row["clairvoyant"]] or paired, first)
+    if row is None:
+        return f"These deals show no clear difference in {first.noun} from {against}."
+    disagrees = {row[f"{first}_verdict"], row[f"{beside}_verdict"]} == {*_VERDICTS}
+    but = f", but {change(row, beside)}" if disagrees else ""
+    return f"{_who(row, naming)} {change(row, first)} than {against}{but}."
+
+
+def _who(row: Row, naming: Naming) -> str:
+    return f"{naming.label(row['player'])} {naming.setting(row)}"
+
+
+def _notes(
+    rows: Sequence[Row], naming: Naming, shown: Sequence[Objective], details: bool
+) -> list[str]:
     paired = [row for row in rows if row["role"] == "paired"]
-    unresolved = [note for row in paired for note in _unresolved(row, naming, details)]
+    judged = shown if details else shown[:1]
+    unresolved = [note for row in paired for note in _unresolved(row, naming, judged)]
     level = confidence_text(paired[0]["confidence"])
     method = f"Gains are in percentage points, with {level} intervals."
-    if len(paired) > 1:
-        method += f" Verdicts allow for {counted(len(paired), 'comparison')}."
-    if details:
+    if (tests := sum(pd.notna(row[f"{shown[0]}_p"]) for row in paired)) > 1:
+        method += f" Verdicts allow for {counted(tests, 'comparison')}."
+    if details and shown[0].is_chance:
         method += " Holm p is the exact McNemar test of the deals that only one side won."
     if unresolved and details:
         method += (
@@ -331,45 +380,59 @@ def _notes(rows: Sequence[Row], naming: Naming, details: bool) -> list[str]:
         )
     if len(unresolved) > _MOST_UNRESOLVED and not details:
         unresolved = [f"{len(unresolved)} differences are not resolved: they may be luck."]
+    if any(each.kind is Kind.PLAYED_ODDS for each in naming.series):
+        method += " Pairs are of games as played; `report` has the optimum's mean more closely."
     sources = dict.fromkeys(f"deck {row['deck']}, seed {row['seed']}" for row in paired)
     return [*unresolved, *naming.notes(), method, f"Deals from {'; '.join(sources)}."]
 
 
-def _cells(row: Row) -> Cells:
-    gain = brief_text(estimate_in(row, "win_difference"), percent=True, signed=True)
+def _gap_cell(row: Row, measure: Objective, text: Callable[..., str] = brief_text) -> Cells:
+    gap = text(_gap(row, measure), percent=measure.is_chance, signed=True)
+    return {_GAP_HEADS[measure.is_chance]: gap.replace("%", "")}
+
+
+def _verdict_text(row: Row, measure: Objective) -> str:
+    words = dict(zip(_VERDICTS, measure.verdicts, strict=True)) | {UNRESOLVED: UNRESOLVED}
+    return words.get(row[f"{measure}_verdict"], "")
+
+
+def _cells(row: Row, shown: Sequence[Objective]) -> Cells:
+    first = shown[0]
+    verdict = _verdict_text(row, first) or "no scores"
     return {
-        "win rate": brief_text(estimate_in(row, "win_rate"), percent=True),
-        "gain": gain.replace("%", ""),
-        "verdict": row["win_verdict"] if row["role"] == "paired" else row["role"],
+        first.noun: brief_text(estimate_in(row, first.mean_column), percent=first.is_chance),
+        **_gap_cell(row, first),
+        "verdict": verdict if row["role"] == "paired" else row["role"],
+        **(_gap_cell(row, shown[1]) if shown[1:] else {}),
         "deals": count_text(row["deals"]),
     }
 
 
-def _detailed_cells(row: Row) -> Cells:
-    paired, scored = row["role"] == "paired", pd.notna(row["strokes_difference"])
-    gain = estimate_text(estimate_in(row, "win_difference"), percent=True, signed=True)
-    return {
+def _detailed_cells(row: Row, shown: Sequence[Objective]) -> Cells:
+    first, paired = shown[0], row["role"] == "paired"
+    ratio = {"win ratio": estimate_text(estimate_in(row, "win_ratio")) if paired else row["role"]}
+    cells = {
         "deals": count_text(row["deals"]),
-        **win_rate_text(row),
-        "win ratio": estimate_text(estimate_in(row, "win_ratio")) if paired else row["role"],
-        "gain": gain.replace("%", ""),
-        "Holm p": _p_text(row["win_p_holm"]) if paired else "",
-        "win verdict": row["win_verdict"] if paired else "",
+        **mean_cells(row, first),
+        **ratio,
+        **_gap_cell(row, first, estimate_text),
+        "Holm p": _p_text(row[f"{first}_p_holm"]),
+        f"{first} verdict": _verdict_text(row, first),
         "only it won": f"{row['only_player']:,}" if paired else "",
         "only baseline": f"{row['only_baseline']:,}" if paired else "",
-        "strokes difference": brief_text(estimate_in(row, "strokes_difference"), signed=True),
-        "strokes verdict": row["strokes_verdict"] if scored else "",
     }
+    for each in shown[1:]:
+        cells |= _gap_cell(row, each) | {f"{each} verdict": _verdict_text(row, each)}
+    return cells
 
 
 def _p_text(p_value: float) -> str:
-    return "<0.0001" if p_value < 0.0001 else f"{p_value:.2g}"
+    return "" if pd.isna(p_value) else "<0.0001" if p_value < 0.0001 else f"{p_value:.2g}"
 
 
-def _unresolved(row: Row, naming: Naming, details: bool) -> list[str]:
+def _unresolved(row: Row, naming: Naming, judged: Sequence[Objective]) -> list[str]:
     parts = []
-    nouns = {"win": "win rate", "strokes": "strokes"} if details else {"win": "win rate"}
-    for measure, noun in nouns.items():
+    for measure in judged:
         if row[f"{measure}_verdict"] == UNRESOLVED:
             needed = row[f"{measure}_deals_needed"]
             remedy = (
@@ -377,6 +440,5 @@ def _unresolved(row: Row, naming: Naming, details: bool) -> list[str]:
                 if pd.isna(needed)
                 else f"about {counted(needed, 'deal')} would resolve it"
             )
-            parts.append(f"{noun} ({remedy})")
-    who = f"{naming.label(row['player'])} {naming.setting(row)}"
-    return [f"Not resolved for {who}: {listed(parts)}."] if parts else []
+            parts.append(f"{measure.noun} ({remedy})")
+    return [f"Not resolved for {_who(row, naming)}: {listed(parts)}."] if parts else []

@@ -13,14 +13,19 @@ from golfsim.common.errors import InputError
 from golfsim.common.statistics.intervals import (
     Estimate,
     mean_interval,
-    paired_difference,
     paired_ratio,
-    rate_interval,
 )
 from golfsim.game.deals.numbers import intersection, total
-from golfsim.game.scoring import Kind
+from golfsim.game.scoring import STROKES, WIN, Kind, Objective
 from golfsim.results.analysis.summary import winning_cells
-from golfsim.results.store.series import Series, possible_scores, rescored
+from golfsim.results.store.series import (
+    Histogram,
+    Series,
+    by_value,
+    is_measured,
+    rescored,
+    values_of,
+)
 from golfsim.results.store.store import Store, same_cards
 
 _STRIDE = 1 << 16  # Games counted at once: few enough to stay in the processor's cache.
@@ -71,20 +76,24 @@ class PairedCounts:
 
     def win_rate(self, confidence: float = 0.95) -> Estimate:
         """A's win rate on these deals."""
-        return rate_interval(self.both + self.only_a, self.deals, confidence)
+        return self.mean(WIN, confidence)
 
     def score_counts(self, scoring: str = "strokes") -> NDArray[np.int64]:
         """How many of these deals a ended with each score, lowest first."""
         return rescored(self.table.sum(axis=1), scoring, self.a.game)
 
+    def mean(self, objective: Objective, confidence: float = 0.95) -> Estimate:
+        """A's win rate or mean score on these deals."""
+        counts = by_value(_values(self.a, objective), self.table.sum(axis=1))
+        return mean_interval(*counts, confidence)
+
     def mean_strokes(self, confidence: float = 0.95) -> Estimate:
         """A's mean strokes on these deals."""
-        scores = possible_scores("strokes", self.a.game)
-        return mean_interval(scores, self.score_counts(), confidence)
+        return self.mean(STROKES, confidence)
 
     def win_difference(self, confidence: float = 0.95) -> Estimate:
         """A's win rate minus b's."""
-        return paired_difference(self.only_a, self.only_b, self.deals, confidence)
+        return self.difference(WIN, confidence)
 
     def win_ratio(self, confidence: float = 0.95) -> Estimate:
         """A's win rate over b's."""
@@ -92,16 +101,26 @@ class PairedCounts:
 
     def strokes_difference(self, confidence: float = 0.95) -> Estimate:
         """A's mean strokes minus b's: below 0 if a is the better."""
-        return mean_interval(*self.differences("strokes"), confidence)
+        return self.difference(STROKES, confidence)
 
-    def differences(self, scoring: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def difference(self, objective: Objective, confidence: float = 0.95) -> Estimate:
+        """A's win rate or mean score, minus b's."""
+        return mean_interval(*self.gaps(objective), confidence)
+
+    def differences(self, scoring: str) -> Histogram:
         """Each possible value of a's score minus b's, and the number of deals that had it."""
-        for series in (self.a, self.b):
-            if not series.kind.has_scores:
-                raise why_unscored(series)
-        table = rescored(self.table, scoring, self.a.game)
-        values = np.arange(1 - len(table), len(table))
-        return values, np.array([table.trace(offset=-value) for value in values.tolist()])
+        return self.gaps(STROKES.scored(scoring))
+
+    def gaps(self, objective: Objective) -> Histogram:
+        """The same for any objective."""
+        own, other = (_values(each, objective) for each in (self.a, self.b))
+        return by_value(np.subtract.outer(own, other), self.table)
+
+
+def _values(series: Series, objective: Objective) -> NDArray[np.int64]:
+    if not is_measured(series, objective):
+        raise why_unscored(series)
+    return values_of(series, objective)
 
 
 def paired_with_one(

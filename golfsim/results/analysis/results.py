@@ -16,13 +16,13 @@ from golfsim.common.statistics.intervals import Estimate, median_interval
 from golfsim.game.deals.numbers import total
 from golfsim.game.games import Game
 from golfsim.game.rules import END_RULES, PAIRS, Draws, Rules
-from golfsim.game.scoring import STROKES, WIN, Kind, Objective
+from golfsim.game.scoring import STROKES, WIN, Kind, Objective, as_objective, measures
 from golfsim.results.analysis.catalog import Catalog, Games, Names, Selector, chosen, the_one
 from golfsim.results.analysis.paired import PairedCounts, why_unscored
 from golfsim.results.analysis.pairing import Pairing
 from golfsim.results.analysis.summary import mean_value, missing_deals, summary_display, summary_row
 from golfsim.results.store.folder_reader import folder_paths, open_folder
-from golfsim.results.store.series import Series, possible_scores, rescored
+from golfsim.results.store.series import Series, possible_scores, rescored, scoring_name
 from golfsim.results.store.store import Store
 
 if TYPE_CHECKING:
@@ -44,6 +44,8 @@ class Results(Shown):
     >>> results.summary()[["rules", "player", "deals"]].values.tolist()
     [['wrap', 'tallest', 1000]]
     """
+
+    objective, scoring = WIN.name, STROKES.scoring  # How they are shown.
 
     def __init__(self, stored: Store, *others: Store) -> None:
         self.stored = stored
@@ -81,6 +83,17 @@ class Results(Shown):
         """Only some players, end rules, draw rules or games. Each is a name or a list of names."""
         return self.only(chosen(self.series, player, rules, draw, game))
 
+    def judged(self, objective: str | Objective | None, scoring: str | None = None) -> "Results":
+        """The same results, to be shown by an objective and a scoring. None keeps each as it is."""
+        shown = copy(self)
+        shown.objective = as_objective(objective or self.objective).name
+        shown.scoring = scoring_name(scoring or self.scoring)
+        return shown
+
+    @property
+    def measures(self) -> tuple[Objective, Objective]:
+        return measures(self.objective, self.scoring)
+
     def only(self, series: Iterable[Series]) -> "Results":
         selection = copy(self)
         selection.series = list(series)
@@ -108,21 +121,27 @@ class Results(Shown):
             deals.stop for store in stores for s in store.series for deals in store.requested(s)
         )
 
-    def summary(self, confidence: float = 0.95) -> "pd.DataFrame":
+    def summary(
+        self, confidence: float = 0.95, *, objective: str | None = None, scoring: str | None = None
+    ) -> "pd.DataFrame":
         """One row for each series: win rate, mean and median strokes, intervals and tier shares.
 
         Under each end rule and draw rule, fair players come first and the ceilings last. Each
-        parameter that varies in a sweep has a column. Only standard Golf has tiers.
+        parameter that varies in a sweep has a column. Only standard Golf has tiers. With
+        `scoring="traditional"`, there is also `mean_traditional`.
         """
         import pandas as pd
 
         from golfsim.results.analysis.frames import with_parameters
 
-        table = pd.DataFrame(self.summary_rows(confidence)).astype({"wins": "Int64"})
-        return with_parameters(table, self.ordered())
+        rows = self.judged(objective, scoring).summary_rows(confidence)
+        return with_parameters(pd.DataFrame(rows).astype({"wins": "Int64"}), self.ordered())
 
     def summary_rows(self, confidence: float = 0.95) -> list[dict[str, Any]]:
-        return [summary_row(self.source(each), each, confidence) for each in self.ordered()]
+        return [
+            summary_row(self.source(each), each, confidence, self.measures)
+            for each in self.ordered()
+        ]
 
     def ordered(self) -> list[Series]:
         """The series in the order of tables: by game, draw rule and end rule; ceilings last."""
@@ -251,8 +270,10 @@ class Results(Shown):
         """
         return self.pairing.save()
 
-    def display(self, details: bool = False) -> Display:
-        return summary_display(self, details)
+    def display(
+        self, details: bool = False, *, objective: str | None = None, scoring: str | None = None
+    ) -> Display:
+        return summary_display(self.judged(objective, scoring), details)
 
 
 def load(*folders: Folder | Iterable[Folder]) -> Results:

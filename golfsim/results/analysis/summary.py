@@ -1,7 +1,7 @@
 """The summary of some results, with a row for each series: as a table, and in words."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from math import isnan, nan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,6 +37,15 @@ from golfsim.results.store.series import (
     values_of,
 )
 from golfsim.results.store.store import Store
+
+if TYPE_CHECKING:
+    from golfsim.results.analysis.results import Results
+
+_MOST_IN_A_SENTENCE = 4
+UNITS = {
+    "strokes": "Strokes are the cards left.",
+    "traditional": "Scores are traditional: the cards left, or on a win minus the stock left.",
+}
 
 
 def series_columns(series: Series) -> dict[str, Any]:
@@ -80,12 +89,15 @@ def missing_deals(stored: Store, series: Series) -> int:
     return total(difference(stored.requested(series), stored.completed(series)))
 
 
-def summary_row(stored: Store, series: Series, confidence: float) -> dict[str, Any]:
+def summary_row(
+    stored: Store, series: Series, confidence: float, shown: Iterable[Objective] = ()
+) -> dict[str, Any]:
+    """Wins and strokes always have their columns. Any other measure that is `shown` comes last."""
     deals = total(stored.completed(series))
     played = deals > 0 and series.kind.has_scores
     scores = possible_scores("strokes", series.game)
     counts = rescored(stored.tally(series), "strokes", series.game) if played else 0 * scores
-    return {
+    row = {
         **series_columns(series),
         "clairvoyant": series.clairvoyant,
         "deals": deals,
@@ -105,12 +117,10 @@ def summary_row(stored: Store, series: Series, confidence: float) -> dict[str, A
         "seed": stored.seed,
         "game": series.game.name,
     }
-
-
-if TYPE_CHECKING:
-    from golfsim.results.analysis.results import Results
-
-_MOST_IN_A_SENTENCE = 4
+    for each in shown:
+        if each.mean_column not in row:
+            row |= mean_value(stored, series, each, confidence).columns(each.mean_column)
+    return row
 
 
 def summary_display(results: "Results", details: bool = False) -> Display:
@@ -121,39 +131,57 @@ def summary_alone(results: "Results", confidence: float, details: bool) -> Displ
     """Without the `notices`, which a command prints apart."""
     rows, naming = results.summary_rows(confidence), Naming(results.series)
     ceilings = {each.player for each in results.series if is_ceiling(each)}
-    unit = "Strokes are the cards left. " if any(s.kind.has_scores for s in results.series) else ""
-    notes = [*naming.notes(), unit + provenance(results)]
-    return Display(
-        _headline(rows, naming, ceilings), _table(rows, naming, details), notes, ["median"]
-    )
+    has_scores = any(each.kind.has_scores for each in results.series)
+    notes = [*naming.notes(), f"{UNITS[results.scoring]} " * has_scores + provenance(results)]
+    first, beside = results.measures if has_scores else (WIN, STROKES)
+    title = _headline(rows, naming, ceilings, first)
+    return Display(title, _table(rows, naming, details, first, beside), notes, ["median"])
 
 
-def _headline(rows: Sequence[Row], naming: Naming, ceilings: Collection[str]) -> str:
-    """The win rate of the best player under each variant; a ceiling's only if it is alone."""
-    played = [row for row in rows if row["deals"]]
+def _headline(
+    rows: Sequence[Row], naming: Naming, ceilings: Collection[str], objective: Objective
+) -> str:
+    """How the best player under each variant does; a ceiling only if it is alone."""
+
+    def worth(row: Row) -> float:
+        return float(objective.sign * row[objective.mean_column])
+
+    played = [row for row in rows if not isnan(worth(row))]
     fair = [row for row in played if row["player"] not in ceilings] or played
     settings: dict[str, list[Row]] = {}
     for row in fair:
         settings.setdefault(naming.setting(row), []).append(row)
-    leaders = [max(rivals, key=lambda row: row["win_rate"]) for rivals in settings.values()]
+    leaders = [max(rivals, key=worth) for rivals in settings.values()]
     if not leaders:
         return "No games have been played yet."
-    rates = [f"{rough_text(estimate_in(row, 'win_rate'))} {naming.setting(row)}" for row in leaders]
+    means = [
+        f"{amount_text(estimate_in(row, objective.mean_column), objective)} {naming.setting(row)}"
+        for row in leaders
+    ]
     names = [naming.label(row["player"]) for row in leaders]
-    among = " of the fair players" if len(fair) < len(played) else ""
+    among = " of the fair players" if objective.is_chance else " short of the ceiling"
+    among *= len(fair) < len(played)
+    most, nouns = ("highest", f"{objective.noun}s") if objective.is_chance else ("lowest", "means")
     if len(leaders) > _MOST_IN_A_SENTENCE:
-        ranked = sorted(range(len(leaders)), key=lambda at: leaders[at]["win_rate"])
-        low, high = (f"{rates[at]} by {names[at]}" for at in (ranked[0], ranked[-1]))
-        return f"The best win rates{among} run from {low} to {high}."
+        ranked = sorted(range(len(leaders)), key=lambda at: leaders[at][objective.mean_column])
+        low, high = (f"{means[at]} by {names[at]}" for at in (ranked[0], ranked[-1]))
+        return f"The best {nouns}{among} run from {low} to {high}."
     if len(set(names)) > 1:
-        each = (f"{name} with {rate}" for name, rate in zip(names, rates, strict=True))
-        return f"The highest win rates{among}: {listed(each)}."
+        each = (f"{name} with {mean}" for name, mean in zip(names, means, strict=True))
+        return f"The {most} {nouns}{among}: {listed(each)}."
     if len(fair) > len(leaders):
-        return f"{names[0]} won most often{among}: {listed(rates)}."
-    return f"{names[0]} wins {listed(rates)}."
+        return f"{names[0]} {objective.best}{among}: {listed(means)}."
+    return f"{names[0]} {objective.verb} {listed(means)}."
 
 
-def _table(rows: Sequence[Row], naming: Naming, details: bool) -> list[Cells]:
+def amount_text(mean: Estimate, objective: Objective) -> str:
+    """For a sentence or a title: "18.0%", or "6.41 strokes"."""
+    return objective.amount.format(rough_text(mean, percent=objective.is_chance))
+
+
+def _table(
+    rows: Sequence[Row], naming: Naming, details: bool, first: Objective, beside: Objective
+) -> list[Cells]:
     """A summary as people read it. The `details` are the median and the share in each tier."""
     scored = any(not isnan(row["mean_strokes"]) for row in rows)
     tiered = any(map(_has_tiers, rows))
@@ -163,10 +191,10 @@ def _table(rows: Sequence[Row], naming: Naming, details: bool) -> list[Cells]:
         if row["missing_deals"]:
             deals += f" of {count_text(row['deals'] + row['missing_deals'])}"
         wins = "" if row["wins"] is None else f"{row['wins']:,}"
-        strokes = brief_text(estimate_in(row, "mean_strokes"))
+        other = brief_text(estimate_in(row, beside.mean_column), percent=beside.is_chance)
         return {
-            **win_rate_text(row),
-            **({"mean strokes": strokes} if scored else {}),
+            **mean_cells(row, first),
+            **({beside.noun: other} if scored or beside is WIN else {}),
             **({"wins": wins} if details or not scored else {}),
             "deals": deals,
             **({"median": _median_text(row)} if details and scored else {}),
@@ -176,11 +204,11 @@ def _table(rows: Sequence[Row], naming: Naming, details: bool) -> list[Cells]:
     return naming.table(rows, cells)
 
 
-def win_rate_text(row: Row) -> Cells:
-    rate = estimate_in(row, "win_rate")
+def mean_cells(row: Row, objective: Objective) -> Cells:
+    mean, percent = estimate_in(row, objective.mean_column), objective.is_chance
     return {
-        "win rate": value_text(rate, percent=True),
-        f"{confidence_text(row['confidence'])} interval": interval_text(rate, percent=True),
+        objective.noun: value_text(mean, percent=percent),
+        f"{confidence_text(row['confidence'])} interval": interval_text(mean, percent=percent),
     }
 
 

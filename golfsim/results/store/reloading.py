@@ -13,6 +13,7 @@ from golfsim.common.errors import InputError
 from golfsim.common.text import paragraph
 from golfsim.game.deals.decks import Deck
 from golfsim.game.deals.lists import chosen_deck
+from golfsim.game.scoring import WIN, Objective
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.players.spec import PlayerSpec
@@ -87,10 +88,10 @@ def stored_deck(store: Store) -> Deck:
     return deck
 
 
-def load_kept(spec: str, sources: Path, run_plugins: bool) -> Player:
+def load_kept(spec: str, sources: Path, run_plugins: bool, objective: Objective = WIN) -> Player:
     """A player that a folder of results names. Its code runs only if it is trusted."""
     require_trust(spec, sources, run_plugins)
-    return load_player(spec, sources)
+    return load_player(spec, sources, objective=objective)
 
 
 def sources_folder(files: Mapping[str, str]) -> str:

@@ -15,9 +15,8 @@ _MOST_PANELS, _ACROSS = 24, 4
 
 def draw_search(figure: Figure, tuning: Tuning) -> Figure:
     """The candidates' results above, and each parameter below, against the games played."""
-    history, rules, is_win = tuning.history, tuning.variant.rules, tuning.objective == "win"
-    start = tuning.starting_win_rate if is_win else tuning.starting_mean_strokes
-    tuned = tuning.win_rate if is_win else tuning.mean_strokes
+    history, rules, measure = tuning.history, tuning.variant.rules, tuning.measure
+    tuned, start, _ = tuning.aimed
     basis = f"{tuning.variant}; the two lines are from {counted(tuning.deals, 'fresh deal')}"
     paths = dict(list(_paths(history["parameters"]).items())[:_MOST_PANELS])
     rows, colour = -(-len(paths) // _ACROSS), rule_look(rules)["color"]
@@ -26,8 +25,8 @@ def draw_search(figure: Figure, tuning: Tuning) -> Figure:
     upper, lower = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
 
     ax = upper.subplots()
-    ax.plot(history["games"], history["win_rate" if is_win else "mean_strokes"], ".", color=colour)
-    texts = [brief_text(each, percent=is_win) for each in (start, tuned)]
+    ax.plot(history["games"], history[measure.mean_column], ".", color=colour)
+    texts = [brief_text(each, percent=measure.is_chance) for each in (start, tuned)]
     lines = [
         (ax.axhline(each.value, color=style.INK, linewidth=1, linestyle=dashes), f"{name}: {text}")
         for each, dashes, name, text in zip(
@@ -35,15 +34,12 @@ def draw_search(figure: Figure, tuning: Tuning) -> Figure:
         )
     ]
     style.legend_below(ax, [(ax.lines[0], "a generation's average"), *lines], columns=3)
-    ax.set(
-        xlabel="Games played by the search", ylabel="Deals won" if is_win else "Cards left a game"
-    )
+    ax.set(xlabel="Games played by the search", ylabel=measure.label)
     style.games_axis(ax)
-    if is_win:
+    if measure.is_chance:
         style.percent_axis(ax)
     before, after = (text.partition(" ")[0] for text in texts)
-    measure = "win rate" if is_win else "cards left"
-    style.finish(ax, f"Tuning took the {measure} from {before} to {after}", basis)
+    style.finish(ax, f"Tuning took the {measure.noun} from {before} to {after}", basis)
 
     heading = "Each parameter as the search went on, on a scale of its own"
     lower.suptitle(heading, x=0.02, ha="left", fontsize=10, color=style.INK)

@@ -12,6 +12,7 @@ from golfsim.common.numbers import brief_text, estimate_in, points_text
 from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import counted
 from golfsim.game.rules import Variant
+from golfsim.game.scoring import Objective, as_objective
 from golfsim.players.player import Player
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class Tuning(Pictured):
     starting_player: Player
     variant: Variant
     objective: str
+    scoring: str
     seed: int
     budget: int
     finished: bool
@@ -41,14 +43,23 @@ class Tuning(Pictured):
     mean_strokes: Estimate
     starting_mean_strokes: Estimate
     strokes_difference: Estimate
+    aimed: tuple[Estimate, Estimate, Estimate]
+    """By the `measure` that was tuned: the tuned mean, the starting one, and their difference."""
     worth: pd.DataFrame
     """For each parameter, how much worse the objective is with it put back, or set to 0."""
     history: pd.DataFrame
     """For each generation: the games so far, its candidates' mean results, and its centre."""
 
+    @property
+    def measure(self) -> Objective:
+        return as_objective(self.objective).scored(self.scoring)
+
     def to_dict(self) -> dict[str, Any]:
         """As JSON has it."""
         estimates = {name: each for name, each in vars(self).items() if isinstance(each, Estimate)}
+        mean = self.measure.mean_column
+        names = (mean, f"starting_{mean}", f"{self.measure}_difference")
+        estimates |= zip(names, self.aimed, strict=True)
         return {
             "player": self.spec,
             "parameters": self.parameters,
@@ -60,6 +71,7 @@ class Tuning(Pictured):
             "rules": self.variant.rules,
             "draw": self.variant.draw,
             **{name: getattr(self, name) for name in ("objective", "seed", "budget", "finished")},
+            "scoring": self.scoring,
             "worth": [
                 {key: None if isinstance(v, float) and isnan(v) else v for key, v in row.items()}
                 for row in self.worth.to_dict("records")
@@ -89,22 +101,14 @@ def tuning_table(tuning: Tuning) -> Display:
 
 
 def _headline(tuning: Tuning) -> str:
-    if tuning.objective == "win":
-        tuned, start = (
-            brief_text(r, percent=True) for r in (tuning.win_rate, tuning.starting_win_rate)
-        )
-        change, sign = tuning.win_difference, 1
-        said = f"wins {tuned} of deals, against {start} at the start"
-        amount = points_text(change)
-    else:
-        tuned, start = map(brief_text, (tuning.mean_strokes, tuning.starting_mean_strokes))
-        change, sign = tuning.strokes_difference, -1
-        said = f"leaves {tuned} cards a game, against {start} at the start"
-        amount = brief_text(change, signed=True)
-    verdict = "better" if change.value * sign > 0 else "worse"
+    measure, change = tuning.measure, tuning.aimed[2]
+    tuned, start = (brief_text(each, percent=measure.is_chance) for each in tuning.aimed[:2])
+    said = f"{measure.verb} {measure.amount.format(tuned)}{' of deals' * measure.is_chance}"
+    amount = points_text(change) if measure.is_chance else brief_text(change, signed=True)
+    verdict = "better" if change.value * measure.sign > 0 else "worse"
     verdict = "no sure change" if change.covers(0) else verdict
     which = "tuned player" if tuning.finished else "best player so far"
-    return f"The {which} {said}: {verdict} ({amount})."
+    return f"The {which} {said}, against {start} at the start: {verdict} ({amount})."
 
 
 def _rows(tuning: Tuning) -> list[dict[str, str]]:
@@ -128,7 +132,7 @@ def _notes(tuning: Tuning) -> list[str]:
         "that the search never saw. ± marks a 95% interval."
     ]
     if tuning.worth[list(_LOSSES)].notna().any(axis=None):
-        unit = "points of win rate" if tuning.objective == "win" else "cards left a game"
+        unit = f"points of {tuning.measure.noun}" if tuning.measure.is_chance else "strokes a game"
         notes.append(
             f"A loss is what it costs, in {unit}, to change that parameter alone; each is "
             f"from {counted(int(tuning.worth['deals'].max()), 'deal')}."
@@ -137,7 +141,7 @@ def _notes(tuning: Tuning) -> list[str]:
 
 
 def _loss_text(tuning: Tuning, loss: Estimate) -> str:
-    return brief_text(loss, percent=tuning.objective == "win").replace("%", "")
+    return brief_text(loss, percent=tuning.measure.is_chance).replace("%", "")
 
 
 def _short(value: object) -> str:

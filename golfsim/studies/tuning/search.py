@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from golfsim.common.errors import InputError
 from golfsim.common.files import save
+from golfsim.game.scoring import Objective
 from golfsim.studies.tuning.space import Space, Values
 
 FIRST_DEAL = 10**15
@@ -23,7 +25,7 @@ _AVERAGED_SHARE = 0.2
 
 
 class Generation(NamedTuple):
-    """Some candidates, and the games of each at every number of strokes."""
+    """Some candidates, and the games of each at every possible score."""
 
     candidates: list[Values]
     counts: list[list[int]]
@@ -36,10 +38,12 @@ Measure = Callable[[int, Sequence[Values], range], Generation]
 class Search:
     """It resumes by being told again of the generations that were played."""
 
-    def __init__(self, space: Space, objective: str, budget: int, seed: int) -> None:
+    def __init__(
+        self, space: Space, objective: Objective, scores: NDArray[np.int64], budget: int, seed: int
+    ) -> None:
         from cmaes import CMA
 
-        self.space, self._objective = space, objective
+        self.space, self._objective, self._scores = space, objective, scores
         # Twice the usual number of candidates, because their scores are noisy.
         size = 2 * (4 + math.floor(3 * math.log(len(space.axes))))
         bounds = np.array([axis.bounds for axis in space.axes])
@@ -60,7 +64,7 @@ class Search:
             generation.candidates != candidates
         ):  # It was begun on a processor that rounds otherwise.
             points = [*map(self.space.point, generation.candidates)]
-        costs = np.array(generation.counts) @ self._costs(number, len(generation.counts[0]))
+        costs = np.array(generation.counts) @ self._costs(number)
         optimiser.tell(list(zip(points, costs.tolist(), strict=True)))
         self.centres.append(optimiser.mean.copy())
         self.generations.append(generation)
@@ -70,14 +74,15 @@ class Search:
         last = math.ceil(_AVERAGED_SHARE * len(self.centres))
         return self.space.values(np.mean(self.centres[-last:], axis=0))
 
-    def _costs(self, number: int, outcomes: int) -> list[float]:
-        """What each number of strokes costs. Where wins are rare, near wins show the way at
-        first; by halfway they only break ties.
+    def _costs(self, number: int) -> list[float]:
+        """What each score costs. Where wins are rare, near wins show the way at first; by
+        halfway they only break ties.
         """
-        if self._objective == "strokes":
-            return list(range(outcomes))
+        if not self._objective.is_chance:
+            return list(-self._objective.worth(self._scores))
         near = max(_NEAR_WIN * (1 - 2 * number / len(self.schedule)), 1e-4)
-        return [1e-9 * strokes - near**strokes for strokes in range(outcomes)]
+        misses = np.cumsum(1 - self._objective.value(self._scores)).tolist()
+        return [1e-9 * miss - near**miss for miss in misses]
 
 
 def _schedule(deals: int) -> list[range]:

@@ -48,7 +48,9 @@ class Space:
 
     def __init__(self, player: Player, only: Collection[str] = ()) -> None:
         given = player.parameters
-        numeric = {name: value for name, value in given.items() if not isinstance(value, bool)}
+        numeric = {
+            name: value for name, value in given.items() if not isinstance(value, bool | str)
+        }
         numeric = {
             name: each
             for name, each in numeric.items()

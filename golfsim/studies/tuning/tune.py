@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from golfsim.common.errors import InputError, PlayerError, standard_name
+from golfsim.common.errors import InputError, PlayerError
 from golfsim.common.files import user_path
 from golfsim.common.notices import log_warning, showing_progress, showing_status
 from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate
@@ -17,6 +17,7 @@ from golfsim.common.text import counted, parse_count, short_count
 from golfsim.common.threads import Pool
 from golfsim.game.definitions import GameSpec, definition_of
 from golfsim.game.rules import Draws, Rules, Variant, items_of
+from golfsim.game.scoring import STROKES, WIN, Objective, as_objective, sole_measure
 from golfsim.players.evaluator import Evaluator
 from golfsim.players.loading import load_player, ready_player
 from golfsim.players.player import Player
@@ -24,13 +25,13 @@ from golfsim.players.plugins.function import format_parameters
 from golfsim.players.spec import PlayerSpec
 from golfsim.results.analysis.paired import PairedCounts
 from golfsim.results.store.reproducing import speed_of
+from golfsim.results.store.series import possible_scores
 from golfsim.runner.request import Request, as_workers
 from golfsim.runner.trials import Trial, trial
 from golfsim.studies.tuning.result import Tuning
 from golfsim.studies.tuning.search import Generation, Journal, Measure, Search
 from golfsim.studies.tuning.space import Space, Values, zero_like
 
-OBJECTIVES = ("win", "strokes")
 LEAST_BUDGET, MAX_BUDGET = 1_000, 10**11
 _DEFAULT_SECONDS, _DEFAULT_MOST = 60, 20_000_000
 _FRESH_SHARE, _WORTH_SHARE = 0.1, 0.3  # Of the budget, on top of it.
@@ -44,6 +45,7 @@ def tune(
     draw: Draws = None,
     *,
     objective: str = "win",
+    scoring: str = "strokes",
     only: str | Iterable[str] = (),
     budget: int | float | str | None = None,
     seed: int = 0,
@@ -57,6 +59,7 @@ def tune(
     It tunes every numeric parameter, or `only` some, within their limits. The search plays
     `budget` games, by default about a minute's worth. A seed gives one result on any number of
     workers. Ctrl-C returns the best so far, and the same call resumes a search kept in `out`.
+    Strokes may be counted by `scoring="traditional"`.
 
     >>> tuning = tune("careless(miss=0.5)", "wrap", budget="200k")
     >>> tuning.parameters["miss"] < 0.1, tuning.win_difference.low > 0
@@ -64,8 +67,8 @@ def tune(
     """
     request = Request.of(game=game, rules=rules, draw=draw, seed=seed)
     deck, variant = request.deck, request.variant
-    start = ready_player(player, variant)
-    objective = standard_name("objective", objective, OBJECTIVES)
+    aim = sole_measure(objective, scoring)
+    start = ready_player(player, variant, as_objective(objective))
     space = Space(start, items_of(only))
     if isinstance(start, Evaluator) and not variant.game.stock:
         raise InputError(
@@ -77,7 +80,7 @@ def tune(
     if engine.path == "python":
         log_warning(f"{start.name} is not compiled, so it tunes slowly: {engine.reason}.")
     games = _budget(budget, start, variant)
-    search = Search(space, objective, games, deck.seed)
+    search = Search(space, aim, possible_scores(aim.scoring, variant.game), games, deck.seed)
     threads = partial(Pool, as_workers(workers), start.memory_in(variant))
     fresh = range(1, 1 + min(max(int(_FRESH_SHARE * games), LEAST_BUDGET), _MOST_FRESH_DEALS))
 
@@ -86,7 +89,7 @@ def tune(
         "game": definition_of(variant.game),
         "end rule": variant.rules,
         "draw rule": variant.draw,
-        "objective": objective,
+        "objective": aim.name,
         "choice of parameters": space.axes,
         "budget": games,
         "seed": deck.seed,
@@ -94,7 +97,7 @@ def tune(
     try:
         with threads() as pool, showing_progress(progress) as report:
             play = partial(trial, pool, deck, variant)
-            measure: Measure = partial(_measure, play, start)
+            measure: Measure = partial(_measure, play, start, aim)
             if out is not None:
                 measure = Journal(user_path(out), asked, measure).measure
             work = games * (1 + _WORTH_SHARE) + 2 * len(fresh)
@@ -107,7 +110,7 @@ def tune(
             tuned, is_finished = start(**search.best()), True
             own, theirs = play([tuned, start], fresh)
             report(1 - games * _WORTH_SHARE / work, "Weighing each parameter")
-            worth = _worth(play, tuned, space, objective, int(games * _WORTH_SHARE), fresh)
+            worth = _worth(play, tuned, space, aim, int(games * _WORTH_SHARE), fresh)
     except KeyboardInterrupt:
         if not search.generations:
             raise
@@ -116,15 +119,21 @@ def tune(
         with threads() as pool:
             play = partial(trial, pool, deck, variant)
             own, theirs = play([tuned, start], fresh)
-            worth = _worth(play, tuned, space, objective, 0, fresh)
+            worth = _worth(play, tuned, space, aim, 0, fresh)
 
+    told = {
+        name: each
+        for name, each in start.parameters.items()
+        if name == "objective" and each != WIN.name
+    }
     return Tuning(
         player=tuned,
-        spec=_spec(player, search.best()) if isinstance(player, str) else tuned.name,
+        spec=_spec(player, search.best() | told) if isinstance(player, str) else tuned.name,
         parameters=dict(tuned.parameters),
         starting_player=start,
         variant=variant,
-        objective=objective,
+        objective=as_objective(objective).name,
+        scoring=aim.scoring,
         seed=deck.seed,
         budget=games,
         finished=is_finished,
@@ -135,8 +144,9 @@ def tune(
         mean_strokes=own.mean_strokes(),
         starting_mean_strokes=theirs.mean_strokes(),
         strokes_difference=theirs.swapped().strokes_difference(),
+        aimed=(own.mean(aim), theirs.mean(aim), theirs.swapped().difference(aim)),
         worth=worth,
-        history=_history(search),
+        history=_history(search, aim, variant),
     )
 
 
@@ -154,7 +164,12 @@ def _budget(budget: object, player: Player, variant: Variant) -> int:
 
 
 def _measure(
-    play: Trial, start: Player, number: int, candidates: Sequence[Values], deals: range
+    play: Trial,
+    start: Player,
+    aim: Objective,
+    number: int,
+    candidates: Sequence[Values],
+    deals: range,
 ) -> Generation:
     try:
         pairs = play([start(**values) for values in candidates], deals)
@@ -163,11 +178,11 @@ def _measure(
             f"{error}\nThe search chose those values. To rule them out, narrow the parameters' "
             "`limits`, or leave one alone with --only."
         ) from error
-    return Generation(list(candidates), [pair.score_counts().tolist() for pair in pairs])
+    return Generation(list(candidates), [pair.score_counts(aim.scoring).tolist() for pair in pairs])
 
 
 def _worth(
-    play: Trial, tuned: Player, space: Space, objective: str, games: int, fresh: range
+    play: Trial, tuned: Player, space: Space, aim: Objective, games: int, fresh: range
 ) -> pd.DataFrame:
     """Each parameter's losses. One is unknown if the limits forbid it or the player then fails."""
     changes = {
@@ -189,7 +204,7 @@ def _worth(
                 pairs[change] = play([tuned, changed], deals)[1]
 
     def loss(pair: PairedCounts) -> Estimate:
-        return pair.swapped().win_difference() if objective == "win" else pair.strokes_difference()
+        return (pair.swapped() if aim.sign > 0 else pair).difference(aim)
 
     rows = {
         name: {"parameter": name, "start": start, "tuned": tuned.parameters[name]}
@@ -205,14 +220,15 @@ def _worth(
     return table
 
 
-def _history(search: Search) -> pd.DataFrame:
-    rows = []
+def _history(search: Search, aim: Objective, variant: Variant) -> pd.DataFrame:
+    rows, scores = [], possible_scores(aim.scoring, variant.game)
+    values = {each.mean_column: each.value(scores.clip(min=0)) for each in (WIN, STROKES)}
+    values[aim.mean_column] = aim.value(scores)
     for games, generation, centre in zip(
         search.games, search.generations, search.centres[1:], strict=False
     ):
         counts = np.sum(generation.counts, axis=0)
-        shares = counts / counts.sum()
-        results = {"win_rate": shares[0], "mean_strokes": shares @ np.arange(len(shares))}
+        results = {name: counts @ each / counts.sum() for name, each in values.items()}
         rows.append({"games": games, **results, "parameters": search.space.values(centre)})
     return pd.DataFrame(rows)
 

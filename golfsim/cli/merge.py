@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from golfsim.cli.options import format_option, run_plugins_option
+from golfsim.cli.options import format_option, objective_option, run_plugins_option, scoring_option
 from golfsim.cli.tables import FORMATS, print_summary
 
 
@@ -18,8 +18,12 @@ from golfsim.cli.tables import FORMATS, print_summary
     help="The folder to merge into: a new one, or a run of the same deck and seed.",
 )
 @run_plugins_option
+@objective_option
+@scoring_option
 @format_option(*FORMATS)
-def command(folders: tuple[Path, ...], out: Path, run_plugins: bool, output_format: str) -> None:
+def command(
+    folders: tuple[Path, ...], out: Path, run_plugins: bool, output_format: str, **shown: str
+) -> None:
     """Join FOLDERS from different machines or a job array, counting each deal once.
 
     They must share a deck and seed. Damaged chunks are named and played again. Deals that an
@@ -31,5 +35,6 @@ def command(folders: tuple[Path, ...], out: Path, run_plugins: bool, output_form
     """
     from golfsim.runner.api import merge
 
-    print_summary(merge(folders, out=out, run_plugins=run_plugins, progress=True), output_format)
+    results = merge(folders, out=out, run_plugins=run_plugins, progress=True)
+    print_summary(results.judged(**shown), output_format)
     click.echo(f"Results are in {out}", err=True)

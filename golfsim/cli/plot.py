@@ -4,30 +4,34 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from golfsim.cli.options import (
     baseline_option,
     folders_argument,
     holes_option,
+    is_given,
     list_option,
+    objective_option,
     scoring_option,
     series_options,
     target_option,
 )
 from golfsim.cli.tables import print_if_unfinished
 from golfsim.common.errors import InputError, unknown_name
+from golfsim.game.scoring import sole_measure
 
 # The options that each kind of plot takes.
 KINDS = {
     "distribution": ("scoring",),
     "cumulative": ("scoring",),
-    "win-rates": ("claimed",),
-    "differences": ("baseline", "measure"),
+    "win-rates": ("claimed", "objective"),
+    "mean-scores": ("scoring", "objective"),
+    "differences": ("baseline", "measure", "objective", "scoring"),
     "convergence": (),
     "rounds": ("scoring", "holes", "target"),
-    "sweep": ("parameter",),
+    "sweep": ("parameter", "objective", "scoring"),
 }
+_OF_WINS = {"win-rates", "differences", "convergence", "sweep"}  # Unless they are told otherwise.
 PICTURE_FORMATS = ("png", "svg", "pdf")
 
 
@@ -51,6 +55,7 @@ PICTURE_FORMATS = ("png", "svg", "pdf")
     type=click.Choice(PICTURE_FORMATS, case_sensitive=False),
     help="The type of picture.  [default: that of --out, or png]",
 )
+@objective_option
 @scoring_option
 @holes_option
 @target_option
@@ -58,9 +63,8 @@ PICTURE_FORMATS = ("png", "svg", "pdf")
 @click.option(
     "--measure",
     type=click.Choice(["wins", "relative", "strokes"], case_sensitive=False),
-    default="wins",
-    show_default=True,
-    help="What the differences are in. relative: wins, as a share of the baseline's.",
+    help="What the differences are in. relative: wins, as a share of the baseline's.  "
+    "[default: the objective]",
 )
 @list_option(
     "--parameter",
@@ -83,12 +87,12 @@ def command(
     \b
     Examples:
       golfsim plot my-run
-      golfsim plot my-run --kind win-rates,rounds --format svg
+      golfsim plot my-run --kind win-rates,mean-scores --format svg
       golfsim plot my-run --kind differences --baseline first --out gain.pdf
       golfsim plot my-sweep --kind sweep
     """
     files = _files(kinds or ["distribution"], out, folders[0], picture_format)
-    _refuse_unused(list(files))
+    _refuse_unused(list(files), options)
 
     from golfsim.results.analysis.results import load
     from golfsim.results.plots.panels import save_plot
@@ -99,16 +103,20 @@ def command(
     print_if_unfinished(results.select(**choice))
     options["claimed"] = None if no_claims else claimed_bands()
     for kind, file in files.items():
-        own = {name: options[name] for name in KINDS[kind]}
+        own = {name: options[name] for name in KINDS[kind] if name != "objective" or is_given(name)}
         click.echo(save_plot(results, file, kind, headline=not no_headline, **choice, **own))
 
 
-def _refuse_unused(kinds: list[str]) -> None:
-    source = click.get_current_context().get_parameter_source
-    for name in ("scoring", "holes", "target", "baseline", "measure", "parameter"):
+def _refuse_unused(kinds: list[str], options: dict[str, Any]) -> None:
+    for name in ("objective", "scoring", "holes", "target", "baseline", "measure", "parameter"):
         users = [kind for kind in KINDS if name in KINDS[kind]]
-        if source(name) is not ParameterSource.DEFAULT and not set(users) & set(kinds):
+        if is_given(name) and not set(users) & set(kinds):
             raise InputError(f"--{name} goes with --kind {' or '.join(users)}. Add that.")
+    if set(kinds) <= _OF_WINS:
+        sole_measure(
+            "strokes" if options["measure"] == "strokes" else options["objective"],
+            options["scoring"],
+        )
 
 
 def _files(

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 from golfsim.cli.options import (
     confidence_option,
@@ -12,6 +11,7 @@ from golfsim.cli.options import (
     details_option,
     format_option,
     holes_option,
+    is_given,
     request_options,
     scoring_option,
     series_options,
@@ -117,8 +117,7 @@ def command(
 
 def _answer(options: dict[str, Any], has_results: bool) -> str:
     """Which answer is asked for. An option that it would ignore is refused."""
-    source = click.get_current_context().get_parameter_source
-    given = [name for name in options if source(name) is not ParameterSource.DEFAULT]
+    given = list(filter(is_given, options))
     answer = next((name for name in _ANSWERS if name in given), "summary")
     for owner, names in _ANSWERS.items():
         for name in (name for name in names if name in given and owner != answer):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _HEADINGS = {"game": "{}", "rules": "{} rules", "draw": "draw {}", "sight": "{} play"}
 _GAP, _INDENT = 2, 2
+_PAGE_WIDTH, _PAGE_ROWS = 80, 40  # What LaTeX's article class has room for, in small type.
 _LATEX = str.maketrans(
     {each: "\\" + each for each in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -84,22 +85,19 @@ class Display:
         return "\n\n".join(filter(None, parts))
 
     def latex(self) -> str:
-        """A table for the booktabs package, whose caption has the title and the notes."""
-
-        def escaped(text: str) -> str:
-            return printable(text).translate(_LATEX)
-
-        def line(cells: Iterable[str]) -> str:
-            return " & ".join(map(escaped, cells)) + r" \\"
-
-        rows = self._safe_rows()
-        columns = list(rows[0]) if rows else ["-"]
-        sides = "".join("r" if _is_numeric(rows, column) else "l" for column in columns)
-        caption = escaped(" ".join([self.title, *self.notes]).strip())
-        top = [r"\begin{table}", r"\centering", rf"\caption{{{caption}}}"]
-        top += [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", line(columns), r"\midrule"]
-        bottom = [r"\bottomrule", r"\end{tabular}", r"\end{table}"]
-        return "\n".join([*top, *(line(row.values()) for row in rows), *bottom])
+        """Tables for the booktabs package, cut to fit a page as a terminal's are to its width."""
+        rows, caption = self._safe_rows(), _escaped(" ".join([self.title, *self.notes]).strip())
+        most = max(_PAGE_ROWS - len(caption) // 55, 4)  # The caption is in larger type.
+        bodies = [
+            _tabular(rows[at : at + most], widths)
+            for widths in _pages(rows, _PAGE_WIDTH, self.breaks)
+            for at in range(0, len(rows), most)
+        ]
+        top = "\\begin{table}\n\\centering\\footnotesize\\setlength{\\tabcolsep}{4pt}"
+        return "\n".join(
+            f"{top}\n\\caption{{{'Continued.' if number else caption}}}\\smallskip\n{body}\\end{{table}}"
+            for number, body in enumerate(bodies or [""])
+        )
 
     def html(self) -> str:
         """For a notebook, in which no name is taken for markup or mathematics."""
@@ -143,30 +141,29 @@ def _is_numeric(rows: Sequence[dict[str, str]], column: str) -> bool:
 
 
 def _tables(rows: Sequence[dict[str, str]], room: int, breaks: Sequence[str]) -> list[list[Line]]:
-    if not rows:
-        return []
-    headings = [name for name in _HEADINGS if name in rows[0]]
-    if "sight" not in headings and "game" in headings:
-        headings.remove("game")
-    columns = [name for name in rows[0] if name not in headings]
-    widths = {name: max(map(cell_len, [name, *(row[name] for row in rows)])) for name in columns}
-    if columns[:1] == ["player"]:
-        spare = room - _INDENT - sum(widths[name] + _GAP for name in columns[1:])
-        widths["player"] = min(widths["player"], spare if spare >= len("player") else room // 3)
-    tables = [
-        list(_table(rows, {name: widths[name] for name in page}, headings, room))
-        for page in _pages(widths, room, breaks)
-    ]
+    tables = [list(_table(rows, widths, room)) for widths in _pages(rows, room, breaks)]
     return tables[:1] + [table for table in tables[1:] if len(table) > 1]  # Not a header alone.
 
 
-def _pages(widths: dict[str, int], room: int, breaks: Sequence[str]) -> list[list[str]]:
-    """The columns, split into tables that fit. Each starts with the first column."""
+def _headings(row: Mapping[str, str]) -> list[str]:
+    return [name for name in _HEADINGS if name in row and (name != "game" or "sight" in row)]
+
+
+def _pages(
+    rows: Sequence[dict[str, str]], room: int, breaks: Sequence[str]
+) -> list[dict[str, int]]:
+    """The columns' widths, split into tables that fit. Each starts with the first column."""
 
     def fits(names: Iterable[str]) -> bool:
         return _INDENT + sum(widths[name] + _GAP for name in names) - _GAP <= room
 
-    names = list(widths)
+    names = [name for row in rows[:1] for name in row if name not in _headings(row)]
+    widths = {name: max(map(cell_len, [name, *(row[name] for row in rows)])) for name in names}
+    if names[:1] == ["player"]:
+        spare = room - _INDENT - sum(widths[name] + _GAP for name in names[1:])
+        most = spare if spare >= len("player") else room // 3
+        sizes = (cell_len(row["player"]) for row in rows)
+        widths["player"] = max([len("player"), *(size for size in sizes if size <= most)])
     pages = [names[:2]] if names else []
     for name in names[2:]:
         if fits(names) or (name not in breaks and fits([*pages[-1], name])):
@@ -175,31 +172,55 @@ def _pages(widths: dict[str, int], room: int, breaks: Sequence[str]) -> list[lis
             pages.append([names[0], pages[-1].pop(), name])  # It stays beside its value.
         else:
             pages.append([names[0], name])
-    return pages
+    return [{name: widths[name] for name in page} for page in pages]
 
 
-def _table(
-    rows: Sequence[dict[str, str]], widths: dict[str, int], headings: Sequence[str], room: int
-) -> Iterator[Line]:
-    numeric, margin = {name for name in widths if _is_numeric(rows, name)}, " " * _INDENT
-
-    def line(row: dict[str, str]) -> str:
-        pads = {name: " " * (width - cell_len(row[name])) for name, width in widths.items()}
-        cells = (pads[n] + row[n] if n in numeric else row[n] + pads[n] for n in widths)
-        return (margin + (" " * _GAP).join(cells)).rstrip()
+def _body(
+    rows: Sequence[dict[str, str]], widths: dict[str, int], room: int
+) -> Iterator[Line | dict[str, str]]:
+    """The rows, among the lines that run across all columns: headings, and long names."""
 
     def heading(row: dict[str, str]) -> str:
-        return ", ".join(_HEADINGS[name].format(row[name]) for name in headings if row[name])
+        return ", ".join(_HEADINGS[name].format(row[name]) for name in _headings(row) if row[name])
 
-    yield line({name: name for name in widths}), "bold"
     filled = [row for row in rows if len(widths) == 1 or any(row[n] for n in list(widths)[1:])]
     for text, section in groupby(filled, key=heading):
         yield from ((each, "cyan") for each in wrapped(text, room))
         for row in section:
             if "player" in widths and cell_len(row["player"]) > widths["player"]:
-                yield from ((each, "") for each in wrapped(row["player"], room, margin))
+                yield from ((each, "") for each in wrapped(row["player"], room, " " * _INDENT))
                 row = row | {"player": ""}
-            yield line(row), ""
+            yield row
+
+
+def _table(rows: Sequence[dict[str, str]], widths: dict[str, int], room: int) -> Iterator[Line]:
+    numeric = {name for name in widths if _is_numeric(rows, name)}
+
+    def line(row: dict[str, str]) -> str:
+        pads = {name: " " * (width - cell_len(row[name])) for name, width in widths.items()}
+        cells = (pads[n] + row[n] if n in numeric else row[n] + pads[n] for n in widths)
+        return (" " * _INDENT + (" " * _GAP).join(cells)).rstrip()
+
+    yield line({name: name for name in widths}), "bold"
+    for each in _body(rows, widths, room):
+        yield (line(each), "") if isinstance(each, dict) else each
+
+
+def _tabular(rows: Sequence[dict[str, str]], widths: dict[str, int]) -> str:
+    def line(each: Line | dict[str, str]) -> str:
+        if isinstance(each, dict):
+            return " & ".join(_escaped(each[name]) for name in widths) + r" \\"
+        text = rf"\itshape {_escaped(each[0])}" if each[1] else _escaped(each[0].strip())
+        return rf"\multicolumn{{{len(widths)}}}{{l}}{{{text}}} \\"
+
+    sides = "".join("r" if _is_numeric(rows, name) else "l" for name in widths)
+    top = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", line({name: name for name in widths})]
+    body = map(line, _body(rows, widths, _PAGE_WIDTH))
+    return "\n".join([*top, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"(?<![\w-])-(?=\d)", "$-$", printable(text).translate(_LATEX))
 
 
 class Shown(ABC):

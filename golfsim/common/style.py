@@ -149,13 +149,14 @@ def games_axis(ax: Axes) -> None:
     ax.xaxis.set_major_formatter(FuncFormatter(lambda games, _: short_count(games)))
 
 
-def label_bar(ax: Axes, text: str, x: float, y: float) -> None:
+def label_bar(ax: Axes, text: str, x: float, y: float, is_left: bool = False) -> None:
     """A bar's figure, just beyond its end."""
     ax.annotate(
         text,
         (x, y),
-        (4, 0),
+        (-4 if is_left else 4, 0),
         textcoords="offset points",
+        ha="right" if is_left else "left",
         va="center",
         fontsize=9,
         color=INK,

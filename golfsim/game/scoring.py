@@ -41,6 +41,8 @@ class Objective:
     label: str  # The same, on the axis of a plot.
     verb: str  # With the next, what a player does: "averages", "4.6 strokes".
     amount: str
+    unit: str  # Of a difference in it.
+    gap: str  # The heading over such differences.
     best: str  # What the best of several did.
     verdicts: tuple[str, str]  # For doing better than another, and worse.
     changes: tuple[str, str]  # The same, with how much.
@@ -49,6 +51,11 @@ class Objective:
     @property
     def sign(self) -> int:
         return 1 if self.is_chance else -1
+
+    @property
+    def scale(self) -> int:
+        """How many of its `unit` make 1."""
+        return 100 if self.is_chance else 1
 
     def worth(self, left: Any) -> Any:
         """The value with its sign, so that more is always better."""
@@ -77,6 +84,8 @@ WIN = Objective(
     label="Games won",
     verb="wins",
     amount="{}",
+    unit="points",
+    gap="win gain",
     best="won most often",
     verdicts=("more wins", "fewer wins"),
     changes=("wins {} points more often", "wins {} points less often"),
@@ -92,6 +101,8 @@ STROKES = Objective(
     label="Mean strokes",
     verb="averages",
     amount="{} strokes",
+    unit="strokes",
+    gap="extra strokes",
     best="scored lowest",
     verdicts=("lower score", "higher score"),
     changes=("leaves {} fewer cards", "leaves {} more cards"),
@@ -105,6 +116,7 @@ TRADITIONAL = replace(
     noun="mean score",
     label="Mean traditional score",
     amount="{} traditional strokes",
+    gap="extra score",
     changes=("scores {} lower", "scores {} higher"),
     scoring="traditional",
 )

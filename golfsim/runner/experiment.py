@@ -150,6 +150,7 @@ def _beside(file: Path, path: Path) -> Path:
 RESULTS = Path("results")
 MAX_FILE_BYTES = 2_000_000
 _DEFAULT_DEALS, _DEFAULT_SECONDS = 10**6, 30
+_AS_GIVEN = {"precision", "out", "workers", "scheduler", "objective", "scoring"}
 
 
 @dataclass(frozen=True)
@@ -187,11 +188,11 @@ class Experiment:
 
     deck: Deck
     assignments: list[Assignment]
-    precision: float | None
-    baseline: str | None
-    out: Path | None
-    workers: int | None
-    scheduler: Any
+    precision: float | None = None
+    baseline: str | None = None
+    out: Path | None = None
+    workers: int | None = None
+    scheduler: Any = None
     objective: Objective = WIN
     scoring: str = STROKES.scoring
 
@@ -282,9 +283,8 @@ def load_experiment(
     return Experiment(
         deck,
         assignments,
-        settings.get("precision"),
-        _baseline(settings, assignments),
-        *map(settings.get, ("out", "workers", "scheduler", "objective", "scoring")),
+        baseline=_baseline(settings, assignments),
+        **{key: settings[key] for key in _AS_GIVEN & settings.keys()},
     )
 
 

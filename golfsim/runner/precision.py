@@ -55,8 +55,8 @@ def run_to_precision(runner: Runner, experiment: Experiment, precision: float) -
             runner.say(f"{status}.")
             for series in filter(too_wide.__contains__, widths):
                 log_warning(
-                    f"The deals ran out with {series} at {_margin(widths[series], measure)}, short of "
-                    f"{_margin(precision, measure)}. Allow more deals."
+                    f"The deals ran out with {series} at {_margin(widths[series], measure)}, "
+                    f"short of {_margin(precision, measure)}. Allow more deals."
                 )
             return
         if played >= _ENOUGH_TO_FORECAST or is_slow:
@@ -69,10 +69,7 @@ def run_to_precision(runner: Runner, experiment: Experiment, precision: float) -
 
 
 def _margin(half_width: float, measure: Objective) -> str:
-    """In the tables' units."""
-    if measure.is_chance:
-        return f"+/- {100 * half_width:.3g} points"
-    return f"+/- {half_width:.3g} strokes"
+    return f"+/- {measure.scale * half_width:.3g} {measure.unit}"
 
 
 def _up_to(checkpoint: int, assignment: Assignment, store: Store) -> Assignment:

@@ -225,8 +225,9 @@ def test_a_latex_table_keeps_a_name_as_text(cli):
     cli("run", "--deals", 100, "--rules", "wrap", "--player", "50%_a=tallest", "--out", "odd")
     table = cli("report", "odd", "--format", "latex").stdout.splitlines()
     assert (table[0], table[-1]) == (r"\begin{table}", r"\end{table}")
-    assert table[3] == r"\begin{tabular}{llllrrrr}" and r" & 50\%\_a & " in table[7]
-    assert table[5].count(" & ") == table[7].count(" & ") == 7
+    assert table[3] == r"\begin{tabular}{lrrrr}" and table[8].startswith(r"50\%\_a & ")
+    assert table[5].count(" & ") == table[8].count(" & ") == 4
+    assert "wrap rules, draw any, fair play" in table[7]
 
 
 @pytest.mark.parametrize("kind", ["distribution", "win-rates"])

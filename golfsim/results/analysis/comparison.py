@@ -42,7 +42,6 @@ if TYPE_CHECKING:
 AXES = ("player", "rules", "draw")
 _COUNTS = ("both_won", "only_player", "only_baseline")
 _VERDICTS = ("better", "worse")
-_GAP_HEADS = {True: "win gain", False: "extra strokes"}  # By whether it is of a chance.
 _MOST_UNRESOLVED = 3
 _AGAINST = {"player": "{}", "rules": "itself under {} rules", "draw": "itself under draw {}"}
 
@@ -146,8 +145,9 @@ def compare(
         pair = None if series == base else _pair(results, series, base)
         row = summary_row(results.source(series), series, confidence, tested)
         if series == base and series.kind is Kind.PLAYED_ODDS:  # As the differences have it.
-            played = played_mean(results.source(series), series, STROKES, confidence)
-            row |= played.columns(STROKES.mean_column)
+            for measure in tested:
+                played = played_mean(results.source(series), series, measure, confidence)
+                row |= played.columns(measure.mean_column)
         row |= {
             "series": series,
             "baseline": name,
@@ -166,8 +166,8 @@ def compare(
     if not any(f"{first}_p" in row for row, _ in pairs):
         pair = pairs[0][1]
         raise why_unscored(pair.a if is_measured(pair.b, first) else pair.b)
-    for each in tested:
-        _judge(pairs, each, confidence)
+    for measure in tested:
+        _judge(pairs, measure, confidence)
     remarks += _unequal(results, [pair for _, pair in pairs])
     rows, columns = _ranked(rows, results.measures), _columns(tested)
     counts = [name for name in columns if name in _COUNTS or name.endswith("_needed")]
@@ -311,7 +311,7 @@ def comparison_display(comparison: Comparison, details: bool = False) -> Display
         _headline(rows, naming, against, first, beside),
         naming.table(rows, partial(_detailed_cells if details else _cells, shown=shown)),
         [*comparison.remarks, basis, *unit, *_notes(rows, naming, shown, details)],
-        breaks=[_GAP_HEADS[first.is_chance], "only it won"] if details else [],
+        breaks=[first.gap, beside.gap, "win ratio"] if details else [],
     )
 
 
@@ -321,11 +321,11 @@ def baseline_text(comparison: Comparison) -> str:
 
 def leader_text(leader: Row, rivals: int, variant: Variant, measure: Objective) -> str:
     """How a player came to be confirmed."""
-    lead = estimate_text(_gap(leader, measure), percent=measure.is_chance, signed=True)
+    [lead] = _gap_cell(leader, measure, estimate_text).values()
     return (
         f"{leader['player']} was the best of {rivals} under {variant}. "
-        f"On the {counted(leader['deals'], 'deal')} that chose it, its {measure} difference "
-        f"was {lead.replace('%', ' points')}."
+        f"On the {counted(leader['deals'], 'deal')} that chose it, its {measure.noun} differed "
+        f"by {lead} {measure.unit}."
     )
 
 
@@ -368,7 +368,9 @@ def _notes(
     judged = shown if details else shown[:1]
     unresolved = [note for row in paired for note in _unresolved(row, naming, judged)]
     level = confidence_text(paired[0]["confidence"])
-    method = f"Gains are in percentage points, with {level} intervals."
+    method = f"Intervals are {level}."
+    if any(each.is_chance for each in shown):
+        method = f"Gains are in percentage points. {method}"
     if (tests := sum(pd.notna(row[f"{shown[0]}_p"]) for row in paired)) > 1:
         method += f" Verdicts allow for {counted(tests, 'comparison')}."
     if details and shown[0].is_chance:
@@ -388,21 +390,21 @@ def _notes(
 
 def _gap_cell(row: Row, measure: Objective, text: Callable[..., str] = brief_text) -> Cells:
     gap = text(_gap(row, measure), percent=measure.is_chance, signed=True)
-    return {_GAP_HEADS[measure.is_chance]: gap.replace("%", "")}
+    return {measure.gap: gap.replace("%", "")}
 
 
 def _verdict_text(row: Row, measure: Objective) -> str:
     words = dict(zip(_VERDICTS, measure.verdicts, strict=True)) | {UNRESOLVED: UNRESOLVED}
-    return words.get(row[f"{measure}_verdict"], "")
+    unjudged = "no scores" if row["role"] == "paired" else row["role"]
+    return words.get(row[f"{measure}_verdict"], unjudged)
 
 
 def _cells(row: Row, shown: Sequence[Objective]) -> Cells:
     first = shown[0]
-    verdict = _verdict_text(row, first) or "no scores"
     return {
         first.noun: brief_text(estimate_in(row, first.mean_column), percent=first.is_chance),
         **_gap_cell(row, first),
-        "verdict": verdict if row["role"] == "paired" else row["role"],
+        "verdict": _verdict_text(row, first),
         **(_gap_cell(row, shown[1]) if shown[1:] else {}),
         "deals": count_text(row["deals"]),
     }
@@ -410,20 +412,20 @@ def _cells(row: Row, shown: Sequence[Objective]) -> Cells:
 
 def _detailed_cells(row: Row, shown: Sequence[Objective]) -> Cells:
     first, paired = shown[0], row["role"] == "paired"
-    ratio = {"win ratio": estimate_text(estimate_in(row, "win_ratio")) if paired else row["role"]}
     cells = {
         "deals": count_text(row["deals"]),
         **mean_cells(row, first),
-        **ratio,
         **_gap_cell(row, first, estimate_text),
         "Holm p": _p_text(row[f"{first}_p_holm"]),
         f"{first} verdict": _verdict_text(row, first),
-        "only it won": f"{row['only_player']:,}" if paired else "",
-        "only baseline": f"{row['only_baseline']:,}" if paired else "",
     }
     for each in shown[1:]:
         cells |= _gap_cell(row, each) | {f"{each} verdict": _verdict_text(row, each)}
-    return cells
+    return cells | {
+        "win ratio": estimate_text(estimate_in(row, "win_ratio")),
+        "only it won": f"{row['only_player']:,}" if paired else "",
+        "only baseline": f"{row['only_baseline']:,}" if paired else "",
+    }
 
 
 def _p_text(p_value: float) -> str:

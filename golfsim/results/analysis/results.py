@@ -128,14 +128,16 @@ class Results(Shown):
 
         Under each end rule and draw rule, fair players come first and the ceilings last. Each
         parameter that varies in a sweep has a column. Only standard Golf has tiers. With
-        `scoring="traditional"`, there is also `mean_traditional`.
+        `objective="strokes"`, the lowest score is first. With `scoring="traditional"`, there is
+        also `mean_traditional`.
         """
         import pandas as pd
 
         from golfsim.results.analysis.frames import with_parameters
 
-        rows = self.judged(objective, scoring).summary_rows(confidence)
-        return with_parameters(pd.DataFrame(rows).astype({"wins": "Int64"}), self.ordered())
+        shown = self.judged(objective, scoring)
+        table = pd.DataFrame(shown.summary_rows(confidence)).astype({"wins": "Int64"})
+        return with_parameters(table, shown.ordered())
 
     def summary_rows(self, confidence: float = 0.95) -> list[dict[str, Any]]:
         return [
@@ -144,12 +146,18 @@ class Results(Shown):
         ]
 
     def ordered(self) -> list[Series]:
-        """The series in the order of tables: by game, draw rule and end rule; ceilings last."""
-        games, ends = self.played_games, [*END_RULES, PAIRS]
-        return sorted(
-            self.series,
-            key=lambda s: (games.index(s.game), s.draw, ends.index(s.rules), s.clairvoyant, s.kind),
-        )
+        """The series in the order of tables: by game, draw rule and end rule; ceilings last.
+
+        Players are in the order of their run, or the best first if an objective replaces wins.
+        """
+        games, ends, first = self.played_games, [*END_RULES, PAIRS], self.measures[0]
+
+        def place(each: Series) -> tuple[Any, ...]:
+            cost = 0 if first is WIN else -first.sign * self.mean(each, first).value
+            setting = games.index(each.game), each.draw, ends.index(each.rules)
+            return *setting, each.clairvoyant, each.kind, np.nan_to_num(cost, nan=np.inf)
+
+        return sorted(self.series, key=place)
 
     def scored(self) -> list[Series]:
         """Those of `ordered` that have games with scores. There must be one."""

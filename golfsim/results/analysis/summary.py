@@ -28,6 +28,7 @@ from golfsim.game.scoring import STROKES, TIER_COLUMNS, TIERS, WIN, Objective
 from golfsim.results.naming import Cells, Naming, Row
 from golfsim.results.store.rows import is_listed
 from golfsim.results.store.series import (
+    Histogram,
     Series,
     by_value,
     is_ceiling,
@@ -95,8 +96,13 @@ def summary_row(
     """Wins and strokes always have their columns. Any other measure that is `shown` comes last."""
     deals = total(stored.completed(series))
     played = deals > 0 and series.kind.has_scores
-    scores = possible_scores("strokes", series.game)
-    counts = rescored(stored.tally(series), "strokes", series.game) if played else 0 * scores
+
+    def scores(scoring: str) -> Histogram:
+        possible = possible_scores(scoring, series.game)
+        tally = rescored(stored.tally(series), scoring, series.game) if played else 0 * possible
+        return possible, tally
+
+    counts = scores(STROKES.scoring)[1]
     row = {
         **series_columns(series),
         "clairvoyant": series.clairvoyant,
@@ -104,7 +110,7 @@ def summary_row(
         "wins": wins_of(stored, series) if series.kind.is_played else None,
         **mean_value(stored, series, WIN, confidence).columns("win_rate"),
         **mean_value(stored, series, STROKES, confidence).columns("mean_strokes"),
-        **median_interval(scores, counts, confidence).columns("median_strokes"),
+        **median_interval(*scores(STROKES.scoring), confidence).columns("median_strokes"),
         **{
             TIER_COLUMNS[tier]: counts[strokes.start : strokes.stop].sum() / deals
             if played and series.has_tiers
@@ -120,6 +126,9 @@ def summary_row(
     for each in shown:
         if each.mean_column not in row:
             row |= mean_value(stored, series, each, confidence).columns(each.mean_column)
+            row |= median_interval(*scores(each.scoring), confidence).columns(
+                f"median_{each.scoring}"
+            )
     return row
 
 
@@ -159,9 +168,10 @@ def _headline(
         for row in leaders
     ]
     names = [naming.label(row["player"]) for row in leaders]
-    among = " of the fair players" if objective.is_chance else " short of the ceiling"
+    above = {row["clairvoyant"] for row in played if row["player"] in ceilings}
+    among = " of the fair players" if above == {True} else " short of the ceiling"
     among *= len(fair) < len(played)
-    most, nouns = ("highest", f"{objective.noun}s") if objective.is_chance else ("lowest", "means")
+    most, nouns = "highest" if objective.sign > 0 else "lowest", objective.noun.rstrip("s") + "s"
     if len(leaders) > _MOST_IN_A_SENTENCE:
         ranked = sorted(range(len(leaders)), key=lambda at: leaders[at][objective.mean_column])
         low, high = (f"{means[at]} by {names[at]}" for at in (ranked[0], ranked[-1]))
@@ -185,6 +195,7 @@ def _table(
     """A summary as people read it. The `details` are the median and the share in each tier."""
     scored = any(not isnan(row["mean_strokes"]) for row in rows)
     tiered = any(map(_has_tiers, rows))
+    median = f"median_{(beside if first.is_chance else first).scoring}"
 
     def cells(row: Row) -> Cells:
         deals = count_text(row["deals"])
@@ -194,10 +205,10 @@ def _table(
         other = brief_text(estimate_in(row, beside.mean_column), percent=beside.is_chance)
         return {
             **mean_cells(row, first),
-            **({beside.noun: other} if scored or beside is WIN else {}),
+            **({beside.noun: other} if scored else {}),
             **({"wins": wins} if details or not scored else {}),
             "deals": deals,
-            **({"median": _median_text(row)} if details and scored else {}),
+            **({"median": f"{row[median]:g}".replace("nan", "")} if details and scored else {}),
             **(_tier_cells(row) if details and tiered else {}),
         }
 
@@ -210,10 +221,6 @@ def mean_cells(row: Row, objective: Objective) -> Cells:
         objective.noun: value_text(mean, percent=percent),
         f"{confidence_text(row['confidence'])} interval": interval_text(mean, percent=percent),
     }
-
-
-def _median_text(row: Row) -> str:
-    return "" if isnan(row["median_strokes"]) else f"{row['median_strokes']:g}"
 
 
 def _has_tiers(row: Row) -> bool:

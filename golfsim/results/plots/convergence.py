@@ -83,7 +83,7 @@ def plot_convergence(
         (last, f"final: {estimate_text(final, percent=True)}"),
     ]
     style.legend_below(ax, entries, columns=len(entries))
-    [name, *facts], _ = split_labels([series], [deals], Naming(results.series))
+    facts, _ = split_labels([series], [deals], Naming(results.series))
     return style.finish(
-        ax, f"The win rate of {name} settles near {rough_text(final)}", ", ".join(facts)
+        ax, f"The win rate of {facts[0]} settles near {rough_text(final)}", ", ".join(facts)
     )

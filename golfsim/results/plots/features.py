@@ -11,7 +11,7 @@ from golfsim.game.rules import Draws, Rules
 from golfsim.results.analysis.catalog import Games, Names
 from golfsim.results.analysis.features import MEASURES, Feature, win_rate_by
 from golfsim.results.analysis.results import ResultsOrFolders, as_results
-from golfsim.results.plots.series import shade_look, split_labels
+from golfsim.results.plots.series import series_look, split_labels
 
 FEWEST_DEALS = 30  # A rarer value's interval would fill the plot.
 MAX_LINES = 12
@@ -47,8 +47,7 @@ def plot_win_rate_by(
     is_number = whole[name].dtype.kind in "iuf"
 
     ax, entries = style.axes_or_new(ax), []
-    for number, (table, label) in enumerate(zip(tables, labels, strict=True)):
-        peers = [each for each in series if each.rules == series[number].rules]
+    for each, table, label in zip(series, tables, labels, strict=True):
         shown = table[table["deals"] >= fewest]
         rate = shown["win_rate"]
         line = ax.errorbar(
@@ -57,7 +56,7 @@ def plot_win_rate_by(
             [rate - shown["win_rate_low"], shown["win_rate_high"] - rate],
             markersize=4.5,
             linewidth=1.3,
-            **shade_look(peers[0].rules, peers.index(series[number]), len(peers)),
+            **series_look(each, series),
         )
         entries.append((line.lines[0], label))
     is_built_in = isinstance(feature, str)

@@ -17,12 +17,13 @@ from golfsim.common.notices import log_warning
 from golfsim.common.style import save_figure
 from golfsim.common.text import listed
 from golfsim.game.rules import Draws, Rules
+from golfsim.game.scoring import STROKES, WIN
 from golfsim.results.analysis.catalog import Games, Names
 from golfsim.results.analysis.comparison import compare
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.naming import sweeps_in
+from golfsim.results.plots.bars import differences_size, means_figure, plot_differences
 from golfsim.results.plots.convergence import plot_convergence
-from golfsim.results.plots.differences import differences_size, plot_differences
 from golfsim.results.plots.scores import (
     plot_cumulative,
     plot_distribution,
@@ -31,10 +32,9 @@ from golfsim.results.plots.scores import (
     share_root_scale,
 )
 from golfsim.results.plots.sweeps import plot_sweep, swept
-from golfsim.results.plots.win_rates import win_rates_figure
 from golfsim.results.store.series import is_ceiling
 
-_MOST_SHADES = 4
+_MOST_TOGETHER = 5
 
 Panel = Callable[..., Axes]
 
@@ -53,9 +53,9 @@ def save_plot(
 ) -> Path:
     """Draw every series, or those chosen, in as many panels as it takes, as PNG, SVG or PDF.
 
-    `kind` is distribution, cumulative, win-rates, differences, convergence, rounds or sweep.
-    `options` go to its plot function; differences also takes the `baseline` of `compare`. For a
-    paper, leave out the `headline`.
+    `kind` is distribution, cumulative, win-rates, mean-scores, differences, convergence, rounds or
+    sweep. `options` go to its plot function; differences also takes the `baseline`, `objective` and
+    `scoring` of `compare`. For a paper, leave out the `headline`.
 
     >>> import golfsim
     >>> save_plot(golfsim.run(deals=1000, players="tallest"), "rates.svg", "win-rates").name
@@ -99,7 +99,7 @@ def _scores(plot: Panel, results: Results, **options: Any) -> Figure:
     for game in dict.fromkeys(each.game for each in scored):
         own = results.only(each for each in scored if each.game == game)
         together = (
-            len({each.variant for each in own.series}) == 1 and len(own.players) <= _MOST_SHADES
+            len({each.variant for each in own.series}) == 1 and len(own.players) <= _MOST_TOGETHER
         )
         players = dict.fromkeys(each.player for each in sorted(own.series, key=is_ceiling))
         for group in [own.players] if together else [[name] for name in players]:
@@ -112,8 +112,8 @@ def _scores(plot: Panel, results: Results, **options: Any) -> Figure:
     return whole
 
 
-def _differences(results: Results, measure: str = "wins", **options: Any) -> Figure:
-    comparison = compare(results, **options)
+def _differences(results: Results, measure: str | None = None, **options: Any) -> Figure:
+    comparison = compare(results, **{name: each for name, each in options.items() if each})
     chosen = results.select(options.get("player")).players  # A comparison adds the ceilings.
     table = comparison.table
     table = table[table["player"].isin(chosen) | (table["role"] == "baseline")]
@@ -151,7 +151,8 @@ def _sweeps(
 _KINDS: dict[str, Callable[..., Figure]] = {
     "distribution": partial(_scores, plot_distribution),
     "cumulative": partial(_scores, plot_cumulative),
-    "win-rates": win_rates_figure,
+    "win-rates": partial(means_figure, WIN),
+    "mean-scores": partial(means_figure, STROKES),
     "differences": _differences,
     "convergence": _convergence,
     "rounds": partial(_scores, plot_round_totals),

@@ -18,7 +18,7 @@ from golfsim.results.analysis.catalog import Games, Names, only_game
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.analysis.rounds import RoundTotals, usual_target
 from golfsim.results.naming import Naming
-from golfsim.results.plots.series import shade_look, split_labels
+from golfsim.results.plots.series import series_look, split_labels
 from golfsim.results.store.series import Series, possible_scores, scoring_name
 
 _SCORE_LABELS = {
@@ -151,7 +151,10 @@ def plot_round_totals(
     ax.set_xlim(ax.get_xlim())
     ax.axvspan(_FAR_LEFT, target, color=style.SHADE, linewidth=0, zorder=0)
     ax.set_ylim(bottom=0)
-    ax.set(xlabel=f"Total ({scoring_name(scoring)} scoring)", ylabel="Share of rounds")
+    ax.set(
+        xlabel=f"Total over {holes} holes ({scoring_name(scoring)} scoring)",
+        ylabel="Share of rounds",
+    )
     style.percent_axis(ax)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     style.legend_below(ax, entries)
@@ -201,14 +204,10 @@ def _lines(
         )
     players, naming = list(dict.fromkeys(each.player for each in series)), Naming(results.series)
     facts, labels = split_labels(series, [results.deals(each) for each in series], naming)
-    lines = []
-    for each, label in zip(series, labels, strict=True):
-        look = shade_look(each.rules, players.index(each.player), len(players))
-        if each.draw != series[0].draw:
-            look |= {"linestyle": ":", "markerfacecolor": "white"}
-        elif each.clairvoyant:
-            look |= {"linestyle": "--"}
-        lines.append(_Line(each, label, look))
+    lines = [
+        _Line(each, label, series_look(each, series))
+        for each, label in zip(series, labels, strict=True)
+    ]
     left_out = [
         style.plain(naming.label(name)) for name in selection.players if name not in players
     ]
@@ -217,9 +216,15 @@ def _lines(
 
 
 def _best_fair_player(results: Results, series: Sequence[Series]) -> str:
+    by = results.measures[0]
+
     def merit(player: str) -> tuple[bool, int, float]:
         own = [each for each in series if each.player == player]
-        return not own[0].clairvoyant, len(own), sum(results.win_rate(s).value for s in own)
+        return (
+            not own[0].clairvoyant,
+            len(own),
+            sum(by.sign * results.mean(s, by).value for s in own),
+        )
 
     return max(dict.fromkeys(each.player for each in series), key=merit)
 

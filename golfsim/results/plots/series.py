@@ -1,7 +1,7 @@
 """How a plot tells series apart.
 
-A hue always means one end rule; players under a rule are its lighter and darker shades. Colour is
-never the only cue: markers or labels differ too.
+Each end rule has its hue. Players under one rule have hues that no rule has; among several rules,
+they are shades of each. Colour is never the only cue: markers or labels differ too.
 """
 
 from collections.abc import Sequence
@@ -23,6 +23,8 @@ RULE_WORDS = {
     "wrap": "K and A are neighbours",
     PAIRS: "two cards sum to 13",
 }
+# From Paul Tol's colour-blind safe palettes. Neighbours differ in lightness too, for print.
+_PLAYER_COLOURS = ("#332288", "#DDAA33", "#AA3377", "#66CCEE", "#222222", "#999933", "#EE8866")
 
 
 def rule_look(rules: str) -> dict[str, Any]:
@@ -43,6 +45,21 @@ def shade_look(rules: str, index: int, count: int) -> dict[str, Any]:
         return rule_look(rules)
     depth = -0.5 + 1.1 * index / (count - 1)
     return {"color": shade(rules, depth), "marker": MARKERS[index % len(MARKERS)]}
+
+
+def player_look(rules: str, index: int, count: int) -> dict[str, Any]:
+    """The same for one of several players, where that end rule is the only one drawn."""
+    colour = {"color": _PLAYER_COLOURS[index % len(_PLAYER_COLOURS)]} if count > 1 else {}
+    return shade_look(rules, index, count) | colour
+
+
+def series_look(series: Series, among: Sequence[Series]) -> dict[str, Any]:
+    players = list(dict.fromkeys(each.player for each in among))
+    look_of = player_look if len({each.rules for each in among}) == 1 else shade_look
+    look = look_of(series.rules, players.index(series.player), len(players))
+    if series.draw != among[0].draw:
+        return look | {"linestyle": ":", "markerfacecolor": "white"}
+    return look | ({"linestyle": "--"} if series.clairvoyant else {})
 
 
 def game_label(series: Series) -> str:

@@ -1,4 +1,4 @@
-"""The plot of a sweep: the win rate against one parameter, or a heat map of two."""
+"""The plot of a sweep: the win rate or mean score against one parameter, or a heat map of two."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -16,12 +16,14 @@ from golfsim.common.numbers import brief_text, rough_text
 from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import listed, split_list
 from golfsim.game.rules import Draws, Rules
+from golfsim.game.scoring import WIN, Objective, as_objective
 from golfsim.results.analysis.catalog import Games, Names, the_one
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
+from golfsim.results.analysis.summary import amount_text
 from golfsim.results.naming import Sweep, sweeps_in
 from golfsim.results.plots.series import game_label, shade, shade_look
 
-Rates = dict[str, Estimate]  # By member.
+Means = dict[str, Estimate]  # By member, from the worst to the best.
 
 _MOST_MARKED = 30  # More points than this get a band, and no markers.
 _MOST_LINES = 8
@@ -36,12 +38,15 @@ def plot_sweep(
     *,
     game: Games = None,
     parameter: str | Iterable[str] | None = None,
+    objective: str | None = None,
+    scoring: str = "strokes",
     ax: Axes | None = None,
 ) -> Axes:
     """The win rate against one `parameter`, with 95% intervals, or a heat map for two.
 
     By default those are the parameters that vary. Of a third, the best value is shown. It draws
-    one `player`, named without parameters, under one end rule and draw rule.
+    one `player`, named without parameters, under one end rule and draw rule. With
+    `objective="strokes"`, it draws the mean score.
 
     >>> import golfsim
     >>> players = [f"careless(miss={miss})" for miss in (0, 0.1, 0.2)]
@@ -55,15 +60,19 @@ def plot_sweep(
         raise InputError(f"Say which sweep you mean, with --player: {names}.")
     variant = the_one(results.series, results.players[0], None, None).variant
     series = [each for each in results.series if each.variant == variant]
-    rates = {each.player: results.win_rate(each) for each in series}
+    by = as_objective(objective or WIN).scored(scoring)
+    found = ((each.player, results.mean(each, by)) for each in series)
+    means = dict(sorted(found, key=lambda each: by.sign * each[1].value))
     axes = _parameters(sweep, parameter)
     ax = style.axes_or_new(ax)
-    remark = (_curves if len(axes) == 1 else _heat_map)(ax, sweep, rates, axes, variant.rules)
-    best = max(rates, key=lambda name: rates[name].value)
+    remark = (_curves if len(axes) == 1 else _heat_map)(ax, sweep, means, axes, variant.rules, by)
+    best, name = [*means][-1], style.plain(sweep.name)
     settings = style.plain(sweep.settings(best, sweep.varying))
-    title = f"{style.plain(sweep.name)} won most often with {settings}: {rough_text(rates[best])}"
+    title = f"{name} {by.best} with {settings}: {amount_text(means[best], by)}"
     deals = style.deals_label(map(results.deals, series))
-    facts = f"{game_label(series[0])}{variant.rules} rules, draw {variant.draw}, {deals} each"
+    facts = (
+        f"{name}, {game_label(series[0])}{variant.rules} rules, draw {variant.draw}, {deals} each"
+    )
     style.finish(ax, title, "; ".join(filter(None, [facts, style.plain(sweep.fixed()), remark])))
     if len(axes) == 2:
         ax.grid(False)
@@ -99,33 +108,35 @@ def _parameters(sweep: Sweep, given: str | Iterable[str] | None) -> list[str]:
     return names
 
 
-def _values(sweep: Sweep, rates: Rates, name: str) -> list[Any]:
-    return sorted({sweep.members[player][name] for player in rates})
+def _values(sweep: Sweep, means: Means, name: str) -> list[Any]:
+    return sorted({sweep.members[player][name] for player in means})
 
 
-def _curves(ax: Axes, sweep: Sweep, rates: Rates, axes: Sequence[str], rules: str) -> str:
+def _curves(
+    ax: Axes, sweep: Sweep, means: Means, axes: Sequence[str], rules: str, by: Objective
+) -> str:
     """A line for each setting of the other parameters, or if they are many, of their best."""
     [name], lines = axes, dict[str, dict[Any, Estimate]]()
-    rest, values = [each for each in sweep.varying if each != name], _values(sweep, rates, name)
-    apart = len({sweep.settings(player, rest) for player in rates}) <= _MOST_LINES
+    rest, values = [each for each in sweep.varying if each != name], _values(sweep, means, name)
+    apart = len({sweep.settings(player, rest) for player in means}) <= _MOST_LINES
     label_of = partial(sweep.settings, names=rest if apart else [])
-    for player in sorted(rates, key=lambda each: rates[each].value):
+    for player in means:
         label = label_of(player)
-        lines.setdefault(label, {})[sweep.members[player][name]] = rates[player]
+        lines.setdefault(label, {})[sweep.members[player][name]] = means[player]
     numeric = all(isinstance(each, Real) and not isinstance(each, bool) for each in values)
     entries = []
-    in_order = sorted(rates, key=lambda player: [sweep.members[player][each] for each in rest])
+    in_order = sorted(means, key=lambda player: [sweep.members[player][each] for each in rest])
     for index, label in enumerate(dict.fromkeys(map(label_of, in_order))):
         points = lines[label]
         look, own = shade_look(rules, index, len(lines)), sorted(points)
         x = own if numeric else [values.index(each) for each in own]
-        rate, low, high = np.transpose([points[each] for each in own])
+        mean, low, high = np.transpose([points[each] for each in own])
         if len(own) > _MOST_MARKED:
             ax.fill_between(x, low, high, color=look["color"], alpha=0.2, linewidth=0)
-            look["markevery"] = [int(rate.argmax())]
+            look["markevery"] = [int((by.sign * mean).argmax())]
         else:
             ax.vlines(x, low, high, color=look["color"], linewidth=1.2)
-        [line] = ax.plot(x, rate, markersize=5, linewidth=1.2 * numeric, **look)
+        [line] = ax.plot(x, mean, markersize=5, linewidth=1.2 * numeric, **look)
         entries.append((line, style.plain(label)))
     if not numeric:
         _name_ticks(ax.xaxis, values)
@@ -133,39 +144,44 @@ def _curves(ax: Axes, sweep: Sweep, rates: Rates, axes: Sequence[str], rules: st
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     if len(entries) > 1:
         style.legend_below(ax, entries, columns=4 if len(rest) == 1 else 0)
-    style.percent_axis(ax)
-    ax.set(xlabel=style.plain(name), ylabel="Games won")
+    if by.is_chance:
+        style.percent_axis(ax)
+    ax.set(xlabel=style.plain(name), ylabel=by.label)
     return "95% intervals" + ("" if apart else f"; each point has the best {listed(rest)}")
 
 
-def _heat_map(ax: Axes, sweep: Sweep, rates: Rates, axes: Sequence[str], rules: str) -> str:
-    across, up = (_values(sweep, rates, name) for name in axes)
+def _heat_map(
+    ax: Axes, sweep: Sweep, means: Means, axes: Sequence[str], rules: str, by: Objective
+) -> str:
+    across, up = (_values(sweep, means, name) for name in axes)
     cells = {
-        (up.index(own[axes[1]]), across.index(own[axes[0]])): rates[player]
-        for player in sorted(rates, key=lambda each: rates[each].value)
+        (up.index(own[axes[1]]), across.index(own[axes[0]])): means[player]
+        for player in means
         for own in [sweep.members[player]]
     }
     grid = np.full((len(up), len(across)), np.nan)
-    for cell, rate in cells.items():
-        grid[cell] = rate.value
+    for cell, mean in cells.items():
+        grid[cell] = mean.value
     shades = [shade(rules, depth) for depth in (-0.9, 0, 0.5)]
-    colours = LinearSegmentedColormap.from_list("", shades)
+    colours = LinearSegmentedColormap.from_list("", shades[:: by.sign])  # The best is darkest.
     image = ax.imshow(grid, origin="lower", aspect="auto", cmap=colours, interpolation="nearest")
-    bar = ax.figure.colorbar(image, ax=ax, label="Games won", format=style.PERCENT)
+    bar = ax.figure.colorbar(
+        image, ax=ax, label=by.label, format=style.PERCENT if by.is_chance else None
+    )
     bar.outline.set_visible(False)  # type: ignore[operator]
     if max(grid.shape) <= _MOST_TICKS:
         middle = (np.nanmin(grid) + np.nanmax(grid)) / 2
-        for (row, column), rate in cells.items():
-            ink = "white" if rate.value > middle else style.INK
-            ax.text(column, row, rough_text(rate), ha="center", va="center", color=ink, size=7.5)
+        for (row, column), mean in cells.items():
+            ink = "white" if by.sign * (mean.value - middle) > 0 else style.INK
+            text = rough_text(mean, percent=by.is_chance)
+            ax.text(column, row, text, ha="center", va="center", color=ink, size=7.5)
     _name_ticks(ax.xaxis, across)
     _name_ticks(ax.yaxis, up)
     ax.set(xlabel=style.plain(axes[0]), ylabel=style.plain(axes[1]))
-    widest = max(cells.values(), key=lambda rate: rate.half_width)
+    widest = max(cells.values(), key=lambda mean: mean.half_width)
     rest = [each for each in sweep.varying if each not in axes]
-    margin = (
-        f"95% intervals reach ±{brief_text(widest, percent=True).partition('±')[2] or 0.001} points"
-    )
+    reach = brief_text(widest, percent=by.is_chance).partition("±")[2] or 0.001
+    margin = f"95% intervals reach ±{reach} {by.unit}"
     return margin + (f"; each cell has the best {listed(rest)}" if rest else "")
 
 

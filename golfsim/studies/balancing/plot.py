@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from golfsim.common import style
 from golfsim.common.text import counted, shortened
-from golfsim.results.plots.series import shade_look
+from golfsim.results.plots.series import player_look
 from golfsim.studies.balancing.counting import ROUGH_DEALS
 from golfsim.studies.balancing.result import Balance, basis, skill_label
 
@@ -24,7 +24,7 @@ def _lines(
     """Each player's win rate, with its interval."""
     players, entries = rows.groupby("player", sort=False), list[tuple[Artist, str]]()
     for index, (name, own) in enumerate(players):
-        look = shade_look("strict", index, len(players))
+        look = player_look("strict", index, len(players))
         (line,) = ax.plot(
             own[x], own["win_rate"], ms=3.5, lw=1.3 * is_joined, clip_on=False, **look
         )

@@ -13,7 +13,7 @@ from golfsim.common import style
 from golfsim.common.text import counted, shortened
 from golfsim.game.cards import RANK_LETTERS
 from golfsim.game.rules import Variant
-from golfsim.results.plots.series import rule_look, shade_look
+from golfsim.results.plots.series import player_look, rule_look
 from golfsim.studies.explaining.explanation import Explanation, headline, setting
 
 Looks = Mapping[str, dict[str, Any]]
@@ -23,7 +23,7 @@ _PANEL = (5.4, 3.7)
 def draw_explanation(figure: Figure, found: Explanation) -> Figure:
     variant, tables = found.variant, found.tables()
     players = tables["summary"]["player"]
-    looks = {name: shade_look(variant.rules, n, len(players)) for n, name in enumerate(players)}
+    looks = {name: player_look(variant.rules, n, len(players)) for n, name in enumerate(players)}
     habits, panels = tables["habits"], list[Callable[[Axes], None]]()
     if len(tables["choices"]):
         panels.append(partial(_worths, tables["choices"], players[0], players[1], variant))

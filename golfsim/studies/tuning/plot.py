@@ -17,7 +17,10 @@ def draw_search(figure: Figure, tuning: Tuning) -> Figure:
     """The candidates' results above, and each parameter below, against the games played."""
     history, rules, measure = tuning.history, tuning.variant.rules, tuning.measure
     tuned, start, _ = tuning.aimed
-    basis = f"{tuning.variant}; the two lines are from {counted(tuning.deals, 'fresh deal')}"
+    basis = (
+        f"{style.plain(tuning.starting_player.name)}, {tuning.variant}; the two lines are from "
+        f"{counted(tuning.deals, 'fresh deal')}, with 95% intervals"
+    )
     paths = dict(list(_paths(history["parameters"]).items())[:_MOST_PANELS])
     rows, colour = -(-len(paths) // _ACROSS), rule_look(rules)["color"]
     figure.set_size_inches(8, 4.2 + 1.3 * rows)
@@ -46,7 +49,7 @@ def draw_search(figure: Figure, tuning: Tuning) -> Figure:
     for number, (name, path) in enumerate(paths.items(), start=1):
         ax = lower.add_subplot(rows, min(len(paths), _ACROSS), number)
         ax.plot(history["games"], path, color=colour, linewidth=1.2)
-        ax.set_title(style.plain(name), loc="left", fontsize=9)
+        ax.set_title(style.plain(name), fontsize=9)
         ax.spines[["top", "right"]].set_visible(False)
         ax.tick_params(colors=style.MUTED, labelsize=8)
         ax.locator_params(nbins=3)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from golfsim.common.display import Display, Picture, Pictured
-from golfsim.common.numbers import brief_text, estimate_in, points_text
+from golfsim.common.numbers import brief_text, estimate_in
 from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import counted
 from golfsim.game.rules import Variant
@@ -104,8 +104,8 @@ def _headline(tuning: Tuning) -> str:
     measure, change = tuning.measure, tuning.aimed[2]
     tuned, start = (brief_text(each, percent=measure.is_chance) for each in tuning.aimed[:2])
     said = f"{measure.verb} {measure.amount.format(tuned)}{' of deals' * measure.is_chance}"
-    amount = points_text(change) if measure.is_chance else brief_text(change, signed=True)
-    verdict = "better" if change.value * measure.sign > 0 else "worse"
+    amount = f"{_gap_text(tuning, change, signed=True)} {measure.unit}"
+    verdict = measure.verdicts[change.value * measure.sign < 0]
     verdict = "no sure change" if change.covers(0) else verdict
     which = "tuned player" if tuning.finished else "best player so far"
     return f"The {which} {said}, against {start} at the start: {verdict} ({amount})."
@@ -121,7 +121,7 @@ def _rows(tuning: Tuning) -> list[dict[str, str]]:
             "start": _short(row["start"]),
             "tuned": _short(row["tuned"]),
         }
-        | {name: _loss_text(tuning, estimate_in(row, key)) for key, name in losses.items()}
+        | {name: _gap_text(tuning, estimate_in(row, key)) for key, name in losses.items()}
         for row in rows
     ]
 
@@ -132,16 +132,15 @@ def _notes(tuning: Tuning) -> list[str]:
         "that the search never saw. ± marks a 95% interval."
     ]
     if tuning.worth[list(_LOSSES)].notna().any(axis=None):
-        unit = f"points of {tuning.measure.noun}" if tuning.measure.is_chance else "strokes a game"
         notes.append(
-            f"A loss is what it costs, in {unit}, to change that parameter alone; each is "
-            f"from {counted(int(tuning.worth['deals'].max()), 'deal')}."
+            f"A loss is what it costs, in {tuning.measure.unit}, to change that parameter alone; "
+            f"each is from {counted(int(tuning.worth['deals'].max()), 'deal')}."
         )
     return notes
 
 
-def _loss_text(tuning: Tuning, loss: Estimate) -> str:
-    return brief_text(loss, percent=tuning.measure.is_chance).replace("%", "")
+def _gap_text(tuning: Tuning, gap: Estimate, signed: bool = False) -> str:
+    return brief_text(gap, percent=tuning.measure.is_chance, signed=signed).replace("%", "")
 
 
 def _short(value: object) -> str:

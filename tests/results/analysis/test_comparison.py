@@ -1,3 +1,4 @@
+import re
 from itertools import combinations
 
 import numpy as np
@@ -33,6 +34,70 @@ def test_the_leaderboard_is_that_of_the_games():
     ends = row.strokes_difference_low, row.strokes_difference_high
     assert ends == pytest.approx(tuple(test.confidence_interval()), abs=0.015)
     assert row.win_deals_needed > 4000
+
+
+BOLD = {"base": [0] * 100 + [9] * 900, "bold": [-9] * 300 + [20] * 700, "safe": [5] * 1000}
+
+
+@pytest.mark.parametrize(
+    ("asked", "order", "headline", "verdict"),
+    [
+        ({}, "bold base safe", "wins 20 points more often than base, but leaves 5.9", "more wins"),
+        (
+            {"objective": "strokes"},
+            "safe base bold",
+            "3.1 fewer cards than base, but",
+            "lower score",
+        ),
+        (
+            {"objective": "strokes", "scoring": "traditional"},
+            "safe base bold",
+            "3.1 lower",
+            "lower score",
+        ),
+    ],
+)
+def test_the_objective_decides_the_order_the_headline_and_the_verdict(
+    asked, order, headline, verdict
+):
+    comparison = compare(results_of(BOLD), **asked)
+    shown, table = comparison.display(), comparison.table.set_index("player")
+    assert list(table.index) == order.split() and headline in shown.title
+    assert shown.rows[0]["verdict"] == verdict and "win gain" in shown.rows[0]
+    assert any(name.startswith("extra") for name in shown.rows[0])
+    assert table.loc["bold", ["win_verdict", "strokes_verdict"]].tolist() == ["better", "worse"]
+    if "scoring" in asked:
+        assert table.traditional_difference["bold"] == pytest.approx(11.3 - 8.1)
+
+
+def test_a_report_by_strokes_puts_the_lowest_first():
+    results = results_of(BOLD | {"winnable": [0] * 1000})
+    assert results.summary().player.tolist() == [*BOLD, "winnable"]
+    table = results.summary(objective="strokes", scoring="traditional")
+    assert table.player.tolist() == ["safe", "base", "bold", "winnable"]
+    assert table.mean_traditional[:3].tolist() == pytest.approx([5, 8.1, 11.3])
+    assert results.display(objective="strokes").title.startswith("safe scored lowest")
+    assert results.display().title.startswith("bold won most often")
+
+
+def test_strokes_cannot_be_compared_with_a_player_that_has_none():
+    with pytest.raises(InputError, match="has no scores"):
+        compare(results_of({"a": [0, 3], "winnable": [0, 0]}), objective="strokes")
+
+
+@pytest.mark.parametrize("details", [False, True])
+def test_a_latex_table_is_cut_to_a_page(details):
+    names = ["base", "fair-optimum(objective=strokes)", *(f"player {n}" for n in range(14))]
+    ends = ("strict", "wrap", "no-wrap")
+    field = {(name, end): scores_around(n, 50) for n, name in enumerate(names) for end in ends}
+    latex = compare(results_of(field), objective="strokes").display(details).latex()
+    tables = re.findall(r"toprule\n(.*?)\\bottomrule", latex, re.DOTALL)
+    assert latex.count("\nplayer 13 & ") == 3 * (1 + 3 * details)
+    for table in tables:
+        lines = re.sub(r"\$.*?\$", "±", table).splitlines()
+        cells = [line.removesuffix(r" \\").split(" & ") for line in lines if " & " in line]
+        assert sum(2 + max(map(len, column)) for column in zip(*cells, strict=True)) <= 82
+        assert len(lines) <= 45
 
 
 def test_what_is_not_resolved_is_said_plainly():

@@ -10,15 +10,22 @@ from matplotlib.figure import Figure
 from golfsim.common import style as fonts
 from golfsim.common.errors import InputError
 from golfsim.results.analysis.comparison import compare
+from golfsim.results.plots.bars import plot_differences, plot_mean_scores, plot_win_rates
 from golfsim.results.plots.convergence import plot_convergence, running_win_rate
-from golfsim.results.plots.differences import plot_differences
 from golfsim.results.plots.panels import figure, save_plot
 from golfsim.results.plots.scores import plot_cumulative, plot_distribution, plot_round_totals
 from golfsim.results.plots.series import rule_look
-from golfsim.results.plots.win_rates import plot_win_rates
-from tests.results.analysis.samples import results_of, scores_around
+from tests.results.analysis.samples import member, results_of, scores_around
 
-KINDS = ("distribution", "cumulative", "win-rates", "differences", "convergence", "rounds")
+KINDS = (
+    "distribution",
+    "cumulative",
+    "win-rates",
+    "mean-scores",
+    "differences",
+    "convergence",
+    "rounds",
+)
 MEANS = {"perfect": 3, "good": 9, "poor": 12}
 GRID = {
     (player, rules): scores_around(mean - bonus, 3000, mean)
@@ -63,11 +70,22 @@ def test_players_that_are_not_drawn_are_named(ax, caplog):
     assert "Drawing only good" in caplog.text
 
 
-def test_a_hue_means_an_end_rule_whatever_the_player(ax):
-    plot_cumulative(results_of(GRID), rules="wrap", ax=ax)
-    hues = [rgb_to_hsv(to_rgb(line.get_color()))[0] for line in ax.lines[:3]]
-    assert hues == pytest.approx([rgb_to_hsv(to_rgb(rule_look("wrap")["color"]))[0]] * 3, abs=0.01)
-    assert len({line.get_color() for line in ax.lines[:3]}) == 3
+def hue(colour):
+    return rgb_to_hsv(to_rgb(colour))[0]
+
+
+def test_among_several_rules_a_hue_means_a_rule_whatever_the_player(ax):
+    plot_cumulative(results_of(GRID), ax=ax)
+    colours = [line.get_color() for line in ax.lines[3:6]]
+    assert [*map(hue, colours)] == pytest.approx([hue(rule_look("wrap")["color"])] * 3, abs=0.01)
+    assert len(set(colours)) == 3
+
+
+def test_under_one_rule_players_differ_in_hue_and_marker(ax):
+    plot_round_totals(results_of(dict.fromkeys("abcd", GRID["good", "wrap"])), ax=ax)
+    assert min(np.diff(sorted(hue(line.get_color()) for line in ax.lines[:4]))) > 0.1
+    assert len({line.get_marker() for line in ax.lines[:4]}) == 4
+    assert "9 holes" in ax.get_xlabel()
 
 
 @pytest.mark.parametrize("kind", ["distribution", "win-rates", "differences", "rounds"])
@@ -113,6 +131,44 @@ def test_differences_are_those_of_the_comparison(ax, measure, size, finding):
     plot_differences(comparison, "strict", measure=measure, ax=ax)
     assert bars(ax) == [(size(comparison.table.iloc[0]), 0)]
     assert finding in words(ax) and "not drawn: perfect" in words(ax)
+
+
+BOLD = {"base": [0] * 100 + [9] * 900, "bold": [-9] * 300 + [20] * 700, "safe": [5] * 1000}
+
+
+def rows(ax):
+    return [label.get_text().split("\n")[0] for label in ax.get_yticklabels()]
+
+
+def test_differences_for_a_paper_name_their_setting_and_label_each_bar_on_its_side():
+    whole = figure(results_of(BOLD), "differences", objective="strokes")
+    fonts.drop_headline(whole)
+    [ax] = whole.axes
+    assert rows(ax) == ["safe", "bold"] and "win" not in words(ax) + ax.get_xlabel()
+    assert "strict rules, draw any; each player against base, which averages 8.1" in words(ax)
+    sides = {each.get_text(): (each.xy[0] < 0, each.get_ha()) for each in ax.texts[:2]}
+    assert sides == {"−3.1": (True, "right"), "+5.9": (False, "left")}
+
+
+@pytest.mark.parametrize(("scoring", "bold"), [("strokes", 14), ("traditional", 11.3)])
+def test_mean_scores_fall_to_the_top_and_name_who_has_none(ax, scoring, bold):
+    plot_mean_scores(results_of(BOLD | {"winnable": [0]}), scoring=scoring, ax=ax)
+    assert rows(ax) == ["bold", "base", "safe"] and "not drawn: winnable" in words(ax)
+    assert sorted(bars(ax)) == [(5, 2), (8.1, 1), (bold, 0)]
+
+
+def test_an_objective_orders_the_win_rates_and_says_so(ax):
+    plot_win_rates(results_of(BOLD), objective="strokes", ax=ax)
+    assert rows(ax) == ["bold", "base", "safe"] and "in order of mean strokes" in words(ax)
+    assert rows(figure(results_of(BOLD), "win-rates").axes[0]) == ["safe", "base", "bold"]
+
+
+def test_a_sweep_finds_the_best_by_its_objective():
+    results = results_of({member(depth=n): each for n, each in enumerate(BOLD.values())})
+    by_wins, by_strokes = (figure(results, "sweep", objective=x).axes[0] for x in (None, "strokes"))
+    assert "won most often with depth=1" in words(by_wins)
+    assert "scored lowest with depth=2: 5.00 strokes" in words(by_strokes)
+    assert {(0, 8.1), (1, 14), (2, 5)} <= points(by_strokes)
 
 
 def test_a_title_claims_no_difference_that_is_not_resolved(ax):

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import golfsim
 from golfsim import InputError, PlayerError, heuristic, tune
+from golfsim.game.scoring import STROKES
 from golfsim.studies.tuning.search import FIRST_DEAL, Generation, Search
 from golfsim.studies.tuning.space import Space
 
@@ -76,7 +77,7 @@ def test_only_some_parameters_and_fewest_strokes():
     assert found.parameters["height"] == -1.0
     assert found.worth["parameter"].tolist() == ["follows"]
     assert found.strokes_difference.high < 0 < found.worth["loss_at_zero_low"][0]
-    assert "cards a game" in repr(found) and "<table" in found._repr_html_()
+    assert "lower score" in repr(found) and "<table" in found._repr_html_()
     shown = found.plot()
     assert plt.gcf() is shown  # Or a notebook would print only its name.
     plt.close(shown)
@@ -115,7 +116,7 @@ def test_a_folder_is_not_resumed_by_another_search_or_an_edited_player(monkeypat
 
 def test_the_search_finds_a_known_optimum_within_limits():
     player = heuristic(limits={"b": (0, 5), "c": (-1, 1)})(lambda play, a=1.0, b=0, c=0.0: 0)
-    search = Search(Space(player), "strokes", 10**6, seed=0)
+    search = Search(Space(player), STROKES, np.arange(36), 10**6, seed=0)
 
     def measure(number, candidates, deals):
         misses = [(v["a"] - 3) ** 2 + (v["b"] - 2.2) ** 2 + (v["c"] - 4) ** 2 for v in candidates]

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from html import escape
-from itertools import groupby
+from itertools import chain, groupby, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -93,10 +93,13 @@ class Display:
             for widths in _pages(rows, _PAGE_WIDTH, self.breaks)
             for at in range(0, len(rows), most)
         ]
-        top = "\\begin{table}\n\\centering\\footnotesize\\setlength{\\tabcolsep}{4pt}"
+        top = [r"\begin{table}", r"\centering\footnotesize\setlength{\tabcolsep}{4pt}"]
         return "\n".join(
-            f"{top}\n\\caption{{{'Continued.' if number else caption}}}\\smallskip\n{body}\\end{{table}}"
-            for number, body in enumerate(bodies or [""])
+            line
+            for text, body in zip(
+                chain([caption], repeat("Continued.")), bodies or [""], strict=False
+            )
+            for line in (*top, rf"\caption{{{text}}}\smallskip", rf"{body}\end{{table}}")
         )
 
     def html(self) -> str:

@@ -221,6 +221,19 @@ def test_a_report_imports_nothing_slow(folder):
     assert subprocess.run([sys.executable, "-c", script, folder], check=False).returncode == 0
 
 
+def test_every_command_that_ranks_takes_an_objective(cli):
+    by_strokes = ("--objective", "strokes", "--scoring", "traditional")
+    asked = ("--deals", 2000, "--rules", "wrap", "--player", "first,tallest", "--out", "a")
+    for command in (("run", *asked), ("report", "a"), ("merge", "a", "--out", "b")):
+        assert cli(*command, *by_strokes).stdout.startswith("tallest scored lowest")
+    assert "lower than first" in cli("compare", "a", *by_strokes, "--confirm").stdout
+    cli("plot", "a", "--kind", "differences,mean-scores", "--format", "svg", *by_strokes)
+    assert "Mean traditional score" in Path("a/mean-scores.svg").read_text("utf-8")
+    assert "lower than first" in Path("a/differences.svg").read_text("utf-8")
+    for unused in (by_strokes[:2], ("--kind", "differences", *by_strokes[2:])):
+        assert "goes with" in cli("plot", "a", *unused, exit_code=2).stderr
+
+
 def test_a_latex_table_keeps_a_name_as_text(cli):
     cli("run", "--deals", 100, "--rules", "wrap", "--player", "50%_a=tallest", "--out", "odd")
     table = cli("report", "odd", "--format", "latex").stdout.splitlines()

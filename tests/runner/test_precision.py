@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from golfsim.common.errors import InputError
-from golfsim.common.statistics.intervals import paired_difference, rate_interval
+from golfsim.common.statistics.intervals import mean_interval, paired_difference, rate_interval
 from golfsim.results.store.folder_writer import FolderWriter
 from golfsim.runner.api import run
 from golfsim.runner.precision import checkpoints
@@ -108,6 +108,22 @@ def test_stopping_keeps_the_coverage_across_rates_and_precisions():
         print(f"{name}: least {min(found):.1%}, mean {np.mean(found):.1%}")
         assert min(found) > 0.925
         assert np.mean(found) > 0.945
+
+
+@pytest.mark.slow
+def test_stopping_keeps_the_coverage_of_mean_strokes():
+    def interval(*row):
+        *counts, deals = row
+        return mean_interval(strokes, [*counts, deals - sum(counts)])
+
+    strokes, found = np.arange(36), []
+    for fall, precision in ((0.4, 0.05), (0.8, 0.2), (0.93, 0.3)):
+        chances = fall**strokes / np.sum(fall**strokes)
+        found.append(
+            coverage(chances[:-1] * (1 - 1e-12), interval, chances @ strokes, precision, 500)
+        )
+    print(f"mean strokes: least {min(found):.1%}, mean {np.mean(found):.1%}")
+    assert min(found) > 0.925
 
 
 def test_a_folder_can_be_taken_to_a_finer_precision():

@@ -83,6 +83,15 @@ def test_only_some_parameters_and_fewest_strokes():
     plt.close(shown)
 
 
+def test_the_traditional_score_is_tuned_and_reported(cli):
+    flags = ("mine.py:dig", "--rules", "wrap", "--budget", "20k", "--scoring", "traditional")
+    assert "--objective strokes" in cli("tune", *flags, exit_code=2).stderr
+    found = json.loads(cli("tune", *flags, "--objective", "strokes", "--format", "json").stdout)
+    played = golfsim.run(players=found["player"], rules="wrap", deals=found["deals"])
+    assert found["mean_traditional"] == played.mean_score(scoring="traditional").value
+    assert found["traditional_difference_high"] < 0
+
+
 def test_ctrl_c_gives_the_best_so_far_and_the_folder_resumes(cli, monkeypatch):
     command = ("tune", "mine.py:dig", "--rules", "wrap", "--budget", "200k", "--out", "a")
     with monkeypatch.context() as patch:
@@ -116,7 +125,7 @@ def test_a_folder_is_not_resumed_by_another_search_or_an_edited_player(monkeypat
 
 def test_the_search_finds_a_known_optimum_within_limits():
     player = heuristic(limits={"b": (0, 5), "c": (-1, 1)})(lambda play, a=1.0, b=0, c=0.0: 0)
-    search = Search(Space(player), STROKES, np.arange(36), 10**6, seed=0)
+    search = Search(Space(player), STROKES, np.arange(2), 10**6, seed=0)
 
     def measure(number, candidates, deals):
         misses = [(v["a"] - 3) ** 2 + (v["b"] - 2.2) ** 2 + (v["c"] - 4) ** 2 for v in candidates]

@@ -249,34 +249,40 @@ class Position(Shown):
         is_kept = self.foundation.rank != NO_CARD and not self.is_known
         discards = (*self.discards, self.foundation) if is_kept else self.discards
         if move == DRAW:
-            return replace(self, foundation=self.stock[0], stock=self.stock[1:], discards=discards)
+            return self._moved(foundation=self.stock[0], stock=self.stock[1:], discards=discards)
         columns, card = self._with(move, self.columns[move][:-1]), self.columns[move][-1]
-        return replace(self, columns=columns, foundation=card, discards=discards)
+        return self._moved(columns=columns, foundation=card, discards=discards)
+
+    def _moved(self, **changes: object) -> Self:
+        """Like `replace`, but unchecked, which is much quicker. No move breaks a limit."""
+        moved = object.__new__(type(self))
+        vars(moved).update(vars(self), **changes)
+        return moved
 
     def _turned_over(self) -> Self:
         """With the stock's top on the waste, or else the waste as the stock."""
         waste = self.pile(len(self.columns))
         if self.stock:
-            return replace(self, waste=waste, foundation=self.stock[0], stock=self.stock[1:])
-        emptied = replace(self, waste=(), foundation=Card(NO_CARD), has_taken=False)
-        return replace(emptied, stock=waste, pass_number=self.pass_number + 1)
+            return self._moved(waste=waste, foundation=self.stock[0], stock=self.stock[1:])
+        emptied = self._moved(waste=(), foundation=Card(NO_CARD), has_taken=False)
+        return emptied._moved(stock=waste, pass_number=self.pass_number + 1)
 
     def _paired(self, place: int) -> Self:
         if self.lifted is None and self.card_of(place).rank != KING:
-            return replace(self, lifted=place)
+            return self._moved(lifted=place)
         position = self
         for each in [place] if self.lifted is None else [self.lifted, place]:
             discards = () if self.is_known else (*position.discards, position.pile(each)[-1])
-            position = replace(position._without(each), discards=discards)
+            position = position._without(each)._moved(discards=discards)
         assert self.game.pairs
-        return replace(position, lifted=None, has_taken=self.game.pairs.passes == UNLIMITED)
+        return position._moved(lifted=None, has_taken=self.game.pairs.passes == UNLIMITED)
 
     def _without(self, place: int) -> Self:
         if place < len(self.columns):
-            return replace(self, columns=self._with(place, self.columns[place][:-1]))
+            return self._moved(columns=self._with(place, self.columns[place][:-1]))
         if place > len(self.columns):
-            return replace(self, stock=self.stock[1:])
-        return replace(self, waste=self.waste[:-1], foundation=(Card(NO_CARD), *self.waste)[-1])
+            return self._moved(stock=self.stock[1:])
+        return self._moved(waste=self.waste[:-1], foundation=(Card(NO_CARD), *self.waste)[-1])
 
     def turns_up(self, move: int) -> bool:
         """Whether a legal move shows a card that was hidden."""

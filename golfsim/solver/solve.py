@@ -54,15 +54,13 @@ def solve(
     if position.game.pairs:
         strokes, line = pair_line(position, variant)
         return Solution(strokes, 0, tuple(line), variant.rules, variant.draw)
-    moves: list[int] = []
-    for stock_left, place in _best_plays(position, variant):
-        for move in [DRAW] * (len(position.stock) - stock_left) + [place]:
-            position = position.after(move, variant)
-            moves.append(move)
-    while position.legal_moves(variant):  # A lost game goes on until the stock is empty.
-        position = position.after(DRAW, variant)
-        moves.append(DRAW)
-    return Solution(*position.outcome, tuple(moves), variant.rules, variant.draw)
+    moves, stock, plays = list[int](), len(position.stock), _best_plays(position, variant)
+    for stock_left, place in plays:
+        moves += [DRAW] * (stock - stock_left) + [place]
+        stock = stock_left
+    if strokes := position.cards_left - len(plays):  # A lost game goes on until the stock is empty.
+        moves, stock = moves + [DRAW] * stock, 0
+    return Solution(strokes, stock, tuple(moves), variant.rules, variant.draw)
 
 
 def is_winnable(position: Position, variant: Variant) -> bool:

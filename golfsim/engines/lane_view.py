@@ -41,7 +41,7 @@ def barred_marks(variant: Variant) -> list[int]:
 def serves(variant: Variant) -> bool:
     """Whether marks tell which cards play under some rules. They do under every end rule."""
     if variant.game.pairs:
-        return False
+        return not variant.game.pairs.cover_pairs
     first = NO_CARD if variant.game.foundation == "none" else ACE
     pairs = zip(variant.accepts[first:], barred_marks(variant)[first:], strict=True)
     ranks = variant.game.ranks
@@ -75,7 +75,7 @@ class LaneView(Opaque):
 
     @property
     def places(self) -> int:
-        return self.game.layout.places
+        return self.game.places
 
     @property
     def has_draw(self) -> Symbol:
@@ -98,7 +98,7 @@ class LaneView(Opaque):
         if self.game.layout.face_down:
             return select(depth == 0, look_up(self._in_sight, column), NO_CARD)
         if type(column) is int:
-            return look_up(self.cards[column] if 0 <= column < self.places else [0], depth)
+            return look_up(self.cards[column] if 0 <= column < len(self.cards) else [0], depth)
         if type(depth) is int:
             return look_up([look_up(cards, depth) for cards in self.cards], column)
         depths = range(max(self.game.layout.sizes))
@@ -131,7 +131,7 @@ class LaneView(Opaque):
         return any_of(map(self.can_play, range(self.places)))
 
     def can_draw(self) -> Symbol:
-        return (self.stock_left > 0) & (self.must_play & self.has_play() == 0)
+        return self.has_draw & (self.must_play & self.has_play() == 0)
 
     def after(self, column: Any) -> "LaneView":
         if self.game.layout.face_down:

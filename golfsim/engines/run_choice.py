@@ -24,7 +24,7 @@ from golfsim.compiler.nibbles import PER_WORD
 from golfsim.compiler.numba_internals import unrolling_loops
 from golfsim.compiler.records import jitable
 from golfsim.compiler.tracer.lanes import LaneLoop
-from golfsim.compiler.tracer.nodes import Node
+from golfsim.compiler.tracer.nodes import Node, NotVectorisable
 from golfsim.compiler.tracer.reals import Real, select_real
 from golfsim.compiler.tracer.symbols import NEVER, Symbol, pick, select, symbol, variable, within
 from golfsim.compiler.tracer.tracing import Traced
@@ -218,6 +218,8 @@ def trace_scorer(
     variant: Variant, score: Callable[[LaneView], Traced], parameters: Sequence[Node | int]
 ) -> LaneLoop:
     """It gives NaN where Python might raise. Raises `NotVectorisable` if lanes cannot score."""
+    if variant.game.pairs:
+        raise NotVectorisable("lanes do not score the positions of a game of pairs")
     numbers = count()
 
     def variables(value: Any, uniform: bool) -> Any:

@@ -32,8 +32,9 @@ from golfsim.compiler.tracer.reals import Real, binary, real, real_variable
 from golfsim.compiler.tracer.symbols import Symbol, maximum, pick, select, symbol, variable, within
 from golfsim.compiler.tracer.tracing import Traced
 from golfsim.compiler.vector import aligned_stack, store
+from golfsim.engines.lane_pairs import PairLaneView, pair_step
 from golfsim.engines.lane_view import LaneView, barred_marks, longest_stock, view_of_variables
-from golfsim.engines.view import Play, play_of
+from golfsim.engines.view import NOT_LIFTED, Play, play_of
 from golfsim.game.cards import ACE, KING, NO_CARD
 from golfsim.game.deals.block import Block, Outcomes
 from golfsim.game.games import Game
@@ -56,9 +57,13 @@ class Choice(NamedTuple):
     state: Sequence[Carried] = ()
 
 
+Choose = Callable[[LaneView], Choice]
+
+
 def _play(view: LaneView, place: Any) -> Any:
     """A play, with the ranges that hold in the lanes where it can be made."""
-    rank, height = maximum(view.exposed(place), ACE), maximum(view.height_if_held(place), 1)
+    rank, lowest = maximum(view.exposed(place), ACE), 0 if view.game.pairs else 1
+    height = maximum(view.height_if_held(place), lowest)
     return play_of(view, place)._replace(rank=rank, height=height)  # type: ignore[arg-type]
 
 
@@ -145,7 +150,7 @@ def _choose_at_once(view: LaneView, scores: Sequence[Score]) -> Choice:
 
 def _score_of(view: LaneView, score: Score, place: int) -> Traced:
     """A place's score. It counts only in the lanes where that place can be played."""
-    if view.game.jokers or view.game.foundation == "none":
+    if view.game.jokers or view.game.pairs or view.game.foundation == "none":
         return score(_play(view, place))
     # Only two ranks can be played, so what depends on the rank and not the place is worked out
     # twice for all the places.
@@ -210,20 +215,54 @@ def trace_game(game: Game, scores: Sequence[Score], parameters: Sequence[Node]) 
     loop = _loop(game, partial(_choose_in_turn, scores=scores), parameters)
     if loop.cost > MAX_COST:
         raise NotVectorisable("its arithmetic is too long")
-    if loop.cost < _CHEAP_PLACE * (game.layout.places + 4):
+    if loop.cost < _CHEAP_PLACE * (game.places + 4):
         with suppress(NotVectorisable):
             other = _loop(game, partial(_choose_at_once, scores=scores), parameters)
             return other if other.cost < _STEPS_IN_TURN * loop.cost else loop
     return loop
 
 
-def _loop(game: Game, choose: Callable[[LaneView], Choice], parameters: Sequence[Node]) -> LaneLoop:
-    """In one step, a lane draws if it has no play or has declined them all, and then may play."""
+class Step(NamedTuple):
+    choice: Choice
+    state: list[Carried]
+    busy: Symbol  # Whether the game may go on.
+    strokes: Symbol
+    stock_left: Symbol
+
+
+def _loop(game: Game, choose: Choose, parameters: Sequence[Node]) -> LaneLoop:
     deal = [variable(f"card {index}", ACE, game.ranks[-1]) for index in range(len(game.pack))]
+    view = view_of_variables(game)
+    step = (_step_in_pairs if game.pairs else _step)(view, deal, choose)
+    failed = _FAILED | step.choice.fails if step.choice.fails.constant != 0 else symbol(0)
+    floats = [each for each in parameters if isinstance(each, Real)]
+    wholes = [each for each in parameters if not isinstance(each, Real)]
+    rules = [view.must_play, view.set_aside, *view.barred]
+    return LaneLoop(
+        [deal, [view.key], rules, wholes, floats],
+        [*step.state, Carried(_FAILED, symbol(0), failed)],
+        step.busy,
+        [select(failed, -1, step.strokes), step.stock_left],
+    )
+
+
+def _step_in_pairs(layout: LaneView, deal: list[Symbol], choose: Choose) -> Step:
+    """A lane plays, or if it has no play or declines them all, draws."""
+    view = PairLaneView.of(layout)
+    choice = choose(view)
+    is_playing = choice.plays | choice.is_deciding
+    draws = (is_playing ^ 1) & view.has_draw & (view.cards_left > 0)
+    place = select(choice.plays, choice.place, NOT_LIFTED)
+    rank = choice.of_place([view.exposed(each) for each in range(view.places)])
+    state = [*pair_step(view, deal, place, rank, draws), *choice.state]
+    return Step(choice, state, is_playing | draws, view.cards_left, symbol(0))
+
+
+def _step(old: LaneView, deal: list[Symbol], choose: Choose) -> Step:
+    """A lane draws if it has no play or has declined them all, and then may play."""
+    game = old.game
     tableau, stock = deal[: game.layout.cards], deal[game.stock_start : game.dealt]
     first = symbol(NO_CARD) if game.foundation == "none" else deal[game.layout.cards]
-
-    old = view_of_variables(game)
     draws = ((old.has_play() ^ 1) | _DECLINED) & (old.stock_left > 0) & (old.cards_left > 0)
     drawn = _card_at(
         _in_range_of(old.stock_left, old.stock_left + old.set_aside) - 1, _in_pairs(stock[::-1])
@@ -237,35 +276,24 @@ def _loop(game: Game, choose: Callable[[LaneView], Choice], parameters: Sequence
     choice = choose(view)
     plays, played = choice.plays, choice.of_place([cards[0] for cards in view.cards])
     declined = view.has_play() & ((plays | choice.is_deciding) ^ 1) & choice.may_decline
-    failed = _FAILED | choice.fails if choice.fails.constant != 0 else symbol(0)
     cards_left = view.cards_left - plays
     state = [
         Carried(old.foundation, first, select(plays, played, view.foundation)),
         Carried(old.cards_left, symbol(len(tableau)), cards_left),
         Carried(old.stock_left, len(stock) - old.set_aside, view.stock_left),
         Carried(_DECLINED, symbol(0), declined),
-        Carried(_FAILED, symbol(0), failed),
         *choice.state,
         *_places(view, choice, tableau),
     ]
     # The counts are slow to trace, so they are left out here, not later, if nothing reads them.
-    read = frozenset().union(*(each.step.variables for each in state))
+    read = choice.fails.variables.union(*(each.step.variables for each in state))
     if any(each.operation in read for each in old.in_tableau):
         new = _without(old.in_tableau, select(plays, played, NO_CARD))
         state += _counts(old.in_tableau, tableau, new)
     if any(each.operation in read for each in old.undealt):
         state += _counts(old.undealt, deal[game.stock_start :], view.undealt)
-    floats = [each for each in parameters if isinstance(each, Real)]
-    wholes = [each for each in parameters if not isinstance(each, Real)]
-    inputs: list[Sequence[Node]] = [
-        deal,
-        [view.key],
-        [view.must_play, view.set_aside, *view.barred],
-        wholes,
-        floats,
-    ]
     busy = plays | choice.is_deciding | (view.stock_left > 0) & (view.cards_left > 0)
-    return LaneLoop(inputs, state, busy, [select(failed, -1, cards_left), view.stock_left])
+    return Step(choice, state, busy, cards_left, view.stock_left)
 
 
 def _in_range_of(old: Symbol, new: Symbol) -> Symbol:

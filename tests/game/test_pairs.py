@@ -15,6 +15,7 @@ from golfsim.engines.view import dealt_world
 from golfsim.engines.viewing import legal_moves, opening_view, view_of
 from golfsim.game.deals.decks import Deck
 from golfsim.game.position import line_of
+from golfsim.players.back_ends import SCALAR
 from tests.strategies import pair_games, pair_positions
 
 RELAXED = Variant(game=golfsim.load_game("relaxed-pyramid"))
@@ -123,9 +124,10 @@ def rightmost(view):
 )
 def test_compiled_players_play_as_python_does(player):
     player, block = golfsim.load_player(player), Deck(game=RELAXED.game).block(1, 12)
-    engine = player.engine(RELAXED)
-    assert engine.path == "scalar"
-    assert np.array_equal(engine.play(block), player.play_in_python(RELAXED, block))
+    engine, expected = player.engine(RELAXED), player.play_in_python(RELAXED, block)
+    assert engine.path == ("vector" if player.decorator == "heuristic" else "scalar"), engine.reason
+    assert np.array_equal(engine.play(block), expected)
+    assert np.array_equal(SCALAR.prepare(player, RELAXED).play(block), expected)
 
 
 @pytest.mark.slow

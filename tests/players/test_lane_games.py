@@ -7,26 +7,40 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from golfsim import InputError, PlayerError, Variant, heuristic, load_player
 from golfsim.engines import vector_engine
 from golfsim.game.deals.block import Block
 from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import load_game
-from golfsim.game.games import FAMILY, GAMES, Game
+from golfsim.game.games import FAMILY, GAMES, UNLIMITED, Game, Pairs
 from golfsim.game.layout import Layout
 from tests.helpers import DATA, WIDTHS
+from tests.strategies import pair_games
 
 WRAP, BLOCK = Variant("wrap"), Deck(seed=4).block(1, 16)
 UNEVEN = Layout((1, 2, 7, 4, 13), ((),) * 5)
 ODD_GAMES = [
     Game("hidden", replace(UNEVEN, face_down=True), stock=9, jokers=3, foundation="none"),
 ]
+PAIRS_IN_COLUMNS = [
+    Game("open", UNEVEN, stock=20, foundation="ace", pairs=Pairs(UNLIMITED, "all")),
+    Game("shut", replace(UNEVEN, face_down=True), stock=24, pairs=Pairs(2, "tableau")),
+]
 OTHER_GAMES = [
     *FAMILY,
     Game("one", Layout.columns(1, 1), stock=1),
     Game("uneven", UNEVEN, stock=17, decks=2),
 ]
+
+
+@pytest.fixture
+def long_traces(monkeypatch):
+    """For a player that reads all that there is, in every place."""
+    monkeypatch.setattr("golfsim.compiler.tracer.tracing.MAX_WORK", 10**6)
+    monkeypatch.setattr("golfsim.compiler.tracer.tracing.MAX_SECONDS", 60)
 
 
 def assert_plays_as_python(player, variant=WRAP, block=BLOCK, path="vector"):
@@ -51,15 +65,49 @@ def sees_everything(play):
     [*ODD_GAMES, *sorted(OTHER_GAMES, key=str)],
     ids=str,
 )
-def test_lanes_see_and_play_any_game_as_python_does(game, monkeypatch):
-    # This player reads all that there is, in every place, so it is given longer to trace.
-    monkeypatch.setattr("golfsim.compiler.tracer.tracing.MAX_WORK", 10**6)
-    monkeypatch.setattr("golfsim.compiler.tracer.tracing.MAX_SECONDS", 60)
+def test_lanes_see_and_play_any_game_as_python_does(game, long_traces):
     game = load_game(game)
     block = Deck(game=game).block(1, 12)
     for player in (heuristic(sees_everything), load_player("tallest")):
         for variant in (Variant("wrap", "any", game), Variant("dead-ends", "stuck", game)):
             assert_plays_as_python(player, variant, block)
+
+
+def sees_pairs(play):
+    view, talon = play.fair_view, play.places - 2 + play.random(2) % 2
+    score = view.card(talon, play.random(3) % 5 - 1) + 3 * view.size(talon) + view.size(play.column)
+    score += 5 * view.lifted + 7 * view.refills + 2 * view.can_draw() + play.cards_left
+    score += sum(place + 1 for place in play.goes_with()) + 3 * view.has_draw
+    return score % 2
+
+
+def assert_pairs_play_as_python(player, game, deals):
+    block = Deck(game=game).block(1, deals)
+    for draw in ("any", "stuck"):
+        assert_plays_as_python(player, Variant(draw=draw, game=game), block)
+
+
+def test_lanes_play_pyramid():
+    assert_pairs_play_as_python(load_player("tallest"), GAMES["pyramid"], 3)
+
+
+@pytest.mark.slow
+@settings(max_examples=6)
+@given(pair_games(most_stock=14, hidden=True) | st.sampled_from(PAIRS_IN_COLUMNS))
+@example(GAMES["pyramid"])
+@example(PAIRS_IN_COLUMNS[0])
+@example(PAIRS_IN_COLUMNS[1])
+def test_lanes_see_and_play_any_game_of_pairs_as_python_does(long_traces, game):
+    game = replace(game, pairs=game.pairs._replace(cover_pairs=False))
+    assert_pairs_play_as_python(heuristic(sees_pairs).then(heuristic(sees_everything)), game, 10)
+    assert_pairs_play_as_python(load_player("tallest"), game, 10)
+
+
+@pytest.mark.slow
+def test_lanes_leave_pairs_with_a_covering_card_to_the_scalar_path():
+    variant = Variant(game=replace(GAMES["pyramid"], pairs=Pairs(cover_pairs=True)))
+    block = Deck(game=variant.game).block(1, 8)
+    assert_plays_as_python(load_player("tallest"), variant, block, "scalar")
 
 
 @pytest.mark.slow

@@ -192,7 +192,7 @@ def pair_step(
     for at, pile in enumerate(view.cards):
         if len(pile) > 1:
             carry(view.sizes[at], len(pile), view.sizes[at] - taken[at])
-        for depth, (card, under) in enumerate(pairwise([*pile, NO_CARD])):
+        for depth, (card, under) in enumerate(pairwise([*pile, symbol(NO_CARD)])):
             dealt = deal[layout.starts[at] + len(pile) - 1 - depth]
             carry(card, dealt, select(taken[at], under, card))
     return state

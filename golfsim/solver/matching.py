@@ -38,10 +38,10 @@ class Matching(NamedTuple):
 
 
 def new_matching(accepts: NDArray[np.int64]) -> Matching:
-    allowed = vectors(len(_END_PLAYS))
-    allowed[:] = np.repeat([255 * (accepts[top] >> rank & 1) for rank, top in _END_PLAYS], GROUP)
-    demand, supply, need, scarce = (vectors(JOKER + 1) for _ in range(4))
-    return Matching(demand, supply, need, scarce, allowed)
+    matching = Matching(*vectors(5 * (JOKER + 1)).reshape(5, -1))
+    for index, (rank, top) in enumerate(_END_PLAYS):
+        matching.allowed[index * GROUP :][:GROUP] = 255 * (int(accepts[top]) >> rank & 1)
+    return matching
 
 
 def neighbours(rank: int) -> tuple[int, int]:

@@ -12,9 +12,8 @@ from golfsim.game.layout import tableau_of
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Draws, Rules, Variant, variant_of
 from golfsim.game.scoring import Outcome
-from golfsim.solver.general.nodes import MOST_CARDS, deal_of, opening_deals, solver_rules
-from golfsim.solver.general.search import best_line
-from golfsim.solver.general.sweep import best_scores
+from golfsim.solver.general.nodes import deal_of, opening_deals
+from golfsim.solver.general.sweep import best_scores, solved_line
 from golfsim.solver.golf_sweeps import golf_scores, serves
 from golfsim.solver.pairs.lines import pair_line, pair_scores
 
@@ -54,10 +53,11 @@ def solve(
     if position.game.pairs:
         strokes, line = pair_line(position, variant)
         return Solution(strokes, 0, tuple(line), variant.rules, variant.draw)
-    moves, stock, plays = list[int](), len(position.stock), _best_plays(position, variant)
-    for stock_left, place in plays:
-        moves += [DRAW] * (stock - stock_left) + [place]
-        stock = stock_left
+    moves, stock, plays = list[int](), len(position.stock), solved_line(deal_of(position), variant)
+    places = tableau_of(position.game.layout).places
+    for card, time in plays:  # A time is the stock left, plus one.
+        moves += [DRAW] * (stock + 1 - time) + [places[card]]
+        stock = time - 1
     if strokes := position.cards_left - len(plays):  # A lost game goes on until the stock is empty.
         moves, stock = moves + [DRAW] * stock, 0
     return Solution(strokes, stock, tuple(moves), variant.rules, variant.draw)
@@ -74,7 +74,8 @@ def is_winnable(position: Position, variant: Variant) -> bool:
     variant = Variant(variant.rules, variant.draw, position.game)
     if position.game.pairs:
         return pair_line(position, variant, wins_only=True)[0] == 0
-    return _score(position, variant, wins_only=True) <= 0
+    scores = best_scores(deal_of(position)[None], variant, lambda _: "This position", True)
+    return bool(scores[0] <= 0)
 
 
 def perfect_scores(block: Block, variant: Variant, wins_only: bool = False) -> NDArray[np.int64]:
@@ -86,9 +87,8 @@ def perfect_scores(block: Block, variant: Variant, wins_only: bool = False) -> N
     """
     if serves(variant):
         return golf_scores(block.ranks, variant, wins_only)
-    solve_all, deals = best_scores, opening_deals(block.ranks, variant.game)
-    if variant.game.pairs:
-        solve_all, deals = pair_scores, block.ranks
+    solve_all = pair_scores if variant.game.pairs else best_scores
+    deals = block.ranks if variant.game.pairs else opening_deals(block.ranks, variant.game)
     return solve_all(deals, variant, lambda at: f"Deal {block.number(at)}", wins_only)
 
 
@@ -101,21 +101,3 @@ def _check(position: Position) -> None:
             "Perfect play needs the order of the stock, and this board does not give it. "
             "List the stock in draw order, or use `odds` for the best play with the stock hidden."
         )
-
-
-def _score(position: Position, variant: Variant, wins_only: bool = False) -> int:
-    return int(
-        best_scores(deal_of(position)[None], variant, lambda _: "This position", wins_only)[0]
-    )
-
-
-def _best_plays(position: Position, variant: Variant) -> list[tuple[int, int]]:
-    """A best line: for each play, the stock that is left by then, and the place."""
-    layout, stock = position.game.layout, len(position.stock)
-    to_beat, enough = position.cards_left + 1, -stock
-    if layout.cards <= MOST_CARDS:  # The search is far shorter when it knows the score to reach.
-        enough = _score(position, variant)
-        to_beat = enough + 1
-    _, line = best_line(solver_rules(variant), deal_of(position), to_beat, enough)
-    places = tableau_of(layout).places
-    return [(time - 1, places[card]) for card, time in line]

@@ -98,6 +98,20 @@ def test_every_game_matches_an_independent_program(variant):
         assert ending(position, perfect.moves(position, variant), variant) == expected[number - 1]
 
 
+@pytest.mark.parametrize("draw", ["any", "stuck"])
+@pytest.mark.parametrize("game", ["golf", "thieves", "black-hole", "all-in-a-row", "tripeaks"])
+@pytest.mark.parametrize("longest_trail", [2**20, 50])
+def test_a_line_is_found_on_the_sweeps_trail_or_without_one(game, draw, longest_trail, monkeypatch):
+    monkeypatch.setattr("golfsim.solver.general.sweep._LONGEST_TRAIL", longest_trail)
+    variant = Variant(draw=draw, game=game)
+    block = Deck(seed=8, game=variant.game).block(1, 6)
+    scores = best_scores(opening_deals(block.ranks, variant.game), variant, str)
+    for index, score in enumerate(scores):
+        solution = solved(block.position(index), variant)
+        assert ending(block.position(index), solution.moves, variant) == solution.outcome
+        assert solution.outcome.traditional == score
+
+
 @pytest.mark.slow
 @settings(max_examples=150)
 @given(small_games(24), st.integers(0, 2**32))

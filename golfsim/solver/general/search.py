@@ -11,7 +11,7 @@ hash table has the time of its next play in the top byte of the second.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from golfsim.common.threads import check_interrupt
 from golfsim.compiler.bits import members
@@ -23,7 +23,7 @@ from golfsim.solver.memory import TooHard, affordable
 
 _WORD = 56  # Two hold the largest pack.
 _STEPS_A_CALL = 2**20
-_FIRST_ENTRIES = 2**12
+_FIRST_ENTRIES = 2**13
 # An entry is a key of two words, then a byte for each rank: the earliest time that it was tried.
 _ENTRY_WORDS, _KEY_BYTES = 4, 16
 
@@ -38,16 +38,19 @@ class Search(NamedTuple):
     line: NDArray[np.int64]  # The card and time of each step that led here.
     best_line: NDArray[np.int64]  # The same for the best score so far. Unused rows have time 0.
     matching: Matching
+    trail: NDArray[np.int64]  # Unless it is empty, the only sets to go on from, in order.
 
 
 def best_line(
-    rules: SolverRules, deal: NDArray[np.int8], to_beat: int, enough: int
+    rules: SolverRules, deal: NDArray[np.int8], to_beat: int, enough: int, trail: ArrayLike = ()
 ) -> tuple[int, list[list[int]]]:
     """The best traditional score, and a card and time for each of its plays.
 
     Only scores below `to_beat` are looked for, and the first that is at most `enough` will do.
+    With a `trail` of sets of up to 64 cards, each in one word, lines keep to those.
     """
-    search, table = _new_search(rules, deal), np.zeros((_FIRST_ENTRIES, _ENTRY_WORDS), np.int64)
+    search = _new_search(rules, deal, np.sort(np.asarray(trail, np.int64)))
+    table = np.zeros((_FIRST_ENTRIES, _ENTRY_WORDS), np.int64)
     best, waiting, stored = to_beat, 1, 0
     while waiting and best > enough:
         check_interrupt()
@@ -59,21 +62,20 @@ def best_line(
     return best, [[card, time] for card, time in search.best_line[1:].tolist() if time]
 
 
-def _new_search(rules: SolverRules, deal: NDArray[np.int8]) -> Search:
+def _new_search(rules: SolverRules, deal: NDArray[np.int8], trail: NDArray[np.int64]) -> Search:
     cards = len(rules.depths)
     opening, above = len(deal) - cards, np.zeros((cards, 2), np.int64)
-    for upper, lower in rules.covers.tolist():
-        above[lower, upper // _WORD] |= 1 << upper % _WORD
+    upper, lower = rules.covers.T
+    np.bitwise_or.at(above, (lower, upper // _WORD), 1 << upper % _WORD)
     next_fit = np.zeros((opening + 1, ALL_RANKS), np.int64)
-    for time in range(1, opening):
-        fits = rules.accepts[deal[-time]] >> np.arange(ALL_RANKS) & 1
-        next_fit[time + 1] = np.where(fits, time, next_fit[time])
+    fits = rules.accepts[deal[:cards:-1], None] >> np.arange(ALL_RANKS) & 1
+    next_fit[2:] = np.maximum.accumulate(fits * np.arange(1, opening)[:, None])
     # The first step plays the foundation's own card.
     held = sum(1 << card for card in range(cards) if deal[card]) | 1 << cards
     stack = np.zeros(((cards + 1) ** 2, 5), np.int64)
     stack[0] = held % 2**_WORD, held >> _WORD, 0, cards, opening
     line, best = np.zeros((2, cards + 1, 2), np.int64)
-    return Search(deal, above, next_fit, stack, line, best, new_matching(rules.accepts))
+    return Search(deal, above, next_fit, stack, line, best, new_matching(rules.accepts), trail)
 
 
 @kernel
@@ -99,6 +101,15 @@ def _rehash(table: NDArray[np.int64], larger: NDArray[np.int64]) -> NDArray[np.i
             for word in range(_ENTRY_WORDS):
                 larger[new, word] = table[old, word]
     return larger
+
+
+@inlined
+def _has_strayed(trail: NDArray[np.int64], cards: int) -> bool:
+    first, size = 0, len(trail)
+    while size > 1:  # A binary search with no branch to guess.
+        half = size // 2
+        first, size = first + half * (trail[first + half] <= cards), size - half
+    return len(trail) > 0 and trail[first] != cards
 
 
 @inlined
@@ -165,6 +176,8 @@ def _search(
         played, card, time = stack[waiting, 2], stack[waiting, 3], stack[waiting, 4]
         low = stack[waiting, 0] ^ (card < _WORD) << card % _WORD
         high = stack[waiting, 1] ^ (card >= _WORD) << card % _WORD
+        if low | high and _has_strayed(search.trail, low | high << _WORD):
+            continue
         search.line[played, 0], search.line[played, 1] = card, time
         left, showing = _scan_cards(search, low, high, counts, exposed)
         if (score := left if left else 1 - time) < best:

@@ -69,19 +69,48 @@ _BASE, _BEAM_SCORE_BITS = 2**14, 15  # It is positive, and fits in these bits.
 
 _NODES_A_CALL = 2**21
 _NO_ROOM = -1
+_LONGEST_TRAIL = 2**20
+
+
+class Trail(NamedTuple):
+    """The sets of cards that a sweep went through, or none if there were too many."""
+
+    rules: SolverRules
+    deal: NDArray[np.int8]
+    sets: NDArray[np.int64]
+
+
+def solved_line(deal: NDArray[np.int8], variant: Variant) -> list[list[int]]:
+    """The card and time of each play of a best line.
+
+    A search is far shorter if it knows the score to reach, and keeps to the sweep that reached it.
+    """
+    cards, forwards, trails = variant.game.layout.cards, solver_rules(variant), list[Trail]()
+    if cards > MOST_CARDS:
+        return best_line(forwards, deal, cards + 1, enough=cards + 1 - len(deal))[1]
+    score = int(best_scores(deal[None], variant, lambda _: "This position", trails=trails)[0])
+    rules, swept, sets = trails[-1]
+    found, line = best_line(rules, swept, score + 1, score, sets)
+    assert found == score, "the search missed the sweep's line"
+    return line if rules is forwards else [play for play in line[::-1] if play[0] < cards]
 
 
 def best_scores(
-    deals: NDArray[np.int8], variant: Variant, name: Callable[[int], str], wins_only: bool = False
+    deals: NDArray[np.int8],
+    variant: Variant,
+    name: Callable[[int], str],
+    wins_only: bool = False,
+    trails: list[Trail] | None = None,
 ) -> NDArray[np.int64]:
     """The best traditional score of each deal; with `wins_only`, 1 for a loss and less for a win.
 
-    `name` words a deal's index, for the error if it passes the memory limit.
+    `name` words a deal's index, for the error if it passes the memory limit. For a single deal,
+    `trails` is given that of each sweep which improves its score.
     """
     cards = variant.game.layout.cards
     stock = deals.shape[1] - cards - 1
     directions = [(solver_rules(variant), deals)]
-    scores = _BestScores(np.full(len(deals), 1 if wins_only else cards + 1), name)
+    scores = _BestScores(np.full(len(deals), 1 if wins_only else cards + 1), name, trails)
     if cards > MOST_CARDS:
         scores.search(*directions[0], enough=0 if wins_only else -stock)
     elif stock:
@@ -103,6 +132,7 @@ class _BestScores:
 
     best: NDArray[np.int64]
     name: Callable[[int], str]
+    trails: list[Trail] | None
 
     def search(self, rules: SolverRules, deals: NDArray[np.int8], enough: int) -> None:
         for index, deal in enumerate(deals):
@@ -118,33 +148,44 @@ class _BestScores:
         enough: int,
         width: int = _FIRST_WIDTH,
     ) -> None:
+        if not len(indexes):
+            return
         wanted = width * _ROOM_A_WIDTH * NODE_BYTES
         room = (allowed := affordable(wanted)) // NODE_BYTES
+        memory = new_nodes(room), _new_scratch()
         for kept in (width, room):
             for rules, deals in directions:
-                if not len(indexes):
-                    return
-                best = self.best[indexes]
-                is_exact = _sweep_each(rules, deals[indexes], best, kept, room)
-                self.best[indexes] = best
-                indexes = indexes[~is_exact & (best > enough)]
+                if len(indexes):
+                    is_exact = self._sweep_each(rules, memory, deals, indexes, kept)
+                    indexes = indexes[~is_exact & (self.best[indexes] > enough)]
         if len(indexes) and allowed < wanted:
             raise TooHard(allowed, self.name(indexes[0]))
         batch = max(_WIDTH_A_BATCH // width, 1)
         for first in range(0, len(indexes), batch):
             self.settle(directions, indexes[first : first + batch], enough, width * _GROWTH)
 
-
-def _sweep_each(
-    rules: SolverRules, deals: NDArray[np.int8], best: NDArray[np.int64], width: int, room: int
-) -> NDArray[np.bool_]:
-    """Lower `best` by one sweep of each deal, and say which sweeps dropped nothing."""
-    memory = new_nodes(room), _new_scratch(), new_matching(rules.accepts)
-    is_exact, progress = np.ones(len(deals), np.bool_), (0, 0, 0)
-    while progress[0] < len(deals):
-        check_interrupt()
-        progress = _sweep(rules, *memory, deals, best, is_exact, width, progress)
-    return is_exact
+    def _sweep_each(
+        self,
+        rules: SolverRules,
+        memory: tuple[Nodes, "Scratch"],
+        deals: NDArray[np.int8],
+        indexes: NDArray[np.intp],
+        width: int,
+    ) -> NDArray[np.bool_]:
+        """Lower some deals' scores by one sweep each, and say which sweeps dropped nothing."""
+        deals, best, is_exact = deals[indexes], self.best[indexes], np.ones(len(indexes), np.bool_)
+        trail = np.empty(1 if self.trails is None else _LONGEST_TRAIL, np.int64)
+        trail[0], matching, progress = 1, new_matching(rules.accepts), (0, 0, 0)
+        while progress[0] < len(deals):
+            check_interrupt()
+            progress = _sweep(
+                rules, *memory, matching, deals, best, is_exact, trail, width, progress
+            )
+        if self.trails is not None and best[0] < self.best[0]:
+            sets = trail[1 : trail[0] if trail[0] <= len(trail) else 1]
+            self.trails.append(Trail(rules, deals[0], sets))
+        self.best[indexes] = best
+        return is_exact
 
 
 # One sweep.
@@ -178,13 +219,15 @@ def _sweep(
     deals: NDArray[np.int8],
     best: NDArray[np.int64],
     is_exact: NDArray[np.bool_],
+    trail: NDArray[np.int64],
     width: int,
     progress: tuple[int, int, int],
 ) -> tuple[int, int, int]:
     """Try to lower each deal's `best` score, and clear `is_exact` if a line is not followed.
 
     It returns after a moment's work, with the `progress` to go on from: the current deal, the
-    cards left, and the nodes in that layer. Start with zeros.
+    cards left, and the nodes in that layer. Start with zeros. Each layer's sets are added to the
+    `trail` if they fit; its first entry says where they would end.
     """
     index, left, count = progress
     cards, work = len(rules.depths), 0
@@ -197,6 +240,9 @@ def _sweep(
             left, count = _begin(nodes, deal, cards), 1
         while left and count > 0 and work < _NODES_A_CALL:
             groups, here, total = -(-count // GROUP), first_group(nodes, left), 0
+            for node in range(count if trail[0] + count <= len(trail) else 0):
+                trail[trail[0] + node] = nodes.sets[here * GROUP + node]
+            trail[0] += count
             for group in range(groups):
                 kept, short = _examine(
                     scratch, matching, rules, nodes, here, group, opening, strokes

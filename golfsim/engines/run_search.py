@@ -120,10 +120,10 @@ def start_plan(plan: NDArray[np.int64], view: View, runs: Runs, row: int) -> int
 
 
 @jitable
-def solved_plan(plan: NDArray[np.int64], view: View) -> int:
-    """Plan the solver's line from an open view, and give its first move."""
+def solved_plan(plan: NDArray[np.int64], view: View, is_exact: bool) -> int:
+    """Plan the solver's line from an open view (see `View._solved`), and give its first move."""
     moves = np.empty(len(plan) - _MOVES - 1, np.int8)
-    view._solved(False, moves)
+    view._solved(is_exact, moves)
     plan[_UNSEEN], plan[_PLANNED] = view.packed_unseen, 0
     for at in range(len(moves) - 1, -1, -1):
         plan[_MOVES + plan[_PLANNED]] = moves[at]

@@ -124,6 +124,9 @@ TRADITIONAL = replace(
 
 OBJECTIVES = {each.name: each for each in (WIN, STROKES)}
 
+TIE_BREAK = 1 / 256
+"""What a stroke costs a player whose objective is a chance, so that it tries in a lost game too."""
+
 
 def as_objective(given: "str | Objective") -> Objective:
     if isinstance(given, Objective):

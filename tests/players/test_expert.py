@@ -1,4 +1,5 @@
 import json
+import pickle
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +23,7 @@ from golfsim.game.definitions import load_game
 from golfsim.game.games import FAMILY, GAMES, GOLF
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, VARIANTS, Variant
+from golfsim.game.scoring import STROKES, WIN
 from golfsim.players.built_in.expert import expert
 from golfsim.players.learned import search
 from golfsim.players.learned.network import can_be_matched, network_of, set_deal, shipped
@@ -211,6 +213,42 @@ def test_weights_for_another_game_are_refused():
     for other in (TRIPEAKS.in_game(GOLF), replace(TRIPEAKS, rules="strict")):
         with pytest.raises(golfsim.InputError, match="learned tripeaks under wrap rules, not"):
             player.check(other)
+
+
+@pytest.mark.parametrize(
+    ("text", "asked", "name", "aim"),
+    [
+        ("expert", "win", "expert", WIN),
+        ("expert", "strokes", "expert(objective=strokes)", STROKES),
+        ("expert(objective=win)", "strokes", "expert", WIN),
+        (
+            "master(objective=strokes,effort=1)",
+            "win",
+            "master(effort=1, objective=strokes)",
+            STROKES,
+        ),
+        ("mine = master", "strokes", "mine", STROKES),
+        ("win.json", "strokes", "expert-{}(objective=strokes)", STROKES),
+        ("strokes.json:master", "win", "master-{}(objective=strokes)", STROKES),
+        ("strokes.json:expert(objective=win)", "strokes", "expert-{}", WIN),
+    ],
+)
+def test_a_player_keeps_its_objective_in_its_name_spec_and_pickle(text, asked, name, aim):
+    for each in (WIN, STROKES):
+        Path(f"{each}.json").write_text(replace(shipped(TRIPEAKS), objective=each).text)
+    player = golfsim.load_player(text, objective=asked)
+    assert player.name == name.format(player.trained and player.trained.sha256[:8])
+    assert player.objective is aim and ("strokes" in player.identity) == (aim is STROKES)
+    spec, files = player.spec()
+    for file, contents in files.items():
+        Path(file).write_text(contents)
+    for again in (golfsim.load_player(spec), pickle.loads(pickle.dumps(player))):
+        assert (again.name, again.identity) == (player.name, player.identity)
+
+
+def test_players_for_wins_keep_their_released_identities():
+    identities = [golfsim.load_player(name).identity for name in ("expert", "master")]
+    assert identities == ["expert@1", "master@1(effort=2)"]
 
 
 def test_weights_serve_one_size_of_stock():

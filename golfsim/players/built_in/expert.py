@@ -23,10 +23,10 @@ from golfsim.engines.run_search import (
 )
 from golfsim.engines.view import View
 from golfsim.game.rules import DRAW
-from golfsim.players.learned.network import Network, set_deal
+from golfsim.game.scoring import WIN
+from golfsim.players.learned.network import Network, payoff_of, set_deal
 from golfsim.players.learned.player import learned_planner
 from golfsim.players.learned.search import (
-    STROKE_COST,
     Values,
     best_stop,
     value_of,
@@ -46,15 +46,16 @@ def _stops(view: View, network: Network, plan: NDArray[np.int64]) -> tuple[Runs,
 def expert(view: View, network: Network, plan: NDArray[np.int64]) -> int:
     """Try every run from the foundation, and play the one whose end a learned evaluation prefers.
 
-    It plays to win, and for few strokes once a win is out of reach. Under `--draw any` it may
-    stop a run early, or never start it. It thinks again whenever a card is turned up. In a game
-    of pairs, it uses the solver once it has seen every card.
+    It plays to win, and for few strokes once a win is out of reach; or with `objective=strokes`,
+    for few strokes alone. Under `--draw any` it may stop a run early, or never start it. It thinks
+    again whenever a card is turned up. In a game of pairs, it uses the solver once it has seen
+    every card.
     """
     move = next_planned(plan, view)
     if move != NO_MOVE:
         return move
     if view._is_open():
-        return solved_plan(plan, view)
+        return solved_plan(plan, view, network.payoff.ranks_losses)
     return _think(view, network, plan) if view.has_play() else DRAW
 
 
@@ -69,7 +70,7 @@ _networks = threading.local()
 
 @in_python
 def expert_value(view: View) -> float:
-    """What `expert` makes of stopping here: its chance of a win, less 1/256 for each stroke.
+    """What `expert` makes of stopping here: its chance of a win, less a little for each stroke.
 
     Where the player may not draw, it is the worth of playing on.
 
@@ -80,8 +81,7 @@ def expert_value(view: View) -> float:
     """
     tables = view.packed_tables
     if tables.variant.game.hides_nothing:
-        left = fewest_strokes(view)
-        return (left == 0) - STROKE_COST * left
+        return float(payoff_of(WIN, tables.variant.game).endings[fewest_strokes(view)])
     if getattr(_networks, "shape", None) is not tables:
         _networks.network, _networks.shape = expert.network(tables.variant), tables
     return value_of(_networks.network, view)

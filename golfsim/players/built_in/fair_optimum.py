@@ -150,9 +150,7 @@ class FairOptimum(Player):
         """The first of the best moves here, and for strokes in the positions soon to come."""
         check_interrupt()
         asked, tie = (_ahead(start, variant), _TIE) if self.kind.has_scores else ([start], 0)
-        found = golf_values(
-            asked, variant, self.objective.name, lambda _: None, memory_limit(), workers
-        )
+        found = golf_values(asked, variant, self.objective, lambda _: None, memory_limit(), workers)
         choices = {}
         for position, values in zip(asked, found, strict=True):
             best = max(values.values(), key=lambda value: self.objective.sign * value)

@@ -16,7 +16,6 @@ from golfsim.players.learned.player import learned_planner
 from golfsim.players.learned.search import (
     NO_STOP,
     Memo,
-    Payoff,
     Values,
     best_stop,
     exact_value,
@@ -31,8 +30,6 @@ ENDGAME = 2
 
 DEEPENING = ((8, 1.0), (4, 0.4), (3, 0.15), (2, 0.1), (2, 0.08))
 """How many stops, within what margin of the best, are searched one card deep, then two, and on."""
-
-_PAYOFF = Payoff()
 
 
 def _memo(variant: Variant, effort: int) -> Memo:
@@ -50,11 +47,12 @@ def master(view: View, network: Network, memo: Memo, effort: int = 2) -> int:
     """Weigh `expert`'s best few runs over every way that the next `effort` cards could fall.
 
     It plays exactly once at most `effort` + 2 cards are in the stock or face down. Each step of
-    effort takes several times as long.
+    effort takes several times as long. It takes an `objective`, as `expert` does.
     """
     if view._is_open():
         move = next_planned(memo.plan, view)
-        return solved_plan(memo.plan, view) if move == NO_MOVE else move
+        is_exact = network.payoff.ranks_losses
+        return solved_plan(memo.plan, view, is_exact) if move == NO_MOVE else move
     if not view.has_play():
         return DRAW
     runs, values = searched_stops(view, network, memo, effort, True)
@@ -80,13 +78,13 @@ def searched_stops(
     for depth in range(1, 2 if is_exact else effort + 1):
         if not is_exact:
             width, margin = DEEPENING[depth - 1]
-            keep_best(view, runs, values, width, margin)
+            keep_best(network.payoff, view, runs, values, width, margin)
         if wants_only_a_move and _start_alike(runs, values):
             break
         for row in range(len(values)):
             if values[row] != NO_STOP:
                 stop, value = end_of(view, runs, row), np.nan
                 if is_exact:
-                    value = exact_value(memo, _PAYOFF, network.deal[0], stop, is_exact)
+                    value = exact_value(memo, network.payoff, network.deal[0], stop, is_exact)
                 values[row] = value_ahead(network, memo, stop, depth) if np.isnan(value) else value
     return runs, values

@@ -2,7 +2,7 @@
 
 A position is a list of terms, each a row of weights (see `features`). Their sum is the first
 layer's input, 64 units for each rank. Those are rectified and pooled over the ranks, and a small
-hidden layer gives the log odds of a win and the strokes to expect.
+hidden layer gives the log odds of a win and the strokes to expect (see `outputs_for`).
 
 Few terms differ between two stops: playing a 5 from column 3 changes that column's term and the
 count of Fives. So `forecast` takes two rows from the last sum and adds two, whatever the layout.
@@ -32,8 +32,9 @@ from golfsim.compiler.vector import aligned_array, convert, lane, load, splat, s
 from golfsim.engines.view import View
 from golfsim.game.cards import ACE, KING, RANKS
 from golfsim.game.definitions import definition_of, game_of
-from golfsim.game.games import GAMES
+from golfsim.game.games import GAMES, Game
 from golfsim.game.rules import Variant, neighbour
+from golfsim.game.scoring import OBJECTIVES, STROKES, TIE_BREAK, WIN, Objective
 from golfsim.players.learned.features import (
     CHANNELS,
     HEIGHTS,
@@ -77,17 +78,24 @@ def shapes_of(variant: Variant) -> list[tuple[int, ...]]:
     return [first, (RANKS, CHANNELS), (CHANNELS, HIDDEN), (stages, HIDDEN), (stages, 2, HIDDEN)]
 
 
+def outputs_for(objective: Objective) -> tuple[Objective, Objective]:
+    """What a network for an objective forecasts: a chance, and a cost. One is the objective."""
+    return (objective, STROKES) if objective.is_chance else (WIN, objective)
+
+
 @dataclass(frozen=True)
 class Trained:
     """Weights for one game and end rule. Under the other draw rule they play a little worse."""
 
     variant: Variant
     data: bytes
+    objective: Objective = WIN  # What it played for as it learned.
 
     @classmethod
-    def of(cls, variant: Variant, weights: Weights) -> Self:
+    def of(cls, variant: Variant, weights: Weights, objective: Objective = WIN) -> Self:
         arrays = zip(weights, _TYPES, strict=True)
-        return cls(variant, b"".join(array.astype(kind).tobytes() for array, kind in arrays))
+        data = b"".join(array.astype(kind).tobytes() for array, kind in arrays)
+        return cls(variant, data, objective)
 
     @cached_property
     def weights(self) -> Weights:
@@ -100,7 +108,9 @@ class Trained:
     @cached_property
     def sha256(self) -> str:
         game = definition_of(self.variant.game) | {"name": "", "rules": self.variant.rules}
-        about = json.dumps([game, self.variant.draw], sort_keys=True)
+        about = json.dumps(
+            [game, self.variant.draw, *said_of(self.objective).values()], sort_keys=True
+        )
         return hashlib.sha256(about.encode() + self.data).hexdigest()
 
     def serves(self, variant: Variant) -> bool:
@@ -113,6 +123,7 @@ class Trained:
             "game": definition_of(self.variant.game),
             "rules": self.variant.rules,
             "draw": self.variant.draw,
+            **said_of(self.objective),
             "sha256": self.sha256,
             "weights": base64.b64encode(self.data).decode(),
         }
@@ -127,8 +138,10 @@ class Trained:
             if fields["format"] != _FORMAT:
                 raise ValueError
             variant = Variant(fields["rules"], fields["draw"], game_of(fields["game"]))
-            trained = cls(variant, base64.b64decode(fields["weights"]))
-            if trained.sha256 != fields["sha256"] or cls.of(variant, trained.weights) != trained:
+            objective = OBJECTIVES[fields.get("objective", WIN.name)]
+            trained = cls(variant, base64.b64decode(fields["weights"]), objective)
+            is_whole = cls.of(variant, trained.weights, objective) == trained
+            if trained.sha256 != fields["sha256"] or not is_whole:
                 raise ValueError
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError, InputError):
             raise InputError(
@@ -138,15 +151,26 @@ class Trained:
         return trained
 
 
-def shipped_path(variant: Variant) -> Path:
+def said_of(objective: Objective) -> dict[str, str]:
+    """What files and names say of an objective. Playing to win goes without saying."""
+    return {} if objective is WIN else {"objective": objective.name}
+
+
+def shipped_path(variant: Variant, objective: Objective = WIN) -> Path:
     name = next((name for name, game in GAMES.items() if game == variant.game), "")
-    return SHIPPED / f"{name}.{variant.rules}.{variant.draw}.json"
+    words = (name, variant.rules, variant.draw, *said_of(objective).values())
+    return SHIPPED / f"{'.'.join(words)}.json"
 
 
 @cache
-def shipped(variant: Variant) -> Trained | None:
-    """The weights that come with golfsim, if it has any for a game and end rule."""
-    paths = map(shipped_path, (variant, Variant(variant.rules, "any", variant.game)))
+def shipped(variant: Variant, objective: Objective = WIN) -> Trained | None:
+    """The weights that come with golfsim for a game and end rule, if any forecast an objective.
+
+    Those that learned for it come first, and then those that learned under the same draw rule.
+    """
+    alike = [each for each in OBJECTIVES.values() if outputs_for(each) == outputs_for(objective)]
+    variants = (variant, Variant(variant.rules, "any", variant.game))
+    paths = (shipped_path(each, aim) for aim in (objective, *alike) for each in variants)
     return next((Trained.read(path) for path in paths if path.exists()), None)
 
 
@@ -157,11 +181,33 @@ _POOL_STEP = POOL_SCALE * 2**16 / (SUM_ONE * WEIGHT_ONE)
 TERMS, _NEW_TERMS, REMOVED, ADDED = range(4)
 
 
+class Payoff(NamedTuple):
+    """An objective as kernels take it: what an ending, or a forecast, is worth. More is better."""
+
+    endings: NDArray[np.float64]  # By the cards left. The first is the most.
+    chance: float  # A forecast is worth its chance times this,
+    cost: float  # less its cost times this.
+    doubt: float  # The scale of the network's errors where the chance is no matter.
+    ranks_losses: bool  # If not, the solver may stop looking once it knows that there is no win.
+
+
+def payoff_of(objective: Objective, game: Game, tie_break: float = TIE_BREAK) -> Payoff:
+    """
+    >>> payoff_of(WIN, GAMES["golf"], 1 / 8).endings[:3].tolist()
+    [1.0, -0.125, -0.25]
+    """
+    by_chance, by_cost, doubt = (1.0, tie_break, 0.008) if objective.is_chance else (0.0, 1.0, 2.0)
+    chance, cost = (each.value(np.arange(game.most_strokes + 1)) for each in outputs_for(objective))
+    endings = by_chance * chance - by_cost * cost
+    return Payoff(endings, by_chance, by_cost, doubt, ranks_losses=objective is not WIN)
+
+
 class Network(NamedTuple):
     """For one thread. What is left in the working arrays never changes a result."""
 
     features: Features
     weights: Weights  # Flat, with the features at every distance of `SPAN`, then the columns' sums.
+    payoff: Payoff
     takes_up: int  # Entry f is 15 if the rank above f plays on it. Both are 0 if that says little.
     takes_down: int
     deal: NDArray[np.int64]  # How many deals it has been set for, and the cards of the last.
@@ -171,7 +217,7 @@ class Network(NamedTuple):
     layers: NDArray[np.float32]  # the pooled and hidden layers, for the latest position.
 
 
-def network_of(weights: Weights, variant: Variant) -> Network:
+def network_of(weights: Weights, variant: Variant, objective: Objective = WIN) -> Network:
     features, game = features_of(variant), variant.game
     nothing = features.kinds * SPAN * CHANNELS
     columns = 1 if game.layout.overlaps or game.layout.face_down else game.layout.places
@@ -182,7 +228,8 @@ def network_of(weights: Weights, variant: Variant) -> Network:
         by_distance[:, :REACH] = by_distance[:, RANKS : RANKS + REACH]
         by_distance[:, -REACH:] = by_distance[:, REACH : 2 * REACH]
     dense = (array / np.float32(WEIGHT_ONE) for array in weights[2:])
-    ranks = range(0) if game.jokers or game.layout.face_down or game.pairs else game.ranks
+    is_plain = not (game.jokers or game.layout.face_down or game.pairs)
+    ranks = game.ranks if is_plain and outputs_for(objective)[0] is WIN else range(0)
     up, down = (
         sum(15 << 4 * on for on in ranks if variant.fits(neighbour(on, step), on))
         for step in (1, -1)
@@ -190,6 +237,7 @@ def network_of(weights: Weights, variant: Variant) -> Network:
     return Network(
         features,
         Weights(table, *(aligned_array(x.size, x.dtype, x) for x in (weights.gates, *dense))),
+        payoff_of(objective, game),
         up,
         down,
         deal=np.zeros(1 + game.layout.places, np.int64),

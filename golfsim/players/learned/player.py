@@ -4,10 +4,12 @@ import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
-from golfsim.common.errors import InputError
+from golfsim.common.errors import InputError, unknown_name
+from golfsim.common.notices import log_warning
 from golfsim.common.text import shell_words
 from golfsim.engines.python_engine import Moves
 from golfsim.engines.viewing import view_of
@@ -18,12 +20,22 @@ from golfsim.game.games import GAMES, Game
 from golfsim.game.position import Position
 from golfsim.game.rule_tables import is_large
 from golfsim.game.rules import DRAW, Variant
+from golfsim.game.scoring import WIN, Objective, as_objective
 from golfsim.players.built_in.perfect import perfect
-from golfsim.players.learned.network import Network, Trained, network_of, shipped
+from golfsim.players.learned.network import (
+    Network,
+    Trained,
+    network_of,
+    outputs_for,
+    said_of,
+    shipped,
+)
 from golfsim.players.planner import Planner
+from golfsim.players.player import Engine
 from golfsim.players.plugins.function import Limits, PlayerFunction, format_parameters
 
 _SLOWDOWN = 10
+_say_once = cache(log_warning)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -34,25 +46,51 @@ class Learned(Planner):
     games_a_second: Callable[..., float]  # From the parameters.
     stops: Callable[..., Any]  # From the function's arguments, the runs and what each is worth.
     trained: Trained | None = None
+    objective: Objective = WIN  # It reaches the function in the network.
 
     def using(self, trained: Trained) -> Self:
         """With a user's weights, which it is named for and keeps with its results."""
-        part, mark = self.parts[0], trained.sha256[:8]
-        name, values = part.bare_name, format_parameters(part.changed)
-        origin = f"{mark}.json:{name}{values}", {f"{mark}.json": trained.text}
-        return replace(self, trained=trained, origin=origin, label=f"{name}-{mark}{values}")
+        return replace(self, trained=trained, objective=trained.objective, label=None)
 
     def using_file(self, path: Path) -> Self:
         return self.using(Trained.read(path))
 
+    def __call__(self, *unnamed: Any, **parameters: Any) -> Self:
+        for name in parameters.keys() - self.parameters.keys():
+            raise unknown_name(f"parameter of {self.parts[0].bare_name}", name, self.parameters)
+        label = self.label and self.label + format_parameters(parameters)
+        objective = as_objective(parameters.pop("objective", self.objective))
+        return replace(super().__call__(*unnamed, **parameters), objective=objective, label=label)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return super().parameters | {"objective": self.objective.name}
+
+    @property
+    def name(self) -> str:
+        part, mark = self.parts[0], f"-{self.trained.sha256[:8]}" if self.trained else ""
+        values = format_parameters(part.changed | said_of(self.objective))
+        return self.label or f"{part.bare_name}{mark}{values}"
+
     @property
     def identity(self) -> str:
         own = f"{self.trained.sha256[:16]}-" if self.trained else ""
-        return own + super().identity
+        values = format_parameters(super().parameters | said_of(self.objective))
+        return f"{own}{self.code_identities[0]}{values}"
+
+    def spec(self) -> tuple[str, dict[str, str]]:
+        text, values, files = self.parts[0].bare_name, self.parts[0].changed, {}
+        if self.objective is not (self.trained.objective if self.trained else WIN):
+            values = values | {"objective": self.objective.name}
+        if self.trained:
+            file = f"{self.trained.sha256[:8]}.json"
+            text, files = f"{file}:{text}", {file: self.trained.text}
+        text += format_parameters(values)
+        return (text if text == self.name else f"{self.name} = {text}"), files
 
     @property
     def speed(self) -> float:
-        return self.games_a_second(**self.parameters)
+        return self.games_a_second(**self.parts[0].parameters)
 
     def speed_in(self, variant: Variant) -> float:
         if self._plays_perfectly(variant.game):
@@ -63,8 +101,9 @@ class Learned(Planner):
     def plays(self, variant: Variant) -> bool:
         """Whether it has weights for a variant, or needs none."""
         if self.trained:
-            return self.trained.serves(variant)
-        return self._plays_perfectly(variant.game) or shipped(variant) is not None
+            is_alike = outputs_for(self.trained.objective) == outputs_for(self.objective)
+            return is_alike and self.trained.serves(variant)
+        return self._plays_perfectly(variant.game) or shipped(variant, self.objective) is not None
 
     def check(self, variant: Variant) -> None:
         if self.plays(variant):
@@ -81,21 +120,32 @@ class Learned(Planner):
         asked = f"{game} under {variant.rules} rules"
         if not self.trained:
             raise InputError(
-                f"The player {self.name!r} has not learned {asked}. {how_to_train(variant)}"
+                f"The player {self.name!r} has not learned {asked}. "
+                f"{how_to_train(variant, self.objective)}"
             )
         learned = self.trained.variant
         other = "another version of " * (learned.game.name == game.name and learned.game != game)
         raise InputError(
             f"The player {self.name!r} learned {other}{learned.game} under {learned.rules} rules, "
             f"not {asked}. Weights serve one game, end rule and size of stock. "
-            f"{how_to_train(variant)}"
+            f"{how_to_train(variant, self.objective)}"
         )
+
+    def engine(self, variant: Variant) -> Engine:
+        engine, trained = super().engine(variant), self.trained or shipped(variant, self.objective)
+        if trained and trained.objective is not self.objective:
+            _say_once(
+                f"In {variant.game}, {self.name} plays for {self.objective.aim}, but by weights "
+                f"that learned to play for {trained.objective.aim}. Weights of its own may do "
+                f"better. {how_to_train(variant, self.objective)}"
+            )
+        return engine
 
     def network(self, variant: Variant) -> Network:
         self.check(variant)
-        trained = self.trained or shipped(variant)
+        trained = self.trained or shipped(variant, self.objective)
         assert trained, "a game with nothing hidden has no network"
-        return network_of(trained.weights, variant)
+        return network_of(trained.weights, variant, self.objective)
 
     def moves(self, position: Position, variant: Variant, key: int = 0) -> list[int]:
         if self._plays_perfectly(position.game):
@@ -103,7 +153,7 @@ class Learned(Planner):
         return super().moves(position, variant, key)
 
     def weigh(self, position: Position, variant: Variant) -> tuple[int, dict[int, Any]]:
-        """Its score is its chance of a win, less a little for each stroke that it expects."""
+        """Its score is what it expects the move to be worth, by its objective's `Payoff`."""
         if self._plays_perfectly(variant.game):
             return perfect.moves(position, variant)[0], {}
         view, arguments = view_of(position, variant), self.arguments(variant)
@@ -124,10 +174,10 @@ class Learned(Planner):
         return game.hides_nothing
 
     def _equipment(self, variant: Variant) -> tuple[Any, ...]:
-        return self.network(variant), self.room(variant, **self.parameters)
+        return self.network(variant), self.room(variant, **self.parts[0].parameters)
 
 
-def how_to_train(variant: Variant) -> str:
+def how_to_train(variant: Variant, objective: Objective = WIN) -> str:
     """A sentence that ends in the command.
 
     >>> how_to_train(Variant("wrap"))
@@ -138,7 +188,8 @@ def how_to_train(variant: Variant) -> str:
         files = (game, f"{variant.game.name}.json")
         game = next(filter(os.path.isfile, files), "FILE")
         where = f" from the game's FILE (stock = {variant.game.stock})" * (game == "FILE")
-    command = shell_words("golfsim", "train", "--game", game, "--rules", variant.rules)
+    aim = () if objective is WIN else ("--objective", objective.name)
+    command = shell_words("golfsim", "train", "--game", game, "--rules", variant.rules, *aim)
     return f"Train a player{where}, in about five minutes, with: {command}"
 
 

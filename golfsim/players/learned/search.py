@@ -36,10 +36,7 @@ from golfsim.engines.view import View, any_rank
 from golfsim.engines.viewing import opening_view
 from golfsim.game.cards import ACE, JOKER, KING
 from golfsim.game.rules import Variant
-from golfsim.players.learned.network import Network, forecast, set_deal
-
-STROKE_COST = 1 / 256
-"""A position is worth its chance of a win, less this much for each stroke expected."""
+from golfsim.players.learned.network import Network, Payoff, forecast, set_deal
 
 LAPS, MOST_GUESSES = 8, 64
 """The network has met only whole deals. Where more cards are unseen than those could hide, it is
@@ -105,9 +102,9 @@ def guessed_unseen(unseen: int, kept: int, guess: int) -> int:
 def _worth(network: Network, stop: View, unseen: int) -> float:
     ending = final_strokes(stop)
     if ending >= 0:
-        return (ending == 0) - STROKE_COST * ending
-    chance, strokes, _ = forecast(network, stop, unseen)
-    return chance - STROKE_COST * max(strokes, 0.0)
+        return network.payoff.endings[ending]
+    chance, cost, _ = forecast(network, stop, unseen)
+    return network.payoff.chance * chance - network.payoff.cost * max(cost, 0.0)
 
 
 @subroutine
@@ -168,19 +165,21 @@ def value_of(network: Network, view: View) -> float:
 
 
 @subroutine
-def keep_best(view: View, runs: Runs, values: Values, width: int, margin: float) -> None:
+def keep_best(
+    payoff: Payoff, view: View, runs: Runs, values: Values, width: int, margin: float
+) -> None:
     """Rule out all but the best few stops.
 
-    The margin is roughly in log odds, as the network's errors are. The small constants allow
-    for the strokes in a value, and leave some margin where a win is out of reach.
+    For a chance, the margin is roughly in log odds, as the network's errors are. The small constant
+    allows for the strokes in its value.
     """
     others, best = values.copy(), values[best_stop(view, runs, values)]
-    chance = min(max(best + 0.02, 0.0), 1.0)
+    chance = payoff.chance * min(max(best + 0.02, 0.0), 1.0)
     for row in range(len(values)):
         values[row] = NO_STOP
     for _ in range(width):
         row = best_stop(view, runs, others)
-        if others[row] < best - margin * (chance * (1 - chance) + 0.008):
+        if others[row] < best - margin * (chance * (1 - chance) + payoff.doubt):
             break
         values[row], others[row] = others[row], NO_STOP
 
@@ -191,13 +190,6 @@ MARGIN = 0.15
 
 _STEPS_A_STATE = 3  # Of the solver of pairs.
 _PRIME = 1_000_000_007
-
-
-class Payoff(NamedTuple):
-    """What an ending is worth."""
-
-    win: float = 1.0
-    stroke: float = -STROKE_COST
 
 
 class Memo(NamedTuple):
@@ -257,27 +249,26 @@ def exact_value(memo: Memo, payoff: Payoff, deal: int, view: View, stops: bool) 
     `deal` is a number from 1 that stands for its cards in the memo.
     """
     if view.cards_left == 0:
-        return payoff.win
+        return payoff.endings[0]
     if not stops and view.has_play() and not view.packed_waiting and not view._is_open():
         runs, count = search_runs(view, True, MOST_LISTED)
         memo.steps_left[0] -= count
         best = NO_STOP if count else np.nan
         for row in range(count - 1, -1, -1):  # The longest first, to find a sure win soon.
             end = end_of(view, runs, row)
-            if best < payoff.win and is_stop(view, runs, row, end):
+            if best < payoff.endings[0] and is_stop(view, runs, row, end):
                 found = recurse((memo, payoff, deal, end, True))
                 best = best if found <= best else found
         return best
     if not (view.has_draw or view.packed_waiting or view._is_open()):
-        return payoff.stroke * view.cards_left
+        return payoff.endings[view.cards_left]
     slot, is_there = _look_up(memo, view, deal << 3)
     if is_there:
         return memo.values[slot]
     if view._is_open():
-        strokes, work = view._solved(payoff.win == 0, np.empty(0, np.int8))
+        strokes, work = view._solved(payoff.ranks_losses, np.empty(0, np.int8))
         memo.steps_left[0] -= _STEPS_A_STATE * (work + 20)
-        ending = payoff.stroke * strokes if strokes else payoff.win
-        return _remember(memo, slot, view, deal << 3, ending)
+        return _remember(memo, slot, view, deal << 3, payoff.endings[strokes])
     memo.steps_left[0] -= 1
     value = 0.0 if memo.steps_left[0] > 0 else np.nan
     for rank in range(ACE, JOKER + 1):
@@ -291,7 +282,7 @@ def exact_value(memo: Memo, payoff: Payoff, deal: int, view: View, stops: bool) 
 def value_ahead(network: Network, memo: Memo, stop: View, depth: int) -> float:
     """The worth of a stop, as the network has it once `depth` more cards are seen: at most 7."""
     if stop.is_over():
-        return (stop.cards_left == 0) - STROKE_COST * stop.cards_left
+        return network.payoff.endings[stop.cards_left]
     tag = network.deal[0] << 3 | depth
     slot, is_there = _look_up(memo, stop, tag)
     if is_there:
@@ -304,9 +295,9 @@ def value_ahead(network: Network, memo: Memo, stop: View, depth: int) -> float:
             view, best = seen(stop, rank), NO_STOP
             runs, values = valued_stops(network, view)
             if depth > 1:
-                keep_best(view, runs, values, WIDTH, MARGIN)
+                keep_best(network.payoff, view, runs, values, WIDTH, MARGIN)
             for row in range(len(values)):
-                if depth > 1 and values[row] != NO_STOP and best < 1:
+                if depth > 1 and values[row] != NO_STOP and best < network.payoff.endings[0]:
                     best = max(best, recurse((network, memo, end_of(view, runs, row), depth - 1)))
                 elif depth == 1:
                     best = max(best, values[row])

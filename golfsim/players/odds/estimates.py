@@ -20,6 +20,7 @@ from golfsim.engines.viewing import whole_moves
 from golfsim.game.cards import ACE, JOKER, Card
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
+from golfsim.game.scoring import WIN, Objective
 from golfsim.players.built_in.basic import tallest
 from golfsim.players.built_in.caddie import caddie
 from golfsim.players.built_in.expert import expert
@@ -47,28 +48,25 @@ class Line(NamedTuple):
 
 
 class Scale(NamedTuple):
-    """How games count: as wins, or by their strokes, of which there are at most `cards`."""
+    """How games count: by an objective, with at most `cards` left."""
 
-    objective: str
+    objective: Objective
     cards: int
 
     @property
-    def sign(self) -> int:
-        return 1 if self.objective == "win" else -1
-
-    @property
     def most(self) -> int:
-        return 1 if self.objective == "win" else self.cards
+        return 1 if self.objective.is_chance else self.objective.value(self.cards)
 
     def results(self, strokes: NDArray[np.int8]) -> NDArray[np.int64]:
-        return (strokes == 0 if self.objective == "win" else strokes).astype(np.int64)
+        return self.objective.value(strokes.astype(np.int64))
 
     def mean(self, results: NDArray[np.int64], confidence: float = 0.95) -> Estimate:
         counts = np.bincount(results, minlength=self.most + 1)
         return mean_interval(range(self.most + 1), counts, confidence)
 
     def is_surely_worse(self, results: NDArray[np.int64], best: NDArray[np.int64]) -> bool:
-        counts = np.bincount(self.sign * (best - results) + self.most, minlength=2 * self.most + 1)
+        leads = self.objective.sign * (best - results)
+        counts = np.bincount(leads + self.most, minlength=2 * self.most + 1)
         return mean_interval(range(-self.most, self.most + 1), counts, _SURE).low > 0
 
 
@@ -80,16 +78,17 @@ class Floor(NamedTuple):
     is_worse: bool  # Surely, than the best move.
 
 
-def strongest(variant: Variant, named: Player | None) -> FairPlayer:
+def strongest(variant: Variant, named: Player | None, objective: Objective = WIN) -> FairPlayer:
     """Of those quick enough to play thousands of games while someone waits."""
-    if isinstance(named, Learned) and named.trained:
-        return expert.using(named.trained)
-    return next(each for each in (expert, caddie, tallest) if each.plays(variant))
+    own = [expert.using(named.trained)] if isinstance(named, Learned) and named.trained else []
+    learned = (each(objective=objective) for each in (*own, expert))
+    return next(each for each in (*learned, caddie, tallest) if each.plays(variant))
 
 
-def finishers(variant: Variant, named: Player | None) -> list[FairPlayer]:
+def finishers(variant: Variant, named: Player | None, objective: Objective) -> list[FairPlayer]:
     """Who plays the samples. A short training may be weaker than no training."""
-    return list(dict.fromkeys([strongest(variant, named), strongest(variant, None), tallest]))
+    players = [strongest(variant, named, objective), strongest(variant, None, objective), tallest]
+    return list({each.name: each for each in players}.values())
 
 
 def sampled_deals(view: View, count: int) -> Deals:
@@ -144,7 +143,7 @@ def floors(
     share the 5% that an interval may miss, and all of theirs hold at once.
     """
     results = {line: scale.results(each) for line, each in strokes.items()}
-    ranked = sorted(results, key=lambda line: -scale.sign * results[line].sum())
+    ranked = sorted(results, key=lambda line: -scale.objective.sign * results[line].sum())
     close = [x for x in ranked if not scale.is_surely_worse(results[x], results[ranked[0]])]
     rivals = len({results[line].tobytes() for line in close})
     found: dict[tuple[int, ...], Floor] = {}
@@ -159,7 +158,7 @@ def perfect_play(
     position: Position, variant: Variant, deals: Deals, scale: Scale, pool: Pool
 ) -> tuple[Estimate, int]:
     """Its mean on the first few deals, and how many those were: fewer where solving is slow."""
-    solver = winnable if scale.objective == "win" else perfect
+    solver = winnable if scale.objective is WIN else perfect
     affordable = int(_SOLVING_SECONDS * solver.speed_in(variant))
     deals = deals[: min(max(affordable, _FEWEST_SOLVED), _MOST_SOLVED)]
 

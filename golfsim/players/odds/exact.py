@@ -13,7 +13,9 @@ from golfsim.engines.viewing import whole_moves
 from golfsim.game.cards import UNKNOWN
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
-from golfsim.players.learned.search import Memo, Payoff, exact_value, new_memo
+from golfsim.game.scoring import Objective
+from golfsim.players.learned.network import payoff_of
+from golfsim.players.learned.search import Memo, exact_value, new_memo
 
 Values = dict[int, float]
 
@@ -21,27 +23,26 @@ MOST_HIDDEN, MOST_STEPS = 20, 10_000_000
 """A search is tried with this many cards in the stock or face down, for about a second."""
 
 _MOST_HIDDEN_IN_PAIRS = 6  # There, each order of them ends in a call of the solver.
-_PAYOFFS = {"win": Payoff(win=1.0, stroke=0.0), "strokes": Payoff(win=0.0, stroke=-1.0)}
 _MEMO_SLOTS = 2**21
 _lock = threading.Lock()
 _golf_known: dict[tuple[Position, Variant, Hashable], Values] = {}
 
 
-def searched_values(view: View, objective: str) -> dict[tuple[int, ...], float] | None:
+def searched_values(view: View, objective: Objective) -> dict[tuple[int, ...], float] | None:
     """In any game, or None if it would take too long. Later positions of a deal reuse the work."""
     hidden = view._hidden_cards()
     if hidden > (_MOST_HIDDEN_IN_PAIRS if view.packed_tables.pairs else MOST_HIDDEN):
         return None
-    payoff, sign = _PAYOFFS[objective], 1 if objective == "win" else -1
-    draw = (DRAW,)
+    payoff = payoff_of(objective, view.packed_tables.variant.game, tie_break=0)
+    draw, sign = (DRAW,), objective.sign
     ends = {
         m: view if m == draw else reduce(lambda at, p: at.after(p), m, view)
         for m in whole_moves(view)
     }
     if not hidden:
         ends |= {draw: view._drawn(UNKNOWN)} if draw in ends else {}
-        left = {move: fewest_strokes(end, is_exact=sign < 0) for move, end in ends.items()}
-        return {move: float(cards == 0 if sign > 0 else cards) for move, cards in left.items()}
+        left = {move: fewest_strokes(end, payoff.ranks_losses) for move, end in ends.items()}
+        return {move: float(objective.value(cards)) for move, cards in left.items()}
     with _lock:
         memo = _memo(view.packed_tables.variant, objective, view.packed_cards)
         memo.steps_left[0] = MOST_STEPS
@@ -50,7 +51,7 @@ def searched_values(view: View, objective: str) -> dict[tuple[int, ...], float] 
 
 
 @lru_cache(maxsize=1)
-def _memo(variant: Variant, objective: str, cards: Words) -> Memo:
+def _memo(variant: Variant, objective: Objective, cards: Words) -> Memo:
     return new_memo(variant, _MEMO_SLOTS)
 
 

@@ -8,7 +8,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from golfsim.common.display import Display, Picture, Shown
-from golfsim.common.errors import InputError, standard_name
+from golfsim.common.errors import InputError
 from golfsim.common.notices import showing_progress
 from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import Count, parse_count
@@ -16,8 +16,10 @@ from golfsim.common.threads import Pool
 from golfsim.engines.view import View
 from golfsim.engines.viewing import legal_moves, view_of
 from golfsim.game.boards.formats import board_json
+from golfsim.game.deals.decks import Deck
 from golfsim.game.position import Position, move_name
 from golfsim.game.rules import Draws, Rules, Variant, variant_of
+from golfsim.game.scoring import STROKES, WIN, Objective, as_objective
 from golfsim.players.built_in.expert import expert
 from golfsim.players.fair import FairPlayer
 from golfsim.players.learned.player import how_to_train
@@ -35,9 +37,6 @@ from golfsim.players.player import Player
 from golfsim.solver.golf_odds.payoffs import Progress, golf_values, serves
 from golfsim.solver.memory import memory_limit
 from golfsim.solver.narration import describe_action, describe_move
-
-OBJECTIVES = {"win": "win_probability", "strokes": "expected_strokes"}
-"""What to play for, and the name of the figure that results."""
 
 SAMPLES, MOST_SAMPLES = 2_500, 10_000_000
 _ROUNDING = 5e-6  # Two exact values that differ by less than this share of them may be equal.
@@ -84,6 +83,10 @@ class Odds(Shown):
         return Variant(self.rules, self.draw, self.position.game)
 
     @property
+    def aim(self) -> Objective:
+        return as_objective(self.objective)
+
+    @property
     def exact(self) -> bool:
         return not self.samples
 
@@ -111,26 +114,26 @@ class Odds(Shown):
         if self.exact:
             return self.value, self.value
         _, low, high = self.intervals[next(iter(self.moves))]
-        if self.objective == "win":
+        if self.aim.is_chance:
             return low, self.perfect and max(self.perfect.high, self.value)
         return self.perfect and min(self.perfect.low, self.value), high
 
     @property
     def caveat(self) -> str:
         """What must be said with figures that are only a weak player's. Otherwise empty."""
-        return weak_caveat(self.variant) if self.is_weak else ""
+        return weak_caveat(self.variant, self.aim) if self.is_weak else ""
 
     @property
     def win_probability(self) -> float:
-        return self._value_for("win")
+        return self._value_for(WIN)
 
     @property
     def expected_strokes(self) -> float:
-        return self._value_for("strokes")
+        return self._value_for(STROKES)
 
-    def _value_for(self, objective: str) -> float:
-        if objective != self.objective:
-            raise AttributeError(f"For {OBJECTIVES[objective]}, pass objective={objective!r}.")
+    def _value_for(self, aim: Objective) -> float:
+        if aim is not self.aim:
+            raise AttributeError(f"For {aim.expected_column}, pass objective={aim.name!r}.")
         return self.value
 
     def to_dict(self) -> dict[str, Any]:
@@ -166,7 +169,7 @@ class Odds(Shown):
         return move_name(move, self.position)
 
     def _figures(self, move: int | None, value: float) -> dict[str, Any]:
-        found = {OBJECTIVES[self.objective]: value}
+        found = {self.aim.expected_column: value}
         if move not in self.intervals:
             return found
         _, low, high = self.intervals[move]
@@ -182,7 +185,7 @@ def odds(
     position: Position,
     rules: Rules = None,
     draw: Draws = None,
-    objective: str = "win",
+    objective: str | Objective = "win",
     *,
     player: str | Player | None = None,
     samples: Count | None = None,
@@ -218,7 +221,7 @@ def odds_along(
     line: Sequence[Position],
     rules: Rules = None,
     draw: Draws = None,
-    objective: str = "win",
+    objective: str | Objective = "win",
     *,
     player: str | Player | None = None,
     samples: Count | None = None,
@@ -241,13 +244,13 @@ def odds_along(
         if position.waits:
             raise InputError("An unknown card has just turned up. Name it: position.turned(card).")
     variant = variant_of(line[0].game, rules, draw)
-    objective = standard_name("objective", objective, OBJECTIVES)
+    objective = as_objective(objective)
     count = SAMPLES if samples is None else parse_count(samples, "number of samples")
     if count > MOST_SAMPLES:
         raise InputError(f"The limit on the samples is {MOST_SAMPLES:,}. Ask for fewer.")
-    named = None if player is None else _fair_player(player, variant)
+    named = None if player is None else _fair_player(player, variant, objective)
     seen, report = [each.as_seen() for each in line], progress or (lambda _: None)
-    memory, players = memory_limit(max_memory), finishers(variant, named)
+    memory, players = memory_limit(max_memory), finishers(variant, named, objective)
     with Pool(None if workers is None else parse_count(workers, "number of workers")) as pool:
         blanks = [_ended(position, variant, objective) for position in seen]
         if serves(variant) and seen[0].is_known and seen[0].legal_moves(variant) and not samples:
@@ -279,7 +282,7 @@ def _from_the_end(
         view = view_of(blank.position, blank.variant)
         if view.is_over():
             answers.append(blank)
-        elif tries_exact and (values := searched_values(view, blank.objective)):
+        elif tries_exact and (values := searched_values(view, blank.aim)):
             whole, blank = _by_first_play(blank, view, values)
             answers.append(_ranked(blank, {move: values[whole[move]] for move in whole}))
         else:
@@ -294,7 +297,7 @@ def _by_first_play(
     blank: Odds, view: View, values: dict[tuple[int, ...], float]
 ) -> tuple[dict[int, tuple[int, ...]], Odds]:
     """The best whole move that each legal one can start, and the odds with those partners."""
-    best = max if blank.objective == "win" else min
+    best = max if blank.aim.is_chance else min
     whole = {
         move: best((each for each in values if move in each), key=values.__getitem__)
         for move in legal_moves(view)
@@ -303,8 +306,8 @@ def _by_first_play(
     return whole, replace(blank, partners=partners)
 
 
-def _fair_player(spec: str | Player, variant: Variant) -> FairPlayer:
-    player = ready_player(spec, variant)
+def _fair_player(spec: str | Player, variant: Variant, objective: Objective) -> FairPlayer:
+    player = ready_player(spec, variant, objective)
     if not isinstance(player, FairPlayer):
         raise InputError(
             f"The player {player.name!r} does not weigh moves from what a person sees. Name a "
@@ -313,16 +316,16 @@ def _fair_player(spec: str | Player, variant: Variant) -> FairPlayer:
     return player
 
 
-def _ended(position: Position, variant: Variant, objective: str) -> Odds:
+def _ended(position: Position, variant: Variant, objective: Objective) -> Odds:
     """The odds if there is no move."""
-    value = position.cards_left == 0 if objective == "win" else position.cards_left
-    return Odds(float(value), {}, objective, variant.rules, variant.draw, position)
+    value = float(objective.value(position.cards_left))
+    return Odds(value, {}, objective.name, variant.rules, variant.draw, position)
 
 
 def _ranked(blank: Odds, values: Values) -> Odds:
     if not values or not blank.position.cards_left:
         return blank
-    moves = dict(sorted(values.items(), key=lambda x: -x[1] if blank.objective == "win" else x[1]))
+    moves = dict(sorted(values.items(), key=lambda x: -blank.aim.sign * x[1]))
     best = next(iter(moves.values()))
     worse = frozenset(move for move, value in moves.items() if abs(value - best) > _ROUNDING * best)
     return replace(blank, value=best, moves=moves, worse=worse)
@@ -338,7 +341,7 @@ def _estimated(
     ceiling: bool,
     pool: Pool,
 ) -> Odds:
-    deals, scale = sampled_deals(view, count), Scale(blank.objective, view.cards_left)
+    deals, scale = sampled_deals(view, count), Scale(blank.aim, view.cards_left)
     found, is_learned = floors(played_out(view, players, deals, pool, progress), scale)
     whole, blank = _by_first_play(blank, view, {m: x.estimate.value for m, x in found.items()})
     by_move = {move: found[whole[move]] for move in whole}
@@ -351,7 +354,7 @@ def _estimated(
         finishers={move: floor.player for move, floor in by_move.items()},
         worse=frozenset(move for move, floor in by_move.items() if floor.is_worse),
         samples=count,
-        is_weak=not (is_learned or expert.plays(blank.variant)),
+        is_weak=not (is_learned or expert(objective=blank.aim).plays(blank.variant)),
     )
 
 
@@ -361,11 +364,11 @@ def showing_odds_progress(variant: Variant, is_shown: bool = True) -> Iterator[P
         yield lambda share: report(share, f"Finding the odds under {variant}: {share:.0%}")
 
 
-def weak_caveat(variant: Variant) -> str:
+def weak_caveat(variant: Variant, objective: Objective = WIN) -> str:
     """For figures that are neither exact nor learned. It ends in a command."""
     return (
         "These are a weak player's figures, as no player here has learned this game well. The "
-        f"best play may do far better, and by other moves. {how_to_train(variant)}"
+        f"best play may do far better, and by other moves. {how_to_train(variant, objective)}"
     )
 
 
@@ -375,8 +378,13 @@ def caveat_lines(caveat: str, flag: str) -> list[str]:
     return [f"{words} and name its weights with {flag}:", command] if caveat else []
 
 
+def label_of(objective: Objective) -> str:
+    """For its value in a position: "Chance to win", or "Expected strokes"."""
+    return f"{'Chance to' if objective.is_chance else 'Expected'} {objective}"
+
+
 def headline(odds: Odds) -> Picture:
-    label = "Chance to win" if odds.objective == "win" else "Expected strokes"
+    label = label_of(odds.aim)
     answer = f"{label}: {_figure(odds, odds.value)}"
     basis = [f"The best fair play under {odds.variant}; exact, not sampled."]
     if not odds.exact:
@@ -398,7 +406,7 @@ def _basis(odds: Odds) -> list[str]:
         least, most = _figure(odds, odds.at_least), _figure(odds, odds.at_most)
         bound = f"The best fair play gets at least {least}, and at most {most}."
         method += (
-            f" The {'ceiling' if odds.objective == 'win' else 'lower bound'} is from perfect play, "
+            f" The {'ceiling' if odds.aim.is_chance else 'lower bound'} is from perfect play, "
             f"which sees every card, on {odds.solved:,} of them."
         )
     notes = [bound, f"{method} Ranges are 95% intervals."]
@@ -415,7 +423,7 @@ def advice(odds: Odds) -> Display:
             continue
         shown.add(move)
         row = {"move": describe_action(odds.position, move, partner)}
-        row["chance" if odds.objective == "win" else "strokes"] = _figure(odds, value)
+        row["chance" if odds.aim.is_chance else "strokes"] = _figure(odds, value)
         if not odds.exact:
             row["range"] = _range(odds, move)
         if len(set(odds.finishers.values())) > 1:
@@ -429,6 +437,38 @@ def advice(odds: Odds) -> Display:
     return Display("", rows, notes)
 
 
+def by_deal(answers: Sequence[tuple[int, Odds]], deck: Deck) -> Display:
+    """A line for each numbered deal's odds."""
+    rows, (_, first) = [], answers[0]
+    variants = list(dict.fromkeys(each.variant for _, each in answers))
+    is_exact = all(each.exact for _, each in answers)
+    for number, each in answers:
+        row, best = {"deal": str(number)}, each.best_move
+        if len(variants) > 1:
+            row |= {"rules": each.rules, "draw": each.draw}
+        row["chance" if each.aim.is_chance else "strokes"] = _figure(each, each.value)
+        if not is_exact:
+            row["range"] = "exact" if best is None or each.exact else _range(each, best)
+            row["played by"] = each.played_by or ""
+        row["best move"] = ""
+        if best is not None and not _note(each):
+            row["best move"] = describe_action(each.position, best, each.partners.get(best))
+        if each.choice:
+            row[f"{each.choice.player}'s"] = describe_move(each.position, each.choice.move)
+        rows.append(row)
+    basis = "The best fair play; exact, not sampled."
+    if not is_exact:
+        basis = (
+            f"A range is a 95% interval, from {max(each.samples for _, each in answers):,} games "
+            "that the player finished after each move. The best fair play does at least as well."
+        )
+    under = variants[0] if len(variants) == 1 else first.position.game
+    title = f"{label_of(first.aim)} in each deal ({deck.name} deck, seed {deck.seed}), {under}"
+    caveats = dict.fromkeys(each.caveat for _, each in answers)
+    lines = (line for each in caveats for line in caveat_lines(each, "--player"))
+    return Display(title, rows, [basis, *lines])
+
+
 def _mark(odds: Odds, move: int) -> str:
     if odds.exact:
         return "best" if _figure(odds, odds.moves[move]) == _figure(odds, odds.value) else ""
@@ -440,7 +480,7 @@ def _mark(odds: Odds, move: int) -> str:
 def _note(odds: Odds) -> str:
     if not odds.moves:
         return "The game is over."
-    if odds.objective == "win" and not odds.value:
+    if odds.aim is WIN and not odds.value:
         hidden = "the stock" if odds.position.is_known else "the unseen cards"
         cause = f"No order of {hidden} wins." if odds.exact else "No sampled game was won."
         return f"{cause} For the best move, add --objective strokes."
@@ -449,8 +489,8 @@ def _note(odds: Odds) -> str:
 
 def _figure(odds: Odds, value: float) -> str:
     if not odds.exact:
-        return f"{value:.1%}" if odds.objective == "win" else f"{value:.2f}"
-    if odds.objective != "win":
+        return f"{value:.1%}" if odds.aim.is_chance else f"{value:.2f}"
+    if not odds.aim.is_chance:
         return f"{value:.3f}"
     return "<0.001%" if 0 < value < 1e-5 else f"{value:.3%}"  # A small chance is not none.
 

@@ -20,6 +20,7 @@ from golfsim.game.games import Game
 from golfsim.game.layout import Layout
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
+from golfsim.game.scoring import Objective
 from golfsim.solver.golf_odds.pruning import (
     Marks,
     mark_hopeful,
@@ -74,20 +75,20 @@ def serves(variant: Variant) -> bool:
 def golf_values(
     positions: Sequence[Position],
     variant: Variant,
-    objective: str,
+    objective: Objective,
     progress: Progress,
     memory: float,
     workers: int,
 ) -> list[dict[int, float]]:
     """Each legal move's chance of a win, or strokes expected, in positions of one game."""
-    cards = positions[0].cards_left
     # The sweeps maximise a payoff that is never negative: a win, or the cards cleared.
-    left = np.arange(cards + 1)
-    payoffs = (left == 0 if objective == "win" else cards - left).astype(np.uint8)
+    worths = objective.worth(np.arange(positions[0].cards_left + 1))
+    least = int(worths.min())
+    payoffs = (worths - least).astype(np.uint8)
 
     def value(payoff: float) -> float:
         bounded = min(payoff, float(payoffs[0]))  # Rounding may have passed the greatest.
-        return bounded if objective == "win" else cards - bounded
+        return objective.sign * bounded + objective.sign * least
 
     try:
         room = min(memory, available_memory())

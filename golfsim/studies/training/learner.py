@@ -20,6 +20,7 @@ from golfsim.engines.viewing import opening_view
 from golfsim.game.cards import RANKS
 from golfsim.game.deals.decks import Deck
 from golfsim.game.rules import Variant
+from golfsim.game.scoring import WIN, Objective
 from golfsim.players.learned.features import CHANNELS, REACH, SPAN, UNITS
 from golfsim.players.learned.network import (
     FEATURE_ONE,
@@ -30,7 +31,7 @@ from golfsim.players.learned.network import (
     network_of,
     shapes_of,
 )
-from golfsim.studies.training.self_play import learn_from
+from golfsim.studies.training.self_play import learn_from, lesson_for
 
 Matrix = NDArray[np.float32]
 
@@ -123,7 +124,10 @@ _LIMITS = (np.iinfo(np.int8).max, *[np.iinfo(np.int16).max] * 4)
 
 
 class Learner:
-    def __init__(self, variant: Variant, seed: int, start: Trained | None = None) -> None:
+    def __init__(
+        self, variant: Variant, seed: int, objective: Objective = WIN, start: Trained | None = None
+    ) -> None:
+        self.objective, self.lesson = objective, lesson_for(objective, variant.game)
         self.variant, self._deck = variant, Deck(seed=seed, game=variant.game)
         self.weights = _unrounded(start) if start else _first_weights(variant, seed)
         self.batches = self.work = 0
@@ -145,7 +149,7 @@ class Learner:
         return [*self.weights, *(array for each in self._optimisers for array in each.state)]
 
     def trained(self) -> Trained:
-        return Trained.of(self.variant, self._rounded())
+        return Trained.of(self.variant, self._rounded(), self.objective)
 
     def learn(self, step: float, each: Callable[..., Iterator[Any]] = map) -> None:
         """Play a batch, through `each`, with weights rounded as a player's are, and take a step."""
@@ -165,12 +169,13 @@ class Learner:
 
     def _share(self, weights: Weights, first: int) -> tuple[int, Weights]:
         """The work and the gradient of some games, in the optimisers' shapes."""
-        network, block = network_of(weights, self.variant), self._deck.block(first, SHARE)
+        network = network_of(weights, self.variant, self.objective)
+        block = self._deck.block(first, SHARE)
         gradient = Weights(*(aligned_array(array.size, np.float32) for array in network.weights))
         by_sums = aligned_array(UNITS + HIDDEN * CHANNELS, np.float32)
         by_sums[UNITS:] = network.weights.hidden.reshape(CHANNELS, HIDDEN).T.ravel()
         start = opening_view(self.variant)
-        work = learn_from(network, start, block.ranks, block.keys, gradient, by_sums)
+        work = learn_from(network, self.lesson, start, block.ranks, block.keys, gradient, by_sums)
         table = gradient.features[: network.features.kinds * SPAN * CHANNELS]
         by_distance = table.reshape(-1, SPAN, CHANNELS)
         if network.features.wraps:  # A weight that stands at two distances gets both gradients.

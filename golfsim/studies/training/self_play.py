@@ -1,14 +1,14 @@
 """Play games by the network, and add up the gradient of their errors, by TD(lambda).
 
 A game is played, and its stops are then revisited from last to first. Each forecast is pulled
-towards a target, which starts as the result and takes in a tenth of each forecast that it passes.
-If a won game's stops were given 0.5 and then 0.8, their targets are 0.98 and 1.
+towards a target, which starts as the result and takes in a share of each forecast that it passes.
+At a tenth, if a won game's stops were given 0.5 and then 0.8, their targets are 0.98 and 1.
 
 A term of the first layer lasts for many stops, so its gradient is not added at each. `by_sums`
 keeps a running total, and a term is credited with what that gained between its coming and going.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ from golfsim.compiler.pipeline import Constant
 from golfsim.compiler.vector import convert, load, select, splat, store
 from golfsim.engines.run_search import end_of
 from golfsim.engines.view import RANDOM_RANGE, View, World, dealt_world
+from golfsim.game.games import Game
+from golfsim.game.scoring import Objective
 from golfsim.players.learned.features import (
     CHANNELS,
     UNITS,
@@ -37,28 +39,38 @@ from golfsim.players.learned.network import (
     Network,
     Weights,
     forecast,
+    outputs_for,
     set_deal,
 )
 from golfsim.players.learned.search import (
     NO_STOP,
-    STROKE_COST,
     best_stop,
     final_strokes,
     valued_stops,
 )
 
-TRACE = 0.9
-"""The lambda of TD(lambda)."""
-STROKES_WEIGHT = 0.02
-"""How much an error of one stroke counts, beside an error of 1 in the chance of a win."""
 EXPLORE = 1 / 100
 """How often a run stops at the second-best place, so that near misses are learned too."""
 FINISH = 1 / 4
-"""How often a game is played on once its chance of a win is below `HOPELESS`."""
+"""How often a game is played on once the chance that it is played for is below `HOPELESS`."""
 HOPELESS = 0.002
 
 _LEARNING_WORK = 4  # Learning from a position takes as long as valuing about this many.
 _SOLVING_WORK = 200  # The same for solving a game of pairs.
+
+
+class Lesson(NamedTuple):
+    """What is to be learned, and how."""
+
+    outputs: NDArray[np.float64]  # By the cards left at the end, the right chance and cost.
+    cost_weight: float  # How much an error of 1 in the cost counts, beside one in the chance.
+    trace: float  # The lambda of TD(lambda).
+
+
+def lesson_for(objective: Objective, game: Game) -> Lesson:
+    left = np.arange(game.most_strokes + 1.0)
+    outputs = np.column_stack([each.value(left) for each in outputs_for(objective)]).astype(float)
+    return Lesson(outputs, *((0.02, 0.9) if objective.is_chance else (1.0, 0.6)))
 
 
 @inlined
@@ -67,17 +79,18 @@ def _add(array: Any, index: int, more: Any, lanes: Constant) -> None:
 
 
 @subroutine
-def _forecast(network: Network, stop: View) -> tuple[float, float, int]:
+def _forecast(network: Network, lesson: Lesson, stop: View) -> tuple[float, float, int]:
     ending = final_strokes(stop)
     if ending >= 0:
-        return 0.0 if ending else 1.0, float(ending), -1
+        return lesson.outputs[ending, 0], lesson.outputs[ending, 1], -1
     return forecast(network, stop, stop.packed_unseen)
 
 
 @subroutine
-def _play(network: Network, world: World) -> tuple[list[tuple[View, View]], int]:
+def _play(network: Network, lesson: Lesson, world: World) -> tuple[list[tuple[View, View]], int]:
     """Each stop that was made in a game, beside the best one, and how many were weighed."""
-    view, may_give_up = world.fair_view, world.fair_view.random(1) >= FINISH * RANDOM_RANGE
+    view, payoff = world.fair_view, network.payoff
+    may_give_up = payoff.chance > 0 and view.random(1) >= FINISH * RANDOM_RANGE
     stops, weighed = [(view, view) for _ in range(0)], 0
     while not view._is_open():
         runs, values = valued_stops(network, view)
@@ -87,8 +100,8 @@ def _play(network: Network, world: World) -> tuple[list[tuple[View, View]], int]
         if view.random(0) < EXPLORE * RANDOM_RANGE:
             row = best_stop(view, runs, values)
             chosen = best if values[row] == NO_STOP else end_of(view, runs, row)
-        is_doubtful = may_give_up and len(stops) > 0 and value < HOPELESS - STROKE_COST
-        is_hopeless = is_doubtful and _forecast(network, best)[0] < HOPELESS
+        is_doubtful = may_give_up and len(stops) > 0 and value < HOPELESS - payoff.cost
+        is_hopeless = is_doubtful and _forecast(network, lesson, best)[0] < HOPELESS
         stops.append((chosen, best))
         if is_hopeless or best.is_over() or chosen.is_over():
             return stops, weighed
@@ -136,9 +149,11 @@ def _credit(features: Any, row: int, source: Any, start: int, sign: float) -> No
 
 
 @subroutine
-def _revisit(network: Network, stop: View, features: Any, by_sums: Any) -> tuple[float, float]:
+def _revisit(
+    network: Network, lesson: Lesson, stop: View, features: Any, by_sums: Any
+) -> tuple[float, float]:
     """A forecast. A term is credited once, with what `by_sums` gained while it lasted."""
-    chance, strokes, changes = _forecast(network, stop)
+    chance, strokes, changes = _forecast(network, lesson, stop)
     for change in range(changes):
         _credit(features, network.rows[REMOVED, change], by_sums, 0, 1.0)
         _credit(features, network.rows[ADDED, change], by_sums, 0, -1.0)
@@ -168,6 +183,7 @@ def _clear(array: Any, row: int) -> None:
 @kernel
 def learn_from(
     network: Network,
+    lesson: Lesson,
     start: View,
     deals: NDArray[np.int8],
     keys: NDArray[np.uint32],
@@ -179,18 +195,18 @@ def learn_from(
     for game in range(len(deals)):
         world = dealt_world(start, deals[game], keys[game] + 0)
         set_deal(network, world.fair_view)
-        stops, weighed = _play(network, world)
+        stops, weighed = _play(network, lesson, world)
         work += weighed + _LEARNING_WORK * len(stops)
-        won, strokes, _ = _forecast(network, stops[-1][1])
+        won, strokes, _ = _forecast(network, lesson, stops[-1][1])
         for turn in range(len(stops) - 2, -1, -1):
             chosen, best = stops[turn]
-            chance, expected = _revisit(network, chosen, gradient.features, by_sums)
-            errors = (chance - won if chance else 0.0, (expected - strokes) * STROKES_WEIGHT)
+            chance, expected = _revisit(network, lesson, chosen, gradient.features, by_sums)
+            errors = (chance - won if chance else 0.0, (expected - strokes) * lesson.cost_weight)
             backpropagate(network, stage_of(network.features, chosen), errors, gradient, by_sums)
             if chosen.packed_left == best.packed_left:
-                won = chance + TRACE * (won - chance) if chance else 0.0
-                strokes = expected + TRACE * (strokes - expected)
+                won = chance + lesson.trace * (won - chance) if chance else 0.0
+                strokes = expected + lesson.trace * (strokes - expected)
             else:  # What followed an experiment says nothing about best play.
-                won, strokes = _revisit(network, best, gradient.features, by_sums)
+                won, strokes = _revisit(network, lesson, best, gradient.features, by_sums)
         _settle(network, world.fair_view, gradient.features, by_sums)
     return work

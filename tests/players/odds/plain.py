@@ -74,11 +74,11 @@ def plainly(monkeypatch):
     def searched(view, objective):
         if view._hidden_cards() > 3:
             return None
-        return {(move,): each for move, each in values(view, objective).items()}
+        return {(move,): each for move, each in values(view, objective.name).items()}
 
     def swept(line, variant, objective, progress, **_):
         progress(0.0)
-        return [values(view_of(each, variant), objective) for each in line]
+        return [values(view_of(each, variant), objective.name) for each in line]
 
     def played(view, players, *rest):
         return estimates.played_out(view, [Finisher(positions[view])], *rest)

@@ -16,6 +16,7 @@ import golfsim
 from golfsim import Position, Variant, odds, view_of
 from golfsim.game.definitions import load_game
 from golfsim.game.position import line_of
+from golfsim.game.scoring import WIN
 from golfsim.players.built_in.basic import tallest
 from golfsim.players.built_in.expert import expert
 from golfsim.players.odds.estimates import Line, Scale, filled_in, floors, sampled_deals
@@ -27,7 +28,7 @@ from tests.strategies import games, pair_games, pair_positions, played_into
 
 plainly = plain.plainly
 
-WINS = Scale("win", 9)
+WINS = Scale(WIN, 9)
 SMALL = {"columns": 2, "height": 2, "stock": 4}
 UNLEARNED = Position.from_ranks([[9, 5], [3, 7]], 4, [6, 10, 13, 2], load_game(SMALL))
 MIDWAY = "Stock: {} cards\nFoundation: 4C\n5H\n7S 3D\nEmpty columns: 3 4 5 6 7"

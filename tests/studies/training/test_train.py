@@ -124,7 +124,8 @@ def test_the_gradient_is_that_of_the_td_errors(variant, monkeypatch):
     )
     number = next(plain)
     monkeypatch.setattr(learner, "SHARE", 1)
-    gradient = learner.Learner(variant, seed=3)._share(trained.weights, number)[1]
+    pupil = learner.Learner(variant, seed=3)
+    gradient, lesson = pupil._share(trained.weights, number)[1], pupil.lesson
     gradient, weights = gradient._replace(hidden=gradient.hidden.T), slow.unpacked(trained.weights)
 
     visited, last = stops_made(deck.position(number), variant)
@@ -133,8 +134,8 @@ def test_the_gradient_is_that_of_the_td_errors(variant, monkeypatch):
         logit, strokes = slow.outputs(position, variant, weights)
         can_win = passes_bound(position, variant)
         forecast = np.array([slow.logistic(logit) * can_win, strokes])
-        errors.insert(0, (forecast - target) * [can_win, self_play.STROKES_WEIGHT / 4])
-        target = (forecast + self_play.TRACE * (target - forecast)) * [can_win, 1]
+        errors.insert(0, (forecast - target) * [can_win, lesson.cost_weight / 4])
+        target = (forecast + lesson.trace * (target - forecast)) * [can_win, 1]
 
     def weighted_outputs(field, change):
         moved = [*weights[:field], weights[field] + change, *weights[field + 1 :]]

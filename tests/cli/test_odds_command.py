@@ -1,6 +1,8 @@
 """`golfsim odds`."""
 
+import csv
 import json
+from pathlib import Path
 
 import pytest
 
@@ -98,9 +100,33 @@ def test_progress_goes_to_standard_error(plainly, cli, monkeypatch):
             ["--deal", 1, "--max-memory", 0.001], None, "raise --max-memory", marks=pytest.mark.slow
         ),
         (["--deal", 1, "--player", "perfect"], None, "does not weigh moves"),
+        (["3", "--deals", 5], None, "but not both"),
+        (["1-20000"], None, "--player fair-optimum"),
     ],
 )
 def test_refusals_give_the_remedy(cli, arguments, board, message):
     result = cli("odds", *arguments, input=board, exit_code=2)
     assert message in result.stderr
     assert not result.stdout
+
+
+TINY = ("--game", "tiny.json", "--objective", "strokes")
+
+
+@pytest.fixture
+def tiny():
+    Path("tiny.json").write_text('{"columns": 2, "height": 2, "stock": 3, "rules": "wrap"}')
+
+
+@pytest.mark.parametrize("deals", [["2-4"], ["2,3,4"], ["--deals", 3, "--start", 2]], ids=str)
+def test_several_deals_give_what_each_does_alone(plainly, cli, tiny, deals):
+    assert answer(cli, *deals, *TINY) == [answer(cli, number, *TINY) for number in (2, 3, 4)]
+
+
+def test_several_deals_take_a_line_each(plainly, cli, tiny):
+    found = answer(cli, "2-4", *TINY)
+    rows = list(csv.DictReader(cli("odds", "2-4", *TINY, "--format", "csv").stdout.splitlines()))
+    lines = [line.split()[:2] for line in cli("odds", "2-4", *TINY).stdout.splitlines()]
+    for each, row in zip(found, rows, strict=True):
+        assert (int(row["deal"]), float(row["at_most"])) == (each["deal"], each["expected_strokes"])
+        assert [row["deal"], f"{each['expected_strokes']:.3f}"] in lines

@@ -6,7 +6,13 @@ from typing import Any
 import click
 
 from golfsim.cli.board_options import board_options, board_or_number
-from golfsim.cli.options import format_option, list_option, request_options, run_plugins_option
+from golfsim.cli.options import (
+    format_option,
+    list_option,
+    objective_option,
+    request_options,
+    run_plugins_option,
+)
 from golfsim.cli.tables import print_answers, print_note
 from golfsim.common.errors import InputError
 
@@ -27,8 +33,9 @@ from golfsim.common.errors import InputError
 @click.option(
     "--fair",
     is_flag=True,
-    help="Weigh each move by its chance to win, from what could be seen.",
+    help="Weigh each move by its odds, from what could be seen.",
 )
+@objective_option
 @click.option(
     "--weights",
     metavar="FILE",
@@ -59,7 +66,7 @@ def command(
     \b
     Examples:
       golfsim replay --deck pysol --deal 18 --player tallest --fair
-      golfsim replay board.txt --moves "3 5 d d 1" --fair
+      golfsim replay board.txt --moves "3 5 d d 1" --fair --objective strokes
       golfsim replay --run results/mine --deal 4711 --player random
     """
     if board and not board.isdecimal() and os.path.isdir(board):  # noqa: PTH112  Never raises.

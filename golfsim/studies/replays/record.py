@@ -13,8 +13,8 @@ from golfsim.game.deals.decks import Deck
 from golfsim.game.description import card_html, draw_html
 from golfsim.game.position import Position, move_name
 from golfsim.game.rules import DRAW, Variant
-from golfsim.game.scoring import Outcome
-from golfsim.players.odds.odds import SAMPLES, caveat_lines, weak_caveat
+from golfsim.game.scoring import WIN, Objective, Outcome
+from golfsim.players.odds.odds import SAMPLES, caveat_lines, label_of, weak_caveat
 from golfsim.solver.narration import describe_move, describe_outcome
 from golfsim.studies.replays.steps import SkillAndLuck, Step, skill_and_luck
 
@@ -23,6 +23,18 @@ YOU = "you"
 
 _CELL = '<td style="text-align:left;vertical-align:top">{}</td>'
 _FIGURE = '<td style="text-align:right;vertical-align:top">{}</td>'
+_KEYS = {  # For a chance, or not: what a value, an estimate of it and a regret are.
+    True: (
+        "Chance is that of a win",
+        "a floor: the share of {games} that {who} won from there. The best play may win more",
+        "the best bet's chance less this one",
+    ),
+    False: (
+        "Strokes is the score to expect",
+        "the mean of {games} that {who} finished from there. The best play may score lower",
+        "this score less the best bet's",
+    ),
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,6 +53,7 @@ class Replay(Shown):
     perfect: Outcome | None  # None if some cards were never seen.
     deck: Deck | None = None
     deal: int | None = None
+    objective: Objective = WIN  # What `fair` and the steps' values are about.
 
     @property
     def moves(self) -> list[int]:
@@ -68,12 +81,14 @@ class Replay(Shown):
     @property
     def fair(self) -> SkillAndLuck | None:
         """The result split into skill and luck, if the moves were weighed by their odds."""
-        return skill_and_luck(self.steps, float(self.outcome.won) if self.finished else None)
+        result = float(self.objective.value(self.outcome.strokes)) if self.finished else None
+        return skill_and_luck(self.steps, result)
 
     @property
     def caveat(self) -> str:
         """What must be said with `fair`, if it rests on a weak player's figures. Else empty."""
-        return weak_caveat(self.variant) if any(step.is_weak for step in self.steps) else ""
+        is_weak = any(step.is_weak for step in self.steps)
+        return weak_caveat(self.variant, self.objective) if is_weak else ""
 
     def to_dict(self) -> dict[str, Any]:
         """The game as JSON has it, with places numbered from 1."""
@@ -84,6 +99,7 @@ class Replay(Shown):
             "game": self.variant.game.name,
             "rules": self.variant.rules,
             "draw": self.variant.draw,
+            "objective": self.objective.name,
             "player": self.player,
             "clairvoyant": self.clairvoyant,
             "finished": self.finished,
@@ -113,10 +129,10 @@ def _step_dict(step: Step) -> dict[str, Any]:
         "cost": step.cost,
         "better": None if step.better is None else move_name(step.better, step.position),
     }
-    if step.win_probability is None:
+    if step.value is None:
         return found
     return found | {
-        "win_probability": step.win_probability,
+        step.objective.expected_column: step.value,
         "exact": step.exact,
         "played_by": step.played_by,
         "regret": step.regret,
@@ -208,7 +224,8 @@ def _skill(replay: Replay) -> str:
     judged = f"By {_finishers(replay)}'s play, " if replay.caveat else ""
     if not short:
         is_exact = all(step.exact for step in replay.steps)
-        fault = "gave up any chance of a win" if is_exact else "was surely a poor bet"
+        loss = "gave up any chance of a win" if replay.objective is WIN else "was a poor bet"
+        fault = loss if is_exact else "was surely a poor bet"
         return f"{judged}{'no' if judged else 'No'} move {fault}."
     worst = max(short, key=lambda step: step.regret or 0)
     most = f"; move {worst.number} gave up the most" if short[1:] else f": move {worst.number}"
@@ -225,15 +242,17 @@ def _account(replay: Replay) -> list[tuple[str, str]]:
     """Lines that add up as they are printed. Any play above a floor's counts with the luck."""
     if not (split := replay.fair):
         return []
-    start, skill, result = (round(each, 4) for each in (split.start, split.skill, split.result))
-    opening, luck = "Chance to win at the start", "Luck: brought by the cards"
+    label, is_chance = label_of(replay.objective), replay.objective.is_chance
+    form, places, verb = (".2%", 4, "given up") if is_chance else (".2f", 2, "added")
+    start, skill, result = (round(x, places) for x in (split.start, split.skill, split.result))
+    opening, luck = f"{label} at the start", "Luck: brought by the cards"
     if first := replay.steps[0].played_by:
         opening, luck = f"{opening}, for {first}", f"Luck, and any play better than {first}'s"
     return [
-        (opening, f"{start:.2%}"),
-        ("Skill: given up by the moves", f"{skill:+z.2%}"),
-        (luck, f"{result - start - skill:+z.2%}"),
-        ("Result" if replay.finished else "Chance to win from here", f"{result:.2%}"),
+        (opening, f"{start:{form}}"),
+        (f"Skill: {verb} by the moves", f"{skill:+z{form}}"),
+        (luck, f"{result - start - skill:+z{form}}"),
+        ("Result" if replay.finished else f"{label} from here", f"{result:{form}}"),
     ]
 
 
@@ -244,24 +263,27 @@ def _is_marked(step: Step) -> bool:
 
 def _headings(replay: Replay) -> list[str]:
     """Those of `cells`."""
-    return ["Chance", "Regret", "Luck", "Best bet"] if replay.fair else ["Best", "In hindsight"]
+    value = "Chance" if replay.objective.is_chance else "Strokes"
+    return [value, "Regret", "Luck", "Best bet"] if replay.fair else ["Best", "In hindsight"]
 
 
 def _cells(step: Step) -> list[str]:
     """A step's figures, and then its note."""
-    if step.win_probability is None:
+    if step.value is None:
         if step.better is None:
             return [str(step.best), ""]
         better = describe_move(step.position, step.better)
         return [str(step.best), f"{better} would have saved {counted(step.cost or 0, 'stroke')}"]
-    chance = _percent(step.win_probability) if step.exact else f"~{step.win_probability:.0%}"
-    luck = ""
+    forms = (".2%", ".0%") if step.objective.is_chance else (".2f", ".1f")
+    form, luck = forms[not step.exact], ""
+    value = _figure(step.value, form) if step.exact else f"~{step.value:{form}}"
     if step.luck and step.position.turns_up(step.move):
-        luck = f"{step.luck:+z.{2 if step.exact else 0}%}"
+        luck = f"{step.luck:+z{form}}"
     if step.best_bet is None:
-        return [chance, "", luck, ""]
+        return [value, "", luck, ""]
     bet = "draw" if step.best_bet == DRAW else describe_move(step.position, step.best_bet)
-    return [chance, _percent(step.regret or 0) if step.exact else f"{step.regret:.0%}", luck, bet]
+    regret = _figure(step.regret or 0, form) if step.exact else f"{step.regret:{form}}"
+    return [value, regret, luck, bet]
 
 
 def _key(replay: Replay) -> str:
@@ -270,21 +292,24 @@ def _key(replay: Replay) -> str:
         places = "A pair is two moves: one lifts a card, and the next takes both. On is the waste."
     if not replay.fair:
         return f"{places} Best is the fewest strokes still possible, with every card seen."
+    value, estimate, regret = _KEYS[replay.objective.is_chance]
     basis = "under the best play from what could be seen; it is exact"
     if not all(step.exact for step in replay.steps):
+        estimate = estimate.format(games=f"{SAMPLES:,} sampled games", who=_finishers(replay))
         basis = (
-            f"from what could be seen. ~ marks a floor: the share of {SAMPLES:,} sampled games "
-            f"that {_finishers(replay)} won from there. The best play may win more. A move is "
-            "marked only if it did surely worse"
+            f"from what could be seen. ~ marks {estimate}. A move is marked only if it did surely "
+            "worse"
         )
     return (
-        f"{places} Chance is that of a win after the move, {basis}. Regret is the best bet's "
-        "chance less this one. Luck is how far the cards that turned up then moved it."
+        f"{places} {value} after the move, {basis}. Regret is {regret}. Luck is how far the cards "
+        "that turned up then moved it."
     )
 
 
-def _percent(chance: float) -> str:
-    return "<0.01%" if 0 < chance < 1e-4 else f"{chance:.2%}"
+def _figure(value: float, form: str) -> str:
+    """To two places, of a percentage or not. What is small does not print as nothing."""
+    least = 1e-4 if form.endswith("%") else 0.01
+    return f"<{least:{form}}" if 0 < value < least else f"{value:{form}}"
 
 
 def _row_text(number: str, on: str, made: str, cells: Sequence[str]) -> str:

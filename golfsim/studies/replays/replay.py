@@ -17,6 +17,7 @@ from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.games import Game
 from golfsim.game.position import Position, line_of
 from golfsim.game.rules import Draws, Rules, Variant, rules_named
+from golfsim.game.scoring import WIN, Objective, as_objective
 from golfsim.players.learned.player import Learned
 from golfsim.players.loading import load_player, ready_player
 from golfsim.players.odds.odds import odds_along, showing_odds_progress
@@ -50,6 +51,7 @@ class _Playout:
     variant: Variant
     player: Player | None
     typed: list[int]
+    objective: Objective
     key: int = 0  # Of the player's random stream.
 
     @property
@@ -67,6 +69,7 @@ def replay(
     run: "Source | None" = None,
     moves: TypedMoves | None = None,
     fair: bool = False,
+    objective: str | Objective = "win",
     weights: str | PathLike[str] | Player | None = None,
     run_plugins: bool = False,
     **asked: Unpack[WhichDeck],
@@ -81,6 +84,8 @@ def replay(
     or a list like that of `solve`, where they count from 0. `fair` also weighs each move by the
     chance of a win from what could be seen, and needs no card that the game never turned up. In a
     game that `expert` has not learned, give it `weights` from `train`: their file, or their player.
+    With `objective="strokes"`, moves are weighed by the strokes expected, and `expert` or `master`
+    plays for those, unless it is a run's.
 
     >>> game = replay(10, "tallest", deck="pysol", rules="wrap")
     >>> game.perfect, sum(step.cost for step in game.steps) == game.outcome.strokes
@@ -92,7 +97,7 @@ def replay(
     players = [] if player is None else [player]
     found = _playouts(
         deal, players, rules=rules, draw=draw, run=run, moves=moves, fair=fair,
-        run_plugins=run_plugins, **asked,
+        objective=objective, run_plugins=run_plugins, **asked,
     )  # fmt: skip
     playouts = list(found)
     if len(playouts) > 1:
@@ -126,11 +131,13 @@ def _playouts(
     run: "Source | None" = None,
     moves: TypedMoves | None = None,
     fair: bool = False,
+    objective: str | Objective = WIN,
     notify: Notify = warn,
     run_plugins: bool = False,
     **asked: Any,
 ) -> Iterator[_Playout]:
     """Who plays which deal under which rules."""
+    aim = as_objective(objective)
     if is_played_file(deal):
         played = Played.read(user_path(str(deal)))
         deal, own_moves = played.as_typed()
@@ -165,12 +172,12 @@ def _playouts(
                     "Hindsight needs every card and the order of the stock, and some were never "
                     "seen. To judge each move by what could be seen, add --fair."
                 )
-            yield _Playout(filled, deck, own_number, variant, None, typed)
+            yield _Playout(filled, deck, own_number, variant, None, typed, aim)
         return
     if stored:
-        entrants = list(stored.players(players, notify, run_plugins))
+        entrants = list(stored.players(players, notify, run_plugins, aim))
     else:
-        loaded = [load_player(spec) for spec in players or [DEFAULT_PLAYER]]
+        loaded = [load_player(spec, objective=aim) for spec in players or [DEFAULT_PLAYER]]
         entrants = [(player, variant) for variant in request.variants for player in loaded]
     if not _is_open(start):
         raise InputError(
@@ -179,7 +186,8 @@ def _playouts(
         )
     key = request.deck.player_key(request.number)
     for player, variant in entrants:
-        yield _Playout(start, deck, own_number, variant, ready_player(player, variant), [], key)
+        ready = ready_player(player, variant)
+        yield _Playout(start, deck, own_number, variant, ready, [], aim, key)
 
 
 def _check_deal(deal: object) -> None:
@@ -208,7 +216,7 @@ def _play(
     show_progress: bool = False,
 ) -> Replay:
     start, variant, player = playout.start, playout.variant, playout.player
-    judge = _trained(player)
+    judge, aim = _trained(player), playout.objective
     if weights is not None:
         judge = _trained(load_player(weights if isinstance(weights, Player) else str(weights)))
         if not (judge and fair):
@@ -221,7 +229,9 @@ def _play(
         steps = list(in_hindsight(steps, variant, perfect))
     if fair:
         with showing_odds_progress(variant, show_progress) as progress:
-            odds = odds_along(line, variant, player=judge, ceiling=False, progress=progress)
+            odds = odds_along(
+                line, variant, objective=aim, player=judge, ceiling=False, progress=progress
+            )
         steps = list(with_odds(steps, odds))
     return Replay(
         playout.name,
@@ -233,6 +243,7 @@ def _play(
         perfect and perfect.outcome,
         playout.deck,
         playout.number,
+        aim,
     )
 
 
@@ -292,7 +303,11 @@ class RunChoice:
         return list(dict.fromkeys(variants))
 
     def players(
-        self, players: Sequence[str | Player], notify: Notify, run_plugins: bool
+        self,
+        players: Sequence[str | Player],
+        notify: Notify,
+        run_plugins: bool,
+        objective: Objective = WIN,
     ) -> Iterator[tuple[Player, Variant]]:
         """A name means the run's own player. Any other is loaded, to try it on the run's deal."""
         specs = self._rejoined(players) or list(
@@ -301,7 +316,9 @@ class RunChoice:
         chosen = [self._series_named(spec) for spec in specs]
         for spec, stored in zip(specs, chosen, strict=True):
             player = (
-                stored_player(self.store, stored, run_plugins) if stored else self._outsider(spec)
+                stored_player(self.store, stored, run_plugins)
+                if stored
+                else self._outsider(spec, objective)
             )
             own = [series for series in self.matching if series.player == player.name]
             identities = {series.identity for series in own}
@@ -324,9 +341,9 @@ class RunChoice:
         name = stored_name(spec, {name: series.identity for name, series in by_name.items()})
         return by_name[name] if name else None
 
-    def _outsider(self, spec: str | Player) -> Player:
+    def _outsider(self, spec: str | Player, objective: Objective) -> Player:
         try:
-            return load_player(spec)
+            return load_player(spec, objective=objective)
         except InputError as error:
             names = ", ".join(dict.fromkeys(series.player for series in self.held))
             raise type(error)(f"{error} The run's own players are: {names}.") from None

@@ -10,6 +10,7 @@ from golfsim.common.errors import located
 from golfsim.game.cards import Card
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
+from golfsim.game.scoring import STROKES, WIN, Objective
 from golfsim.players.odds.odds import Odds
 from golfsim.solver.solve import Solution, solve
 
@@ -31,33 +32,42 @@ class Step:
     """How many more that is than before it."""
     better: int | None = None
     """A move that would have cost nothing, if this one did."""
-    win_probability: float | None = None
-    """The chance of a win after the move, before any card turns up: the best fair play's, or a
-    floor under it."""
+    objective: Objective = WIN
+    value: float | None = None
+    """The chance of a win or the strokes expected after the move, before any card turns up: the
+    best fair play's, or those of the player who estimated it."""
     regret: float | None = None
-    """The best move's chance less this one's, or 0 if that is within the error of an estimate."""
+    """How much worse that is than the best move's, or 0 if within the error of an estimate."""
     luck: float | None = None
-    """How far the cards that turned up moved the chance."""
+    """How far the cards that turned up moved the value."""
     best_bet: int | None = None
-    """The move with the best chance, if this one fell short of it."""
+    """The move with the best value, if this one fell short of it."""
     exact: bool = True
-    """False if the chances are estimates."""
+    """False if the values are estimates."""
     played_by: str | None = None
-    """Whose play the chance is, if it is an estimate."""
+    """Whose play the value is, if it is an estimate."""
     is_weak: bool = False
     """Whether the figures are neither exact nor a learned player's."""
 
+    @property
+    def win_probability(self) -> float | None:
+        return self.value if self.objective is WIN else None
+
+    @property
+    def expected_strokes(self) -> float | None:
+        return self.value if self.objective is STROKES else None
+
 
 class SkillAndLuck(NamedTuple):
-    """How the opening chance became the result: `start + skill + luck == result`, to rounding."""
+    """How the opening value became the result: `start + skill + luck == result`, to rounding."""
 
     start: float
     skill: float
-    """Minus the sum of the regrets: 0 for the best fair play."""
+    """The regrets, taken from a chance or added to strokes: 0 for the best fair play."""
     luck: float
     """What the cards that turned up added. It averages 0 for any fair player."""
     result: float
-    """1 for a win and 0 for a loss; in an unfinished game, the chance where it stops."""
+    """1 for a win and 0 for a loss, or the strokes. If unfinished, the value where it stops."""
 
 
 def steps_of(line: Sequence[Position], moves: Sequence[int]) -> list[Step]:
@@ -85,12 +95,13 @@ def with_odds(steps: Sequence[Step], odds: Sequence[Odds]) -> Iterator[Step]:
         for step, each in zip(steps, odds, strict=False)
     ] + [odds[-1].value]
     for step, before, (value, later) in zip(steps, odds, pairwise(values), strict=False):
-        chance = before.moves[step.move]
+        made = before.moves[step.move]
         yield replace(
             step,
-            win_probability=chance,
-            regret=value - chance,
-            luck=later - chance,
+            objective=before.aim,
+            value=made,
+            regret=before.aim.sign * (value - made) + 0,
+            luck=later - made,
             best_bet=before.best_move if step.move in before.worse else None,
             exact=before.exact,
             played_by=before.finishers.get(step.move),
@@ -100,9 +111,9 @@ def with_odds(steps: Sequence[Step], odds: Sequence[Odds]) -> Iterator[Step]:
 
 def skill_and_luck(steps: Sequence[Step], result: float | None) -> SkillAndLuck | None:
     """None unless the steps have their odds. `result` is None if the game is unfinished."""
-    figures = [(step.win_probability, step.regret, step.luck) for step in steps]
+    figures = [(step.value, step.regret, step.luck) for step in steps]
     if not steps or any(None in each for each in figures):
         return None
-    chances, regrets, lucks = zip(*figures, strict=True)
-    end = chances[-1] + lucks[-1] if result is None else result
-    return SkillAndLuck(chances[0] + regrets[0], 0.0 - fsum(regrets), fsum(lucks), end)
+    values, regrets, lucks = zip(*figures, strict=True)
+    end, sign = values[-1] + lucks[-1] if result is None else result, steps[0].objective.sign
+    return SkillAndLuck(values[0] + sign * regrets[0], 0.0 - sign * fsum(regrets), fsum(lucks), end)

@@ -110,10 +110,21 @@ def test_an_unfinished_game_ends_at_its_chance(plainly):
     assert repr(game).startswith("Your game is not finished: after 1 move, it has 2 cards to clear")
 
 
+def test_by_strokes_skill_is_what_the_moves_added(plainly):
+    game = replay(TRAP, "first", fair=True, objective="strokes")
+    step, shown = game.steps[0], " ".join(repr(game).split())
+    assert game.fair == (0, 2, 0, 2)
+    assert (step.expected_strokes, step.regret, step.best_bet) == (2, 2, 1)
+    assert step.win_probability is None and game.to_dict()["steps"][0]["expected_strokes"] == 2
+    assert "Expected strokes at the start 0.00 Skill: added by the moves +2.00" in shown
+    board = Position.from_ranks([[9, 5], [], [], [], [], [], []], 13, [4, 8])
+    assert replay(board, moves="d", fair=True, objective="strokes").fair == (0.5, 0, -0.5, 0)
+
+
 def test_a_fair_replay_has_more_in_its_steps(plainly):
     usual, fair = replay(TRAP, "first"), replay(TRAP, "first", fair=True)
     assert fair.steps[0] != usual.steps[0] and fair.steps[0].cost == usual.steps[0].cost
-    assert (len(fields(fair)), usual.fair, usual.steps[0].regret) == (9, None, None)
+    assert (len(fields(fair)), usual.fair, usual.steps[0].regret) == (10, None, None)
     assert pickle.loads(pickle.dumps(fair)).fair == fair.fair == (1, -1, 0, 0)
 
 

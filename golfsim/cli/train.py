@@ -7,13 +7,15 @@ from typing import Any
 import click
 
 from golfsim.cli.main import INTERRUPTED
-from golfsim.cli.options import format_option, request_options, workers_option
+from golfsim.cli.options import format_option, objective_option, request_options, workers_option
 from golfsim.cli.tables import PAGE_FORMATS, print_display
 from golfsim.common.text import shell_words
+from golfsim.game.scoring import as_objective
 
 
 @click.command("train", short_help="Learn a strong fair player for any game.")
 @request_options("game", "rules", "draw", "seed")
+@objective_option
 @click.option(
     "--budget",
     metavar="AMOUNT",
@@ -31,6 +33,7 @@ def command(
     rules: list[str] | None,
     draw: list[str] | None,
     seed: Any,
+    objective: str,
     budget: str | None,
     workers: int | None,
     out: str | Path | None,
@@ -43,20 +46,23 @@ def command(
 
     \b
     Examples:
-      golfsim train --game mine.toml
+      golfsim train --game mine.toml --objective strokes
       golfsim train --game tripeaks --rules strict --budget 20min --out strict
     """
+    from golfsim.players.learned.network import said_of
     from golfsim.results.store.chunks import game_mark, short_hash
     from golfsim.runner.request import Request
     from golfsim.studies.training.train import train
 
     if out is None:
         variant = Request.of(game=game, rules=rules, draw=draw).variant
-        mark = short_hash(*game_mark(variant.game), variant.rules, variant.draw, budget, seed)
+        aim = said_of(as_objective(objective)).values()
+        mark = short_hash(*game_mark(variant.game), variant.rules, variant.draw, budget, seed, *aim)
         out = Path("results", f"train-{mark[:12]}")
     training = train(
-        game, rules, draw, budget=budget, seed=seed, workers=workers, out=out, progress=True
-    )
+        game, rules, draw, objective=objective, budget=budget, seed=seed, workers=workers, out=out,
+        progress=True,
+    )  # fmt: skip
     assert training.path
     if output_format == "json":
         click.echo(json.dumps(training.to_dict(), indent=2))

@@ -1,6 +1,7 @@
 """What training made, and how well it plays."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +13,10 @@ from golfsim.common.numbers import brief_text, points_text
 from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import counted, listed
 from golfsim.game.rules import Variant
+from golfsim.game.scoring import WIN, Objective
 from golfsim.players.built_in.master import master
 from golfsim.players.learned.player import Learned
+from golfsim.results.analysis.paired import PairedCounts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,7 +24,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Training(Pictured):
-    """`expert` with trained weights. Its rates are from `deals` that training never saw."""
+    """`expert` with trained weights. Its figures are from `deals` that training never saw."""
 
     player: Learned
     path: Path | None
@@ -32,13 +35,37 @@ class Training(Pictured):
     seed: int
     games: int
     finished: bool
-    deals: int
-    win_rate: Estimate
-    mean_strokes: Estimate
-    rivals: dict[str, tuple[Estimate, Estimate]]
-    """Other players' win rates on the same deals, and by how much this one's is higher."""
+    objective: Objective
+    own: PairedCounts
+    paired: dict[str, PairedCounts]
+    """Other players' games on the same deals, each beside this one's."""
     history: pd.DataFrame
     """The learning curve: results on a few deals of its own, against the games played."""
+
+    @property
+    def deals(self) -> int:
+        return self.own.deals
+
+    @property
+    def win_rate(self) -> Estimate:
+        return self.own.win_rate()
+
+    @property
+    def mean_strokes(self) -> Estimate:
+        return self.own.mean_strokes()
+
+    @property
+    def rivals(self) -> dict[str, tuple[Estimate, Estimate]]:
+        """By the objective: other players' means, and by how much this one's is higher."""
+        aim, pairs = self.objective, self.paired.items()
+        return {name: (each.mean(aim), each.swapped().difference(aim)) for name, each in pairs}
+
+    @property
+    def answer(self) -> str:
+        """What the player does: "wins 8.4% ±0.2", or "averages 5.79 ±0.03 strokes"."""
+        aim = self.objective
+        mean = brief_text(self.own.mean(aim), percent=aim.is_chance)
+        return f"{aim.verb} {aim.amount.format(mean)}"
 
     @property
     def master(self) -> Learned:
@@ -63,39 +90,73 @@ class Training(Pictured):
             "game": self.variant.game.name,
             "rules": self.variant.rules,
             "draw": self.variant.draw,
+            "objective": self.objective.name,
             **{name: getattr(self, name) for name in ("seed", "games", "finished")},
             "rivals": [
-                {"player": name, **rate.columns("win_rate"), **lead.columns("win_difference")}
-                for name, (rate, lead) in self.rivals.items()
+                {
+                    "player": name,
+                    **each.win_rate().columns("win_rate"),
+                    **each.swapped().win_difference().columns("win_difference"),
+                    **each.mean_strokes().columns("mean_strokes"),
+                    **each.swapped().strokes_difference().columns("strokes_difference"),
+                }
+                for name, each in self.paired.items()
             ],
             "history": self.history.to_dict("records"),
         }
 
     def display(self) -> Display:
-        which = "trained player" if self.finished else "best player so far"
-        rate = brief_text(self.win_rate, percent=True)
-        rows = [{"player": self.player.name, "win %": rate, "its lead": ""}] + [
-            {
-                "player": name,
-                "win %": brief_text(theirs, percent=True),
-                "its lead": points_text(lead),
-            }
-            for name, (theirs, lead) in self.rivals.items()
-        ]
+        aim, which = self.objective, "trained player" if self.finished else "best player so far"
+        brief = partial(brief_text, percent=aim.is_chance)
+        mean, lead = ("win %", "its lead") if aim.is_chance else (aim.noun, "it saves")
+        rows = [{"player": self.player.name, mean: brief(self.own.mean(aim)), lead: ""}]
+        stronger: list[str] = []
+        for name, (theirs, more) in self.rivals.items():
+            gain = more if aim.is_chance else self.paired[name].difference(aim)
+            text = points_text(gain) if aim.is_chance else brief(gain, signed=True)
+            rows.append({"player": name, mean: brief(theirs), lead: text})
+            stronger += [name] * (gain.high < 0)
         curve = self.history.iloc[:: -max(len(self.history) // 5, 1)][::-1]
-        steps = (f"{row.win_rate:.0%} at {row.games:,}" for row in curve.itertuples())
+        points = zip(curve[aim.mean_column], curve["games"], strict=True)
+        steps = (f"{rough_amount(aim, value)} at {games:,}" for value, games in points)
         notes = [
             f"Played under {self.variant} on {counted(self.deals, 'deal')} of seed "
             f"{self.seed} that training never saw. ± marks a 95% interval.",
-            f"As it learned, on {counted(int(curve['deals'].max()), 'other deal')}, it won "
-            f"{', '.join(steps)} games.",
+            f"As it learned, on {counted(int(curve['deals'].max()), 'other deal')}, it "
+            f"{'won' if aim is WIN else 'averaged'} {', '.join(steps)} games.",
         ]
-        title = f"The {which} wins {rate} of deals."
-        if stronger := [name for name, (_, lead) in self.rivals.items() if lead.high < 0]:
+        title = f"The {which} {self.answer}{' of deals' * aim.is_chance}."
+        if stronger:
             title += f" It is still weaker than {listed(stronger)}: give it a larger --budget."
         return Display(title, rows, notes)
 
     def _draw(self, figure: "Figure") -> "Figure":
-        from golfsim.studies.training.plot import draw_learning
+        """The win rate or mean score, against the games learned from."""
+        from golfsim.common import style
+        from golfsim.results.plots.series import rule_look
 
-        return draw_learning(figure, self)
+        history, variant, deals = self.history, self.variant, self.deals
+        aim = self.objective
+        figure.set_size_inches(8, 4.5)
+        ax, colour = figure.subplots(), rule_look(variant.rules)["color"]
+        (curve,) = ax.plot(history["games"], history[aim.mean_column], ".-", color=colour)
+        lines = [(curve, f"as it learned, on {history['deals'].max():,} deals")]
+        for (name, (rate, _)), dashes in zip(self.rivals.items(), (":", "--"), strict=False):
+            line = ax.axhline(rate.value, color=style.INK, linewidth=1, linestyle=dashes)
+            lines.append((line, f"{name}: {brief_text(rate, percent=aim.is_chance)}"))
+        style.legend_below(ax, lines, columns=3)
+        ax.set(xlabel="Games learned from", ylabel=aim.label)
+        style.games_axis(ax)
+        if aim.is_chance:
+            style.percent_axis(ax)
+        basis = f"{variant}; that figure and the level lines are from {deals:,} fresh deals"
+        style.finish(ax, f"The trained player {self.answer}", basis)
+        return figure
+
+
+def rough_amount(objective: Objective, mean: float) -> str:
+    """
+    >>> rough_amount(WIN, 0.084)
+    '8%'
+    """
+    return objective.amount.format(f"{mean:.0%}" if objective.is_chance else f"{mean:.1f}")

@@ -23,14 +23,15 @@ from golfsim.common.text import Count, parse_count, short_count
 from golfsim.common.threads import Pool
 from golfsim.game.definitions import GameSpec, definition_of
 from golfsim.game.rules import Draws, Rules
+from golfsim.game.scoring import WIN, Objective, as_objective
 from golfsim.players.built_in.basic import tallest
 from golfsim.players.built_in.caddie import caddie
 from golfsim.players.built_in.expert import expert
-from golfsim.players.learned.network import Trained
+from golfsim.players.learned.network import Trained, outputs_for
 from golfsim.runner.request import Request, as_workers
 from golfsim.runner.trials import trial
 from golfsim.studies.training.learner import FIRST_DEAL, PEAK_STEP, Learner
-from golfsim.studies.training.result import Training
+from golfsim.studies.training.result import Training, rough_amount
 
 MAX_GAMES = 10**10
 _DEFAULT_WORK = 3e8  # As `Learner` counts it: about five minutes of one core.
@@ -57,6 +58,7 @@ def train(
     rules: Rules = None,
     draw: Draws = None,
     *,
+    objective: str | Objective = "win",
     budget: Count | None = None,
     seed: int = 0,
     workers: int | None = None,
@@ -65,6 +67,7 @@ def train(
 ) -> Training:
     """Teach `expert` and `master` a game, by playing it against chance.
 
+    They learn to win, or with `objective="strokes"` to leave few cards.
     `budget` is a number of games, or a time such as "90s" or "20min". The default is about five
     minutes' worth. Unless it is a time, a seed gives one result on any machine. Ctrl-C returns the
     best so far, and the same call resumes what is kept in `out`: a folder, or a .json file.
@@ -74,6 +77,7 @@ def train(
     """
     request = Request.of(game=game, rules=rules, draw=draw, seed=seed)
     deck, variant, limit = request.deck, request.variant, _budget(budget)
+    aim = as_objective(objective)
     if variant.game.hides_nothing:
         raise InputError(
             f"{variant.game} hides no card, so there is nothing to learn: `expert` already plays "
@@ -83,19 +87,20 @@ def train(
         "game": definition_of(variant.game),
         "end rule": variant.rules,
         "draw rule": variant.draw,
+        "objective": aim.name,
         "budget": repr(limit),
         "seed": deck.seed,
     }
-    learner, threads = Learner(variant, deck.seed), partial(Pool, as_workers(workers))
+    learner, threads = Learner(variant, deck.seed, aim), partial(Pool, as_workers(workers))
     kept = Checkpoints(None if out is None else _weights_path(user_path(out)), asked, learner)
     with showing_status("Compiling", progress):
-        Learner(variant, deck.seed).learn(0)
+        Learner(variant, deck.seed, aim).learn(0)
         expert.using(learner.trained()).engine(variant)
 
     def check(pool: Pool, seconds: float) -> None:
         trained, deals = learner.trained(), range(FIRST_DEAL // 2, FIRST_DEAL // 2 + watched)
         (joint,) = trial(pool, deck, variant, [expert.using(trained)], deals)
-        figures = (joint.win_rate().value, joint.mean_strokes().value)
+        figures = (joint.mean(each).value for each in outputs_for(aim))
         kept.add(Checkpoint(learner.games, seconds, *figures), trained, is_last=done >= 1)
 
     seconds = kept.history[-1].seconds if kept.history else 0.0
@@ -109,7 +114,8 @@ def train(
                 done = limit.share(learner, seconds)
                 if int(done * _CHECKPOINTS) > int(before * _CHECKPOINTS):
                     check(pool, seconds)
-                so_far = f", winning about {kept.history[-1].win_rate:.0%}" if kept.history else ""
+                means = (rough_amount(aim, each.mean(aim)) for each in kept.history[-1:])
+                so_far = "".join(f", and {aim.verb} about {each}" for each in means)
                 report(min(done, 1), f"Learned from {short_count(learner.games)} games{so_far}")
     except KeyboardInterrupt:
         if not kept.history:
@@ -120,6 +126,7 @@ def train(
     rivals = [each for each in (tallest, caddie) if each.plays(variant)]
     with threads() as pool, showing_status("Measuring on fresh deals", progress):
         own, *others = trial(pool, deck, variant, [player, *rivals], range(1, 1 + fresh))
+    columns = [each.mean_column for each in outputs_for(aim)]
     training = Training(
         player=player,
         path=kept.path,
@@ -127,14 +134,12 @@ def train(
         seed=deck.seed,
         games=games,
         finished=kept.is_finished,
-        deals=fresh,
-        win_rate=own.win_rate(),
-        mean_strokes=own.mean_strokes(),
-        rivals={
-            rival.name: (each.win_rate(), each.swapped().win_difference())
-            for rival, each in zip(rivals, others, strict=True)
-        },
-        history=pd.DataFrame(kept.history).assign(deals=watched),
+        objective=aim,
+        own=own,
+        paired={rival.name: each for rival, each in zip(rivals, others, strict=True)},
+        history=pd.DataFrame(kept.history, columns=["games", "seconds", *columns]).assign(
+            deals=watched
+        ),
     )
     return replace(training, picture=kept.draw(training))
 
@@ -170,8 +175,11 @@ def _weights_path(out: Path) -> Path:
 class Checkpoint(NamedTuple):
     games: int
     seconds: float
-    win_rate: float
-    mean_strokes: float
+    chance: float  # The means of what the network forecasts: see `outputs_for`.
+    cost: float
+
+    def mean(self, objective: Objective) -> float:
+        return self.chance if objective.is_chance else self.cost
 
 
 class Checkpoints:
@@ -193,7 +201,9 @@ class Checkpoints:
 
     def add(self, checkpoint: Checkpoint, trained: Trained, is_last: bool) -> None:
         """The last weights are the best, as their steps were finest, whatever luck a check has."""
-        if is_last or all(checkpoint.win_rate >= each.win_rate for each in self.history):
+        aim = trained.objective
+        leads = (aim.sign * (checkpoint.mean(aim) - each.mean(aim)) for each in self.history)
+        if is_last or all(lead >= 0 for lead in leads):
             self.best = trained
         self.history.append(checkpoint)
         self.is_finished = is_last
@@ -242,6 +252,7 @@ class Checkpoints:
                     raise ValueError("a checksum is wrong")
                 about, best, *arrays = file.values()
             asked, history, is_finished, batches, work, *written = json.loads(about.item())
+            asked.setdefault("objective", WIN.name)  # States from before there was a choice.
             changed = [key for key, value in self._asked.items() if asked[key] != value]
             for own, stored in zip(learner.state, arrays, strict=True) if not changed else ():
                 own[...] = stored.reshape(own.shape)
@@ -256,7 +267,7 @@ class Checkpoints:
                 "it with the command that began it, or give --out a new place."
             )
         self.history, self.is_finished = [Checkpoint(*each) for each in history], is_finished
-        self.best = Trained(learner.variant, best.tobytes())
+        self.best = Trained(learner.variant, best.tobytes(), learner.objective)
         self._written = {*written, hashlib.sha256(self.best.text.encode()).hexdigest()}
         learner.batches, learner.work = batches, work
 

@@ -117,14 +117,7 @@ def read_position(text: str, game: Game, first_line: int = 1) -> tuple[Position,
         board = _written(text, game, first_line)
         position, notices = board.position()
     except InputError as error:
-        fits = dict(_games_that_fit(text, game)) if len(text) <= _WORTH_TRYING else {}
-        names = [name for name, is_whole in fits.items() if is_whole]
-        # Many games fit a board with cards missing, so that shows little unless the shape is wrong.
-        if not names and isinstance(error, WrongShape) and game == GOLF:
-            names = list(fits)
-        games = " or ".join(f"--game {name}" for name in names[:4])
-        hint = f" As it is, the board would fit {games}." if names else ""
-        raise InputError(f"{error}{hint}") from None
+        raise InputError(f"{error}{_games_that_fit(text, game, error)}") from None
     return position, notices + board.check_it_can_arise(position)
 
 
@@ -140,14 +133,20 @@ def _written(text: str, game: Game, first_line: int = 1) -> WrittenBoard:
     return read_text_board(text, game, first_line)
 
 
-def _games_that_fit(text: str, game: Game) -> Iterator[tuple[str, bool]]:
-    """Each other game that reads the board, and whether the board then has its whole pack."""
-    for name in [*GAMES, *_sizes(text, game)]:
+def _games_that_fit(text: str, game: Game, error: InputError) -> str:
+    """A sentence that names other games which read the board, if there are any."""
+    is_whole = {}  # For each, whether the board then has its whole pack.
+    for name in [*GAMES, *_sizes(text, game)] if len(text) <= _WORTH_TRYING else ():
         with suppress(InputError):
-            if (other := load_game(name)) != game:
-                position, _ = (board := _written(text, other)).position()
-                if not board.is_turned:
-                    yield other.name, len(position.cards) == other.dealt
+            board = _written(text, other := load_game(name))
+            if other != game and board.read_as != "rows":
+                is_whole[other.name] = len(board.position()[0].cards) == other.dealt
+    names = [name for name in is_whole if is_whole[name]]
+    # Many games fit a board with cards missing, so that shows little unless the shape is wrong.
+    if not names and isinstance(error, WrongShape) and game == GOLF:
+        names = list(is_whole)
+    games = " or ".join(f"--game {name}" for name in names[:4])
+    return f" As it is, the board would fit {games}." if names else ""
 
 
 def _sizes(text: str, game: Game) -> Iterator[str]:
@@ -177,13 +176,12 @@ def _tableau(position: Position) -> list[str]:
 def _with_suits(position: Position) -> Position:
     if not position.is_known:  # A suit given here might be that of a card that is hidden.
         return position
-    taken = Counter((*position.cards, *position.set_aside))
-    free = list((Counter(position.game.pack) - taken).elements())
+    free = Counter(position.game.pack) - Counter((*position.cards, *position.set_aside))
 
     def suited(card: Card) -> Card:
-        if not card.suit and (same := [other for other in free if other.rank == card.rank]):
-            card = same[0]
-            free.remove(card)
+        if not card.suit:
+            card = next((other for other in +free if other.rank == card.rank), card)
+            free[card] -= 1
         return card
 
     return replace(

@@ -21,7 +21,7 @@ from golfsim.game.drawing import ONE_CARD, widest_row
 from golfsim.game.games import Game
 
 _PILE = rf"\b(?P<name>{'|'.join(PILE_BY_NAME)})(?: ?(?:pile|cards?))?\b"
-_LINE_NAME = "column|col|pile|stack|tableau|row|slot"
+_LINE_NAME = "column|col|pile|stack|fan|tableau|row|slot"
 _PILE_LABEL = re.compile(
     rf"\W*{_PILE}\**(?P<remark>\s*\([^)]*\))?(?P<colon>[ *]*[:=](?:\*\*(?!\S))?)?", re.IGNORECASE
 )
@@ -33,9 +33,9 @@ _LINE_LABEL = re.compile(
 _OTHER_LABEL = re.compile(r"\W*(?P<name>[^\W\d]{3}[^:=()]{0,30}?)(?:\([^)]*\))?[ *]*[:=]\**")
 _TABLEAU_NAME = re.compile(r"tableau|peaks|pyramid|layout|board|\w+ row", re.IGNORECASE)
 _DECK = re.compile(r"\W*deck", re.IGNORECASE)  # It may label the stock, or a whole deal.
-_BARE_RANKS = re.compile(r"\s*(?:10|[2-9ATJQK]){2,3}\s*")  # Too short to be told within a line.
+_RANKS = re.compile(r"\s*(?:10|[2-9ATJQK]){2,3}\s*")
 _NEXT_LABEL = re.compile(rf"(?:{_PILE}|\bpass|\bround|\b(?:{_LINE_NAME}) ?\d\d?):", re.IGNORECASE)
-_EMPTY_COLUMNS = re.compile(r"\s*empty columns?\s*:((?:[\s,;]*[1-9]\d?\b)+)\W*", re.IGNORECASE)
+_EMPTY_COLUMNS = re.compile(r"\s*empty columns?\s*:(?:[\s,;–-]*[1-9]\d?\b)+\W*", re.IGNORECASE)
 _HEADING_FILLER = re.compile(rf"{_LINE_NAME}|\bc(?=\d)|[\W_]", re.IGNORECASE)
 _REMARK = re.compile(r"\((?!empty\))(?=[^()]*[a-z]{4})[^()]*\)", re.IGNORECASE)
 _LAST_NUMBER = re.compile(r"\((\d\d?)\)\s*$")
@@ -194,8 +194,9 @@ def _add_pile(sheet: Sheet, pile: str, line: CardLine) -> None:
 def _add_line(sheet: Sheet, game: Game, number: int, text: str, comment: str, pile: str) -> str:
     """Place a line that names no pile. Returns the `pile` above, if the line carries it on."""
     line = _tableau_line(number, text, comment)
-    if match := _EMPTY_COLUMNS.fullmatch(text):
-        sheet.empty = sorted(set(map(int, re.findall(r"\d+", match[1]))))
+    if _EMPTY_COLUMNS.fullmatch(text):
+        spans = re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", text)
+        sheet.empty = sorted({n for a, b in spans for n in range(int(a), int(b or a) + 1)})
         return ""
     if pile and _carries_on(sheet, game, pile, line):
         sheet.piles[pile].append(line)
@@ -216,8 +217,6 @@ def _add_line(sheet: Sheet, game: Game, number: int, text: str, comment: str, pi
 
 
 def _tableau_line(number: int, text: str, comment: str) -> CardLine:
-    if _BARE_RANKS.fullmatch(text):
-        return CardLine(number, text, split_words(" ".join(text).replace("1 0", "10")), comment)
     if label := _LINE_LABEL.match(text):
         index, name = (label["index"] or label["bare"]).lower(), (label["name"] or "").lower()
         return replace(
@@ -249,9 +248,10 @@ def _card_line(number: int, text: str, label_end: int, remark: str) -> CardLine:
         cards = sum(bool(word.card) for word in split_words(before))
         if before.strip() and "(" not in before and cards in (0, int(count[1])):
             text, remark = before, f"{remark} {count[0]}"
-    if re.fullmatch(r"[\s:]*[2-9]{4,}\s*", text):  # Alone on a line, it is ranks and no number.
-        return CardLine(number, text, split_words(" ".join(text)), remark)
-    return CardLine(number, text, split_words(text), remark)
+    # Alone on a line, "2345" and "K10" are ranks, though within one they cannot be told.
+    is_run = re.fullmatch(r"[\s:]*[2-9]{4,}\s*", text) or (not label_end and _RANKS.fullmatch(text))
+    words = split_words(" ".join(text).replace("1 0", "10") if is_run else text)
+    return CardLine(number, text, words, remark)
 
 
 def _carries_on(sheet: Sheet, game: Game, pile: str, line: CardLine) -> bool:

@@ -10,11 +10,18 @@ from typing import NamedTuple
 
 from golfsim.common.errors import InputError, quoted
 from golfsim.game.boards.written import WrittenBoard
-from golfsim.game.cards import split_words
+from golfsim.game.cards import WrittenCard, split_words
 from golfsim.game.drawing import NOTHING_TAKEN
 from golfsim.game.games import MAX_PASSES
 
-# A note is put in plain words, so that "the next card is on the right" becomes "top last".
+# What a note may speak of. Each phrase also stands for any longer form, as "wrap" for "wrapping".
+_STOCK = "stock, talon, draw"
+_COLUMNS = "column, tableau, row, each pile, piles"
+_PASSES = "pass, redeal, recycle, refill, reset"
+_ROUNDS = "round, cycle, lap, through, final"
+_PLAY = "rule, wrap, king, ace, joker, wild, order, revers, top, bottom, front, drew, played"
+
+# Orders are told in plain words, in which "the next card is on the right" is "top last".
 _FILLER = "a are at be card cards comes drawn in is listed of on pile played stock talon the to"
 _PLAIN_WORDS = {
     **dict.fromkeys(_FILLER.split(), ""),
@@ -23,27 +30,24 @@ _PLAIN_WORDS = {
     **dict.fromkeys(["reverse", "backward", "backwards", "inverted", "upside"], "reversed"),
     **{"next": "top", "deepest": "bottom", "playable": "exposed", "never": "not", "isn't": "not"},
 }
-_NUMBERS = {"no": 0, "none": 0, "zero": 0, "one": 1, "two": 2, "three": 3}
-_NUMBERS |= {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3}
-
-_SUBJECTS = {"stock": r"\b(stock|talon|draw)", "columns": r"\b(column|tableau|row|each pile|piles)"}
-_LAST_FIRST = (
-    "reversed|last first|from (last|bottom)|top last|last top|bottom (first|top|up(wards)?)"
-)
-_UNORDERED = "sorted|unordered|(any|not?|not draw|particular|random|unknown) order"
-_OTHER_ORDERS = (  # What they are said of, the phrases in plain words, and what to list instead.
+_UPWARD = "from bottom, bottom first, bottom top, bottom up"
+_LAST_FIRST = f"reversed, last first, from last, top last, last top, {_UPWARD}"
+_UNORDERED = "sorted, unordered, order unknown, order not-known, not-order, not-draw order, "
+_UNORDERED += "any order, no order, particular order, random order, unknown order"
+_OTHER_ORDERS = (  # What they are said of, the phrases, and what to list instead.
+    ("run of slots", f"{_UPWARD}, bottom row first", "each row on a line of its own"),
+    ("run of columns", "by row, row first", "each row on a line of its own"),
     ("stock", _LAST_FIRST, "the stock with the next card to be drawn first"),
-    ("stock", f"{_UNORDERED}|order (un|not )known", "the stock in order, or label it 'Unseen:'"),
-    ("columns", "reversed|last first|top first", "each column with its exposed card last"),
-    ("any", "exposed first|buried last|exposed buried", "each column with its exposed card last"),
+    ("stock", _UNORDERED, "the stock in order, or label it 'Unseen:'"),
+    ("columns", "reversed, last first, top first", "each column with its exposed card last"),
+    ("any", "exposed first, buried last, exposed buried", "each column with its exposed card last"),
 )
 _OUR_ORDERS = ("top first", "top last", "draw order", "exposed", "exposed last", "buried first")
-_OF_THE_GAME = r"\b(rules?|wrap\w*|kings?|aces?|jokers?|wild|order|revers\w*|top|bottom|front)\b"
-_REDEALS = "(?:redeal|recycle|refill|reset)s?"
-_OF_PASSES = rf"\b(pass(es)?|{_REDEALS})\b"
-_OF_ROUNDS = r"\b(round|cycle|lap|through|final|last (?!move|card))"
-_OF_PILES = rf"\b(stock|talon|draw|waste|foundation)\b|{_OF_PASSES}"
 _LONGEST_HINT = 4  # Words. A longer note that names no pile may say "sorted" of anything.
+
+_NUMBERS = {"no": 0, "none": 0, "zero": 0, "one": 1, "two": 2, "three": 3}
+_NUMBERS |= {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3}
+_REDEALS = re.compile("(N )?(redeal|recycle|refill|reset)s? (left|remaining|used|done|made)( N)?")
 
 
 class Note(NamedTuple):
@@ -64,40 +68,47 @@ def read_notes(board: WrittenBoard, notes: Sequence[Note]) -> None:
         # In "stock: top card first; columns: top card last", each part has its own subject.
         for part in re.split(r"[;,]|\.\s", note.text):
             _check_order(board, note._replace(text=part))
-        text = note.text.lower()
-        is_of_the_game = re.search(_OF_THE_GAME, text) and _plain(text) not in _OUR_ORDERS
-        if note.is_title:
-            _check_no_lost_card(board, note)
-        if is_of_the_game or (note.is_title and re.search(_OF_PILES, text)):
+        plain = _plain(note.text)
+        is_of_play = plain == "top" or (_says(note.text, _PLAY) and plain not in _OUR_ORDERS)
+        is_of_piles = _says(note.text, f"{_STOCK}, waste, foundation, cards left, {_PASSES}")
+        if note.is_title and _gives_foundation(board, note):
+            board.notices.append(f"{note.quote}, so that card was taken as the foundation.")
+        elif is_of_play or (note.is_title and is_of_piles):
             board.notices.append(f"{note.quote}, which was not used.")
         elif note.is_title:
             board.guesses.append(f"Line {note.line} was skipped as a title.")
 
 
 def _check_order(board: WrittenBoard, note: Note) -> None:
-    text, plain = note.text, _plain(note.text)
-    subjects = [name for name, words in _SUBJECTS.items() if re.search(words, text.lower())]
-    if not subjects and len(text.split()) > _LONGEST_HINT:
-        plain = _plain(re.sub(r"(?i)sorted|backwards?", "", text))
-    subject = subjects[0] if subjects else note.beside
-    if subject == "stock" and "unseen" in board.piles:
+    text = note.text
+    subject = "stock" if _says(text, _STOCK) else "columns" if _says(text, _COLUMNS) else ""
+    if not subject and len(text.split()) > _LONGEST_HINT:
+        text = re.sub(r"(?i)sorted|backwards?", "", text)
+    if (subject := subject or note.beside) == "stock" and "unseen" in board.piles:
         return
     for about, phrases, wanted in _OTHER_ORDERS:
-        if about in (subject, "any") and re.search(rf"(?<!not )\b({phrases})\b", plain):
+        if about in (subject, board.read_as, "any") and _says(_plain(text), phrases):
             raise InputError(
                 f"{note.quote}. List {wanted}, and take that remark out. "
                 "If the cards are in that order already, just take it out."
             )
 
 
-def _check_no_lost_card(board: WrittenBoard, title: Note) -> None:
+def _gives_foundation(board: WrittenBoard, title: Note) -> bool:
+    """A title may name a card that is not on the board only to start on: "Start card: 8D"."""
     for word in split_words(title.text):
         is_english = word.text.isalpha() and not word.text.isupper()  # As "as" is.
-        if word.is_surely_a_card and not is_english and word.card in board.absent():
+        if word.card and word.is_surely_a_card and not is_english and word.card in board.absent():
+            is_open = board.is_untouched and "foundation" not in board.piles
+            is_labelled = re.fullmatch(rf".*[:=]\W*{re.escape(word.text)}\W*", title.text)
+            if is_open and is_labelled and not _says(title.text, f"{_STOCK}, next, last"):
+                board.piles["foundation"] = [WrittenCard(word.card, title.line)]
+                return True
             raise InputError(
                 f"Line {title.line} names {word.card}, which is not on the board. Put it in its "
                 "place, or after 'Foundation:', 'Stock:' or 'Played:'; or start the line with '#'."
             )
+    return False
 
 
 def _read_pass(board: WrittenBoard, notes: Sequence[Note]) -> list[Note]:
@@ -111,37 +122,41 @@ def _read_pass(board: WrittenBoard, notes: Sequence[Note]) -> list[Note]:
             limit = f", and {game} has {passes} pass{'es' * (passes > 1)}" if passes else ""
             raise InputError(f"{note.quote}{limit}. {remedy}")
         board.pass_number, board.is_idle = number, board.is_idle or NOTHING_TAKEN in note.text
-    if not found and passes != 1:
-        is_fresh = board.is_untouched and len(board.piles.get("foundation", [])) < 2
-        for note in notes:
-            counts = [int(each) for each in re.findall(r"\d{1,9}", _in_digits(note.text))]
-            may_count = note.is_title and min(counts, default=99) <= (passes or MAX_PASSES)
-            may_tell = may_count or re.search(_OF_ROUNDS, note.text.lower())
-            if re.search(_OF_PASSES, note.text.lower()) or (may_tell and not is_fresh):
-                raise InputError(f"{note.quote}. {remedy}")
+    is_fresh = board.is_untouched and len(board.piles.get("foundation", [])) < 2
+    for note in notes if passes != 1 and not found else ():
+        counts = map(int, re.findall(r"\d{1,9}", _in_digits(note.text)))
+        may_count = note.is_title and min(counts, default=99) <= (passes or MAX_PASSES)
+        may_tell = _says(note.text, _ROUNDS) or re.search(r"(?i)\blast (?!move|card)", note.text)
+        if _says(note.text, _PASSES) or ((may_count or may_tell) and not is_fresh):
+            raise InputError(f"{note.quote}. {remedy}")
     return [note for note, _ in found]
 
 
 def _passes_named(note: Note, board: WrittenBoard, passes: int) -> Iterator[int]:
     # Where the stock is dealt only once, a round is one of golf.
-    name = "(?:pass|round|time through)" if passes != 1 else "pass"
+    name = "(pass|round|time through)" if passes != 1 else "pass"
     for part in re.split(r"[;,|(]|(?<=\d)\s\s", _in_digits(note.text)):
-        words = " ".join(re.findall(r"-?\d+|[a-z]+", part))
-        number = re.search(r"-?\d{1,3}\b", words)
-        form = re.sub(r"-?\d+", "N", words)
-        if number and re.fullmatch(f"pass N.*|{name} N( of)?( N)?|N {name}( .*)?", form):
+        if not (number := re.search(r"-?\d{1,3}(?!\d)", part)):
+            continue
+        # "Round #2 of 3" has the form "round N of N", and "No redeals left" "N redeals left".
+        form = re.sub(r"\d+", "N", " ".join(re.findall(r"\d+|[a-z]+", part)))
+        if re.fullmatch(f"pass N.*|{name} N( of)?( N)?|N {name}( .*)?", form):
             if "round" in form:
                 board.notices.append(f"Line {note.line} was read as pass {number[0]}.")
             yield int(number[0])
-        elif number and re.fullmatch(f"(N )?{_REDEALS} (left|remaining)( N)?", form):
-            yield passes - int(number[0])
-        elif number and re.fullmatch(f"(N )?{_REDEALS} (used|done|made)( N)?", form):
-            yield 1 + int(number[0])
+        elif _REDEALS.fullmatch(form):
+            yield passes - int(number[0]) if _says(form, "left, remaining") else 1 + int(number[0])
+
+
+def _says(text: str, phrases: str) -> bool:
+    """Whether a word starts any of some phrases. One after "not-" does not."""
+    words = " ".join(["", *re.findall(r"(?:not-)?\w+", text.lower())])
+    return any(f" {phrase}" in words for phrase in phrases.split(", "))
 
 
 def _plain(text: str) -> str:
     words = (_PLAIN_WORDS.get(word, word) for word in re.findall(r"[\w']+", text.lower()))
-    return " ".join(filter(None, words))
+    return " ".join(filter(None, words)).replace("not ", "not-")
 
 
 def _in_digits(text: str) -> str:

@@ -8,7 +8,7 @@ from golfsim.common.errors import InputError, quoted
 from golfsim.common.text import counted
 from golfsim.game.boards.lines import CardLine, Sheet, read_piles, sort_lines
 from golfsim.game.boards.written import WrittenBoard, WrongShape
-from golfsim.game.cards import Word, WrittenCard, card_or_gap, written_cards
+from golfsim.game.cards import ACE_OF_SPADES, Word, WrittenCard, card_or_gap, written_cards
 from golfsim.game.drawing import slot_rows
 from golfsim.game.games import GAMES, Game
 from golfsim.game.layout import Layout
@@ -21,6 +21,11 @@ def read_text_board(text: str, game: Game, first_line: int = 1) -> WrittenBoard:
     if not sheet.tableau and not sheet.piles:
         raise InputError("The board is empty: it has no cards. Run `golfsim deal 1` to see one.")
     _check_one_deal(sheet, game)
+    if not sheet.tableau and sheet.size == game.dealt and {*sheet.piles} == {"stock", "foundation"}:
+        # A paste has lost its line breaks, so the tableau runs on from the last pile.
+        pile, cut = [*sheet.piles.values()][-1], -game.layout.cards
+        sheet.tableau = [replace(pile[-1], words=pile[-1].words[cut:])]
+        pile[-1] = replace(pile[-1], words=pile[-1].words[:cut])
     for line in (line for line in sheet.tableau if line.name):
         label = f"Line {line.number} has a label that golfsim does not know, {quoted(line.name)}."
         if sheet.size != game.dealt:
@@ -126,6 +131,9 @@ def _label_other_lines(sheet: Sheet, board: WrittenBoard) -> None:
 def _read_in_order(sheet: Sheet, board: WrittenBoard) -> None:
     game, layout = board.game, board.game.layout
     cells = [cell for line in sheet.tableau for cell in _cells(line, layout)]
+    aces = [at for at, cell in enumerate(cells) if cell.words[0].card == ACE_OF_SPADES]
+    if game.foundation == "ace" and len(aces) == 1 and len(cells) == game.dealt:
+        cells.insert(layout.cards, cells.pop(aces[0]))  # It starts, wherever it is listed.
     for start, size in zip(layout.starts, layout.sizes, strict=True):
         board.columns.append([card for cell in cells[start : start + size] for card in _slot(cell)])
     order = "column by column, each from its buried card to its exposed one"
@@ -136,6 +144,7 @@ def _read_in_order(sheet: Sheet, board: WrittenBoard) -> None:
         sheet.piles["foundation"] = [rest.pop(0)]
     if rest:
         sheet.piles["stock"], order = rest, f"{order}; then the stock, first card first"
+    board.read_as = f"run of {layout.noun}s"
     board.notices.append(
         f"The cards were read in dealing order: {order}. If that is wrong, give each "
         f"{'row' if layout.overlaps else 'column'} a line, and label the other piles."
@@ -181,17 +190,18 @@ def _read_columns(sheet: Sheet, board: WrittenBoard) -> None:
         board.columns = _from_rows(lines, sheet, layout.places)
         is_full = lines and all(len(line.cards) == layout.places for line in lines)
         if is_full and not sheet.heading and not lines[0].kind:
-            board.is_turned = True
+            board.read_as = "rows"
             board.notices.append(
                 "The lines were read as rows, with the exposed cards lowest. "
                 f"If each is a column, give --game {len(lines)}x{layout.places}."
             )
         return
+    numbers, in_turn = range(1, layout.places + 1), iter(sheet.tableau)
     if any(line.label is not None for line in lines):
         ordered = _by_label(lines, sheet.empty, layout.places)
-    else:
-        ordered = _in_turn(sheet, board) or _with_blank_lines(sheet, board)
-    if not ordered:
+    elif len(lines) + len(sheet.empty) == layout.places and set(sheet.empty) <= set(numbers):
+        ordered = [None if number in sheet.empty else next(in_turn) for number in numbers]
+    elif not (ordered := _with_blank_lines(sheet, board)):
         raise _miscounted(sheet, board)
     bulleted = all(line.words[0].text == "-" for line in lines if line.words)
     board.columns = [
@@ -255,14 +265,6 @@ def _by_label(lines: list[CardLine], empty: list[int], places: int) -> list[Card
     if missing := [number for number in numbers if number not in columns]:
         raise WrongShape(f"Column {missing[0]} is missing. If it is empty, write just its label.")
     return [columns[number] for number in numbers]
-
-
-def _in_turn(sheet: Sheet, board: WrittenBoard) -> list[CardLine | None]:
-    """A line for each column that is not declared empty."""
-    numbers, lines = range(1, board.game.layout.places + 1), iter(sheet.tableau)
-    if len(sheet.tableau) + len(sheet.empty) != len(numbers) or set(sheet.empty) - set(numbers):
-        return []
-    return [None if number in sheet.empty else next(lines) for number in numbers]
 
 
 def _with_blank_lines(sheet: Sheet, board: WrittenBoard) -> list[CardLine | None]:

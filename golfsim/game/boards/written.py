@@ -7,18 +7,7 @@ from functools import cache
 
 from golfsim.common.errors import InputError
 from golfsim.common.text import counted
-from golfsim.game.cards import (
-    ACE,
-    ACE_OF_SPADES,
-    JOKER,
-    KING,
-    NO_CARD,
-    RANK_LETTERS,
-    UNKNOWN,
-    Card,
-    WrittenCard,
-    check_pack,
-)
+from golfsim.game.cards import ACE_OF_SPADES, KING, NO_CARD, UNKNOWN, Card, WrittenCard, check_pack
 from golfsim.game.drawing import spell
 from golfsim.game.games import PAIR_SUM, UNLIMITED, Game
 from golfsim.game.position import Position
@@ -33,7 +22,7 @@ PILE_BY_NAME = {
 }
 """The names that files may give the piles other than the columns."""
 
-_BACK = Card(UNKNOWN)
+_BACK, _ACE = Card(UNKNOWN), Card(ACE_OF_SPADES.rank)
 _MOST_TRACED, _MOST_TRACED_IN_ONE_RUN = 14, 24  # Cards gone. With more, the search is slow.
 
 
@@ -49,7 +38,7 @@ class WrittenBoard:
     columns: list[list[WrittenCard]] = field(default_factory=list)
     piles: dict[str, list[WrittenCard]] = field(default_factory=dict)
     face_down: int | None = None  # The size of the stock, if only that was given.
-    is_turned: bool = False  # Whether lines that may be columns were taken as rows.
+    read_as: str = ""  # "rows", "run of slots" or "run of columns", if that was assumed.
     pass_number: int | None = None
     is_idle: bool = False  # Whether nothing has been taken in this pass.
     guesses: list[str] = field(default_factory=list)  # Told unless a full pack bears them out.
@@ -84,56 +73,51 @@ class WrittenBoard:
         check_pack(self.cards, self.game.decks, self.game.jokers)
         game, foundation = self.game, self._foundation()
         columns, absent = tuple(map(_cards, self.columns)), self.absent()
-        listed = _cards(self.piles.get("unseen", []))
-        in_tableau = sum(column.count(_BACK) for column in columns)
-        spare = len(game.pack) - game.dealt
+        spare, is_listed = len(game.pack) - game.dealt, "unseen" in self.piles
         _check_size(self.piles.get("set aside", []), spare, "the pile set aside")
-        aside = _cards(self.piles.get("set aside", [])) or (_BACK,) * spare
+        aside, waste = self._pile("set aside") or (_BACK,) * spare, self._pile("foundation")
         most = game.stock + (foundation.rank == NO_CARD and game.foundation == "dealt")
-        waste = _cards(self.piles.get("foundation", []))
         if game.pairs:
             most = game.dealt - game.layout.cards - len(waste)
-        is_listed = "unseen" in self.piles
-        pool = listed if is_listed else tuple(absent)
-        others = in_tableau + (0 if is_listed else aside.count(_BACK))
-        stock = self._stock(len(pool) - others, most)
-        blanks = in_tableau + stock.count(_BACK)
+        # The pool is what a back may be. Unless it is listed, it includes the cards set aside.
+        pool = self._pile("unseen") if is_listed else tuple(absent)
+        in_play = len(pool) - (0 if is_listed else aside.count(_BACK))
+        in_tableau = sum(column.count(_BACK) for column in columns)
+        stock = self._stock(in_play - in_tableau, most)
+        backs = in_tableau + stock.count(_BACK)
 
-        if _BACK in aside and len(absent) == spare and (is_listed or not blanks):
-            aside, absent = tuple(absent), []
-        elif _BACK in aside and is_listed and len(pool) < blanks + spare:
+        if _BACK in aside and len(absent) == spare and (is_listed or not backs):
+            aside, absent, in_play = tuple(absent), [], len(pool)
+        elif _BACK in aside and is_listed and len(pool) < backs + spare:
             raise InputError(
                 f"{game} sets {counted(spare, 'card')} aside, and they cannot be told from the "
                 "others that are not on the board. List them after 'Set aside:'."
             )
-        if is_listed and "stock" in self.piles and not blanks and _BACK not in aside:
+        if is_listed and "stock" in self.piles and not backs and _BACK not in aside:
             raise InputError("The board gives both the stock and the unseen cards. Keep one.")
-        if blanks > len(pool) - (0 if is_listed else aside.count(_BACK)):
+        if backs > in_play:
             source = "'Unseen:' lists" if is_listed else "the rest of the pack has"
             raise InputError(
-                f"The board hides {counted(blanks, 'card')} that it does not name, and {source} "
+                f"The board hides {counted(backs, 'card')} that it does not name, and {source} "
                 f"only {len(pool)}. Correct the stock; or list every hidden card after 'Unseen:', "
                 "or leave that line out."
             )
         is_ordered, played = _BACK not in stock, tuple[Card, ...]()
         assumed = f"Cards not on the board were taken as already played: {spell(absent)}."
-        if blanks == len(stock) == len(pool) and not in_tableau and _BACK not in aside:
+        if backs == len(stock) == len(pool) and not in_tableau and _BACK not in aside:
             stock, is_ordered = pool, len(pool) < 2
-            if not is_listed and absent:
+            if not is_listed:
                 taken = "The cards not on the board were taken as the stock, order unknown"
                 assumed = f"{taken}: {spell(pool)}."
-        elif blanks or _BACK in aside:
-            played = _cards(self.piles.get("played", [])) + (tuple(absent) if is_listed else ())
-            if is_listed:
-                absent = []
-            else:
-                gone = len(absent) - blanks - aside.count(_BACK)
-                absent = absent if gone > 0 else []
-                assumed = (
-                    f"The board does not say which {counted(gone, 'card')} went under the "
-                    "foundation, so any card that it does not name may be hidden. If you know, "
-                    "list them after 'Played:'."
-                )
+        elif (backs or _BACK in aside) and is_listed:
+            played, absent = self._pile("played") + tuple(absent), []
+        elif backs or _BACK in aside:
+            played, absent = self._pile("played"), absent if in_play > backs else []
+            assumed = (
+                f"The board does not say which {counted(in_play - backs, 'card')} went under the "
+                "foundation, so any card that it does not name may be hidden. If you know, list "
+                "them after 'Played:'."
+            )
         position = Position(columns, foundation, stock, is_ordered, game, aside, played, waste[:-1])
         told = [*self.guesses, *_stray_ranks(self.cards), assumed] if absent else []
         if game.pairs:
@@ -161,27 +145,30 @@ class WrittenBoard:
             "left out. To solve it as a puzzle, list the missing cards after 'Played:'."
         )
 
+    def _pile(self, name: str) -> tuple[Card, ...]:
+        return _cards(self.piles.get(name, []))
+
     def _stock(self, unplaced: int, most: int) -> tuple[Card, ...]:
         """As it is listed, or else backs: as many as the board says, or as have no other place."""
         if "stock" in self.piles:
             _check_size(self.piles["stock"], most, "the stock")
             return _cards(self.piles["stock"])
         size = (unplaced if most else 0) if self.face_down is None else self.face_down
-        if self.face_down is None and size > most and "unseen" in self.piles:
-            _check_size(self.piles["unseen"], len(self.piles["unseen"]) - size + most, "the stock")
-        if self.face_down is not None and size > most:
+        if size <= most:
+            return (_BACK,) * size
+        if self.face_down is not None:
             raise InputError(
                 f"The stock is said to have {size} cards, and beside this foundation it holds at "
                 f"most {most}. Correct its size, which leaves out any card that has been turned."
             )
-        if size > most:
-            raise InputError(
-                f"The unseen cards cannot be told: {unplaced} cards are not on the board, and the "
-                f"stock holds at most {most}. Add a line 'Stock:' with its cards in draw order "
-                "(none, if it is empty) or its size, as in 'Stock: 9 cards', or 'Unseen:' with its "
-                "cards in any order."
-            )
-        return (_BACK,) * max(size, 0)
+        if unseen := self.piles.get("unseen"):
+            _check_size(unseen, len(unseen) - size + most, "the stock")
+        raise InputError(
+            f"The unseen cards cannot be told: {unplaced} cards are not on the board, and the "
+            f"stock holds at most {most}. Add a line 'Stock:' with its cards in draw order (none, "
+            "if it is empty) or its size, as in 'Stock: 9 cards', or 'Unseen:' with its cards in "
+            "any order."
+        )
 
     def _check_tableau(self) -> None:
         layout = self.game.layout
@@ -215,7 +202,7 @@ class WrittenBoard:
         if pile:
             return pile[0].card
         if self.is_untouched:
-            ace = ACE_OF_SPADES if self.has_suits else Card(ACE_OF_SPADES.rank)
+            ace = ACE_OF_SPADES if self.has_suits else _ACE
             if game.foundation == "ace" and ace in self.absent():
                 self.piles["foundation"] = [WrittenCard(ace, 0)]
                 return ace
@@ -247,7 +234,7 @@ def _can_arise(position: Position) -> bool:
     @cache
     def can_lie_on(top: int, under: tuple[int, ...], draws: int) -> bool:
         if draws < 0 or draws >= len(under):
-            return draws >= 0 and (game.foundation != "ace" or ACE in (top, *under))
+            return draws >= 0 and (game.foundation != "ace" or _ACE.rank in (top, *under))
         return any(
             can_lie_on(rank, under[:at] + under[at + 1 :], draws - (not fits(top, rank)))
             for at, rank in enumerate(under)
@@ -273,10 +260,10 @@ def _check_pairs(position: Position) -> None:
         raise InputError(
             "What may yet turn up depends on the cards already taken. List them after 'Played:'."
         )
-    for rank in (rank for rank in range(ACE, KING) if gone[rank] > gone[PAIR_SUM - rank]):
+    for rank in (rank for rank in range(1, KING) if gone[rank] > gone[PAIR_SUM - rank]):
         raise InputError(
-            f"Cards go in pairs, yet more of rank {RANK_LETTERS[rank]} than of rank "
-            f"{RANK_LETTERS[PAIR_SUM - rank]} are not on the board. List the whole waste, with its "
+            f"Cards go in pairs, yet more of rank {Card(rank)} than of rank "
+            f"{Card(PAIR_SUM - rank)} are not on the board. List the whole waste, with its "
             "top card last, and the whole stock, with ?? for each card not yet seen."
         )
 
@@ -287,7 +274,7 @@ def _cards(pile: list[WrittenCard]) -> tuple[Card, ...]:
 
 def _stray_ranks(cards: list[WrittenCard]) -> list[str]:
     """A number among suited cards may have been meant as a label or a count."""
-    bare = [each for each in cards if not each.card.suit and each.card.rank < JOKER]
+    bare = [each for each in cards if not each.card.suit and each.card.rank <= KING]
     if len(bare) >= sum(bool(card.suit) for card, _ in cards):
         return []
     return [f"Line {line}: {card} has no suit, and was taken as a card." for card, line in bare[:1]]

@@ -6,7 +6,6 @@ what a line means and words every complaint.
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +25,14 @@ from golfsim.game.cards import (
     split_words,
     written_cards,
 )
-from golfsim.game.deals.decks import NOT_A_CARD, card_code, pack_indexes, packed_numbers
+from golfsim.game.deals.decks import (
+    LISTED_DECK,
+    NOT_A_CARD,
+    Deck,
+    card_code,
+    pack_indexes,
+    packed_numbers,
+)
 from golfsim.game.games import GAMES, GOLF, Game
 
 KEEPS_NUMBERS = "# Keep these deal numbers"
@@ -55,25 +61,20 @@ _RANK_PART = bytes(_RANK_PARTS.get(chr(byte), NOT_A_CARD) for byte in range(256)
 _SUIT_PART = bytes(_SUIT_PARTS.get(chr(byte), NOT_A_CARD) for byte in range(256))
 
 
-class Listing(NamedTuple):
-    """`listed` and `own_numbers` are as `Deck` takes them."""
-
-    listed: bytes
-    own_numbers: bytes
-    notices: list[str]
-
-
-def read_deal_lines(text: str, game: Game) -> Listing:
-    """The deals of some lines. Cards without suits are given some."""
+def read_deal_lines(text: str, game: Game) -> tuple[Deck, list[str]]:
+    """The deals of some lines, and notices. Cards without suits are given some."""
     reader = _Reader(game)
-    listed = b"".join(reader.read_batch(batch) for batch in _batches(text))
-    if not listed:
-        # With no other deals, lines that start like "#1," are numbered and not commented out.
-        numbered, count = re.subn(r'(?m)^([ "]*)#(?=\d)', r"\1", text)
-        if count:
-            return read_deal_lines(numbered, game)
-    own = packed_numbers(list(reader.numbered)) if reader.numbered else b""
-    return Listing(listed, own, list(reader.notices.values()))
+    if listed := b"".join(map(reader.read_batch, _batches(text))):
+        own = packed_numbers(list(reader.numbered)) if reader.numbered else b""
+        return Deck(LISTED_DECK, 0, listed, game=game, own_numbers=own), [*reader.notices.values()]
+    # With no other deals, lines that start like "#1," are numbered and not commented out.
+    numbered, count = re.subn(r'(?m)^([ "]*)#(?=\d)', r"\1", text)
+    if count:
+        return read_deal_lines(numbered, game)
+    raise InputError(
+        f"It holds no deals. Give one a line, as {game.dealt} cards: {_deal_order(game)}. "
+        "Or list deal numbers under the heading `deal`."
+    )
 
 
 def spelt_deals(listed: bytes, game: Game) -> list[str]:
@@ -92,7 +93,7 @@ def listed_deal(cards: Iterable[Card], game: Game) -> bytes:
     return pack_indexes(np.array([codes], np.uint8), game, suited)[0].tobytes()
 
 
-def deal_order(game: Game) -> str:
+def _deal_order(game: Game) -> str:
     """What a line holds, in words."""
     places = game.layout.places
     parts = {
@@ -129,8 +130,7 @@ class _Reader:
         while self.lead is None and opening < len(lines):
             deals.append(self.read_line(lines[opening]))
             opening += 1
-        lines = lines[opening:]
-        if lines:
+        if lines := lines[opening:]:
             plain = read_plain_deals("\n".join(lines), self.lead or 0, self.trail, self.game)
             for line, (number, deal) in zip(lines, plain, strict=True):
                 if deal:
@@ -206,14 +206,14 @@ class _Reader:
                 remedy = "Or list deal numbers under the heading `deal`."
             raise InputError(
                 f"Line {line} has {len(written)} cards. Each line has all {game.dealt} of a deal: "
-                f"{deal_order(game)}. {remedy}"
+                f"{_deal_order(game)}. {remedy}"
             )
         check_pack(written, game.decks, game.jokers)
         cards = [card for card, _ in written]
         if game.foundation == "ace" and (start := cards[game.layout.cards]).rank != ACE:
             raise InputError(
                 f"Line {line}: the foundation of {game} starts with AS, not {start}. "
-                f"A line has {deal_order(game)}."
+                f"A line has {_deal_order(game)}."
             )
         return cards
 
@@ -221,7 +221,7 @@ class _Reader:
         if not _in_deal_order(line.lower()):
             raise InputError(
                 f"Line {self.lines_read}: the heading has the cards in another order. "
-                f"Rearrange them: {deal_order(self.game)}."
+                f"Rearrange them: {_deal_order(self.game)}."
             )
         if self.deals_read:
             self._note_skipped()

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
 from os import PathLike
@@ -16,16 +16,9 @@ from golfsim.game.boards.formats import read_position, refuse_other_programs
 from golfsim.game.boards.lines import labelled_pile
 from golfsim.game.cards import clean, is_prose, split_words
 from golfsim.game.deals.decks import LISTED_DECK, Deck, packed_numbers
-from golfsim.game.deals.lines import (
-    KEEPS_NUMBERS,
-    deal_order,
-    listed_deal,
-    read_deal_lines,
-    spelt_deals,
-)
+from golfsim.game.deals.lines import KEEPS_NUMBERS, listed_deal, read_deal_lines, spelt_deals
 from golfsim.game.definitions import GameSpec, definition_of, game_of, game_spec, load_game
 from golfsim.game.games import GOLF, Game
-from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 
 MAX_TABLE_ROWS = 1_000_000
@@ -33,6 +26,7 @@ MAX_LIST_BYTES = 500_000_000
 GAME_HEADING = "# Game:"
 
 _OPENING = 20_000  # Characters enough for the largest board.
+_DEAL_HEADINGS = ("deal", "deal number", "deal no", "deal no.", "deal #")
 _JSON_START = re.compile(r'\s*\{\s*(?:"[^"]*"\s*:|$)')
 _USERS_LIST = re.compile(rf"\b{LISTED_DECK}:[0-9a-f]{{16}}\b")
 
@@ -58,18 +52,18 @@ def chosen_deck(
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f"{path} is a workbook. Save the sheet as CSV, one deal a row.")
     text = read_text(path, "deal list", MAX_LIST_BYTES)
-    notices: list[str] = []
     with located(path):
-        table = read_table(text, lambda headings: "deal" in headings)
+        table = read_table(text, lambda headings: not set(headings).isdisjoint(_DEAL_HEADINGS))
         if _names_deals(table, given or GOLF):
-            chosen = _table_deals(table, name, seed, given, notices.append)
+            chosen, notices = _table_deals(table, name, seed, given)
         elif name in (None, LISTED_DECK):
-            chosen = _written_deals(text, seed or 0, given or GOLF, notices)
+            chosen, notices = _written_deals(text, given or GOLF)
         else:
             raise InputError("A file of deals takes the place of a deck. Give one or the other.")
     for notice in notices:
         notify(f"{path}: {notice}")
-    return chosen
+    # A table's seed has picked the cards. The user's still picks players' random choices.
+    return chosen if seed is None else replace(chosen, seed=seed)
 
 
 def deck_text(deck: Deck) -> str:
@@ -89,26 +83,14 @@ def numbered_lines(numbers: Iterable[int], listed: bytes, game: Game = GOLF) -> 
     return "".join(f"{number} {cards}\n" for number, cards in deals)
 
 
-def _written_deals(text: str, seed: int, game: Game, notices: list[str]) -> Deck:
+def _written_deals(text: str, game: Game) -> tuple[Deck, list[str]]:
     named = re.match(rf'[\s"]*{GAME_HEADING} *(.*?)[\s",;]*$', text[:200], re.MULTILINE)
     if named and named[1] != game.name:
         raise InputError(
             f"These deals are for the game {named[1]!r}, not {game}. Choose that game with "
             "--game, or take the first line out to play them as another."
         )
-    if _holds_boards(text, game):
-        listed = b"".join(
-            listed_deal(each.cards, game) for each in _read_boards(text, game, notices)
-        )
-        return Deck(LISTED_DECK, seed, listed, game=game)
-    listed, own_numbers, found = read_deal_lines(text, game)
-    if not listed:
-        raise InputError(
-            f"It holds no deals. Give one a line, as {game.dealt} cards: {deal_order(game)}. "
-            "Or list deal numbers under the heading `deal`."
-        )
-    notices += found
-    return Deck(LISTED_DECK, seed, listed, game=game, own_numbers=own_numbers)
+    return _read_boards(text, game) if _holds_boards(text, game) else read_deal_lines(text, game)
 
 
 def source_columns(deck: Deck, numbers: Sequence[int]) -> dict[str, object]:
@@ -139,22 +121,22 @@ def _names_deals(table: Table, game: Game) -> bool:
 
 
 def _table_deals(
-    table: Table, deck: str | None, seed: int | None, game: Game | None, notify: Notify
-) -> Deck:
+    table: Table, deck: str | None, seed: int | None, game: Game | None
+) -> tuple[Deck, list[str]]:
     """The deals that a table names. The other arguments are the user's, or None if not given."""
-    rows = _rows_by_number(table)
+    rows, notices = _rows_by_number(table), []
     its_deck, its_seed, its_game = (_shared(rows, name) for name in ("deck", "seed", "game"))
     its_deck, game = its_deck.lower(), _game(its_game, _shared(rows, "definition"), game)
     if its_deck and deck not in (None, LISTED_DECK, its_deck):
         raise InputError(f"Its deals are of the {its_deck} deck, not {deck}. Leave out --deck.")
     table_seed = _whole_number(its_seed, "seed", min(rows.values())[0]) if its_seed else seed or 0
     if _USERS_LIST.fullmatch(its_deck):
-        chosen = Deck(LISTED_DECK, table_seed, _listed_cards(rows, game), game=game)
-        chosen = replace(chosen, own_numbers=packed_numbers(list(rows)))
+        own_numbers = packed_numbers(list(rows))
+        chosen = replace(_listed_cards(rows, game), seed=table_seed, own_numbers=own_numbers)
     else:
         source = Deck(its_deck or deck or "golfsim", table_seed, game=game)
         if not (its_deck or deck) or (source.name == "golfsim" and not its_seed and seed is None):
-            notify(
+            notices.append(
                 f"The numbers were taken as deals of the {source.name} deck, seed {source.seed}. "
                 "If they are not, give --deck and --seed."
             )
@@ -162,8 +144,7 @@ def _table_deals(
     if rules := _shared(rows, "rules"):
         graded = Variant(rules, _shared(rows, "draw") or None)
         chosen = replace(chosen, graded_under=(graded.rules, graded.draw))
-    # The table's seed has picked the cards. The user's still picks players' random choices.
-    return chosen if seed is None else replace(chosen, seed=seed)
+    return chosen, notices
 
 
 Rows = dict[int, tuple[int, dict[str, str]]]
@@ -172,14 +153,14 @@ Rows = dict[int, tuple[int, dict[str, str]]]
 
 def _rows_by_number(table: Table) -> Rows:
     rows: Rows = {}
+    column = table.column("deal") if "deal" in table.headings else table.column(*_DEAL_HEADINGS)
     for line, row in islice(table.rows(), MAX_TABLE_ROWS + 1):
-        cells = dict(zip(table.headings, row, strict=True))
-        number = _whole_number(cells.get("deal", ""), "deal number", line)
+        number = _whole_number(row[column or 0], "deal number", line)
         if number in rows:
             raise InputError(
                 f"Line {line} has deal {number} again, after line {rows[number][0]}. Keep one."
             )
-        rows[number] = line, cells
+        rows[number] = line, dict(zip(table.headings, row, strict=True))
     if not 1 <= len(rows) <= MAX_TABLE_ROWS:
         found = "more" if rows else "no deals"
         raise InputError(f"A table names 1 to {MAX_TABLE_ROWS:,} deals, and this holds {found}.")
@@ -230,14 +211,14 @@ def _game(named: str, definition: str, given: Game | None) -> Game:
     return given or game
 
 
-def _listed_cards(rows: Rows, game: Game) -> bytes:
+def _listed_cards(rows: Rows, game: Game) -> Deck:
     """The `cards` column, read as a list whose lines are numbered as the table's are."""
     lines = [""] * max(rows.values())[0]
     for line, cells in rows.values():
         if sum(bool(word.card) for word in split_words(cells.get("cards", ""))) != game.dealt:
             raise InputError(f"Line {line} needs its deal's {game.dealt} cards, under `cards`.")
         lines[line - 1] = cells["cards"]
-    return read_deal_lines("\n".join(lines), game).listed
+    return read_deal_lines("\n".join(lines), game)[0]
 
 
 def _holds_boards(text: str, game: Game) -> bool:
@@ -254,9 +235,9 @@ def _holds_boards(text: str, game: Game) -> bool:
     return has_piles
 
 
-def _read_boards(text: str, game: Game, notices: list[str]) -> Iterator[Position]:
+def _read_boards(text: str, game: Game) -> tuple[Deck, list[str]]:
     """Each board in turn. The first one's notices stand for all."""
-    lines = text.split("\n")
+    lines, deals, notices = text.split("\n"), [], []
     for start, end in pairwise([0, *_later_starts(lines), len(lines)]):
         where = f"In the board that starts on line {start + 1}"
         with located(where):
@@ -268,9 +249,9 @@ def _read_boards(text: str, game: Game, notices: list[str]) -> Iterator[Position
                 f"{where}, cards are missing or the stock has no order. A deal list holds whole "
                 "deals, before any move."
             )
-        if start == 0:
-            notices += assumed
-        yield position
+        deals.append(listed_deal(position.cards, game))
+        notices += assumed if start == 0 else []
+    return Deck(LISTED_DECK, 0, b"".join(deals), game=game), notices
 
 
 def _later_starts(lines: list[str]) -> list[int]:

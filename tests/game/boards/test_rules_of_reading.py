@@ -1,6 +1,7 @@
 """The rules that docs/boards.md states, each tried on many forms and on every kind of game."""
 
 import json
+import re
 from dataclasses import replace
 from itertools import pairwise, permutations
 from random import Random
@@ -139,6 +140,57 @@ def test_a_whole_deal_is_read_whatever_its_labels(game, form):
     assert read(text, game)[0].cards == position.cards
 
 
+@pytest.mark.parametrize(
+    "label", ["Start card:", "First card =", "**Card to play on:**", "Base card:", "Carte de base:"]
+)
+@pytest.mark.parametrize("game", ["golf", "tripeaks", "black-hole"])
+def test_any_label_may_give_a_fresh_deal_its_foundation(game, label):
+    whole = format_board(deal(5, deck="pysol", game=game))
+    for text in (whole, re.sub("Talon:.*", "Stock: face down", re.sub("<..>", "??", whole))):
+        found, said = read(text.replace("Foundations:", label), game)
+        assert found == read(text, game)[0]
+        assert "that card was taken as the foundation" in said
+
+
+@pytest.mark.parametrize("label", ["Next card:", "The first draw:", "Last card seen:"])
+def test_a_card_of_the_stock_is_not_taken_for_the_foundation(label):
+    with pytest.raises(InputError, match="names QS, which is not on the board"):
+        read(GOLF_TEXT.replace("Foundations:", label))
+
+
+@pytest.mark.parametrize("game", ["golf", "tripeaks", "double-golf"])
+def test_a_paste_may_lose_its_line_breaks(game):
+    position = deal(5, deck="pysol", game=game)
+    found, said = read(format_board(position).replace("\n", " "), game)
+    assert (found, "dealing order" in said) == (position, True)
+
+
+@pytest.mark.parametrize("at", [0, 1, 12, 50, 51])
+def test_black_hole_starts_with_its_ace_wherever_a_pack_has_it(at):
+    position = deal(5, deck="pysol", game="black-hole")
+    cards = position.cards[:51]
+    assert read(spell([*cards[:at], position.foundation, *cards[at:]]), "black-hole")[0] == position
+
+
+@pytest.mark.parametrize(
+    ("game", "note"),
+    [
+        *(("tripeaks", each) for each in ["Bottom row first", "# from the bottom", "bottom up"]),
+        *(("golf", each) for each in ["Dealt row by row", "# by rows", "(top row first)"]),
+    ],
+)
+def test_one_run_of_cards_is_refused_if_a_note_gives_another_order(game, note):
+    position = deal(5, deck="pysol", game=game)
+    with pytest.raises(InputError, match="List each row on a line of its own"):
+        read(f"{note}\n{spell(position.cards)}", game)
+
+
+@pytest.mark.parametrize("empty", ["3-7", "3 - 5, 6, 7", "3 4-7", "3 4 5 6 7"])
+def test_empty_columns_may_be_a_range(empty):
+    position, _ = read(f"Stock: 2C\nWaste: 4C\nFan 1: 5H\nFan 2: 7S 3D\nEmpty columns: {empty}")
+    assert list(map(len, position.columns)) == [1, 2, 0, 0, 0, 0, 0]
+
+
 def test_lines_that_draw_another_game_are_not_read_in_order():
     position = deal(5, deck="pysol", game="pyramid")
     text = "\n".join([*tableau_lines(position), spell(position.cards[28:])])
@@ -190,7 +242,11 @@ def test_json_may_give_the_round_and_the_cards_taken():
 
 
 @pytest.mark.parametrize(
-    "line", ["Rules: wrap", "Draw 3", "Kings are wild", "# stock as on the front of the box"]
+    "line",
+    [
+        *["Rules: wrap", "Draw 3", "Kings are wild", "# stock as on the front of the box"],
+        *["I already drew 3", "Drawn: 3", "Cards left: 12", "# two were played", "# next card"],
+    ],
 )
 def test_a_note_on_the_game_is_said_to_be_unused(line):
     assert f"Line 1 says {line.strip('# ')!r}, which was not used." in read(f"{line}\n{GOLF_TEXT}")

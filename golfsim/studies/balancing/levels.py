@@ -161,7 +161,8 @@ def _read_targets(text: str) -> dict[str, float]:
     table = read_table(re.sub(r"(?<=[\d%\"]) +# .*", "", text), _is_header, "\t;|=,:")
     if not table.headings:
         rows = [row for row in table.rows() if any(row.cells[1:]) or re.search(r"\d", row.cells[0])]
-        return _by_name([_name_and_rate(row, table.separator) for row in rows])
+        titles = filter(_names_rates, (row.cells[0].lower() for row in table.rows()))
+        return _by_name([_name_and_rate(row, table.separator) for row in rows], next(titles, ""))
     rate = _rate_column(table)
     names = [table.headings.index(each) for each in _NAMES if each in table.headings]
     others = [place for place, heading in enumerate(table.headings) if heading and place != rate]
@@ -178,7 +179,7 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _words(heading: str) -> set[str]:
-    return set(re.findall(r"\w+|%", heading))
+    return set(re.findall(r"\w+|%", heading.replace("rates", "rate").replace("losses", "loss")))
 
 
 def _names_rates(heading: str) -> bool:

@@ -240,6 +240,8 @@ def test_a_list_numbered_by_place_has_the_identity_that_the_first_release_gave_i
         "deal,deck,seed\n9,pysol,0\n3,pysol,0\n",
         ',Grade,Seed,Deck,Deal\r\n0,"easy, I think",0,pysol,9.0\r\n,,,,\r\n1,hard,0,pysol,3',
         "sep=;\n# Easy ones\ndeal;deck;win_chance\n9;pysol;0,5\ndeal;deck;win_chance\n3;pysol;1",
+        "Deal number,Deck\n9,pysol\n3,pysol",
+        "Deck,Deal #\npysol,9\npysol,3",
         '"deal"\t"deck"\n9\t"pysol"\n3\t"pysol"',
     ],
 )

@@ -24,6 +24,8 @@ def read(text):
         'one = "40%"  # The tutorial.\ntwo = 50\n',
         "My targets\none: 40\ntwo: 50\n",
         "level,fail rate\none,60%\ntwo,50%\n",
+        "Fail rates\none,60%\ntwo,50%\n",
+        "Week three,\nTarget losses (%),\none,60\ntwo,50\n",
         "Level\tStock\tTarget loss rate (%)\none\t16\t60\ntwo\t20\t50\n",
         "id,name,win_rate,target,target score\n1,one,0.1,0.4,900\n2,two,0.2,0.5,800\n3,x,,,\n",
         ",stage,,target\n0,one,,40\n1,two,,50\n",

@@ -144,7 +144,7 @@ class _Reader:
         self.lines_read += 1
         if len(line) > _BATCH_CHARACTERS:
             raise InputError(f"Line {self.lines_read} is far too long. Give one deal a line.")
-        if KEEPS_NUMBERS[2:].lower() in line.lower() and not self.deals_read:
+        if not self.deals_read and KEEPS_NUMBERS[2:].lower() in " ".join(line.lower().split()):
             self.numbered = {}
             return b""
         words = [word for word in split_words(clean(line)) if not word.is_gap]

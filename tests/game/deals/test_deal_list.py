@@ -249,6 +249,12 @@ def test_tables_as_people_save_them(text):
     assert deck_of(text) == Deck("pysol").only([9, 3])
 
 
+@pytest.mark.parametrize("space", ["\xa0", "\t", "  "])
+def test_any_spaces_may_part_the_words_that_keep_numbers(space):
+    chosen = Deck("pysol").only([9, 3])
+    assert deck_of(deck_text(chosen).replace(" ", space)) == chosen
+
+
 def test_a_table_that_names_no_deck_takes_the_options():
     assert deck_of("deal\n9\n3", "pysol") == Deck("pysol").only([9, 3])
     notices = []

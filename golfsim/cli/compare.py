@@ -57,9 +57,6 @@ def command(
     across: str | None,
     save: bool,
     confirm: bool,
-    deals: int | None,
-    workers: str | None,
-    run_plugins: bool,
     game: tuple[str, ...],
     details: bool,
     output_format: str,
@@ -76,7 +73,8 @@ def command(
       golfsim compare my-run --baseline strict --player tallest
       golfsim compare my-sweep --baseline tallest --confirm
     """
-    if not confirm and (deals or workers or run_plugins):
+    playing = {name: choice.pop(name) for name in ("deals", "workers", "run_plugins")}
+    if not confirm and any(playing.values()):
         raise InputError("--deals, --workers and --run-plugins go with --confirm. Add that.")
     if confirm and across not in (None, "player"):
         raise InputError("--confirm is for the best of several players. Leave out --across.")
@@ -87,9 +85,8 @@ def command(
     results = load(*folders).select(game=game)
     print_if_unfinished(results)
     if confirm:
-        from golfsim.runner.confirm import confirm as confirm_winner
+        from golfsim.runner.api import confirm as confirm_winner
 
-        playing: dict[str, Any] = {"deals": deals, "workers": workers, "run_plugins": run_plugins}
         comparison = confirm_winner(results, **choice, **playing, progress=True)
     else:
         comparison = compare(results, across=across, **choice)

@@ -33,7 +33,7 @@ def command(
     Example:
       golfsim merge results/part-1 results/part-2 --out results/whole
     """
-    from golfsim.runner.api import merge
+    from golfsim.runner.merging import merge
 
     results = merge(folders, out=out, run_plugins=run_plugins, progress=True)
     print_summary(results.judged(**shown), output_format)

@@ -1,5 +1,6 @@
 """`golfsim rounds`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,8 +32,6 @@ if TYPE_CHECKING:
 
     from golfsim.common.display import Display
     from golfsim.results.analysis.results import Results
-
-    Answer = tuple[pd.DataFrame, Display]
 
 # The options that belong to each of the command's answers. The first asks for that answer.
 _ANSWERS = {
@@ -73,8 +72,6 @@ def command(
     rules: list[str] | None,
     draw: list[str] | None,
     game: tuple[str, ...],
-    holes: int,
-    scoring: str,
     output_format: str,
     **options: Any,
 ) -> None:
@@ -96,23 +93,21 @@ def command(
         selection = results.select(player, rules, draw)
         print_if_unfinished(selection)
     else:
-        from golfsim.runner.scorecard import play_round
+        from golfsim.runner.api import play_round
 
         if len(game) > 1:
             raise InputError("A scorecard is played at one game. Give --game once.")
         asked = {name: options[name] for name in _ANSWERS["scorecard"][1:]}
         asked |= {"game": game[0] if game else None, "rules": rules, "draw": draw}
-        results = selection = play_round(holes, players=",".join(player) or None, **asked)
+        results = selection = play_round(
+            options["holes"], players=",".join(player) or None, **asked
+        )
 
-    table, display = _ANSWERERS[answer](
-        results, selection, options | {"holes": holes, "scoring": scoring}
-    )
+    table, display = _answered(answer, results, selection, options)
     if output_format in DATA_FORMATS:
         print_frame(table, output_format)
     else:
-        from golfsim.results.analysis.rounds import round_notes
-
-        print_display(display.noting(round_notes(selection, holes, scoring)), output_format)
+        print_display(display, output_format)
 
 
 def _answer(options: dict[str, Any], has_results: bool) -> str:
@@ -134,44 +129,30 @@ def _answer(options: dict[str, Any], has_results: bool) -> str:
     return answer
 
 
-def _summary(results: "Results", selection: "Results", options: Any) -> "Answer":
-    from golfsim.results.analysis.rounds import round_summary, round_summary_display
+def _answered(
+    answer: str, results: "Results", selection: "Results", options: dict[str, Any]
+) -> "tuple[pd.DataFrame, Display]":
+    from golfsim.results.analysis import rounds
 
-    names = ("holes", "scoring", "target", "best_of", "total", "confidence")
-    table = round_summary(selection, **{name: options[name] for name in names})
-    rows, is_usual_target = table.to_dict("records"), options["target"] is None
-    return table, round_summary_display(rows, selection, options["details"], is_usual_target)
+    def taken(*names: str) -> dict[str, Any]:
+        return {name: options[name] for name in ("holes", "scoring", *names)}
 
-
-def _distribution(results: "Results", selection: "Results", options: Any) -> "Answer":
-    from golfsim.results.analysis.rounds import round_distribution, round_distribution_display
-
-    table = round_distribution(selection, options["holes"], options["scoring"])
-    return table, round_distribution_display(table.to_dict("records"), selection)
-
-
-def _matches(results: "Results", selection: "Results", options: Any) -> "Answer":
-    from golfsim.results.analysis.rounds import match_display, match_summary
-
-    settings = {name: options[name] for name in ("holes", "scoring", "confidence")}
-    same_deals = not options["separate_deals"]
-    table = match_summary(results, selection, options["against"], same_deals=same_deals, **settings)
-    return table, match_display(table.to_dict("records"), selection)
-
-
-def _scorecard(results: "Results", selection: "Results", options: Any) -> "Answer":
-    from golfsim.results.analysis.rounds import scorecard_display
-    from golfsim.runner.scorecard import scorecard_of
-
-    table = scorecard_of(
-        selection, **{name: options[name] for name in ("holes", "scoring", "start")}
+    if answer == "scorecard":
+        table, show = rounds.scorecard_of(selection, **taken("start")), rounds.scorecard_display
+    elif answer == "against":
+        settings = taken("against", "confidence")
+        settings["same_deals"] = not options["separate_deals"]
+        table, show = rounds.match_summary(results, selection, **settings), rounds.match_display
+    elif answer == "distribution":
+        table = rounds.round_distribution(selection, **taken())
+        show = rounds.round_distribution_display
+    else:
+        table = rounds.round_summary(selection, **taken("target", "best_of", "total", "confidence"))
+        show = partial(
+            rounds.round_summary_display,
+            details=options["details"],
+            is_usual_target=options["target"] is None,
+        )
+    return table, show(table.to_dict("records"), selection).noting(
+        rounds.round_notes(selection, **taken())
     )
-    return table, scorecard_display(table.to_dict("records"), selection)
-
-
-_ANSWERERS = {
-    "scorecard": _scorecard,
-    "against": _matches,
-    "distribution": _distribution,
-    "summary": _summary,
-}

@@ -31,7 +31,7 @@ def print_summary(
     details: bool = False,
 ) -> None:
     """Print the summary that ends a run, and on standard error whether it is unfinished."""
-    from golfsim.results.analysis.summary import summary_alone
+    from golfsim.results.analysis.summary import summary_display
 
     if output_format in DATA_FORMATS:
         print_frame(results.summary(confidence), output_format)
@@ -40,7 +40,7 @@ def print_summary(
         tiers = " and score tiers" if any(each.has_tiers for each in results.series) else ""
         has_more = scored and not details and output_format != "latex"
         more = [f"`golfsim report --details` adds medians{tiers}."] if has_more else []
-        print_display(summary_alone(results, confidence, details).noting(more), output_format)
+        print_display(summary_display(results, confidence, details).noting(more), output_format)
     print_if_unfinished(results)
 
 

@@ -50,7 +50,7 @@ def command(
       golfsim train --game tripeaks --rules strict --budget 20min --out strict
     """
     from golfsim.players.learned.network import said_of
-    from golfsim.results.store.chunks import game_mark, short_hash
+    from golfsim.results.store.series import game_mark, short_hash
     from golfsim.runner.request import Request
     from golfsim.studies.training.train import train
 

@@ -43,7 +43,6 @@ def command(plot: str | None, output_format: str, **asked: Any) -> None:
       golfsim tune mine.py:dig --rules strict --only bonus --out results/dig
     """
     from golfsim.common.files import save, user_path
-    from golfsim.studies.tuning.result import tuning_table
     from golfsim.studies.tuning.tune import tune
 
     out = asked["out"] and user_path(asked["out"])
@@ -60,7 +59,7 @@ def command(plot: str | None, output_format: str, **asked: Any) -> None:
         if output_format == "csv":
             print_frame(tuning.worth, output_format)
         else:
-            print_display(tuning_table(tuning), output_format)
+            print_display(tuning.table(), output_format)
         click.echo(f"\nTo play it: --player {shell_words(tuning.spec)}", err=output_format == "csv")
     if out:
         save(out / "result.json", f"{answer}\n".encode())

@@ -1,10 +1,12 @@
 """Threads that stop when their caller does. Ctrl-C does not reach them by itself."""
 
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
+from itertools import islice
 from typing import Any, TypeVar
 
 from golfsim.common.machine import available_memory, usable_cores
@@ -41,9 +43,40 @@ class Pool(ThreadPoolExecutor):
         future.__class__ = _Polled
         return future
 
+    def in_order(self, work: Callable[[Any], Answer], jobs: Iterable[Any]) -> Iterator[Answer]:
+        """As `map`, for more jobs than could be held at once."""
+        finished = drive(partial(self.submit, work), jobs, lambda: 4 * self.count, is_ordered=True)
+        return (future.result() for future in finished if future)
+
     def __exit__(self, *error: object) -> None:
         self._stop.set()
         self.shutdown(cancel_futures=True)
+
+
+def drive(
+    submit: Callable[[Any], Future[Answer]],
+    jobs: Iterable[Any],
+    window: Callable[[], int],
+    is_ordered: bool = False,
+) -> Generator[Future[Answer] | None, None, None]:
+    """Keep a `window` of jobs in flight. Yields each as it finishes, and None now and then."""
+    waiting, flying = iter(jobs), list[Future[Answer]]()
+    try:
+        while True:
+            flying += map(submit, islice(waiting, max(window() - len(flying), 0)))
+            if not flying:
+                return
+            done = wait(flying[:1] if is_ordered else flying, POLL_SECONDS, FIRST_COMPLETED).done
+            if not done:
+                yield None
+            if any(not each.cancelled() and each.exception() for each in done):
+                done = set(flying)  # Keep all that comes before the first failure.
+            for future in sorted(done, key=flying.index):
+                flying.remove(future)
+                yield future
+    finally:
+        for future in flying:
+            future.cancel()
 
 
 class Interrupted(BaseException):

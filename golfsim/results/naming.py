@@ -135,6 +135,9 @@ class Naming:
         }
         return " ".join(part for part, is_needed in parts.items() if is_needed)
 
+    def who(self, row: Row) -> str:
+        return f"{self.label(row['player'])} {self.setting(row)}"
+
     def table(self, rows: Sequence[Row], cells: Callable[[Row], Cells]) -> list[Cells]:
         """Each row's names and `cells`. Parameters that vary get columns, if there is room."""
         figures = [cells(row) for row in rows]
@@ -154,11 +157,7 @@ class Naming:
         return [
             *self.sweep_notes(),
             *(f"{name} {_OPTIMA[kind]}" for name, kind in kinds.items() if kind.has_odds),
-            *(
-                [f"Clairvoyant play ({listed(seers)}) sees every card from the start."]
-                if seers
-                else []
-            ),
+            *[f"Clairvoyant play ({listed(seers)}) sees every card from the start."] * bool(seers),
         ]
 
     def sweep_notes(self) -> list[str]:

@@ -1,26 +1,33 @@
-"""Running experiments and merging their folders."""
+"""The ways to ask for a run: an experiment, one round, or a comparison's leader on fresh deals."""
 
 from collections.abc import Iterable, Mapping
-from itertools import combinations
-from typing import Any, Unpack
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, Unpack
 
 from golfsim.common.errors import InputError
-from golfsim.common.files import PathName, user_path
-from golfsim.common.notices import log_warning
+from golfsim.common.files import PathName
+from golfsim.common.statistics.totals import checked_holes
+from golfsim.common.text import Count
+from golfsim.game.rules import Draws, Rules
 from golfsim.players.player import Player
-from golfsim.results.analysis.results import Results
-from golfsim.results.store.folder_reader import FolderStore, folder_paths
+from golfsim.results.analysis.catalog import Games, Names
+from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.store.manifest import MANIFEST, read_manifest
-from golfsim.results.store.merging import check_mergeable, lost_in_merge, merge_into
-from golfsim.results.store.reloading import stored_deck, stored_player
-from golfsim.results.store.reproducing import check_reproduces
-from golfsim.results.store.series import Series
-from golfsim.results.store.store import PlayerChanged, Store, check_alike, check_poolable
-from golfsim.runner.experiment import Assignment, Experiment, load_experiment
-from golfsim.runner.precision import run_to_precision
-from golfsim.runner.request import Asked, Deals, takes_request
-from golfsim.runner.runner import Runner, open_store, running
-from golfsim.runner.workers import threads
+from golfsim.results.store.reloading import stored_player
+from golfsim.results.store.rows import is_listed
+from golfsim.results.store.series import is_ceiling, scoring_name
+from golfsim.results.store.store import Store
+from golfsim.runner.experiment import Experiment, load_experiment
+from golfsim.runner.request import Asked, Deals, WhichDeals, takes_request
+from golfsim.runner.runner import run_to_precision, running
+
+if TYPE_CHECKING:  # pandas is slow to import, and a run does without it.
+    import pandas as pd
+
+    from golfsim.results.analysis.comparison import Comparison
 
 Entrant = str | Player | Mapping[str, Any]
 
@@ -58,15 +65,9 @@ def run(
     >>> len(results.stored.series)
     4
     """
-    given = {"deals": deals, "players": players, "player": player, "rows": rows, "out": out}
-    given |= {
-        "objective": objective,
-        "scoring": scoring,
-        "precision": precision,
-        "baseline": baseline,
-        "workers": workers,
-        "scheduler": scheduler,
-    }
+    given: dict[str, Any] = {"deals": deals, "players": players, "player": player, "rows": rows}
+    given |= {"objective": objective, "scoring": scoring, "precision": precision}
+    given |= {"baseline": baseline, "out": out, "workers": workers, "scheduler": scheduler}
     loaded = load_experiment(experiment, {**given, **asked}, run_plugins=run_plugins)
     return run_experiment(loaded, progress)
 
@@ -82,83 +83,98 @@ def run_experiment(experiment: Experiment, progress: bool = False) -> Results:
     return Results(runner.store).judged(experiment.objective, experiment.scoring)
 
 
-def merge(
-    *folders: PathName | Iterable[PathName],
-    out: PathName | None = None,
+@takes_request
+def scorecard(
+    player: str | Player | Iterable[str | Player] = "tallest",
+    rules: Rules = None,
+    draw: Draws = None,
+    *,
+    holes: int = 9,
+    scoring: str = "strokes",
+    **asked: Unpack[WhichDeals],
+) -> "pd.DataFrame":
+    """Play one round from deal `start`. Each hole has its score and the running total.
+
+    The rules are by default the game's own, which for Golf are strict. Only Golf has a `tier`.
+
+    >>> scorecard("tallest", "wrap", holes=3, start=7)[["hole", "deal"]].values.tolist()
+    [[1, 7], [2, 8], [3, 9]]
+    """
+    from golfsim.results.analysis.rounds import scorecard_of
+
+    scoring = scoring_name(scoring)
+    results = play_round(holes, players=player, rules=rules, draw=draw, **asked)
+    return scorecard_of(results, holes=holes, scoring=scoring)
+
+
+def play_round(holes: int, **asked: Any) -> Results:
+    given = asked | {"deals": checked_holes(holes)}
+    return run_experiment(load_experiment(None, given, usual_rules=()))
+
+
+def confirm(
+    results: ResultsOrFolders,
+    baseline: str | Player | None = None,
+    *,
+    game: Games = None,
+    player: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
+    objective: str = "win",
+    scoring: str = "strokes",
+    deals: Count | None = None,
+    confidence: float = 0.95,
+    workers: int | None = None,
     run_plugins: bool = False,
     progress: bool = False,
-) -> Results:
-    """Join folders of results, in memory or into `out`, counting each deal once.
+) -> "Comparison":
+    """Play the leader of `compare` and the baseline again on fresh deals, and compare only those.
 
-    A plug-in is pooled only if its folders recorded the same play on some trial deals; or, with
-    `run_plugins`, if its code reproduces a sample of its games in each. Damaged chunks are played
-    again, and so are overlaps that have no rows to cut them by.
+    The best of many owes part of its lead to luck; this estimate does not. There is one leader
+    for each game, end rule and draw rule. It plays as many `deals` as before unless told
+    otherwise. A kept plug-in that you have never run needs `run_plugins`.
 
-    >>> _ = run(deals=600, rules="wrap", out="a"), run(start=401, deals=600, rules="wrap", out="b")
-    >>> stored = merge("a", "b").stored
-    >>> stored.completed(stored.series[0])
-    [range(1, 1001)]
+    >>> results = run(deals=1000, rules="wrap", players=["random", "shortest", "tallest"])
+    >>> confirm(results, "random").table["deals"].tolist()
+    [1000, 1000]
     """
-    sources = [FolderStore.read(path, is_thorough=True) for path in folder_paths(folders)]
-    check_mergeable(sources)
-    series = [each for source in sources for each in source.series]
-    target = None if out is None else user_path(out)
-    present = [FolderStore.read(target)] if target and (target / MANIFEST).exists() else []
-    _check_players([*sources, *present], run_plugins)
-    with open_store(
-        target, Store(sources[0].deck, sources[0].seed, game=sources[0].game), series
-    ) as store:
-        for source in sources:
-            source.report_problems("That folder is left as it is.")
-        merge_into(store, sources)
-        assignments = [
-            assignment
-            for each in store.series
-            for assignment in _lost(store, sources, each, run_plugins)
-        ]
-        if assignments:
-            with threads(None) as workers:
-                Runner(store, stored_deck(sources[0]), workers, progress).fulfil(assignments)
-    return Results(store)
+    from golfsim.results.analysis.comparison import compare, leader_text
 
-
-def _check_players(stores: list[FolderStore], run_plugins: bool) -> None:
-    """Refuse to pool a player that is not shown to be the same in all the stores."""
-    for series in dict.fromkeys(each for store in stores for each in store.series):
-        first, *others = holders = [store for store in stores if series in store.entries]
-        if not others or not any(store.entries[series].needs_proof for store in holders):
-            continue
-        for one, other in combinations(holders, 2):
-            check_alike(one, other, series)
-        if run_plugins or not first.entries[series].is_plugin:
-            player = stored_player(first, series, run_plugins)
-            for other in others:
-                check_poolable(other, first, [series])
-                check_reproduces(other, series, player, stored_deck(first))
-        elif bare := [store.folder for store in holders if not store.entries[series].probe]:
-            raise InputError(
-                f"{bare[0]} has no record of how the plug-in {series.player!r} plays, so only "
-                "running it can show that the folders hold one player. If you trust its code, "
-                "merge with --run-plugins."
+    results = as_results(results).select(game=game)
+    judge = partial(
+        compare, across="player", objective=objective, scoring=scoring, confidence=confidence
+    )
+    first = judge(results, baseline, player=player, rules=rules, draw=draw)
+    rivals = first.table[[not is_ceiling(each) for each in first.series]].query("role == 'paired'")
+    if rivals.empty:
+        raise InputError(
+            "There is no fair player to confirm, ceilings apart. Run one beside the baseline."
+        )
+    start, fresh, remarks = results.next_deal(), list[Store](), []
+    with TemporaryDirectory(prefix="golfsim-") as scratch:
+        for (name, end, rule), ranked in rivals.groupby(["game", "rules", "draw"], sort=False):
+            leader, own = ranked.iloc[0], results.select(game=str(name))
+            pair = [own.find(each, end, rule) for each in (leader["player"], first.baseline)]
+            stored = results.source(pair[0])
+            if is_listed(stored.deck):
+                raise InputError(
+                    "These deals came from a file, so there are no fresh ones. Run the best "
+                    "player and the baseline on another file, and compare those."
+                )
+            played = run(
+                players=[stored_player(results.source(each), each, run_plugins) for each in pair],
+                rules=end,
+                draw=rule,
+                game=stored.game,
+                deck=stored.deck,
+                seed=stored.seed,
+                start=start,
+                deals=int(leader["deals"]) if deals is None else deals,
+                out=Path(scratch, str(len(fresh))),
+                workers=workers,
+                progress=progress,
             )
-
-
-def _lost(
-    store: Store, sources: list[FolderStore], series: Series, run_plugins: bool
-) -> list[Assignment]:
-    """The deals of a series that a merge must play again, if it may."""
-    lost = lost_in_merge(store, sources, series)
-    if not any(lost.values()):
-        return []
-    try:
-        player = stored_player(next(x for x in sources if series in x.entries), series, run_plugins)
-    except PlayerChanged:
-        raise
-    except InputError as error:
-        log_warning(f"Some deals of {series} must be played again. {error}")
-        return []
-    return [
-        Assignment(player, series.variant, deals, rows, series.identity)
-        for rows in lost
-        for deals in lost[rows]
-    ]
+            fresh.append(played.stored)
+            remarks.append(leader_text(leader, len(ranked), pair[0].variant, first.measures[0]))
+        second = judge(Results(*fresh), first.baseline)
+    return replace(second, remarks=(f"These are fresh deals, from number {start:,}.", *remarks))

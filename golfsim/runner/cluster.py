@@ -24,10 +24,9 @@ from golfsim.common.machine import available_memory
 from golfsim.common.notices import log_warning
 from golfsim.compiler.digest import PACKAGE
 from golfsim.players.player import Player
-from golfsim.results.store.reproducing import checksums, probe_of
+from golfsim.results.store.reloading import checksums, probe_of
 from golfsim.results.store.series import Series
-from golfsim.runner.tasks import Recorded, Task, play_task
-from golfsim.runner.workers import Workers
+from golfsim.runner.tasks import Recorded, Task, Workers, play_task
 from golfsim.version import __version__
 
 _MALLOC_OPTIONS = {-1: 2**25, -3: 2**23}  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD, in bytes.

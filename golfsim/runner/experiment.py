@@ -12,7 +12,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from golfsim.common.errors import InputError, unknown_name
+from golfsim.common.errors import InputError, located, unknown_name
 from golfsim.common.files import read_toml, user_path
 from golfsim.common.notices import Notify, warn
 from golfsim.game.deals.decks import Deck
@@ -23,11 +23,17 @@ from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.players.spec import PlayerSpec
 from golfsim.results.analysis.paired import why_unscored
-from golfsim.results.store.chunks import ends, game_mark, short_hash
 from golfsim.results.store.manifest import EXPERIMENT, MANIFEST, format_experiment, read_manifest
 from golfsim.results.store.migrations import current_experiment
 from golfsim.results.store.reloading import identity_in, load_kept
-from golfsim.results.store.series import Series, is_measured, scoring_name
+from golfsim.results.store.series import (
+    Series,
+    ends,
+    game_mark,
+    is_measured,
+    scoring_name,
+    short_hash,
+)
 from golfsim.results.store.store import Store
 from golfsim.runner.request import (
     DECK_KEYS,
@@ -269,8 +275,8 @@ def load_experiment(
     settings = _overridden(in_file, flags)
     measure = settings["objective"].scored(settings["scoring"])
     if "precision" in settings:
-        check = {"precision": partial(_precision, measure=measure)}
-        settings |= checked({"precision": settings["precision"]}, check)
+        with located("precision"):
+            settings["precision"] = _precision(settings["precision"], measure)
     deck = deck_of(settings, notify)
     if isinstance(settings.get("deals"), list):  # Players count their own deals within these.
         picked = Request.on(deck, settings, MAX_DEALS).deals
@@ -280,12 +286,8 @@ def load_experiment(
     for each in assignments if "precision" in settings else []:
         if not is_measured(each.series, measure):
             raise why_unscored(each.series)
-    return Experiment(
-        deck,
-        assignments,
-        baseline=_baseline(settings, assignments),
-        **{key: settings[key] for key in _AS_GIVEN & settings.keys()},
-    )
+    as_given = {key: settings[key] for key in _AS_GIVEN & settings.keys()}
+    return Experiment(deck, assignments, baseline=_baseline(settings, assignments), **as_given)
 
 
 def read_experiment_file(path: Path) -> Settings:
@@ -310,19 +312,16 @@ def _file_settings(path: Path, flags: Settings) -> Settings:
 
 def _refuse_a_flags_value(path: Path) -> None:
     """`golfsim run 10M` and `golfsim run mine.py` are likelier slips than experiment files."""
-    if (path.suffix or not path.exists()) and _names_a_game(str(path)):
+    game = None
+    with suppress(InputError):
+        game = (path.suffix or not path.exists()) and load_game(str(path))
+    if game:
         raise InputError(f"To play that game, write --game {path}.")
     if path.suffix == ".py" or (not path.suffix and not path.exists()) or ".py:" in path.name:
         raise InputError(
             f"{path} is not an experiment file or the folder of a run. Give a player with "
             "--player, a count with --deals, and a new folder with --out."
         )
-
-
-def _names_a_game(text: str) -> bool:
-    with suppress(InputError):
-        return bool(load_game(text))
-    return False
 
 
 def _overridden(file: Settings, flags: Settings) -> Settings:
@@ -375,7 +374,9 @@ def _assignments(settings: Settings, deck: Deck, usual_rules: Sequence[str]) -> 
     if deck.listed or "precision" in settings:
         return [each for _, each in entries]
     speeds = [each.player.speed_in(each.variant) for table, each in entries if "deals" not in table]
-    usual = _default_deals(min(speeds, default=_DEFAULT_DEALS))
+    # A million, or the power of ten that the slowest player can manage in a short while.
+    manageable = min(speeds, default=_DEFAULT_DEALS) * _DEFAULT_SECONDS
+    usual = min(_DEFAULT_DEALS, 10 ** max(math.floor(math.log10(manageable)), 1))
     return [
         each if "deals" in table else replace(each, deals=each.deals[:usual])
         for table, each in entries
@@ -408,12 +409,6 @@ def _sweep_members(table: Settings) -> Iterator[Player]:
             raise InputError(f"{name!r} is set in {spec!r}, and swept too. Keep one.")
     for values in product(*sweep.values()):
         yield player(**dict(zip(sweep, values, strict=True))) if sweep else player
-
-
-def _default_deals(slowest: float) -> int:
-    """A million, or the power of ten that the slowest player can manage in a short while."""
-    manageable = slowest * _DEFAULT_SECONDS
-    return min(_DEFAULT_DEALS, 10 ** max(math.floor(math.log10(manageable)), 1))
 
 
 def _check_players(assignments: list[Assignment]) -> None:

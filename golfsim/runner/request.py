@@ -378,7 +378,5 @@ def map_deals(
     def task(batch: tuple[slice, Selection]) -> tuple[int, Answer]:
         return batch[0].stop, study(batch[1])
 
-    batches = deals.batches(size)
     with Pool(as_workers(workers), memory) as pool:
-        while some := list(islice(batches, 4 * pool.count)):
-            yield from pool.map(task, some)
+        yield from pool.in_order(task, deals.batches(size))

@@ -1,30 +1,46 @@
-"""Playing whatever a store lacks. Starting, resuming and topping up are all this one operation."""
+"""Playing whatever a store lacks: to start, resume, top up, or run to a precision."""
 
 import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 from golfsim.common.errors import InputError
-from golfsim.common.notices import showing_progress, showing_status
+from golfsim.common.notices import log_warning, showing_progress, showing_status
 from golfsim.common.text import paragraph, short_count
 from golfsim.game.deals.decks import Deck
 from golfsim.game.deals.lists import deck_text
 from golfsim.game.deals.numbers import difference, intersection, total
-from golfsim.results.store.chunks import covered
-from golfsim.results.store.folder_reader import FolderStore
-from golfsim.results.store.folder_writer import FolderWriter, writing
+from golfsim.game.scoring import Objective
+from golfsim.results.analysis.paired import PairedCounts, paired_with_one, shared_games
+from golfsim.results.analysis.summary import mean_value
+from golfsim.results.store.folder import FolderStore, FolderWriter, writing
 from golfsim.results.store.manifest import LISTED_DEALS, MANIFEST
-from golfsim.results.store.reloading import sources_folder, trust
-from golfsim.results.store.reproducing import check_reproduces, probe_of, sample_size, speed_of
-from golfsim.results.store.series import Series
+from golfsim.results.store.reloading import (
+    check_reproduces,
+    probe_of,
+    sample_size,
+    sources_folder,
+    speed_of,
+    trust,
+)
+from golfsim.results.store.series import Series, covered
 from golfsim.results.store.store import Entry, Store, check_poolable
 from golfsim.runner.experiment import Assignment, Experiment
-from golfsim.runner.tasks import DealRefused, Job, Needs, PlayerFailed, chunk_size, plan
-from golfsim.runner.workers import Workers, threads
+from golfsim.runner.tasks import (
+    DealRefused,
+    Job,
+    Needs,
+    PlayerFailed,
+    Workers,
+    chunk_size,
+    plan,
+    threads,
+)
 
 BYTES_A_GAME, BYTES_A_FILE = 1, 4096
 _WORTH_KEEPING_SECONDS = 60
@@ -47,8 +63,8 @@ class Runner:
 
     def fulfil(self, assignments: list[Assignment]) -> None:
         """Record some assignments in the store, and play what it lacks of them."""
-        needs = self._needs(assignments)
-        self._check_room(needs)
+        needs = self.needs(assignments)
+        self.check_room(needs)
         entries: list[Entry] = []
         files: dict[str, bytes] = {}
         for assignment in assignments:
@@ -80,7 +96,7 @@ class Runner:
         if self.progress:
             print(paragraph(notice), file=sys.stderr)
 
-    def _needs(self, assignments: list[Assignment]) -> Needs:
+    def needs(self, assignments: list[Assignment]) -> Needs:
         by_series = defaultdict(list)
         for assignment in assignments:
             by_series[assignment.series].append(assignment)
@@ -105,11 +121,8 @@ class Runner:
                     needs[job] = sorted(ranges, key=lambda deals: deals.start)
         return needs
 
-    def check_room(self, assignments: list[Assignment]) -> None:
-        """Refuse assignments whose rows might not fit."""
-        self._check_room(self._needs(assignments))
-
-    def _check_room(self, needs: Needs) -> None:
+    def check_room(self, needs: Needs) -> None:
+        """Refuse work whose rows might not fit."""
         wanted = sum(
             total(ranges) * (BYTES_A_GAME + BYTES_A_FILE / chunk_size(job, self.deck))
             for job, ranges in needs.items()
@@ -139,10 +152,8 @@ class Runner:
                             stored[played.series] += len(played.chunk.deals)
                             in_hand.pop((played.series, played.chunk.deals), None)
                         counts = [*stored.items(), *((x[0], n) for x, n in in_hand.copy().items())]
-                        games, work = (
-                            sum(n for _, n in counts),
-                            sum(n / speeds[x] for x, n in counts),
-                        )
+                        games = sum(n for _, n in counts)
+                        work = sum(n / speeds[x] for x, n in counts)
                         seconds = time.perf_counter() - started
                         status = f"Played {_games_text(games)} of {_games_text(all_games)} games"
                         status += f", {short_count(games / seconds)} a second"
@@ -228,3 +239,82 @@ def _path_notices(assignments: Iterable[Assignment]) -> list[str]:
         if reason:
             notices.append(f"Why not faster: {reason}.")
     return notices
+
+
+_STEPS = (100, 125, 160, 200, 250, 320, 400, 500, 640, 800)
+_QUIET_SECONDS = 0.5
+_ENOUGH_TO_FORECAST = 100_000
+
+
+def checkpoints() -> Iterator[int]:
+    """The numbers of deals at which play may stop: from 1,000, ten to each power of ten."""
+    return (step * 10**power for power in count(1) for step in _STEPS)
+
+
+def run_to_precision(runner: Runner, experiment: Experiment, precision: float) -> None:
+    """Play on until no interval reaches further than `precision`, or the deals run out.
+
+    They are judged only at fixed checkpoints, so where play stops cannot depend on timing.
+    """
+    assignments, measure = experiment.assignments, experiment.measure
+    paired: dict[Series, PairedCounts] = {}
+    reached: list[Assignment] = []
+    is_slow = False
+    for checkpoint in checkpoints():
+        stage = [_up_to(checkpoint, assignment, runner.store) for assignment in assignments]
+        if stage == reached:
+            continue
+        reached, started = stage, time.monotonic()
+        replace(runner, progress=runner.progress and is_slow).fulfil(stage)
+        is_slow |= time.monotonic() - started > _QUIET_SECONDS
+        widths = _widths(runner.store, experiment, paired)
+        too_wide = {series for series, width in widths.items() if not width <= precision}
+        growing = {
+            whole.series for whole, part in zip(assignments, stage, strict=True) if whole != part
+        }
+        played, widest = max(len(assignment.deals) for assignment in stage), max(widths.values())
+        status = f"At {played:,} deals the widest interval is {_margin(widest, measure)}"
+        if not too_wide & growing:
+            runner.say(f"{status}.")
+            for series in filter(too_wide.__contains__, widths):
+                log_warning(
+                    f"The deals ran out with {series} at {_margin(widths[series], measure)}, "
+                    f"short of {_margin(precision, measure)}. Allow more deals."
+                )
+            return
+        if played >= _ENOUGH_TO_FORECAST or is_slow:
+            excess = max(widths[series] for series in too_wide & growing) / precision
+            forecast = int(played * excess**2)
+            likely = [replace(each, deals=each.deals[:forecast]) for each in assignments]
+            runner.check_room(runner.needs(likely))
+            if is_slow:
+                runner.say(f"{status}; it should take about {short_count(forecast)}.")
+
+
+def _margin(half_width: float, measure: Objective) -> str:
+    return f"+/- {measure.scale * half_width:.3g} {measure.unit}"
+
+
+def _up_to(checkpoint: int, assignment: Assignment, store: Store) -> Assignment:
+    """An assignment cut at a checkpoint, or further on if the store had already got there."""
+    earlier = store.requested(assignment.series) if assignment.series in store.entries else []
+    reached = next((deals.stop for deals in earlier if assignment.deals.start in deals), 0)
+    count = max(checkpoint, reached - assignment.deals.start)
+    return replace(assignment, deals=assignment.deals[:count])
+
+
+def _widths(
+    store: Store, experiment: Experiment, paired: dict[Series, PairedCounts]
+) -> dict[Series, float]:
+    """Those of the intervals that reports will print. `paired` keeps rows from being read twice."""
+    every, measure = [each.series for each in experiment.assignments], experiment.measure
+    if experiment.baseline is None:
+        return {each: mean_value(store, each, measure, 0.95).half_width for each in every}
+    bases = {each.variant: each for each in every if each.player == experiment.baseline}
+    for series in (each for each in every if each not in bases.values()):
+        base = bases[series.variant]
+        before = paired.get(series) or PairedCounts.empty(series, base, [])
+        shared = shared_games(store, series, store, base)
+        [new] = paired_with_one([(store, series)], (store, base), difference(shared, before.ranges))
+        paired[series] = replace(new, ranges=shared, table=new.table + before.table)
+    return {series: pair.difference(measure).half_width for series, pair in paired.items()}

@@ -1,28 +1,37 @@
-"""Tasks: the deals that a store lacks, cut up and played, each dealt once for all its series."""
+"""Tasks: deals cut up and played on workers, each dealt once for all its players."""
 
 import heapq
 import time
+from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
+from itertools import cycle, pairwise
+from operator import call
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.common.errors import InputError, PlayerError
-from golfsim.common.threads import check_interrupt
+from golfsim.common.machine import available_memory
+from golfsim.common.notices import log_warning
+from golfsim.common.threads import Pool, check_interrupt, drive
 from golfsim.compiler.jit import kernel
 from golfsim.game.deals.block import Block
 from golfsim.game.deals.decks import Deck
 from golfsim.game.deals.numbers import MICROSOFT_DECK
+from golfsim.game.rules import Variant
 from golfsim.game.scoring import Kind
 from golfsim.players.player import Player
-from golfsim.results.store.chunks import Checksum, Chunk, power_of_two
+from golfsim.results.analysis.paired import PairedCounts
 from golfsim.results.store.rows import RowsWriter
-from golfsim.results.store.series import Series, summed
+from golfsim.results.store.series import Checksum, Chunk, Series, cell_count, cells_of, power_of_two
+from golfsim.runner.request import Selection
 
 LARGEST_CHUNK = 2**22
 _PLAIN_SHUFFLES = 2e4  # A second, for the one deck that is not compiled.
@@ -148,7 +157,7 @@ class Tally:
 
     def __init__(self, series: Series) -> None:
         self._series = series
-        self._counts = np.zeros((len(summed(series, [])), _WAYS), np.int64)
+        self._counts = np.zeros((cell_count(series), _WAYS), np.int64)
 
     def add(self, results: Any) -> None:
         """Count `Outcomes` or `Wins`, whose columns are of one length."""
@@ -169,11 +178,8 @@ class _Recorder:
         self._deck, self._deals, self._series = task.deck, task.deals, job.series
         self._play = job.player.engine(job.series.variant).play
         self._tally = Tally(job.series) if job.series.kind.is_played else None
-        self._rows = None
-        if job.keeps_rows:
-            self._rows = RowsWriter(
-                task.deck_identity, task.deck.seed, job.series, task.deals.start
-            )
+        about = task.deck_identity, task.deck.seed, job.series, task.deals.start
+        self._rows = RowsWriter(*about) if job.keeps_rows else None
 
     def play(self, block: Block) -> None:
         try:
@@ -190,9 +196,8 @@ class _Recorder:
         except ValueError as error:
             raise self._failure(str(error)) from None
         if self._rows:
-            own = (
-                {"deal": self._deck.numbers(block.first, block.count)} if self._deck.listed else {}
-            )
+            deck = self._deck
+            own = {"deal": deck.numbers(block.first, block.count)} if deck.listed else {}
             self._rows.add(own | results._asdict())
 
     def finish(self) -> Recorded:
@@ -213,10 +218,8 @@ def play_task(task: Task, in_hand: dict[tuple[Series, range], int] | None = None
     most = min(power_of_two(slowest * _BLOCK_SECONDS), _LARGEST_BLOCK)
     size = most if most == _LARGEST_BLOCK else 1  # A plug-in may be far slower than its kind.
     while first < task.deals.stop:
-        block, started = (
-            task.deck.block(first, min(size, task.deals.stop - first)),
-            time.monotonic(),
-        )
+        block = task.deck.block(first, min(size, task.deals.stop - first))
+        started = time.monotonic()
         first += block.count
         for job, recorder in zip(task.jobs, recorders, strict=True):
             check_interrupt()
@@ -226,3 +229,70 @@ def play_task(task: Task, in_hand: dict[tuple[Series, range], int] | None = None
         if time.monotonic() - started < _BLOCK_SECONDS:
             size = min(8 * size, most)
     return [recorder.finish() for recorder in recorders]
+
+
+class Workers(ABC):
+    def __init__(self) -> None:
+        self.in_hand: dict[tuple[Series, range], int] = {}  # The games played of unfinished chunks.
+
+    @abstractmethod
+    def submit(self, task: Task) -> Future[list[Recorded]]: ...
+
+    @abstractmethod
+    def window(self, memory: int) -> int:
+        """How many tasks may be in flight, if each needs this many bytes while it is played."""
+
+    def result(self, future: Future[list[Recorded]]) -> list[Recorded]:
+        return future.result()
+
+    def play(self, tasks: Iterator[Task], memory: int) -> Generator[Recorded | None, None, None]:
+        """The chunks of some tasks as they finish, and None now and then. It holds only a few."""
+        with closing(drive(self.submit, tasks, lambda: self.window(memory))) as finished:
+            for future in finished:
+                yield from self.result(future) if future else [None]
+
+
+class Threads(Workers):
+    def __init__(self, pool: Pool) -> None:
+        super().__init__()
+        self._pool, self._count = pool, pool.count
+        self._available = available_memory()
+        self._has_warned = False
+
+    def submit(self, task: Task) -> Future[list[Recorded]]:
+        return self._pool.submit(play_task, task, self.in_hand)
+
+    def window(self, memory: int) -> int:
+        fitting = max(self._available // max(memory, 1), 1)
+        if fitting >= self._count:
+            return 2 * self._count
+        if not self._has_warned:
+            self._has_warned = True
+            log_warning(
+                f"Using {fitting} of {self._count} workers: each may need {memory / 1e9:.1f} GB, "
+                f"and {self._available / 1e9:.1f} GB is available."
+            )
+        return fitting
+
+
+@contextmanager
+def threads(count: int | None) -> Iterator[Workers]:
+    with Pool(count) as pool:
+        yield Threads(pool)
+
+
+def trial(
+    pool: Pool, deck: Deck, variant: Variant, players: Sequence[Player], deals: range
+) -> list[PairedCounts]:
+    """Play some players on a range of deals, and pair each with the first. Nothing is stored."""
+    engines = [player.engine(variant) for player in players]
+    series = [Series(variant, player.name, identity="") for player in players]
+    pairs = [PairedCounts.empty(each, series[0], [deals]) for each in series]
+    blocks = (batch.block() for _, batch in Selection(deck, deals).batches(_LARGEST_BLOCK))
+    games = (partial(engine.play, block) for block in blocks for engine in engines)
+    for pair, played in zip(cycle(pairs), pool.in_order(call, games)):
+        own = cells_of(pair.a, played._asdict())
+        if pair is pairs[0]:
+            first = own
+        pair.add(own, first)
+    return pairs

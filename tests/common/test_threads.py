@@ -1,7 +1,10 @@
 import gc
+import time
 import weakref
+from itertools import count, islice
 
 import numpy as np
+import pytest
 
 from golfsim.common.threads import Pool
 
@@ -15,3 +18,21 @@ def test_an_answer_is_freed_as_soon_as_it_is_dropped():
         assert answer() is None
     finally:
         gc.enable()
+
+
+def test_endless_jobs_are_answered_in_order_and_only_a_few_are_taken_ahead():
+    def square(number):
+        time.sleep(0.003 * (number % 3 == 0))
+        return number**2
+
+    jobs = count()
+    with Pool(2) as pool:
+        assert list(islice(pool.in_order(square, jobs), 30)) == [n**2 for n in range(30)]
+    assert next(jobs) <= 30 + 4 * 2
+
+
+def test_all_that_comes_before_a_failure_is_answered():
+    answers = []
+    with Pool(3) as pool, pytest.raises(ZeroDivisionError):
+        answers += pool.in_order(lambda number: 12 // (3 - number), range(9))
+    assert answers == [4, 6, 12]

@@ -14,7 +14,7 @@ from golfsim.game import scoring
 from golfsim.game.deals.block import Outcomes
 from golfsim.results.plots.panels import figure
 from golfsim.runner.experiment import load_experiment
-from golfsim.runner.precision import checkpoints
+from golfsim.runner.runner import checkpoints
 from tests.helpers import PlayedOddsStub, Stub, assert_same, chunk_files, flip_a_byte
 
 

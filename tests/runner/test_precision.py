@@ -8,9 +8,9 @@ import pytest
 
 from golfsim.common.errors import InputError
 from golfsim.common.statistics.intervals import mean_interval, paired_difference, rate_interval
-from golfsim.results.store.folder_writer import FolderWriter
+from golfsim.results.store.folder import FolderWriter
 from golfsim.runner.api import run
-from golfsim.runner.precision import checkpoints
+from golfsim.runner.runner import checkpoints
 from tests.helpers import Stub, assert_same, table
 
 
@@ -62,7 +62,7 @@ def test_deals_are_a_cap_and_falling_short_is_said(caplog):
 
 def test_a_precision_whose_rows_could_not_fit_is_refused_early(monkeypatch):
     monkeypatch.setattr(FolderWriter, "free_bytes", lambda self: 10**9)
-    monkeypatch.setattr("golfsim.runner.precision._QUIET_SECONDS", 1e9)  # Or it tells sooner.
+    monkeypatch.setattr("golfsim.runner.runner._QUIET_SECONDS", 1e9)  # Or it tells sooner.
     with pytest.raises(InputError, match="--no-rows"):
         run(precision=1e-5, rules="wrap", out="a")
     assert len(table("a")) == 100_000

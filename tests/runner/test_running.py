@@ -16,9 +16,9 @@ from golfsim.game.deals.lists import numbered_lines
 from golfsim.game.deals.plain_shuffles import pysol_deal
 from golfsim.game.rules import Variant
 from golfsim.players.loading import load_player
-from golfsim.results.store.folder_reader import open_folder
+from golfsim.results.store.folder import open_folder
 from golfsim.results.store.reloading import stored_deck, stored_player
-from golfsim.runner import workers
+from golfsim.runner import tasks
 from golfsim.runner.api import run
 from tests.helpers import PLUGIN, OddsStub, Stub, assert_same, chunk_files, snapshot, table
 
@@ -225,7 +225,7 @@ def test_workers_are_held_to_the_memory_available(monkeypatch, caplog):
 
     player = OddsStub(speed=0.5, before=note)
     player.memory_in = lambda variant: 4 * 10**9
-    monkeypatch.setattr(workers, "available_memory", lambda: 9 * 10**9)
+    monkeypatch.setattr(tasks, "available_memory", lambda: 9 * 10**9)
     run(deals=20, rules="wrap", players=player, workers=6)
     assert max(most) == 2
     assert "Using 2 of 6 workers" in caplog.text

@@ -70,9 +70,10 @@ def chosen(
     series: Sequence[Series], player: Names, rules: Rules, draw: Draws, game: Games = None
 ) -> list[Series]:
     """The series with any of the given names. Players come in the order in which they are named."""
-    games = [each for spec in _each(game) if spec for each in _games_named(spec, series)]
+    games = [each for spec in each_of(game) if spec for each in _games_named(spec, series)]
     kept = series = [each for each in series if not games or each.game in games]
-    names = [name for text in _texts(player) for name in _players_named(text, series)]
+    texts = [str(getattr(each, "name", each)) for each in each_of(player)]
+    names = [name for text in texts for name in _players_named(text, series)]
     if names:
         kept = [each for name in dict.fromkeys(names) for each in series if each.player == name]
     kept = _narrowed(_narrowed(kept, "rules", rules), "draw", draw)
@@ -159,14 +160,10 @@ def _games_named(spec: Any, series: Sequence[Series]) -> list[Game]:
     return found
 
 
-def _texts(names: Names) -> list[str]:
-    if names is None:
-        return []
-    return [str(getattr(each, "name", each)) for each in _each(names)]
-
-
-def _each(names: object) -> Iterable[object]:
-    return names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+def each_of(names: object) -> Iterable[Any]:
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return names
+    return [] if names is None else [names]
 
 
 def _players_named(text: str, series: Sequence[Series]) -> list[str]:

@@ -16,7 +16,7 @@ from golfsim.common.numbers import (
     estimate_text,
     value_text,
 )
-from golfsim.common.statistics.intervals import Estimate, critical_value
+from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate, critical_value
 from golfsim.common.statistics.significance import (
     POWER,
     UNRESOLVED,
@@ -29,9 +29,8 @@ from golfsim.common.text import count_text, counted, listed
 from golfsim.game.rules import DRAW_RULES, END_RULE_ALIASES, END_RULES, Draws, Rules, Variant
 from golfsim.game.scoring import STROKES, WIN, Kind, Objective, measures
 from golfsim.results.analysis.catalog import Games, Names, only_name
-from golfsim.results.analysis.frames import with_parameters
 from golfsim.results.analysis.paired import PairedCounts, UnpairedError, why_unscored
-from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
+from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results, with_parameters
 from golfsim.results.analysis.summary import UNITS, mean_cells, played_mean, summary_row
 from golfsim.results.naming import Cells, Naming, Row
 from golfsim.results.store.series import Series, is_ceiling, is_measured
@@ -41,32 +40,30 @@ if TYPE_CHECKING:
 
 AXES = ("player", "rules", "draw")
 _COUNTS = ("both_won", "only_player", "only_baseline")
+_TESTS = ("p", "p_holm", "verdict", "deals_needed")
 _VERDICTS = ("better", "worse")
 _MOST_UNRESOLVED = 3
 _AGAINST = {"player": "{}", "rules": "itself under {} rules", "draw": "itself under draw {}"}
 
 
-def _with_interval(*names: str) -> list[str]:
-    return [name + end for name in names for end in ("", "_low", "_high")]
+def _columns(tested: Iterable[Objective]) -> list[str]:
+    """Wins and strokes always have theirs. Any other measure that is tested comes last."""
 
+    def own(each: Objective, ratios: Sequence[str] = (), counts: Sequence[str] = ()) -> list[str]:
+        estimates = (each.mean_column, f"{each}_difference", *ratios)
+        names = [column for name in estimates for column in NO_ESTIMATE.columns(name)]
+        return [*names, *counts, *(f"{each}_{name}" for name in _TESTS)]
 
-def _columns(shown: Iterable[Objective]) -> list[str]:
-    """Wins and strokes always have theirs. Any other measure that is shown comes last."""
-
-    def means(each: Objective) -> list[str]:
-        return _with_interval(each.mean_column, f"{each}_difference")
-
-    def tests(each: Objective) -> list[str]:
-        return [f"{each}_{name}" for name in ("p", "p_holm", "verdict", "deals_needed")]
-
-    names = [
-        *("rules", "draw", "player", "clairvoyant", "role", "baseline", "deals"),
-        *(*means(WIN), *_with_interval("win_ratio"), *_COUNTS, *tests(WIN)),
-        *(*means(STROKES), *tests(STROKES)),
-        *("confidence", "deck", "seed", "game"),
-        *(name for each in shown for name in means(each) + tests(each)),
+    names = ["rules", "draw", "player", "clairvoyant", "role", "baseline", "deals"]
+    names += [
+        *own(WIN, ["win_ratio"], _COUNTS),
+        *own(STROKES),
+        "confidence",
+        "deck",
+        "seed",
+        "game",
     ]
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys([*names, *(name for each in tested for name in own(each))]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,8 +86,23 @@ class Comparison(Shown):
     def measures(self) -> tuple[Objective, Objective]:
         return measures(self.objective, self.scoring)
 
+    @property
+    def against(self) -> str:
+        return _AGAINST[self.across].format(Naming(self.series).label(self.baseline))
+
     def display(self, details: bool = False) -> Display:
-        return comparison_display(self, details)
+        """The differences in wins and strokes; with `details`, their tests, a ratio and counts."""
+        rows, naming = self.table.to_dict("records"), Naming(self.series)
+        against, (first, beside) = self.against, self.measures
+        shown = [first, beside] if self.table[f"{beside}_p"].notna().any() else [first]
+        basis = f"Each player minus {against}, on the same deals."
+        unit = [UNITS[self.scoring]] if self.scoring != STROKES.scoring else []
+        return Display(
+            _headline(rows, naming, against, first, beside),
+            naming.table(rows, partial(_detailed_cells if details else _cells, shown=shown)),
+            [*self.remarks, basis, *unit, *_notes(rows, naming, shown, details)],
+            breaks=[first.gap, beside.gap, "win ratio"] if details else [],
+        )
 
 
 def compare(
@@ -148,11 +160,8 @@ def compare(
             for measure in tested:
                 played = played_mean(results.source(series), series, measure, confidence)
                 row |= played.columns(measure.mean_column)
-        row |= {
-            "series": series,
-            "baseline": name,
-            "role": "baseline" if series == base else "ceiling",
-        }
+        role = "baseline" if series == base else "ceiling"
+        row |= {"series": series, "baseline": name, "role": role}
         if pair:
             row |= _paired_columns(pair, tested, confidence)
             pairs.append((row, pair))
@@ -173,15 +182,8 @@ def compare(
     counts = [name for name in columns if name in _COUNTS or name.endswith("_needed")]
     ordered = [row["series"] for row in rows]
     table = pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(counts, "Int64"))
-    return Comparison(
-        with_parameters(table, ordered),
-        across,
-        name,
-        ordered,
-        tuple(dict.fromkeys(remarks)),
-        results.objective,
-        results.scoring,
-    )
+    table, said = with_parameters(table, ordered), tuple(dict.fromkeys(remarks))
+    return Comparison(table, across, name, ordered, said, results.objective, results.scoring)
 
 
 def _axis(results: Results, selection: Results, baseline: object, across: str | None) -> str:
@@ -192,10 +194,8 @@ def _axis(results: Results, selection: Results, baseline: object, across: str | 
     if baseline is None:
         played = [s for s in selection.series if s.kind.is_played and selection.deals(s)]
         games = len({each.game for each in played})
-        varying = (
-            axis for axis in AXES if len({(s.game, getattr(s, axis)) for s in played}) > games
-        )
-        return next(varying, "player")
+        seen = {axis: {(s.game, getattr(s, axis)) for s in played} for axis in AXES}
+        return next((axis for axis in AXES if len(seen[axis]) > games), "player")
     if baseline in results.players:
         return "player"
     spelling = str(baseline).strip().lower().replace("_", "-")
@@ -247,11 +247,8 @@ def _paired_columns(
         if is_measured(pair.b, each):
             gaps, counts = pair.gaps(each)
             columns |= pair.difference(each, confidence).columns(f"{each}_difference")
-            columns[f"{each}_p"] = (
-                mcnemar(int(counts[-1]), int(counts[0]))
-                if each.is_chance
-                else mean_test(gaps, counts)
-            )
+            p_value = mcnemar(counts[-1], counts[0]) if each.is_chance else mean_test(gaps, counts)
+            columns[f"{each}_p"] = p_value
     return columns
 
 
@@ -300,25 +297,6 @@ def _ranked(rows: Sequence[dict[str, Any]], by: Sequence[Objective]) -> list[dic
     )
 
 
-def comparison_display(comparison: Comparison, details: bool = False) -> Display:
-    """The differences in wins and strokes; with `details`, their tests, a ratio and counts."""
-    rows, naming = comparison.table.to_dict("records"), Naming(comparison.series)
-    against, (first, beside) = baseline_text(comparison), comparison.measures
-    shown = [first, beside] if comparison.table[f"{beside}_p"].notna().any() else [first]
-    basis = f"Each player minus {against}, on the same deals."
-    unit = [UNITS[comparison.scoring]] if comparison.scoring != STROKES.scoring else []
-    return Display(
-        _headline(rows, naming, against, first, beside),
-        naming.table(rows, partial(_detailed_cells if details else _cells, shown=shown)),
-        [*comparison.remarks, basis, *unit, *_notes(rows, naming, shown, details)],
-        breaks=[first.gap, beside.gap, "win ratio"] if details else [],
-    )
-
-
-def baseline_text(comparison: Comparison) -> str:
-    return _AGAINST[comparison.across].format(Naming(comparison.series).label(comparison.baseline))
-
-
 def leader_text(leader: Row, rivals: int, variant: Variant, measure: Objective) -> str:
     """How a player came to be confirmed."""
     [lead] = _gap_cell(leader, measure, estimate_text).values()
@@ -354,11 +332,7 @@ def _headline(
         return f"These deals show no clear difference in {first.noun} from {against}."
     disagrees = {row[f"{first}_verdict"], row[f"{beside}_verdict"]} == {*_VERDICTS}
     but = f", but {change(row, beside)}" if disagrees else ""
-    return f"{_who(row, naming)} {change(row, first)} than {against}{but}."
-
-
-def _who(row: Row, naming: Naming) -> str:
-    return f"{naming.label(row['player'])} {naming.setting(row)}"
+    return f"{naming.who(row)} {change(row, first)} than {against}{but}."
 
 
 def _notes(
@@ -437,10 +411,6 @@ def _unresolved(row: Row, naming: Naming, judged: Sequence[Objective]) -> list[s
     for measure in judged:
         if row[f"{measure}_verdict"] == UNRESOLVED:
             needed = row[f"{measure}_deals_needed"]
-            remedy = (
-                "no difference seen"
-                if pd.isna(needed)
-                else f"about {counted(needed, 'deal')} would resolve it"
-            )
-            parts.append(f"{measure.noun} ({remedy})")
-    return [f"Not resolved for {_who(row, naming)}: {listed(parts)}."] if parts else []
+            more = pd.notna(needed) and f"about {counted(needed, 'deal')} would resolve it"
+            parts.append(f"{measure.noun} ({more or 'no difference seen'})")
+    return [f"Not resolved for {naming.who(row)}: {listed(parts)}."] if parts else []

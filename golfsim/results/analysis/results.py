@@ -1,6 +1,6 @@
-"""Results as tables: what `run` returns and `load` opens."""
+"""Results as tables: what `run` returns and `load` opens. pandas is slow to import, so it waits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import cached_property
 from os import PathLike
@@ -13,16 +13,30 @@ from numpy.typing import NDArray
 from golfsim.common.display import Display, Shown
 from golfsim.common.errors import InputError
 from golfsim.common.statistics.intervals import Estimate, median_interval
-from golfsim.game.deals.numbers import total
+from golfsim.game.deals.numbers import intersection, total
 from golfsim.game.games import Game
 from golfsim.game.rules import END_RULES, PAIRS, Draws, Rules
 from golfsim.game.scoring import STROKES, WIN, Kind, Objective, as_objective, measures
 from golfsim.results.analysis.catalog import Catalog, Games, Names, Selector, chosen, the_one
-from golfsim.results.analysis.paired import PairedCounts, why_unscored
-from golfsim.results.analysis.pairing import Pairing
-from golfsim.results.analysis.summary import mean_value, missing_deals, summary_display, summary_row
-from golfsim.results.store.folder_reader import folder_paths, open_folder
-from golfsim.results.store.series import Series, possible_scores, rescored, scoring_name
+from golfsim.results.analysis.paired import PairedCounts, Pairing, why_unscored
+from golfsim.results.analysis.summary import (
+    mean_value,
+    missing_deals,
+    notices,
+    series_columns,
+    summary_display,
+    summary_row,
+)
+from golfsim.results.naming import parameter_columns
+from golfsim.results.store.folder import folder_paths, open_folder
+from golfsim.results.store.rows import is_listed
+from golfsim.results.store.series import (
+    Series,
+    histogram,
+    names_games,
+    possible_scores,
+    scoring_name,
+)
 from golfsim.results.store.store import Store
 
 if TYPE_CHECKING:
@@ -133,8 +147,6 @@ class Results(Shown):
         """
         import pandas as pd
 
-        from golfsim.results.analysis.frames import with_parameters
-
         shown = self.judged(objective, scoring)
         table = pd.DataFrame(shown.summary_rows(confidence)).astype({"wins": "Int64"})
         return with_parameters(table, shown.ordered())
@@ -216,14 +228,19 @@ class Results(Shown):
         """How many games had each score, lowest first: in Golf, from 0, or a traditional -16."""
         if not series.kind.has_scores or not self.deals(series):
             raise why_unscored(series)
-        return rescored(self.source(series).tally(series), scoring, series.game)
+        return histogram(series, STROKES.scored(scoring), self.source(series).tally(series))[1]
 
     @cached_property
     def distribution(self) -> "pd.DataFrame":
         """One row for each outcome seen: rules, draw, player, strokes, stock_left and count."""
-        from golfsim.results.analysis.frames import distribution_frame
+        import pandas as pd
 
-        return distribution_frame({s: self.source(s) for s in self.series if s.kind.has_scores})
+        rows, scored = [], [each for each in self.series if each.kind.has_scores]
+        for series in scored:
+            counts, names = self.source(series).counts(series), series_columns(series).values()
+            rows += [(*names, *at, counts[*at], series.game.name) for at in np.argwhere(counts)]
+        table = pd.DataFrame(rows, columns=[*_NAMES, "strokes", "stock_left", "count", "game"])
+        return table if names_games(scored) else table.drop(columns="game")
 
     def games(
         self,
@@ -239,11 +256,35 @@ class Results(Shown):
         With `winnable`, which has no scores, there is a column `won`. The rows are read into
         memory, so choose a player or a range of `deals` in a large run.
         """
-        from golfsim.results.analysis.frames import games_frame
-
         selected = self.select(player, rules, draw, game).series
-        wanted = (each for each in selected if each.kind.is_played)
-        return games_frame({each: self.source_of_games(each) for each in wanted}, deals)
+        sources = {each: self.source_of_games(each) for each in selected if each.kind.is_played}
+        if deals is not None and (not isinstance(deals, range) or deals.step != 1):
+            raise InputError(f"Give the deals as a range, like range(1, 1001), not {deals!r}.")
+        wanted = {series: stored.with_games(series) for series, stored in sources.items()}
+        for series, stored in sources.items():
+            if deals is not None and not is_listed(stored.deck):  # A list has its own numbers.
+                wanted[series] = intersection(wanted[series], [deals])
+        if (count := sum(map(total, wanted.values()))) > MAX_GAME_ROWS:
+            raise InputError(
+                f"That is {count:,} games, and the limit for one table is {MAX_GAME_ROWS:,}. "
+                "Choose a player or `deals=range(...)`, or read the games folder with DuckDB."
+            )
+        parts = [
+            (series, {"deal": sources[series].numbers(ordinals), **games._asdict()})
+            for series, ranges in wanted.items()
+            for ordinals, games in sources[series].games(series, ranges)
+        ]
+        if not all(series.kind.has_scores for series in sources):
+            parts = [(series, _with_wins(columns)) for series, columns in parts]
+        table = _joined(parts)
+        if deals is not None:
+            table = table[table["deal"].between(deals.start, deals.stop - 1)].reset_index(drop=True)
+        if table.empty:
+            raise InputError(
+                "These results kept no games for that choice of players and deals. "
+                "Choose deals that were played, without --no-rows, or use `distribution`."
+            )
+        return table
 
     def source_of_games(self, series: Series) -> Store:
         """Of the runs that hold a series, the one with most per-game rows."""
@@ -252,10 +293,9 @@ class Results(Shown):
     @property
     def odds(self) -> "pd.DataFrame":
         """One row for each deal of the fair optimum: `win_probability` or `expected_strokes`."""
-        from golfsim.results.analysis.frames import odds_frame
-
-        wanted = (each for each in self.series if each.kind.has_odds and self.deals(each))
-        return odds_frame({each: self.source(each) for each in wanted})
+        wanted = [each for each in self.series if each.kind.has_odds and self.deals(each)]
+        table = _joined([(each, self.source(each).odds(each)) for each in wanted])
+        return table if wanted else table.assign(win_probability=[])
 
     def paired(
         self, a: Selector, b: Selector, rules: Rules = None, draw: Draws = None, game: Games = None
@@ -281,7 +321,7 @@ class Results(Shown):
     def display(
         self, details: bool = False, *, objective: str | None = None, scoring: str | None = None
     ) -> Display:
-        return summary_display(self.judged(objective, scoring), details)
+        return summary_display(self.judged(objective, scoring), 0.95, details).noting(notices(self))
 
 
 def load(*folders: Folder | Iterable[Folder]) -> Results:
@@ -307,3 +347,48 @@ def as_results(given: ResultsOrFolders) -> Results:
             f"not a {type(given).__name__}."
         )
     return load(given)
+
+
+MAX_GAME_ROWS = 200_000_000
+_NAMES = ("rules", "draw", "player")
+
+
+def with_parameters(table: "pd.DataFrame", series: Sequence[Series]) -> "pd.DataFrame":
+    """A table with a row for each series, and at its end a column for each varying parameter."""
+    import pandas as pd
+
+    for name, values in parameter_columns(series, list(table.columns)).items():
+        column = pd.Series(values, dtype=object)
+        # With a gap, a plain column would turn whole numbers into floats.
+        table[name] = column.convert_dtypes() if None in values else column.infer_objects()
+    return table
+
+
+def _with_wins(columns: dict[str, Any]) -> dict[str, Any]:
+    """With `won`, and with scores of a type that can be missing where a player has none."""
+    import pandas as pd
+
+    if "won" in columns:
+        return columns
+    scores = {name: pd.array(columns[name], "Int16") for name in ("strokes", "stock_left")}
+    return {"deal": columns["deal"], "won": columns["strokes"] == 0, **scores}
+
+
+def _joined(parts: Sequence[tuple[Series, dict[str, Any]]]) -> "pd.DataFrame":
+    """The parts' columns end to end, with each row's series named after its deal."""
+    import pandas as pd
+
+    if not parts:
+        return pd.DataFrame(columns=["deal", *_NAMES])
+    frame = pd.concat([pd.DataFrame(columns) for _, columns in parts], ignore_index=True)
+    lengths = [len(columns["deal"]) for _, columns in parts]
+
+    def names(field: str) -> pd.Categorical:
+        return pd.Categorical([str(getattr(series, field)) for series, _ in parts]).repeat(lengths)
+
+    frame.insert(0, "deal", frame.pop("deal"))
+    for index, name in enumerate(_NAMES, start=1):
+        frame.insert(index, name, names(name))
+    if names_games(series for series, _ in parts):
+        frame["game"] = names("game")
+    return frame

@@ -21,8 +21,9 @@ from golfsim.common.numbers import (
 from golfsim.common.statistics.intervals import Estimate, mean_interval
 from golfsim.common.statistics.totals import Hole, Totals, checked_holes
 from golfsim.common.text import count_text, counted
+from golfsim.game.deals.numbers import difference
 from golfsim.game.rules import Draws, Rules
-from golfsim.game.scoring import has_tiers
+from golfsim.game.scoring import Outcome, has_tiers
 from golfsim.results.analysis.catalog import Games, Names, Selector, only_game, only_name
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.analysis.summary import provenance, series_columns
@@ -273,24 +274,12 @@ def match_summary(
         margin = _margin(results, series, opponent, scoring, same_deals)
         for play, hole in (("stroke", margin), ("match", margin.signs())):
             odds = _odds(hole, holes, confidence)
-            rows.append(
-                {
-                    **series_columns(series),
-                    "clairvoyant": series.clairvoyant,
-                    "against": opponent.player,
-                    "against_clairvoyant": opponent.clairvoyant,
-                    "play": play,
-                    "same_deals": same_deals,
-                    "holes": holes,
-                    "scoring": scoring_name(scoring),
-                    "deals": odds.deals,
-                    **odds.win.columns("win"),
-                    **odds.halve.columns("halve"),
-                    **odds.lose.columns("lose"),
-                    "confidence": confidence,
-                    "game": series.game.name,
-                }
-            )
+            row = series_columns(series) | {"clairvoyant": series.clairvoyant}
+            row |= {"against": opponent.player, "against_clairvoyant": opponent.clairvoyant}
+            row |= {"play": play, "same_deals": same_deals, "holes": holes}
+            row |= {"scoring": scoring_name(scoring), "deals": odds.deals}
+            row |= odds.win.columns("win") | odds.halve.columns("halve") | odds.lose.columns("lose")
+            rows.append(row | {"confidence": confidence, "game": series.game.name})
     if not rows:
         raise InputError(f"No player met {against!r} under the same rules. Choose another.")
     return pd.DataFrame(rows)
@@ -312,6 +301,33 @@ def _odds(margin: Hole, holes: int, confidence: float) -> MatchOdds:
     return MatchOdds(win, halve, lose, margin.deals)
 
 
+def scorecard_of(
+    results: Results, *, holes: int, scoring: str, start: int | None = None
+) -> pd.DataFrame:
+    """The scorecard of each series, from its per-game rows; by default, of its first deals."""
+    rows = []
+    for series in results.scored():
+        stored = results.source_of_games(series)
+        first = stored.completed(series)[0].start if start is None else start
+        deals = range(first, first + checked_holes(holes))
+        if difference([deals], stored.with_games(series)):
+            raise InputError(
+                f"These results lack the games of deals {deals[0]:,} to {deals[-1]:,} for "
+                f"{series}. Leave out the folder to play the round now."
+            )
+        parts = (outcomes for _, outcomes in stored.games(series, [deals]))
+        played = [Outcome(*map(int, game)) for part in parts for game in zip(*part, strict=True)]
+        numbers, total = stored.numbers(deals).tolist(), 0
+        for hole, (deal, outcome) in enumerate(zip(numbers, played, strict=True), start=1):
+            score = getattr(outcome, scoring)
+            total += score
+            row = series_columns(series) | {"clairvoyant": series.clairvoyant}
+            row |= {"hole": hole, "deal": deal, **outcome._asdict(), "score": score, "total": total}
+            tier = outcome.tier if series.has_tiers else None
+            rows.append(row | {"tier": tier, "game": series.game.name})
+    return pd.DataFrame(rows)
+
+
 _LEAST_SHOWN = 0.000005
 
 
@@ -319,7 +335,7 @@ def _round_headline(rows: Sequence[Row], naming: Naming) -> str:
     """How the fair player with the lowest mean total does."""
     row = min(rows, key=lambda row: (row["clairvoyant"], row["mean_total"]))
     is_one_game = len({each["game"] for each in rows}) == 1
-    who = _who(row, naming) + (", the best here," if len(rows) > 1 and is_one_game else "")
+    who = naming.who(row) + (", the best here," if len(rows) > 1 and is_one_game else "")
     if "total" in row:
         share = rough_text(estimate_in(row, "percentile"))
         return f"A total of {row['total']} beats {who} in {share} of rounds."
@@ -378,15 +394,6 @@ def round_distribution_display(rows: Sequence[Row], results: Results) -> Display
     return Display("The chance of each total over a round", naming.table(shown, cells))
 
 
-def _match_headline(rows: Sequence[Row], naming: Naming) -> str:
-    """How the fair player with the best chance does in stroke play."""
-    by_strokes = [row for row in rows if row["play"] == "stroke"]
-    row = max(by_strokes, key=lambda row: (not row["clairvoyant"], row["win"]))
-    against = sighted(naming.label(row["against"]), row["against_clairvoyant"])
-    share = rough_text(estimate_in(row, "win"))
-    return f"{_who(row, naming)} has a lower total than {against} in {share} of rounds."
-
-
 def match_display(rows: Sequence[Row], results: Results) -> Display:
     naming = Naming(results.series)
 
@@ -399,7 +406,12 @@ def match_display(rows: Sequence[Row], results: Results) -> Display:
         f"Both play {'the same' if rows[0]['same_deals'] else 'separate'} deals. Stroke play goes "
         f"to the lower total, and match play to whoever takes more holes. {_margins(rows)}"
     )
-    return Display(_match_headline(rows, naming), naming.table(rows, cells), [how])
+    by_strokes = [row for row in rows if row["play"] == "stroke"]
+    best = max(by_strokes, key=lambda row: (not row["clairvoyant"], row["win"]))
+    against = sighted(naming.label(best["against"]), best["against_clairvoyant"])
+    share = rough_text(estimate_in(best, "win"))
+    title = f"{naming.who(best)} has a lower total than {against} in {share} of rounds."
+    return Display(title, naming.table(rows, cells), [how])
 
 
 def scorecard_display(rows: Sequence[Row], results: Results) -> Display:
@@ -407,9 +419,7 @@ def scorecard_display(rows: Sequence[Row], results: Results) -> Display:
     last = [row for row in rows if row["hole"] == rows[-1]["hole"]]
     best = min(last, key=lambda row: row["total"])
     is_contest = len(last) > 1 and len({row["game"] for row in last}) == 1
-    title = (
-        f"{_who(best, naming)} totals {best['total']}{', the lowest here' if is_contest else ''}."
-    )
+    title = f"{naming.who(best)} totals {best['total']}{', the lowest here' * is_contest}."
     tiered = any(isinstance(row["tier"], str) for row in rows)
 
     def cells(row: Row) -> Cells:
@@ -432,7 +442,3 @@ def round_notes(results: Results, holes: int, scoring: str) -> list[str]:
 
 def _margins(rows: Sequence[Row]) -> str:
     return f"± is a {confidence_text(rows[0]['confidence'])} interval."
-
-
-def _who(row: Row, naming: Naming) -> str:
-    return f"{naming.label(row['player'])} {naming.setting(row)}"

@@ -27,16 +27,7 @@ from golfsim.game.deals.numbers import difference, total
 from golfsim.game.scoring import STROKES, TIER_COLUMNS, TIERS, WIN, Objective
 from golfsim.results.naming import Cells, Naming, Row
 from golfsim.results.store.rows import is_listed
-from golfsim.results.store.series import (
-    Histogram,
-    Series,
-    by_value,
-    is_ceiling,
-    is_measured,
-    possible_scores,
-    rescored,
-    values_of,
-)
+from golfsim.results.store.series import Series, histogram, is_ceiling, is_measured, values_of
 from golfsim.results.store.store import Store
 
 if TYPE_CHECKING:
@@ -52,15 +43,6 @@ UNITS = {
 def series_columns(series: Series) -> dict[str, Any]:
     """The columns that name a series in every table."""
     return {"rules": series.rules, "draw": series.draw, "player": series.player}
-
-
-def winning_cells(series: Series) -> int:
-    """How many of a series' counts, from the first, are of wins."""
-    return series.game.stock + 1 if series.kind.has_scores else 1
-
-
-def wins_of(stored: Store, series: Series) -> int:
-    return int(stored.tally(series)[: winning_cells(series)].sum())
 
 
 def mean_value(stored: Store, series: Series, objective: Objective, confidence: float) -> Estimate:
@@ -82,7 +64,7 @@ def mean_value(stored: Store, series: Series, objective: Objective, confidence: 
 
 
 def played_mean(stored: Store, series: Series, objective: Objective, confidence: float) -> Estimate:
-    return mean_interval(*by_value(values_of(series, objective), stored.tally(series)), confidence)
+    return mean_interval(*histogram(series, objective, stored.tally(series)), confidence)
 
 
 def missing_deals(stored: Store, series: Series) -> int:
@@ -95,28 +77,32 @@ def summary_row(
 ) -> dict[str, Any]:
     """Wins and strokes always have their columns. Any other measure that is `shown` comes last."""
     deals = total(stored.completed(series))
-    played = deals > 0 and series.kind.has_scores
+    tally = stored.tally(series) if series.kind.is_played else None
+    scores = tally if deals and series.kind.has_scores else None
 
-    def scores(scoring: str) -> Histogram:
-        possible = possible_scores(scoring, series.game)
-        tally = rescored(stored.tally(series), scoring, series.game) if played else 0 * possible
-        return possible, tally
+    def means(each: Objective) -> dict[str, float]:
+        columns = mean_value(stored, series, each, confidence).columns(each.mean_column)
+        if each.is_chance:
+            return columns
+        median = NO_ESTIMATE
+        if scores is not None:
+            median = median_interval(*histogram(series, each, scores), confidence)
+        return columns | median.columns(f"median_{each}")
 
-    counts = scores(STROKES.scoring)[1]
+    tiers = dict.fromkeys(TIER_COLUMNS.values(), nan)
+    if scores is not None and series.has_tiers:
+        counts = histogram(series, STROKES, scores)[1]
+        tiers = {
+            TIER_COLUMNS[t]: counts[at.start : at.stop].sum() / deals for t, at in TIERS.items()
+        }
     row = {
         **series_columns(series),
         "clairvoyant": series.clairvoyant,
         "deals": deals,
-        "wins": wins_of(stored, series) if series.kind.is_played else None,
-        **mean_value(stored, series, WIN, confidence).columns("win_rate"),
-        **mean_value(stored, series, STROKES, confidence).columns("mean_strokes"),
-        **median_interval(*scores(STROKES.scoring), confidence).columns("median_strokes"),
-        **{
-            TIER_COLUMNS[tier]: counts[strokes.start : strokes.stop].sum() / deals
-            if played and series.has_tiers
-            else nan
-            for tier, strokes in TIERS.items()
-        },
+        "wins": None if tally is None else int(tally @ values_of(series, WIN)),
+        **means(WIN),
+        **means(STROKES),
+        **tiers,
         "confidence": confidence,
         "missing_deals": missing_deals(stored, series),
         "deck": stored.deck,
@@ -124,19 +110,11 @@ def summary_row(
         "game": series.game.name,
     }
     for each in shown:
-        if each.mean_column not in row:
-            row |= mean_value(stored, series, each, confidence).columns(each.mean_column)
-            row |= median_interval(*scores(each.scoring), confidence).columns(
-                f"median_{each.scoring}"
-            )
+        row |= {} if each.mean_column in row else means(each)
     return row
 
 
-def summary_display(results: "Results", details: bool = False) -> Display:
-    return summary_alone(results, 0.95, details).noting(notices(results))
-
-
-def summary_alone(results: "Results", confidence: float, details: bool) -> Display:
+def summary_display(results: "Results", confidence: float, details: bool) -> Display:
     """Without the `notices`, which a command prints apart."""
     rows, naming = results.summary_rows(confidence), Naming(results.series)
     ceilings = {each.player for each in results.series if is_ceiling(each)}
@@ -194,8 +172,8 @@ def _table(
 ) -> list[Cells]:
     """A summary as people read it. The `details` are the median and the share in each tier."""
     scored = any(not isnan(row["mean_strokes"]) for row in rows)
-    tiered = any(map(_has_tiers, rows))
-    median = f"median_{(beside if first.is_chance else first).scoring}"
+    tiered = any(not isnan(row["par"]) for row in rows)
+    median = f"median_{beside if first.is_chance else first}"
 
     def cells(row: Row) -> Cells:
         deals = count_text(row["deals"])
@@ -223,12 +201,8 @@ def mean_cells(row: Row, objective: Objective) -> Cells:
     }
 
 
-def _has_tiers(row: Row) -> bool:
-    return not any(isnan(row[column]) for column in TIER_COLUMNS.values())
-
-
 def _tier_cells(row: Row) -> Cells:
-    if not _has_tiers(row):
+    if isnan(row["par"]):
         return dict.fromkeys(TIERS, "")
     deals = row["deals"]
     return {

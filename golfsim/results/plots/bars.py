@@ -19,7 +19,7 @@ from golfsim.game.games import GOLF
 from golfsim.game.rules import Draws, Rules, Variant, end_rule_name
 from golfsim.game.scoring import STROKES, WIN, Kind, Objective, as_objective
 from golfsim.results.analysis.catalog import Games, Names, chosen, only_game
-from golfsim.results.analysis.comparison import Comparison, baseline_text, clearest, compare
+from golfsim.results.analysis.comparison import Comparison, clearest, compare
 from golfsim.results.analysis.paired import why_unscored
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.analysis.summary import amount_text
@@ -31,6 +31,7 @@ Bands = Mapping[str, tuple[float, float]]
 
 _MOST_COLUMNS = 4
 _ROOM_FOR_LABELS = 0.25
+_SEES = "\n(sees hidden cards)"
 _CAPTIONS = {Kind.ODDS: "\n(best fair play)", Kind.PLAYED_ODDS: "\n(best fair score)"}
 
 
@@ -55,9 +56,8 @@ def plot_win_rates(
     >>> results = golfsim.run(deals=1000, players=["first", "tallest"])
     >>> ax = plot_win_rates(results, claimed={"wrap": (0.15, 0.20)})
     """
-    return _one_panel(
-        as_results(results).select(player, rules, draw, game), WIN, objective, claimed, ax
-    )
+    results = as_results(results).select(player, rules, draw, game)
+    return _one_panel(results, WIN, objective, claimed, ax)
 
 
 def plot_mean_scores(
@@ -76,8 +76,8 @@ def plot_mean_scores(
     >>> import golfsim
     >>> ax = plot_mean_scores(golfsim.run(deals=1000, players=["first", "tallest"]))
     """
-    chosen = as_results(results).select(player, rules, draw, game)
-    return _one_panel(chosen, STROKES.scored(scoring), objective, None, ax)
+    results = as_results(results).select(player, rules, draw, game)
+    return _one_panel(results, STROKES.scored(scoring), objective, None, ax)
 
 
 def _one_panel(
@@ -112,9 +112,8 @@ def means_figure(
     variants = style.first_panels(list(dict.fromkeys(each.variant for each in bars.means)))
     columns = min(len(variants), _MOST_COLUMNS)
     rows = -(-len(variants) // columns)
-    whole = style.new_figure(
-        max(2.2 + 2.2 * columns, 7.5), 1.1 + rows * (0.9 + 0.36 * len(bars.players))
-    )
+    height = 1.1 + rows * (0.9 + 0.36 * len(bars.players))
+    whole = style.new_figure(max(2.2 + 2.2 * columns, 7.5), height)
     for place, variant in enumerate(variants):
         ax = whole.add_subplot(rows, columns, place + 1)
         bars.draw(ax, [each for each in bars.means if each.variant == variant])
@@ -155,11 +154,8 @@ class _Bars:
     def draw(self, ax: Axes, series: Sequence[Series]) -> None:
         names, is_chance = [each.player for each in self.players], self._measure.is_chance
         ends = list(dict.fromkeys(each.rules for each in series))
-        spread = [
-            0,
-            *(end for each in (*self.means.values(), *self.bands.values()) for end in each),
-        ]
-        (left, right), height = _limits(spread, _ROOM_FOR_LABELS), 0.72 / len(ends)
+        left, right = _limits([*self.means.values(), *self.bands.values()], _ROOM_FOR_LABELS)
+        height = 0.72 / len(ends)
         for each in series:
             y = names.index(each.player) + height * ((len(ends) - 1) / 2 - ends.index(each.rules))
             mean, colour = self.means[each], shade(each.rules, -0.6 * is_ceiling(each))
@@ -171,7 +167,8 @@ class _Bars:
             if len(ends) == 1:
                 text = f"claimed: {_span(low, high)}"
                 style.label_above(ax, text, low, ha="left", fontstyle="italic")
-        ax.set_yticks(range(len(names)), [self._name(s) + _caption(s) for s in self.players])
+        captions = {s: _SEES if s.clairvoyant else _CAPTIONS.get(s.kind, "") for s in self.players}
+        ax.set_yticks(range(len(names)), [self._name(s) + captions[s] for s in self.players])
         ax.set(xlim=(left, right), ylim=(-0.6, len(names) - 0.4), xlabel=self._measure.label)
         ax.tick_params(axis="y", length=0)
         ticks = MaxNLocator(3 if is_chance else 5, steps=[1, 2, 5, 10]).tick_values(left, right)
@@ -202,15 +199,13 @@ class _Bars:
 
     def facts(self) -> str:
         draws, drawn = {each.draw for each in self.means}, {each.player for each in self.means}
-        left_out = dict.fromkeys(
-            self._name(s) for s in self._results.series if s.player not in drawn
-        )
+        left_out = {self._name(s): s for s in self._results.series if s.player not in drawn}
         facts = {
             f"draw {min(draws)}": len(draws) == 1,
             f"{style.deals_label(map(self._results.deals, self.means))} a bar": True,
             "95% intervals are drawn where they are wide enough to see": True,
             f"in order of {self._order.noun}": self._order is not self._measure,
-            f"not drawn: {listed(left_out or [''])}": left_out,
+            f"not drawn: {listed(left_out)}": left_out,
         }
         return "; ".join(fact for fact, is_needed in facts.items() if is_needed)
 
@@ -222,19 +217,15 @@ def _span(low: float, high: float) -> str:
     return f"{100 * low:g}–{100 * high:g}%"
 
 
-def _caption(series: Series) -> str:
-    return "\n(sees hidden cards)" if series.clairvoyant else _CAPTIONS.get(series.kind, "")
-
-
 def _heading(variant: Variant, series: Sequence[Series]) -> str:
     game = f"{style.plain(variant.game.name)}\n" if names_games(series) else ""
     draw = f", draw {variant.draw}" if any(each.variant.must_play for each in series) else ""
     return game + variant.rules + draw
 
 
-def _limits(ends: Sequence[float], room: float) -> tuple[float, float]:
+def _limits(spans: Sequence[Sequence[float]], room: float) -> tuple[float, float]:
     """Those of an axis through 0, with a share more for labels on each side that has bars."""
-    low, high = min(ends), max(ends)
+    low, high = min(0, *map(min, spans)), max(0, *map(max, spans))
     return low - room * (high - low) * (low < 0), high + room * (high - low) * (high > 0)
 
 
@@ -295,7 +286,7 @@ def plot_differences(
     ]
 
     ax = style.axes_or_new(ax, differences_size(len(rows)))
-    left, right = _limits([0, *(end for row in rows for end in row["drawn"])], _ROOM_FOR_CHANGES)
+    left, right = _limits([row["drawn"] for row in rows], _ROOM_FOR_CHANGES)
     for y, row in enumerate(rows):
         found, colour = row["drawn"], rule_look(row["rules"])["color"]
         unresolved = row[f"{by}_verdict"] == UNRESOLVED
@@ -304,7 +295,7 @@ def plot_differences(
         _mark_bar(ax, found, text, y, right - left)
     ax.axvline(0, color=style.INK, linewidth=0.9)
     ax.set_yticks(range(len(rows)), labels)
-    against, margin = style.plain(baseline_text(comparison)), (right - left) / 30
+    against, margin = style.plain(comparison.against), (right - left) / 30
     how = " (as a share of the baseline's)" if unit else " (percentage points)" * by.is_chance
     side = "right" if by.sign > 0 else "left"
     ax.set_xlabel(f"Difference in {by.noun}{how}; {side} is better")

@@ -23,7 +23,7 @@ from golfsim.results.analysis.comparison import compare
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.naming import sweeps_in
 from golfsim.results.plots.bars import differences_size, means_figure, plot_differences
-from golfsim.results.plots.convergence import plot_convergence
+from golfsim.results.plots.curves import plot_convergence, plot_sweep, swept
 from golfsim.results.plots.scores import (
     plot_cumulative,
     plot_distribution,
@@ -31,7 +31,6 @@ from golfsim.results.plots.scores import (
     scores_size,
     share_root_scale,
 )
-from golfsim.results.plots.sweeps import plot_sweep, swept
 from golfsim.results.store.series import is_ceiling
 
 _MOST_TOGETHER = 5
@@ -98,9 +97,8 @@ def _scores(plot: Panel, results: Results, **options: Any) -> Figure:
     scored, panels, lines = results.scored(), [], 1
     for game in dict.fromkeys(each.game for each in scored):
         own = results.only(each for each in scored if each.game == game)
-        together = (
-            len({each.variant for each in own.series}) == 1 and len(own.players) <= _MOST_TOGETHER
-        )
+        variants = {each.variant for each in own.series}
+        together = len(variants) == 1 and len(own.players) <= _MOST_TOGETHER
         players = dict.fromkeys(each.player for each in sorted(own.series, key=is_ceiling))
         for group in [own.players] if together else [[name] for name in players]:
             panels.append(partial(plot, own, group, **options))

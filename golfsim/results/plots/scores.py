@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from golfsim.common import style
 from golfsim.common.notices import log_warning
 from golfsim.common.numbers import brief_text, rough_text
-from golfsim.common.text import listed
+from golfsim.common.text import counted, listed
 from golfsim.game.games import Game
 from golfsim.game.rules import Draws, Rules
 from golfsim.game.scoring import TIERS, has_tiers
@@ -28,6 +28,7 @@ _SCORE_LABELS = {
 MOST_LINES = 8
 _FAR_LEFT = -(10**6)  # Off the axis, even one that is shared with other panels.
 _SHOWN_TAIL = 0.0005
+_HEADROOM = 13  # For the names of the tiers.
 
 
 class _Line(NamedTuple):
@@ -66,18 +67,16 @@ def plot_distribution(
     for line in lines:
         counts = results.score_counts(line.series, scoring)
         shares, won = counts / counts.sum(), scores <= 0
-        [handle] = ax.plot(scores[~won], shares[~won], markersize=3.5, linewidth=1.4, **line.look)
+        [handle] = ax.plot(scores[~won], shares[~won], ms=3.5, lw=1.4, **line.look)
         size = 7 if won.sum() == 1 else 3.5
-        ax.plot(
-            scores[won], shares[won], markersize=size, linewidth=1.4, clip_on=False, **line.look
-        )
+        ax.plot(scores[won], shares[won], ms=size, lw=1.4, clip_on=False, **line.look)
         rate = brief_text(results.win_rate(line.series), percent=True)
         entries.append((handle, line.labelled(f"wins {rate}")))
         peaks.append((shares[won].max(), shares[~won].max()))
     _share_axis(ax, *np.max(peaks, axis=0))
     _score_axis(ax, scoring, played)
     style.legend_below(ax, entries)
-    return _finish(ax, _typical(results, lines, scoring), facts)
+    return style.finish(ax, _typical(results, lines, scoring), facts, headroom=_HEADROOM)
 
 
 def plot_cumulative(
@@ -102,9 +101,7 @@ def plot_cumulative(
     for line in lines:
         counts = results.score_counts(line.series, scoring)
         shares = np.cumsum(counts) / counts.sum()
-        [handle] = ax.plot(
-            scores, shares, markersize=3.5, linewidth=1.4, clip_on=False, **line.look
-        )
+        [handle] = ax.plot(scores, shares, ms=3.5, lw=1.4, clip_on=False, **line.look)
         median = results.median(line.series, scoring=scoring)
         figure = "median " + " to ".join(dict.fromkeys(f"{end:g}" for end in median[1:]))
         entries.append((handle, line.labelled(figure)))
@@ -113,7 +110,7 @@ def plot_cumulative(
     ax.set(ylim=(0, 1.03), ylabel="Share with this score or better")
     _score_axis(ax, scoring, played)
     style.legend_below(ax, entries)
-    return _finish(ax, _typical(results, lines, scoring), facts)
+    return style.finish(ax, _typical(results, lines, scoring), facts, headroom=_HEADROOM)
 
 
 def plot_round_totals(
@@ -150,26 +147,19 @@ def plot_round_totals(
     style.label_above(ax, f"target {target}", target, fontstyle="italic")
     ax.set_xlim(ax.get_xlim())
     ax.axvspan(_FAR_LEFT, target, color=style.SHADE, linewidth=0, zorder=0)
-    ax.set_ylim(bottom=0)
-    ax.set(
-        xlabel=f"Total over {holes} holes ({scoring_name(scoring)} scoring)",
-        ylabel="Share of rounds",
-    )
+    ax.set(ylim=(0, None), ylabel="Share of rounds")
+    ax.set_xlabel(f"Total over {counted(holes, 'hole')} ({scoring_name(scoring)} scoring)")
     style.percent_axis(ax)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     style.legend_below(ax, entries)
     chances = sorted(each.chance_under(target) for each in rounds)
     span = " to ".join(dict.fromkeys(map(rough_text, (chances[0], chances[-1]))))
     title = f"{span} of {holes}-hole rounds come in under {target}"
-    return _finish(ax, title, facts)
+    return style.finish(ax, title, facts, headroom=_HEADROOM)
 
 
 def scores_size(lines: int) -> tuple[float, float]:
     return 7.5, 4.2 + 0.16 * lines
-
-
-def _finish(ax: Axes, title: str, facts: str) -> Axes:
-    return style.finish(ax, title, facts, headroom=13)
 
 
 def _typical(results: Results, lines: Sequence[_Line], scoring: str) -> str:
@@ -180,9 +170,7 @@ def _typical(results: Results, lines: Sequence[_Line], scoring: str) -> str:
     who = style.plain(Naming(results.series).label(best.player)) if alone else "A game"
     start = f"{who} typically scores {medians[best]:g}"
     if scoring_name(scoring) == "strokes":
-        start = (
-            f"{who} typically leaves {medians[best]:g} {'card' if medians[best] == 1 else 'cards'}"
-        )
+        start = f"{who} typically leaves {medians[best]:g} card{'s' * (medians[best] != 1)}"
     if best == worst:
         return start
     _, labels = split_labels([best, worst], [0, 0], Naming(results.series))
@@ -208,23 +196,16 @@ def _lines(
         _Line(each, label, series_look(each, series))
         for each, label in zip(series, labels, strict=True)
     ]
-    left_out = [
-        style.plain(naming.label(name)) for name in selection.players if name not in players
-    ]
+    left_out = [style.plain(naming.label(x)) for x in selection.players if x not in players]
     remark = f"; not drawn: {listed(left_out)}" if left_out else ""
     return "; ".join(filter(None, [", ".join(facts), "95% intervals"])) + remark, lines, game
 
 
 def _best_fair_player(results: Results, series: Sequence[Series]) -> str:
-    by = results.measures[0]
-
     def merit(player: str) -> tuple[bool, int, float]:
-        own = [each for each in series if each.player == player]
-        return (
-            not own[0].clairvoyant,
-            len(own),
-            sum(by.sign * results.mean(s, by).value for s in own),
-        )
+        own, by = [each for each in series if each.player == player], results.measures[0]
+        worth = sum(by.sign * results.mean(each, by).value for each in own)
+        return not own[0].clairvoyant, len(own), worth
 
     return max(dict.fromkeys(each.player for each in series), key=merit)
 

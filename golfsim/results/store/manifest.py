@@ -18,18 +18,18 @@ from golfsim.game.deals.numbers import difference, union
 from golfsim.game.definitions import definition_of
 from golfsim.game.games import GAMES, GOLF, Game
 from golfsim.game.scoring import Kind
-from golfsim.results.store.chunks import (
+from golfsim.results.store.migrations import stored_game
+from golfsim.results.store.rows import FORMAT, LABELS, METADATA_KEY, is_listed, provenance
+from golfsim.results.store.series import (
     Checksum,
     Chunk,
+    Series,
     ends,
     from_ends,
     game_mark,
     joined,
     short_hash,
 )
-from golfsim.results.store.migrations import stored_game
-from golfsim.results.store.rows import FORMAT, LABELS, METADATA_KEY, is_listed, provenance
-from golfsim.results.store.series import Series
 from golfsim.results.store.store import Entry, Store
 
 EXPERIMENT = "experiment.toml"

@@ -13,10 +13,18 @@ from golfsim.common.machine import available_memory
 from golfsim.game.deals.numbers import difference, intersection, union
 from golfsim.game.games import GOLF, Game
 from golfsim.players.spec import PlayerSpec
-from golfsim.results.store.chunks import Checksum, Chunk, best_cover, covered
 from golfsim.results.store.migrations import may_have_other_play
 from golfsim.results.store.rows import Columns, RowsWriter, decode_rows, is_listed, row_count
-from golfsim.results.store.series import Series, count_grid, count_rows, summed
+from golfsim.results.store.series import (
+    Checksum,
+    Chunk,
+    Series,
+    best_cover,
+    count_grid,
+    count_rows,
+    covered,
+    summed,
+)
 from golfsim.version import __version__
 
 if TYPE_CHECKING:  # These bring numba with them, which reading results does not need.

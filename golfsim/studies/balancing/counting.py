@@ -27,8 +27,8 @@ from golfsim.game.definitions import playing_keys
 from golfsim.game.games import MAX_DECKS, Game
 from golfsim.game.rules import DRAW, Variant
 from golfsim.players.player import Player
-from golfsim.results.store.chunks import ends, short_hash
-from golfsim.results.store.reproducing import games_to_replay
+from golfsim.results.store.reloading import games_to_replay
+from golfsim.results.store.series import ends, short_hash
 from golfsim.runner.request import Selection
 
 CLOSE = 2

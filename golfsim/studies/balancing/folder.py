@@ -14,7 +14,7 @@ from golfsim.common.files import save
 from golfsim.common.notices import Notify
 from golfsim.common.tables import csv_text
 from golfsim.common.text import listed
-from golfsim.results.store.chunks import short_hash
+from golfsim.results.store.series import short_hash
 from golfsim.studies.balancing.levels import Level
 from golfsim.studies.balancing.result import Balance, report_page
 from golfsim.version import __version__

@@ -15,7 +15,7 @@ from golfsim.players.loading import load_player
 from golfsim.results.analysis.paired import PairedCounts, UnpairedError
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.analysis.rounds import round_totals
-from golfsim.results.store.folder_reader import open_folder
+from golfsim.results.store.folder import open_folder
 from golfsim.results.store.series import Series
 from golfsim.runner.api import run
 from golfsim.studies.claims.findings import (

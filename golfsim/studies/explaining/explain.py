@@ -17,7 +17,7 @@ from golfsim.game.rules import Variant
 from golfsim.players.built_in.perfect import unsolved_notice, winnable
 from golfsim.players.loading import ready_player
 from golfsim.players.player import Player
-from golfsim.results.store.reproducing import speed_of
+from golfsim.results.store.reloading import speed_of
 from golfsim.runner.request import Asked, Deals, Request, Selection, map_deals, takes_request
 from golfsim.studies.explaining.choices import ChoiceTally, differences
 from golfsim.studies.explaining.explanation import Explanation

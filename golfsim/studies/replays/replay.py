@@ -24,7 +24,7 @@ from golfsim.players.odds.odds import odds_along, showing_odds_progress
 from golfsim.players.player import Player
 from golfsim.players.spec import stored_name
 from golfsim.results.played import Played, is_played_file
-from golfsim.results.store.folder_reader import open_folder
+from golfsim.results.store.folder import open_folder
 from golfsim.results.store.reloading import stored_deck, stored_player
 from golfsim.results.store.series import Series
 from golfsim.results.store.store import Store

@@ -29,7 +29,7 @@ from golfsim.players.built_in.caddie import caddie
 from golfsim.players.built_in.expert import expert
 from golfsim.players.learned.network import Trained, outputs_for
 from golfsim.runner.request import Request, as_workers
-from golfsim.runner.trials import trial
+from golfsim.runner.tasks import trial
 from golfsim.studies.training.learner import FIRST_DEAL, PEAK_STEP, Learner
 from golfsim.studies.training.result import Training, rough_amount
 

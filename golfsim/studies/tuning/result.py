@@ -78,8 +78,12 @@ class Tuning(Pictured):
             ],
         }
 
+    def table(self) -> Display:
+        return Display(_headline(self), _rows(self), _notes(self))
+
     def display(self) -> Picture:
-        return tuning_display(self)
+        markup = f"{self.table().html()}<p><code>{escape(self.spec)}</code></p>"
+        return Picture(f"{self.table()}\n\n{self.spec}", markup)
 
     def _draw(self, figure: "Figure") -> "Figure":
         from golfsim.studies.tuning.plot import draw_search
@@ -88,16 +92,6 @@ class Tuning(Pictured):
 
 
 _LOSSES = {"loss_if_put_back": "loss if put back", "loss_at_zero": "loss if 0"}
-
-
-def tuning_display(tuning: Tuning) -> Picture:
-    table = tuning_table(tuning)
-    markup = f"{table.html()}<p><code>{escape(tuning.spec)}</code></p>"
-    return Picture(f"{table}\n\n{tuning.spec}", markup)
-
-
-def tuning_table(tuning: Tuning) -> Display:
-    return Display(_headline(tuning), _rows(tuning), _notes(tuning))
 
 
 def _headline(tuning: Tuning) -> str:
@@ -116,11 +110,8 @@ def _rows(tuning: Tuning) -> list[dict[str, str]]:
     rows = tuning.worth.to_dict("records")
     losses = {key: name for key, name in _LOSSES.items() if tuning.worth[key].notna().any()}
     return [
-        {
-            "parameter": row["parameter"],
-            "start": _short(row["start"]),
-            "tuned": _short(row["tuned"]),
-        }
+        {"parameter": row["parameter"]}
+        | {name: _short(row[name]) for name in ("start", "tuned")}
         | {name: _gap_text(tuning, estimate_in(row, key)) for key, name in losses.items()}
         for row in rows
     ]

@@ -1,6 +1,6 @@
 """Tune a player's parameters, then measure the result on deals that the search never saw."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from os import PathLike
@@ -12,7 +12,7 @@ import pandas as pd
 from golfsim.common.errors import InputError, PlayerError
 from golfsim.common.files import user_path
 from golfsim.common.notices import log_warning, showing_progress, showing_status
-from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate
+from golfsim.common.statistics.intervals import NO_ESTIMATE
 from golfsim.common.text import counted, parse_count, short_count
 from golfsim.common.threads import Pool
 from golfsim.game.definitions import GameSpec, definition_of
@@ -24,19 +24,28 @@ from golfsim.players.player import Player
 from golfsim.players.plugins.function import format_parameters
 from golfsim.players.spec import PlayerSpec
 from golfsim.results.analysis.paired import PairedCounts
-from golfsim.results.store.reproducing import speed_of
+from golfsim.results.store.reloading import speed_of
 from golfsim.results.store.series import possible_scores
 from golfsim.runner.request import Request, as_workers
-from golfsim.runner.trials import Trial, trial
+from golfsim.runner.tasks import trial
 from golfsim.studies.tuning.result import Tuning
-from golfsim.studies.tuning.search import Generation, Journal, Measure, Search
-from golfsim.studies.tuning.space import Space, Values, zero_like
+from golfsim.studies.tuning.search import (
+    Generation,
+    Journal,
+    Measure,
+    Search,
+    Space,
+    Values,
+    zero_like,
+)
 
 LEAST_BUDGET, MAX_BUDGET = 1_000, 10**11
 _DEFAULT_SECONDS, _DEFAULT_MOST = 60, 20_000_000
 _FRESH_SHARE, _WORTH_SHARE = 0.1, 0.3  # Of the budget, on top of it.
 _MOST_FRESH_DEALS = 2_000_000
 _HURRIED = 10  # After Ctrl-C there are this many times fewer fresh deals.
+
+Trial = Callable[[Sequence[Player], range], list[PairedCounts]]
 
 
 def tune(
@@ -94,41 +103,38 @@ def tune(
         "budget": games,
         "seed": deck.seed,
     }
+
+    def confirmed(
+        pool: Pool, deals: range, weighing: int
+    ) -> tuple[Player, PairedCounts, pd.DataFrame]:
+        play, tuned = partial(trial, pool, deck, variant), start(**search.best())
+        pair = play([start, tuned], deals)[1]
+        return tuned, pair, _worth(play, tuned, space, aim, weighing, deals)
+
+    is_finished, work = True, games * (1 + _WORTH_SHARE) + 2 * len(fresh)
     try:
         with threads() as pool, showing_progress(progress) as report:
-            play = partial(trial, pool, deck, variant)
-            measure: Measure = partial(_measure, play, start, aim)
+            measure: Measure = partial(_measure, partial(trial, pool, deck, variant), start, aim)
             if out is not None:
                 measure = Journal(user_path(out), asked, measure).measure
-            work = games * (1 + _WORTH_SHARE) + 2 * len(fresh)
-            for played in search.games:
+            for done in search.games:
                 search.advance(measure)
-                report(
-                    played / work, f"Searched {short_count(played)} of {short_count(games)} games"
-                )
-            report(games / work, "Confirming on fresh deals")
-            tuned, is_finished = start(**search.best()), True
-            own, theirs = play([tuned, start], fresh)
-            report(1 - games * _WORTH_SHARE / work, "Weighing each parameter")
-            worth = _worth(play, tuned, space, aim, int(games * _WORTH_SHARE), fresh)
+                report(done / work, f"Searched {short_count(done)} of {short_count(games)} games")
+            report(games / work, "Confirming on fresh deals, and weighing each parameter")
+            tuned, pair, worth = confirmed(pool, fresh, int(games * _WORTH_SHARE))
     except KeyboardInterrupt:
         if not search.generations:
             raise
-        tuned, is_finished = start(**search.best()), False
-        fresh = fresh[: len(fresh) // _HURRIED]
+        is_finished = False
         with threads() as pool:
-            play = partial(trial, pool, deck, variant)
-            own, theirs = play([tuned, start], fresh)
-            worth = _worth(play, tuned, space, aim, 0, fresh)
+            tuned, pair, worth = confirmed(pool, fresh[: len(fresh) // _HURRIED], 0)
 
-    told = {
-        name: each
-        for name, each in start.parameters.items()
-        if name == "objective" and each != WIN.name
-    }
+    # The text that loads the tuned player must also say what it plays for.
+    told = start.parameters.get("objective", WIN.name)
+    values = ({"objective": told} if told != WIN.name else {}) | search.best()
     return Tuning(
         player=tuned,
-        spec=_spec(player, search.best() | told) if isinstance(player, str) else tuned.name,
+        spec=_spec(player, values) if isinstance(player, str) else tuned.name,
         parameters=dict(tuned.parameters),
         starting_player=start,
         variant=variant,
@@ -137,14 +143,14 @@ def tune(
         seed=deck.seed,
         budget=games,
         finished=is_finished,
-        deals=len(fresh),
-        win_rate=own.win_rate(),
-        starting_win_rate=theirs.win_rate(),
-        win_difference=theirs.swapped().win_difference(),
-        mean_strokes=own.mean_strokes(),
-        starting_mean_strokes=theirs.mean_strokes(),
-        strokes_difference=theirs.swapped().strokes_difference(),
-        aimed=(own.mean(aim), theirs.mean(aim), theirs.swapped().difference(aim)),
+        deals=pair.deals,
+        win_rate=pair.win_rate(),
+        starting_win_rate=pair.swapped().win_rate(),
+        win_difference=pair.win_difference(),
+        mean_strokes=pair.mean_strokes(),
+        starting_mean_strokes=pair.swapped().mean_strokes(),
+        strokes_difference=pair.strokes_difference(),
+        aimed=(pair.mean(aim), pair.swapped().mean(aim), pair.difference(aim)),
         worth=worth,
         history=_history(search, aim, variant),
     )
@@ -203,17 +209,16 @@ def _worth(
             with suppress(PlayerError):
                 pairs[change] = play([tuned, changed], deals)[1]
 
-    def loss(pair: PairedCounts) -> Estimate:
-        return (pair.swapped() if aim.sign > 0 else pair).difference(aim)
-
+    losses = {
+        change: (pair.swapped() if aim.sign > 0 else pair).difference(aim)
+        for change, pair in pairs.items()
+    }
     rows = {
         name: {"parameter": name, "start": start, "tuned": tuned.parameters[name]}
         for name, start in space.start.items()
     }
     for (name, column), value in changes.items():
-        rows[name] |= (loss(pairs[name, value]) if (name, value) in pairs else NO_ESTIMATE).columns(
-            column
-        )
+        rows[name] |= losses.get((name, value), NO_ESTIMATE).columns(column)
     table = pd.DataFrame(rows.values()).assign(deals=len(deals))
     for column in ("start", "tuned"):  # Whole numbers stay whole beside floats.
         table[column] = pd.Series([row[column] for row in rows.values()], dtype=object)
@@ -224,9 +229,8 @@ def _history(search: Search, aim: Objective, variant: Variant) -> pd.DataFrame:
     rows, scores = [], possible_scores(aim.scoring, variant.game)
     values = {each.mean_column: each.value(scores.clip(min=0)) for each in (WIN, STROKES)}
     values[aim.mean_column] = aim.value(scores)
-    for games, generation, centre in zip(
-        search.games, search.generations, search.centres[1:], strict=False
-    ):
+    steps = zip(search.games, search.generations, search.centres[1:], strict=False)
+    for games, generation, centre in steps:
         counts = np.sum(generation.counts, axis=0)
         results = {name: counts @ each / counts.sum() for name, each in values.items()}
         rows.append({"games": games, **results, "parameters": search.space.values(centre)})

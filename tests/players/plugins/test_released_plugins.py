@@ -155,7 +155,7 @@ def test_released_bytecode_of_another_python_is_refused(cli):
 @pytest.mark.parametrize("rows", [True, False])
 def test_games_that_release_1_played_otherwise_do_not_pool_with_todays(rows, monkeypatch):
     """Its players had today's identities, so only their play can tell."""
-    monkeypatch.setattr("golfsim.results.store.reproducing._BUILT_IN_SECONDS", 0)
+    monkeypatch.setattr("golfsim.results.store.reloading._BUILT_IN_SECONDS", 0)
     asked = {"game": {"columns": 7, "height": 5, "stock": 13}, "deals": 40, "rows": rows}
     tallest, first = map(golfsim.load_player, ("tallest", "first"))
     with monkeypatch.context() as then:

@@ -8,8 +8,7 @@ from scipy import stats
 from golfsim.common.errors import InputError
 from golfsim.results.analysis.comparison import compare
 from golfsim.results.analysis.results import Results
-from golfsim.runner.api import run
-from golfsim.runner.confirm import confirm
+from golfsim.runner.api import confirm, run
 from tests.results.analysis.samples import Sample, results_of, scores_around
 
 MEANS = {"base": 8, "weak": 10, "twin": 8, "strong": 5, "perfect": 0}

@@ -13,7 +13,7 @@ from golfsim.game.definitions import game_of
 from golfsim.game.games import GAMES
 from golfsim.results.analysis.rounds import scorecard_display
 from golfsim.results.plots.panels import figure
-from golfsim.runner.scorecard import scorecard_of
+from golfsim.runner.api import scorecard_of
 from tests.results.analysis.samples import Sample, results_of, scores_around
 
 LARGEST = game_of({"name": "largest", "columns": 8, "height": 8, "decks": 2, "jokers": 4})

@@ -12,7 +12,7 @@ from golfsim.game.deals.decks import deal
 from golfsim.game.rules import Variant
 from golfsim.players.loading import load_player
 from golfsim.results.analysis.rounds import match_play, round_summary, round_totals, stroke_play
-from golfsim.runner.scorecard import scorecard
+from golfsim.runner.api import scorecard
 from tests.results.analysis.samples import results_of, scores_around
 
 score = st.integers(-16, 35) | st.integers(-1, 2)

@@ -10,8 +10,8 @@ from golfsim.common.errors import InputError
 from golfsim.game.rules import Variant
 from golfsim.results.analysis.comparison import compare
 from golfsim.results.analysis.rounds import match_summary
+from golfsim.results.plots.curves import plot_sweep
 from golfsim.results.plots.panels import figure
-from golfsim.results.plots.sweeps import plot_sweep
 from golfsim.results.store.series import Series
 from tests.results.analysis.samples import member, results_of
 

@@ -11,7 +11,7 @@ from golfsim.common import style as fonts
 from golfsim.common.errors import InputError
 from golfsim.results.analysis.comparison import compare
 from golfsim.results.plots.bars import plot_differences, plot_mean_scores, plot_win_rates
-from golfsim.results.plots.convergence import plot_convergence, running_win_rate
+from golfsim.results.plots.curves import plot_convergence, running_win_rate
 from golfsim.results.plots.panels import figure, save_plot
 from golfsim.results.plots.scores import plot_cumulative, plot_distribution, plot_round_totals
 from golfsim.results.plots.series import rule_look

@@ -11,10 +11,9 @@ from golfsim.game.deals.block import Outcomes
 from golfsim.game.deals.decks import Deck
 from golfsim.game.games import GAMES
 from golfsim.game.rules import Variant
-from golfsim.results.store.chunks import Checksum, Chunk, best_cover
 from golfsim.results.store.manifest import format_record, parse_record
 from golfsim.results.store.rows import ROW_GROUP, RowsWriter, decode_rows, holds
-from golfsim.results.store.series import Series, count_grid, count_rows
+from golfsim.results.store.series import Checksum, Chunk, Series, best_cover, count_grid, count_rows
 from golfsim.runner.tasks import Job, Tally, chunk_size, plan
 
 spans = st.builds(lambda a, n: range(a, a + n), st.integers(1, 60), st.integers(1, 25))

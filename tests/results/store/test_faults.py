@@ -13,8 +13,7 @@ import pytest
 import golfsim
 from golfsim.common.errors import InputError, PlayerError
 from golfsim.game.deals.block import Outcomes
-from golfsim.results.store.folder_reader import open_folder
-from golfsim.results.store.folder_writer import FolderWriter, writing
+from golfsim.results.store.folder import FolderWriter, open_folder, writing
 from golfsim.results.store.store import Store
 from golfsim.runner import runner
 from golfsim.runner.api import run

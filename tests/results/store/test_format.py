@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import golfsim
-from golfsim.results.store.folder_reader import open_folder
+from golfsim.results.store.folder import open_folder
 from golfsim.runner.api import run
 from tests.helpers import DATA, ROOT, Stub, assert_same, chunk_files, table
 
@@ -92,7 +92,7 @@ def test_pandas_polars_and_duckdb_read_the_same_tables():
 def test_reading_and_summing_up_a_folder_needs_neither_numba_nor_pandas(frozen):
     program = """
 import sys
-from golfsim.results.store.folder_reader import open_folder
+from golfsim.results.store.folder import open_folder
 from golfsim.results.store.manifest import format_distribution
 stored = open_folder("frozen")
 assert list(stored.rows(stored.series[0], [range(1, 9)])) and format_distribution(stored)

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import golfsim
 from golfsim.common.errors import InputError
-from golfsim.runner.api import merge, run
+from golfsim.runner.api import run
+from golfsim.runner.merging import merge
 from tests.helpers import (
     PLUGIN,
     OddsStub,

@@ -14,8 +14,9 @@ from golfsim.game.deals.block import Outcomes, Wins
 from golfsim.game.deals.decks import Deck
 from golfsim.game.games import GAMES
 from golfsim.game.scoring import Kind
-from golfsim.results.store.folder_reader import open_folder
-from golfsim.runner.api import merge, run
+from golfsim.results.store.folder import open_folder
+from golfsim.runner.api import run
+from golfsim.runner.merging import merge
 from tests.helpers import DATA, Stub, assert_same, chunk_files, snapshot, table
 
 FROZEN = DATA / "format-2"

@@ -12,7 +12,8 @@ import pytest
 import golfsim
 from golfsim.common.errors import InputError
 from golfsim.results.store.store import PlayerChanged
-from golfsim.runner.api import merge, run
+from golfsim.runner.api import run
+from golfsim.runner.merging import merge
 from tests.helpers import Stub, chunk_files, snapshot, table
 
 pytestmark = pytest.mark.usefixtures("either_way")

@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 import golfsim
 from golfsim import InputError, PlayerError, heuristic, tune
 from golfsim.game.scoring import STROKES
-from golfsim.studies.tuning.search import FIRST_DEAL, Generation, Search
-from golfsim.studies.tuning.space import Space
+from golfsim.studies.tuning.search import FIRST_DEAL, Generation, Search, Space
 
 SOURCE = """\
 import os

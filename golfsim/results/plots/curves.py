@@ -1,4 +1,4 @@
-"""The plot of a sweep: the win rate or mean score against one parameter, or a heat map of two."""
+"""Plots of a win rate or mean along an axis: a parameter, a feature of the deal, or the deals."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -6,22 +6,33 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from golfsim.common import style
 from golfsim.common.errors import InputError, unknown_name
-from golfsim.common.numbers import brief_text, rough_text
-from golfsim.common.statistics.intervals import Estimate
-from golfsim.common.text import listed, split_list
+from golfsim.common.numbers import brief_text, estimate_in, estimate_text, rough_text
+from golfsim.common.statistics.intervals import Estimate, rate_interval
+from golfsim.common.text import count_text, listed, split_list
+from golfsim.game.deals.numbers import total
 from golfsim.game.rules import Draws, Rules
 from golfsim.game.scoring import WIN, Objective, as_objective
-from golfsim.results.analysis.catalog import Games, Names, the_one
+from golfsim.results.analysis.catalog import Games, Names, Selector, each_of, the_one
+from golfsim.results.analysis.features import MEASURES, Feature, win_rate_by
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.analysis.summary import amount_text
-from golfsim.results.naming import Sweep, sweeps_in
-from golfsim.results.plots.series import game_label, shade, shade_look
+from golfsim.results.naming import Naming, Sweep, sweeps_in
+from golfsim.results.plots.series import (
+    game_label,
+    rule_look,
+    series_look,
+    shade,
+    shade_look,
+    split_labels,
+)
+from golfsim.results.store.series import Series
 
 Means = dict[str, Estimate]  # By member, from the worst to the best.
 
@@ -83,10 +94,8 @@ def swept(results: Results, player: Names, rules: Rules, draw: Draws) -> Results
     """The members of sweeps that have played. A name without parameters means its whole sweep."""
     results = results.select(rules=rules, draw=draw)
     whole = {stem: list(each.members) for each in sweeps_in(results.series) for stem in each.stems}
-    given: Any = [player] if isinstance(player, str) or not isinstance(player, Iterable) else player
-    names = [
-        each for name in given if name for each in whole.get(getattr(name, "name", name), [name])
-    ]
+    named = [getattr(each, "name", each) for each in each_of(player) if each]
+    names = [member for name in named for member in whole.get(name, [name])]
     results = results.select(names)
     played = [each for each in results.series if results.deals(each)]
     members = {name for sweep in sweeps_in(played) for name in sweep.members}
@@ -190,3 +199,141 @@ def _name_ticks(axis: Any, values: Sequence[Any]) -> None:
     labels = [style.plain(str(values[place])) for place in places]
     slanted = axis.axis_name == "x" and sum(map(len, labels)) > 60
     axis.set_ticks(places, labels, **({"rotation": 30, "ha": "right"} if slanted else {}))
+
+
+FEWEST_DEALS = 30  # A rarer value's interval would fill the plot.
+MAX_LINES = 12
+
+
+def plot_win_rate_by(
+    results: ResultsOrFolders,
+    feature: Feature,
+    player: Names = None,
+    rules: Rules = None,
+    draw: Draws = None,
+    *,
+    game: Games = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """`win_rate_by` as a line for each player and rule, with 95% intervals.
+
+    >>> import golfsim
+    >>> ax = plot_win_rate_by(golfsim.run(deals=1000, rules="wrap", players="tallest"), "kings")
+    """
+    found = as_results(results).select(player, rules, draw, game)
+    series = [each for each in found.ordered() if each.kind.is_played] or found.series
+    if len(series) > MAX_LINES:
+        raise InputError(
+            f"That plot has {len(series)} lines, and the limit is {MAX_LINES}. "
+            "Choose fewer with `player`, `rules` or `draw`."
+        )
+    tables = [win_rate_by(found.only([each]), feature) for each in series]
+    name = tables[0].columns[tables[0].columns.get_loc("deals") - 1]
+    facts, labels = split_labels(series, [int(table["deals"].sum()) for table in tables])
+    whole = pd.concat(tables)
+    fewest = FEWEST_DEALS if whole["deals"].max() >= 10 * FEWEST_DEALS else 0
+    is_number = whole[name].dtype.kind in "iuf"
+
+    ax, entries = style.axes_or_new(ax), []
+    for each, table, label in zip(series, tables, labels, strict=True):
+        shown = table[table["deals"] >= fewest]
+        rate = shown["win_rate"]
+        line = ax.errorbar(
+            shown[name] if is_number else [style.plain(str(value)) for value in shown[name]],
+            rate,
+            [rate - shown["win_rate_low"], shown["win_rate_high"] - rate],
+            markersize=4.5,
+            linewidth=1.3,
+            **series_look(each, series),
+        )
+        entries.append((line.lines[0], label))
+    is_built_in = isinstance(feature, str)
+    ax.set(xlabel=MEASURES[name][0] if is_built_in else style.plain(name), ylabel="Win rate")
+    ax.set_ylim(bottom=0)
+    if whole[name].dtype.kind in "iu":
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    style.percent_axis(ax)
+    if len(entries) > 1:
+        style.legend_below(ax, entries)
+    remarks = [", ".join(facts), "95% intervals"]
+    if (whole["deals"] < fewest).any():
+        remarks.append(f"values with under {fewest} deals are left out")
+    title = f"Win rate by {style.plain(name).replace('_', ' ')}"
+    if len(tables) == 1:
+        ends = (row for _, row in shown.iloc[[0, -1]].iterrows())
+        title += ": from " + " to ".join(
+            f"{rough_text(estimate_in(row, 'win_rate'))} at {style.plain(str(row[name]))}"
+            for row in ends
+        )
+    return style.finish(ax, title, "; ".join(filter(None, remarks)))
+
+
+POINTS = 200
+
+
+def running_win_rate(results: Results, series: Series) -> pd.DataFrame:
+    """The win rate and its 95% interval after numbers of deals that grow by a constant factor."""
+    stored = results.source_of_games(series)
+    kept = stored.with_games(series)
+    if not kept:
+        raise InputError(
+            f"Convergence needs per-game rows, and these results have none for {series}. "
+            "Run that player again without --no-rows."
+        )
+    sizes = np.unique(np.rint(np.geomspace(1, total(kept), POINTS)).astype(np.int64))
+    wins, seen = np.zeros_like(sizes), 0
+    for deals, won in stored.wins(series):
+        wins += np.searchsorted(np.flatnonzero(won), sizes - seen)
+        seen += len(deals)
+    return pd.DataFrame(
+        {"deals": size, "wins": won, **rate_interval(won, size).columns("win_rate")}
+        for size, won in zip(sizes.tolist(), wins.tolist(), strict=True)
+    )
+
+
+_SETTLED = 10  # The plot starts once this many wins and losses are to be expected.
+
+
+def plot_convergence(
+    results: ResultsOrFolders,
+    player: Selector = None,
+    rules: Rules = None,
+    draw: Draws = None,
+    *,
+    game: Games = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """One series' running win rate and its 95% interval. This needs per-game rows.
+
+    >>> import golfsim
+    >>> ax = plot_convergence(golfsim.run(deals=1000, rules="wrap", players="tallest"))
+    """
+    results = as_results(results)
+    series = results.find(player, rules, draw, game)
+    running = running_win_rate(results, series)
+    final, deals = estimate_in(running.iloc[-1], "win_rate"), int(running["deals"].iloc[-1])
+    rarer = max(min(final.value, 1 - final.value), 1 / deals)
+    shown = running[running["deals"] >= min(_SETTLED / rarer, deals / 100)]
+
+    ax, colour = style.axes_or_new(ax), rule_look(series.rules)["color"]
+    x = shown["deals"]
+    band = ax.fill_between(
+        x, shown["win_rate_low"], shown["win_rate_high"], color=colour, alpha=0.2, linewidth=0
+    )
+    [line] = ax.plot(x, shown["win_rate"], color=colour, linewidth=1.3)
+    last = ax.axhline(final.value, color=style.INK, linewidth=0.8, linestyle="--")
+    ax.set(xscale="log", xlabel="Deals played", ylabel="Win rate so far")
+    ax.margins(x=0)
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda count, _: count_text(round(count))))
+    ax.xaxis.set_minor_formatter(NullFormatter())
+    style.percent_axis(ax)
+    entries = [
+        (line, "running win rate"),
+        (band, "95% interval at each point"),
+        (last, f"final: {estimate_text(final, percent=True)}"),
+    ]
+    style.legend_below(ax, entries, columns=len(entries))
+    facts, _ = split_labels([series], [deals], Naming(results.series))
+    return style.finish(
+        ax, f"The win rate of {facts[0]} settles near {rough_text(final)}", ", ".join(facts)
+    )

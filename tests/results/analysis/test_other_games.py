@@ -11,9 +11,8 @@ import golfsim
 from golfsim import InputError, Results, compare, load_game
 from golfsim.game.definitions import game_of
 from golfsim.game.games import GAMES
-from golfsim.results.analysis.rounds import scorecard_display
+from golfsim.results.analysis.rounds import scorecard_display, scorecard_of
 from golfsim.results.plots.panels import figure
-from golfsim.runner.api import scorecard_of
 from tests.results.analysis.samples import Sample, results_of, scores_around
 
 LARGEST = game_of({"name": "largest", "columns": 8, "height": 8, "decks": 2, "jokers": 4})

@@ -14,7 +14,8 @@ from golfsim.cli.tables import print_summary
 from golfsim.players.loading import load_player
 from golfsim.results.analysis.comparison import compare
 from golfsim.results.analysis.results import load
-from golfsim.runner.api import run, scorecard_of
+from golfsim.results.analysis.rounds import scorecard_of
+from golfsim.runner.api import run
 from tests.results.analysis.samples import results_of, scores_around
 
 PLUG_IN = "import golfsim\n\n@golfsim.heuristic\ndef mine(play):\n    return play.height\n"

@@ -74,6 +74,7 @@ def store_games(kept: History, count: int) -> None:
     chance = np.random.default_rng(first)
     for number, moves in enumerate(recorded, start=first):
         measured = {"luck": chance.normal(0, 0.3), "rivals": dict.fromkeys(RIVALS, number % 5)}
+        measured |= {"strokes_luck": chance.normal(0, 3), "par": chance.normal(2, 1)}
         own = {"number": number, "deal": number, "events": moves[moves != NO_MOVE].tolist()}
         kept.path(number).write_text(json.dumps(keys | own | {"measured": measured}))
 

@@ -1,4 +1,4 @@
-"""`golfsim history`: your own win rate, and your games."""
+"""`golfsim history`: your own win rate and handicap, and your games."""
 
 import click
 
@@ -9,14 +9,14 @@ from golfsim.common.text import shell_words
 _LATEST = 20
 
 
-@click.command("history", short_help="Show your own win rate at the table, and your games.")
+@click.command("history", short_help="Show your win rate, handicap and games at the table.")
 @click.option("--out", metavar="DIR", help="The folder of your games.  [default: your data folder]")
 @click.option("--list", "is_list", is_flag=True, help="List the games instead.")
 @format_option(*FORMATS)
 def command(out: str | None, is_list: bool, output_format: str) -> None:
-    """Show your win rate in `golfsim play`: plain, and with the luck taken out.
+    """Show your win rate, mean strokes and handicap in `golfsim play`.
 
-    Every random deal counts, and is won only if you finish it without help. Beside your rate are
+    Every random deal counts, as far as you got in it without help. Beside your figures are
     the built-in players' on the very same deals. To go through a game that has ended, give its file
     to `golfsim replay`.
 

@@ -12,6 +12,9 @@ from golfsim.cli.options import request_options
 @click.argument("board", required=False, metavar="[DEAL or BOARD]")
 @click.option("--deal", hidden=True)
 @request_options("game", "rules", "draw", "deck")
+@click.option(
+    "--objective", metavar="GOAL", help="Coach for: win or strokes.  [default: your last, or win]"
+)
 @click.option("--out", metavar="DIR", help="Keep your games here.  [default: your data folder]")
 @click.option("--weights", metavar="FILE", help="From `golfsim train`, for the coach to use.")
 @click.option(
@@ -21,13 +24,14 @@ from golfsim.cli.options import request_options
 def command(
     board: str | None,
     deal: str | None,
+    objective: str | None,
     out: str | None,
     weights: str | None,
     port: int,
     no_browser: bool,
     **asked: Any,
 ) -> None:
-    """Play at a table in your browser, with hints, a review of each game, and your own win rate.
+    """Play at a table in your browser, with hints, a review of each game, and your own record.
 
     It takes up the game that you last played, or deals a new one. Every move is saved as it is
     made, and only this machine can reach the table. Ctrl-C closes it.
@@ -35,7 +39,7 @@ def command(
     \b
     Examples:
       golfsim play
-      golfsim play --game tripeaks
+      golfsim play --game tripeaks --objective strokes
       golfsim play 18 --deck pysol --rules wrap
     """
     import threading
@@ -54,4 +58,4 @@ def command(
     if board is not None or deal is not None:
         chosen = board_or_number(board, deal, asked["deck"], game=asked["game"])
     with listening(port) as listener:
-        serve(open_table(chosen, out, weights, **asked), listener, announce)
+        serve(open_table(chosen, out, weights, objective, **asked), listener, announce)

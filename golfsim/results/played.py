@@ -27,6 +27,7 @@ from golfsim.game.definitions import game_of
 from golfsim.game.entering import Event, after_event, blank_board, card_named_by
 from golfsim.game.position import Position, move_name
 from golfsim.game.rules import DRAW, Variant
+from golfsim.game.scoring import OBJECTIVES, WIN
 
 FORMAT = "golfsim played 2"
 FORMATS = ("golfsim played 1", FORMAT)  # The second only adds keys, each with a default.
@@ -84,6 +85,7 @@ class Played:
     before_undo: list[int] | None = None  # The moves at the first undo. No later card was luck.
     tutored: bool = False
     unchecked: list[int] = field(default_factory=list)  # Moves made before the tutor was sure.
+    left_at_help: int | None = None  # The cards left at the first hint, undo or tutored move.
     is_abandoned: bool = False
     round: dict[str, Any] | None = None
     measured: dict[str, Any] | None = None  # Its luck, and its rivals' strokes.
@@ -137,6 +139,13 @@ class Played:
         return bool(self.hints or self.undos or self.tutored)
 
     @property
+    def own_strokes(self) -> int:
+        """The cards that were not cleared unaided: all, if the file does not say when help came."""
+        if self.is_helped:
+            return self.left_at_help or self.variant.game.most_strokes
+        return self.summary.strokes
+
+    @property
     def next_hole(self) -> dict[str, Any] | None:
         """Of its round, if that goes on."""
         if not self.round or self.round["hole"] == self.round["holes"] or "given_up" in self.round:
@@ -180,6 +189,8 @@ class Played:
         measured = self.measured or {"luck": 0, "rivals": {}}
         counts = [self.number, self.hints, self.undos, self.version, self.hinted_at or 0]
         counts += [hole["first"], hole["hole"], hole["holes"], *measured["rivals"].values()]
+        counts += [self.left_at_help or 0]
+        figures = [measured["luck"], measured.get("strokes_luck", 0), measured.get("par", 0)]
         is_entered, has_deal = self.kind == "beside", self.deal is not None
         return all([
             self.kind in KINDS,
@@ -189,8 +200,8 @@ class Played:
             all(type(each) is str for each in (self.rules, self.draw, self.deck, hole["opponent"])),
             all(each is None or type(each) is dict for each in (self.round, self.measured)),
             self.round != {} and hole["holes"] in HOLES and 1 <= hole["hole"] <= hole["holes"],
-            self.measured != {} and type(measured["luck"]) in (int, float),
-            abs(measured["luck"]) < 100,
+            self.measured != {} and all(type(x) in (int, float) and abs(x) < 999 for x in figures),
+            (self.left_at_help or 0) <= self.variant.game.most_strokes,
             has_deal + (self.board is not None) + is_entered == 1,
             type(self.deal) is int or not has_deal,
             type(self.events) is list and type(self.unchecked) is list,
@@ -251,10 +262,11 @@ def is_played_file(name: object) -> bool:
 
 
 class Seat(NamedTuple):
-    """What a person last chose: the game on the table, and the tutor's limit in points."""
+    """What a person last chose: the game on the table, the tutor's limit in points, and the aim."""
 
     game: int = 0
     tutor: int = 0
+    objective: str = WIN.name
 
 
 class History:
@@ -340,7 +352,8 @@ class History:
         """In a folder that does not say, the game with the highest number is on the table."""
         with suppress(OSError, *_DAMAGE):
             seat = Seat(**json.loads((self.folder / ".seat").read_bytes()))
-            if all(type(each) is int for each in seat) and self.path(seat.game).exists():
+            is_sound = type(seat.game) is type(seat.tutor) is int and seat.objective in OBJECTIVES
+            if is_sound and self.path(seat.game).exists():
                 return seat
         return Seat(max(self.numbers(), default=0))
 

@@ -1,7 +1,8 @@
 """The coach: its thinking, which is done in the background, and what it says.
 
 A first look at a position takes a moment. A second is exact, or has many more samples, and only
-that is final. Whatever rests on a first look says so.
+that is final. Whatever rests on a first look says so. Where no move can win, all moves would look
+alike, so the coach goes by strokes there, whatever the aim.
 """
 
 import threading
@@ -14,9 +15,10 @@ from golfsim.common.notices import log
 from golfsim.common.threads import Interrupted, check_interrupt, interruptible
 from golfsim.game.position import Position, line_of
 from golfsim.game.rules import Variant
+from golfsim.game.scoring import STROKES, WIN, Objective
 from golfsim.players.built_in.expert import expert
 from golfsim.players.odds.estimates import strongest
-from golfsim.players.odds.odds import Odds, odds_along
+from golfsim.players.odds.odds import SAMPLES, Odds, label_of, odds_along
 from golfsim.players.player import Player
 from golfsim.results.played import Played
 from golfsim.solver.golf_odds.payoffs import serves
@@ -28,7 +30,9 @@ Job = tuple[Hashable, Callable[[], object]]
 
 _FIRST_LOOK_SECONDS, _FEWEST_SAMPLES, _MOST_SAMPLES = 0.06, 60, 600  # For each move.
 _MOST_KEPT = 5000
-_WORST = 3  # Moves, in a review.
+_WORST = 3  # Moves for each aim, in a review.
+_POINTS = {WIN: 100, STROKES: 10}  # So a tutor that allows 5 points allows half a stroke.
+_UNASKED_GB = 0.3  # For a solver's tables. Python and the compiler take about 0.5 more.
 
 
 class Worker:
@@ -76,16 +80,26 @@ class Worker:
 
 
 class Regret(NamedTuple):
-    """The chance that a move gives up: 0 if that is within the error of an estimate."""
+    """The chance or the strokes that a move gives up: 0 if within the error of an estimate."""
 
-    chance: float
+    size: float
+    aim: Objective
     is_exact: bool
     is_final: bool
     caveat: str
 
+    @property
+    def points(self) -> float:
+        return _POINTS[self.aim] * self.size
+
     def __str__(self) -> str:
-        size = 100 * self.chance
-        return f"{size:.1f} points" if self.is_exact else f"about {size:.0f} points"
+        amount = _amount(self.size, self.aim, self.is_exact)
+        return f"{'' if self.is_exact else 'about '}{amount}"
+
+
+class Question(NamedTuple):
+    variant: Variant
+    aim: Objective
 
 
 class Coach:
@@ -96,115 +110,155 @@ class Coach:
         self.workers = Worker(), Worker()  # One for each look.
         self._looks: tuple[dict[Hashable, Odds], dict[Hashable, Odds]] = ({}, {})
 
-    def advice(self, position: Position, variant: Variant) -> Odds | None:
-        key = position.as_seen(), variant
+    def _odds(self, position: Position, asked: Question) -> Odds | None:
+        key = position.as_seen(), asked
         return self._looks[1].get(key) or self._looks[0].get(key)
 
-    def is_sure(self, position: Position, variant: Variant) -> bool:
-        return (position.as_seen(), variant) in self._looks[1]
+    def _that_matters(self, position: Position, asked: Question) -> Question:
+        odds = self._odds(position, asked)
+        return asked._replace(aim=STROKES) if odds and not odds.value else asked
 
-    def consider(self, line: Sequence[Position], variant: Variant, is_wanted: bool) -> None:
-        """Think about some positions of one game. Only if it `is_wanted`, think hard."""
+    def advice(self, position: Position, asked: Question) -> Odds | None:
+        return self._odds(position, self._that_matters(position, asked))
+
+    def is_sure(self, position: Position, asked: Question) -> bool:
+        questions = (asked, self._that_matters(position, asked))
+        return all((position.as_seen(), each) in self._looks[1] for each in questions)
+
+    def consider(
+        self, line: Sequence[Position], asked: Question, is_shown: bool, is_requested: bool = False
+    ) -> None:
+        """Think about some positions of one game: hard if the answer `is_shown`, and with all the
+        memory that may need only if the person asked for it."""
         if len(self._looks[0]) + len(self._looks[1]) > _MOST_KEPT:
             self._looks = ({}, {})
-        seen = [each.as_seen() for each in line]
-        unsure = [each for each in seen if (each, variant) not in self._looks[1]]
-        rough = [[each] for each in unsure if (each, variant) not in self._looks[0]]
-        # Golf's exact odds of a whole line cost no more than those of its first position.
-        is_whole = serves(variant) and unsure and unsure[0].is_known
-        thorough = [unsure] if is_whole else [[each] for each in unsure]
-        for look, lines in enumerate((rough, thorough)):
-            waits = look and (self.workers[0].is_busy or not is_wanted)
-            jobs = [((*x, variant), partial(self._look, look, x, variant)) for x in lines[::-1]]
-            self.workers[look].want([] if waits else jobs)
+        seen, memory = [each.as_seen() for each in line], None if is_requested else _UNASKED_GB
+        lost = [each for each in seen if self._that_matters(each, asked) != asked]
+        jobs: tuple[list[Job], list[Job]] = ([], [])
+        for some, question in ((seen, asked), (lost, asked._replace(aim=STROKES))):
+            unsure = [each for each in some if (each, question) not in self._looks[1]]
+            rough = [[each] for each in unsure if (each, question) not in self._looks[0]]
+            # Golf's exact odds of a whole line cost no more than those of its first position.
+            is_whole = serves(asked.variant) and unsure and unsure[0].is_known
+            for look, lines in enumerate((rough, [unsure] if is_whole else [[x] for x in unsure])):
+                work = partial(self._look, look, question, memory)
+                jobs[look].extend(((*x, question), partial(work, x)) for x in lines[::-1])
+        self.workers[0].want(jobs[0])
+        self.workers[1].want(jobs[1] if is_shown and not self.workers[0].is_busy else [])
 
-    def _look(self, look: int, line: list[Position], variant: Variant) -> None:
+    def _look(self, look: int, asked: Question, memory: float | None, line: list[Position]) -> None:
+        variant, aim = asked
         player = self._trained if self._trained and self._trained.plays(variant) else None
         samples, is_learned = None, bool(player) or expert.plays(variant)
         if look == 0 and line[0].unseen and not variant.game.hides_nothing:
-            games = _FIRST_LOOK_SECONDS * strongest(variant, player).speed_in(variant)
+            games = _FIRST_LOOK_SECONDS * strongest(variant, player, aim).speed_in(variant)
             samples = int(min(max(games, _FEWEST_SAMPLES), _MOST_SAMPLES))
-        found = odds_along(
-            line,
-            variant,
+        solve = partial(
+            odds_along,
+            rules=variant,
+            objective=aim,
             player=player,
-            samples=samples,
             ceiling=not (samples or is_learned),  # Where the floor may be far too low.
             progress=lambda _: check_interrupt(),
+            max_memory=memory,
         )
-        for seen, answer in zip(line, found, strict=True):
-            self._looks[1 if samples is None else 0][seen, variant] = answer
+        while line:
+            try:
+                found = solve(line, samples=samples)
+            except InputError:  # Exact odds need too much room. After a draw they need far less.
+                early = sum(len(each.stock) == len(line[0].stock) for each in line)
+                found = solve(line[:early], samples=SAMPLES)
+            for seen, answer in zip(line, found, strict=False):
+                self._looks[1 if samples is None else 0][seen, asked] = answer
+            line = line[len(found) :]
 
-    def regret(self, position: Position, moves: Sequence[int], variant: Variant) -> Regret | None:
+    def regret(self, position: Position, moves: Sequence[int], asked: Question) -> Regret | None:
         """Of one play, or of a pair as a whole. None until the coach has had a look."""
-        chosen = choices(position, moves, variant)
-        known = [(odds, move) for at, move in chosen if (odds := self.advice(at, variant))]
+        chosen = choices(position, moves, asked.variant)
+        known = [(odds, move) for at, move in chosen if (odds := self.advice(at, asked))]
         if chosen and not known:
             return None
+        aim = known[0][0].aim if known else asked.aim  # A pair's first card may lose the game.
         return Regret(
-            sum(odds.value - odds.moves[move] for odds, move in known if move in odds.worse),
+            sum(
+                abs(x.value - x.moves[move])
+                for x, move in known
+                if move in x.worse and x.aim is aim
+            ),
+            aim,
             all(odds.exact for odds, _ in known),
-            all(self.is_sure(at, variant) for at, _ in chosen),
+            all(self.is_sure(at, asked) for at, _ in chosen),
             _caveat([odds for odds, _ in known]),
         )
 
-    def hint(self, position: Position, variant: Variant) -> dict[str, Any] | None:
-        odds, is_final = self.advice(position, variant), self.is_sure(position, variant)
+    def hint(self, position: Position, asked: Question) -> dict[str, Any] | None:
+        odds, is_final = self.advice(position, asked), self.is_sure(position, asked)
         if odds is None or (best := odds.best_move) is None:
             return None
-        chances = [
+        figures = [
             {
                 "move": move,
-                "text": _percent(chance, odds.exact),
-                "best": move not in odds.worse and (odds.exact or chance == odds.value > 0),
+                "text": _figure(value, odds),
+                "best": move not in odds.worse and (odds.exact or value == odds.value),
             }
-            for move, chance in odds.moves.items()
+            for move, value in odds.moves.items()
         ]
         action = describe_action(position, best, odds.partners.get(best))
-        advice = f"Best{'' if is_final else ' so far'}: {action}, {chances[0]['text']}."
-        if not odds.value:
-            advice = "No move can win now." if odds.exact else "No move won in any sampled game."
+        noun, unit = ("chance", "") if odds.aim.is_chance else ("strokes", " strokes")
+        advice = f"Best{'' if is_final else ' so far'}: {action}, {figures[0]['text']}{unit}."
+        if odds.aim is not asked.aim and (chance := self._odds(position, asked)):
+            lost = "No move can win now" if chance.exact else "No move won in any sampled game"
+            advice = f"{lost}, so play for the fewest cards left. {advice}"
         basis = _basis(odds) if is_final else "This is a first look: the coach is still thinking."
         text = f"{advice} {basis} {_caveat([odds])}".strip()
-        return {"chances": chances, "exact": odds.exact, "final": is_final, "text": text}
+        return {"figures": figures, "noun": noun, "final": is_final, "text": text}
 
-    def review(self, played: Played) -> dict[str, Any]:
+    def review(self, played: Played, asked: Question) -> dict[str, Any]:
         """It names no better move. Skill and luck wait for final figures, from a strong player."""
-        line, variant = played.line, played.variant
-        positions = [*line.before, line.now]
-        odds = [known for each in positions if (known := self.advice(each, variant))]
-        sure = sum(self.is_sure(each, variant) for each in positions)
+        line = played.line
+        positions, turns = [*line.before, line.now], line.turns()
+        overall = self._that_matters(positions[0], asked)
+        odds = [known for each in positions if (known := self._odds(each, overall))]
+        sure = sum(self.is_sure(each, asked) for each in positions)
         is_final, is_exact = sure == len(positions), all(each.exact for each in odds)
-        caveat = _caveat(odds)
+        aim, caveat = overall.aim, _caveat(odds)
         waiting = f"Not final: the coach has settled {sure} of {len(positions)} positions."
         found = {"final": is_final, "notes": [] if is_final else [waiting]}
         if len(odds) < len(positions):
             return found
-        steps = list(with_odds(steps_of(line.before, line.moves), odds))
-        split = skill_and_luck(steps, float(played.is_won) if played.is_finished else None)
-        assert split
-        start, skill, result = (
-            round(100 * x, is_exact + 0) for x in (split.start, split.skill, split.result)
-        )
-        luck = round(result - start - skill, 1)
-        account = {
-            "Your chance at the start": _percent(split.start, odds[0].exact),
-            "Skill: what your moves gave up": f"{skill:+zg} points" if is_final else "…",
-            "Luck: what the cards brought": f"{luck:+zg} points" if is_final else "…",
-            "Result" if played.is_finished else "Chance where you stopped": f"{result:g}%",
-        }
-        turns = line.turns()
         regrets = {
             number: regret
             for number, turn in enumerate(turns, start=1)
-            if (regret := self.regret(positions[turn[0]], [line.moves[x] for x in turn], variant))
-            and regret.chance
+            if (regret := self.regret(positions[turn[0]], [line.moves[x] for x in turn], asked))
+            and regret.points >= 0.05  # Less would be shown as nothing.
         }
-        worst = sorted(regrets, key=lambda number: -regrets[number].chance)[:_WORST]
+        ranked = sorted(regrets, key=lambda number: -regrets[number].size)
+        worst = [
+            x for each in _POINTS for x in [n for n in ranked if regrets[n].aim is each][:_WORST]
+        ]
+        steps = list(with_odds(steps_of(line.before, line.moves), odds))
+        split = skill_and_luck(steps, None)
+        assert split
+
+        def change(size: float, kind: Objective = aim) -> str:
+            return _amount(size, kind, is_exact, "+") if is_final else "…"
+
+        digits = 1 + aim.is_chance + is_exact  # So that the figures add up as they are shown.
+        start, skill, result = (round(x, digits) for x in (split.start, split.skill, split.result))
+        account = {
+            f"{label_of(aim)} at the start": _figure(split.start, odds[0]),
+            "Skill: what your moves gave up": change(skill),
+            "Luck: what the cards brought": change(result - start - skill),
+            "Result" if played.is_finished else "Where you stopped": _figure(result, odds[-1]),
+        }
+        if later := sum(each.size for each in regrets.values() if each.aim is not aim):
+            account["Given up once no move could win"] = change(later, STROKES)
         ends = (steps[turn[-1]] for turn in turns)
+        basis = "a weak player's" if caveat else "exact" if is_exact else "estimated"
         return found | {
-            "basis": "a weak player's" if caveat else "exact" if is_exact else "estimated",
-            "chances": [split.start, *((x.win_probability or 0) + (x.luck or 0) for x in ends)],
+            "title": f"{label_of(aim)}, move by move ({basis if is_final else 'a first look'})",
+            "isChance": aim.is_chance,
+            "values": [split.start, *((x.value or 0) + (x.luck or 0) for x in ends)],
             "account": [] if caveat else list(account.items()),
             "caveat": caveat and f"Skill and luck cannot be told apart here. {caveat}",
             "worst": [{"step": x, "text": f"Move {x} gave up {regrets[x]}"} for x in worst],
@@ -217,20 +271,32 @@ def choices(start: Position, moves: Sequence[int], variant: Variant) -> list[tup
     return [(at, move) for at, move in made if len(at.legal_moves(variant)) > 1]
 
 
-def _percent(chance: float, is_exact: bool) -> str:
-    if not is_exact:
-        return f"~{chance:.0%}"
-    return "<0.1%" if 0 < chance < 0.001 else f"{chance:.1%}".replace(".0%", "%")
+def _figure(value: float, odds: Odds) -> str:
+    """A chance or some strokes, as finely as those odds can tell."""
+    if not odds.aim.is_chance:
+        return f"{value:.2f}" if odds.exact else f"~{value:.1f}"
+    if not odds.exact:
+        return f"~{value:.0%}"
+    return "<0.1%" if 0 < value < 0.001 else f"{value:z.1%}".replace(".0%", "%")
+
+
+def _amount(size: float, aim: Objective, is_exact: bool, sign: str = "") -> str:
+    if aim.is_chance:
+        return f"{100 * size:{sign}z.{0 + is_exact}f} points"
+    return f"{size:{sign}z.{1 + is_exact}f} strokes"
 
 
 def _basis(odds: Odds) -> str:
     if odds.exact:
-        return "These chances of a win are exact, for the best play from what you can see."
+        figures = "chances of a win" if odds.aim.is_chance else "means of the cards left"
+        return f"These {figures} are exact, for the best play from what you can see."
     _, low, high = odds.intervals[next(iter(odds.moves))]
+    tries = f"from there, in {odds.samples:,} tries (95% interval"
+    if not odds.aim.is_chance:
+        return f"That is the mean that {odds.played_by} left {tries} {low:.1f} to {high:.1f})."
     ceiling = f" The best play wins at most {odds.at_most:.0%}." if odds.at_most else ""
     return (
-        f"That is how often {odds.played_by} won from there, in {odds.samples:,} tries "
-        f"(95% interval {100 * low:.1f} to {high:.1%}).{ceiling}"
+        f"That is how often {odds.played_by} won {tries} {100 * low:.1f} to {high:.1%}).{ceiling}"
     )
 
 

@@ -1,7 +1,7 @@
-"""The luck in a game, and a win rate with it taken out. docs/table.md gives the method.
+"""The luck in a game, and a win rate and a handicap with it taken out.
 
 A card's luck is the value after it, less the mean of that value over the cards that might have
-come. That averages 0 for any fair player, however rough the values are.
+come. That averages 0 for any fair player, however rough the values are. See docs/table.md.
 """
 
 from functools import cache
@@ -21,6 +21,7 @@ from golfsim.game.cards import ACE, JOKER
 from golfsim.game.deals.decks import Deck
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
+from golfsim.game.scoring import WIN, Objective
 from golfsim.players.built_in.expert import expert
 from golfsim.players.learned.network import set_deal
 from golfsim.players.learned.search import seen, valued_stops, worth
@@ -29,15 +30,18 @@ _PLAYOUTS = 1000  # For each value, in a game that `expert` has not learned.
 _USUAL_SEED, _USUAL_DEALS = 2**61, 50_000
 _BOUNDS = (-0.5, 1.0)  # Of a score that may not have been seen yet. A lucky game lost is below 0.
 _FIRST_WEIGHT, _FIRST_TRUST = 0.6, 0.5  # Until some games have shown how much luck decides.
+_STROKES_WEIGHT = 0.9  # About what luck is worth to weak and strong alike. Any is unbiased.
+HOLES_A_ROUND = 9
 
 
 @kernel
 def _value(network: Any, view: View, playouts: int) -> float:
-    """`expert`'s chance; or with no network, that of always playing from the tallest place."""
+    """Its worth to `expert`; or with no network, the chance of playing from the tallest place."""
     if network is not None:
         set_deal(network, view)
         stops = view.packed_waiting != 0
-        return max(worth(network, view) if stops else valued_stops(network, view)[1].max(), 0.0)
+        value = worth(network, view) if stops else valued_stops(network, view)[1].max()
+        return max(value, 0.0) if network.payoff.chance else value
     wins = 0
     for stream in range(playouts):
         world = view.sample(stream)
@@ -83,23 +87,28 @@ def has_luck(variant: Variant) -> bool:
     return not game.hides_nothing and not is_rigged
 
 
-def luck_of(variant: Variant, deals: NDArray[np.int8], recorded: Moves) -> NDArray[np.float64]:
-    """The luck of the deal and of the cards, in games that may stop at any move."""
-    if not has_luck(variant):
+def luck_of(
+    variant: Variant, deals: NDArray[np.int8], recorded: Moves, aim: Objective = WIN
+) -> NDArray[np.float64]:
+    """The wins that the deal and the cards brought, or the strokes that they saved.
+
+    The games may stop at any move. Only `expert` can tell luck in strokes.
+    """
+    if not has_luck(variant) or not (aim is WIN or expert.plays(variant)):
         return np.zeros(len(deals))
-    luck = _luck(_network(variant), opening_view(variant), deals, recorded, _PLAYOUTS)
-    return luck - _usual_opening(variant)
+    luck = _luck(_network(variant, aim), opening_view(variant), deals, recorded, _PLAYOUTS)
+    return luck - _usual_opening(variant, aim)
 
 
-def _network(variant: Variant) -> Any:
-    return expert.network(variant) if expert.plays(variant) else None
+def _network(variant: Variant, aim: Objective) -> Any:
+    return expert(objective=aim).network(variant) if expert.plays(variant) else None
 
 
 @cache
-def _usual_opening(variant: Variant) -> float:
+def _usual_opening(variant: Variant, aim: Objective) -> float:
     deals = Deck(seed=_USUAL_SEED, game=variant.game).block(1, _USUAL_DEALS).ranks
     no_moves = np.empty((len(deals), 0), np.int8)
-    return float(_luck(_network(variant), opening_view(variant), deals, no_moves, 10).mean())
+    return float(_luck(_network(variant, aim), opening_view(variant), deals, no_moves, 10).mean())
 
 
 def without_luck(won: ArrayLike, luck: ArrayLike) -> Estimate:
@@ -120,3 +129,15 @@ def without_luck(won: ArrayLike, luck: ArrayLike) -> Estimate:
     scores = wins - (fitted / (_FIRST_TRUST + before(lucks**2))).clip(0, 1) * lucks
     value, low, high = mean_interval(scores, np.ones(len(scores)), bounds=_BOUNDS)
     return Estimate(*np.clip([value, low, high], 0, 1).tolist())
+
+
+def without_strokes_luck(strokes: ArrayLike, luck: ArrayLike) -> NDArray[np.float64]:
+    return np.add(strokes, np.multiply(_STROKES_WEIGHT, luck))
+
+
+def handicap(scores: ArrayLike, pars: ArrayLike, cards: int) -> Estimate:
+    """The strokes above par in nine holes. A game not seen yet may differ by `cards` / 3."""
+    above = np.subtract(scores, pars)
+    bounds = above.mean() - cards / 3, above.mean() + cards / 3
+    found = mean_interval(above, np.ones(len(above)), bounds=bounds)
+    return Estimate(*(HOLES_A_ROUND * each for each in found))

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from golfsim.common.text import counted
 from golfsim.game.cards import JOKER, NO_CARD, UNKNOWN, Card
 from golfsim.game.drawing import arrangement
 from golfsim.game.entering import Slot, blanks
 from golfsim.game.layout import Spot
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
+from golfsim.game.scoring import Objective, has_tiers
 from golfsim.results.played import Played
 from golfsim.solver.narration import describe_outcome
 
@@ -129,7 +131,7 @@ def _what_plays(position: Position, variant: Variant) -> str:
     if variant.game.pairs:
         return "Take a King, or two free cards that sum to 13."
     if on in (NO_CARD, JOKER, UNKNOWN):
-        return "Any free card plays." if position.plays(variant) else "Draw a card."
+        return "Any free card plays." if position.plays(variant) else "No card has been turned yet."
     ranks = [_RANKS[rank] for rank in range(1, JOKER) if variant.fits(rank, on)]
     names = " or ".join(f"{'an' if rank[0] in 'A8' else 'a'} {rank}" for rank in ranks)
     if not names:
@@ -150,24 +152,29 @@ def stakes_of(played: Played) -> str:
     """What the game means for the person's record."""
     if played.kind != "dealt":
         return "" if played.kind == "beside" else "Practice"
-    return "Helped: counts as not won" if played.is_helped else "Counts for your record"
+    if played.is_helped:
+        return f"Helped: counts as lost by {played.own_strokes}"
+    return "Counts for your record"
 
 
-def narration_of(played: Played) -> str:
+def narration_of(played: Played, aim: Objective) -> str:
     """What has just happened, and what to do now. A screen reader speaks it."""
     line, variant = played.line, played.variant
     now = line.now
     if played.is_abandoned:
         return "You gave up this game."
+    if played.is_won:
+        return f"You {describe_outcome(now.outcome, variant.game).replace('wins', 'won')}!"
     if played.is_finished:
-        ending = describe_outcome(now.outcome, variant.game)
-        ending = ending.replace("wins", "won").replace("loses", "lost")
-        return f"You {ending}{'!' if now.outcome.won else ': that is the cards left.'}"
+        if aim.is_chance:
+            return f"You lost, with {counted(now.outcome.strokes, 'card')} left."
+        tier = f": {now.outcome.tier}" if has_tiers(variant.game) else ""
+        return f"You finished with {counted(now.outcome.strokes, 'stroke')}{tier}."
     if blanks(now):
-        return "Which card is the one that is lit? Press its rank, or type it."
+        return "Which card is lit? Click its rank, or type it and press Enter."
     stuck = "" if now.plays(variant) else " Nothing plays, so draw."
     if not line.moves:
-        return _what_plays(now, variant) + (stuck or " Click one.")
+        return _what_plays(now, variant) + (" Draw to start." if stuck else " Click one.")
     if variant.game.pairs:
         piles = {"Stock": now.stock[:1], "Waste": now.pile(len(now.columns))[-1:]}
         tops = (f"{name}: {_spoken(*top) if top else 'empty'}." for name, top in piles.items())

@@ -12,6 +12,7 @@ from golfsim.game.definitions import definition_of
 from golfsim.game.entering import Event
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
+from golfsim.game.scoring import STROKES, Objective, as_objective
 from golfsim.results.played import History, Played
 
 _MOST_RANDOM_DEAL = 10**9
@@ -59,6 +60,9 @@ class Session:
     def tutor(self) -> int:
         return self.history.seat().tutor
 
+    def aim_in(self, played: Played) -> Objective:
+        return STROKES if played.round else as_objective(self.history.seat().objective)
+
     def version(self) -> str | None:
         """It names the state of the table. None if the game's file has been lost."""
         try:
@@ -71,8 +75,8 @@ class Session:
         self.history.keep_seat(self.history.seat()._replace(game=number))
         self.number = number
 
-    def set_tutor(self, limit: int) -> None:
-        self.history.keep_seat(self.history.seat()._replace(game=self.number, tutor=limit))
+    def choose(self, **settings: Any) -> None:
+        self.history.keep_seat(self.history.seat()._replace(game=self.number, **settings))
 
     def resume_or_start(self, new: NewGame) -> None:
         """Take up a game that waits under these rules: if possible, the one last played."""
@@ -155,7 +159,9 @@ class Session:
     def _save(self, played: Played, **changes: Any) -> None:
         changed = replace(played, version=played.version + 1, measured=None, **changes)
         _ = changed.line  # An illegal move raises here.
-        seat = self.history.seat()
+        seat, kept = self.history.seat(), self.played
+        if changed.is_helped and not kept.is_helped:
+            changed = replace(changed, left_at_help=kept.summary.strokes)
         self.history.write(changed)
         self.number = changed.number
         self.history.keep_seat(seat._replace(game=changed.number))

@@ -1,11 +1,13 @@
-"""A person's record: their win rate beside the built-in players' on the same deals, and rounds.
+"""A person's record: their wins and strokes beside built-in players' on the same deals, and rounds.
 
 Whether a game counts is settled before its cards are seen. So nothing that a person does in a bad
-game, such as asking for a hint or leaving it, can take it out of their record.
+game, such as asking for a hint or leaving it, can take it out of their record. It stands as if
+given up there, and no play could have left more cards than that.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from math import isnan
 from typing import Any
 
@@ -17,23 +19,34 @@ from golfsim.common.errors import InputError
 from golfsim.common.files import PathName
 from golfsim.common.notices import Notify, showing_progress, warn
 from golfsim.common.numbers import estimate_in
-from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate, rate_interval
+from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate, mean_interval, rate_interval
 from golfsim.common.text import counted
 from golfsim.engines.python_engine import NO_MOVE
 from golfsim.game.deals.decks import Deck
 from golfsim.game.position import line_of
 from golfsim.game.rules import Variant
-from golfsim.game.scoring import Outcome, has_tiers
+from golfsim.game.scoring import STROKES, WIN, Objective, Outcome, has_tiers
 from golfsim.players.loading import load_player
+from golfsim.results.analysis.results import load
 from golfsim.results.played import History, Played
+from golfsim.studies.claims.judging import SHIPPED
 from golfsim.studies.claims.stated import claimed_rate
-from golfsim.table.luck import has_luck, luck_of, without_luck
+from golfsim.table.luck import (
+    HOLES_A_ROUND,
+    handicap,
+    has_luck,
+    luck_of,
+    without_luck,
+    without_strokes_luck,
+)
 
+SCORER = "expert(objective=strokes)"
 RIVALS = {
     "random": "makes any play",
     "tallest": "plays from the tallest pile",
     "caddie": "goes by five rules of thumb",
-    "expert": "has learned the game",
+    "expert": "has learned to win",
+    SCORER: "plays for score",
 }
 ALONE, HELPED, PICKED, PRACTICE = "on your own", "with help", "picked deals", "practice"
 _GROUPS = {"dealt": ALONE, "practice": PRACTICE, "picked": PICKED, "beside": "beside a table"}
@@ -42,7 +55,7 @@ _LATEST_ROUNDS = 5
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Standing(Shown):
-    """Your win rates. Every random deal counts, and is won only if you finish it without help."""
+    """Your wins, strokes and handicap. Every random deal counts, as far as you got without help."""
 
     table: pd.DataFrame
     """A row for each game, rules, group and player, with 95% intervals. The headline is first."""
@@ -57,7 +70,7 @@ class Standing(Shown):
 def standing(
     out: PathName | None = None, *, progress: bool = False, notify: Notify = warn
 ) -> Standing:
-    """Your win rate at the table: plain, with the luck taken out, and beside the built-in players'.
+    """Your win rate, mean strokes and handicap at the table, beside the built-in players'.
 
     `out` is the folder of games, if it is not the usual one.
 
@@ -114,6 +127,7 @@ _COLUMNS: dict[str, Callable[[Played, str], object]] = {
     "abandoned": lambda played, _: played.is_abandoned,
     "won": lambda played, _: played.is_won,
     "strokes": lambda played, _: played.summary.strokes,
+    "own_strokes": lambda played, _: played.own_strokes,
     "hints": lambda played, _: played.hints,
     "undos": lambda played, _: played.undos,
     "luck": lambda played, _: played.measured and played.measured["luck"],
@@ -138,28 +152,34 @@ def rivals_in(variant: Variant) -> list[str]:
 
 
 def is_unmeasured(played: Played) -> bool:
-    return played.kind != "beside" and played.measured is None
+    return played.kind != "beside" and "strokes_luck" not in (played.measured or {})
 
 
 def _measured(played: Played) -> Played:
-    """With its luck so far, and how its rivals do on that deal."""
-    variant, start, luck, key = played.variant, played.start, 0.0, 0
+    """With its luck so far, and how its rivals do on that deal. What was measured before stays."""
+    variant, start, key = played.variant, played.start, 0
     if played.deal is not None:
         key = Deck(played.deck, game=variant.game).player_key(played.deal)
-    if played.kind == "dealt":
+
+    def luck(moves: Sequence[int], aim: Objective) -> float:
+        if played.kind != "dealt":
+            return 0.0
         ranks = np.array([[card.rank for card in (*start.cards, *start.set_aside)]], np.int8)
-        moves = played.line.moves if played.before_undo is None else played.before_undo
-        luck = luck_of(variant, ranks, np.array([[*moves, NO_MOVE]], np.int8))[0]
-    rivals = {
-        name: line_of(start, load_player(name).moves(start, variant, key), variant)[-1].cards_left
-        for name in rivals_in(variant)
-    }
-    return replace(played, measured={"luck": float(luck), "rivals": rivals})
+        return float(luck_of(variant, ranks, np.array([[*moves, NO_MOVE]], np.int8), aim)[0])
+
+    own = played.line.moves if played.before_undo is None else played.before_undo
+    lines = {name: load_player(name).moves(start, variant, key) for name in rivals_in(variant)}
+    rivals = {name: line_of(start, moves, variant)[-1].cards_left for name, moves in lines.items()}
+    found: dict[str, Any] = {"luck": luck(own, WIN), "strokes_luck": luck(own, STROKES)}
+    if SCORER in rivals:
+        found["par"] = float(without_strokes_luck(rivals[SCORER], luck(lines[SCORER], STROKES)))
+    earlier = played.measured or {"rivals": {}}
+    return replace(played, measured=found | earlier | {"rivals": rivals | earlier["rivals"]})
 
 
 def keep_measures(kept: History, played: Played) -> None:
     """Unless the game has been played on meanwhile."""
-    played = played if played.measured else _measured(played)
+    played = _measured(played) if is_unmeasured(played) else played
     with kept.locked():
         if kept.read(played.number).version == played.version:
             kept.write(played)
@@ -203,36 +223,64 @@ def standing_of(games: Sequence[Played], on_table: int) -> Standing:
 
 
 def _rows(variant: Variant, group: str, games: list[Played]) -> Iterator[dict[str, Any]]:
-    def row(player: str, wins: int | None, adjusted: Estimate = NO_ESTIMATE) -> dict[str, Any]:
+    def row(player: str, strokes: list[int] | None) -> dict[str, Any]:
         low, high = claimed_rate(variant) or (None, None)
-        rate = NO_ESTIMATE if wins is None else rate_interval(wins, len(games))
+        wins, rate, mean = None, NO_ESTIMATE, NO_ESTIMATE
+        if strokes:
+            wins, counts = strokes.count(0), np.bincount(strokes, minlength=most + 1)
+            rate, mean = rate_interval(wins, len(games)), mean_interval(range(most + 1), counts)
         own = games if player == "you" else []
         return {
             **{"game": variant.game.name, "rules": variant.rules, "draw": variant.draw},
             **{"group": group, "player": player, "games": len(games), "wins": wins},
             **rate.columns("win_rate"),
-            **adjusted.columns("without_luck"),
+            **NO_ESTIMATE.columns("without_luck"),
             **{"claimed_low": low, "claimed_high": high},
             "helped": sum(each.is_helped for each in own),
             "helped_wins": sum(each.is_helped and each.is_won for each in own),
             "unfinished": sum(not each.is_over for each in own),
+            **mean.columns("mean_strokes"),
+            **NO_ESTIMATE.columns("handicap"),
+            "handicap_above": None,
         }
 
-    won = [each.is_won and not (group == ALONE and each.is_helped) for each in games]
-    measures = [each.measured for each in games if each.measured]
-    if len(measures) < len(games):
-        yield row("you", sum(won))
+    most = variant.game.most_strokes
+    strokes = [each.own_strokes if group == ALONE else each.summary.strokes for each in games]
+    if any(map(is_unmeasured, games)):
+        yield row("you", strokes)
         yield from (row(name, None) for name in rivals_in(variant))
         return
-    luck = np.array([each["luck"] for each in measures], float)
+    yield row("you", strokes) | (_without_luck(variant, games) if group == ALONE else {})
+    rivals = [each.measured["rivals"] for each in games if each.measured]
+    for name in RIVALS:
+        if all(name in each for each in rivals):
+            yield row(name, [each[name] for each in rivals])
+
+
+def _without_luck(variant: Variant, games: list[Played]) -> dict[str, Any]:
+    """The win rate, where cards are hidden; and the handicap, where some player sets a par."""
+    measures = pd.DataFrame(each.measured for each in games)
     # Format 1 did not keep the moves before an undo, so up to its last, luck is left in.
     undone = [at for at, x in enumerate(games, start=1) if x.undos and x.before_undo is None]
+    luck = measures[["luck", "strokes_luck"]].to_numpy(float, copy=True)
     luck[: max(undone, default=0)] = 0
-    is_adjusted = group == ALONE and has_luck(variant)
-    yield row("you", sum(won), without_luck(won, luck) if is_adjusted else NO_ESTIMATE)
-    for name in RIVALS:
-        if all(name in each["rivals"] for each in measures):
-            yield row(name, sum(each["rivals"][name] == 0 for each in measures))
+    strokes, most = np.array([each.own_strokes for each in games]), variant.game.most_strokes
+    rate = without_luck(strokes == 0, luck[:, 0]) if has_luck(variant) else NO_ESTIMATE
+    scores, found, above = without_strokes_luck(strokes, luck[:, 1]), NO_ESTIMATE, None
+    if best := best_mean(variant):
+        value, low, high = handicap(scores, best.value, most)
+        doubt = HOLES_A_ROUND * best.half_width
+        found, above = Estimate(value, low - doubt, high + doubt), "the best fair play"
+    elif "par" in measures and measures["par"].notna().all():
+        found, above = handicap(scores, measures["par"], most), SCORER
+    return rate.columns("without_luck") | found.columns("handicap") | {"handicap_above": above}
+
+
+@cache
+def best_mean(variant: Variant) -> Estimate | None:
+    """The fewest strokes that fair play can leave on average, where that is known."""
+    known = load(SHIPPED / "best-score")
+    return next((known.mean(x, STROKES) for x in known.series if x.variant == variant), None)
 
 
 def _round(holes: Sequence[Played]) -> dict[str, Any]:
@@ -294,7 +342,8 @@ def _standing_display(standing: Standing) -> Display:
         heading = {"game": f"{row['game']}, {row['group']}", "rules": row["rules"]}
         heading |= {"draw": row["draw"], "sight": ""}
         won = "measuring…" if pd.isna(row["wins"]) else f"{row['wins']:,.0f} of {row['games']:,}"
-        rows.append(heading | _cells(row["player"], won, estimate_in(row, "win_rate")))
+        figures = estimate_in(row, "win_rate"), estimate_in(row, "mean_strokes")
+        rows.append(heading | _cells(row["player"], won, *figures))
         if not isnan(row["without_luck"]):
             sharper = estimate_in(row, "without_luck")
             rows.append(heading | _cells("you, without the luck", "", sharper))
@@ -311,9 +360,13 @@ def _standing_display(standing: Standing) -> Display:
     return Display(_headline(records[0]), rows, notes + _meanings(standing.table))
 
 
-def _cells(player: str, won: str, rate: Estimate) -> dict[str, str]:
+def _cells(player: str, won: str, rate: Estimate, mean: Estimate = NO_ESTIMATE) -> dict[str, str]:
     figures = ("", "") if isnan(rate.value) else (_rate(rate), _span(rate))
-    return {"player": player, "won": won, "win rate": figures[0], "95% interval": figures[1]}
+    reach = max(mean.high - mean.value, mean.value - mean.low)
+    return {
+        **{"player": player, "won": won, "win rate": figures[0], "95% interval": figures[1]},
+        "mean strokes": "" if isnan(reach) else f"{mean.value:.1f} ±{max(reach, 0.1):.1f}",
+    }
 
 
 def _headline(first: Any) -> str:
@@ -321,11 +374,16 @@ def _headline(first: Any) -> str:
         f"You won {first['wins']:,.0f} of {counted(int(first['games']), 'game')} of "
         f"{first['game']} ({first['rules']} rules), {first['group']}."
     )
-    if isnan(first["without_luck"]):
-        return title
-    sharper = estimate_in(first, "without_luck")
-    rate = f"about {_rate(sharper)} ({_span(sharper)})"
-    return f"{title} With the luck taken out, your win rate is {rate}."
+    sharper, said = estimate_in(first, "without_luck"), []
+    if not isnan(sharper.value):
+        said.append(f"your win rate is about {_rate(sharper)} ({_span(sharper)})")
+    if not isnan(first["handicap"]):
+        said.append(_handicap(first))
+    return f"{title} With the luck taken out, {', and '.join(said)}." if said else title
+
+
+def _handicap(row: Any) -> str:
+    return "your handicap is {:z.0f} ({:z.0f} to {:z.0f})".format(*estimate_in(row, "handicap"))
 
 
 def _remarks(row: Any) -> list[str]:
@@ -334,10 +392,13 @@ def _remarks(row: Any) -> list[str]:
         f"{row['unfinished']:,} unfinished": row["unfinished"],
     }
     said = []
+    if not isnan(row["handicap"]):
+        said.append(f"{_handicap(row)}: strokes in nine holes above {row['handicap_above']}")
     if lost := " and ".join(fact for fact, count in facts.items() if count):
         said.append(f"the games not won include {lost}")
     if pd.notna(row["claimed_low"]):
-        said.append(f"guides claim {100 * row['claimed_low']:g} to {100 * row['claimed_high']:g}%")
+        band = f"{100 * row['claimed_low']:g} to {100 * row['claimed_high']:g}%"
+        said.append(f"guides claim that people win {band}")
     return [f"In {row['game']} under {row['rules']} rules, {'; '.join(said)}."] if said else []
 
 
@@ -348,10 +409,10 @@ def _meanings(table: pd.DataFrame) -> list[str]:
         "plain count."
     )
     return [
-        "Every random deal counts, but for the one on the table. It is won only if you finish it "
-        "with no hint, undo or tutor. Practice, and deals that you picked, count apart.",
-        "The interval is where your long-run rate probably lies: such ranges hold it 19 times in "
-        "20, and narrow as you play more.",
+        "Strokes are the cards left. Every random deal counts, but for the one on the table, as "
+        "far as you got with no hint, undo or tutor. Practice and picked deals count apart.",
+        "An interval, or ±, is where your long-run figure probably lies: such ranges hold it 19 "
+        "times in 20, and narrow as you play more.",
         *[luck] * bool(table["without_luck"].notna().any()),
         f"The rivals are programs that played your very deals, and saw no hidden card: {rivals}.",
     ]

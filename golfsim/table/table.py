@@ -20,6 +20,7 @@ from golfsim.game.entering import GONE, blanks, corrected, naming_events, typed_
 from golfsim.game.games import GAMES
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW_RULES, END_RULES, Draws, Rules, Variant
+from golfsim.game.scoring import Objective, as_objective
 from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.perfect import verdicts_of
 from golfsim.players.learned.network import Trained
@@ -27,7 +28,7 @@ from golfsim.results.played import HOLES, History, Played
 from golfsim.runner.request import Request
 from golfsim.solver.narration import describe_action
 from golfsim.studies.grading.grading import GRADES, grade
-from golfsim.table.coach import Coach, Worker, choices
+from golfsim.table.coach import Coach, Question, Worker, choices
 from golfsim.table.scene import narration_of, scene_of, stakes_of, title_of, whole_moves
 from golfsim.table.session import (
     NewGame,
@@ -62,33 +63,36 @@ def play(
     deck: str | None = None,
     out: PathName | None = None,
     weights: PathName | None = None,
+    objective: str | Objective | None = None,
 ) -> Any:
     """A table to play at in Jupyter, with a coach: that of `golfsim play`, as a widget.
 
     It takes up the game that you last played, or deals a new one. Games are kept in the folder
     `out`, or else in your data folder, where `history` and `standing` read them. `weights` is a
-    file from `train`, for the coach to use in a game that `expert` has not learned.
+    file from `train`, for the coach to use in a game that `expert` has not learned. It coaches
+    for the `objective`, "win" or "strokes", which is kept for next time.
 
     >>> table = play(18, game="tripeaks", out="my-games")
     """
     from golfsim.table.widget import TableWidget
 
-    table = open_table(deal, out, weights, game=game, rules=rules, draw=draw, deck=deck)
-    return TableWidget(table.answer)
+    asked = {"game": game, "rules": rules, "draw": draw, "deck": deck}
+    return TableWidget(open_table(deal, out, weights, objective, **asked).answer)
 
 
 def open_table(
     deal: int | str | Position | None,
     out: PathName | None,
     weights: PathName | None = None,
+    objective: str | Objective | None = None,
     **asked: Any,
 ) -> "Table":
-    history = History(out)
+    history, aim = History(out), None if objective is None else as_objective(objective)
     new = _asked_for(deal, history, asked)
     trained = None if weights is None else expert.using(Trained.read(user_path(weights)))
     if trained:
         trained.check(new.variant)
-    return Table(history, new, Coach(trained))
+    return Table(history, new, Coach(trained), aim)
 
 
 def _asked_for(deal: int | str | Position | None, history: History, asked: Any) -> NewGame:
@@ -110,7 +114,7 @@ def _asked_for(deal: int | str | Position | None, history: History, asked: Any) 
 class Table:
     """Any number of pages may share one. A request says what to `do`, and what it looks at."""
 
-    def __init__(self, history: History, new: NewGame, coach: Coach) -> None:
+    def __init__(self, history: History, new: NewGame, coach: Coach, aim: Objective | None) -> None:
         self._history, self._session, self._coach = history, Session(history), coach
         self._measurer, self._dealer = Worker(), Worker()
         self._games = GAMES | {new.variant.game.name: new.variant.game}
@@ -119,6 +123,8 @@ class Table:
         with history.locked():
             last = history.seat().game
             self._session.resume_or_start(new)
+            if aim:
+                self._session.choose(objective=aim.name)
         if last != self._session.number and last in (
             x.number for x in unfinished(history.games(last))
         ):
@@ -129,7 +135,10 @@ class Table:
             "enter": self._enter,
             "undo": lambda message: session.undo(),
             "hint": self._hint,
-            "tutor": lambda message: session.set_tutor(_number(message, "limit", range(101))),
+            "tutor": lambda message: session.choose(tutor=_number(message, "limit", range(101))),
+            "aim": lambda message: session.choose(
+                objective=as_objective(str(message.get("aim"))).name
+            ),
             "heard": self._heard,
             "give up": lambda message: session.give_up(bool(message.get("round"))),
             "new": self._new,
@@ -177,6 +186,9 @@ class Table:
                 self._dealer = Worker()
             return {"warning": self._actions[action](message)}
 
+    def _question(self, played: Played) -> Question:
+        return Question(played.variant, self._session.aim_in(played))
+
     def _move(self, message: Message) -> str | None:
         """Gives the tutor's warning instead, if it has one. If it is unsure, it may speak later."""
         played, limit = self._session.played, self._session.tutor
@@ -188,11 +200,12 @@ class Table:
             raise InputError("That move cannot be made here.")
         unchecked = played.unchecked
         if limit and not message.get("anyway"):
-            regret = self._coach.regret(now, moves, variant)
-            if regret and regret.chance > limit / 100:
+            regret = self._coach.regret(now, moves, self._question(played))
+            if regret and regret.points > limit:
                 self._session.change(tutored=True)
                 look = "That move" if regret.is_final else "At first look, that move"
-                return f"{look} gives up {regret} of your chance to win. {regret.caveat}".strip()
+                of = " of your chance to win" if regret.aim.is_chance else ", on average"
+                return f"{look} gives up {regret}{of}. {regret.caveat}".strip()
             if not (regret and regret.is_final):
                 unchecked = [*unchecked, len(played.line.moves)]
         self._session.add([*moves], tutored=played.tutored or bool(limit), unchecked=unchecked)
@@ -310,7 +323,7 @@ class Table:
         self._measurer.want(jobs)
 
     def _state(self, played: Played, message: Message) -> dict[str, Any]:
-        variant, line = played.variant, played.line
+        (variant, aim), line = self._question(played), played.line
         self._games.setdefault(variant.game.name, variant.game)
         last = (line.before[-1], line.moves[-1]) if line.moves else None
         state = {
@@ -321,7 +334,8 @@ class Table:
             "chosen": {"game": variant.game.name, "rules": played.rules}
             | {"draw": played.draw, "deck": played.deck},
             "scene": scene_of(line.now, variant, last),
-            "said": narration_of(played),
+            "said": narration_of(played, aim),
+            "aim": aim.name,
             "isAtStake": played.kind == "dealt" and not (played.is_helped or played.is_over),
             "over": played.is_over,
             "canUndo": can_undo(played),
@@ -338,51 +352,52 @@ class Table:
         return state | (self._review if played.is_over else self._advice)(played, message)
 
     def _advice(self, played: Played, message: Message) -> dict[str, Any]:
-        line, variant, limit = played.line, played.variant, self._session.tutor
+        line, asked, limit = played.line, self._question(played), self._session.tutor
         is_hinted = played.hinted_at == len(played.events) or played.kind == "beside"
         found: dict[str, Any] = {"checking": 0}
         wanted: list[Position] = []
         for number, at, moves, index in _unchecked(played) if limit else ():
-            regret = self._coach.regret(at, moves, variant)
+            regret = self._coach.regret(at, moves, asked)
             if not (regret and regret.is_final):
                 found["checking"] += 1
-                wanted += [position for position, _ in choices(at, moves, variant)]
-            elif regret.chance > limit / 100:
+                wanted += [position for position, _ in choices(at, moves, played.variant)]
+            elif regret.points > limit:
                 text = f"Move {number} ({describe_action(at, *moves)}) gave up {regret}."
                 found.setdefault(
                     "late", {"index": index, "text": f"{text} {regret.caveat}".strip()}
                 )
         if not blanks(line.now):
             wanted.append(line.now)
-            found["ready"] = bool(self._coach.advice(line.now, variant))
+            found["ready"] = bool(self._coach.advice(line.now, asked))
             found["hinted"] = is_hinted
-            found["hint"] = self._coach.hint(line.now, variant) if is_hinted else None
-        self._coach.consider(wanted, variant, is_hinted or bool(limit))
+            found["hint"] = self._coach.hint(line.now, asked) if is_hinted else None
+        is_requested = played.hinted_at == len(played.events) or bool(limit)
+        self._coach.consider(wanted, asked, is_hinted or is_requested, is_requested)
         return found
 
     def _review(self, played: Played, message: Message) -> dict[str, Any]:
         """With a `step`, that move is on the table again; and with what was `tried`, judged."""
-        line, variant = played.line, played.variant
+        line, variant, asked = played.line, played.variant, self._question(played)
         if not line.moves or blanks(line.now) or line.now.lifted is not None:
             return {}
-        found: dict[str, Any] = {"review": self._coach.review(played)}
+        found: dict[str, Any] = {"review": self._coach.review(played, asked)}
         wanted, turns, step = [*line.before, line.now], line.turns(), message.get("step")
         if isinstance(step, int) and 1 <= step <= len(turns):
             at, made = line.before[turns[step - 1][0]], [line.moves[x] for x in turns[step - 1]]
             found["scene"] = scene_of(at, variant, None)
             found["said"] = f"Move {step} again. What is best here?"
             if tried := _whole_move(message.get("tried"), at, variant):
-                regret = self._coach.regret(at, tried, variant)
+                regret = self._coach.regret(at, tried, asked)
                 verdict = "The coach is weighing that."
                 if not (regret and regret.is_final):
                     wanted = [position for position, _ in choices(at, tried, variant)]
-                elif regret.chance:
+                elif regret.size:
                     verdict = f"That gives up {regret}."
                 else:
                     verdict = "Yes, that is as good as any."
                 found["said"] = f"{verdict} In the game you chose to {describe_action(at, *made)}."
-                found["hint"] = self._coach.hint(at, variant)
-        self._coach.consider(wanted, variant, is_wanted=True)
+                found["hint"] = self._coach.hint(at, asked)
+        self._coach.consider(wanted, asked, is_shown=True)
         return found
 
 

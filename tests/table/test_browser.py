@@ -146,6 +146,10 @@ def test_the_coach_by_keyboard_and_mouse(page):
         expect(page.get_by_label("3 of diamonds, column 2, playable")).to_be_visible()
         page.keyboard.press("h")
         expect(page.locator(".chance.best")).to_have_text("50%")
+        page.get_by_label("Aim").select_option("strokes")
+        expect(page.locator(".chance.best")).to_have_text(re.compile(r"^\d\.\d\d$"))
+        page.get_by_label("Aim").select_option("win")
+        expect(page.locator(".chance.best")).to_have_text("50%")
         page.get_by_label("Tutor").select_option("5")
         page.get_by_label("3 of diamonds").click()
         page.get_by_role("button", name="Play it anyway").click()
@@ -189,11 +193,13 @@ def test_pairs_dialogs_and_a_real_table_by_hand(page):
         expect(page.locator("dialog .messages")).to_contain_text("twelve")
         page.locator("[name=game]").select_option("pyramid")
         page.locator("[name=mode]").select_option("round")
-        expect(page.locator("[name=opponent] option")).to_have_text(["random", "tallest", "expert"])
+        expect(page.locator("[name=opponent] option")).to_have_text(
+            ["random", "tallest", "expert", "expert(objective=strokes)"]
+        )
         page.locator("[name=game]").select_option("tripeaks")
         assert page.locator("[name=rules]").input_value() == "wrap"
         page.locator("[name=mode]").select_option("beside")
-        button(page, "Deal").click()
+        button(page, "Start").click()
 
         expect(page.locator("dialog")).to_be_hidden()
         line = page.get_by_label("Type cards")

@@ -7,6 +7,7 @@ import pytest
 import golfsim
 from golfsim import DRAW, Variant
 from golfsim.common.statistics.intervals import Estimate
+from golfsim.game.scoring import STROKES
 from golfsim.players.odds.odds import Odds
 from golfsim.table.coach import Worker
 from tests.table.pages import ENDGAME, Page
@@ -17,13 +18,21 @@ def think(no_coach, monkeypatch):
     """Does the work that waits. A first look finds all moves alike; a second prefers the first."""
     wanted = {}
 
-    def odds_along(line, variant, samples, **_):
+    def odds_along(line, rules, objective, samples, max_memory, **_):
+        variant = rules
+        think.memory = max_memory
+        if len(line[0].stock) > think.most_stock and not samples:
+            raise golfsim.InputError("These odds need more memory.")
+
         def odds(seen):
             moves = seen.legal_moves(variant)
             values = {x: 0.5 - (0.001 if samples else 0.079) * (x != moves[0]) for x in moves}
-            found = Odds(
-                0.5, values, "win", variant.rules, variant.draw, seen, samples=samples or 2500
-            )
+            if objective is STROKES:
+                values = {x: 9 - 10 * value for x, value in values.items()}
+            elif think.is_lost:
+                values = dict.fromkeys(moves, 0.0)
+            best, about = values[moves[0]], (objective.name, variant.rules, variant.draw, seen)
+            found = Odds(best, values, *about, samples=samples or 2500)
             return replace(
                 found,
                 worse=frozenset(() if samples else moves[1:]),
@@ -40,6 +49,7 @@ def think(no_coach, monkeypatch):
             work()
         return page.do("look")
 
+    think.is_lost, think.most_stock = False, 99
     monkeypatch.setattr("golfsim.table.coach.odds_along", odds_along)
     monkeypatch.setattr(Worker, "want", lambda self, jobs: wanted.update({self: jobs}))
     return think
@@ -51,7 +61,7 @@ def test_a_hint_says_when_it_is_only_a_first_look_and_lights_one_best(think):
     rough, final = think(page, 0)["hint"], think(page, 1)["hint"]
     assert not rough["final"] and "first look" in rough["text"]
     assert final["final"] and "first look" not in final["text"]
-    assert [sum(x["best"] for x in each["chances"]) for each in (rough, final)] == [1, 1]
+    assert [sum(x["best"] for x in each["figures"]) for each in (rough, final)] == [1, 1]
 
 
 @pytest.mark.parametrize("has_looked", [False, True])
@@ -76,6 +86,39 @@ def test_a_review_keeps_back_skill_and_luck_until_they_are_final(think):
     rough, final = think(page, 0)["review"], think(page, 1)["review"]
     assert "Not final" in rough["notes"][0] and rough["account"][1][1] == "…"
     assert final["final"] and final["account"][1][1] == "-8 points"
+
+
+def test_the_aim_is_kept_and_a_round_is_for_strokes(think):
+    assert Page(18, deck="pysol").state["aim"] == "win"
+    assert Page(objective="strokes").state["aim"] == Page().state["aim"] == "strokes"
+    page = Page()
+    page.do("hint")
+    assert think(page, 1)["hint"]["figures"][0]["text"] == "~4.0"
+    assert page.do("aim", aim="win")["aim"] == "win" and not page.state["hint"]
+    assert page.ask("aim", aim="traditional")["refusal"]
+    assert page.do("new", game="golf", mode="round", holes=9, opponent="random")["aim"] == "strokes"
+    assert page.do("take up", number=1)["aim"] == "win"
+
+
+def test_a_move_in_a_lost_game_is_not_passed_until_its_strokes_are_known(think):
+    think.is_lost, page = True, Page(18, deck="pysol")
+    page.do("tutor", limit=5)
+    think(page, 1)
+    assert not page.do("move", moves=[DRAW])["warning"] and page.state["checking"] == 1
+    assert think(page, 1)["late"]["text"] == "Move 1 (draw) gave up about 0.8 strokes."
+    assert "late" not in page.do("tutor", limit=10)
+
+
+def test_unasked_the_coach_has_little_memory_and_estimates_what_does_not_fit(think):
+    page = Page(18, deck="pysol")
+    page.do("hint")
+    think(page, 1)
+    assert think.memory is None
+    for _ in range(3):
+        page.do("move", moves=[DRAW])
+    page.do("give up")
+    think.most_stock = 13
+    assert think(page, 1)["review"]["final"] and think.memory < 0.5
 
 
 def test_a_retry_in_pyramid_judges_a_whole_pair_and_names_the_one_that_was_played(think):
@@ -117,12 +160,35 @@ def test_the_tutor_the_hint_and_the_review_go_by_the_odds():
     assert "50.0 points" in page.do("move", moves=[1])["warning"]
     assert not page.state["canUndo"]
     hint = page.do("hint")["hint"]
-    assert hint["exact"] and hint["chances"][0] == {"move": 0, "text": "50%", "best": True}
+    assert hint["figures"][0] == {"move": 0, "text": "50%", "best": True}
     assert not page.do("move", moves=[1], anyway=True)["warning"]
     page.finish()
     assert page.until(lambda state: state["review"]["final"])["review"]["worst"][0]["step"] == 1
     assert not page.do("look", step=1).get("hint")
     assert page.do("look", step=1, tried=[0])["said"].startswith("Yes")
+    page.table.close()
+
+
+@pytest.mark.slow
+def test_when_no_move_can_win_the_hint_the_tutor_and_the_review_go_by_strokes():
+    board = (
+        "Talon: 6S 6H QS 4H TH\nFoundations: 6C\n8C 7C\n5C\nKH 3S 8H\nTD 7S 8S\n7H KD JD 7D\n"
+        "9H 8D JC QH\nEmpty columns: 7"
+    )
+    page = Page(golfsim.parse_board(board, notify=len))
+    page.do("hint")
+    hint = page.until(lambda state: state["hint"] and state["hint"]["final"])["hint"]
+    assert hint["text"].startswith("No move can win now")
+    assert [tuple(each.values()) for each in hint["figures"]] == [
+        (4, "2.00", True), (0, "2.17", False), (1, "4.42", False), (DRAW, "4.95", False)
+    ]  # fmt: skip
+    page.do("tutor", limit=5)
+    assert "2.95 strokes" in page.do("move", moves=[DRAW])["warning"]
+    page.do("move", moves=[DRAW], anyway=True)
+    page.do("give up")
+    review = page.until(lambda state: state["review"]["final"])["review"]
+    assert [figure for _, figure in review["account"][:2]] == ["2.00", "+2.95 strokes"]
+    assert review["worst"] == [{"step": 1, "text": "Move 1 gave up 2.95 strokes"}]
     page.table.close()
 
 
@@ -138,7 +204,7 @@ def test_beside_a_real_table_the_advice_is_that_of_odds():
     page.do("enter", cards=str(position.stock[0]))
     hint = page.until(lambda state: state["hint"] and state["hint"]["final"])["hint"]
     odds = golfsim.odds(position.after(DRAW, Variant(game=position.game)), ceiling=False)
-    assert {x["move"]: x["text"] for x in hint["chances"]} == {
+    assert {x["move"]: x["text"] for x in hint["figures"]} == {
         move: f"~{chance:.0%}" for move, chance in odds.moves.items()
     }
     page.table.close()

@@ -10,11 +10,14 @@ import pytest
 
 import golfsim
 from golfsim import DRAW, Variant
+from golfsim.common.statistics.intervals import Estimate
+from golfsim.engines.python_engine import NO_MOVE
 from golfsim.game.deals.decks import Deck
 from golfsim.game.games import FAMILY, GAMES
 from golfsim.game.position import line_of
+from golfsim.game.scoring import STROKES, WIN
 from golfsim.results import played
-from golfsim.table import luck
+from golfsim.table import luck, standing
 from golfsim.table.standing import keep_measures
 from tests.helpers import DATA
 from tests.table.pages import Page
@@ -38,13 +41,15 @@ def test_a_history_of_format_1_opens_whole(frozen, no_coach):
         ["tripeaks", "beside a table", False, 27],
     ]
     assert golfsim.standing(frozen).table.query("player == 'you'")["games"].sum() == 5
+    measured = json.loads((frozen / "game-000001.json").read_text())["measured"]
+    assert measured == FIRST["measured"] | {"strokes_luck": 0}
     page = Page()
     assert page.waiting() == [6, 5, 2] and page.faces[28, 0] == "8"
     page.do("take up", number=2)
     assert "hole 2 of 9" in page.do("next")["title"]
 
 
-def test_a_history_of_format_2_opens_whole():
+def test_a_history_of_format_2_opens_whole(no_coach):
     folder = shutil.copytree(DATA / "played-2", Path("games"))
     assert golfsim.history(folder)[["group", "abandoned", "strokes"]].values.tolist() == [
         ["with help", False, 10],
@@ -52,7 +57,8 @@ def test_a_history_of_format_2_opens_whole():
         ["beside a table", False, 25],
         ["practice", False, 50],
     ]
-    assert golfsim.standing(folder).table.iloc[0][["games", "helped"]].tolist() == [2, 1]
+    first = golfsim.standing(folder).table.iloc[0]
+    assert first[["games", "helped", "mean_strokes"]].tolist() == [2, 1, 35]  # Help came, but when?
 
 
 def test_half_a_pair_in_format_1_is_put_down(frozen, no_coach):
@@ -71,6 +77,11 @@ DAMAGE = [
     {"measured": {"luck": float("nan"), "rivals": {}}},
     {"measured": {"luck": 0, "rivals": None}},
     {"measured": {"luck": 0, "rivals": {"expert": "7"}}},
+    {"measured": {"luck": 0, "rivals": {}, "strokes_luck": None}},
+    {"measured": {"luck": 0, "rivals": {}, "strokes_luck": 0, "par": float("inf")}},
+    {"left_at_help": -1},
+    {"left_at_help": 36},
+    {"left_at_help": "3"},
     {"measured": True},
     {"measured": {}},
     {"started": 2027},
@@ -211,18 +222,49 @@ def test_a_seat_that_cheats_in_every_game_that_it_would_lose_gains_nothing(
     numbers = iter(random.Random(1).sample(range(1, 10**9), 99))
     monkeypatch.setattr("golfsim.table.session.random_deal", lambda: next(numbers))
     Path("tiny.json").write_text('{"name": "tiny", "columns": 2, "height": 1, "stock": 5}')
-    page, wins = Page(game="tiny.json", rules="wrap"), 0
+    monkeypatch.setattr(standing, "best_mean", lambda variant: Estimate(0.25, 0.25, 0.25))
+    page, wins, strokes = Page(game="tiny.json", rules="wrap"), 0, 0
     for _ in range(6):
         game = page.table._session.played
         now = game.start
         while moves := now.legal_moves(game.variant):
             now = now.after(moves[0], game.variant)
-        wins += not now.cards_left
+        wins, strokes = wins + (not now.cards_left), strokes + now.cards_left
         page.finish() if not now.cards_left or cheat == "honest" else CHEATS[cheat](page)
         page.do("new", game="tiny", rules="wrap")
     first = json.loads(cli("history", "--out", "games", "--format", "json").stdout)[0]
     assert 0 < wins < 6 and (first["player"], first["wins"], first["games"]) == ("you", wins, 6)
+    assert first["mean_strokes"] >= strokes / 6 - 1e-9
+    assert first["handicap"] == pytest.approx(9 * (first["mean_strokes"] - 0.25))
     assert f"You won {wins} of 6 games" in page.do("look", panel="record")["record"]["title"]
+
+
+@pytest.mark.parametrize("way", ["hint", "undo", "tutor", "give up", "new"])
+def test_strokes_count_only_as_far_as_a_game_went_unaided(way, no_coach, monkeypatch):
+    monkeypatch.setattr("golfsim.table.session.random_deal", iter(range(18, 99)).__next__)
+    page = Page(deck="pysol")
+    for _ in range(8):
+        left = page.move()["scene"]["cardsLeft"]
+    page.do(way, limit=5, game="golf")
+    if way != "new":
+        page.finish()
+    if way in ("hint", "undo", "tutor"):
+        assert page.state["scene"]["cardsLeft"] < left < 35
+        assert page.state["stakes"] == f"Helped: counts as lost by {left}"
+    assert golfsim.standing("games").table["mean_strokes"][0] == left
+
+
+def test_a_handicap_is_above_the_best_play_or_else_above_expert(no_coach):
+    for number, draw in enumerate(["any", "stuck"], start=1):
+        measured = {"luck": 0, "rivals": {}, "strokes_luck": -2.5, "par": 7}
+        keys = FIRST | {"deal": number, "draw": draw, "events": [], "measured": measured}
+        keys |= {"is_abandoned": True}
+        Path(f"game-{number:06}.json").write_text(json.dumps(keys))
+    table, best = golfsim.standing(".").table, standing.best_mean(Variant("strict"))
+    assert table["handicap_above"].tolist() == ["the best fair play", standing.SCORER]
+    score = 35 - 2.5 * luck._STROKES_WEIGHT
+    assert table["handicap"].tolist() == pytest.approx([9 * (score - best.value), 9 * (score - 7)])
+    assert all(table.eval("handicap_low < handicap < handicap_high"))
 
 
 def test_a_win_with_help_is_no_win_and_practice_counts_apart(no_coach, monkeypatch):
@@ -246,7 +288,7 @@ def test_a_win_with_help_is_no_win_and_practice_counts_apart(no_coach, monkeypat
 
 
 def test_no_card_after_an_undo_is_luck(no_coach, monkeypatch):
-    monkeypatch.setattr("golfsim.table.standing.luck_of", lambda _, __, moves: [moves.size - 1])
+    monkeypatch.setattr("golfsim.table.standing.luck_of", lambda *asked: [asked[2].size - 1])
     page = Page()
     for action in ("move", "move", "undo", "move", "move", "undo", "move", "give up"):
         page.do(action, moves=[DRAW])
@@ -288,6 +330,8 @@ def test_the_rivals_play_the_same_deals_and_a_round_is_scored():
     assert table["wins"]["tallest"] == (theirs["strokes"] == 0).sum()
     assert (table["games"] == 10).all() and table["wins"]["you"] == games["won"].sum()
     assert table["without_luck_low"]["you"] < table["without_luck_high"]["you"]
+    assert table["mean_strokes"]["tallest"] == pytest.approx(theirs["strokes"].mean())
+    assert table["handicap_low"]["you"] < table["handicap"]["you"] < table["handicap_high"]["you"]
     totals = [
         games["strokes"][1:].sum(),
         theirs[theirs["deal"] != games["deal"][0]]["strokes"].sum(),
@@ -310,15 +354,31 @@ def test_luck_averages_nothing_and_takes_most_of_the_spread_with_it():
 
 
 @pytest.mark.slow
-def test_the_luck_of_a_game_is_that_of_a_sum_over_positions():
+def test_luck_in_strokes_averages_nothing_even_for_one_who_quits_after_bad_cards():
+    variant = Variant(game=GAMES["tripeaks"])
+    block, player = Deck(game=variant.game).block(1, 600), golfsim.load_player("casual")
+    strokes, moves = (
+        player.engine(variant).play(block).strokes,
+        player.recorded_moves(variant, block),
+    )
+    whole = luck.luck_of(variant, block.ranks, moves, STROKES)
+    assert np.var(strokes + whole) < np.var(strokes) / 2
+    moves[luck.luck_of(variant, block.ranks, moves[:, :12].copy(), STROKES) < 0, 12:] = NO_MOVE
+    for found in (whole, luck.luck_of(variant, block.ranks, moves, STROKES)):
+        assert abs(found.mean()) < 3 * found.std() / 600**0.5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("aim", [WIN, STROKES], ids=str)
+def test_the_luck_of_a_game_is_that_of_a_sum_over_positions(aim):
     variant, deck = Variant(game=GAMES["tripeaks"]), Deck(game=GAMES["tripeaks"])
-    network, start = luck._network(variant), deck.position(4)
+    network, start = luck._network(variant, aim), deck.position(4)
     moves = golfsim.load_player("tallest").moves(start, variant)
 
     def value(position):
         return luck._value(network, golfsim.view_of(position, variant), 0)
 
-    expected, seen = value(start) - luck._usual_opening(variant), start.as_seen()
+    expected, seen = value(start) - luck._usual_opening(variant, aim), start.as_seen()
     for move, after in zip(moves, line_of(start, moves, variant)[1:], strict=True):
         seen = seen.after(move, variant)
         while seen.waits:
@@ -326,5 +386,5 @@ def test_the_luck_of_a_game_is_that_of_a_sum_over_positions():
             place = seen._waiting_place()
             seen = seen.turned(after.foundation if move == DRAW else after.columns[place][0])
             expected += value(seen)
-    found = luck.luck_of(variant, deck.block(4, 1).ranks, np.array([moves], np.int8))
+    found = luck.luck_of(variant, deck.block(4, 1).ranks, np.array([moves], np.int8), aim)
     assert found[0] == pytest.approx(expected, abs=1e-4)

@@ -190,7 +190,7 @@ def test_a_king_is_said_to_take_only_what_the_rules_allow():
     board = golfsim.parse_board(
         "Stock: 2H\nFoundation: KC\nQH\nEmpty columns: 2 3 4 5 6 7", notify=len
     )
-    assert Page(board).state["said"].startswith("Nothing plays on the King")
+    assert Page(board).state["said"] == "Nothing plays on the King. Draw to start."
     assert Page(board, rules="wrap").state["said"].startswith("The King takes an Ace or a Queen")
 
 

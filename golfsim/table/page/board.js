@@ -68,7 +68,7 @@ export function createBoard({ onMove, onSay, onMend }) {
   }
 
   const badge = (chance) => chance && html("span", { class: chance.best ? "chance best" : "chance" }, chance.text);
-  const chanceOf = (move) => hint?.chances.find((each) => each.move === move);
+  const chanceOf = (move) => hint?.figures.find((each) => each.move === move);
 
   function showCard(card) {
     const shown = Object.assign(cardFor(card), { card });
@@ -78,7 +78,7 @@ export function createBoard({ onMove, onSay, onMend }) {
     place(shown, card);
     const states = { back: !card.face, covered: card.covered && !playable, playable, lifted: isLifted(card), asked, quick: card.onStock && !playable };
     for (const [name, on] of Object.entries(states)) shown.classList.toggle(name, on);
-    const notes = [card.label, playable && "playable", states.lifted && "lifted", chance && `chance ${chance.text}`];
+    const notes = [card.label, playable && "playable", states.lifted && "lifted", chance && `${hint.noun} ${chance.text}`];
     shown.setAttribute("aria-label", notes.filter(Boolean).join(", "));
     shown.tabIndex = playable ? 0 : -1;
     redraw(shown, [card.face, chance], () => [card.face && faceOf(card.face), badge(chance)]);
@@ -89,7 +89,7 @@ export function createBoard({ onMove, onSay, onMend }) {
     for (const each of [drawButton, wasted]) each.hidden = !scene.pairs;
     if (!scene.stock) return;
     const left = scene.stock.count;
-    const words = `${left || !scene.pairs ? "Draw" : "Refill"}: ${left} in the stock${chance ? `, chance ${chance.text}` : ""}`;
+    const words = `${left || !scene.pairs ? "Draw" : "Refill"}: ${left} in the stock${chance ? `, ${hint.noun} ${chance.text}` : ""}`;
     for (const each of [stock, count, drawButton]) place(each, { ...scene.stock, layer: each === stock ? 190 : 300 });
     for (const each of [stock, drawButton]) {
       each.setAttribute("aria-label", words);

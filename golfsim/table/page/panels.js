@@ -15,33 +15,35 @@ export function figures({ title, rows, notes }) {
   return [html("h2", {}, title), rows.length && html("table", {}, head, lines), notes.map((note) => html("p", { class: "note" }, note))];
 }
 
-function graph({ chances, worst }) {
-  const x = (index) => 34 + (356 * index) / (chances.length - 1);
-  const y = (chance) => 108 - 100 * chance;
-  const line = chances.map((chance, index) => `${x(index)},${y(chance)}`).join(" ");
-  const told = `Your chance of a win, move by move: ${chances.map((each) => Math.round(100 * each)).join(", ")} percent`;
+function graph({ title, values, isChance, worst }) {
+  const top = isChance ? 1 : 2 * Math.ceil(Math.max(1, ...values) / 2);
+  const words = (value) => (isChance ? `${Math.round(100 * value)}%` : String(Number(value.toFixed(1))));
+  const x = (index) => 34 + (356 * index) / (values.length - 1);
+  const y = (value) => 108 - (100 * value) / top;
+  const line = values.map((value, index) => `${x(index)},${y(value)}`).join(" ");
+  const told = `${title}: ${values.map(words).join(", ")}`;
   return svg(
     "svg",
     { class: "graph", viewBox: "0 0 400 126", role: "img", "aria-label": told },
-    [0, 0.5, 1].flatMap((level) => [
+    [0, top / 2, top].flatMap((level) => [
       svg("path", { class: "grid", d: `M34 ${y(level)}H390` }),
-      svg("text", { x: 30, y: y(level) + 3, "text-anchor": "end" }, `${100 * level}%`),
+      svg("text", { x: 30, y: y(level) + 3, "text-anchor": "end" }, words(level)),
     ]),
     svg("polygon", { points: `${x(0)},${y(0)} ${line} 390,${y(0)}` }),
     svg("polyline", { points: line }),
-    worst.map(({ step }) => svg("circle", { cx: x(step), cy: y(chances[step]), r: 3.5 })),
+    worst.map(({ step }) => svg("circle", { cx: x(step), cy: y(values[step]), r: 3.5 })),
     svg("text", { x: 34, y: 122 }, "start"),
-    svg("text", { x: 390, y: 122, "text-anchor": "end" }, `move ${chances.length - 1}`),
+    svg("text", { x: 390, y: 122, "text-anchor": "end" }, `move ${values.length - 1}`),
   );
 }
 
 export function review(found, onRetry) {
   const mistake = ({ step, text }) => html("li", {}, text, button("Try it again", () => onRetry(step), { "aria-label": `Try move ${step} again` }));
   const notes = [...found.notes, found.caveat].filter(Boolean).map((note) => html("p", { class: "caveat" }, note));
-  if (!found.chances) return [html("h2", {}, "The coach is going through your game."), notes];
+  if (!found.values) return [html("h2", {}, "The coach is going through your game."), notes];
   const verdict = found.worst.length ? `Your worst moves${found.final ? "" : " so far"}` : found.final && !found.caveat && "No move was surely a mistake.";
   return [
-    html("h2", {}, `Your chance to win, move by move (${found.final ? found.basis : "a first look"})`),
+    html("h2", {}, found.title),
     notes,
     graph(found),
     html("table", {}, found.account.map((cells) => html("tr", {}, cells.map((cell) => html("td", {}, cell))))),
@@ -56,7 +58,7 @@ export function unfinished(games, onTakeUp) {
   return [
     html("h2", {}, games.length ? "Unfinished games and rounds" : "No game is unfinished."),
     html("ul", {}, games.map(item)),
-    html("p", { class: "note" }, "A game that counts for your record stands as not won while it waits."),
+    html("p", { class: "note" }, "A game that counts for your record stands as lost, by the cards left, while it waits."),
   ];
 }
 
@@ -113,7 +115,7 @@ export function createPad({ onEnter, onChange, onDone }) {
     const keys = [...RANKS, beside.jokers && "JK", beside.settingUp && "Gone"].filter(Boolean);
     redraw(ranks, keys, () => keys.map((key) => button(key, () => name(key === "Gone" ? "." : key), { class: "quick" })));
     redraw(help, mending ? (slot() ? "Which card should the lit one be?" : "Click the card that is wrong.") : beside.asks && orderOfEntry(beside), (words) => words);
-    redraw(known, `Joining midway? Set the stock, and name the cards played before the one on top. Of ${beside.gone}, you have named: ${beside.played || "none"}.`, (words) => words);
+    redraw(known, `Joining midway? Set the stock, and name the cards played before the one on top.${beside.gone ? ` Of those ${beside.gone}, you have named: ${beside.played || "none"}.` : ""}`, (words) => words);
     redraw(sizes, [beside.mostStock], ([most]) => {
       const options = Array.from({ length: most + 1 }, (_, size) => html("option", {}, String(size)));
       return html("label", {}, "In the stock ", html("select", { onchange: (event) => onEnter({ stock: Number(event.target.value) }) }, options));
@@ -152,6 +154,7 @@ const choice = (label, name, values, chosen) => html("label", {}, label, html("s
 export function menu({ menu: { games, rules, draw, want, deck }, chosen, scene, over, roundGoesOn }, { onChoose, onStart, onClose }) {
   const gameNamed = (name) => games.find((each) => each.name === name);
   const refusal = html("p", { class: "messages refusal", role: "alert", hidden: "" });
+  const submit = html("button", { class: "main" });
   const form = html(
     "form",
     { onchange: update, onsubmit: start },
@@ -167,7 +170,7 @@ export function menu({ menu: { games, rules, draw, want, deck }, chosen, scene, 
     choice("Against", "opponent", ["tallest"]),
     scene && (!over || roundGoesOn) && html("p", { class: "note" }, "What you are playing now will wait under Unfinished."),
     refusal,
-    html("div", { class: "buttons" }, html("button", { class: "main" }, "Deal"), button("Cancel", onClose)),
+    html("div", { class: "buttons" }, submit, button("Cancel", onClose)),
   );
   const fields = form.elements;
 
@@ -177,6 +180,7 @@ export function menu({ menu: { games, rules, draw, want, deck }, chosen, scene, 
     fields.rules.options[0].textContent = `as usual (${WORDS.rules[own] ?? own})`;
     for (const option of [...fields.want.options].slice(2)) option.disabled = round; // Holes are random.
     if (fields.want.selectedOptions[0].disabled) fields.want.value = "any";
+    submit.textContent = single || round ? "Deal" : "Start";
     const shown = { rules: rules.includes(own), want: single || round, deal: single && fields.want.value === "number", deck: single || round, holes: round, opponent: round };
     for (const [name, on] of Object.entries(shown)) fields[name].disabled = fields[name].parentElement.hidden = !on;
     onChoose({ game: fields.game.value, rules: fields.rules.value, draw: fields.draw.value });

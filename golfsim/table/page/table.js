@@ -7,8 +7,9 @@ const BUSY_MS = 200;
 const IDLE_MS = 2000; // To follow another tab.
 const PATIENCE_MS = 1500;
 const HELP = [
-  "A random deal counts for your record, and is won only with no hint, undo or tutor. To have help freely, choose a practice deal under New.",
-  "The tutor stops you when a move gives up more than so many points of your chance to win. Deals made while it is on are practice.",
+  "A random deal counts for your record as far as you get with no hint, undo or tutor. To have help freely, choose a practice deal under New.",
+  "Play to win, or for score: the fewest strokes, which are the cards left. The coach goes by strokes in a round, and whenever no move can win.",
+  "The tutor stops you when a move gives up more than so many points of your chance to win, or a tenth as many strokes. Deals made while it is on are practice.",
   "Only Give up ends a game early. Any other that you leave waits under Unfinished.",
   "Keys: a rank plays that card; arrows and Enter; D draws, H hints, U undoes, N deals.",
 ];
@@ -31,9 +32,11 @@ export function mount(parent, ask, keyboard, silence) {
   const [title, stakes, left, said, hint] = ["title", "stakes", "left", "said", "hint"].map((name) => html("p", { class: name }));
   const [messages, silent, late, actions, scorecard, lookBack, rules] = ["messages", "silent", "late", "buttons", "round", "review", "note"].map((name) => html("div", { class: name, hidden: "" }));
   const dialog = html("dialog", { onclose: () => dialog.open || ((panel = {}), show(), keepFocus()) });
-  const limits = [2, 5, 10, 20].map((value) => html("option", { value }, `Tutor ${value}%`));
+  const limits = [2, 5, 10, 20].map((value) => html("option", { value }));
   const setTutor = () => (Number(tutor.value) ? askForHelp("Turn the tutor on", { do: "tutor", limit: Number(tutor.value) }) : act({ do: "tutor", limit: 0 }));
   const tutor = html("select", { "aria-label": "Tutor: stops you if a move gives up more than this", onchange: setTutor }, html("option", { value: 0 }, "Tutor off"), limits);
+  const aims = Object.entries({ win: "To win", strokes: "For score" }).map(([value, words]) => html("option", { value }, words));
+  const aim = html("select", { "aria-label": "Aim: what the coach plays for", onchange: () => act({ do: "aim", aim: aim.value }) }, aims);
   const hintButton = button("Hint", () => askForHelp("Show the hint", { do: "hint" }));
   const undoButton = button("Undo", undo);
   const giveUpButton = button("Give up", confirmGivingUp);
@@ -41,7 +44,7 @@ export function mount(parent, ask, keyboard, silence) {
   const root = html(
     "main",
     { class: "golfsim", tabindex: -1 },
-    html("header", {}, title, html("nav", { class: "buttons" }, button("New", openMenu, { "aria-label": "New game" }), hintButton, undoButton, giveUpButton, tutor, lists)),
+    html("header", {}, title, html("nav", { class: "buttons" }, button("New", openMenu, { "aria-label": "New game" }), hintButton, undoButton, giveUpButton, tutor, aim, lists)),
     html("section", { class: "cloth" }, html("div", { class: "status" }, stakes, html("div", { "aria-live": "polite" }, said), left), board.element, html("div", { class: "side" }, html("div", { "aria-live": "polite" }, hint), actions, pad.element)),
     html("section", { class: "below" }, scorecard, lookBack),
     html("details", {}, html("summary", {}, "How to play"), rules),
@@ -96,7 +99,10 @@ export function mount(parent, ask, keyboard, silence) {
     const hadFocus = root.contains(document.activeElement);
     panel.show?.();
     setValue(tutor, state.tutor ?? 0);
+    for (const each of limits) redraw(each, state.aim === "strokes" ? `Tutor ${each.value / 10}` : `Tutor ${each.value}%`, (words) => words);
     if (!state.scene) return;
+    setValue(aim, state.aim);
+    aim.disabled = Boolean(state.round);
     root.classList.toggle("beside", Boolean(state.beside));
     pad.show(state.beside, state.version);
     board.show(state.scene, state.hint, pad.mending(), !state.over || retry.step);
@@ -166,7 +172,7 @@ export function mount(parent, ask, keyboard, silence) {
 
   function askForHelp(label, request) {
     if (!state.isAtStake) return act(request);
-    question("This game counts for your record.", "With help it counts as not won. To have help freely, choose a practice deal under New.", [["Play on alone"], [label, request]]);
+    question("This game counts for your record.", `With help it counts as lost here, with ${state.scene.cardsLeft} cards left. To have help freely, choose a practice deal under New.`, [["Play on alone"], [label, request]]);
   }
 
   function warn(words, moves) {

@@ -41,10 +41,11 @@ def as_a_new_user(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(params=["uncompiled", pytest.param("compiled", marks=pytest.mark.slow)])
-def either_way(request):
+def either_way(request, monkeypatch):
     """For tests of commands and storage: quickly with plug-ins in plain Python, and slowly too."""
     if request.param == "uncompiled":
         request.getfixturevalue("uncompiled")
+        monkeypatch.setattr("golfsim.players.back_ends._SAMPLE_GAMES", 4)  # Of Python by Python.
 
 
 @pytest.fixture

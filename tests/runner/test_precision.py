@@ -92,6 +92,7 @@ def paired_coverage(only_a, only_b, share, trials):
     return coverage([only_a, only_b], paired_difference, only_a - only_b, precision, trials)
 
 
+@pytest.mark.slow
 def test_stopping_keeps_the_coverage():
     assert 0.935 < win_rate_coverage(0.0084, 0.1, 2000) < 0.965
     assert 0.92 < paired_coverage(0.03, 0.02, 0.2, 500) < 0.98

@@ -102,6 +102,7 @@ def test_a_different_run_is_never_mixed_in(change, message):
     assert snapshot("a") == before
 
 
+@pytest.mark.slow
 def test_with_no_out_the_folder_is_named_from_the_content(cli):
     Path("mine.py").write_text(PLUGIN)
     flags = ("run", "--rules", "wrap", "--player", "mine.py:mine", "--deals")
@@ -118,6 +119,7 @@ def test_with_no_out_the_folder_is_named_from_the_content(cli):
     assert "cannot be pooled" in cli(*flags, 100, "--out", folder, exit_code=2).stderr
 
 
+@pytest.mark.slow
 def test_a_folder_runs_again_from_anywhere_with_its_own_plug_ins_and_deals():
     @golfsim.heuristic
     def from_a_cell(play, sign=1):

@@ -247,13 +247,14 @@ def plot_differences(
     *,
     game: Games = None,
     measure: str | None = None,
+    objective: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Each paired difference, with its interval: in `wins`, `relative` wins or `strokes`.
 
-    By default they are in the comparison's objective. Between players, those that see hidden cards
-    are named rather than drawn, since they would dwarf the rest. Results are first compared with
-    their default baseline.
+    By default they go by the `objective`, or the comparison's own. Between players, those that see
+    hidden cards are named rather than drawn, since they would dwarf the rest. Results are first
+    compared with their default baseline.
 
     >>> import golfsim
     >>> results = golfsim.run(deals=1000, rules="wrap", players=["first", "tallest"])
@@ -265,7 +266,8 @@ def plot_differences(
         results = as_results(comparison).select(game=game)
         has_rivals = len(results.players) > 1  # Or else it is compared with its other rules.
         comparison = compare(results.select(None, rules, draw) if has_rivals else results)
-    by = MEASURES[measure].scored(comparison.scoring) if measure else comparison.measures[0]
+    by = MEASURES[measure] if measure else as_objective(objective or comparison.objective)
+    by = by.scored(comparison.scoring)
     unit = "%" if measure == "relative" else ""
     wanted = {
         (each.game.name, each.rules, each.draw)

@@ -178,6 +178,7 @@ def test_a_random_player_on_another_stream_raises_few_false_alarms():
         assert 0.925 < np.mean(covered) < 0.995
 
 
+@pytest.mark.slow
 def test_confirming_replays_only_the_leader_on_deals_never_used():
     players = ["random", "random(stream=1)", "random(stream=2)"]
     sweep = run(deals=2000, start=11, seed=3, rules="wrap", players=players)

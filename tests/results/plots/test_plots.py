@@ -229,7 +229,8 @@ def test_a_saved_plot_can_be_narrowed(kind, tmp_path):
 
 
 def test_differences_can_be_plotted_straight_from_results(ax):
-    plot_differences(results_of(GRID), "wrap", ax=ax)
+    plot_differences(results_of(GRID), "wrap", objective="strokes", ax=ax)
+    assert "more cards than good" in words(ax)
     assert [label.get_text() for label in ax.get_yticklabels()] == ["poor"]
 
 

@@ -248,6 +248,7 @@ def test_killing_a_run_again_and_again_changes_no_row(cli):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+@pytest.mark.slow
 def test_ctrl_c_stops_a_run_and_leaves_only_whole_files():
     def heed_ctrl_c():  # A shell's background jobs inherit it ignored.
         signal.signal(signal.SIGINT, signal.SIG_DFL)

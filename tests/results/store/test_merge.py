@@ -73,6 +73,7 @@ def test_a_damaged_chunk_is_named_and_played_again(damage, cli, caplog):
     assert_same("c", "whole")
 
 
+@pytest.mark.slow
 def test_a_plug_in_is_run_only_when_allowed(caplog, as_a_new_user):
     Path("mine.py").write_text(PLUGIN + "open('ran', 'w').close()")
     for out, start, deals in (("a", 1, 60), ("b", 41, 60), ("whole", 1, 100)):

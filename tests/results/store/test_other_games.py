@@ -139,6 +139,7 @@ def test_a_designers_game_runs_again_without_its_file(cli):
     assert table(folder).deal.tolist() == [*range(1, 81)]
 
 
+@pytest.mark.slow
 def test_each_games_leader_is_confirmed_in_that_game():
     for game in ("tripeaks", "6x6"):
         run(game=game, deals=200, rules="wrap", players="first,tallest", out=game)

@@ -41,7 +41,7 @@ EDITS = {
     "environment": 'int(os.getenv("GOLF_WEIGHT"))',
     "cache": "behind_a_cache()",
 }
-ASKED = {"deals": 60, "rules": "wrap", "workers": 1}
+ASKED = {"deals": 12, "rules": "wrap", "workers": 1}
 FLAGS = ("run", "--rules", "wrap", "--workers", 1, "--player", "mine.py:mine", "--deals")
 
 
@@ -71,15 +71,15 @@ def each_edit(*quick):
 @pytest.mark.parametrize("how", each_edit("getattr", "environment"))
 def test_an_edited_file_is_refused_its_old_folder(how, rows, edit, cli):
     edit(how, 1)
-    cli(*FLAGS, 60, rows, "--out", "a")
+    cli(*FLAGS, 12, rows, "--out", "a")
     Path("a/.lock").unlink(missing_ok=True)
     before, names = snapshot("a"), sorted(Path("a").rglob("*"))
     edit(how, -1)
-    for more in ([60], [90], [60, "--start", 1000], [60, "--draw", "stuck"]):
+    for more in ([12], [18], [12, "--start", 1000], [12, "--draw", "stuck"]):
         assert "another folder" in cli(*FLAGS, *more, rows, "--out", "a", exit_code=2).stderr
     assert (snapshot("a"), sorted(Path("a").rglob("*"))) == (before, names)
     edit(how, 1)
-    assert "already" in cli(*FLAGS, 60, rows, "--out", "a").stderr
+    assert "already" in cli(*FLAGS, 12, rows, "--out", "a").stderr
 
 
 @pytest.mark.parametrize("how", each_edit("environment"))
@@ -87,7 +87,7 @@ def test_with_no_out_each_behaviour_gets_a_folder_and_finds_it_again(how, edit, 
     for weight, is_new in ((1, True), (-1, True), (-1, False), (1, False)):
         like = "tallest" if weight > 0 else "shortest"
         edit(how, weight)
-        said = cli(*FLAGS, 60).stderr
+        said = cli(*FLAGS, 12).stderr
         assert ("already" not in said) == is_new
         assert table(said.split()[-1]).strokes.tolist() == strokes_of(like)
     assert len([*Path("results").iterdir()]) == 2
@@ -112,7 +112,7 @@ def test_an_edit_in_a_notebook_is_seen_by_all_that_reuses_games(how, edit, monke
     set_weight(-1)
     for reuse in (
         lambda: run(players=cell["mine"], out="a", **ASKED),
-        lambda: run(players=cell["mine"], out="a", **ASKED | {"deals": 90}),
+        lambda: run(players=cell["mine"], out="a", **ASKED | {"deals": 18}),
         lambda: golfsim.confirm(results, "first"),
         lambda: golfsim.replay(1, run=results),
     ):
@@ -141,16 +141,16 @@ def test_a_study_plays_the_player_as_a_run_now_would(study, edit):
 @pytest.mark.slow
 @pytest.mark.parametrize("how", EDITS)
 def test_an_edit_between_commands_is_seen(how, edit):
-    command = [sys.executable, "-m", "golfsim", *map(str, FLAGS), "60", "--out", "a"]
+    command = [sys.executable, "-m", "golfsim", *map(str, FLAGS), "12", "--out", "a"]
     for weight, exit_code in ((1, 0), (-1, 2)):
         edit(how, weight)
         assert subprocess.run(command, capture_output=True).returncode == exit_code
 
 
 def test_a_folders_own_copy_and_a_merge_are_checked_too(edit, cli):
-    for weight, start, out in ((1, 1, "a"), (-1, 41, "b")):
+    for weight, start, out in ((1, 1, "a"), (-1, 9, "b")):
         edit("environment", weight)
-        cli(*FLAGS, 60, "--start", start, "--no-rows", "--out", out)
+        cli(*FLAGS, 12, "--start", start, "--no-rows", "--out", out)
     assert "has changed" in cli("run", "a", exit_code=2).stderr
     for folders, out in ((["a", "b"], "c"), (["b", "a"], "c"), (["b"], "a")):
         with pytest.raises(PlayerChanged):

@@ -65,6 +65,7 @@ def test_the_reported_figures_are_those_of_a_run_on_deals_that_the_search_never_
     assert (row["parameter"], row["loss_at_zero"]) == ("height", pytest.approx(wins[0] - wins[1]))
 
 
+@pytest.mark.slow
 def test_a_seed_gives_one_result_on_any_number_of_workers():
     one, three = (tune(**ASKED, workers=workers).to_dict() for workers in (1, 3))
     assert one == three
@@ -91,6 +92,7 @@ def test_the_traditional_score_is_tuned_and_reported(cli):
     assert found["traditional_difference_high"] < 0
 
 
+@pytest.mark.slow
 def test_ctrl_c_gives_the_best_so_far_and_the_folder_resumes(cli, monkeypatch):
     command = ("tune", "mine.py:dig", "--rules", "wrap", "--budget", "200k", "--out", "a")
     with monkeypatch.context() as patch:

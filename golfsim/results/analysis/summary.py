@@ -147,7 +147,7 @@ def _headline(
     ]
     names = [naming.label(row["player"]) for row in leaders]
     above = {row["clairvoyant"] for row in played if row["player"] in ceilings}
-    among = " of the fair players" if above == {True} else " short of the ceiling"
+    among = " of the fair players" if above == {True} else " apart from exact play"
     among *= len(fair) < len(played)
     most, nouns = "highest" if objective.sign > 0 else "lowest", objective.noun.rstrip("s") + "s"
     if len(leaders) > _MOST_IN_A_SENTENCE:

@@ -12,7 +12,7 @@ from golfsim.common.statistics.intervals import rate_interval
 from golfsim.engines.python_engine import NO_MOVE
 from golfsim.game.deals.decks import Deck
 from golfsim.game.scoring import STROKES, WIN, Objective
-from golfsim.studies.explaining.habits import strokes_of
+from golfsim.studies.explaining.tallies import strokes_of
 from golfsim.table.luck import HOLES_A_ROUND, handicap, luck_of, without_luck, without_strokes_luck
 from golfsim.table.standing import SCORER, best_mean
 

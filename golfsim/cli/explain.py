@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
-from golfsim.cli.options import format_option, request_options, workers_option
+from golfsim.cli.options import format_option, objective_option, request_options, workers_option
 from golfsim.cli.tables import PAGE_FORMATS, print_display, print_note
 
 
 @click.command("explain", short_help="Show how a player wins and loses.")
 @click.argument("player")
 @click.option("--baseline", metavar="PLAYER", help="Price each kind of choice where this differs.")
+@objective_option
 @request_options(deals="100k, or fewer for a slow player")
 @click.option(
     "--hindsight",
@@ -30,7 +31,7 @@ def command(out: str | None, output_format: str, **flags: Any) -> None:
     \b
     Examples:
       golfsim explain tallest --baseline expert --rules wrap
-      golfsim explain mine.py:name --rules strict --out mine.png
+      golfsim explain mine.py:name --baseline expert --objective strokes --out mine.png
     """
     from golfsim.studies.explaining.explain import explain
 

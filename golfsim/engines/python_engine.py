@@ -1,7 +1,6 @@
 """Play one game at a time with any choice function, in plain Python: the twin of every engine."""
 
 from collections.abc import Callable
-from functools import reduce
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -14,7 +13,7 @@ from golfsim.compiler.source import users_line
 from golfsim.engines.view import View
 from golfsim.engines.viewing import view_of
 from golfsim.game.deals.block import Block, Outcomes
-from golfsim.game.position import Position
+from golfsim.game.position import Position, line_of
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import Outcome
 
@@ -27,15 +26,11 @@ def play_on(
     position: Position, variant: Variant, row: Moves, rest: Callable[[Position], list[int]]
 ) -> Outcome:
     """Make the moves that a row already holds, and write after them the `rest` from there."""
-
-    def after(start: Position, moves: list[int]) -> Position:
-        return reduce(lambda at, move: at.after(move, variant), moves, start)
-
     given = row[row != NO_MOVE].tolist()
-    position = after(position, given)
+    position = line_of(position, given, variant)[-1]
     moves = rest(position)
     row[len(given) : len(given) + len(moves)] = moves
-    return after(position, moves).outcome
+    return line_of(position, moves, variant)[-1].outcome
 
 
 class PythonEngine(NamedTuple):

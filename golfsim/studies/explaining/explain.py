@@ -11,22 +11,24 @@ import pandas as pd
 
 from golfsim.common.errors import InputError
 from golfsim.common.notices import Notify, showing_progress, warn
-from golfsim.common.statistics.intervals import paired_difference, rate_interval
+from golfsim.common.statistics.intervals import rate_interval
 from golfsim.common.text import Count, counted, parse_count
 from golfsim.game.rules import Variant
+from golfsim.game.scoring import Objective, as_objective
 from golfsim.players.built_in.perfect import unsolved_notice, winnable
 from golfsim.players.loading import ready_player
 from golfsim.players.player import Player
 from golfsim.results.store.reloading import speed_of
 from golfsim.runner.request import Asked, Deals, Request, Selection, map_deals, takes_request
-from golfsim.studies.explaining.choices import ChoiceTally, differences
 from golfsim.studies.explaining.explanation import Explanation
-from golfsim.studies.explaining.habits import (
+from golfsim.studies.explaining.tallies import (
+    ChoiceTally,
     Counts,
     Habit,
     Numbers,
     Rows,
     counts_of,
+    differences,
     fatal_moves,
     habits_of,
     mean_of,
@@ -57,6 +59,7 @@ def explain(
     player: str | Player,
     baseline: str | Player | None = None,
     *,
+    objective: str | Objective = "win",
     deals: Deals = None,
     hindsight: Count | None = None,
     workers: Count | None = None,
@@ -66,6 +69,7 @@ def explain(
 ) -> Explanation:
     """How a player wins and loses, and what it would gain by each kind of a baseline's choices.
 
+    Gains are in wins; or with `objective="strokes"`, in strokes, and `expert` plays for those.
     `deals` is a count or a list of deal numbers: by default 100,000, or fewer for slow players.
     The solver follows the first `hindsight` winnable deals, to find where each is thrown away:
     by default 400, or fewer in a game that is slow to solve. With 0 it is not used.
@@ -75,8 +79,8 @@ def explain(
     (True, True)
     """
     request = Request.of(deals, default=_SIZES[-1], notify=notify, **asked)
-    chosen, variant = request.deals, request.variant
-    players = _players([player] if baseline is None else [player, baseline], variant)
+    chosen, variant, aim = request.deals, request.variant, as_objective(objective)
+    players = _players([player] if baseline is None else [player, baseline], variant, aim)
     followed = _hindsight_size(hindsight, variant)
     own, *others = (1 / min(speed_of(each, variant), _RECORDING_SPEED) for each in players)
     manageable = _manageable(sum(others) + own * (_GAMES_A_DEAL if others else 1))
@@ -85,16 +89,16 @@ def explain(
 
     with showing_progress(progress) as report:
         size = min(manageable // 10, _LARGEST_BATCH)
-        tables = _play(players, variant, chosen, size, workers, report)
+        tables = _play(players, variant, aim, chosen, size, workers, report)
     with showing_progress(progress) as report:
         thrown_away, unsolved = _follow(players, variant, chosen, followed, workers, report)
     if unsolved:
         notify(unsolved_notice(unsolved, "the hindsight leaves"))
-    return Explanation(variant, request.deck, thrown_away=thrown_away, **tables)
+    return Explanation(variant, request.deck, objective=aim, thrown_away=thrown_away, **tables)
 
 
-def _players(specs: Sequence[str | Player], variant: Variant) -> list[Player]:
-    players = [ready_player(spec, variant) for spec in specs]
+def _players(specs: Sequence[str | Player], variant: Variant, aim: Objective) -> list[Player]:
+    players = [ready_player(spec, variant, aim) for spec in specs]
     for player in players:
         if not player.kind.has_scores:
             raise InputError(
@@ -124,20 +128,23 @@ def _memory(players: Sequence[Player], variant: Variant) -> int:
     return max(player.memory_in(variant) for player in players)
 
 
-def _play_batch(players: Sequence[Player], variant: Variant, batch: Selection) -> _Played:
+def _play_batch(
+    players: Sequence[Player], variant: Variant, aim: Objective, batch: Selection
+) -> _Played:
     block = batch.block()
     games = [player.recorded_moves(variant, block) for player in players]
     return _Played(
         batch.numbers(),
         [strokes_of(variant.game, recorded) for recorded in games],
         [habits_of(block, recorded) for recorded in games],
-        list(differences(players[0], variant, block, games[0], games[-1])),
+        list(differences(players[0], variant, aim, block, games[0], games[-1])),
     )
 
 
 def _play(
     players: Sequence[Player],
     variant: Variant,
+    aim: Objective,
     chosen: Selection,
     size: int,
     workers: Count | None,
@@ -149,16 +156,17 @@ def _play(
     habits: dict[tuple[str, Habit], Counts] = {}
     gains: Counts = Counter()
     choices = ChoiceTally()
-    study, memory = partial(_play_batch, players, variant), _memory(players, variant)
+    study, memory = partial(_play_batch, players, variant, aim), _memory(players, variant)
     with closing(map_deals(chosen, study, size, workers, memory)) as batches:
         for done, played in batches:
             for name, scores, found in zip(strokes, played.strokes, played.habits, strict=True):
                 strokes[name] += counts_of(scores)
                 for habit, counts in found.items():
                     habits.setdefault((name, habit), Counter()).update(counts)
-            gains += counts_of((played.strokes[-1] == 0).astype(int) - (played.strokes[0] == 0))
+            gains += counts_of(aim.worth(played.strokes[-1]) - aim.worth(played.strokes[0]))
             choices.add(played.differences, played.deals)
             report(done / deals, f"Played {done:,} of {counted(deals, 'deal')}")
+    widest = aim.worth(0) - aim.worth(cards)
     return {
         "summary": pd.DataFrame(
             {"player": player.name, "clairvoyant": player.clairvoyant}
@@ -173,8 +181,8 @@ def _play(
             | mean_of(counts, 0, habit.most).columns("mean")
             for (name, habit), counts in habits.items()
         ),
-        "gap": paired_difference(gains[1], gains[-1], deals) if len(players) > 1 else None,
-        "choices": choices.table(cards),
+        "gap": mean_of(gains, -widest, widest) if len(players) > 1 else None,
+        "choices": choices.table(aim, cards),
         "first_differences": pd.DataFrame(
             sorted(choices.first_numbers.items()), columns=["number", "deals"]
         ),

@@ -15,6 +15,7 @@ from golfsim.common.text import SCREEN_WIDTH, counted, listed, paragraph, shorte
 from golfsim.game.cards import RANK_LETTERS
 from golfsim.game.deals.decks import Deck
 from golfsim.game.rules import Variant
+from golfsim.game.scoring import Objective
 from golfsim.results.naming import sighted
 
 if TYPE_CHECKING:
@@ -31,13 +32,14 @@ class Explanation(Pictured):
 
     variant: Variant
     deck: Deck
+    objective: Objective  # What `gap`, and a choice's `worth`, are measured in.
     summary: pd.DataFrame  # The win rate and mean strokes of the player, then of the baseline.
     habits: pd.DataFrame  # Means over won and lost games: runs, cards left, cards stranded.
     thrown_away: pd.DataFrame  # Each winnable deal followed, and its fatal move if it has one.
-    gap: Estimate | None  # The baseline's win rate less the player's.
+    gap: Estimate | None  # The baseline's lead: its extra win rate, or the strokes that it saves.
     choices: pd.DataFrame  # Each kind of difference: how common it is, and what it is worth.
     first_differences: pd.DataFrame  # The deals on which they first differ at each move.
-    examples: pd.DataFrame  # Deals where the first difference alone turns the game.
+    examples: pd.DataFrame  # Deals where the first difference alone changes the result.
 
     @cached_property
     def still_winnable(self) -> pd.DataFrame:
@@ -72,6 +74,7 @@ class Explanation(Pictured):
             "game": self.variant.game.name,
             "rules": self.variant.rules,
             "draw": self.variant.draw,
+            "objective": self.objective.name,
             "deck": self.deck.identity,
             "seed": self.deck.seed,
             **json_records(self.summary.drop(columns="player"))[0],
@@ -80,7 +83,8 @@ class Explanation(Pictured):
         }
 
     def display(self) -> Picture:
-        return explanation_display(self)
+        parts = explanation_parts(self)
+        return Picture("\n\n".join(map(str, parts)), "".join(part.html() for part in parts))
 
     def _draw(self, figure: "Figure") -> "Figure":
         from golfsim.studies.explaining.plot import draw_explanation
@@ -89,34 +93,30 @@ class Explanation(Pictured):
 
 
 Tables = Mapping[str, pd.DataFrame]
-_LONGEST_NAME, _LONGEST_HEADING = 24, 9
+_LONGEST_NAME, _LONGEST_HEADING = 25, 9
 _RANKS_NAMED = 3
-
-
-def explanation_display(found: Explanation) -> Picture:
-    parts = explanation_parts(found)
-    return Picture("\n\n".join(map(str, parts)), "".join(part.html() for part in parts))
 
 
 def explanation_parts(found: Explanation) -> list[Display]:
     variant, gap, summary, tables = found.variant, found.gap, found.summary, found.tables()
     names = [shortened(name, _LONGEST_NAME) for name in summary["player"]]
-    title, sample = f"{headline(summary)}.", f"{setting(found)}."
+    title, sample = f"{headline(found)}.", f"{setting(found)}."
     rows = list(_habit_rows(variant, tables))
     notes = [*_stranded(tables["habits"], summary["player"][0], names[0])]
     notes += _hindsight(variant, tables, names)
     if gap is None:
         hint = "Add a baseline to see what another player does better."
         return [Display(f"{title} {sample}", rows, [*notes, hint])]
-    return [_choices(title, sample, gap, tables, *names), Display("", rows, notes)]
+    return [_choices(title, sample, gap, found, *names), Display("", rows, notes)]
 
 
-def headline(summary: pd.DataFrame) -> str:
-    return ", and ".join(
-        sighted(shortened(row["player"], _LONGEST_NAME), row["clairvoyant"])
-        + f" wins {_share(row, 'win_rate')}"
-        for row in summary.to_dict("records")
-    )
+def headline(found: Explanation) -> str:
+    aim, parts = found.objective, []
+    for row in found.summary.to_dict("records"):
+        name = sighted(shortened(row["player"], _LONGEST_NAME), row["clairvoyant"])
+        mean = brief_text(estimate_in(row, aim.mean_column), percent=aim.is_chance)
+        parts.append(f"{name} {aim.verb} {aim.amount.format(mean)}")
+    return ", and ".join(parts)
 
 
 def setting(found: Explanation) -> str:
@@ -124,12 +124,9 @@ def setting(found: Explanation) -> str:
     return f"{deals} (deck {deck.name}, seed {deck.seed}), {found.variant}; 95% margins"
 
 
-def _share(row: Any, name: str) -> str:
-    return brief_text(estimate_in(row, name), percent=True)
-
-
-def _points(estimate: Estimate) -> str:
-    return brief_text(Estimate(*(100 * end for end in estimate)), signed=True)
+def _gain(estimate: Estimate, aim: Objective) -> str:
+    """In points of a chance, or in strokes."""
+    return brief_text(estimate, percent=aim.is_chance, signed=True).replace("%", "")
 
 
 def _median(values: Any, counts: Any) -> str:
@@ -138,35 +135,36 @@ def _median(values: Any, counts: Any) -> str:
 
 
 def _choices(
-    title: str, sample: str, gap: Estimate, tables: Tables, player: str, baseline: str
+    title: str, sample: str, gap: Estimate, found: Explanation, player: str, baseline: str
 ) -> Display:
-    choices, firsts = tables["choices"].to_dict("records"), tables["first_differences"]
+    choices, firsts = found.choices.to_dict("records"), found.first_differences
     if not choices:
         return Display(f"{title} They made the very same moves. {sample}", [])
-    best = estimate_in(choices[0], "worth")
+    best, aim = estimate_in(choices[0], "worth"), found.objective
+    unit, to_gain = ("points", "gain wins") if aim.is_chance else (aim.name, f"save {aim}")
     title += (
-        f" {player} loses most, {_points(best).lstrip('+')} points, where {baseline} "
+        f" {player} loses most, {_gain(best, aim).lstrip('+')} {unit}, where {baseline} "
         f"{choices[0]['kind']}."
         if best.low > 0
-        else f" No kind of choice by {baseline} is shown to gain wins."
+        else f" No kind of choice by {baseline} is shown to {to_gain}."
     )
     rows = [
         {
             "the baseline…": row["kind"],
-            "comes first": _share(row, "first"),
+            "comes first": brief_text(estimate_in(row, "first"), percent=True),
             "in a game": brief_text(estimate_in(row, "times")),
-            "worth": _points(estimate_in(row, "worth")),
+            "worth": _gain(estimate_in(row, "worth"), aim),
         }
         for row in choices
     ]
     used = sum(max(len(head), *(len(row[head]) for row in rows)) + 2 for head in rows[0])
     for row, choice in zip(rows, choices, strict=True):
-        row["replay"] = _to_replay(tables["examples"], choice, SCREEN_WIDTH - used - 2)
+        row["replay"] = _to_replay(found.examples, choice, SCREEN_WIDTH - used - 2)
     note = (
         f"They differ in {counted(int(firsts['deals'].sum()), 'deal')}, half of them by move "
         f"{_median(firsts['number'], firsts['deals'])}. The worths add up to the gap, "
-        f"{_points(gap)} points of win rate. In the deals to replay, the first difference alone "
-        "turns the game. A twin is a card of the same rank."
+        f"{_gain(gap, aim)} {unit}{f' of {aim.noun}' * aim.is_chance}. In the deals to replay, the "
+        "first difference alone changes the result. A twin is a card of the same rank."
     )
     return Display(f"{title} {sample}", rows, [note])
 

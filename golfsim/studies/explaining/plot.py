@@ -26,7 +26,7 @@ def draw_explanation(figure: Figure, found: Explanation) -> Figure:
     looks = {name: player_look(variant.rules, n, len(players)) for n, name in enumerate(players)}
     habits, panels = tables["habits"], list[Callable[[Axes], None]]()
     if len(tables["choices"]):
-        panels.append(partial(_worths, tables["choices"], players[0], players[1], variant))
+        panels.append(partial(_worths, found))
     if len(tables["still_winnable"]):
         panels.append(partial(_still_winnable, tables["still_winnable"], looks, variant))
     for measure, panel in _HABITS.items():
@@ -36,12 +36,12 @@ def draw_explanation(figure: Figure, found: Explanation) -> Figure:
     figure.set_size_inches(2 * _PANEL[0], lines * _PANEL[1] + 0.8)
     for number, draw in enumerate(panels, start=1):
         draw(figure.add_subplot(lines, 2, number))
-    titles = headline(found.summary), setting(found)
+    titles = headline(found), setting(found)
     return style.headed(figure, *(text.replace("$", r"\$") for text in titles))
 
 
 def _name(player: str) -> str:
-    return style.plain(shortened(player, 20))
+    return style.plain(shortened(player, 25))
 
 
 def _lines(ax: Axes, table: pd.DataFrame, value: str, looks: Looks) -> None:
@@ -59,16 +59,18 @@ def _lines(ax: Axes, table: pd.DataFrame, value: str, looks: Looks) -> None:
         entries.append((line, f"{_name(player)}, {sample}"))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.set_ylim(bottom=0)
-    style.legend_below(ax, entries)
+    style.legend_below(ax, entries, columns=1 + (sum(map(len, looks)) < 26))
 
 
-def _worths(choices: pd.DataFrame, player: str, baseline: str, variant: Variant, ax: Axes) -> None:
-    worth, low, high = (100 * choices[f"worth{end}"] for end in ("", "_low", "_high"))
-    colour = rule_look(variant.rules)["color"]
+def _worths(found: Explanation, ax: Axes) -> None:
+    choices, aim, (player, baseline) = found.choices, found.objective, found.summary["player"]
+    scale, unit = (100, f"Points of {aim.noun}") if aim.is_chance else (1, aim.name.title())
+    worth, low, high = (scale * choices[f"worth{end}"] for end in ("", "_low", "_high"))
+    colour = rule_look(found.variant.rules)["color"]
     ax.barh(choices["kind"], worth, 0.65, xerr=[worth - low, high - worth], color=colour)
     ax.axvline(0, color=style.MUTED, linewidth=0.8)
     ax.invert_yaxis()
-    ax.set_xlabel(f"Points of win rate that {_name(player)} misses")
+    ax.set_xlabel(f"{unit} that {_name(player)} loses")
     style.finish(ax, "What each choice is worth", f"Where {_name(baseline)} differs, it…", grid="x")
 
 

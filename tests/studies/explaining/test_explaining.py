@@ -103,6 +103,18 @@ def test_worths_are_those_of_handing_over_at_every_move(player, baseline):
     assert dict(found.first_differences.values.tolist()) == firsts
 
 
+def test_by_strokes_the_worths_are_the_strokes_saved(cli, found):
+    asked = {"rules": "wrap", "deals": DEALS, "hindsight": 0, "objective": "strokes"}
+    scored = golfsim.explain(PLAYER, BASELINE, **asked)
+    worths = scored.choices.set_index("kind")["worth"]
+    assert worths.to_dict() == found.choices.set_index("kind")["strokes_saved"].to_dict()
+    assert worths.is_monotonic_decreasing and worths.sum() == pytest.approx(scored.gap.value)
+    assert scored.gap.value == pytest.approx(-found.summary["mean_strokes"].diff()[1])
+    flags = (f"--{name}={value}" for name, value in asked.items())
+    screen = cli("explain", PLAYER, "--baseline", BASELINE, *flags).stdout
+    assert screen.startswith("random averages") and "points" not in screen
+
+
 def test_worths_add_up_to_the_gap_on_any_number_of_workers():
     one, two = (
         golfsim.explain(PLAYER, BASELINE, rules="wrap", deals=9000, hindsight=0, workers=workers)

@@ -21,8 +21,7 @@ from golfsim.game.cards import ACE, JOKER, Card
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import WIN, Objective
-from golfsim.players.built_in.basic import tallest
-from golfsim.players.built_in.caddie import caddie
+from golfsim.players.built_in.basic import caddie, tallest
 from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.perfect import perfect, winnable
 from golfsim.players.fair import FairPlayer

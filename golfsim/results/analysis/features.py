@@ -16,7 +16,7 @@ from golfsim.game.deals.block import Block
 from golfsim.game.games import Game
 from golfsim.game.layout import tableau_of
 from golfsim.game.rules import Draws, Rules, Variant
-from golfsim.players.built_in.tips import longest_run
+from golfsim.players.built_in.basic import longest_run
 from golfsim.results.analysis.catalog import Games, Names
 from golfsim.results.analysis.results import ResultsOrFolders, as_results
 from golfsim.results.analysis.summary import series_columns

@@ -14,7 +14,7 @@ from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import counted, listed
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import WIN, Objective
-from golfsim.players.built_in.master import master
+from golfsim.players.built_in.expert import master
 from golfsim.players.learned.player import Learned
 from golfsim.results.analysis.paired import PairedCounts
 

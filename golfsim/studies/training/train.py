@@ -24,8 +24,7 @@ from golfsim.common.threads import Pool
 from golfsim.game.definitions import GameSpec, definition_of
 from golfsim.game.rules import Draws, Rules
 from golfsim.game.scoring import WIN, Objective, as_objective
-from golfsim.players.built_in.basic import tallest
-from golfsim.players.built_in.caddie import caddie
+from golfsim.players.built_in.basic import caddie, tallest
 from golfsim.players.built_in.expert import expert
 from golfsim.players.learned.network import Trained, outputs_for
 from golfsim.runner.request import Request, as_workers

@@ -88,6 +88,20 @@ def test_every_variant_of_golf_has_weights_of_its_own(variant):
     assert len({shipped(each).data for each in VARIANTS}) == len(VARIANTS)
 
 
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_every_end_rule_of_golf_has_weights_for_strokes(variant):
+    trained = shipped(variant, STROKES)
+    assert (trained.variant, trained.objective) == (Variant(variant.rules), STROKES)
+
+
+@pytest.mark.slow
+def test_weights_for_another_objective_are_used_with_a_notice(caplog):
+    expert(objective="strokes").engine(Variant())
+    assert not caplog.text
+    expert.using(shipped(Variant()))(objective="strokes").engine(Variant())
+    assert "--objective strokes" in " ".join(caplog.text.split())
+
+
 OTHER_SHAPES = st.sampled_from([GAMES["thieves"], GAMES["escalator"], HIDDEN_COLUMNS])
 
 
@@ -154,6 +168,23 @@ def test_it_holds_back_a_card_that_it_will_need():
 def test_it_meets_its_target_on_deals_that_it_never_trained_on(rules, target):
     strokes = expert.engine(Variant(rules)).play(Deck(seed=1).block(1, 10_000)).strokes
     assert (strokes == 0).mean() > target
+
+
+@pytest.mark.slow
+def test_for_strokes_it_goes_by_the_strokes_that_it_expects():
+    position, variant = slow.with_backs(golfsim.deal(1)), Variant()
+    weights, expected = slow.unpacked(shipped(variant, STROKES).weights), {}
+    for move, stop in slow.stops(position, variant):
+        expected[move] = min(slow.outputs(stop, variant, weights)[1], expected.get(move, 35))
+    move, scores = expert(objective="strokes").weigh(position, variant)
+    assert move == min(expected, key=expected.get) and len(expected) > 1
+    assert [-scores[move], -scores[DRAW]] == pytest.approx([expected[move], expected[DRAW]], 1e-4)
+
+
+@pytest.mark.slow
+def test_for_strokes_it_meets_its_target_on_deals_that_it_never_trained_on():
+    play = expert(objective="strokes").engine(Variant()).play
+    assert play(Deck(seed=1).block(1, 40_000)).strokes.mean() < 5.8
 
 
 @pytest.mark.slow

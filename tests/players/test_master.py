@@ -13,6 +13,7 @@ from golfsim.game.rules import VARIANTS, Variant
 from golfsim.players.built_in.expert import DEEPENING, ENDGAME, expert, master
 from golfsim.players.learned.search import MARGIN, WIDTH, new_memo, value_ahead
 from tests.players import slow_planners as slow
+from tests.players.odds import plain
 from tests.players.test_expert import TRIPEAKS, best_of, found_stops, network_for
 from tests.strategies import positions, variants
 
@@ -80,6 +81,17 @@ def test_endgames_equal_a_plain_expectimax(cases, data):
 
 
 @pytest.mark.slow
+@settings(max_examples=30)
+@given(positions(max_height=3, max_stock=4), variants)
+def test_endgames_for_strokes_equal_a_plain_expectimax(position, variant):
+    assume(position.cards_left and position.legal_moves(variant))
+    move, scores = master(objective="strokes").weigh(position, variant)
+    exact = plain.values(view_of(position, variant), "strokes")
+    assert exact[move] == pytest.approx(min(exact.values()))
+    assert scores == pytest.approx({each: -exact[each] for each in scores})
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cases", [st.tuples(positions(max_stock=6), variants), late(9)], ids=["golf", "peaks"]
 )
@@ -133,11 +145,11 @@ def test_three_runs_to_one_layout_take_one_place_on_the_shortlist():
 @pytest.mark.slow
 def test_even_the_least_effort_beats_expert():
     block, variant = Deck(seed=1).block(1, 1000), Variant("wrap")
-    searched, plain = (
+    searched, quick = (
         player.engine(variant).play(block).strokes for player in (master(effort=1), expert)
     )
-    assert (searched == 0).mean() > (plain == 0).mean()
-    assert searched.mean() < plain.mean()
+    assert (searched == 0).mean() > (quick == 0).mean()
+    assert searched.mean() < quick.mean()
 
 
 @pytest.mark.slow
@@ -145,3 +157,12 @@ def test_even_the_least_effort_beats_expert():
 def test_it_meets_its_target_on_deals_that_it_never_trained_on(rules, target):
     strokes = master.engine(Variant(rules)).play(Deck(seed=1).block(1, 1500)).strokes
     assert (strokes == 0).mean() > target
+
+
+@pytest.mark.slow
+def test_for_strokes_it_leaves_fewer_cards_than_expert_does():
+    block = Deck(seed=1).block(1, 400)
+    searched, quick = (
+        each(objective="strokes").engine(Variant()).play(block).strokes for each in (master, expert)
+    )
+    assert searched.mean() < quick.mean() - 0.3

@@ -142,6 +142,13 @@ def test_golf_joined_midway():
 
 
 @pytest.mark.slow
+def test_an_estimate_for_strokes_is_by_the_player_for_strokes():
+    found = odds(golfsim.deal(1), objective="strokes", samples=200)
+    assert str(found).startswith("Expected strokes, as expert(objective=strokes) plays:")
+    assert found.at_least < odds(golfsim.deal(1), objective="strokes").value < found.at_most
+
+
+@pytest.mark.slow
 def test_a_short_training_does_not_lower_the_floor():
     untaught = expert.using(Learner(Variant("wrap"), seed=1).trained())
     usual, named = (odds(golfsim.deal(1), "wrap", samples=200, player=x) for x in (None, untaught))

@@ -10,6 +10,7 @@ from golfsim.engines.viewing import view_of
 from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import load_game
 from golfsim.game.rules import DRAW, Variant
+from golfsim.game.scoring import STROKES, WIN
 from golfsim.players.built_in.expert import expert
 from golfsim.players.learned.network import shapes_of, shipped
 from golfsim.studies.training import learner, self_play
@@ -62,6 +63,19 @@ def test_the_trained_player_is_the_one_reported_and_a_folder_keeps_it(cli, as_a_
 
 
 @pytest.mark.slow
+def test_it_learns_for_strokes():
+    found = golfsim.train(objective="strokes", budget="30k", workers=1, out="a")
+    assert found.rivals["tallest"][1].high < 0 and "averages" in found.display().title
+    player = golfsim.load_player("a/weights.json")
+    assert player.name == found.player.name and player.name.endswith("(objective=strokes)")
+    assert golfsim.run(
+        players=player, rules="strict", deals=found.deals
+    ).mean_strokes().value == pytest.approx(found.mean_strokes.value)
+    with pytest.raises(golfsim.InputError, match="a different objective"):
+        golfsim.train(budget="30k", out="a")
+
+
+@pytest.mark.slow
 def test_it_learns_a_layout_of_a_designers():
     game = {"peaks": 2, "height": 4, "face_down": True, "stock": 16, "rules": "wrap"}
     assert all(lead.low > 0 for _, lead in golfsim.train(game, budget="200k").rivals.values())
@@ -95,10 +109,10 @@ def test_orthogonalising_evens_out_the_singular_values():
     assert 0.6 < middle.diagonal().min() < middle.diagonal().max() < 1.3
 
 
-def stops_made(position, variant):
+def stops_made(position, variant, aim):
     """The positions of `expert`'s game at which a card is about to be seen, and its last."""
     stops = []
-    for move in expert.moves(position, variant):
+    for move in expert(objective=aim).moves(position, variant):
         seen, position = slow.with_backs(position), position.after(move, variant)
         stop = seen if move == DRAW else seen.after(move, variant)
         stops += [stop] if move == DRAW else []
@@ -108,27 +122,32 @@ def stops_made(position, variant):
     return stops, position
 
 
-def is_plain_game(position, key, variant):
+def is_plain_game(position, key, variant, aim):
     """Whether self-play would neither experiment in it nor give it up."""
-    views = [view_of(each, variant, key) for each in (position, *stops_made(position, variant)[0])]
+    stops = stops_made(position, variant, aim)[0]
+    views = [view_of(each, variant, key) for each in (position, *stops)]
     lucks = [views[0]._replace(cards_left=left).random(0) for left in range(-23, 36)]
     return min(lucks) >= self_play.EXPLORE * 2**15 and views[0].random(1) < self_play.FINISH * 2**15
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("variant", [Variant("strict"), Variant("wrap"), TRIPEAKS], ids=str)
-def test_the_gradient_is_that_of_the_td_errors(variant, monkeypatch):
-    deck, trained = Deck(seed=3, game=variant.game), shipped(variant)
+@pytest.mark.parametrize(
+    ("variant", "aim"),
+    [(Variant(), WIN), (Variant("wrap"), WIN), (TRIPEAKS, WIN), (Variant(), STROKES)],
+    ids=str,
+)
+def test_the_gradient_is_that_of_the_td_errors(variant, aim, monkeypatch):
+    deck, trained = Deck(seed=3, game=variant.game), shipped(variant, aim)
     plain = (
-        n for n in range(1, 99) if is_plain_game(deck.position(n), deck.player_key(n), variant)
+        n for n in range(1, 99) if is_plain_game(deck.position(n), deck.player_key(n), variant, aim)
     )
     number = next(plain)
     monkeypatch.setattr(learner, "SHARE", 1)
-    pupil = learner.Learner(variant, seed=3)
+    pupil = learner.Learner(variant, 3, aim)
     gradient, lesson = pupil._share(trained.weights, number)[1], pupil.lesson
     gradient, weights = gradient._replace(hidden=gradient.hidden.T), slow.unpacked(trained.weights)
 
-    visited, last = stops_made(deck.position(number), variant)
+    visited, last = stops_made(deck.position(number), variant, aim)
     target, errors = np.array([last.cards_left == 0, last.cards_left], float), []
     for position in reversed(visited):
         logit, strokes = slow.outputs(position, variant, weights)

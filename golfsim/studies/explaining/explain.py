@@ -7,18 +7,20 @@ from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple, Unpack
 
+import numpy as np
 import pandas as pd
 
 from golfsim.common.errors import InputError
 from golfsim.common.notices import Notify, showing_progress, warn
-from golfsim.common.statistics.intervals import rate_interval
+from golfsim.common.statistics.intervals import mean_interval
 from golfsim.common.text import Count, counted, parse_count
 from golfsim.game.rules import Variant
-from golfsim.game.scoring import Objective, as_objective
+from golfsim.game.scoring import STROKES, WIN, Objective, as_objective
 from golfsim.players.built_in.perfect import unsolved_notice, winnable
 from golfsim.players.loading import ready_player
 from golfsim.players.player import Player
 from golfsim.results.store.reloading import speed_of
+from golfsim.results.store.series import by_value
 from golfsim.runner.request import Asked, Deals, Request, Selection, map_deals, takes_request
 from golfsim.studies.explaining.explanation import Explanation
 from golfsim.studies.explaining.tallies import (
@@ -171,8 +173,7 @@ def _play(
         "summary": pd.DataFrame(
             {"player": player.name, "clairvoyant": player.clairvoyant}
             | {"deals": deals, "wins": counts[0]}
-            | rate_interval(counts[0], deals).columns("win_rate")
-            | mean_of(counts, 0, cards).columns("mean_strokes")
+            | _means(counts, (WIN, STROKES, aim), cards)
             for player, counts in zip(players, strokes.values(), strict=True)
         ),
         "habits": pd.DataFrame(
@@ -188,6 +189,14 @@ def _play(
         ),
         "examples": choices.examples(),
     }
+
+
+def _means(strokes: Counts, objectives: Sequence[Objective], cards: int) -> dict[str, float]:
+    columns: dict[str, float] = {}
+    for each in objectives:
+        values, counts = each.value(np.arange(cards + 1)), [strokes[x] for x in range(cards + 1)]
+        columns |= mean_interval(*by_value(values, np.array(counts))).columns(each.mean_column)
+    return columns
 
 
 def _follow(

@@ -108,7 +108,7 @@ class Training(Pictured):
     def display(self) -> Display:
         aim, which = self.objective, "trained player" if self.finished else "best player so far"
         brief = partial(brief_text, percent=aim.is_chance)
-        mean, lead = ("win %", "its lead") if aim.is_chance else (aim.noun, "it saves")
+        mean, lead = aim.noun, "its lead" if aim.is_chance else "it saves"
         rows = [{"player": self.player.name, mean: brief(self.own.mean(aim)), lead: ""}]
         stronger: list[str] = []
         for name, (theirs, more) in self.rivals.items():
@@ -135,8 +135,7 @@ class Training(Pictured):
         from golfsim.common import style
         from golfsim.results.plots.series import rule_look
 
-        history, variant, deals = self.history, self.variant, self.deals
-        aim = self.objective
+        history, variant, deals, aim = self.history, self.variant, self.deals, self.objective
         figure.set_size_inches(8, 4.5)
         ax, colour = figure.subplots(), rule_look(variant.rules)["color"]
         (curve,) = ax.plot(history["games"], history[aim.mean_column], ".-", color=colour)

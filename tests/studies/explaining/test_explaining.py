@@ -8,6 +8,7 @@ import pytest
 
 import golfsim
 from golfsim import DRAW, InputError, Variant
+from golfsim.common.text import SCREEN_WIDTH
 from golfsim.game.deals.decks import Deck
 from golfsim.game.layout import tableau_of
 
@@ -144,7 +145,8 @@ def test_the_fatal_move_is_the_first_that_perfect_play_cannot_mend(found):
     assert kept.is_monotonic_decreasing and kept.iloc[-1] == rows["number"].isna().mean()
 
 
-def test_the_command_gives_one_screen_json_and_a_figure(cli, found):
+def test_the_command_gives_one_screen_json_and_a_figure(cli, found, monkeypatch):
+    monkeypatch.setenv("COLUMNS", str(SCREEN_WIDTH))  # As `repr` has it.
     arguments = ["explain", PLAYER, "--baseline", BASELINE, "--rules", "wrap", "--deals", DEALS]
     screen = cli(*arguments, "--hindsight", 6, "--out", "why.svg").stdout
     assert screen.strip() == repr(found) and "hindsight" in screen

@@ -196,7 +196,7 @@ def payoff_of(objective: Objective, game: Game, tie_break: float = TIE_BREAK) ->
     >>> payoff_of(WIN, GAMES["golf"], 1 / 8).endings[:3].tolist()
     [1.0, -0.125, -0.25]
     """
-    by_chance, by_cost, doubt = (1.0, tie_break, 0.008) if objective.is_chance else (0.0, 1.0, 2.0)
+    by_chance, by_cost, doubt = (1.0, tie_break, 0.008) if objective.is_chance else (0.0, 1.0, 1.0)
     chance, cost = (each.value(np.arange(game.most_strokes + 1)) for each in outputs_for(objective))
     endings = by_chance * chance - by_cost * cost
     return Payoff(endings, by_chance, by_cost, doubt, ranks_losses=objective is not WIN)

@@ -32,6 +32,7 @@ def merge(
     `run_plugins`, if its code reproduces a sample of its games in each. Damaged chunks are played
     again, and so are overlaps that have no rows to cut them by.
 
+    >>> from golfsim import run
     >>> _ = run(deals=600, rules="wrap", out="a"), run(start=401, deals=600, rules="wrap", out="b")
     >>> stored = merge("a", "b").stored
     >>> stored.completed(stored.series[0])

@@ -53,12 +53,15 @@ def showing_progress(is_shown: bool = True) -> Iterator[Callable[[float, str], N
     columns = (BarColumn(bar_width=20), TextColumn("{task.description}", markup=False))
     bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
     line, started, next_line = bar.add_task("", total=1), time.monotonic(), _FIRST_LINE_SECONDS
+    first = 0.0, 0.0
 
     def report(share: float, text: str) -> None:
-        nonlocal next_line
+        nonlocal next_line, first
         seconds = time.monotonic() - started
-        if 0 < share < 1:
-            left = min(seconds * (1 - share) / share, timedelta.max.days)
+        if not first[0]:  # The first share may have waited for the compiler, or been resumed.
+            first = share, seconds
+        if first[0] < share < 1:
+            left = min((seconds - first[1]) * (1 - share) / (share - first[0]), timedelta.max.days)
             text += f", {timedelta(seconds=round(left))} left"
         bar.update(line, completed=share, description=text)
         if not is_live and seconds > next_line and share < 1:

@@ -62,8 +62,8 @@ def command(
 
     BOARD is a file, - for standard input, a deal's number, or several, like 3,7,9 or 10-20. Write
     ?? for a card that is face down; no hidden card's place is used, even if the board gives it.
-    The answer is exact in standard Golf and in small positions of any game, and is otherwise a
-    floor and a ceiling. JSON is one object, or a list of them for several deals or rules.
+    The answer is exact in standard Golf if it is known which cards are left, and in small positions
+    of any game. Otherwise it is a floor and a ceiling. JSON is a list for several deals or rules.
 
     \b
     Examples:

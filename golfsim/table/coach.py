@@ -17,7 +17,7 @@ from golfsim.game.position import Position, line_of
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import STROKES, WIN, Objective
 from golfsim.players.built_in.expert import expert
-from golfsim.players.odds.estimates import strongest
+from golfsim.players.odds.methods import strongest
 from golfsim.players.odds.odds import SAMPLES, Odds, label_of, odds_along
 from golfsim.players.player import Player
 from golfsim.results.played import Played

@@ -28,7 +28,7 @@ from golfsim.players.built_in.expert import expert
 from golfsim.players.learned import search
 from golfsim.players.learned.network import can_be_matched, network_of, set_deal, shipped
 from golfsim.players.learned.search import NO_STOP, valued_stops
-from golfsim.players.odds.estimates import sampled_deals
+from golfsim.players.odds.methods import sampled_deals
 from golfsim.studies.training.learner import Learner
 from tests.engines.odd_games import HIDDEN_COLUMNS
 from tests.players import slow_planners as slow

@@ -22,7 +22,7 @@ from golfsim.game.games import GOLF
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, VARIANTS, Variant
 from golfsim.players.loading import load_player
-from golfsim.players.odds import exact
+from golfsim.players.odds import methods
 from golfsim.players.odds.odds import odds as remembering_odds
 from golfsim.players.odds.odds import odds_along
 from golfsim.solver.golf_odds import payoffs
@@ -38,7 +38,7 @@ TOLERANCE = {"win": 1e-5, "strokes": 1e-4}
 
 
 def odds(*arguments, **options):
-    exact._golf_known.clear()
+    methods._golf_known.clear()
     return remembering_odds(*arguments, **options)
 
 

@@ -24,15 +24,17 @@ from golfsim.players.built_in.expert import expert
 from golfsim.players.fair import FairPlayer
 from golfsim.players.learned.player import how_to_train
 from golfsim.players.loading import ready_player
-from golfsim.players.odds.estimates import (
+from golfsim.players.odds.methods import (
     Scale,
+    Values,
     finishers,
     floors,
     perfect_play,
     played_out,
+    remembered_values,
     sampled_deals,
+    searched_values,
 )
-from golfsim.players.odds.exact import Values, remembered_values, searched_values
 from golfsim.players.player import Player
 from golfsim.solver.golf_odds.payoffs import Progress, golf_values, serves
 from golfsim.solver.memory import memory_limit
@@ -196,11 +198,11 @@ def odds(
 ) -> Odds:
     """The chance of winning from only what a person sees, and that after each move.
 
-    It is exact in standard Golf and in small positions of any game. Otherwise it is a floor:
-    quick players finish the game after each move, on the same 2,500 deals of the unseen cards, and
-    perfect play on some of those gives a ceiling, unless `ceiling` is false. Giving `samples` asks
-    for such an estimate in any case. `player` adds what that player would do here; if it has
-    trained weights, they finish the games.
+    It is exact in standard Golf if it is known which cards are left, and in small positions of any
+    game. Otherwise it is a floor: quick players finish the game after each move, on the same 2,500
+    deals of the unseen cards, and perfect play on some of those gives a ceiling, unless `ceiling`
+    is false. Giving `samples` asks for such an estimate in any case. `player` adds what that player
+    would do here; if it has trained weights, they finish the games.
 
     With `objective="strokes"` it is the lowest expected strokes instead. `progress` is called now
     and then with the share done. Past `max_memory` gigabytes (GOLFSIM_SOLVER_GB, or else 3.5), or

@@ -9,7 +9,7 @@ from golfsim import DRAW, view_of
 from golfsim.game.deals.block import Outcomes
 from golfsim.game.position import line_of
 from golfsim.players.built_in.basic import tallest
-from golfsim.players.odds import estimates, exact
+from golfsim.players.odds import methods
 from golfsim.solver.solve import Solution
 
 
@@ -56,7 +56,7 @@ class Finisher:
 
         def play(deals, record):
             opening = tuple(int(move) for move in record[0] if move >= DRAW)
-            dealt = (estimates.filled_in(self.position, deal) for deal in deals)
+            dealt = (methods.filled_in(self.position, deal) for deal in deals)
             return Outcomes(*np.array([outcome(each, opening) for each in dealt], np.int8).T)
 
         return play
@@ -81,17 +81,17 @@ def plainly(monkeypatch):
         return [values(view_of(each, variant), objective.name) for each in line]
 
     def played(view, players, *rest):
-        return estimates.played_out(view, [Finisher(positions[view])], *rest)
+        return methods.played_out(view, [Finisher(positions[view])], *rest)
 
     for name, twin in {
         "players.odds.odds.view_of": remembered_view,
         "players.odds.odds.searched_values": searched,
         "players.odds.odds.golf_values": swept,
         "players.odds.odds.played_out": played,
-        "players.odds.estimates.solve": solve,
-        "players.odds.estimates.is_winnable": lambda *asked: not solve(*asked).strokes,
+        "players.odds.methods.solve": solve,
+        "players.odds.methods.is_winnable": lambda *asked: not solve(*asked).strokes,
         "studies.replays.replay.solve": solve,
         "studies.replays.steps.solve": solve,
     }.items():
         monkeypatch.setattr(f"golfsim.{name}", twin)
-    monkeypatch.setattr(exact, "_golf_known", {})
+    monkeypatch.setattr(methods, "_golf_known", {})

@@ -19,7 +19,7 @@ from golfsim.game.position import line_of
 from golfsim.game.scoring import WIN
 from golfsim.players.built_in.basic import tallest
 from golfsim.players.built_in.expert import expert
-from golfsim.players.odds.estimates import Line, Scale, filled_in, floors, sampled_deals
+from golfsim.players.odds.methods import Line, Scale, filled_in, floors, sampled_deals
 from golfsim.solver.memory import TooHard
 from golfsim.studies.training.learner import Learner
 from tests.engines.odd_games import HIDDEN_COLUMNS
@@ -115,7 +115,7 @@ def test_the_ceiling_can_be_skipped_and_allows_for_deals_too_hard(plainly, monke
     def too_hard(position, variant):
         raise TooHard(1)
 
-    monkeypatch.setattr("golfsim.players.odds.estimates.is_winnable", too_hard)
+    monkeypatch.setattr("golfsim.players.odds.methods.is_winnable", too_hard)
     assert odds(UNLEARNED, samples=20).at_most == 1
     quick = odds(UNLEARNED, samples=20, ceiling=False)
     assert (quick.at_most, quick.solved) == (None, 0) and "at most" not in str(quick)

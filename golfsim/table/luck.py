@@ -15,6 +15,7 @@ from golfsim.compiler.bits import members
 from golfsim.compiler.jit import kernel
 from golfsim.compiler.nibbles import total
 from golfsim.engines.python_engine import Moves
+from golfsim.engines.run_search import end_of
 from golfsim.engines.view import View, dealt_world
 from golfsim.engines.viewing import opening_view
 from golfsim.game.cards import ACE, JOKER
@@ -24,7 +25,7 @@ from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import WIN, Objective
 from golfsim.players.built_in.expert import expert
 from golfsim.players.learned.network import set_deal
-from golfsim.players.learned.search import seen, valued_stops, worth
+from golfsim.players.learned.search import Memo, new_memo, seen, value_ahead, valued_stops, worth
 
 _PLAYOUTS = 1000  # For each value, in a game that `expert` has not learned.
 _USUAL_SEED, _USUAL_DEALS = 2**61, 50_000
@@ -35,12 +36,15 @@ HOLES_A_ROUND = 9
 
 
 @kernel
-def _value(network: Any, view: View, playouts: int) -> float:
+def _value(network: Any, memo: Memo, view: View, playouts: int, looks_ahead: bool) -> float:
     """Its worth to `expert`; or with no network, the chance of playing from the tallest place."""
     if network is not None:
         set_deal(network, view)
-        stops = view.packed_waiting != 0
-        value = worth(network, view) if stops else valued_stops(network, view)[1].max()
+        if not view.packed_waiting:
+            runs, values = valued_stops(network, view)
+            view = end_of(view, runs, values.argmax())
+        # The network's errors pass for luck. A look at the next card averages many of them out.
+        value = value_ahead(network, memo, view, 1) if looks_ahead else worth(network, view)
         return max(value, 0.0) if network.payoff.chance else value
     wins = 0
     for stream in range(playouts):
@@ -57,14 +61,14 @@ def _value(network: Any, view: View, playouts: int) -> float:
 
 @kernel
 def _luck(
-    network: Any, start: View, deals: NDArray[np.int8], recorded: Moves, playouts: int
+    network: Any, memo: Memo, start: View, deals: NDArray[np.int8], recorded: Moves, playouts: int
 ) -> NDArray[np.float64]:
     """Each deal's opening value, plus the luck of each card that its moves turned up."""
     found = np.empty(len(deals))
     for game in range(len(deals)):
         world = dealt_world(start, deals[game], game)
         view = world.fair_view
-        found[game] = _value(network, view, playouts)
+        found[game] = _value(network, memo, view, playouts, False)
         for move in recorded[game]:
             if move < DRAW:
                 break
@@ -73,9 +77,10 @@ def _luck(
                 for rank in range(ACE, JOKER + 1 if view._hidden_cards() else ACE):
                     if view.unseen(rank):
                         chance = view.unseen(rank) / total(view.packed_unseen)
-                        found[game] -= chance * _value(network, seen(view, rank), playouts)
+                        value = _value(network, memo, seen(view, rank), playouts, True)
+                        found[game] -= chance * value
                 has_chance, view, is_drawing = view._hidden_cards(), world.seen_after(view), False
-                found[game] += _value(network, view, playouts) if has_chance else 0.0
+                found[game] += _value(network, memo, view, playouts, True) if has_chance else 0.0
     return found
 
 
@@ -96,19 +101,20 @@ def luck_of(
     """
     if not has_luck(variant) or not (aim is WIN or expert.plays(variant)):
         return np.zeros(len(deals))
-    luck = _luck(_network(variant, aim), opening_view(variant), deals, recorded, _PLAYOUTS)
+    luck = _luck(*_judge(variant, aim), opening_view(variant), deals, recorded, _PLAYOUTS)
     return luck - _usual_opening(variant, aim)
 
 
-def _network(variant: Variant, aim: Objective) -> Any:
-    return expert(objective=aim).network(variant) if expert.plays(variant) else None
+def _judge(variant: Variant, aim: Objective) -> tuple[Any, Memo]:
+    network = expert(objective=aim).network(variant) if expert.plays(variant) else None
+    return network, new_memo(variant, slots=2**10)
 
 
 @cache
 def _usual_opening(variant: Variant, aim: Objective) -> float:
     deals = Deck(seed=_USUAL_SEED, game=variant.game).block(1, _USUAL_DEALS).ranks
     no_moves = np.empty((len(deals), 0), np.int8)
-    return float(_luck(_network(variant, aim), opening_view(variant), deals, no_moves, 10).mean())
+    return float(_luck(*_judge(variant, aim), opening_view(variant), deals, no_moves, 10).mean())
 
 
 def without_luck(won: ArrayLike, luck: ArrayLike) -> Estimate:

@@ -372,11 +372,11 @@ def test_luck_in_strokes_averages_nothing_even_for_one_who_quits_after_bad_cards
 @pytest.mark.parametrize("aim", [WIN, STROKES], ids=str)
 def test_the_luck_of_a_game_is_that_of_a_sum_over_positions(aim):
     variant, deck = Variant(game=GAMES["tripeaks"]), Deck(game=GAMES["tripeaks"])
-    network, start = luck._network(variant, aim), deck.position(4)
+    judge, start = luck._judge(variant, aim), deck.position(4)
     moves = golfsim.load_player("tallest").moves(start, variant)
 
     def value(position):
-        return luck._value(network, golfsim.view_of(position, variant), 0)
+        return luck._value(*judge, golfsim.view_of(position, variant), 0, position is not start)
 
     expected, seen = value(start) - luck._usual_opening(variant, aim), start.as_seen()
     for move, after in zip(moves, line_of(start, moves, variant)[1:], strict=True):

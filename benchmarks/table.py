@@ -1,25 +1,32 @@
 """How long a warm table takes to answer and to advise; and to start, among many stored games.
 
 It is asked over HTTP, as its page asks it, with the tutor on. It always plays the first move.
+Last comes the most memory that it takes unasked, to review games, from an empty kernel cache.
 """
 
 import json
+import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from http.client import HTTPConnection
+from itertools import product
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import numpy as np
-from measure import GOLFSIM, ROOT, is_quick, print_table, python
+from measure import GOLFSIM, ROOT, is_quick, print_table, python, timed_process
 
 import golfsim
 from golfsim.engines.python_engine import NO_MOVE
 from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import definition_of
+from golfsim.game.scoring import OBJECTIVES
 from golfsim.results.played import FORMAT, History
 from golfsim.table.standing import RIVALS
+from golfsim.table.table import open_table
 
 GAMES = ("golf", "tripeaks", "black-hole", "double-golf", "relaxed-pyramid")
 
@@ -64,6 +71,26 @@ def row(game: str, deals: int) -> list[str]:
     return [game, str(times.shape[1]), *(f"{np.median(x):.0f}; {x.max():.0f}" for x in times)]
 
 
+def review_games(deals: int, games: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as out:
+        table = open_table(None, out, game=None, rules=None, draw=None, deck=None)
+        state = table.answer({"do": "look"})
+
+        def ask(do: str, **request: object) -> None:
+            state.update(table.answer({"do": do, "version": state["version"], **request}))
+            assert not state["messages"] and "refusal" not in state, state
+
+        for game, aim, deal in product(games, OBJECTIVES, range(1, deals + 1)):
+            name, _, rules = game.partition(":")
+            ask("aim", aim=aim)
+            ask("new", game=name, rules=rules, deal=str(deal))
+            while not state["over"]:
+                ask("move", moves=state["scene"]["options"][0]["moves"])
+            while state["busy"] or not state["review"]["final"]:
+                time.sleep(0.2)
+                ask("look")
+
+
 def store_games(kept: History, count: int) -> None:
     """Up to `count`, each a deal of its own that `tallest` played, and measured."""
     variant, first = golfsim.Variant("wrap"), len(kept.numbers()) + 1
@@ -96,6 +123,14 @@ def starts(sizes: tuple[int, ...]) -> Iterator[list[str]]:
             yield [f"{size:,}", *cells, f"{once:.1f}"]
 
 
+def memory(deals: int, games: list[str]) -> list[str]:
+    code = (
+        f"import sys; sys.path[:0] = {sys.path!r}; import table; table.review_games{deals, games}"
+    )
+    with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, GOLFSIM_CACHE_DIR=cache):
+        return [", ".join(games), f"{timed_process([sys.executable, '-c', code])[1]:.0f}"]
+
+
 if __name__ == "__main__":
     quick = is_quick(__doc__)
     heading = ("Game", "Moves", "A move, in ms: median; worst", "Advice, in ms: median; worst")
@@ -103,3 +138,7 @@ if __name__ == "__main__":
     print()
     heading = ("Stored games", "history", "history --list", "play", "First reading")
     print_table(heading, starts((20, 200) if quick else (200, 2_000, 20_000)))
+    print()
+    sittings = [(2, ["golf:strict", "golf:wrap"]), (1, ["classic-pyramid", "golf:wrap"])]
+    rows = (memory(*each) for each in ([(1, ["black-hole"])] if quick else sittings))
+    print_table(("Games reviewed, for each aim", "Peak memory, MB"), rows)

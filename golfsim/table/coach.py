@@ -10,6 +10,8 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+import psutil
+
 from golfsim.common.errors import InputError
 from golfsim.common.notices import log
 from golfsim.common.threads import Interrupted, check_interrupt, interruptible
@@ -32,7 +34,8 @@ _FIRST_LOOK_SECONDS, _FEWEST_SAMPLES, _MOST_SAMPLES = 0.06, 60, 600  # For each 
 _MOST_KEPT = 5000
 _WORST = 3  # Moves for each aim, in a review.
 _POINTS = {WIN: 100, STROKES: 10}  # So a tutor that allows 5 points allows half a stroke.
-_UNASKED_GB = 0.3  # For a solver's tables. Python and the compiler take about 0.5 more.
+_UNASKED_GB = 0.9  # For the whole process, unless it is a notebook that holds more already.
+_LEAST_GB, _STARTING_GB = 0.05, 0.3  # For a solver's tables; and the most that a table opens with.
 
 
 class Worker:
@@ -107,6 +110,7 @@ class Coach:
 
     def __init__(self, trained: Player | None = None) -> None:
         self._trained = trained
+        self._unasked_gb = _UNASKED_GB + max(_held_gb() - _STARTING_GB, 0)
         self.workers = Worker(), Worker()  # One for each look.
         self._looks: tuple[dict[Hashable, Odds], dict[Hashable, Odds]] = ({}, {})
 
@@ -132,8 +136,8 @@ class Coach:
         memory that may need only if the person asked for it."""
         if len(self._looks[0]) + len(self._looks[1]) > _MOST_KEPT:
             self._looks = ({}, {})
-        seen, memory = [each.as_seen() for each in line], None if is_requested else _UNASKED_GB
-        lost = [each for each in seen if self._that_matters(each, asked) != asked]
+        seen = [each.as_seen() for each in line]
+        lost = [each.as_seen() for each in line if self._that_matters(each, asked) != asked]
         jobs: tuple[list[Job], list[Job]] = ([], [])
         for some, question in ((seen, asked), (lost, asked._replace(aim=STROKES))):
             unsure = [each for each in some if (each, question) not in self._looks[1]]
@@ -141,18 +145,19 @@ class Coach:
             # Golf's exact odds of a whole line cost no more than those of its first position.
             is_whole = serves(asked.variant) and unsure and unsure[0].is_known
             for look, lines in enumerate((rough, [unsure] if is_whole else [[x] for x in unsure])):
-                work = partial(self._look, look, question, memory)
+                work = partial(self._look, look, question, is_requested)
                 jobs[look].extend(((*x, question), partial(work, x)) for x in lines[::-1])
         self.workers[0].want(jobs[0])
         self.workers[1].want(jobs[1] if is_shown and not self.workers[0].is_busy else [])
 
-    def _look(self, look: int, asked: Question, memory: float | None, line: list[Position]) -> None:
+    def _look(self, look: int, asked: Question, is_requested: bool, line: list[Position]) -> None:
         variant, aim = asked
         player = self._trained if self._trained and self._trained.plays(variant) else None
         samples, is_learned = None, bool(player) or expert.plays(variant)
         if look == 0 and line[0].unseen and not variant.game.hides_nothing:
             games = _FIRST_LOOK_SECONDS * strongest(variant, player, aim).speed_in(variant)
             samples = int(min(max(games, _FEWEST_SAMPLES), _MOST_SAMPLES))
+        room = max(round(self._unasked_gb - _held_gb(), 1), _LEAST_GB)  # The compiler keeps much.
         solve = partial(
             odds_along,
             rules=variant,
@@ -160,7 +165,7 @@ class Coach:
             player=player,
             ceiling=not (samples or is_learned),  # Where the floor may be far too low.
             progress=lambda _: check_interrupt(),
-            max_memory=memory,
+            max_memory=None if is_requested else room,
         )
         while line:
             try:
@@ -263,6 +268,10 @@ class Coach:
             "caveat": caveat and f"Skill and luck cannot be told apart here. {caveat}",
             "worst": [{"step": x, "text": f"Move {x} gave up {regrets[x]}"} for x in worst],
         }
+
+
+def _held_gb() -> float:
+    return psutil.Process().memory_info().rss / 1e9
 
 
 def choices(start: Position, moves: Sequence[int], variant: Variant) -> list[tuple[Position, int]]:

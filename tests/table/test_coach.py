@@ -109,6 +109,14 @@ def test_a_move_in_a_lost_game_is_not_passed_until_its_strokes_are_known(think):
     assert "late" not in page.do("tutor", limit=10)
 
 
+def test_a_review_of_a_lost_game_is_settled_down_to_the_last_card_of_the_stock(think):
+    think.is_lost, page = True, Page(1, game="classic-pyramid")
+    while page.state["scene"]["stock"]["count"] > 1:
+        page.do("move", moves=[DRAW])
+    page.do("give up")
+    assert [think(page, 1)["review"]["final"] for _ in range(2)] == [False, True]
+
+
 def test_unasked_the_coach_has_little_memory_and_estimates_what_does_not_fit(think):
     page = Page(18, deck="pysol")
     page.do("hint")
@@ -118,7 +126,7 @@ def test_unasked_the_coach_has_little_memory_and_estimates_what_does_not_fit(thi
         page.do("move", moves=[DRAW])
     page.do("give up")
     think.most_stock = 13
-    assert think(page, 1)["review"]["final"] and think.memory < 0.5
+    assert think(page, 1)["review"]["final"] and think.memory < 0.8
 
 
 def test_a_retry_in_pyramid_judges_a_whole_pair_and_names_the_one_that_was_played(think):

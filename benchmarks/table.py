@@ -124,9 +124,7 @@ def starts(sizes: tuple[int, ...]) -> Iterator[list[str]]:
 
 
 def memory(deals: int, games: list[str]) -> list[str]:
-    code = (
-        f"import sys; sys.path[:0] = {sys.path!r}; import table; table.review_games{deals, games}"
-    )
+    code = f"import sys; sys.path = {sys.path}; import table; table.review_games{deals, games}"
     with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, GOLFSIM_CACHE_DIR=cache):
         return [", ".join(games), f"{timed_process([sys.executable, '-c', code])[1]:.0f}"]
 

@@ -297,12 +297,12 @@ def _amount(size: float, aim: Objective, is_exact: bool, sign: str = "") -> str:
 
 def _basis(odds: Odds) -> str:
     if odds.exact:
-        figures = "chances of a win" if odds.aim.is_chance else "means of the cards left"
+        figures = "chances of a win" if odds.aim.is_chance else "strokes to expect"
         return f"These {figures} are exact, for the best play from what you can see."
     _, low, high = odds.intervals[next(iter(odds.moves))]
     tries = f"from there, in {odds.samples:,} tries (95% interval"
     if not odds.aim.is_chance:
-        return f"That is the mean that {odds.played_by} left {tries} {low:.1f} to {high:.1f})."
+        return f"That is {odds.played_by}'s mean {tries} {low:.1f} to {high:.1f})."
     ceiling = f" The best play wins at most {odds.at_most:.0%}." if odds.at_most else ""
     return (
         f"That is how often {odds.played_by} won {tries} {100 * low:.1f} to {high:.1%}).{ceiling}"

@@ -42,7 +42,7 @@ def _value(network: Any, memo: Memo, view: View, playouts: int, looks_ahead: boo
         set_deal(network, view)
         if not view.packed_waiting:
             runs, values = valued_stops(network, view)
-            view = end_of(view, runs, values.argmax())
+            view = end_of(view, runs, int(values.argmax()))
         # The network's errors pass for luck. A look at the next card averages many of them out.
         value = value_ahead(network, memo, view, 1) if looks_ahead else worth(network, view)
         return max(value, 0.0) if network.payoff.chance else value

@@ -18,7 +18,7 @@ from golfsim.common.display import Display, Shown
 from golfsim.common.errors import InputError
 from golfsim.common.files import PathName
 from golfsim.common.notices import Notify, showing_progress, warn
-from golfsim.common.numbers import estimate_in
+from golfsim.common.numbers import brief_text, estimate_in
 from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate, mean_interval, rate_interval
 from golfsim.common.text import counted
 from golfsim.engines.python_engine import NO_MOVE
@@ -362,10 +362,11 @@ def _standing_display(standing: Standing) -> Display:
 
 def _cells(player: str, won: str, rate: Estimate, mean: Estimate = NO_ESTIMATE) -> dict[str, str]:
     figures = ("", "") if isnan(rate.value) else (_rate(rate), _span(rate))
-    reach = max(mean.high - mean.value, mean.value - mean.low)
+    is_wide = mean.half_width > 1  # And then far from symmetric.
+    strokes = "{:.1f} ({:.0f} to {:.0f})".format(*mean) if is_wide else brief_text(mean)
     return {
         **{"player": player, "won": won, "win rate": figures[0], "95% interval": figures[1]},
-        "mean strokes": "" if isnan(reach) else f"{mean.value:.1f} ±{max(reach, 0.1):.1f}",
+        "mean strokes": strokes,
     }
 
 
@@ -411,7 +412,7 @@ def _meanings(table: pd.DataFrame) -> list[str]:
     return [
         "Strokes are the cards left. Every random deal counts, but for the one on the table, as "
         "far as you got with no hint, undo or tutor. Practice and picked deals count apart.",
-        "An interval, or ±, is where your long-run figure probably lies: such ranges hold it 19 "
+        "An interval is where your long-run figure probably lies: such ranges hold it 19 "
         "times in 20, and narrow as you play more.",
         *[luck] * bool(table["without_luck"].notna().any()),
         f"The rivals are programs that played your very deals, and saw no hidden card: {rivals}.",

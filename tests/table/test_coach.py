@@ -112,7 +112,7 @@ def test_a_move_in_a_lost_game_is_not_passed_until_its_strokes_are_known(think):
 def test_a_review_of_a_lost_game_is_settled_down_to_the_last_card_of_the_stock(think):
     think.is_lost, page = True, Page(1, game="classic-pyramid")
     while page.state["scene"]["stock"]["count"] > 1:
-        page.do("move", moves=[DRAW])
+        page.move()
     page.do("give up")
     assert [think(page, 1)["review"]["final"] for _ in range(2)] == [False, True]
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -130,3 +131,10 @@ def test_several_deals_take_a_line_each(plainly, cli, tiny):
     for each, row in zip(found, rows, strict=True):
         assert (int(row["deal"]), float(row["at_most"])) == (each["deal"], each["expected_strokes"])
         assert [row["deal"], f"{each['expected_strokes']:.3f}"] in lines
+
+
+def test_a_players_draw_names_no_card(plainly, cli, tiny):
+    lines = cli("odds", "1-9", *TINY, "--player", "tallest").stdout.splitlines()
+    assert any(line.endswith("draw") for line in lines) and not re.search(
+        r"draw \w\w$", "\n".join(lines), re.M
+    )

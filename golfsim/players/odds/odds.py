@@ -1,7 +1,6 @@
 """The odds of a position under the best fair play: exact where affordable, and else bounded."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from numbers import Real
@@ -9,7 +8,6 @@ from typing import Any, NamedTuple
 
 from golfsim.common.display import Display, Picture, Shown
 from golfsim.common.errors import InputError
-from golfsim.common.notices import showing_progress
 from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import Count, parse_count
 from golfsim.common.threads import Pool
@@ -360,12 +358,6 @@ def _estimated(
     )
 
 
-@contextmanager
-def showing_odds_progress(variant: Variant, is_shown: bool = True) -> Iterator[Progress]:
-    with showing_progress(is_shown) as report:
-        yield lambda share: report(share, f"Finding the odds under {variant}: {share:.0%}")
-
-
 def weak_caveat(variant: Variant, objective: Objective = WIN) -> str:
     """For figures that are neither exact nor learned. It ends in a command."""
     return (
@@ -434,9 +426,13 @@ def advice(odds: Odds) -> Display:
             row["its score"] = _score(choice.scores[move]) if move in choice.scores else ""
         rows.append(row | {"": "" if notes else _mark(odds, move)})
     if choice:
-        name = describe_move if choice.move in odds.partners else describe_action
-        notes.append(f"{choice.player} would {name(odds.position, choice.move)}.")
+        notes.append(f"{choice.player} would {_action(odds, choice.move)}.")
     return Display("", rows, notes)
+
+
+def _action(odds: Odds, move: int) -> str:
+    """A player's move. It names no card that a draw turns up, nor a partner not yet chosen."""
+    return (describe_move if move in odds.partners else describe_action)(odds.position, move)
 
 
 def by_deal(answers: Sequence[tuple[int, Odds]], deck: Deck) -> Display:
@@ -456,7 +452,7 @@ def by_deal(answers: Sequence[tuple[int, Odds]], deck: Deck) -> Display:
         if best is not None and not _note(each):
             row["best move"] = describe_action(each.position, best, each.partners.get(best))
         if each.choice:
-            row[f"{each.choice.player}'s"] = describe_move(each.position, each.choice.move)
+            row[f"{each.choice.player}'s"] = _action(each, each.choice.move)
         rows.append(row)
     basis = "The best fair play; exact, not sampled."
     if not is_exact:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack
 
 from golfsim.common.errors import InputError
 from golfsim.common.files import user_path
-from golfsim.common.notices import Notify, warn
+from golfsim.common.notices import Notify, showing_progress, warn
 from golfsim.game.cards import UNKNOWN, Card
 from golfsim.game.deals.decks import Deck
 from golfsim.game.deals.numbers import parse_deal
@@ -20,7 +20,7 @@ from golfsim.game.rules import Draws, Rules, Variant, rules_named
 from golfsim.game.scoring import WIN, Objective, as_objective
 from golfsim.players.learned.player import Learned
 from golfsim.players.loading import load_player, ready_player
-from golfsim.players.odds.odds import odds_along, showing_odds_progress
+from golfsim.players.odds.odds import odds_along
 from golfsim.players.player import Player
 from golfsim.players.spec import stored_name
 from golfsim.results.played import Played, is_played_file
@@ -228,10 +228,11 @@ def _play(
     if perfect:
         steps = list(in_hindsight(steps, variant, perfect))
     if fair:
-        with showing_odds_progress(variant, show_progress) as progress:
+        with showing_progress(show_progress) as report:
             odds = odds_along(
-                line, variant, objective=aim, player=judge, ceiling=False, progress=progress
-            )
+                line, variant, objective=aim, player=judge, ceiling=False,
+                progress=lambda done: report(done, f"Finding the odds under {variant}: {done:.0%}"),
+            )  # fmt: skip
         steps = list(with_odds(steps, odds))
     return Replay(
         playout.name,

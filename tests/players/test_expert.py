@@ -94,6 +94,11 @@ def test_every_end_rule_of_golf_has_weights_for_strokes(variant):
     assert (trained.variant, trained.objective) == (Variant(variant.rules), STROKES)
 
 
+@pytest.mark.parametrize("name", FAMILY)
+def test_every_built_in_game_is_played_for_strokes(name):
+    assert expert(objective="strokes").plays(Variant(game=GAMES[name]))
+
+
 @pytest.mark.slow
 def test_weights_for_another_objective_are_used_with_a_notice(caplog):
     expert(objective="strokes").engine(Variant())

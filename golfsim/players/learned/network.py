@@ -164,13 +164,9 @@ def shipped_path(variant: Variant, objective: Objective = WIN) -> Path:
 
 @cache
 def shipped(variant: Variant, objective: Objective = WIN) -> Trained | None:
-    """The weights that come with golfsim for a game and end rule, if any forecast an objective.
-
-    Those that learned for it come first, and then those that learned under the same draw rule.
-    """
-    alike = [each for each in OBJECTIVES.values() if outputs_for(each) == outputs_for(objective)]
+    """The weights that come with golfsim, if it has any for a game, end rule and objective."""
     variants = (variant, Variant(variant.rules, "any", variant.game))
-    paths = (shipped_path(each, aim) for aim in (objective, *alike) for each in variants)
+    paths = (shipped_path(each, objective) for each in variants)
     return next((Trained.read(path) for path in paths if path.exists()), None)
 
 

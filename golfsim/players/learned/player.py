@@ -132,12 +132,11 @@ class Learned(Planner):
         )
 
     def engine(self, variant: Variant) -> Engine:
-        engine, trained = super().engine(variant), self.trained or shipped(variant, self.objective)
-        if trained and trained.objective is not self.objective:
+        engine = super().engine(variant)
+        if self.trained and self.trained.objective is not self.objective:
             _say_once(
-                f"In {variant.game}, {self.name} plays for {self.objective.aim}, but by weights "
-                f"that learned to play for {trained.objective.aim}. Weights of its own may do "
-                f"better. {how_to_train(variant, self.objective)}"
+                f"{self.name} plays for {self.objective.aim}, but its weights learned to play for "
+                f"{self.trained.objective.aim}. {how_to_train(variant, self.objective)}"
             )
         return engine
 

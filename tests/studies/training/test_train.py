@@ -68,9 +68,8 @@ def test_it_learns_for_strokes():
     assert found.rivals["tallest"][1].high < 0 and "averages" in found.display().title
     player = golfsim.load_player("a/weights.json")
     assert player.name == found.player.name and player.name.endswith("(objective=strokes)")
-    assert golfsim.run(
-        players=player, rules="strict", deals=found.deals
-    ).mean_strokes().value == pytest.approx(found.mean_strokes.value)
+    games = golfsim.run(players=player, rules="strict", deals=found.deals).games()
+    assert games["strokes"].mean() == pytest.approx(found.mean_strokes.value)
     with pytest.raises(golfsim.InputError, match="a different objective"):
         golfsim.train(budget="30k", out="a")
 

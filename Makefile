@@ -45,7 +45,7 @@ results: .venv/installed-dev
 	$(BIN)/python experiments/rebuild.py
 
 benchmarks: .venv/installed-dev
-	for name in simulator planners commands runs compare insight tuning learning solver pyramid odds levels table own_win_rate; do $(BIN)/python benchmarks/$$name.py || exit 1; done
+	for name in simulator planners commands runs compare interfaces tuning learning solver pyramid odds levels table own_win_rate; do $(BIN)/python benchmarks/$$name.py || exit 1; done
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

@@ -52,7 +52,7 @@ WORK = [
     Work("run(players=evaluator(fewest), **deals, workers=1)", 100),
     Work("run(players=batch_evaluator(fewest), **deals, workers=1)", 20),
     Work("run(players=planner(leftmost), **deals, workers=1)", 10_000),
-    Work("$ run --game {game} --deals {n} --seed {seed} --workers 1 --out {new}", 10**6, "tallest"),
+    Work("$ run --game {game} --rules {variant.rules} --deals {n} --out {new}", 10**6, "tallest"),
     Work("merge(*halves, out=new)", 100_000),
     Work("$ merge {halves[0]} {halves[1]} --out {new}", 100_000),
     Work("claims(only='win-rates', deals=n, workers=1)", 2000, games=GOLF),
@@ -68,12 +68,12 @@ WORK = [
         "stroke_play(results, 'first', 'tallest'), match_play(results, 'first', 'tallest')", 10**5
     ),
     Work("$ rounds {folder}", 100_000),
-    Work("scorecard('tallest', game=game, holes=n)", 9, "tallest"),
+    Work("scorecard('tallest', game=game, holes=n)", 9),
     Work("win_rate_by(results, 'kings'), plot_win_rate_by(results, 'kings')", 100_000),
     Work("plot_win_rates(results), plot_mean_scores(results)", 100_000),
     Work("plot_distribution(results), plot_cumulative(results)", 100_000),
     Work("plot_differences(compare(results)), plot_round_totals(results)", 100_000),
-    Work("plot_convergence(results)", 100_000),
+    Work("plot_convergence(results, 'tallest')", 100_000),
     Work("plot_sweep(sweep)", 5),
     Work("save_plot(results, f'{new}.png')", 100_000),
     Work("$ plot {folder} --out {new}.png", 100_000),
@@ -86,7 +86,7 @@ WORK = [
     Work("$ tune person --game {game} --budget {n} --workers 1", 100_000, "person"),
     Work("train(game, budget=n, workers=1)", 2000, games=KINDS[:2]),
     Work("$ train --game {game} --budget {n} --workers 1 --out {new}", 2000, games=KINDS[:2]),
-    Work("explain('first', 'tallest', **deals, workers=1)", 500, "tallest"),
+    Work("explain('first', 'tallest', **deals, workers=1)", 500),
     Work(
         "$ explain first --baseline tallest --game {game} --deals {n} --workers 1", 500, "tallest"
     ),
@@ -144,7 +144,7 @@ class Inputs:
 
     @property
     def deals(self) -> dict[str, Any]:
-        return {"game": self.game, "deals": self.n, "seed": self.seed}
+        return {"game": self.game, "rules": self.variant.rules, "deals": self.n, "seed": self.seed}
 
     @property
     def variant(self) -> golfsim.Variant:
@@ -167,7 +167,7 @@ class Inputs:
     @cached_property
     def sweep(self) -> golfsim.Results:
         players = [f"person(skill={step / self.n})" for step in range(self.n)]
-        return golfsim.run(players=players, game=self.game, deals=1000)
+        return golfsim.run(players=players, **self.deals | {"deals": 1000})
 
     @cached_property
     def boards(self) -> list[golfsim.Position]:
@@ -240,7 +240,10 @@ def row(work: Work, game: str, scale: int) -> list[str]:
         prepared(work, inputs_of(game, usual, SEED + 1))()  # To compile.
     except golfsim.InputError as refusal:
         return [name, game, "", "", "", "", " ".join(str(refusal).split())[:60]]
-    small, large = (seconds(prepared(work, inputs_of(game, n))) for n in (usual, scale * usual))
+    small = seconds(prepared(work, inputs_of(game, usual)))
+    if usual == 1 and not re.search(r"\b(n|boards|endings)\b", work.text):  # It has no size.
+        return [name, game, "1", f"{1e3 * small:,.0f}", "", "", ""]
+    large = seconds(prepared(work, inputs_of(game, scale * usual)))
     each, ratio = (large - small) / (scale - 1) / usual, f"{large / small:.1f}x the time"
     if work.in_bulk:
         deals = scale * usual if work.in_bulk in ("perfect", "winnable") else 8192

@@ -64,9 +64,8 @@ WORK = [
     Work("$ compare {folder}", 100_000, "tallest"),
     Work("confirm(results, deals=n, workers=1)", 100_000, "tallest"),
     Work("round_summary(results), round_totals(results, 'first')", 100_000),
-    Work(
-        "stroke_play(results, 'first', 'tallest'), match_play(results, 'first', 'tallest')", 10**5
-    ),
+    Work("stroke_play(results, 'first', 'tallest')", 100_000),
+    Work("match_play(results, 'first', 'tallest')", 100_000),
     Work("$ rounds {folder}", 100_000),
     Work("scorecard('tallest', game=game, holes=n)", 9),
     Work("win_rate_by(results, 'kings'), plot_win_rate_by(results, 'kings')", 100_000),
@@ -87,9 +86,7 @@ WORK = [
     Work("train(game, budget=n, workers=1)", 2000, games=KINDS[:2]),
     Work("$ train --game {game} --budget {n} --workers 1 --out {new}", 2000, games=KINDS[:2]),
     Work("explain('first', 'tallest', **deals, workers=1)", 500),
-    Work(
-        "$ explain first --baseline tallest --game {game} --deals {n} --workers 1", 500, "tallest"
-    ),
+    Work("$ explain first --baseline tallest --game {game} --deals {n} --workers 1", 500),
     Work("moves('tallest', **deals)", 5000, "tallest"),
     Work("list(move_batches('tallest', **deals))", 5000, "tallest"),
     Work("positions('tallest', **deals)", 1000, "tallest"),
@@ -225,13 +222,9 @@ def seconds(work: Callable[[], object]) -> float:
 def seconds_in_bulk(player: str, game: str, deals: int) -> float:
     """Those of a deal, with dealing."""
     variant = golfsim.Variant(game=game)
-    play, deck = (
-        golfsim.load_player(player).engine(variant).play,
-        Deck(seed=SEED, game=variant.game),
-    )
-    size = 8192 if deals > 200 else deals
-    play(deck.block(1, 1))
-    return min(seconds(lambda: play(deck.block(1, size))) for _ in range(3)) / size
+    play = golfsim.load_player(player).engine(variant).play
+    deck = Deck(seed=SEED, game=variant.game)
+    return min(seconds(lambda: play(deck.block(1, deals))) for _ in range(3)) / deals
 
 
 def row(work: Work, game: str, scale: int) -> list[str]:

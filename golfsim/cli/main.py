@@ -13,15 +13,15 @@ import click
 from golfsim.common.errors import InputError, abridged, unknown_name
 from golfsim.version import __version__
 
-# Each is the `command` of the module of that name.
+# By module: its heading in the help, and its commands. `run` is the function `run_command`.
 GROUPS = {
-    "Run experiments": ("run", "merge", "claims"),
-    "Read their results": ("report", "compare", "plot", "rounds"),
-    "Make a better player": ("players", "tune", "train", "explain"),
-    "Play, and learn from your games": ("play", "history", "odds", "solve", "replay"),
-    "Design games, levels and deals": ("games", "balance", "grade", "deal"),
+    "running": ("Run experiments", ("run", "merge", "claims")),
+    "reading": ("Read their results", ("report", "compare", "plot", "rounds")),
+    "improving": ("Make a better player", ("players", "tune", "train", "explain")),
+    "playing": ("Play, and learn from your games", ("play", "history", "odds", "solve", "replay")),
+    "designing": ("Design games, levels and deals", ("games", "balance", "grade", "deal")),
 }
-COMMANDS = tuple(name for names in GROUPS.values() for name in names)
+COMMANDS = {name: module for module, (_, names) in GROUPS.items() for name in names}
 INTERRUPTED = 130
 
 
@@ -39,7 +39,7 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))
         room = formatter.width - width - 4
-        for purpose, names in GROUPS.items():
+        for purpose, names in GROUPS.values():
             rows = [(name.ljust(width), _load(name).get_short_help_str(room)) for name in names]
             with formatter.section(purpose):
                 formatter.write_dl(rows)
@@ -66,7 +66,8 @@ class Commands(click.Group):
 
 
 def _load(name: str) -> click.Command:
-    command: click.Command = import_module(f"golfsim.cli.{name}").command
+    module = import_module(f"golfsim.cli.{COMMANDS[name]}")
+    command: click.Command = getattr(module, f"{name}_command")
     return command
 
 

@@ -166,7 +166,7 @@ def grade_command(numbers: str | None, output_format: str, **flags: Any) -> None
       golfsim grade --rules wrap --want easy --count 365 --format csv > easy.csv
     """
     from golfsim.runner.request import picked
-    from golfsim.studies.grading.grading import grade
+    from golfsim.studies.grading.grading import grade, grades_display
 
     if numbers is not None:
         if flags["deals"] is not None:
@@ -176,8 +176,6 @@ def grade_command(numbers: str | None, output_format: str, **flags: Any) -> None
     if output_format in DATA_FORMATS:
         print_frame(table, output_format)
     else:
-        from golfsim.studies.grading.grading import grades_display
-
         print_display(grades_display(table), output_format)
     if flags["count"] is not None and len(table) < parse_count(flags["count"]):
         raise click.exceptions.Exit(2)

@@ -23,6 +23,7 @@ from golfsim.cli.tables import (
     print_frame,
     print_note,
 )
+from golfsim.common.files import save, user_path
 from golfsim.common.text import paragraph, parse_count, shell_words
 from golfsim.game.scoring import as_objective
 
@@ -101,7 +102,6 @@ def tune_command(plot: str | None, output_format: str, **asked: Any) -> None:
       golfsim tune mine.py:dig --rules wrap
       golfsim tune mine.py:dig --rules strict --only bonus --out results/dig
     """
-    from golfsim.common.files import save, user_path
     from golfsim.studies.tuning.tune import tune
 
     out = asked["out"] and user_path(asked["out"])
@@ -219,7 +219,6 @@ def explain_command(out: str | None, output_format: str, **flags: Any) -> None:
     from golfsim.studies.explaining.explain import explain
 
     if out is not None:
-        from golfsim.common.files import user_path
         from golfsim.common.style import picture_format
 
         picture_format(user_path(out))

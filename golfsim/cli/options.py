@@ -1,4 +1,4 @@
-"""Options that mean the same in every command."""
+"""Options that mean the same in every command, and the position that a BOARD or a deal names."""
 
 import re
 import sys
@@ -157,9 +157,6 @@ def is_given(name: str) -> bool:
     """Whether the user typed an option of the command that is running."""
     source = click.get_current_context().get_parameter_source(name)
     return source is not click.core.ParameterSource.DEFAULT
-
-
-# How a command is given a position: a board file, standard input or a numbered deal.
 
 
 _NUMBERS = re.compile(r"(?:#|#?ms)?\d(?:[\d\s,;_.–-]|[kmbl]\b|e\d)*", re.IGNORECASE)

@@ -1,4 +1,7 @@
-"""A walk through everything of the user's that a function can reach, and what it finds."""
+"""A walk through everything of the user's that a function can reach, and what it finds.
+
+That includes chance and clocks, even in a branch that few games take.
+"""
 
 import copyreg
 import datetime
@@ -218,9 +221,6 @@ def _is_identified(value: Any, dependencies: Dependencies) -> bool:
     return (
         callable(value) and hasattr(value, "__module__") and package_of(value) in _STEADY_PACKAGES
     )
-
-
-# Finding chance and clocks in a user's code, even in a branch that few games take.
 
 
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState, np.random.BitGenerator)

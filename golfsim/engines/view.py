@@ -429,9 +429,6 @@ def any_rank(counts: int, luck: int) -> int:
     return rank
 
 
-# A candidate play, as a heuristic sees it.
-
-
 @compiled_methods
 class Play(NamedTuple):
     """One legal play and all that a person can see. Ranks are 1 to 13, with 0 for no card."""

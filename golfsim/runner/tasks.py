@@ -1,4 +1,7 @@
-"""Tasks: deals cut up and played on workers, each dealt once for all its players."""
+"""Tasks: deals cut up and played on workers, each dealt once for all its players.
+
+A task's games become chunks for a store. Those of a `trial` are only paired and counted.
+"""
 
 import heapq
 import time

@@ -1,1 +1,1 @@
-"""A folder for each command that plays and then reports, with its words and plots."""
+"""A folder for each job that plays and then reports, with its words and plots."""

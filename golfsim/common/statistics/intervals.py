@@ -156,9 +156,6 @@ def paired_ratio(both: int, only_a: int, only_b: int, confidence: float = 0.95) 
     return Estimate(value, 1 / highest(only_b, only_a), highest(only_a, only_b))
 
 
-# Gaffke's test.
-
-
 Numbers = NDArray[np.float64]
 
 CERTAIN = 40.0  # Standard errors. Floating point holds no smaller tail.

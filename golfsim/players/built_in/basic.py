@@ -1,4 +1,4 @@
-"""Players that a person could follow: the simplest, the common tips, and `caddie`.
+"""Players that a person could follow: the simplest, tips for Golf and Pyramid, and `caddie`.
 
 A tip scores only what it is about, and leaves the rest to ties, so that `tip+baseline` measures
 the tip alone. Tips 1 to 7 come from guides; tip 8 and the second half of tip 5 are golfsim's.

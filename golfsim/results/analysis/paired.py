@@ -1,6 +1,6 @@
 """The joint table of two series' outcomes on the same deals: all that a paired analysis needs.
 
-It is counted from per-game rows, or found in a folder's `pairs.parquet`.
+A `Pairing` counts it from per-game rows, or finds it in a folder's `pairs.parquet`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

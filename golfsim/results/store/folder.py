@@ -1,5 +1,7 @@
-"""A store on disk. Reading finds what is damaged, and never runs the folder's code. Writing is
-such that a crash at any moment loses only the work in hand.
+"""A store on disk, read and written.
+
+Reading finds what is damaged, and never runs the folder's code. A crash at any moment of writing
+loses only the work in hand.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""What training made, and how well it plays."""
+"""What training made, how well it plays, and the plot of its learning."""
 
 from dataclasses import dataclass
 from functools import partial

@@ -1,6 +1,6 @@
-"""The search: CMA-ES (Hansen and Ostermeier, 2001) over a player's numeric parameters.
+"""The space of a player's numeric parameters, the search of it, and the journal that resumes it.
 
-Each generation plays deals of its own.
+The search is CMA-ES (Hansen and Ostermeier, 2001). Each generation plays deals of its own.
 """
 
 import json

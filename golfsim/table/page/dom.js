@@ -40,11 +40,12 @@ export function ignoreRepeats(root) {
   function check(event) {
     if (!event.detail || event.target.closest("input, select, label")) return; // A key, or a field.
     const { timeStamp, clientX: x, clientY: y } = event;
-    const isDouble = event.detail > 1 || (event.pointerType === "touch" && Math.hypot(x - first.x, y - first.y) < NEAR);
+    const isTap = event.pointerType === "touch";
+    const isDouble = event.detail > 1 || (isTap && first.isTap && Math.hypot(x - first.x, y - first.y) < NEAR);
     if (isDouble && timeStamp < first.until) {
       event.preventDefault();
       event.stopPropagation();
-    } else first = { x, y, until: timeStamp + (event.target.closest(".quick") ? QUICK_REPEAT_MS : REPEAT_MS) };
+    } else first = { x, y, isTap, until: timeStamp + (event.target.closest(".quick") ? QUICK_REPEAT_MS : REPEAT_MS) };
   }
   root.addEventListener("click", check, true);
 }

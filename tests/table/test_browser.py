@@ -235,6 +235,11 @@ class Walker:
             tab.goto(address)
             tab.locator(".card").first.wait_for(state="attached")
 
+    def settle(self, tab):
+        """Requests go in turn, so once a look is answered, so is all before it."""
+        with tab.expect_response(lambda answer: '"look"' in answer.request.post_data):
+            tab.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
     def press(self, tab, target):
         """Once, or twice with time for an answer between. Gives whether there was a target."""
         if not target.count() or not target.first.is_enabled():
@@ -247,7 +252,7 @@ class Walker:
             for kind in ("mousePressed", "mouseReleased"):
                 when = {"timestamp": now + count / 5, "clickCount": count}
                 session.send("Input.dispatchMouseEvent", {"type": kind, **at, **when})
-            tab.wait_for_timeout(40)
+            self.settle(tab)
         session.detach()
         return True
 
@@ -282,9 +287,7 @@ class Walker:
             tab.locator(".card").first.wait_for(state="attached")
         elif gesture == "restart":
             self.restart()
-        # Requests go in turn, so once a look is answered, so is all before it.
-        with tab.expect_response(lambda answer: '"look"' in answer.request.post_data):
-            tab.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        self.settle(tab)
         tab.keyboard.press("Escape")
         assert not tab.locator(".notices .messages").is_visible()
         return gesture

@@ -39,7 +39,10 @@ def print_summary(
         scored = any(each.kind.has_scores for each in results.series)
         tiers = " and score tiers" if any(each.has_tiers for each in results.series) else ""
         has_more = scored and not details and output_format != "latex"
-        more = [f"`golfsim report --details` adds medians{tiers}."] if has_more else []
+        # A folder does not remember how it was shown.
+        asked = f" --objective {results.objective}" * (results.objective != "win")
+        asked += f" --scoring {results.scoring}" * (results.scoring != "strokes")
+        more = [f"`golfsim report{asked} --details` adds medians{tiers}."] if has_more else []
         print_display(summary_display(results, confidence, details).noting(more), output_format)
     print_if_unfinished(results)
 

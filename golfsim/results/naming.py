@@ -150,13 +150,15 @@ class Naming:
             for names in [self._names(row, has_columns=bool(own))]
         ]
 
-    def notes(self) -> list[str]:
+    def notes(self, scoring: str) -> list[str]:
         """What the names leave unsaid."""
         kinds = {each.player: each.kind for each in self.series}
         seers = dict.fromkeys(each.player for each in self.series if each.clairvoyant)
         return [
             *self.sweep_notes(),
             *(f"{name} {_OPTIMA[kind]}" for name, kind in kinds.items() if kind.has_odds),
+            *["No optimum here saves stock, so a lower traditional score may be possible."]
+            * (scoring == "traditional" and Kind.PLAYED_ODDS in kinds.values()),
             *[f"Clairvoyant play ({listed(seers)}) sees every card from the start."] * bool(seers),
         ]
 

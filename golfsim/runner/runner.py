@@ -273,7 +273,8 @@ def run_to_precision(runner: Runner, experiment: Experiment, precision: float) -
             whole.series for whole, part in zip(assignments, stage, strict=True) if whole != part
         }
         played, widest = max(len(assignment.deals) for assignment in stage), max(widths.values())
-        status = f"At {played:,} deals the widest interval is {_margin(widest, measure)}"
+        of = f" of a difference from {experiment.baseline}" if experiment.baseline else ""
+        status = f"At {played:,} deals the widest interval{of} is {_margin(widest, measure)}"
         if not too_wide & growing:
             runner.say(f"{status}.")
             for series in filter(too_wide.__contains__, widths):

@@ -226,6 +226,9 @@ def test_every_command_that_ranks_takes_an_objective(cli):
     asked = ("--deals", 2000, "--rules", "wrap", "--player", "first,tallest", "--out", "a")
     for command in (("run", *asked), ("report", "a"), ("merge", "a", "--out", "b")):
         assert cli(*command, *by_strokes).stdout.startswith("tallest scored lowest")
+    assert f"report {' '.join(by_strokes)} --details" in cli("report", "a", *by_strokes).stdout
+    precise = cli("run", *asked, *by_strokes, "--precision", 1, "--baseline", "first")
+    assert "interval of a difference from first" in precise.stderr
     assert "lower than first" in cli("compare", "a", *by_strokes, "--confirm").stdout
     cli("plot", "a", "--kind", "differences,mean-scores", "--format", "svg", *by_strokes)
     assert "Mean traditional score" in Path("a/mean-scores.svg").read_text("utf-8")

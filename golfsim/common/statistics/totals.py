@@ -108,12 +108,14 @@ class Totals:
         return [*(_power(each, self.holes) for each in leanings), *self._alternatives(confidence)]
 
     def _alternatives(self, confidence: float) -> list[Chances]:
-        """The totals if the lowest score, 0 or the highest had a share that the sample missed."""
+        """The totals if the sample missed a share at either end, at 0, or that evens a match."""
         if confidence not in self._shifted:
             scores, share = self.hole.scores, missed_share(self.hole.deals, confidence)
-            self._shifted[confidence] = [
-                _power((1 - share) * self.hole.chances + share * (scores == score), self.holes)
-                for score in {scores[0], 0, scores[-1]}
+            seen = (1 - share) * self.hole.chances
+            evening = np.clip(-(seen @ scores) / share, scores[0], scores[-1])
+            self._shifted[confidence] = [  # A fraction is shared between the scores beside it.
+                _power(seen + share * (1 - abs(scores - score)).clip(0), self.holes)
+                for score in {scores[0], 0, evening, scores[-1]}
             ]
         return self._shifted[confidence]
 

@@ -357,9 +357,10 @@ def _notes(
     if len(unresolved) > _MOST_UNRESOLVED and not details:
         unresolved = [f"{len(unresolved)} differences are not resolved: they may be luck."]
     if any(each.kind is Kind.PLAYED_ODDS for each in naming.series):
-        method += " Pairs are of games as played; `report` has the optimum's mean more closely."
+        method += " Pairs are of games as played; `report` has the optimum's strokes more closely."
     sources = dict.fromkeys(f"deck {row['deck']}, seed {row['seed']}" for row in paired)
-    return [*unresolved, *naming.notes(), method, f"Deals from {'; '.join(sources)}."]
+    scoring = next((each.scoring for each in shown if not each.is_chance), "strokes")
+    return [*unresolved, *naming.notes(scoring), method, f"Deals from {'; '.join(sources)}."]
 
 
 def _gap_cell(row: Row, measure: Objective, text: Callable[..., str] = brief_text) -> Cells:

@@ -15,6 +15,7 @@ from golfsim.common.numbers import (
     brief_text,
     confidence_text,
     estimate_in,
+    estimate_text,
     plus_minus_text,
     rough_text,
 )
@@ -23,7 +24,7 @@ from golfsim.common.statistics.totals import Hole, Totals, checked_holes
 from golfsim.common.text import count_text, counted
 from golfsim.game.deals.numbers import difference
 from golfsim.game.rules import Draws, Rules
-from golfsim.game.scoring import Outcome, has_tiers
+from golfsim.game.scoring import Kind, Outcome, has_tiers
 from golfsim.results.analysis.catalog import Games, Names, Selector, only_game, only_name
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.analysis.summary import provenance, series_columns
@@ -331,17 +332,22 @@ def scorecard_of(
 _LEAST_SHOWN = 0.000005
 
 
+def _share(row: Row, name: str) -> str:
+    """For a headline, where a share that few deals leave open must not pass for a known one."""
+    share = estimate_in(row, name)
+    return estimate_text(share, percent=True) if share.half_width > 0.1 else rough_text(share)
+
+
 def _round_headline(rows: Sequence[Row], naming: Naming) -> str:
     """How the fair player with the lowest mean total does."""
     row = min(rows, key=lambda row: (row["clairvoyant"], row["mean_total"]))
     is_one_game = len({each["game"] for each in rows}) == 1
     who = naming.who(row) + (", the best here," if len(rows) > 1 and is_one_game else "")
     if "total" in row:
-        share = rough_text(estimate_in(row, "percentile"))
-        return f"A total of {row['total']} beats {who} in {share} of rounds."
+        return f"A total of {row['total']} beats {who} in {_share(row, 'percentile')} of rounds."
     return (
         f"{who} typically totals {row['median_total']}, and gets under {row['target']} in "
-        f"{rough_text(estimate_in(row, 'chance_under_target'))} of rounds."
+        f"{_share(row, 'chance_under_target')} of rounds."
     )
 
 
@@ -409,7 +415,7 @@ def match_display(rows: Sequence[Row], results: Results) -> Display:
     by_strokes = [row for row in rows if row["play"] == "stroke"]
     best = max(by_strokes, key=lambda row: (not row["clairvoyant"], row["win"]))
     against = sighted(naming.label(best["against"]), best["against_clairvoyant"])
-    share = rough_text(estimate_in(best, "win"))
+    share = _share(best, "win")
     title = f"{naming.who(best)} has a lower total than {against} in {share} of rounds."
     return Display(title, naming.table(rows, cells), [how])
 
@@ -434,6 +440,11 @@ def round_notes(results: Results, holes: int, scoring: str) -> list[str]:
     """What goes under any table of rounds."""
     return [
         *(f"{name} has no scores." for name, kind in results.kinds.items() if not kind.has_scores),
+        *(
+            f"These are {name}'s games as played; `report` has its mean strokes more closely."
+            for name, kind in results.kinds.items()
+            if kind is Kind.PLAYED_ODDS
+        ),
         *Naming(results.series).sweep_notes(),
         f"{counted(holes, 'hole')} a round, {scoring} scoring; lower is better.",
         provenance(results),

@@ -119,7 +119,8 @@ def summary_display(results: "Results", confidence: float, details: bool) -> Dis
     rows, naming = results.summary_rows(confidence), Naming(results.series)
     ceilings = {each.player for each in results.series if is_ceiling(each)}
     has_scores = any(each.kind.has_scores for each in results.series)
-    notes = [*naming.notes(), f"{UNITS[results.scoring]} " * has_scores + provenance(results)]
+    units = f"{UNITS[results.scoring]} " * has_scores
+    notes = [*naming.notes(results.scoring), units + provenance(results)]
     first, beside = results.measures if has_scores else (WIN, STROKES)
     title = _headline(rows, naming, ceilings, first)
     return Display(title, _table(rows, naming, details, first, beside), notes, ["median"])
@@ -145,7 +146,14 @@ def _headline(
         f"{amount_text(estimate_in(row, objective.mean_column), objective)} {naming.setting(row)}"
         for row in leaders
     ]
-    names = [naming.label(row["player"]) for row in leaders]
+    level = [
+        [worth(row) for row in rivals].count(worth(leader))
+        for leader, rivals in zip(leaders, settings.values(), strict=True)
+    ]
+    names = [
+        f"{count} players" if count > 1 else naming.label(row["player"])
+        for row, count in zip(leaders, level, strict=True)
+    ]
     above = {row["clairvoyant"] for row in played if row["player"] in ceilings}
     among = " of the fair players" if above == {True} else " apart from exact play"
     among *= len(fair) < len(played)
@@ -154,9 +162,9 @@ def _headline(
         ranked = sorted(range(len(leaders)), key=lambda at: leaders[at][objective.mean_column])
         low, high = (f"{means[at]} by {names[at]}" for at in (ranked[0], ranked[-1]))
         return f"The best {nouns}{among} run from {low} to {high}."
-    if len(set(names)) > 1:
+    if len(set(names)) > 1 or max(level) > 1:
         each = (f"{name} with {mean}" for name, mean in zip(names, means, strict=True))
-        return f"The {most} {nouns}{among}: {listed(each)}."
+        return f"The {most} {nouns if names[1:] else objective.noun}{among}: {listed(each)}."
     if len(fair) > len(leaders):
         return f"{names[0]} {objective.best}{among}: {listed(means)}."
     return f"{names[0]} {objective.verb} {listed(means)}."

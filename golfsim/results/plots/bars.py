@@ -32,7 +32,7 @@ Bands = Mapping[str, tuple[float, float]]
 _MOST_COLUMNS = 4
 _ROOM_FOR_LABELS = 0.25
 _SEES = "\n(sees hidden cards)"
-_CAPTIONS = {Kind.ODDS: "\n(best fair play)", Kind.PLAYED_ODDS: "\n(best fair score)"}
+_CAPTIONS = {Kind.ODDS: "\n(best fair play)", Kind.PLAYED_ODDS: "\n(best fair play for strokes)"}
 
 
 def plot_win_rates(
@@ -193,6 +193,8 @@ class _Bars:
         who = f"{self._name(high)} {measure.verb}"
         if "the player" in varying:
             who = f"These {'fair ' * (len(fair) < len(means))}players {measure.verb.rstrip('s')}"
+        if means[low].value == means[high].value:
+            return f"{who} {most}"
         is_clear = means[low].high < means[high].low
         why = f"depending on {listed(varying)}" if is_clear else "and the intervals overlap"
         return f"{who} {least} to {most}, {why}"

@@ -8,7 +8,9 @@ from scipy import stats
 from golfsim.common.errors import InputError
 from golfsim.results.analysis.comparison import compare
 from golfsim.results.analysis.results import Results
+from golfsim.results.analysis.rounds import round_notes
 from golfsim.runner.api import confirm, run
+from tests.helpers import PlayedOddsStub, Stub
 from tests.results.analysis.samples import Sample, results_of, scores_around
 
 MEANS = {"base": 8, "weak": 10, "twin": 8, "strong": 5, "perfect": 0}
@@ -187,3 +189,27 @@ def test_confirming_replays_only_the_leader_on_deals_never_used():
     confirmed = confirm(sweep, deals=3000)
     assert confirmed.table.equals(compare(fresh).table)
     assert "fresh deals, from number 2,011" in confirmed.display(details=True).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("scores", "objective", "title"),
+    [
+        ({"a": [3, 4], "b": [5, 6]}, "win", "The highest win rate: 2 players with 0%"),
+        ({"a": [0, 4], "b": [0, 6], "c": [1, 1]}, "win", "The highest win rate: 2 players with 50"),
+        ({"a": [3, 5], "b": [4, 4]}, "strokes", "The lowest mean strokes: 2 players with 4"),
+        ({"a": [3, 4], "b": [5, 6], "c": [6, 5]}, "strokes", "a scored lowest"),
+    ],
+)
+def test_a_report_names_no_leader_of_players_that_are_level(scores, objective, title):
+    assert results_of(scores).display(objective=objective).title.startswith(title)
+
+
+def test_the_optimum_for_strokes_says_what_its_figures_are_not():
+    results = run(deals=50, rules="strict", players=[Stub(), PlayedOddsStub("best")])
+    for scoring in ("strokes", "traditional"):
+        for shown in (
+            results.display(scoring=scoring),
+            compare(results, scoring=scoring).display(),
+        ):
+            assert ("saves stock" in " ".join(shown.notes)) == (scoring == "traditional")
+    assert "best's games as played" in round_notes(results, 9, "strokes")[0]

@@ -11,7 +11,13 @@ from golfsim.common.errors import InputError
 from golfsim.game.deals.decks import deal
 from golfsim.game.rules import Variant
 from golfsim.players.loading import load_player
-from golfsim.results.analysis.rounds import match_play, round_summary, round_totals, stroke_play
+from golfsim.results.analysis.rounds import (
+    match_play,
+    round_summary,
+    round_summary_display,
+    round_totals,
+    stroke_play,
+)
 from golfsim.runner.api import scorecard
 from tests.results.analysis.samples import results_of, scores_around
 
@@ -99,6 +105,13 @@ def test_a_target_never_reached_in_the_sample_is_not_called_impossible():
     assert chance == pytest.approx((0, 0, 1 - 0.025 ** (1 / 100)), rel=0.01)
 
 
+@pytest.mark.parametrize("play", [stroke_play, match_play])
+@pytest.mark.parametrize("own", [[2, 7, 4, 5, 1], [11, 12, 11, 13, 11], [11] * 5])
+def test_a_few_deals_that_all_went_one_way_do_not_rule_out_a_tie(play, own):
+    few = results_of({"a": own, "b": [10] * 5})
+    assert play(few, "a", "b", holes=9).halve.high > 0.01
+
+
 def test_a_remote_chance_keeps_its_digits():
     totals = round_totals(results_of({"a": [0] + [20] * 99}), holes=18)
     assert totals.chance_under(1).value == pytest.approx(1e-36, rel=1e-9, abs=0)
@@ -137,3 +150,11 @@ def test_a_scorecard_is_the_games_that_were_played():
 def test_a_summary_of_rounds_can_be_narrowed():
     results = results_of({"a": scores_around(9, 200), "b": scores_around(5, 200)})
     assert round_summary(results, "b").equals(round_summary(results.select("b")))
+
+
+@pytest.mark.parametrize("total", [None, 70])
+@pytest.mark.parametrize("deals", [5, 50_000])
+def test_a_headline_gives_the_interval_of_a_share_that_few_deals_leave_open(deals, total):
+    results = results_of({"a": scores_around(8, deals)})
+    rows = round_summary(results, total=total).to_dict("records")
+    assert ("% (" in round_summary_display(rows, results, False).title) == (deals == 5)

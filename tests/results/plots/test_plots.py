@@ -265,3 +265,8 @@ def test_japanese_names_get_a_font_or_one_notice(
     assert [record.getMessage()[:17] for record in caplog.records] == [
         "No installed font"
     ] * notices
+
+
+def test_level_bars_are_not_called_a_range(ax):
+    plot_win_rates(results_of({"a": [3, 4], "b": [5, 6]}), ax=ax)
+    assert "These players win 0% of games |" in words(ax)

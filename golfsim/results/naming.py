@@ -157,7 +157,7 @@ class Naming:
         return [
             *self.sweep_notes(),
             *(f"{name} {_OPTIMA[kind]}" for name, kind in kinds.items() if kind.has_odds),
-            *["No optimum here saves stock, so a lower traditional score may be possible."]
+            *["The optimum's score is of games as played. A player that saves stock may beat it."]
             * (scoring == "traditional" and Kind.PLAYED_ODDS in kinds.values()),
             *[f"Clairvoyant play ({listed(seers)}) sees every card from the start."] * bool(seers),
         ]

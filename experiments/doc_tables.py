@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from math import hypot
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +17,20 @@ from golfsim.game.rules import END_RULES
 LADDER = ("random", "tallest", "expert", "master", "fair-optimum", "winnable")
 HEADLINE = ("random", "tallest", "expert", "fair-optimum", "winnable")
 HOLDING_BACK = ("expert", "master", "fair-optimum", "perfect")
+EXPERT, MASTER, BEST = (f"{name}(objective=strokes)" for name in LADDER[2:5])
+CADDIE = "caddie(buried=3, links=0, thin=2, tight=1)"
+SCORERS = (
+    "random",
+    "tallest",
+    "caddie",
+    CADDIE,
+    "expert",
+    EXPERT,
+    "master",
+    MASTER,
+    BEST,
+    "perfect",
+)
 ROLES = {
     "random": "any play",
     "tallest": "the commonest tip",
@@ -34,6 +49,7 @@ PUBLISHED = {
 }
 RESULTS = Path(__file__).parents[1] / "results"
 STUDY = ("heuristics", "skill", "fair-optimum", "winnable")
+SCORE_STUDY = ("score", "best-score")
 PYRAMIDS = ("relaxed-pyramid", "pyramid", "classic-pyramid")
 PAGES = ("README.md", "docs/findings.md", "docs/strategy.md", "docs/pyramid.md")
 MAIN_RULES = ("strict", "wrap")
@@ -89,6 +105,59 @@ def _win_rates(results: Results, players: Sequence[str], ends: Sequence[str], dr
     ]
 
 
+def with_scores(results: Results) -> Results:
+    return golfsim.load(results, *(RESULTS / name for name in SCORE_STUDY))
+
+
+def _headline(results: Results) -> Rows:
+    header, *wins = _win_rates(results, HEADLINE, list(END_RULES), "any")
+    results, blank = with_scores(results), [""] * (len(header) - 1)
+    scores = [
+        [
+            f"`{player}`",
+            *(plus_minus_text(results.mean_score(player, end, "any")) for end in END_RULES),
+            _deals(results, player, END_RULES, "any"),
+        ]
+        for player in ("random", "tallest", EXPERT, BEST, "perfect")
+    ]
+    return [header, ["**Percent won**", *blank], *wins, ["**Mean strokes**", *blank], *scores]
+
+
+def _gap(one: Estimate, other: Estimate) -> Estimate:
+    """As if the two were independent. Where they share deals, that only widens the interval."""
+    below = hypot(one.value - one.low, other.high - other.value)
+    above = hypot(one.high - one.value, other.value - other.low)
+    return Estimate(gap := one.value - other.value, gap - below, gap + above)
+
+
+def _scores(results: Results) -> Rows:
+    results = with_scores(results)
+
+    def cell(player: str, end: str) -> str:
+        mean, best = (results.mean_score(each, end, "any") for each in (player, BEST))
+        above = plus_minus_text(_gap(mean, best), signed=True)
+        return f"**{plus_minus_text(mean)}**" if player == BEST else above
+
+    return [["Player", *(f"`{end}`" for end in END_RULES), "Deals"]] + [
+        [f"`{player}`", *(cell(player, end) for end in END_RULES), deals]
+        for player in (BEST, *(each for each in SCORERS[-2::-1] if each != BEST), "perfect")
+        for deals in [_deals(results, player, END_RULES, "any")]
+    ]
+
+
+def _trade(results: Results) -> Rows:
+    results, rows = with_scores(results), [["", *(f"`{end}`" for end in END_RULES), "Deals"]]
+    for cost, mean, text in (
+        ("Strokes that {} adds by playing to win", results.mean_score, plus_minus_text),
+        ("Points of win rate that {} loses by playing for score", results.win_rate, _percent),
+    ):
+        for pair in (("expert", EXPERT), ("master", MASTER)):
+            gaps = (_gap(*(mean(each, end, "any") for each in pair)) for end in END_RULES)
+            deals = " and ".join(_deals(results, each, END_RULES, "any") for each in pair)
+            rows.append([cost.format(f"`{pair[0]}`"), *map(text, gaps), deals])
+    return rows
+
+
 def _wrapping(results: Results) -> Rows:
     *ends, wrap = END_RULES
     rows = [["Player", *(f"Over `{end}`" for end in ends), "Deals"]]
@@ -103,7 +172,8 @@ def _rounds(results: Results) -> Rows:
     targets = {"9 holes under 90": (9, "strokes", 90), "18 under 180": (18, "strokes", 180)}
     targets["Par: 9 holes in 45 or under"] = (9, "traditional", 46)
     rows = [["Rules", "Player", *targets, "Median game", "Deals"]]
-    for end, player in ((end, player) for end in MAIN_RULES for player in LADDER[:4]):
+    results, players = with_scores(results), (*LADDER[:3], MASTER, BEST)
+    for end, player in ((end, player) for end in MAIN_RULES for player in players):
         totals = (
             golfsim.round_totals(
                 results, player, end, "any", holes=holes, scoring=scoring
@@ -198,7 +268,9 @@ TABLES = {
     "strategy": _strategy,
     "family": _family,
     "fair": _fair,
-    "headline": lambda results: _win_rates(results, HEADLINE, list(END_RULES), "any"),
+    "headline": _headline,
+    "scores": _scores,
+    "trade": _trade,
     "win-rates": lambda results: _win_rates(results, LADDER, list(END_RULES), "any"),
     "win-rates-stuck": lambda results: _win_rates(results, HOLDING_BACK, list(END_RULES), "stuck"),
     "wrapping": _wrapping,

@@ -16,12 +16,13 @@ import family
 import nbformat
 import pandas as pd
 import pyramid_ceilings
-from doc_tables import PAGES, PYRAMIDS, RESULTS, STUDY
+from doc_tables import BEST, EXPERT, MASTER, PAGES, PYRAMIDS, RESULTS, SCORE_STUDY, STUDY
 from nbclient import NotebookClient
 
 import golfsim
 from golfsim.common.style import save_figure
 from golfsim.studies.claims.judging import SHIPPED
+from golfsim.table.standing import BEST_SCORE
 
 ROOT = RESULTS.parent
 COSTLY = ("skill", "fair-optimum", "winnable", "classic-pyramid")
@@ -35,8 +36,11 @@ TABLES = {
     "nine-holes.csv": f"rounds --player {LADDER.replace('fair-optimum,', '')} --format csv",
 }
 CLAIM = "claim.png"
-FROM_COUNTS = ("strategy", "pyramid", "pyramid-ceilings", "claim", "claims")  # They need no rows.
+FOR_SCORE = ("headline", "scores", "trade", "rounds")
+FROM_COUNTS = ("strategy", "pyramid", "pyramid-ceilings", "claim", "claims", *FOR_SCORE)  # No rows.
 FIGURES = {
+    "scores.png": "--kind mean-scores --draw any --player "
+    f"random,tallest,expert,{EXPERT},{MASTER},{BEST},perfect",
     "win-rates-stuck.png": f"--kind win-rates --player {LADDER} --draw stuck",
     "distribution.png": "--player tallest,expert --rules strict,wrap --draw any",
     "cumulative.png": "--kind cumulative --player tallest,expert,perfect --rules strict --draw any",
@@ -68,15 +72,18 @@ def paired(results: golfsim.Results) -> golfsim.Results:
 
 
 def ship_summaries() -> None:
-    """Copy what `golfsim claims` cannot afford to play into the package."""
-    shutil.rmtree(SHIPPED, ignore_errors=True)
-    for name in COSTLY:
-        left_out = shutil.ignore_patterns("games", "chunks.jsonl", "experiment.toml", ".*")
-        shutil.copytree(RESULTS / name, SHIPPED / name, ignore=left_out)
+    """Copy what `golfsim claims` and the table's handicap cannot afford to play."""
+    left_out = shutil.ignore_patterns("games", "chunks.jsonl", "experiment.toml", ".*")
+    for name, copy in (
+        {name: SHIPPED / name for name in COSTLY} | {"best-score": BEST_SCORE}
+    ).items():
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(RESULTS / name, copy, ignore=left_out)
 
 
 def command(name: str, *arguments: str) -> str:
-    folders = [*STUDY, "classic-pyramid"] if name == "claims" else STUDY
+    folders = [*STUDY, "classic-pyramid"] if name == "claims" else [*STUDY]
+    folders += SCORE_STUDY if "mean-scores" in arguments else ()
     line = [sys.executable, "-X", "utf8", "-m", "golfsim", name, *folders, *arguments]
     return subprocess.check_output(line, cwd=RESULTS, encoding="utf-8")
 
@@ -123,6 +130,8 @@ def rebuild(names: list[str]) -> None:
     surveys = [name for name in family.SURVEYS if {name, f"{name}.csv", f"{name}.png"} & {*names}]
     for name in surveys:
         family.publish(name)
+    if any(name.partition(".")[0] in FOR_SCORE for name in names):
+        play(*SCORE_STUDY)
     if "strategy" in names:
         play("strategy")
     for game in PYRAMIDS if "pyramid" in names else ():

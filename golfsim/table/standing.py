@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from math import isnan
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,6 @@ from golfsim.game.scoring import STROKES, WIN, Objective, Outcome, has_tiers
 from golfsim.players.loading import load_player
 from golfsim.results.analysis.results import load
 from golfsim.results.played import History, Played
-from golfsim.studies.claims.judging import SHIPPED
 from golfsim.studies.claims.stated import claimed_rate
 from golfsim.table.luck import (
     HOLES_A_ROUND,
@@ -41,6 +41,7 @@ from golfsim.table.luck import (
 )
 
 SCORER = "expert(objective=strokes)"
+BEST_SCORE = Path(__file__).with_name("best-score")  # A copy of those published results.
 RIVALS = {
     "random": "makes any play",
     "tallest": "plays from the tallest pile",
@@ -279,7 +280,7 @@ def _without_luck(variant: Variant, games: list[Played]) -> dict[str, Any]:
 @cache
 def best_mean(variant: Variant) -> Estimate | None:
     """The fewest strokes that fair play can leave on average, where that is known."""
-    known = load(SHIPPED / "best-score")
+    known = load(BEST_SCORE)
     return next((known.mean(x, STROKES) for x in known.series if x.variant == variant), None)
 
 

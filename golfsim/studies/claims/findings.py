@@ -36,9 +36,9 @@ COLUMNS = [
 
 _TITLE = "What is claimed about Golf, and what golfsim measures"
 _SHIPPED_MARK = "*"
-_SHIPPED_NOTE = f"{_SHIPPED_MARK} From the summaries shipped with golfsim, not run now."
+_SHIPPED_NOTE = f"{_SHIPPED_MARK} Shipped, and not run now."
 _TYPICAL_PLAYER = "tallest"  # The commonest tip stands for how people play.
-_ANSWER_LINES, _MOST_EXAMPLES, _LONGEST_SUBJECT = 3, 3, 34
+_ANSWER_LINES, _MOST_EXAMPLES, _LONGEST_SUBJECT = 2, 3, 34
 
 _percent = partial(brief_text, percent=True)
 _FORMATS: dict[str, Callable[[Estimate], str]] = {
@@ -243,8 +243,7 @@ def _answer(finding: Finding, examples: list[Measurement]) -> str:
 def overview(findings: Collection[Finding], width: int) -> list[Line]:
     """Every claim on one screen."""
     claims = [line for finding in findings for line in _brief(finding, width)]
-    notes = [(line, "") for line in ["", *wrapped(_overview_note(findings), width)]]
-    return [(_TITLE, "bold"), ("", ""), *claims, *notes]
+    return [*claims, *((line, "") for line in wrapped(_overview_note(findings), width))]
 
 
 def overview_table(findings: Collection[Finding]) -> Display:
@@ -272,7 +271,7 @@ def _brief(finding: Finding, width: int) -> list[Line]:
 
 def _overview_note(findings: Collection[Finding]) -> str:
     level = confidence_text(next(iter(findings)).confidence)
-    note = f"Verdicts are about the players that we tried. ± is a {level} interval."
+    note = f"Of the players that we tried; ± is a {level} interval."
     any_shipped = any(each._any_shipped(_examples(each)) for each in findings)
     return f"{note} {_SHIPPED_NOTE}" if any_shipped else note
 

@@ -127,7 +127,7 @@ def test_the_first_screen_has_every_claim_with_a_figure(cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     folders = [ROOT / "results" / name for name in STUDY]
     brief = cli("claims", *folders, "--brief").stdout
-    assert len(brief.splitlines()) <= 55 and max(map(len, brief.splitlines())) <= 80
+    assert len(brief.splitlines()) <= 40 and max(map(len, brief.splitlines())) <= 80
     claims = brief.split('Claim: "')[1:]
     assert len(claims) == len(stated_claims())
     assert all(re.search(r"\n  (Holds|Fails).*\d.*\sdeals\)", each, re.S) for each in claims)

@@ -8,7 +8,7 @@ BIN := .venv/bin
 endif
 PYTEST := $(BIN)/python -m pytest -q -n 2 --dist worksteal
 
-.PHONY: run play test test-all test-slow test-exact test-arm lint notebooks results benchmarks
+.PHONY: run play test test-all test-slow test-exact test-oldest test-arm lint notebooks results benchmarks
 
 run: .venv/installed
 	$(BIN)/golfsim run experiments/first-run.toml
@@ -27,6 +27,11 @@ test-slow: .venv/installed-dev
 test-exact:
 	$(PYTHON) -m pip install --quiet ".[dev]"
 	$(PYTHON) -m pytest -q -n 2 -m "" tests/compiler/tracer tests/compiler/exact tests/players/plugins/test_awkward_players.py
+
+# One run, solve and plot on the lowest version of each library that pyproject.toml allows.
+test-oldest: .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet uv
+	bash tests/release/on_oldest.sh $(BIN)
 
 test-arm: .venv/installed
 	bash tests/release/on_arm.sh $(BIN)/python

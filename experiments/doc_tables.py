@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from math import hypot
 from pathlib import Path
 
@@ -19,18 +20,7 @@ HEADLINE = ("random", "tallest", "expert", "fair-optimum", "winnable")
 HOLDING_BACK = ("expert", "master", "fair-optimum", "perfect")
 EXPERT, MASTER, BEST = (f"{name}(objective=strokes)" for name in LADDER[2:5])
 CADDIE = "caddie(buried=3, links=0, thin=2, tight=1)"
-SCORERS = (
-    "random",
-    "tallest",
-    "caddie",
-    CADDIE,
-    "expert",
-    EXPERT,
-    "master",
-    MASTER,
-    BEST,
-    "perfect",
-)
+SCORERS = (BEST, MASTER, "master", EXPERT, "expert", CADDIE, "caddie", "tallest", "random")
 ROLES = {
     "random": "any play",
     "tallest": "the commonest tip",
@@ -105,13 +95,14 @@ def _win_rates(results: Results, players: Sequence[str], ends: Sequence[str], dr
     ]
 
 
-def with_scores(results: Results) -> Results:
-    return golfsim.load(results, *(RESULTS / name for name in SCORE_STUDY))
+@cache
+def with_scores() -> Results:
+    return golfsim.load(RESULTS / name for name in (*STUDY, *SCORE_STUDY))
 
 
 def _headline(results: Results) -> Rows:
     header, *wins = _win_rates(results, HEADLINE, list(END_RULES), "any")
-    results, blank = with_scores(results), [""] * (len(header) - 1)
+    results, blank = with_scores(), [""] * (len(header) - 1)
     scores = [
         [
             f"`{player}`",
@@ -130,8 +121,8 @@ def _gap(one: Estimate, other: Estimate) -> Estimate:
     return Estimate(gap := one.value - other.value, gap - below, gap + above)
 
 
-def _scores(results: Results) -> Rows:
-    results = with_scores(results)
+def _scores(_: Results) -> Rows:
+    results = with_scores()
 
     def cell(player: str, end: str) -> str:
         mean, best = (results.mean_score(each, end, "any") for each in (player, BEST))
@@ -140,13 +131,13 @@ def _scores(results: Results) -> Rows:
 
     return [["Player", *(f"`{end}`" for end in END_RULES), "Deals"]] + [
         [f"`{player}`", *(cell(player, end) for end in END_RULES), deals]
-        for player in (BEST, *(each for each in SCORERS[-2::-1] if each != BEST), "perfect")
+        for player in (*SCORERS, "perfect")
         for deals in [_deals(results, player, END_RULES, "any")]
     ]
 
 
-def _trade(results: Results) -> Rows:
-    results, rows = with_scores(results), [["", *(f"`{end}`" for end in END_RULES), "Deals"]]
+def _trade(_: Results) -> Rows:
+    results, rows = with_scores(), [["", *(f"`{end}`" for end in END_RULES), "Deals"]]
     for cost, mean, text in (
         ("Strokes that {} adds by playing to win", results.mean_score, plus_minus_text),
         ("Points of win rate that {} loses by playing for score", results.win_rate, _percent),
@@ -168,11 +159,11 @@ def _wrapping(results: Results) -> Rows:
     return rows
 
 
-def _rounds(results: Results) -> Rows:
+def _rounds(_: Results) -> Rows:
     targets = {"9 holes under 90": (9, "strokes", 90), "18 under 180": (18, "strokes", 180)}
     targets["Par: 9 holes in 45 or under"] = (9, "traditional", 46)
     rows = [["Rules", "Player", *targets, "Median game", "Deals"]]
-    results, players = with_scores(results), (*LADDER[:3], MASTER, BEST)
+    results, players = with_scores(), (*LADDER[:3], MASTER, BEST)
     for end, player in ((end, player) for end in MAIN_RULES for player in players):
         totals = (
             golfsim.round_totals(

@@ -74,9 +74,8 @@ def paired(results: golfsim.Results) -> golfsim.Results:
 def ship_summaries() -> None:
     """Copy what `golfsim claims` and the table's handicap cannot afford to play."""
     left_out = shutil.ignore_patterns("games", "chunks.jsonl", "experiment.toml", ".*")
-    for name, copy in (
-        {name: SHIPPED / name for name in COSTLY} | {"best-score": BEST_SCORE}
-    ).items():
+    copies = {name: SHIPPED / name for name in COSTLY} | {"best-score": BEST_SCORE}
+    for name, copy in copies.items():
         shutil.rmtree(copy, ignore_errors=True)
         shutil.copytree(RESULTS / name, copy, ignore=left_out)
 

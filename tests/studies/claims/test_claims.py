@@ -176,7 +176,7 @@ def test_with_no_results_costly_figures_are_shipped_and_marked(cli):
     assert set(table.query("claim == 'perfect-play'").verdict) == {"holds"}
     text = cli(*arguments).stdout
     assert "expert*" in text
-    assert "* From the summaries shipped" in text
+    assert "* Shipped, and not run now" in text
     assert max(map(len, text.splitlines())) <= 80
 
 

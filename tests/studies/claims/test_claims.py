@@ -170,7 +170,6 @@ def test_with_no_results_costly_figures_are_shipped_and_marked(cli):
     table = pd.read_csv(io.StringIO(cli(*arguments, "--format", "csv").stdout))
     assert set(table[table.shipped].player) == {
         "expert", "master", "fair-optimum", "perfect", "winnable",
-        "fair-optimum(objective=strokes)",
     }  # fmt: skip
     assert set(table[~table.shipped].deals) == {2000}
     assert set(table.query("claim == 'perfect-play'").verdict) == {"holds"}

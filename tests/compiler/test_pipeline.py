@@ -93,10 +93,11 @@ def test_a_branch_that_a_game_never_takes_is_not_compiled():
 @pytest.mark.slow
 def test_without_the_optional_passes_it_plays_the_same_games(tmp_path):
     program = """
-import numba.core.codegen, numba.core.typed_passes
-del numba.core.codegen.JITCodeLibrary, numba.core.typed_passes.IRLegalization
-import golfsim
-from golfsim.compiler import pipeline
+import golfsim, pytest
+with pytest.MonkeyPatch.context() as while_loading:  # numba itself needs them later.
+    while_loading.delattr("numba.core.codegen.JITCodeLibrary")
+    while_loading.delattr("numba.core.typed_passes.IRLegalization")
+    from golfsim.compiler import pipeline
 assert pipeline._Library is pipeline._LAST_CHECK is None
 print(golfsim.run(deals=500, rules="wrap", players="tallest,longest-run").games().strokes.tolist())
 """

@@ -132,6 +132,7 @@ def test_every_game_fits_a_phone_either_way_up_and_is_played_by_touch(page):
                     assert max(found) <= most, name
             box = page.locator(".board").bounding_box()
             draws = page.locator(".draw:visible, .stock:visible")
+            page.wait_for_timeout(500)  # Or the browser counts it with the last, as a double tap.
             (draws.last if game.stock else page.locator(".playable").first).tap()
             expect(button(page, "Undo")).to_be_enabled()
             assert page.locator(".board").bounding_box() == box

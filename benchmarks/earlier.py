@@ -33,6 +33,11 @@ block = Deck("pysol", game=game).block(7001, {deals})
 work = lambda: int(play(block)[0].sum())
 """
 ODDS = "work = lambda: [golfsim.odds(golfsim.deal(n), 'wrap', workers=1).value for n in (1, 2)]"
+SOLVING = """
+boards = [golfsim.deal(n, game={game!r}, seed=2027) for n in range(1, 301)]
+work = lambda: sum(golfsim.solve(each).outcome.traditional for each in boards)
+"""
+OWN = "golfsim.heuristic(lambda play: play.height + len(play.goes_with()) - play.unseen(play.rank))"
 DEALING = """
 play, firsts = golfsim.load_player("tallest").engine(golfsim.Variant()).play, range(1, 10**7, 8192)
 work = lambda: sum(int(play(Deck().block(first, 8192)).strokes[0]) for first in firsts)
@@ -58,6 +63,11 @@ PROGRAMS = {
     "wide: All in a Row": (playing("winnable", "all-in-a-row", "wrap", 3000), 1),
     "wide: Black Hole": (playing("winnable", "black-hole", "wrap", 6000), 1),
     "wide: `double-golf`": (playing("winnable", "double-golf", "no-wrap", 600), 1),
+    "pairs: `tallest`": (playing("tallest", "pyramid", "pairs", 200_000), 2),
+    "pairs: `random`": (playing("random", "pyramid", "pairs", 200_000), 2),
+    "pairs: a user's": (playing(OWN, "pyramid", "pairs", 100_000), 2),
+    "`solve` in a loop: Golf": (SOLVING.format(game="golf"), 1),
+    "`solve` in a loop: Black Hole": (SOLVING.format(game="black-hole"), 1),
     "odds under wrap": (ODDS, 1),
     "main job: `tallest`, with dealing": (DEALING, 5),
     "main job: `run` with rows": (ROWS, 3),

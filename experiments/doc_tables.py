@@ -22,6 +22,8 @@ EXPERT, MASTER, BEST = (f"{name}(objective=strokes)" for name in LADDER[2:5])
 CADDIE = "caddie(buried=3, links=0, thin=2, tight=1)"
 SCORERS = (BEST, MASTER, "master", EXPERT, "expert", CADDIE, "caddie", "tallest", "random")
 ROLES = {
+    EXPERT: "trained for score",
+    BEST: "the lowest with the stock face down",
     "random": "any play",
     "tallest": "the commonest tip",
     "expert": "plans each run",
@@ -105,7 +107,7 @@ def _headline(results: Results) -> Rows:
     results, blank = with_scores(), [""] * (len(header) - 1)
     scores = [
         [
-            f"`{player}`",
+            f"`{player}`: {ROLES[player]}",
             *(plus_minus_text(results.mean_score(player, end, "any")) for end in END_RULES),
             _deals(results, player, END_RULES, "any"),
         ]

@@ -29,28 +29,25 @@ Name = tuple[Path, str]
 
 @dataclass(frozen=True, eq=False)
 class _Statement:
-    """One at the top level of a file. Most reach no kernel, and are never looked into."""
+    """One at the top level of a file. Most reach no kernel, and are never looked into.
+
+    It is kept as text, since to hold so many syntax trees would slow every collection of garbage.
+    """
 
     file: Path
-    tree: ast.stmt
+    text: str
     is_compiled: bool = False
 
     @cached_property
-    def parts(self) -> list[Any]:
+    def digest_and_uses(self) -> tuple[str, set[Name]]:
+        (tree,) = ast.parse(self.text).body
         # The words of an error that a kernel raises are in its machine code.
-        keeps_wording = self.is_compiled and isinstance(self.tree, ast.FunctionDef)
-        return _flattened(self.tree, keeps_wording, [])
-
-    @cached_property
-    def digest(self) -> str:
-        return _hash(self.file.as_posix().removeprefix(PACKAGE.as_posix()), repr(self.parts))
-
-    @cached_property
-    def uses(self) -> set[Name]:
-        if isinstance(self.tree, ast.ImportFrom):
-            package, _, module = (self.tree.module or "").partition(".")
-            return {_origin(module, self.tree.names[0].name)} if package == "golfsim" else set()
-        return {(self.file, name) for kind, name in pairwise(self.parts) if kind is ast.Name}
+        parts = _flattened(tree, self.is_compiled and isinstance(tree, ast.FunctionDef), [])
+        digest = _hash(self.file.as_posix().removeprefix(PACKAGE.as_posix()), repr(parts))
+        if isinstance(tree, ast.ImportFrom):
+            package, _, module = (tree.module or "").partition(".")
+            return digest, {_origin(module, tree.names[0].name)} if package == "golfsim" else set()
+        return digest, {(self.file, name) for kind, name in pairwise(parts) if kind is ast.Name}
 
 
 def text_digest(source: Path) -> str:
@@ -64,7 +61,7 @@ def reach_digest(source: Path) -> str:
     effects = [(file, _EFFECTS) for file in _closure([source], _imported_files)]
     names = _closure([(source, _WHOLE_FILE), *effects], _uses)
     reached = {each for file, name in names for each in _outline(file)[name]}
-    return _hash(*sorted(each.digest for each in reached))
+    return _hash(*sorted(each.digest_and_uses[0] for each in reached))
 
 
 def _hash(*texts: str) -> str:
@@ -114,27 +111,28 @@ def _imported_files(source: Path) -> set[Path]:
 
 def _uses(name: Name) -> Iterator[Name]:
     for statement in _outline(name[0])[name[1]]:
-        yield from statement.uses
+        yield from statement.digest_and_uses[1]
 
 
 @cache
 def _outline(file: Path) -> dict[str, list[_Statement]]:
     """A file's statements, by the names that they define."""
     outline: dict[str, list[_Statement]] = defaultdict(list)
-    from_compilers = set()
+    from_compilers, lines = set(), _text(file).split("\n")
     for tree in ast.parse(_text(file)).body:
         if isinstance(tree, ast.Import | ast.ImportFrom):
             for alias in tree.names:
                 name, alone = alias.asname or alias.name, copy(tree)
                 alone.names = [alias]
-                outline[name].append(_Statement(file, alone))
+                outline[name].append(_Statement(file, ast.unparse(alone)))
                 if getattr(tree, "module", alias.name).startswith(_COMPILERS):
                     from_compilers.add(name)
         elif not _is_docstring(tree):
             decorators = getattr(tree, "decorator_list", [])
             is_compiled = any(from_compilers & _names(each) for each in decorators)
             teaches_numba = is_compiled or file.is_relative_to(PACKAGE / "compiler")
-            statement = _Statement(file, tree, is_compiled)
+            first = min(each.lineno for each in (tree, *decorators))
+            statement = _Statement(file, "\n".join(lines[first - 1 : tree.end_lineno]), is_compiled)
             for name in [*_defined(tree), _WHOLE_FILE, *([_EFFECTS] if teaches_numba else [])]:
                 outline[name].append(statement)
     return outline

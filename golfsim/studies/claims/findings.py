@@ -38,7 +38,8 @@ _TITLE = "What is claimed about Golf, and what golfsim measures"
 _SHIPPED_MARK = "*"
 _SHIPPED_NOTE = f"{_SHIPPED_MARK} Shipped, and not run now."
 _TYPICAL_PLAYER = "tallest"  # The commonest tip stands for how people play.
-_ANSWER_LINES, _MOST_EXAMPLES, _LONGEST_SUBJECT = 2, 3, 34
+_ANSWER_LINES, _LINES_AMONG_ALL = 3, 2  # All the claims together must fit one screen.
+_MOST_EXAMPLES, _LONGEST_SUBJECT = 3, 34
 
 _percent = partial(brief_text, percent=True)
 _FORMATS: dict[str, Callable[[Estimate], str]] = {
@@ -205,12 +206,13 @@ def _subjects_with(verdict: str, rows: list[_Row]) -> str:
 # The answer.
 
 
-def answer_of(finding: Finding) -> str:
+def answer_of(finding: Finding, lines: int = _ANSWER_LINES) -> str:
     """The verdict, with a few of the figures behind it."""
-    return _answer(finding, _examples(finding)) if finding.measurements else finding.conclusion
+    examples = _examples(finding, lines)
+    return _answer(finding, examples) if examples else finding.conclusion
 
 
-def _examples(finding: Finding) -> list[Measurement]:
+def _examples(finding: Finding, lines: int = _ANSWER_LINES) -> list[Measurement]:
     """The lead's measurements, and as many of its subject's under other rules as fit the lines."""
     if not finding.measurements:
         return []
@@ -221,7 +223,7 @@ def _examples(finding: Finding) -> list[Measurement]:
     by_rules = {each.rules: each for row in (lead, *others) for each in row.measurements}
     for count in range(_MOST_EXAMPLES, len(lead.measurements), -1):
         examples = list(by_rules.values())[:count]
-        if len(wrapped(_answer(finding, examples), SCREEN_WIDTH, "  ")) <= _ANSWER_LINES:
+        if len(wrapped(_answer(finding, examples), SCREEN_WIDTH, "  ")) <= lines:
             return examples
     return lead.measurements
 
@@ -242,7 +244,7 @@ def _answer(finding: Finding, examples: list[Measurement]) -> str:
 
 def overview(findings: Collection[Finding], width: int) -> list[Line]:
     """Every claim on one screen."""
-    claims = [line for finding in findings for line in _brief(finding, width)]
+    claims = [line for finding in findings for line in _brief(finding, width, _LINES_AMONG_ALL)]
     return [*claims, *((line, "") for line in wrapped(_overview_note(findings), width))]
 
 
@@ -264,9 +266,9 @@ def evidence_display(finding: Finding) -> Display:
     return Display(title, table, [finding.conclusion, rule, *shipped])
 
 
-def _brief(finding: Finding, width: int) -> list[Line]:
+def _brief(finding: Finding, width: int, lines: int = _ANSWER_LINES) -> list[Line]:
     claim = [(line, "cyan") for line in wrapped(f'Claim: "{finding.statement}"', width)]
-    return claim + [(line, "") for line in wrapped(answer_of(finding), width, "  ")]
+    return claim + [(line, "") for line in wrapped(answer_of(finding, lines), width, "  ")]
 
 
 def _overview_note(findings: Collection[Finding]) -> str:

@@ -90,7 +90,8 @@ WORK = [
     Work("moves('tallest', **deals)", 5000, "tallest"),
     Work("list(move_batches('tallest', **deals))", 5000, "tallest"),
     Work("positions('tallest', **deals)", 1000, "tallest"),
-    Work("deal_features(**deals), deal_ranks(**deals)", 10_000, "tallest"),
+    Work("deal_features(**deals)", 10_000, "tallest"),
+    Work("deal_ranks(n, game=game, seed=seed)", 100_000, "tallest"),
     # One board at a time.
     Work("[deal(i + 1, seed=seed, game=game) for i in range(n)]", 100),
     Work("$ deal --game {game} --deals {n} --seed {seed}", 1000),

@@ -100,7 +100,7 @@ def test_every_game_matches_an_independent_program(variant):
 
 @pytest.mark.parametrize("draw", ["any", "stuck"])
 @pytest.mark.parametrize("game", ["golf", "thieves", "black-hole", "all-in-a-row", "tripeaks"])
-@pytest.mark.parametrize("longest_trail", [2**20, 50])
+@pytest.mark.parametrize("longest_trail", [2**17, 50])
 def test_a_line_is_found_on_the_sweeps_trail_or_without_one(game, draw, longest_trail, monkeypatch):
     monkeypatch.setattr("golfsim.solver.general.sweep._LONGEST_TRAIL", longest_trail)
     variant = Variant(draw=draw, game=game)

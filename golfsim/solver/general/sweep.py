@@ -69,7 +69,7 @@ _BASE, _BEAM_SCORE_BITS = 2**14, 15  # It is positive, and fits in these bits.
 
 _NODES_A_CALL = 2**21
 _NO_ROOM = -1
-_LONGEST_TRAIL = 2**20
+_LONGEST_TRAIL = 2**17
 
 
 class Trail(NamedTuple):
@@ -183,7 +183,7 @@ class _BestScores:
             )
         if self.trails is not None and best[0] < self.best[0]:
             sets = trail[1 : trail[0] if trail[0] <= len(trail) else 1]
-            self.trails.append(Trail(rules, deals[0], sets))
+            self.trails.append(Trail(rules, deals[0], sets.copy()))
         self.best[indexes] = best
         return is_exact
 

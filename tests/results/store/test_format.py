@@ -72,7 +72,8 @@ def test_what_sync_tools_leave_is_named_and_the_manuals_reads_pass_it_by(caplog)
     assert len(golfsim.load("results/small").games()) == 300
     assert all(stray.name in " ".join(caplog.text.split()) for stray in strays)
     manual, names = (ROOT / "docs/formats.md").read_text("utf-8"), {}
-    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
+    _one_line, careful = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    exec(careful, names)
     files, query = names["files"], re.search(r"```sql\n(.*?)```", manual, re.DOTALL)[1]
     assert len(names["games"]) == len(pl.read_parquet(files)) == len(duckdb.sql(query)) == 300
 

@@ -132,6 +132,7 @@ def tune_command(plot: str | None, output_format: str, **asked: Any) -> None:
 @click.command("train", short_help="Learn a strong fair player for any game.")
 @request_options("game", "rules", "draw", "seed")
 @objective_option
+@scoring_option
 @click.option(
     "--budget",
     metavar="AMOUNT",
@@ -150,6 +151,7 @@ def train_command(
     draw: list[str] | None,
     seed: Any,
     objective: str,
+    scoring: str,
     budget: str | None,
     workers: int | None,
     out: str | Path | None,
@@ -176,8 +178,8 @@ def train_command(
         mark = short_hash(*game_mark(variant.game), variant.rules, variant.draw, budget, seed, *aim)
         out = Path("results", f"train-{mark[:12]}")
     training = train(
-        game, rules, draw, objective=objective, budget=budget, seed=seed, workers=workers, out=out,
-        progress=True,
+        game, rules, draw, objective=objective, scoring=scoring, budget=budget, seed=seed,
+        workers=workers, out=out, progress=True,
     )  # fmt: skip
     assert training.path
     if output_format == "json":
@@ -196,6 +198,7 @@ def train_command(
 @click.argument("player")
 @click.option("--baseline", metavar="PLAYER", help="Price each kind of choice where this differs.")
 @objective_option
+@scoring_option
 @request_options(deals="100k, or fewer for a slow player")
 @click.option(
     "--hindsight",

@@ -15,7 +15,7 @@ from golfsim.common.notices import Notify, showing_progress, warn
 from golfsim.common.statistics.intervals import mean_interval
 from golfsim.common.text import Count, counted, parse_count
 from golfsim.game.rules import Variant
-from golfsim.game.scoring import STROKES, WIN, Objective, as_objective
+from golfsim.game.scoring import STROKES, WIN, Objective, as_objective, sole_measure
 from golfsim.players.built_in.perfect import unsolved_notice, winnable
 from golfsim.players.loading import ready_player
 from golfsim.players.player import Player
@@ -34,7 +34,7 @@ from golfsim.studies.explaining.tallies import (
     fatal_moves,
     habits_of,
     mean_of,
-    strokes_of,
+    scores_of,
 )
 
 _SIZES = (20, 50, 100, 200, 400, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000)
@@ -62,6 +62,7 @@ def explain(
     baseline: str | Player | None = None,
     *,
     objective: str | Objective = "win",
+    scoring: str = "strokes",
     deals: Deals = None,
     hindsight: Count | None = None,
     workers: Count | None = None,
@@ -71,7 +72,7 @@ def explain(
 ) -> Explanation:
     """How a player wins and loses, and what it would gain by each kind of a baseline's choices.
 
-    Gains are in wins; or with `objective="strokes"`, in strokes, and `expert` plays for those.
+    Gains are in wins; or with `objective="strokes"`, in strokes as `scoring` counts them.
     `deals` is a count or a list of deal numbers: by default 100,000, or fewer for slow players.
     The solver follows the first `hindsight` winnable deals, to find where each is thrown away:
     by default 400, or fewer in a game that is slow to solve. With 0 it is not used.
@@ -81,8 +82,9 @@ def explain(
     (True, True)
     """
     request = Request.of(deals, default=_SIZES[-1], notify=notify, **asked)
-    chosen, variant, aim = request.deals, request.variant, as_objective(objective)
-    players = _players([player] if baseline is None else [player, baseline], variant, aim)
+    chosen, variant, aim = request.deals, request.variant, sole_measure(objective, scoring)
+    named = [player] if baseline is None else [player, baseline]
+    players = _players(named, variant, as_objective(objective))
     followed = _hindsight_size(hindsight, variant)
     own, *others = (1 / min(speed_of(each, variant), _RECORDING_SPEED) for each in players)
     manageable = _manageable(sum(others) + own * (_GAMES_A_DEAL if others else 1))
@@ -137,7 +139,7 @@ def _play_batch(
     games = [player.recorded_moves(variant, block) for player in players]
     return _Played(
         batch.numbers(),
-        [strokes_of(variant.game, recorded) for recorded in games],
+        [scores_of(variant.game, recorded, aim.scoring) for recorded in games],
         [habits_of(block, recorded) for recorded in games],
         list(differences(players[0], variant, aim, block, games[0], games[-1])),
     )
@@ -168,12 +170,13 @@ def _play(
             gains += counts_of(aim.worth(played.strokes[-1]) - aim.worth(played.strokes[0]))
             choices.add(played.differences, played.deals)
             report(done / deals, f"Played {done:,} of {counted(deals, 'deal')}")
-    widest = aim.worth(0) - aim.worth(cards)
+    lowest = 0 if aim.scoring == "strokes" else -variant.game.stock
+    widest, possible = aim.worth(lowest) - aim.worth(cards), np.arange(lowest, cards + 1)
     return {
         "summary": pd.DataFrame(
             {"player": player.name, "clairvoyant": player.clairvoyant}
-            | {"deals": deals, "wins": counts[0]}
-            | _means(counts, (WIN, STROKES, aim), cards)
+            | {"deals": deals, "wins": sum(counts[score] for score in range(lowest, 1))}
+            | _means(counts, (WIN, STROKES, aim), possible)
             for player, counts in zip(players, strokes.values(), strict=True)
         ),
         "habits": pd.DataFrame(
@@ -183,7 +186,7 @@ def _play(
             for (name, habit), counts in habits.items()
         ),
         "gap": mean_of(gains, -widest, widest) if len(players) > 1 else None,
-        "choices": choices.table(aim, cards),
+        "choices": choices.table(aim, cards, cards - lowest),
         "first_differences": pd.DataFrame(
             sorted(choices.first_numbers.items()), columns=["number", "deals"]
         ),
@@ -191,11 +194,11 @@ def _play(
     }
 
 
-def _means(strokes: Counts, objectives: Sequence[Objective], cards: int) -> dict[str, float]:
-    columns: dict[str, float] = {}
+def _means(seen: Counts, objectives: Sequence[Objective], scores: Numbers) -> dict[str, float]:
+    columns, counts = dict[str, float](), np.array([seen[score] for score in scores])
     for each in objectives:
-        values, counts = each.value(np.arange(cards + 1)), [strokes[x] for x in range(cards + 1)]
-        columns |= mean_interval(*by_value(values, np.array(counts))).columns(each.mean_column)
+        values = each.value(scores.clip(0) if each.scoring == "strokes" else scores)
+        columns |= mean_interval(*by_value(values, counts)).columns(each.mean_column)
     return columns
 
 

@@ -141,7 +141,7 @@ def _choices(
     if not choices:
         return Display(f"{title} They made the very same moves. {sample}", [])
     best, aim = estimate_in(choices[0], "worth"), found.objective
-    unit, to_gain = ("points", "gain wins") if aim.is_chance else (aim.name, f"save {aim}")
+    unit, to_gain = ("points", "gain wins") if aim.is_chance else (aim.unit, f"save {aim.unit}")
     title += (
         f" {player} loses most, {_gain(best, aim).lstrip('+')} {unit}, where {baseline} "
         f"{choices[0]['kind']}."

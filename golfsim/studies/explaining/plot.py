@@ -64,7 +64,7 @@ def _lines(ax: Axes, table: pd.DataFrame, value: str, looks: Looks) -> None:
 
 def _worths(found: Explanation, ax: Axes) -> None:
     choices, aim, (player, baseline) = found.choices, found.objective, found.summary["player"]
-    scale, unit = (100, f"Points of {aim.noun}") if aim.is_chance else (1, aim.name.title())
+    scale, unit = (100, f"Points of {aim.noun}") if aim.is_chance else (1, aim.unit.capitalize())
     worth, low, high = (scale * choices[f"worth{end}"] for end in ("", "_low", "_high"))
     colour = rule_look(found.variant.rules)["color"]
     ax.barh(choices["kind"], worth, 0.65, xerr=[worth - low, high - worth], color=colour)

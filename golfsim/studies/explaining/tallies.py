@@ -63,6 +63,13 @@ def strokes_of(game: Game, recorded: Moves) -> Numbers:
     return game.most_strokes - np.count_nonzero(_clearing(game, recorded) > DRAW, axis=1)
 
 
+def scores_of(game: Game, recorded: Moves, scoring: str) -> Numbers:
+    strokes = strokes_of(game, recorded)
+    if scoring == "strokes" or game.pairs:
+        return strokes
+    return strokes - game.stock + np.count_nonzero(recorded == DRAW, axis=1)
+
+
 def _clearing(game: Game, recorded: Moves) -> Moves:
     """Without the plays from the waste and the stock, where those need not be cleared."""
     if game.clears_all or not game.pairs:
@@ -186,7 +193,7 @@ def differences(
     """The first choice of each game on which the two differ, then the second, and so on.
 
     Each has its game's `row`, the move's `number`, its `kind`, the player's `gain` by the
-    objective, and the `strokes` that it saves.
+    objective, and the `strokes` that it saves, by the objective's scoring.
     """
     game, numbers = variant.game, np.arange(own.shape[1])
     while len(rows := np.flatnonzero((own != theirs).any(axis=1))):
@@ -194,7 +201,7 @@ def differences(
         opening = theirs.copy()
         opening[rows] = np.where(numbers <= at[:, None], theirs[rows], NO_MOVE)
         taught = player.recorded_moves(variant, block, opening)
-        before, after = strokes_of(game, own[rows]), strokes_of(game, taught[rows])
+        before, after = (scores_of(game, each[rows], aim.scoring) for each in (own, taught))
         yield pd.DataFrame(
             {
                 "row": rows,
@@ -263,15 +270,15 @@ class ChoiceTally:
             turning = _first_few(first[first["gain"] != 0])
             self._turning.append(turning.assign(deal=deals[turning["row"]]))
 
-    def table(self, aim: Objective, cards: int) -> pd.DataFrame:
-        """A row for each kind that was met, the most valuable first."""
+    def table(self, aim: Objective, cards: int, widest: int) -> pd.DataFrame:
+        """A row for each kind that was met, the most valuable first. Scores span `widest`."""
         rows: list[dict[str, Any]] = []
         for kind, words in enumerate(KINDS):
             first, times, gains, strokes = (self.counts[kind, name] for name in _TALLIED)
             if max(times):
                 # One game can gain a win several times. Allow for one more than was ever seen.
                 worth = mean_of(gains, min(*gains, 0) - 1, max(*gains, 0) + 1)
-                saved = mean_of(strokes, min(*strokes, -cards), max(*strokes, cards))
+                saved = mean_of(strokes, min(*strokes, -widest), max(*strokes, widest))
                 rows.append(
                     {"kind": words, "deals": times.total()}
                     | mean_of(first, 0, 1).columns("first")

@@ -1,6 +1,6 @@
 """What training made, how well it plays, and the plot of its learning."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -36,6 +36,8 @@ class Training(Pictured):
     games: int
     finished: bool
     objective: Objective
+    measure: Objective
+    """The objective under the scoring asked for. The learning curve keeps to the objective."""
     own: PairedCounts
     paired: dict[str, PairedCounts]
     """Other players' games on the same deals, each beside this one's."""
@@ -85,6 +87,7 @@ class Training(Pictured):
             "name": self.player.name,
             **self.win_rate.columns("win_rate"),
             **self.mean_strokes.columns("mean_strokes"),
+            **self.own.mean(self.measure).columns(self.measure.mean_column),
             "deals": self.deals,
             "confidence": 0.95,
             "game": self.variant.game.name,
@@ -106,26 +109,27 @@ class Training(Pictured):
         }
 
     def display(self) -> Display:
-        aim, which = self.objective, "trained player" if self.finished else "best player so far"
+        aim, which = self.measure, "trained player" if self.finished else "best player so far"
+        scored = replace(self, objective=aim)
         brief = partial(brief_text, percent=aim.is_chance)
         mean, lead = aim.noun, "its lead" if aim.is_chance else "it saves"
         rows = [{"player": self.player.name, mean: brief(self.own.mean(aim)), lead: ""}]
         stronger: list[str] = []
-        for name, (theirs, more) in self.rivals.items():
+        for name, (theirs, more) in scored.rivals.items():
             gain = more if aim.is_chance else self.paired[name].difference(aim)
             text = points_text(gain) if aim.is_chance else brief(gain, signed=True)
             rows.append({"player": name, mean: brief(theirs), lead: text})
             stronger += [name] * (gain.high < 0)
         curve = self.history.iloc[:: -max(len(self.history) // 5, 1)][::-1]
-        points = zip(curve[aim.mean_column], curve["games"], strict=True)
-        steps = (f"{rough_amount(aim, value)} at {games:,}" for value, games in points)
+        points = zip(curve[self.objective.mean_column], curve["games"], strict=True)
+        steps = (f"{rough_amount(self.objective, value)} at {games:,}" for value, games in points)
         notes = [
             f"Played under {self.variant} on {counted(self.deals, 'deal')} of seed "
             f"{self.seed} that training never saw. ± marks a 95% interval.",
             f"As it learned, on {counted(int(curve['deals'].max()), 'other deal')}, it "
             f"{'won' if aim is WIN else 'averaged'} {', '.join(steps)} games.",
         ]
-        title = f"The {which} {self.answer}{' of deals' * aim.is_chance}."
+        title = f"The {which} {scored.answer}{' of deals' * aim.is_chance}."
         if stronger:
             title += f" It is still weaker than {listed(stronger)}: give it a larger --budget."
         return Display(title, rows, notes)

@@ -23,7 +23,7 @@ from golfsim.common.text import Count, parse_count, short_count
 from golfsim.common.threads import Pool
 from golfsim.game.definitions import GameSpec, definition_of
 from golfsim.game.rules import Draws, Rules
-from golfsim.game.scoring import WIN, Objective, as_objective
+from golfsim.game.scoring import WIN, Objective, as_objective, sole_measure
 from golfsim.players.built_in.basic import caddie, tallest
 from golfsim.players.built_in.expert import expert
 from golfsim.players.learned.network import Trained, outputs_for
@@ -58,6 +58,7 @@ def train(
     draw: Draws = None,
     *,
     objective: str | Objective = "win",
+    scoring: str = "strokes",
     budget: Count | None = None,
     seed: int = 0,
     workers: int | None = None,
@@ -66,17 +67,18 @@ def train(
 ) -> Training:
     """Teach `expert` and `master` a game, by playing it against chance.
 
-    They learn to win, or with `objective="strokes"` to leave few cards.
-    `budget` is a number of games, or a time such as "90s" or "20min". The default is about five
-    minutes' worth. Unless it is a time, a seed gives one result on any machine. Ctrl-C returns the
-    best so far, and the same call resumes what is kept in `out`: a folder, or a .json file.
+    They learn to win, or with `objective="strokes"` to leave few cards. `scoring` only counts the
+    mean that is reported. `budget` is a number of games, or a time such as "90s" or "20min". The
+    default is about five minutes' worth. Unless it is a time, a seed gives one result on any
+    machine. Ctrl-C returns the best so far, and the same call resumes what is kept in `out`: a
+    folder, or a .json file.
 
     >>> train("tripeaks", budget=200).games
     256
     """
     request = Request.of(game=game, rules=rules, draw=draw, seed=seed)
     deck, variant, limit = request.deck, request.variant, _budget(budget)
-    aim = as_objective(objective)
+    aim, measure = as_objective(objective), sole_measure(objective, scoring)
     if variant.game.hides_nothing:
         raise InputError(
             f"{variant.game} hides no card, so there is nothing to learn: `expert` already plays "
@@ -134,6 +136,7 @@ def train(
         games=games,
         finished=kept.is_finished,
         objective=aim,
+        measure=measure,
         own=own,
         paired={rival.name: each for rival, each in zip(rivals, others, strict=True)},
         history=pd.DataFrame(kept.history, columns=["games", "seconds", *columns]).assign(

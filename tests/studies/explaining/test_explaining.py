@@ -116,6 +116,21 @@ def test_by_strokes_the_worths_are_the_strokes_saved(cli, found):
     assert screen.startswith("random averages") and "points" not in screen
 
 
+def test_by_the_traditional_score_the_means_and_gap_are_those_of_a_run(cli):
+    asked = {"rules": "wrap", "deals": DEALS, "objective": "strokes", "scoring": "traditional"}
+    scored = golfsim.explain(PLAYER, BASELINE, hindsight=0, **asked)
+    run = golfsim.run(players=[PLAYER, BASELINE], **asked).summary().set_index("player")
+    columns = ["wins", "mean_strokes", "mean_traditional", "mean_traditional_low"]
+    assert scored.summary[columns].values == pytest.approx(
+        run.loc[[PLAYER, BASELINE], columns].values
+    )
+    assert scored.gap.value == pytest.approx(-scored.summary["mean_traditional"].diff()[1])
+    assert scored.choices["worth"].sum() == pytest.approx(scored.gap.value)
+    assert "traditional strokes" in " ".join(str(scored).split())
+    refused = cli("explain", PLAYER, "--scoring", "traditional", exit_code=2)
+    assert "--objective strokes" in refused.stderr
+
+
 def test_worths_add_up_to_the_gap_on_any_number_of_workers():
     one, two = (
         golfsim.explain(PLAYER, BASELINE, rules="wrap", deals=9000, hindsight=0, workers=workers)

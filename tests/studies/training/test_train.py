@@ -221,3 +221,15 @@ def test_a_changed_byte_of_the_state_is_refused_or_harmless(step):
         except golfsim.InputError as error:
             refused += "is damaged" in str(error)
     assert refused > 1000 // step
+
+
+@pytest.mark.slow
+def test_the_traditional_scoring_changes_the_report_and_not_the_weights():
+    asked = {"rules": "wrap", "objective": "strokes", "budget": 256}
+    plain, scored = golfsim.train(**asked), golfsim.train(**asked, scoring="traditional")
+    assert plain.player.identity == scored.player.identity
+    run = golfsim.run(players=scored.player, rules="wrap", deals=scored.deals)
+    mean = run.mean_score(scoring="traditional").value
+    assert scored.to_dict()["mean_traditional"] == pytest.approx(mean)
+    assert "traditional strokes" in " ".join(str(scored).split())
+    assert "traditional" not in str(plain) and "mean_traditional" not in plain.to_dict()

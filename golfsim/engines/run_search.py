@@ -29,7 +29,7 @@ from golfsim.engines.python_engine import NO_MOVE
 from golfsim.engines.view import View
 from golfsim.game.games import Game
 from golfsim.game.rules import DRAW
-from golfsim.solver.general.sweep import best_scores
+from golfsim.solver.general.rounds import best_scores
 
 Runs = NDArray[np.int64]
 """A row for each run, shortest first and then from the left. Row 0 is the empty run."""

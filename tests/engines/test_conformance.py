@@ -21,7 +21,7 @@ from golfsim.game.rules import Variant
 from golfsim.players.back_ends import _one_by_one
 from golfsim.solver import golf_sweeps
 from golfsim.solver.general.nodes import opening_deals
-from golfsim.solver.general.sweep import best_scores
+from golfsim.solver.general.rounds import best_scores
 from golfsim.solver.golf_odds import payoffs
 from tests.strategies import games, hidden_games, positions, variants
 

@@ -22,8 +22,8 @@ from golfsim.game.rules import DRAW_RULES, END_RULES, VARIANTS, Variant
 from golfsim.players.built_in.perfect import perfect, winnable
 from golfsim.solver import memory
 from golfsim.solver.general.nodes import deal_of, opening_deals, solver_rules
+from golfsim.solver.general.rounds import best_scores
 from golfsim.solver.general.search import best_line
-from golfsim.solver.general.sweep import best_scores
 from golfsim.solver.solve import is_winnable, perfect_scores, solve
 from tests.helpers import DATA
 from tests.solver.test_perfect import ending, solved, unpruned
@@ -102,7 +102,7 @@ def test_every_game_matches_an_independent_program(variant):
 @pytest.mark.parametrize("game", ["golf", "thieves", "black-hole", "all-in-a-row", "tripeaks"])
 @pytest.mark.parametrize("longest_trail", [2**17, 50])
 def test_a_line_is_found_on_the_sweeps_trail_or_without_one(game, draw, longest_trail, monkeypatch):
-    monkeypatch.setattr("golfsim.solver.general.sweep._LONGEST_TRAIL", longest_trail)
+    monkeypatch.setattr("golfsim.solver.general.rounds._LONGEST_TRAIL", longest_trail)
     variant = Variant(draw=draw, game=game)
     block = Deck(seed=8, game=variant.game).block(1, 6)
     scores = best_scores(opening_deals(block.ranks, variant.game), variant, str)

@@ -1,4 +1,4 @@
-"""Perfect scores of many deals of any game, without their lines. docs/solver.md has the proofs.
+"""One sweep of each of many deals of any game, for its score. docs/solver.md has the proofs.
 
 A sweep has a layer of nodes for each number of cards left, and examines them 64 at a time: each has
 a lane of a vector, or a bit of a word. With columns 4 5 and 7 6 on a foundation of 6, and no stock:
@@ -8,57 +8,40 @@ a lane of a vector, or a bit of a word. With columns 4 5 and 7 6 on a foundation
     2 left   {7 6}   {4 7}        after the 4, or the 6
     1 left           {4}          after the 7. The last layer reached gives the strokes.
 
-Most deals are easy, in one way or another. So each round tries a narrow sweep, which follows only
-the plays with the highest beam scores, and a full one, which gives up if a layer grows too wide. A
-sweep that drops nothing is exact. Deals that are still open go on to a round with more room.
+A narrow sweep follows only the plays with the highest beam scores. One that drops nothing is exact.
 Indexes are unsigned where that spares numba's test for negative ones.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.common.threads import check_interrupt
 from golfsim.compiler.bits import as_mask, count_bits, members
 from golfsim.compiler.jit import inlined, kernel
 from golfsim.compiler.vector import TABLE_SIZE, convert, load, lookup, mask_bits, select, splat
 from golfsim.game.cards import ACE, KING
-from golfsim.game.rules import Variant
 from golfsim.solver.general.nodes import (
     ALL_RANKS,
     MOST_CARDS,
-    NODE_BYTES,
     ROWS,
     Nodes,
     SolverRules,
-    backwards,
     clear_group,
     clear_slots,
     first_group,
     make_plays,
-    new_nodes,
-    solver_rules,
 )
-from golfsim.solver.general.search import best_line
 from golfsim.solver.matching import (
     GROUP,
     Matching,
     get,
     laps_for,
     mark_scarce,
-    new_matching,
     put,
     unmatched,
     vectors,
 )
-from golfsim.solver.memory import TooHard, affordable
-
-_FIRST_WIDTH, _GROWTH = 22, 4
-_ROOM_A_WIDTH = 32  # A full sweep that gives up here costs about as much as the narrow one.
-_WIDTH_A_BATCH = 2**16  # Hard deals go on a few at a time, so that one too hard is met soon.
 
 _TIMES = 7 * TABLE_SIZE  # More than any stock has.
 
@@ -69,126 +52,6 @@ _BASE, _BEAM_SCORE_BITS = 2**14, 15  # It is positive, and fits in these bits.
 
 _NODES_A_CALL = 2**21
 _NO_ROOM = -1
-_LONGEST_TRAIL = 2**17
-
-
-class Trail(NamedTuple):
-    """The sets of cards that a sweep went through, or none if there were too many."""
-
-    rules: SolverRules
-    deal: NDArray[np.int8]
-    sets: NDArray[np.int64]
-
-
-def solved_line(deal: NDArray[np.int8], variant: Variant) -> list[list[int]]:
-    """The card and time of each play of a best line.
-
-    A search is far shorter if it knows the score to reach, and keeps to the sweep that reached it.
-    """
-    cards, forwards, trails = variant.game.layout.cards, solver_rules(variant), list[Trail]()
-    if cards > MOST_CARDS:
-        return best_line(forwards, deal, cards + 1, enough=cards + 1 - len(deal))[1]
-    score = int(best_scores(deal[None], variant, lambda _: "This position", trails=trails)[0])
-    rules, swept, sets = trails[-1]
-    found, line = best_line(rules, swept, score + 1, score, sets)
-    assert found == score, "the search missed the sweep's line"
-    return line if rules is forwards else [play for play in line[::-1] if play[0] < cards]
-
-
-def best_scores(
-    deals: NDArray[np.int8],
-    variant: Variant,
-    name: Callable[[int], str],
-    wins_only: bool = False,
-    trails: list[Trail] | None = None,
-) -> NDArray[np.int64]:
-    """The best traditional score of each deal; with `wins_only`, 1 for a loss and less for a win.
-
-    `name` words a deal's index, for the error if it passes the memory limit. For a single deal,
-    `trails` is given that of each sweep which improves its score.
-    """
-    cards = variant.game.layout.cards
-    stock = deals.shape[1] - cards - 1
-    directions = [(solver_rules(variant), deals)]
-    scores = _BestScores(np.full(len(deals), 1 if wins_only else cards + 1), name, trails)
-    if cards > MOST_CARDS:
-        scores.search(*directions[0], enough=0 if wins_only else -stock)
-    elif stock:
-        scores.settle(directions, np.arange(len(deals)), enough=0 if wins_only else -stock)
-    else:
-        # A deal that is hard to finish is soon seen to be so from its end.
-        back = [(backwards(variant), np.pad(deals, ((0, 0), (0, 1))))] if cards < MOST_CARDS else []
-        scores.best[:] = 1
-        scores.settle(directions + back, np.arange(len(deals)), enough=0)
-        if not wins_only:
-            scores.best[lost := np.flatnonzero(scores.best)] = cards + 1
-            scores.settle(directions, lost, enough=1)
-    return scores.best
-
-
-@dataclass(frozen=True)
-class _BestScores:
-    """Lowers each deal's `best` score until no line beats it, or it is at most `enough`."""
-
-    best: NDArray[np.int64]
-    name: Callable[[int], str]
-    trails: list[Trail] | None
-
-    def search(self, rules: SolverRules, deals: NDArray[np.int8], enough: int) -> None:
-        for index, deal in enumerate(deals):
-            try:
-                self.best[index], _ = best_line(rules, deal, int(self.best[index]), enough)
-            except TooHard as error:
-                raise TooHard(error.args[0], self.name(index)) from None
-
-    def settle(
-        self,
-        directions: list[tuple[SolverRules, NDArray[np.int8]]],
-        indexes: NDArray[np.intp],
-        enough: int,
-        width: int = _FIRST_WIDTH,
-    ) -> None:
-        if not len(indexes):
-            return
-        wanted = width * _ROOM_A_WIDTH * NODE_BYTES
-        room = (allowed := affordable(wanted)) // NODE_BYTES
-        memory = new_nodes(room), _new_scratch()
-        for kept in (width, room):
-            for rules, deals in directions:
-                if len(indexes):
-                    is_exact = self._sweep_each(rules, memory, deals, indexes, kept)
-                    indexes = indexes[~is_exact & (self.best[indexes] > enough)]
-        if len(indexes) and allowed < wanted:
-            raise TooHard(allowed, self.name(indexes[0]))
-        batch = max(_WIDTH_A_BATCH // width, 1)
-        for first in range(0, len(indexes), batch):
-            self.settle(directions, indexes[first : first + batch], enough, width * _GROWTH)
-
-    def _sweep_each(
-        self,
-        rules: SolverRules,
-        memory: tuple[Nodes, "Scratch"],
-        deals: NDArray[np.int8],
-        indexes: NDArray[np.intp],
-        width: int,
-    ) -> NDArray[np.bool_]:
-        """Lower some deals' scores by one sweep each, and say which sweeps dropped nothing."""
-        deals, best, is_exact = deals[indexes], self.best[indexes], np.ones(len(indexes), np.bool_)
-        trail = np.empty(1 if self.trails is None else _LONGEST_TRAIL, np.int64)
-        trail[0], matching, progress = 1, new_matching(rules.accepts), (0, 0, 0)
-        while progress[0] < len(deals):
-            check_interrupt()
-            progress = _sweep(
-                rules, *memory, matching, deals, best, is_exact, trail, width, progress
-            )
-        if self.trails is not None and best[0] < self.best[0]:
-            sets = trail[1 : trail[0] if trail[0] <= len(trail) else 1]
-            self.trails.append(Trail(rules, deals[0], sets.copy()))
-        self.best[indexes] = best
-        return is_exact
-
-
-# One sweep.
 
 
 class Scratch(NamedTuple):
@@ -203,7 +66,7 @@ class Scratch(NamedTuple):
     playable: NDArray[np.uint8]  # For each rank, a vector: when it can be played.
 
 
-def _new_scratch() -> Scratch:
+def new_scratch() -> Scratch:
     ranks, held = np.zeros((2, MOST_CARDS), np.int64)
     next_fit, in_stock = np.zeros((2, ALL_RANKS * _TIMES), np.uint8)
     shown, trying = np.zeros((2, ALL_RANKS), np.int64)
@@ -211,7 +74,7 @@ def _new_scratch() -> Scratch:
 
 
 @kernel
-def _sweep(
+def sweep(
     rules: SolverRules,
     nodes: Nodes,
     scratch: Scratch,

@@ -1,3 +1,3 @@
 """The package version, which every result folder records."""
 
-__version__ = "3.0.0.dev0"
+__version__ = "3.0.0"

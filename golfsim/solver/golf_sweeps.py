@@ -411,9 +411,8 @@ def _score_plays(
     node -= convert(unmatched(matching, matching.demand, 1), np.int16) * _PER_RUN_NEEDED
     for column in range(COLUMNS):
         times = convert(load(layers.plays, column * _ROW + first, GROUP), np.int16)
-        store(
-            beam_score, column * _ROW + first, select(times != 0, node + times * _PER_STOCK_CARD, 0)
-        )
+        scores = select(times != 0, node + times * _PER_STOCK_CARD, 0)
+        store(beam_score, column * _ROW + first, scores)
 
 
 @inlined

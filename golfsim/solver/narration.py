@@ -87,7 +87,6 @@ def describe_line(position: Position, moves: Sequence[int], variant: Variant) ->
 
 def solutions_text(position: Position, solutions: dict[Variant, Solution]) -> str:
     """The answers, then the board, then the moves."""
-
     answers, lines = [], []
     place = position.game.layout.noun
     for variant, solution in solutions.items():

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, reduce
-from math import isnan
+from math import ceil, isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -113,7 +113,7 @@ def _nearby(position: Position, variant: Variant, draws: int) -> Iterator[Positi
 Deals = NDArray[np.int8]
 """Rows for `dealt_world`: the layout, then the stock's hidden cards, then the other unseen ones."""
 
-_SHARE = 125  # Games for a thread at a time.
+_SHARE_SECONDS = 0.25  # Of games, for a thread at a time.
 _SURE = 0.999  # Of a move's being worse: a game has dozens of moves, and each has rivals.
 _SOLVING_SECONDS, _FEWEST_SOLVED, _MOST_SOLVED = 0.2, 20, 1000
 _SOLVING_BYTES = 2**23  # A solver fills this in about a tenth of a second, and then gives up.
@@ -194,18 +194,17 @@ def played_out(
     progress: Callable[[float], object],
 ) -> dict[Line, NDArray[np.int8]]:
     """The strokes of each deal, after each whole move, in each player's hands."""
-    game = view.packed_tables.variant.game
+    variant = view.packed_tables.variant
     engines = {player: player.engine_from(view) for player in players}
+    shares = {x: ceil(len(deals) / (_SHARE_SECONDS * x.speed_in(variant))) for x in players}
 
-    def share(line: Line, first: int) -> NDArray[np.int8]:
-        ranks = deals[first : first + _SHARE]
-        record = np.full((len(ranks), game.most_moves + 1), NO_MOVE, np.int8)
+    def play(line: Line, ranks: Deals) -> NDArray[np.int8]:
+        record = np.full((len(ranks), variant.game.most_moves + 1), NO_MOVE, np.int8)
         record[:, : len(line.move)] = line.move
         return engines[line.player](ranks, record).strokes
 
     lines = [Line(move, player) for move in whole_moves(view) for player in engines]
-    firsts = range(0, len(deals), _SHARE)
-    work = [pool.submit(share, line, first) for line in lines for first in firsts]
+    work = [pool.submit(play, x, y) for x in lines for y in np.array_split(deals, shares[x.player])]
     for done, each in enumerate(work, start=1):
         each.result()
         progress(done / len(work))

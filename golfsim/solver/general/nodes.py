@@ -91,10 +91,12 @@ def opening_deals(ranks: NDArray[np.int8], game: Game) -> NDArray[np.int8]:
 
 
 def deal_of(position: Position) -> NDArray[np.int8]:
+    """In a game of pairs, the whole waste stands where the foundation would."""
     ranks = []
     for column, size in zip(position.columns, position.game.layout.sizes, strict=True):
         ranks += [card.rank for card in column] + [NO_CARD] * (size - len(column))
-    return np.array(ranks + [card.rank for card in (position.foundation, *position.stock)], np.int8)
+    faced = position.pile(len(position.columns)) if position.game.pairs else (position.foundation,)
+    return np.array(ranks + [card.rank for card in faced + position.stock], np.int8)
 
 
 MOST_CARDS = 64

@@ -24,9 +24,7 @@ from golfsim.solver.general.nodes import (
 )
 from golfsim.solver.general.search import best_line
 from golfsim.solver.general.sweep import Scratch, new_scratch, sweep
-from golfsim.solver.matching import (
-    new_matching,
-)
+from golfsim.solver.matching import new_matching
 from golfsim.solver.memory import TooHard, affordable
 
 _FIRST_WIDTH, _GROWTH = 22, 4

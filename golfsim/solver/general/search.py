@@ -212,9 +212,8 @@ def _search(
             tried[entry, _KEY_BYTES + rank] = max(before, times[rank])
         for each in exposed[:showing]:
             if times[deal[each]] and not _has_duplicate(rules, deal, exposed[:showing], each):
-                _push(
-                    rules, stack, first, waiting, (low, high, played + 1, each, times[deal[each]])
-                )
+                next_step = low, high, played + 1, each, times[deal[each]]
+                _push(rules, stack, first, waiting, next_step)
                 waiting += 1
     return best, waiting, stored
 

@@ -136,10 +136,8 @@ def _set_up(scratch: Scratch, rules: SolverRules, deal: NDArray[np.int8], latest
     for rank in range(ALL_RANKS):
         fit = count = 0
         for time in range(1, len(deal) - cards + 1):
-            scratch.next_fit[rank * _TIMES + time], scratch.in_stock[rank * _TIMES + time] = (
-                fit,
-                count,
-            )
+            scratch.next_fit[rank * _TIMES + time] = fit
+            scratch.in_stock[rank * _TIMES + time] = count
             if time >= latest:
                 top = deal[len(deal) - time]
                 fit = time if rules.accepts[top] >> rank & 1 else fit
@@ -379,9 +377,8 @@ def _score_nodes(
     beam_score -= convert(unmatched(matching, matching.demand, 1), np.int16) * _PER_RUN_NEEDED
     for card in range(np.uint64(len(rules.depths))):
         burden = rules.depths[card] * _PER_CARD_BENEATH + _PER_COVERING_CARD
-        beam_score = select(
-            as_mask(scratch.held[card] * (rules.depths[card] > 0)), beam_score - burden, beam_score
-        )
+        is_covering = as_mask(scratch.held[card] * (rules.depths[card] > 0))
+        beam_score = select(is_covering, beam_score - burden, beam_score)
     round_the_corner = min(get(matching.demand, KING), get(matching.demand, ACE))
     neighbours = round_the_corner & get(matching.allowed, 0)
     for rank in range(ACE, KING):
@@ -392,11 +389,8 @@ def _score_nodes(
         earliest = max(earliest, get(nodes.times, row + rank))
     beam_score += convert(neighbours, np.int16) * _PER_NEIGHBOUR
     put(nodes.beam_score, group, beam_score + convert(shown, np.int16) * _PER_RANK_SHOWN)
-    put(
-        nodes.best_beam_score,
-        group,
-        select(earliest != 0, _beam_score_at(nodes, group, earliest), 0),
-    )
+    best = select(earliest != 0, _beam_score_at(nodes, group, earliest), 0)
+    put(nodes.best_beam_score, group, best)
 
 
 @inlined

@@ -22,6 +22,7 @@ from golfsim.game.games import PAIR_SUM
 from golfsim.game.position import Position
 from golfsim.game.rule_tables import RuleTables, tables_of
 from golfsim.game.rules import DRAW, Variant
+from golfsim.solver.general.nodes import deal_of
 from golfsim.solver.memory import TooHard, affordable
 from golfsim.solver.pairs.search import (
     HASH_TABLES,
@@ -70,10 +71,7 @@ def pair_line(
     position: Position, variant: Variant, wins_only: bool = False
 ) -> tuple[int, list[int]]:
     """The fewest strokes of a position, and moves that take them, to the end of the game."""
-    waste, ranks = position.pile(len(position.columns)), []
-    for column, size in zip(position.columns, position.game.layout.sizes, strict=True):
-        ranks += [card.rank for card in column] + [0] * (size - len(column))
-    row = np.array(ranks + [card.rank for card in waste + position.stock], np.int8)
+    waste, row = position.pile(len(position.columns)), deal_of(position)
     start = len(waste), position.refills, -1 if position.lifted is None else position.lifted
     moves = np.empty(position.game.most_moves, np.int8)
     to_beat = 1 if wins_only else position.cards_left + 1

@@ -235,4 +235,8 @@ def named_card(value: object) -> Card:
     """
     if card := spelt_card(clean(str(value)).strip()):
         return card
-    raise InputError(f"{quoted(value)} is not a card. {SPELLING_HELP}")
+    raise not_a_card(value)
+
+
+def not_a_card(value: object) -> InputError:
+    return InputError(f"{quoted(value)} is not a card. {SPELLING_HELP}")

@@ -2,35 +2,17 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from golfsim.common.errors import InputError, located, standard_name, unknown_name
+from golfsim.common.errors import InputError, located, quoted, standard_name, unknown_name
 from golfsim.common.files import read_text, read_toml, user_path
 from golfsim.game.cards import named_card
-from golfsim.game.games import (
-    FOUNDATIONS,
-    GAMES,
-    GOALS,
-    GOLF,
-    MAX_PASSES,
-    PAIR_SUM,
-    UNLIMITED,
-    Game,
-    Pairs,
-)
-from golfsim.game.layout import (
-    MAX_PLACES,
-    NOT_MODELLED,
-    Layout,
-    Spot,
-    checked_slots,
-    placed_layout,
-    unknown_key,
-)
+from golfsim.game.games import GAMES, GOLF, MAX_PASSES, PAIR_SUM, UNLIMITED, Game, Pairs
+from golfsim.game.layout import Layout, Spot
 from golfsim.game.rules import END_RULE_ALIASES, END_RULES, Variant, end_rule_name
 
 GameSpec: TypeAlias = str | PathLike[str] | Mapping[str, Any] | Game | None
@@ -57,7 +39,9 @@ _KEYS: dict[str, tuple[Any, str]] = {
     "goal": (str, '"all" or "tableau"'),
     "cover_pairs": (bool, "true or false"),
 }
-_NOT_FIXED = "??"
+_SLOT_KEYS = (*Spot._fields, "card", "face_up")
+_NOT_FIXED, _FARTHEST = "??", 1e9
+_NOT_MODELLED = "golfsim models no bombs, locks, boosters or rigged draws, and ignores no key."
 
 
 def load_game(spec: GameSpec, base: Path | None = None) -> Game:
@@ -89,9 +73,7 @@ def _built_in(name: str) -> Game | None:
     """The game that a name or a size stands for, if any."""
     if size := re.fullmatch(r"(\d{1,6}) ?[xX×] ?(\d{1,6})", name):
         columns, height = map(int, size.groups())
-        game = _with_the_rest_as_stock(
-            Game(f"{columns}x{height}", Layout.columns(columns, height), 0)
-        )
+        game = _fully_dealt(Game(f"{columns}x{height}", Layout.columns(columns, height), 0))
         return GOLF if game == GOLF else game
     letters = re.sub(r"[-_ ]", "", name.lower())
     return next((game for game in GAMES.values() if game.name.replace("-", "") == letters), None)
@@ -124,11 +106,7 @@ def definition_of(game: Game) -> dict[str, Any]:
     if game.pairs:
         keys |= {"pairs": PAIR_SUM, **game.pairs._asdict()}
         keys["passes"] = game.pairs.passes or "unlimited"
-    extras = {
-        "rules": game.rules,
-        "card_size": list(layout.card_size),
-        "slots": any(slots) and slots,
-    }
+    extras = {"rules": game.rules, "card_size": [*layout.card_size], "slots": any(slots) and slots}
     return keys | {key: value for key, value in extras.items() if value}
 
 
@@ -140,35 +118,37 @@ def playing_keys(game: Game) -> dict[str, Any]:
 
 def game_of(definition: Mapping[str, Any]) -> Game:
     """The game with the keys of a game file. By default the stock is the rest of the pack."""
-    given = {str(key).lower().replace("-", "_"): value for key, value in definition.items()}
-    given = {key: list(value) if type(value) is tuple else value for key, value in given.items()}
-    given |= {key: _whole(value) for key, value in given.items() if key != "card_size"}
+    given = _known_keys(definition, _KEYS)
     for key, value in given.items():
-        if key not in _KEYS:
-            raise unknown_key(key, _KEYS)
+        value = list(value) if type(value) is tuple else value
+        given[key] = value = value if key == "card_size" else _whole(value)
         kind = _KEYS[key][0]
         if not isinstance(value, kind) or isinstance(value, bool) != (kind is bool):
             raise _wrong_value(key, value)
     name = given.get("name", "").strip()
     if not name.isprintable() or not 1 <= len(name) <= 60:
         raise InputError(f"A game's name is 1 to 60 printable characters, not {name!r}.")
-    slots, stock = checked_slots(given.get("slots", [])), given.get("stock", 0)
-    layout, (foundation, first) = _with_faces(_layout(given, slots), given, slots), _start(given)
+    slots = [_slot(number, each) for number, each in enumerate(given.get("slots", []), start=1)]
+    layout = _with_faces(_layout(given, slots), slots, given.get("face_down", False))
     cards = [slot.get("card", _NOT_FIXED) for slot in slots] or [_NOT_FIXED] * layout.cards
-    cards += first + (stock if isinstance(stock, list) else [])
+    start, stock = given.get("foundation", "dealt").strip().lower(), given.get("stock", 0)
+    is_card = len(start) <= len("10H") and start != "ace"
+    if start != "none":
+        cards.append(start if is_card else _NOT_FIXED)
+    cards += stock if isinstance(stock, list) else []
     game = Game(
         name,
         layout,
         rules=end_rule_name(given["rules"]) if "rules" in given else None,
         stock=len(stock) if isinstance(stock, list) else stock,
-        foundation=foundation,
+        foundation="dealt" if is_card else start,
         pairs=_pairs(given),
         fixed=tuple((at, named_card(each)) for at, each in enumerate(cards) if each != _NOT_FIXED),
         **{key: given[key] for key in ("decks", "jokers") if key in given},
     )
     Variant(game.rules, game=game)  # It refuses an end rule that has no meaning here.
     if "stock" not in given:
-        game = _with_the_rest_as_stock(game)
+        game = _fully_dealt(game)
     # Tables and deal lists know a game by its name.
     if _built_in(name) not in (None, game):
         raise InputError(f'{name!r} is a built-in game, and this one differs. Add name = "mine".')
@@ -182,23 +162,40 @@ def _whole(value: Any, depth: int = 2) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _start(given: Mapping[str, Any]) -> tuple[str, list[str]]:
-    """How the foundation starts, and the card that is dealt to it, if any is."""
-    start = given.get("foundation", "dealt").strip().lower()
-    if start in FOUNDATIONS:
-        return start, [] if start == "none" else [_NOT_FIXED]
-    if len(start) > len("10H"):
-        raise unknown_name("foundation", start, FOUNDATIONS)
-    return "dealt", [start]
+def _known_keys(table: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """A table with its keys in standard form."""
+    table = {str(key).lower().replace("-", "_"): value for key, value in table.items()}
+    for key in table:
+        if key not in known:
+            raise InputError(f"{unknown_name('key', key, known)} {_NOT_MODELLED}")
+    return table
+
+
+def _slot(number: int, written: object) -> dict[str, Any]:
+    with located(f"Slot {number}"):
+        if not isinstance(written, Mapping):
+            raise InputError(f"Write it like {{ x = 0, y = 0, layer = 0 }}, not {written!r}.")
+        for key, value in (slot := _known_keys(written, _SLOT_KEYS)).items():
+            if key == "card":
+                named_card(value)
+            if key == "face_up" and not isinstance(value, bool):
+                raise InputError(f"face_up must be true or false, not {quoted(value)}.")
+            if key in Spot._fields and not _is_number(value):
+                raise InputError(f"{key} must be a number, not {quoted(value)}.")
+    return slot
+
+
+def _is_number(value: object) -> bool:
+    """Neither an infinity nor NaN is within reach."""
+    is_real = isinstance(value, int | float) and abs(value) <= _FARTHEST
+    return is_real and not isinstance(value, bool)
 
 
 def _pairs(given: Mapping[str, Any]) -> Pairs | None:
     keys = [key for key in Pairs._fields if key in given]
+    if keys and "pairs" not in given:
+        raise InputError(f"{keys[0]} is for games like Pyramid. Add pairs = 13, or take it out.")
     if "pairs" not in given:
-        if keys:
-            raise InputError(
-                f"{keys[0]} is for games like Pyramid. Add pairs = 13, or take it out."
-            )
         return None
     if given["pairs"] != PAIR_SUM:
         raise _wrong_value("pairs", given["pairs"])
@@ -207,10 +204,10 @@ def _pairs(given: Mapping[str, Any]) -> Pairs | None:
     if not is_unlimited and pairs.passes not in range(1, MAX_PASSES + 1):
         raise _wrong_value("passes", pairs.passes)
     passes = UNLIMITED if is_unlimited else pairs.passes
-    return Pairs(passes, standard_name("goal", pairs.goal, GOALS), pairs.cover_pairs)
+    return Pairs(passes, standard_name("goal", pairs.goal, ("all", "tableau")), pairs.cover_pairs)
 
 
-def _with_the_rest_as_stock(game: Game) -> Game:
+def _fully_dealt(game: Game) -> Game:
     return replace(game, stock=len(game.pack) - game.stock_start)
 
 
@@ -219,12 +216,11 @@ def _read_game(path: Path) -> Game:
         return _read_json(path)
     definition = read_toml(path, "game file", MAX_GAME_BYTES)
     if tables := [key for key, value in definition.items() if isinstance(value, dict)]:
-        raise InputError(
-            f"{path}: a game file has no sections. Take out the line [{tables[0]}]. {NOT_MODELLED}"
-        )
+        problem = f"{path}: a game file has no sections. Take out the line [{tables[0]}]."
+        raise InputError(f"{problem} {_NOT_MODELLED}")
     with located(path):
         game = game_of({"name": path.stem} | definition)
-        layout, keys = game.layout, {key.lower().replace("-", "_") for key in definition}
+        layout, keys = game.layout, _known_keys(definition, _KEYS).keys()
         is_loose = layout.overlaps and not layout.covers[-1] and not layout.covered_by[-1]
         if is_loose and not keys & {"first_slot", "slots"}:  # As it is if counted from 0.
             raise InputError(
@@ -247,12 +243,12 @@ def _read_json(path: Path) -> Game:
         return game_of({"name": path.stem} | found)
 
 
-def _with_faces(layout: Layout, given: Mapping[str, Any], slots: list[dict[str, Any]]) -> Layout:
+def _with_faces(layout: Layout, slots: list[dict[str, Any]], face_down: bool) -> Layout:
     if slots and layout.sizes != (1,) * len(slots):
         raise InputError(
             f"`slots` has {len(slots)} entries, and the layout needs one for each slot."
         )
-    face_down, face_up = given.get("face_down", False), []
+    face_up = []
     for place, slot in enumerate(slots):
         if layout.covered_by[place] and slot.get("face_up", not face_down) == face_down:
             if not face_down:
@@ -267,7 +263,7 @@ def _with_faces(layout: Layout, given: Mapping[str, Any], slots: list[dict[str, 
 def _layout(given: Mapping[str, Any], slots: list[dict[str, Any]]) -> Layout:
     keys = given.keys() & {"columns", "height", "peaks", "covered_by"}
     if "slots" in given and (not keys or any(slot.keys() & Spot._fields for slot in slots)):
-        placed = placed_layout(slots, given.get("card_size"))
+        placed = _placed(slots, given.get("card_size", []))
         if keys and _layout(given, [{}]) != placed:
             raise InputError(f"The slots' positions and {min(keys)} disagree. Take that key out.")
         return placed
@@ -277,7 +273,7 @@ def _layout(given: Mapping[str, Any], slots: list[dict[str, Any]]) -> Layout:
         sizes = _numbers("columns", given["columns"])
         return Layout(sizes, ((),) * len(sizes))
     if keys == {"peaks", "height"}:
-        return _peaks(given["peaks"], given["height"])
+        return Layout.peaks(given["peaks"], given["height"])
     if keys == {"covered_by"}:
         above = (sorted(set(_numbers("covered_by", each))) for each in given["covered_by"])
         if (first := given.get("first_slot", 1)) not in (0, 1):
@@ -293,20 +289,14 @@ def _layout(given: Mapping[str, Any], slots: list[dict[str, Any]]) -> Layout:
     )
 
 
-def _peaks(count: int, height: int) -> Layout:
-    """Triangles side by side, each sharing a corner of its base with the next."""
-    base = count * (height - 1) + 1
-    if count < 1 or height < 2 or count * height * (height - 1) // 2 + base > MAX_PLACES:
-        raise InputError(
-            f"Give at least 1 peak, a height of at least 2, and at most {MAX_PLACES} cards in all."
-        )
-    steps = [
-        count * row + peak * (row < height - 1)
-        for row in range(1, height)
-        for peak in range(count)
-        for _ in range(row)
-    ]
-    return Layout.peaks(steps, exposed=base)
+def _placed(slots: list[dict[str, Any]], card_size: list[Any]) -> Layout:
+    if len(card_size) != 2 or not all(_is_number(side) and side > 0 for side in card_size):
+        raise InputError("Give the cards' width and height too, as in card_size = [100, 150].")
+    for number, slot in enumerate(slots, start=1):
+        if not {"x", "y"} <= slot.keys():
+            raise InputError(f"Slot {number} needs both x and y, the place of its card's centre.")
+    spots = [Spot(*(slot.get(key, 0) for key in Spot._fields)) for slot in slots]
+    return Layout.placed(spots, card_size)
 
 
 def _numbers(key: str, values: Any) -> tuple[int, ...]:

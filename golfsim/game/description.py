@@ -5,7 +5,8 @@ from html import escape
 from golfsim.common.display import Display, Picture, filled
 from golfsim.common.text import counted
 from golfsim.game.cards import RANK_LETTERS, SUIT_SYMBOLS, Card
-from golfsim.game.drawing import draw_as_it_lies, draw_places, draw_text, other_piles, slot_rows
+from golfsim.game.drawing import draw_as_it_lies, draw_places, other_piles, slot_rows
+from golfsim.game.entering import blank_board
 from golfsim.game.games import Game
 from golfsim.game.layout import Layout
 from golfsim.game.position import Position
@@ -26,21 +27,14 @@ _CARD = (
     "border:1px solid #888;border-radius:4px;text-align:center;"
 )
 _BACK = "color:#fff;background:#46689b"
+_BLOCK = '<div style="font-family:sans-serif">{}</div>'
 _PLACE_EMS = 3
-
-
-def game_display(game: Game) -> Picture:
-    return Picture(_game_text(game), game_html(game))
-
-
-def board_picture(position: Position) -> Picture:
-    return Picture(draw_text(position), draw_html(position))
 
 
 def tableau_words(layout: Layout) -> str:
     """The shape of a layout.
 
-    >>> tableau_words(Layout.columns(7, 5)), tableau_words(Layout.peaks([1], exposed=2))
+    >>> tableau_words(Layout.columns(7, 5)), tableau_words(Layout.peaks(1, 2))
     ('7 columns of 5', 'rows of 1, 2')
     """
     if layout.spots:
@@ -53,9 +47,8 @@ def tableau_words(layout: Layout) -> str:
 
 
 def pack_words(game: Game) -> str:
-    return counted(game.decks, "deck") + (
-        f", {counted(game.jokers, 'joker')}" if game.jokers else ""
-    )
+    decks = counted(game.decks, "deck")
+    return f"{decks}, {counted(game.jokers, 'joker')}" if game.jokers else decks
 
 
 def passes_words(game: Game) -> str:
@@ -96,23 +89,26 @@ def describe_rules(variant: Variant) -> str:
     """What a variant adds to `describe_game`."""
     sentences = [] if variant.game.pairs else [_END_RULE_WORDS.get(variant.rules, "")]
     if variant.game.stock:
-        sentences.append(
-            f"Draw {'only when nothing plays' if variant.must_play else 'at any time'}."
-        )
+        sentences += ["Draw only when nothing plays." if variant.must_play else "Draw at any time."]
     if variant.game.pairs:
         sentences.append("An Ace counts 1, a Jack 11 and a Queen 12. The waste's top is free too.")
     return " ".join(sentences)
 
 
-def _game_text(game: Game) -> str:
-    """A game's name, rules and layout. In the picture, ## is a face-down card."""
-    places = [["##" if down else "[]" for _, down in pile] for pile in _cards(game.layout)]
-    layout, parts = game.layout, [f"{game.name}\n{filled(describe_game(game))}"]
-    if not layout.spots:
-        return f"{parts[0]}\n\n{draw_places(layout, places)}"
-    names = [f"{'#' if pile == ['##'] else ''}{n}" for n, pile in enumerate(places, start=1)]
-    parts += [draw_as_it_lies(layout, names), "Slots are shown by number, with # if face down."]
-    return "\n\n".join([*parts, str(_slots_display(game))])
+def game_display(game: Game) -> Picture:
+    """A game's name, rules and layout. As text, ## is a face-down card."""
+    layout, blank, rules = game.layout, blank_board(game), describe_game(game)
+    down = list(map(blank.face_down, range(layout.places)))
+    if layout.spots:
+        names = [f"{'#' * hidden}{number}" for number, hidden in enumerate(down, start=1)]
+        key = "Slots are shown by number, with # if face down."
+        drawn = f"{draw_as_it_lies(layout, names)}\n\n{key}\n\n{_slots_display(game)}"
+    else:
+        piles = zip(down, layout.sizes, strict=True)
+        drawn = draw_places(layout, [["##"] * n + ["[]"] * (size - n) for n, size in piles])
+    cards = _tableau_html(blank).replace("??", "\xa0")
+    markup = _BLOCK.format(f"<p><b>{escape(game.name)}</b>. {rules}</p>{cards}")
+    return Picture(f"{game.name}\n{filled(rules)}\n\n{drawn}", markup)
 
 
 def _slots_display(game: Game) -> Display:
@@ -145,38 +141,16 @@ def games_display(games: list[Game]) -> Display:
     return Display("", rows, notes)
 
 
-def game_html(game: Game) -> str:
-    places = [[face_html("\xa0", *card) for card in pile] for pile in _cards(game.layout)]
-    return (
-        f'<div style="font-family:sans-serif"><p><b>{escape(game.name)}</b>. '
-        f"{describe_game(game)}</p>{places_html(game.layout, places)}</div>"
-    )
-
-
-def _cards(layout: Layout) -> list[list[tuple[bool, bool]]]:
-    """Whether each card of each place starts covered, and whether face down."""
-    covered = (
-        [bool(above) or n < size for n in range(1, size + 1)]
-        for size, above in zip(layout.sizes, layout.covered_by, strict=True)
-    )
-    return [[(x, x and layout.hides(at)) for x in pile] for at, pile in enumerate(covered)]
-
-
 def card_html(card: Card, faded: bool = False, face_down: bool = False) -> str:
     """One card. It has its own background under any theme, so that the suits keep their colours."""
     face = RANK_LETTERS[card.rank].replace("T", "10") + SUIT_SYMBOLS.get(card.suit, card.suit)
-    return face_html(face, faded, face_down, is_red=card.suit in _RED_SUITS)
+    ink = "#c00" if card.suit in _RED_SUITS else "#111"
+    look = _BACK if face_down else f"color:{ink};background:{'#e4e4e4' if faded else '#fff'}"
+    return f'<span style="{_CARD}{look}">{escape(face)}</span>'
 
 
 def draw_html(position: Position) -> str:
     """A position for a notebook. Covered cards are grey, and face-down ones blue."""
-    places = [
-        [
-            card_html(card, n < len(pile) or position.is_covered(at), n <= position.face_down(at))
-            for n, card in enumerate(pile, start=1)
-        ]
-        for at, pile in enumerate(position.columns)
-    ]
     piles = {"Foundation": card_html(position.foundation)}
     if position.game.pairs:
         waste = "".join(map(card_html, position.pile(len(position.columns))))
@@ -184,35 +158,27 @@ def draw_html(position: Position) -> str:
     for label, cards in other_piles(position, "Stock, next card first").items():
         label = label.replace("Unseen", "Unseen, in no order")
         piles[label] = "".join(card_html(card, faded=True) for card in cards) or "empty"
-    key = (
-        "<div><small>Blue cards lie face down.</small></div>"
-        if position.game.layout.face_down
-        else ""
-    )
-    return (
-        f'<div style="font-family:sans-serif">{places_html(position.game.layout, places)}{key}'
-        + "".join(f"<div>{label}: {cards}</div>" for label, cards in piles.items())
-        + "</div>"
-    )
+    key = "<div><small>Blue cards lie face down.</small></div>" * position.game.layout.face_down
+    lines = "".join(f"<div>{label}: {cards}</div>" for label, cards in piles.items())
+    return _BLOCK.format(_tableau_html(position) + key + lines)
 
 
-def face_html(text: str, faded: bool, face_down: bool, is_red: bool = False) -> str:
-    look = f"color:{'#c00' if is_red else '#111'};background:{'#e4e4e4' if faded else '#fff'}"
-    return f'<span style="{_CARD}{_BACK if face_down else look}">{escape(text)}</span>'
-
-
-def places_html(layout: Layout, places: list[list[str]]) -> str:
-    """A tableau, given the HTML of each card, with the number of each place."""
+def _tableau_html(position: Position) -> str:
+    """Each place's cards, under its number."""
     box = f"display:flex;flex-direction:column;align-items:center;flex:none;width:{_PLACE_EMS}em"
-    rows = []
+    layout, rows = position.game.layout, []
     for row in slot_rows(layout):
         cells, free = [], 0.0
-        for place, across in row.items():
-            shown = places[place] or not layout.overlaps
+        for at, across in row.items():
+            pile, down = position.columns[at], position.face_down(at)
+            cards = "".join(
+                card_html(card, n < len(pile) or position.is_covered(at), n <= down)
+                for n, card in enumerate(pile, start=1)
+            )
+            number = at + 1 if pile or not layout.overlaps else ""
             cells.append(
                 f'<div style="{box};margin-left:{(across - free) * _PLACE_EMS:g}em">'
-                f'<small style="opacity:0.6">{place + 1 if shown else ""}</small>'
-                f"{''.join(places[place])}</div>"
+                f'<small style="opacity:0.6">{number}</small>{cards}</div>'
             )
             free = across + 1
         rows.append(f'<div style="display:flex">{"".join(cells)}</div>')

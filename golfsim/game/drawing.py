@@ -23,7 +23,7 @@ def spell(cards: Iterable[Card]) -> str:
     return " ".join(map(str, cards))
 
 
-def faces(position: Position) -> list[list[str]]:
+def _faces(position: Position) -> list[list[str]]:
     """The cards of each place. One that lies face down is written <5S>, as PySolFC does."""
     return [
         [
@@ -47,20 +47,25 @@ def other_piles(position: Position, stock_label: str = "Stock") -> dict[str, tup
     return piles
 
 
-def waste_lines(position: Position, label: str = "Foundation") -> list[str]:
+def _waste_lines(position: Position, label: str = "Foundation") -> list[str]:
     """The foundation; or in a game of pairs, the waste and the pass."""
     if not position.game.pairs:
         return [f"{label}: {position.foundation}"]
     waste, passes = position.pile(len(position.columns)), position.game.pairs.passes
     lines = [f"Waste{' (top last)' if waste[1:] else ''}: {spell(waste) or '-'}"]
-    is_whole = len(position.cards) == position.game.dealt
-    if passes == UNLIMITED and not is_whole and not position.has_taken:
-        return [*lines, f"Pass: {position.pass_number} {NOTHING_TAKEN}"]
     is_opening = position.pass_number == 1 and len(position.stock) == position.game.stock
-    return lines if passes == 1 or is_opening else [*lines, f"Pass: {position.pass_number}"]
+    is_plain = (passes == 1 or is_opening) and pass_of(position) == position.pass_number
+    return lines if is_plain else [*lines, f"Pass: {pass_of(position)}"]
 
 
-def spell_pile(label: str, cards: tuple[Card, ...]) -> str:
+def pass_of(position: Position) -> int | str:
+    """The number of the pass, with a remark if the game will end unless it takes something."""
+    game, number = position.game, position.pass_number
+    is_idle = game.pairs and game.pairs.passes == UNLIMITED and not position.has_taken
+    return f"{number} {NOTHING_TAKEN}" if is_idle and len(position.cards) < game.dealt else number
+
+
+def _spell_pile(label: str, cards: tuple[Card, ...]) -> str:
     if set(cards) == {Card(UNKNOWN)}:
         return f"{label}: {counted(len(cards), 'card')}"
     may_be_a_count = label in ("Stock", "Talon") and spell(cards).isdigit()
@@ -77,10 +82,24 @@ def draw_text(position: Position) -> str:
     Foundation: K
     Stock: T 4
     """
-    lines = [draw_places(position.game.layout, faces(position))]
-    for line in [*waste_lines(position), *starmap(spell_pile, other_piles(position).items())]:
+    lines = [draw_places(position.game.layout, _faces(position))]
+    for line in [*_waste_lines(position), *starmap(_spell_pile, other_piles(position).items())]:
         lines.append(paragraph(line, hanging=line.index(":") + 2))
     return "\n".join(lines)
+
+
+def solver_text(position: Position) -> str:
+    """A position as black-hole-solver reads it: the other piles, then a line for each column."""
+    lines = list(starmap(_spell_pile, other_piles(position, "Talon").items()))
+    lines += _waste_lines(position, "Foundations")
+    layout, places = position.game.layout, list(map(" ".join, _faces(position)))
+    if layout.overlaps:
+        lines += [" ".join(places[slot] or "." for slot in row) for row in slot_rows(layout)]
+        return "\n".join(lines)
+    # It needs a blank line for an empty column, and reads no further than the last. Editors drop
+    # blank lines, so they are listed too.
+    empty = " ".join(str(number) for number, cards in enumerate(places, start=1) if not cards)
+    return "\n".join([*lines, *places, *([f"Empty columns: {empty}"] if empty else [])])
 
 
 @cache
@@ -127,14 +146,12 @@ def arrangement(layout: Layout) -> Arrangement:
     every = sorted((spot for pile in piles for spot in pile), key=lambda spot: spot.layer)
     xs = [spot.x + side * reach(spot, wide, tall) for spot in every for side in (-1, 1)]
     ys = [spot.y + side * reach(spot, tall, wide) for spot in every for side in (-1, 1)]
+    left, top = min(xs), min(ys)
     moved = [
-        [
-            Spot((s.x - min(xs)) / wide, (s.y - min(ys)) / wide, every.index(s), s.angle)
-            for s in pile
-        ]
+        [Spot((s.x - left) / wide, (s.y - top) / wide, every.index(s), s.angle) for s in pile]
         for pile in piles
     ]
-    return Arrangement(moved, tall / wide, (max(xs) - min(xs)) / wide, (max(ys) - min(ys)) / wide)
+    return Arrangement(moved, tall / wide, (max(xs) - left) / wide, (max(ys) - top) / wide)
 
 
 def draw_as_it_lies(layout: Layout, names: list[str]) -> str:
@@ -146,11 +163,6 @@ def draw_as_it_lies(layout: Layout, names: list[str]) -> str:
         before = f"{lines[row]} " if row in lines else ""
         lines[row] = before.ljust(round(step * (spot.x - 0.5))) + names[slot]
     return "\n".join(lines.get(row, "") for row in range(min(lines), max(lines) + 1))
-
-
-def widest_row(layout: Layout) -> int:
-    """The most cards that a line of the tableau holds, whether it is a row or a column."""
-    return max(*map(len, slot_rows(layout)), *layout.sizes)
 
 
 def draw_places(layout: Layout, places: list[list[str]]) -> str:

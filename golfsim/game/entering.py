@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TypeAlias
 
-from golfsim.common.errors import InputError, quoted
-from golfsim.game.cards import SPELLING_HELP, UNKNOWN, Card, named_card, split_words
+from golfsim.common.errors import InputError
+from golfsim.game.cards import UNKNOWN, Card, named_card, not_a_card, split_words
 from golfsim.game.games import Game
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
@@ -54,11 +54,9 @@ def typed_cards(text: str) -> list[str]:
     ['K', 'TH', '.', '5']
     """
     words = split_words(text)
-    for word in words:
-        if not (word.card or word.is_gap) or word.is_back:
-            raise InputError(f"{quoted(word.text)} is not a card. {SPELLING_HELP}")
-    if signed := re.search(r"(?<!\w)-\d+", text):
-        raise InputError(f"{quoted(signed[0])} is not a card. {SPELLING_HELP}")
+    wrong = [word.text for word in words if word.is_unknown or word.is_back]
+    if wrong := wrong + re.findall(r"(?<!\w)-\d+", text):
+        raise not_a_card(wrong[0])
     return [str(word.card or GONE) for word in words]
 
 
@@ -83,7 +81,7 @@ def corrected(events: Sequence[Event], variant: Variant, slot: Slot, card: str) 
     """The events, with another name for the card that now lies in a slot."""
     position = blank_board(variant.game)
     for index, event in enumerate(events):  # Each card carries its event's index, as its suit.
-        position = _after(position, event, variant, suit=str(index))
+        position = after_event(position, event, variant, suit=str(index))
     origin = "".join(each.suit for each in position.pile(slot[0])[slot[1] :][:1])
     if not origin or card == GONE:
         raise InputError("Only a card that has a name can be given another.")
@@ -97,19 +95,15 @@ def card_named_by(event: str) -> Card:
 
 
 @lru_cache(maxsize=2**12)
-def after_event(position: Position, event: Event, variant: Variant) -> Position:
-    return _after(position, event, variant)
-
-
-def _after(position: Position, event: Event, variant: Variant, suit: str = "") -> Position:
+def after_event(position: Position, event: Event, variant: Variant, suit: str = "") -> Position:
     if isinstance(event, int):
         if blanks(position):
             raise InputError("First say which card is marked with a question mark.")
         if event not in position.legal_moves(variant):
             raise InputError("That move cannot be made here.")
-        return position.after(event, variant)
+        return position.after_legal(event)
     if not (parts := _EVENT.fullmatch(event)):
-        raise InputError(f"{quoted(event)} is not a card. {SPELLING_HELP}")
+        raise not_a_card(event)
     what, name, where = parts.groups()
     if what == "stock":
         return _within_the_pack(replace(position, stock=(Card(UNKNOWN),) * min(int(name), 999)))

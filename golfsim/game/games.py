@@ -17,14 +17,13 @@ FOUNDATIONS = ("dealt", "ace", "none")
 """A foundation starts with a dealt card, the Ace of spades, or nothing, and then takes any card."""
 
 PAIR_SUM, MAX_PASSES, UNLIMITED = KING, 20, 0
-GOALS = ("all", "tableau")
 
 
 class Pairs(NamedTuple):
     """The rules of a game like Pyramid, whose cards go in pairs that sum to 13."""
 
     passes: int = 1  # Through the stock, or `UNLIMITED`: until one takes nothing.
-    goal: str = "all"  # The cards to clear.
+    goal: str = "all"  # The cards to clear: "all" or "tableau".
     cover_pairs: bool = False  # Whether a card may pair with the one free card that covers it.
 
 
@@ -81,15 +80,13 @@ class Game(Pictured):
         if self.foundation == "ace":
             free.remove(PACK.index(ACE_OF_SPADES))
         for at, card in sorted(self.fixed, key=lambda each: not each[1].suit):
-            fitting = (
-                each for each in free if card in (self.pack[each], Card(self.pack[each].rank))
-            )
-            if (index := next(fitting, None)) is None:
+            fitting = [n for n in free if card in (self.pack[n], Card(self.pack[n].rank))]
+            if not fitting:
                 raise InputError(
                     f"The pack has no {card} left to fix. Fix fewer, or add to `decks` or `jokers`."
                 )
-            free.remove(index)
-            found.append((at, index))
+            free.remove(fitting[0])
+            found.append((at, fitting[0]))
         return tuple(sorted(found))
 
     def with_stock(self, stock: int) -> Self:
@@ -115,6 +112,11 @@ class Game(Pictured):
     def dealt(self) -> int:
         """How many cards take part."""
         return self.stock_start + self.stock
+
+    def most_stock(self, waste: int) -> int:
+        """How many cards the stock may hold, beside so many on the foundation or the waste."""
+        is_shared = self.pairs or self.foundation == "dealt"
+        return self.dealt - self.layout.cards - waste if is_shared else self.stock
 
     @property
     def clears_all(self) -> bool:
@@ -156,8 +158,7 @@ class Game(Pictured):
 
 
 GOLF = Game("golf", Layout.columns(7, 5), stock=16)
-_TRIPEAKS = Layout.peaks([3, 4, 5, 6, 6, 7, 7, 8, 8, *[9] * 9], exposed=10, face_down=True)
-_PYRAMID = Layout.peaks([row for row in range(1, 7) for _ in range(row)], exposed=7)
+_TRIPEAKS, _PYRAMID = replace(Layout.peaks(3, 4), face_down=True), Layout.peaks(1, 7)
 
 GAMES = {
     game.name: game

@@ -1,22 +1,17 @@
 """The shape of a tableau: where its cards lie, and what covers what."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import accumulate, combinations
-from math import cos, isfinite, radians, sin
-from typing import Any, NamedTuple, Self
+from math import cos, radians, sin
+from typing import NamedTuple, Self
 
-from golfsim.common.errors import InputError, located, quoted, unknown_name
-from golfsim.game.cards import named_card
+from golfsim.common.errors import InputError
 
 MAX_PLACES = 60
 MAX_COLUMN_HEIGHT = 13
-
-SLOT_KEYS = ("x", "y", "layer", "angle", "card", "face_up")
-NOT_MODELLED = "golfsim models no bombs, locks, boosters or rigged draws, and ignores no key."
-_FARTHEST = 1e9
 _TOUCHING = 1e-9  # Of a card's size. Turning a card by a right angle leaves a rounding error.
 
 
@@ -74,10 +69,38 @@ class Layout:
         return cls((height,) * count, ((),) * count)
 
     @classmethod
-    def peaks(cls, steps: list[int], exposed: int, face_down: bool = False) -> Self:
-        """Slot i lies under slots i + s and i + s + 1, for each s of `steps`; then a free row."""
-        covered = tuple((slot + step, slot + step + 1) for slot, step in enumerate(steps))
-        return cls((1,) * (len(steps) + exposed), covered + ((),) * exposed, face_down)
+    def peaks(cls, count: int, height: int) -> Self:
+        """Triangles side by side, each sharing a corner of its base with the next."""
+        base = count * (height - 1) + 1
+        if count < 1 or height < 2 or count * height * (height - 1) // 2 + base > MAX_PLACES:
+            raise InputError(
+                f"Give at least 1 peak, a height of at least 2, and at most {MAX_PLACES} cards "
+                "in all."
+            )
+        covered: list[tuple[int, ...]] = []
+        for row in range(1, height):
+            for index in range(count * row):
+                # Above the base, each earlier peak is one card wider in the next row.
+                left = len(covered) + count * row + index // row * (row < height - 1)
+                covered.append((left, left + 1))
+        return cls((1,) * (len(covered) + base), (*covered, *[()] * base))
+
+    @classmethod
+    def placed(cls, spots: Sequence[Spot], card_size: Sequence[float]) -> Self:
+        """A card lies on another if its layer is higher and they share some area."""
+        _check_places(len(spots))
+        above: list[list[int]] = [[] for _ in spots]
+        for pair in combinations(range(len(spots)), 2):
+            lower, upper = sorted(pair, key=lambda slot: spots[slot].layer)
+            if _share_area(spots[lower], spots[upper], *card_size):
+                if spots[lower].layer == spots[upper].layer:
+                    raise InputError(
+                        f"Slots {lower + 1} and {upper + 1} overlap, and both are in layer "
+                        f"{spots[lower].layer}. Give the upper card a higher layer, or move it."
+                    )
+                above[lower].append(upper)
+        covers = tuple(tuple(sorted(each)) for each in above)
+        return cls((1,) * len(spots), covers, spots=tuple(spots), card_size=tuple(card_size))
 
     @property
     def places(self) -> int:
@@ -159,69 +182,6 @@ def tableau_of(layout: Layout) -> Tableau:
     for card in TopologicalSorter(dict(enumerate(covers))).static_order():
         depths[card] = max((depths[above] + 1 for above in covers[card]), default=0)
     return Tableau(tuple(places), tuple(covers), tuple(depths), tuple(heights))
-
-
-# Layouts from a level editor's slots.
-
-
-def placed_layout(slots: Sequence[Mapping[str, Any]], card_size: Any) -> Layout:
-    """A card lies on another if its layer is higher and they share some area."""
-    if not isinstance(card_size, list | tuple) or not (
-        len(card_size) == 2 and all(_is_number(side) and side > 0 for side in card_size)
-    ):
-        raise InputError("Give the cards' width and height too, as in card_size = [100, 150].")
-    for number, slot in enumerate(slots, start=1):
-        if not {"x", "y"} <= slot.keys():
-            raise InputError(f"Slot {number} needs both x and y, the place of its card's centre.")
-    loose = Layout.columns(len(slots), 1)
-    spots = [Spot(**{key: slot[key] for key in Spot._fields if key in slot}) for slot in slots]
-    above: list[list[int]] = [[] for _ in spots]
-    for pair in combinations(range(len(spots)), 2):
-        lower, upper = sorted(pair, key=lambda slot: spots[slot].layer)
-        if _share_area(spots[lower], spots[upper], *card_size):
-            if spots[lower].layer == spots[upper].layer:
-                raise InputError(
-                    f"Slots {lower + 1} and {upper + 1} overlap, and both are in layer "
-                    f"{spots[lower].layer}. Give the upper card a higher layer, or move it."
-                )
-            above[lower].append(upper)
-    covers = tuple(tuple(sorted(each)) for each in above)
-    return Layout(loose.sizes, covers, spots=tuple(spots), card_size=tuple(card_size))
-
-
-def checked_slots(slots: Sequence[Any]) -> list[dict[str, Any]]:
-    """The tables of a file's `slots`, with their keys in standard form."""
-    tables = []
-    for number, slot in enumerate(slots, start=1):
-        with located(f"Slot {number}"):
-            if not isinstance(slot, Mapping):
-                raise InputError(f"Write it like {{ x = 0, y = 0, layer = 0 }}, not {slot!r}.")
-            table = {str(key).lower().replace("-", "_"): value for key, value in slot.items()}
-            for key, value in table.items():
-                _check_value(key, value)
-        tables.append(table)
-    return tables
-
-
-def unknown_key(key: str, known: Iterable[str]) -> InputError:
-    return InputError(f"{unknown_name('key', key, known)} {NOT_MODELLED}")
-
-
-def _check_value(key: str, value: Any) -> None:
-    if key not in SLOT_KEYS:
-        raise unknown_key(key, SLOT_KEYS)
-    if key == "card":
-        named_card(value)
-    elif key == "face_up":
-        if not isinstance(value, bool):
-            raise InputError(f"face_up must be true or false, not {quoted(value)}.")
-    elif not _is_number(value):
-        raise InputError(f"{key} must be a number, not {quoted(value)}.")
-
-
-def _is_number(value: Any) -> bool:
-    is_real = isinstance(value, int | float) and not isinstance(value, bool)
-    return is_real and abs(value) <= _FARTHEST and isfinite(value)
 
 
 def _share_area(one: Spot, other: Spot, width: float, height: float) -> bool:

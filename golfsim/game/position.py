@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import accumulate
 from operator import gt
 from typing import Self
@@ -50,10 +51,7 @@ class Position(Shown):
         game, sizes = self.game, self.game.layout.sizes
         if len(self.columns) != len(sizes) or any(map(gt, map(len, self.columns), sizes)):
             raise InputError(f"A position has {len(sizes)} columns of at most {max(sizes)} cards.")
-        most = game.stock + (self.foundation.rank == NO_CARD and game.foundation == "dealt")
-        if game.pairs:
-            most = game.dealt - game.layout.cards - len(self.pile(len(sizes)))
-        if len(self.stock) > most:
+        if len(self.stock) > (most := game.most_stock(len(self.pile(len(sizes))))):
             raise InputError(f"The stock has at most {most} cards, not {len(self.stock)}.")
         for rank, count in self._named_ranks().items():
             if rank not in game.ranks:
@@ -81,10 +79,8 @@ class Position(Shown):
         game: Game = GOLF,
     ) -> Self:
         """A position without suits."""
-        piles = tuple(tuple(Card(int(rank)) for rank in column) for column in columns)
-        return cls(
-            piles, Card(int(foundation)), tuple(Card(int(rank)) for rank in stock), game=game
-        )
+        *piles, rest = (tuple(Card(int(rank)) for rank in pile) for pile in (*columns, stock))
+        return cls(tuple(piles), Card(int(foundation)), rest, game=game)
 
     @property
     def cards(self) -> tuple[Card, ...]:
@@ -116,16 +112,18 @@ class Position(Shown):
     @property
     def unseen(self) -> tuple[Card, ...]:
         """The cards that a fair player cannot see: the stock, face-down cards and any set aside."""
-        hidden = (
-            card for at, pile in enumerate(self.columns) for card in pile[: self.face_down(at)]
-        )
-        cards = (*self.stock[self.stock_seen :], *hidden, *self.set_aside)
+        cards = self._hidden()
         if self.is_known:
             return cards
         return (*(card for card in cards if card.rank != UNKNOWN), *self.unnamed())
 
-    @property
+    def _hidden(self) -> tuple[Card, ...]:
+        down = (card for at, pile in enumerate(self.columns) for card in pile[: self.face_down(at)])
+        return (*self.stock[self.stock_seen :], *down, *self.set_aside)
+
+    @cached_property
     def is_known(self) -> bool:
+        """Whether every card is named. No move changes that, so `_moved` hands it on."""
         return Card(UNKNOWN) not in (*self.cards, *self.set_aside)
 
     def require_known(self, what: str) -> None:
@@ -194,7 +192,7 @@ class Position(Shown):
             if self.lifted is not None:
                 return self.partners(self.lifted)
             free = self._free() if self.cards_left else {}
-            return [place for place, rank in free.items() if rank == KING or self.partners(place)]
+            return [at for at, rank in free.items() if rank == KING or self._partners(at, free)]
         on, starts_empty = self.foundation.rank, self.game.foundation == "none"
         return [
             place
@@ -206,11 +204,13 @@ class Position(Shown):
 
     def partners(self, place: int) -> list[int]:
         """The places whose cards pair with the free card of a place."""
-        free = self._free()
+        return self._partners(place, self._free())
+
+    def _partners(self, place: int, free: dict[int, int]) -> list[int]:
         wanted = PAIR_SUM - free[place]
         if self.game.pairs and self.game.pairs.cover_pairs and place < len(self.columns):
             left = self._without(place)
-            free |= {
+            free = free | {
                 at: rank
                 for at, rank in left._free().items()
                 if at < len(self.columns) and len(left.columns[at]) > self.face_down(at)
@@ -244,6 +244,10 @@ class Position(Shown):
         if move not in self.legal_moves(variant):
             name = "draw" if move == DRAW else move + 1
             raise InputError(f"The move '{name}' is not legal here under {variant}.")
+        return self.after_legal(move)
+
+    def after_legal(self, move: int) -> Self:
+        """As `after`, for a move that is known to be legal."""
         if self.game.pairs:
             return self._turned_over() if move == DRAW else self._paired(move)
         is_kept = self.foundation.rank != NO_CARD and not self.is_known
@@ -286,18 +290,15 @@ class Position(Shown):
 
     def turns_up(self, move: int) -> bool:
         """Whether a legal move shows a card that was hidden."""
-        if self.game.pairs:
-            return len(self.after(move, Variant(game=self.game)).unseen) < len(self.unseen)
-        if move == DRAW:
-            return True
-        left = self._without(move)
-        return any(left.face_down(at) < self.face_down(at) for at in range(len(self.columns)))
+        return len(self.after_legal(move)._hidden()) < len(self._hidden())
 
     @property
     def waits(self) -> bool:
         """Whether an unknown card has been drawn or uncovered."""
-        is_on_stock = Card(UNKNOWN) in self.stock[: min(self.stock_seen, 1)]
-        return self.foundation.rank == UNKNOWN or self._waiting_place() is not None or is_on_stock
+        if self.is_known:
+            return False
+        shown = self.foundation, *self.stock[: min(self.stock_seen, 1)]
+        return Card(UNKNOWN) in shown or self._waiting_place() is not None
 
     def turned(self, card: Card) -> Self:
         """The position once the card that it waits for is known: the drawn one, or the leftmost."""
@@ -306,9 +307,8 @@ class Position(Shown):
         if not self.waits:
             raise InputError(f"No unknown card has been turned up here, so none can be {card}.")
         if (place := self._waiting_place()) is None:
-            return replace(
-                self, stock=(card, *self.stock[1:]), stock_order_known=not self.stock[1:]
-            )
+            rest = self.stock[1:]
+            return replace(self, stock=(card, *rest), stock_order_known=not rest)
         return replace(self, columns=self._with(place, (*self.columns[place][:-1], card)))
 
     def turns(self) -> list[tuple[Fraction, Self]]:
@@ -327,9 +327,10 @@ class Position(Shown):
         return (*self.columns[:place], column, *self.columns[place + 1 :])
 
     def display(self) -> Picture:
-        from golfsim.game.description import board_picture
+        from golfsim.game.description import draw_html
+        from golfsim.game.drawing import draw_text
 
-        return board_picture(self)
+        return Picture(draw_text(self), draw_html(self))
 
 
 def move_name(move: int, position: Position) -> int | str:

@@ -26,26 +26,28 @@ SCORINGS = ("strokes", "traditional")
 class Objective:
     """What a game is played for. Whatever plays, learns, solves or ranks is handed one.
 
+    The defaults are those of `WIN`.
+
     >>> [WIN.value(left) for left in (0, 3)], [STROKES.worth(left) for left in (0, 3)]
     ([1, 0], [0, -3])
     """
 
-    name: str
-    value: Callable[[Any], Any] = field(repr=False)
+    name: str = "win"
+    value: Callable[[Any], Any] = field(default=lambda left: (left == 0) * 1, repr=False)
     """From the cards left, or an array of them, the whole number whose mean is reported."""
-    is_chance: bool  # A value is then 1 or 0, and more is better. Otherwise fewer is.
-    mean_column: str
-    expected_column: str  # For its exact mean in one position.
-    aim: str
-    noun: str  # For its mean over many games.
-    label: str  # The same, on the axis of a plot.
-    verb: str  # With the next, what a player does: "averages", "4.6 strokes".
-    amount: str
-    unit: str  # Of a difference in it.
-    gap: str  # The heading over such differences.
-    best: str  # What the best of several did.
-    verdicts: tuple[str, str]  # For doing better than another, and worse.
-    changes: tuple[str, str]  # The same, with how much.
+    is_chance: bool = True  # A value is then 1 or 0, and more is better. Otherwise fewer is.
+    mean_column: str = "win_rate"
+    expected_column: str = "win_probability"  # For its exact mean in one position.
+    aim: str = "the most wins"
+    noun: str = "win rate"  # For its mean over many games.
+    label: str = "Games won"  # The same, on the axis of a plot.
+    verb: str = "wins"  # With the next, what a player does: "averages", "4.6 strokes".
+    amount: str = "{}"
+    unit: str = "points"  # Of a difference in it.
+    gap: str = "win gain"  # The heading over such differences.
+    best: str = "won most often"  # What the best of several did.
+    verdicts: tuple[str, str] = ("more wins", "fewer wins")  # For doing better, and worse.
+    changes: tuple[str, str] = ("wins {} points more often", "wins {} points less often")
     scoring: str = "strokes"  # Which of `SCORINGS` gives `value` its argument.
 
     @property
@@ -73,23 +75,7 @@ class Objective:
         return self.name.upper()  # It pickles as the constant that it is.
 
 
-WIN = Objective(
-    name="win",
-    value=lambda left: (left == 0) * 1,
-    is_chance=True,
-    mean_column="win_rate",
-    expected_column="win_probability",
-    aim="the most wins",
-    noun="win rate",
-    label="Games won",
-    verb="wins",
-    amount="{}",
-    unit="points",
-    gap="win gain",
-    best="won most often",
-    verdicts=("more wins", "fewer wins"),
-    changes=("wins {} points more often", "wins {} points less often"),
-)
+WIN = Objective()
 STROKES = Objective(
     name="strokes",
     value=lambda left: left,
@@ -165,28 +151,11 @@ class Kind(StrEnum):
     ODDS = "odds"  # The exact chance of a win.
     PLAYED_ODDS = "odds+games"  # The exact strokes expected, and the `Outcome` of playing so.
 
-    @property
-    def folder(self) -> str:
-        """Where its rows are stored."""
-        return self.partition("+")[0]
-
-    @property
-    def has_scores(self) -> bool:
-        return self in (Kind.GAMES, Kind.PLAYED_ODDS)
-
-    @property
-    def has_odds(self) -> bool:
-        return self in (Kind.ODDS, Kind.PLAYED_ODDS)
-
-    @property
-    def is_played(self) -> bool:
-        """Whether each deal is won or lost."""
-        return self is not Kind.ODDS
-
-    @property
-    def is_counted(self) -> bool:
-        """Whether results fall into a few counts, which can stand in for the rows."""
-        return not self.has_odds
+    def __init__(self, value: str) -> None:
+        self.folder = value.partition("+")[0]  # Where its rows are stored.
+        self.has_scores, self.has_odds = "games" in value, "odds" in value
+        self.is_played = value != "odds"  # Whether each deal is won or lost.
+        self.is_counted = not self.has_odds  # Whether a few counts can stand in for the rows.
 
 
 class Outcome(NamedTuple):

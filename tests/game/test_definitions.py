@@ -6,7 +6,6 @@ import pytest
 
 from golfsim.common.errors import InputError
 from golfsim.game.definitions import load_game
-from golfsim.game.description import game_html
 from golfsim.game.games import GAMES
 
 
@@ -18,6 +17,9 @@ def game_in(text, file="mine.toml"):
 def test_peaks_are_those_of_the_built_in_games():
     assert game_in("peaks = 3\nheight = 4\nface_down = true") == GAMES["tripeaks"]
     assert game_in("peaks = 1\nheight = 7") == GAMES["escalator"]
+    assert GAMES["tripeaks"].layout.covered_by[:10] == tuple(
+        (left, left + 1) for left in (3, 5, 7, 9, 10, 12, 13, 15, 16, 18)
+    )
     assert game_in("peaks = 2\nheight = 2") == game_in("covered_by = [[3, 4], [4, 5], [], [], []]")
 
 
@@ -39,4 +41,4 @@ def test_a_slip_gets_its_remedy(text, message):
 
 
 def test_a_name_stays_text_in_a_notebook():
-    assert "&lt;i&gt;" in game_html(game_in("columns = [5]\nname = '<i>'"))
+    assert "&lt;i&gt;" in game_in("columns = [5]\nname = '<i>'")._repr_html_()

@@ -1,6 +1,7 @@
 """Pyramid: its rules, and all that works for the rest of the family."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -211,3 +212,9 @@ def test_expert_is_fair_and_far_better_than_tallest():
     assert results.win_rate("expert").low > results.win_rate("tallest").high
     assert games["winnable"]["won"][games["expert"]["strokes"] == 0].all()
     golfsim.check_player("expert", game="relaxed-pyramid", deals=1)
+
+
+def test_a_draw_turns_a_card_up_whether_or_not_the_board_names_it():
+    start = golfsim.deal(3, game="pyramid")
+    assert start.turns_up(DRAW) and start.as_seen().turns_up(DRAW)
+    assert not replace(start, pass_number=2).turns_up(DRAW)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import starmap, zip_longest
+from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,16 +20,7 @@ from golfsim.game.boards.tableau import read_text_board
 from golfsim.game.boards.written import PILE_BY_NAME, WrittenBoard, WrongShape
 from golfsim.game.cards import Card, WrittenCard, backs_as_cards, card_or_gap, clean, split_words
 from golfsim.game.definitions import GameSpec, load_game
-from golfsim.game.drawing import (
-    NOTHING_TAKEN,
-    ONE_CARD,
-    draw_text,
-    faces,
-    other_piles,
-    slot_rows,
-    spell_pile,
-    waste_lines,
-)
+from golfsim.game.drawing import ONE_CARD, draw_text, other_piles, pass_of, solver_text
 from golfsim.game.games import GAMES, GOLF, Game
 from golfsim.game.position import Position
 
@@ -99,10 +90,7 @@ def format_board(position: Position, format: str = "text") -> str:
     if format == "screen":
         return draw_text(position) + "\n"
     position = _with_suits(position)
-    if format == "json":
-        return json.dumps(board_json(position)) + "\n"
-    piles = list(starmap(spell_pile, other_piles(position, "Talon").items()))
-    return "\n".join([*piles, *waste_lines(position, "Foundations"), *_tableau(position)]) + "\n"
+    return (json.dumps(board_json(position)) if format == "json" else solver_text(position)) + "\n"
 
 
 def stored_board(text: str, game: Game) -> Position:
@@ -163,16 +151,6 @@ def _sizes(text: str, game: Game) -> Iterator[str]:
             yield f"{lengths[0]}x{len(lengths) - 1}"
 
 
-def _tableau(position: Position) -> list[str]:
-    layout, places = position.game.layout, [" ".join(cards) for cards in faces(position)]
-    if layout.overlaps:
-        return [" ".join(places[slot] or "." for slot in row) for row in slot_rows(layout)]
-    # black-hole-solver needs a blank line for an empty column, and reads no further than the
-    # last. Editors drop blank lines, so they are listed too.
-    empty = [str(number) for number, cards in enumerate(places, start=1) if not cards]
-    return [*places, f"Empty columns: {' '.join(empty)}"] if empty else places
-
-
 def _with_suits(position: Position) -> Position:
     if not position.is_known:  # A suit given here might be that of a card that is hidden.
         return position
@@ -197,10 +175,9 @@ def _with_suits(position: Position) -> Position:
 def board_json(position: Position) -> dict[str, Any]:
     """A position as Solvitaire reads it: the last card of the stock is drawn first."""
     board: dict[str, Any] = {"tableau piles": list(map(_spelt, position.columns))}
-    waste, number = _spelt(position.pile(len(position.columns))), position.pass_number
+    waste = _spelt(position.pile(len(position.columns)))
     if position.game.pairs:
-        is_idle = NOTHING_TAKEN in waste_lines(position)[-1]
-        board |= {"waste": waste, "pass": f"{number} {NOTHING_TAKEN}" if is_idle else number}
+        board |= {"waste": waste, "pass": pass_of(position)}
     else:
         board["hole"] = waste[-1] if waste else None
     for label, cards in other_piles(position).items():

@@ -17,7 +17,7 @@ from golfsim.game.cards import (
     split_words,
     written_cards,
 )
-from golfsim.game.drawing import ONE_CARD, widest_row
+from golfsim.game.drawing import ONE_CARD, slot_rows
 from golfsim.game.games import Game
 
 _PILE = rf"\b(?P<name>{'|'.join(PILE_BY_NAME)})(?: ?(?:pile|cards?))?\b"
@@ -268,7 +268,8 @@ def _carries_on(sheet: Sheet, game: Game, pile: str, line: CardLine) -> bool:
         return not held and len(words) == 1
     if sheet.heading or sheet.tableau[1:]:  # It is no row, then. A lone card may be the foundation.
         return cards > 1 or "foundation" in sheet.piles
-    return cards > widest_row(game.layout) and (pile != "stock" or held + cards <= game.stock + 2)
+    widest = max(*map(len, slot_rows(game.layout)), *game.layout.sizes)
+    return cards > widest and (pile != "stock" or held + cards <= game.stock + 2)
 
 
 def _heading(text: str, game: Game) -> list[Word]:

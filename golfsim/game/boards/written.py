@@ -76,14 +76,11 @@ class WrittenBoard:
         spare, is_listed = len(game.pack) - game.dealt, "unseen" in self.piles
         _check_size(self.piles.get("set aside", []), spare, "the pile set aside")
         aside, waste = self._pile("set aside") or (_BACK,) * spare, self._pile("foundation")
-        most = game.stock + (foundation.rank == NO_CARD and game.foundation == "dealt")
-        if game.pairs:
-            most = game.dealt - game.layout.cards - len(waste)
         # The pool is what a back may be. Unless it is listed, it includes the cards set aside.
         pool = self._pile("unseen") if is_listed else tuple(absent)
         in_play = len(pool) - (0 if is_listed else aside.count(_BACK))
         in_tableau = sum(column.count(_BACK) for column in columns)
-        stock = self._stock(in_play - in_tableau, most)
+        stock = self._stock(in_play - in_tableau, game.most_stock(len(waste)))
         backs = in_tableau + stock.count(_BACK)
 
         if _BACK in aside and len(absent) == spare and (is_listed or not backs):

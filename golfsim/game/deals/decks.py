@@ -1,7 +1,7 @@
 """Sources of numbered deals. A deal is identified by its deck, seed and number together."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from golfsim.game.deals.block import Block
 
 DECKS = ("golfsim", PYSOL_DECK, MICROSOFT_DECK)
-NOT_A_CARD = len(SUITS) * JOKER  # Past every `card_code`.
+NOT_A_CARD = len(SUITS) * JOKER  # Past every `_card_code`.
 LISTED_DECK = "file"
 MAX_SEED = 2**63 - 1
 MAX_DEAL = 10**18
@@ -49,7 +49,7 @@ class Deck:
     listed: bytes = field(default=b"", repr=False)
     skipped: int = 0  # Deals cut from the front of `listed`.
     game: Game = GOLF
-    own_numbers: bytes = field(default=b"", repr=False)  # As `packed_numbers` gives them.
+    own_numbers: bytes = field(default=b"", repr=False)  # In 64 bits, unless they are ordinals.
     graded_under: tuple[str, str] | None = field(default=None, compare=False)  # The usual rules.
 
     def __post_init__(self) -> None:
@@ -65,6 +65,15 @@ class Deck:
                     f"{self.game} fixes card {at + 1} of every deal as {card}, and deal "
                     f"{wrong[0] + 1} of the list has another. Correct it, or fix no card there."
                 )
+
+    @classmethod
+    def of_list(cls, listed: bytes, game: Game, numbers: Sequence[int] = (), seed: int = 0) -> Self:
+        """Listed deals, which keep any `numbers` that are given."""
+        if (last := max(numbers, default=0)) > MAX_DEAL:
+            raise InputError(f"A list keeps deal numbers up to 10^18, and {last} is larger.")
+        is_in_place = list(numbers) == list(range(1, len(numbers) + 1))
+        own = b"" if is_in_place else np.array(numbers, "<i8").tobytes()
+        return cls(LISTED_DECK, seed, listed, game=game, own_numbers=own)
 
     @cached_property
     def identity(self) -> str:
@@ -92,10 +101,9 @@ class Deck:
         """Some of the deals, as a list in which they keep their numbers."""
         spans = parse_deals(numbers)
         rows = np.concatenate([self.numbered_rows(span) for span in spans])
-        codes = np.array([card_code(card) for card in self.game.pack], np.uint8)
+        codes = np.array([_card_code(card) for card in self.game.pack], np.uint8)
         listed = pack_indexes(codes[rows[:, : self.game.dealt]], self.game)[0].tobytes()
-        own = packed_numbers([number for span in spans for number in span])
-        return Deck(LISTED_DECK, self.seed, listed, game=self.game, own_numbers=own)
+        return Deck.of_list(listed, self.game, [n for span in spans for n in span], self.seed)
 
     def numbers(self, first: int, count: int) -> NDArray[np.int64]:
         """The deals' own numbers, at consecutive ordinals."""
@@ -139,9 +147,8 @@ class Deck:
             return Block(self.seed, first, count, lanes, self.game)
         ranks = np.array([card.rank for card in self.game.pack], np.int8)
         block = Block.from_ranks(ranks[self.rows(first, count)], self.seed, first, self.game)
-        if not self.own_numbers:
-            return block
-        return replace(block, own_numbers=self.numbers(first, count).tolist())
+        own = self.numbers(first, count).tolist() if self.own_numbers else ()
+        return replace(block, own_numbers=own)
 
     def position(self, number: int) -> Position:
         """The opening position of one deal."""
@@ -211,14 +218,6 @@ class Deck:
         return {number: index for index, number in enumerate(numbers)}
 
 
-def packed_numbers(numbers: list[int]) -> bytes:
-    """Deals' own numbers, for `Deck`: no bytes if they are just their ordinals."""
-    if max(numbers) > MAX_DEAL:
-        raise InputError(f"A list keeps deal numbers up to 10^18, and {max(numbers)} is larger.")
-    is_in_place = numbers == list(range(1, len(numbers) + 1))
-    return b"" if is_in_place else np.array(numbers, "<i8").tobytes()
-
-
 def _check_number(number: int, last: int) -> None:
     if not isinstance(number, Integral) or not 1 <= number <= last:
         raise InputError(f"There is no deal {number!r}: this deck's run from 1 to {last:,}.")
@@ -250,7 +249,7 @@ def pack_indexes(
     Equal cards take their indexes in the order met, and any cards set aside follow in order, so
     a deal has just one row, however it was written.
     """
-    pack = np.array([card_code(card if suited else Card(card.rank)) for card in game.pack], "u1")
+    pack = np.array([_card_code(card if suited else Card(card.rank)) for card in game.pack], "u1")
     if spare := len(pack) - game.dealt:
         left = np.tile(np.bincount(pack, minlength=NOT_A_CARD + 1), (len(codes), 1))
         np.subtract.at(left, (np.arange(len(codes))[:, None], np.minimum(codes, NOT_A_CARD)), 1)
@@ -269,6 +268,13 @@ def pack_indexes(
     return cards, whole
 
 
-def card_code(card: Card) -> int:
+def listed_deal(cards: Sequence[Card], game: Game) -> bytes:
+    """One deal's indexes into the pack, from its cards in deal order."""
+    suited = all(card.suit or card.rank == JOKER for card in cards)
+    codes = [_card_code(card if suited else Card(card.rank)) for card in cards]
+    return pack_indexes(np.array([codes], np.uint8), game, suited)[0].tobytes()
+
+
+def _card_code(card: Card) -> int:
     """A number for a card, which is the same in either deck. With no suit, it is the club's."""
     return len(SUITS) * (card.rank - ACE) + SUITS.find(card.suit)

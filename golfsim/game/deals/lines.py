@@ -5,15 +5,13 @@ what a line means and words every complaint.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from golfsim.common.errors import InputError, quoted
 from golfsim.game.cards import (
     ACE,
-    JOKER,
     RANK_LETTERS,
     SUIT_SYMBOLS,
     SUITS,
@@ -25,14 +23,7 @@ from golfsim.game.cards import (
     split_words,
     written_cards,
 )
-from golfsim.game.deals.decks import (
-    LISTED_DECK,
-    NOT_A_CARD,
-    Deck,
-    card_code,
-    pack_indexes,
-    packed_numbers,
-)
+from golfsim.game.deals.decks import NOT_A_CARD, Deck, listed_deal, pack_indexes
 from golfsim.game.games import GAMES, GOLF, Game
 
 KEEPS_NUMBERS = "# Keep these deal numbers"
@@ -54,7 +45,7 @@ _SEPARATORS_TO_SPACES = bytes.maketrans(b"\t,;|:\"'[]()", b" " * 11)
 _NUMBERED_RANKS = [(str(rank).encode(), RANK_LETTERS[rank].encode()) for rank in range(10, 14)]
 _SUIT_LETTERS = [(symbol.encode(), suit.encode()) for suit, symbol in SUIT_SYMBOLS.items()]
 _JOKER_LETTER = b"j"  # Free, as the text is in upper case.
-# A card's code, as `card_code` gives it, is the sum of its two letters' parts.
+# A card's code, as `pack_indexes` takes it, is the sum of its two letters' parts.
 _RANK_PARTS = {letter: len(SUITS) * n for n, letter in enumerate("A23456789TJQKj")} | {"1": 0}
 _SUIT_PARTS = {suit: index for index, suit in enumerate(SUITS)} | {"j": 0}
 _RANK_PART = bytes(_RANK_PARTS.get(chr(byte), NOT_A_CARD) for byte in range(256))
@@ -64,9 +55,9 @@ _SUIT_PART = bytes(_SUIT_PARTS.get(chr(byte), NOT_A_CARD) for byte in range(256)
 def read_deal_lines(text: str, game: Game) -> tuple[Deck, list[str]]:
     """The deals of some lines, and notices. Cards without suits are given some."""
     reader = _Reader(game)
-    if listed := b"".join(map(reader.read_batch, _batches(text))):
-        own = packed_numbers(list(reader.numbered)) if reader.numbered else b""
-        return Deck(LISTED_DECK, 0, listed, game=game, own_numbers=own), [*reader.notices.values()]
+    batches = re.finditer(rf"(?s)(.{{1,{_BATCH_CHARACTERS}}}[^\n]*)\n?", text)
+    if listed := b"".join(reader.read_batch(batch[1].split("\n")) for batch in batches):
+        return Deck.of_list(listed, game, [*(reader.numbered or ())]), [*reader.notices.values()]
     # With no other deals, lines that start like "#1," are numbered and not commented out.
     numbered, count = re.subn(r'(?m)^([ "]*)#(?=\d)', r"\1", text)
     if count:
@@ -85,33 +76,13 @@ def spelt_deals(listed: bytes, game: Game) -> list[str]:
     return [line[1:].decode() for line in lines]
 
 
-def listed_deal(cards: Iterable[Card], game: Game) -> bytes:
-    """One deal's indexes into the pack, from its cards in deal order."""
-    dealt = list(cards)
-    suited = all(card.suit or card.rank == JOKER for card in dealt)
-    codes = [card_code(card if suited else Card(card.rank)) for card in dealt]
-    return pack_indexes(np.array([codes], np.uint8), game, suited)[0].tobytes()
-
-
 def _deal_order(game: Game) -> str:
     """What a line holds, in words."""
-    places = game.layout.places
-    parts = {
-        f"slots 1 to {places}": game.layout.overlaps,
-        f"columns 1 to {places} (each from buried to exposed)": not game.layout.overlaps,
-        "the foundation": game.foundation != "none",
-        "the stock in draw order": game.stock,
-    }
-    return ", ".join(part for part, is_dealt in parts.items() if is_dealt)
-
-
-def _batches(text: str) -> Iterator[str]:
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + _BATCH_CHARACTERS)
-        end = len(text) if end < 0 else end
-        yield text[start:end]
-        start = end + 1
+    places = f"1 to {game.layout.places}"
+    columns = f"columns {places} (each from buried to exposed)"
+    words = f"slots {places}" if game.layout.overlaps else columns
+    words += ", the foundation" * (game.foundation != "none")
+    return words + ", the stock in draw order" * bool(game.stock)
 
 
 class _Reader:
@@ -124,13 +95,11 @@ class _Reader:
         self.numbered: dict[int, int] | None = None  # The line of each number, if they are kept.
         self.notices: dict[str, str] = {}  # The first of each kind.
 
-    def read_batch(self, text: str) -> bytes:
-        lines, deals = text.split("\n"), []
-        opening = 0
-        while self.lead is None and opening < len(lines):
-            deals.append(self.read_line(lines[opening]))
-            opening += 1
-        if lines := lines[opening:]:
+    def read_batch(self, lines: list[str]) -> bytes:
+        deals: list[bytes] = []
+        while self.lead is None and len(deals) < len(lines):
+            deals.append(self.read_line(lines[len(deals)]))
+        if lines := lines[len(deals) :]:
             plain = read_plain_deals("\n".join(lines), self.lead or 0, self.trail, self.game)
             for line, (number, deal) in zip(lines, plain, strict=True):
                 if deal:
@@ -154,13 +123,11 @@ class _Reader:
                 f"Line {self.lines_read} has {quoted(line.strip())} where a deal should be. Fill "
                 "it in, or delete the line; skipping it would renumber the deals after it."
             )
-        if not words:
-            if len(split_words(line)) >= self.game.dealt:
-                self._note_skipped()
-            return b""
-        # Cards run together, with one slip, make a single unknown word.
-        if is_prose(words) and not _STRETCH_OF_CARDS.search(line) and not self._is_a_slip(line):
-            self._skip_heading(line)
+        if not words or self._is_heading(line, words):
+            is_commented_out = not words and len(split_words(line)) >= self.game.dealt
+            if is_commented_out or (words and self.deals_read):
+                notice = f"Comments or titles were skipped, the first being line {self.lines_read}."
+                self.notices.setdefault("skipped", notice)
             return b""
         lead, card_words = self._find_cards(words)
         cards = self._whole_deal(card_words, words)
@@ -169,12 +136,21 @@ class _Reader:
         self._count_deal(words[lead - 1].text.encode() if lead else b"")
         return listed_deal(cards, self.game)
 
-    def _is_a_slip(self, line: str) -> bool:
-        """Whether a line is the cards of a deal, but for a character or two."""
+    def _is_heading(self, line: str, words: list[Word]) -> bool:
+        """Whether a line is a title or a heading, and not a deal with a slip or two in it."""
+        # Cards run together, with one slip, make a single unknown word.
+        if not is_prose(words) or _STRETCH_OF_CARDS.search(line):
+            return False
         rest, cards = re.subn(_CARD, "", clean(line))
-        is_counting = re.search(r"\b1\W+2\W+3\W+4\b", line)  # A heading may number the cards.
         is_whole = cards >= self.game.dealt - 2 and len(re.sub(r"[\W\d_]", "", rest)) <= 2
-        return is_whole and not is_counting
+        if is_whole and not re.search(r"\b1\W+2\W+3\W+4\b", line):  # A heading may number them.
+            return False
+        if not _in_deal_order(line.lower()):
+            raise InputError(
+                f"Line {self.lines_read}: the heading has the cards in another order. "
+                f"Rearrange them: {_deal_order(self.game)}."
+            )
+        return True
 
     def _find_cards(self, words: list[Word]) -> tuple[int, list[Word]]:
         """Leave out the number or name before the cards, and notes after them."""
@@ -217,19 +193,6 @@ class _Reader:
             )
         return cards
 
-    def _skip_heading(self, line: str) -> None:
-        if not _in_deal_order(line.lower()):
-            raise InputError(
-                f"Line {self.lines_read}: the heading has the cards in another order. "
-                f"Rearrange them: {_deal_order(self.game)}."
-            )
-        if self.deals_read:
-            self._note_skipped()
-
-    def _note_skipped(self) -> None:
-        notice = f"Comments or titles were skipped, the first being line {self.lines_read}."
-        self.notices.setdefault("skipped", notice)
-
     def _count_deal(self, own_number: bytes) -> None:
         self.deals_read += 1
         if self.numbered is not None:
@@ -254,9 +217,7 @@ def _in_deal_order(heading: str) -> bool:
     fields: dict[str, list[int]] = {}
     for name, number in re.findall(r"\b([a-z]+)[ _]?(\d{1,3})", heading):
         fields.setdefault(name, []).append(int(number))
-    series = {
-        name: numbers for name, numbers in fields.items() if len(numbers) >= GOLF.layout.sizes[0]
-    }
+    series = {name: found for name, found in fields.items() if len(found) >= GOLF.layout.sizes[0]}
     by_rows = "row" in series or "r" in series
     return not by_rows and all(each == sorted(each) for each in (starts, *series.values()))
 
@@ -291,7 +252,10 @@ def read_plain_deals(text: str, lead: int, trail: int, game: Game) -> Iterable[t
     for suited in (True,) if game.jokers else (False, True):
         width = game.dealt * (1 + suited)
         chosen = [index for index, line in enumerate(lines) if len(line) == width]
-        codes = _codes(b"".join([lines[index] for index in chosen]), suited)
+        letters = b"".join([lines[index] for index in chosen])
+        codes = np.frombuffer(letters[:: 1 + suited].translate(_RANK_PART), np.uint8)
+        if suited:
+            codes = codes + np.frombuffer(letters[1::2].translate(_SUIT_PART), np.uint8)
         cards, whole = pack_indexes(codes.reshape(-1, game.dealt), game, suited)
         rows = cards.view(f"V{len(game.pack)}").ravel().tolist()
         for index, row, is_whole in zip(chosen, rows, whole.tolist(), strict=True):
@@ -301,10 +265,3 @@ def read_plain_deals(text: str, lead: int, trail: int, game: Game) -> Iterable[t
 
 def _is_label(words: list[bytes]) -> bool:
     return (words[-1].isdigit() or len(words[-1]) > 3) and words[0][:1].isalnum()
-
-
-def _codes(letters: bytes, suited: bool) -> NDArray[np.uint8]:
-    if not suited:
-        return np.frombuffer(letters.translate(_RANK_PART), np.uint8)
-    suits = np.frombuffer(letters[1::2].translate(_SUIT_PART), np.uint8)
-    return _codes(letters[::2], suited=False) + suits

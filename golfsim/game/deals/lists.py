@@ -15,8 +15,8 @@ from golfsim.common.text import SCREEN_WIDTH
 from golfsim.game.boards.formats import read_position, refuse_other_programs
 from golfsim.game.boards.lines import labelled_pile
 from golfsim.game.cards import clean, is_prose, split_words
-from golfsim.game.deals.decks import LISTED_DECK, Deck, packed_numbers
-from golfsim.game.deals.lines import KEEPS_NUMBERS, listed_deal, read_deal_lines, spelt_deals
+from golfsim.game.deals.decks import LISTED_DECK, Deck, listed_deal
+from golfsim.game.deals.lines import KEEPS_NUMBERS, read_deal_lines, spelt_deals
 from golfsim.game.definitions import GameSpec, definition_of, game_of, game_spec, load_game
 from golfsim.game.games import GOLF, Game
 from golfsim.game.rules import Variant
@@ -110,10 +110,8 @@ def _names_deals(table: Table, game: Game) -> bool:
         return False
     about_the_game = (table.column("game"), table.column("definition"))
     # A list of cards may have a header, but no cell for each card: so take its rows whole.
-    rows = list(islice(replace(table, headings=[]).rows(), 20))
-    lines = [
-        " ".join(c for n, c in enumerate(row.cells) if n not in about_the_game) for row in rows
-    ]
+    rows = (enumerate(row.cells) for row in islice(replace(table, headings=[]).rows(), 20))
+    lines = [" ".join(cell for n, cell in row if n not in about_the_game) for row in rows]
     names_a_deck = {"deck", "seed"} <= set(table.headings)
     cards = max((sum(bool(word.card) for word in split_words(line)) for line in lines), default=0)
     too_few = cards < (GOLF if names_a_deck else game).dealt * 3 // 4
@@ -131,8 +129,7 @@ def _table_deals(
         raise InputError(f"Its deals are of the {its_deck} deck, not {deck}. Leave out --deck.")
     table_seed = _whole_number(its_seed, "seed", min(rows.values())[0]) if its_seed else seed or 0
     if _USERS_LIST.fullmatch(its_deck):
-        own_numbers = packed_numbers(list(rows))
-        chosen = replace(_listed_cards(rows, game), seed=table_seed, own_numbers=own_numbers)
+        chosen = Deck.of_list(_listed_cards(rows, game), game, list(rows), table_seed)
     else:
         source = Deck(its_deck or deck or "golfsim", table_seed, game=game)
         if not (its_deck or deck) or (source.name == "golfsim" and not its_seed and seed is None):
@@ -211,14 +208,14 @@ def _game(named: str, definition: str, given: Game | None) -> Game:
     return given or game
 
 
-def _listed_cards(rows: Rows, game: Game) -> Deck:
+def _listed_cards(rows: Rows, game: Game) -> bytes:
     """The `cards` column, read as a list whose lines are numbered as the table's are."""
     lines = [""] * max(rows.values())[0]
     for line, cells in rows.values():
         if sum(bool(word.card) for word in split_words(cells.get("cards", ""))) != game.dealt:
             raise InputError(f"Line {line} needs its deal's {game.dealt} cards, under `cards`.")
         lines[line - 1] = cells["cards"]
-    return read_deal_lines("\n".join(lines), game)[0]
+    return read_deal_lines("\n".join(lines), game)[0].listed
 
 
 def _holds_boards(text: str, game: Game) -> bool:
@@ -251,7 +248,7 @@ def _read_boards(text: str, game: Game) -> tuple[Deck, list[str]]:
             )
         deals.append(listed_deal(position.cards, game))
         notices += assumed if start == 0 else []
-    return Deck(LISTED_DECK, 0, b"".join(deals), game=game), notices
+    return Deck.of_list(b"".join(deals), game), notices
 
 
 def _later_starts(lines: list[str]) -> list[int]:

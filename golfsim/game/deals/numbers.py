@@ -10,13 +10,18 @@ from golfsim.common.text import parse_count
 
 def union(ranges: Iterable[range]) -> list[range]:
     """The same deals, in as few ranges as will hold them."""
-    merged: list[range] = []
-    for deals in sorted(filter(None, ranges), key=lambda deals: deals.start):
-        if merged and deals.start <= merged[-1].stop:
-            merged[-1] = range(merged[-1].start, max(merged[-1].stop, deals.stop))
+    return _joined(sorted(filter(None, ranges), key=lambda deals: deals.start))
+
+
+def _joined(ranges: list[range]) -> list[range]:
+    """Join each range to the one before it, if it starts in that one or just after."""
+    joined = ranges[:1]
+    for deals in ranges[1:]:
+        if joined[-1].start <= deals.start <= joined[-1].stop:
+            joined[-1] = range(joined[-1].start, max(joined[-1].stop, deals.stop))
         else:
-            merged.append(deals)
-    return merged
+            joined.append(deals)
+    return joined
 
 
 def difference(ranges: Iterable[range], removed: Iterable[range]) -> list[range]:
@@ -88,13 +93,7 @@ def parse_deals(value: object) -> list[range]:
             spans += difference([span], spans)
     if not spans:
         raise InputError("No deals are chosen. Give their numbers, like 3,7,9 or 10-20.")
-    joined = spans[:1]
-    for span in spans[1:]:
-        if span.start == joined[-1].stop:
-            joined[-1] = range(joined[-1].start, span.stop)
-        else:
-            joined.append(span)
-    return joined
+    return _joined(spans)
 
 
 def _typed_spans(value: object) -> list[range]:

@@ -278,6 +278,8 @@ def player_keys(seed: int, first: int, groups: int, lanes: int = LANES) -> NDArr
 
 _BATCH = 64
 _STATE, _MIDDLE = 624, 397
+# The state that `init_by_array` starts from.
+_UNSEEDED = np.random.RandomState(19650218).get_state(legacy=False)["state"]["key"]
 _SPADE_MARK = 128  # Tells the Ace of spades from the other Aces until it is in its place.
 
 
@@ -290,17 +292,9 @@ def pysol_lanes(
     packs = faces[[unshuffled(game, microsoft) for microsoft in (True, False)]]
     ace_at = game.stock_start - 1 if ace_goes_last(game) else -1
     out = np.empty((-(-groups * lanes // _BATCH), len(faces), _BATCH), np.uint8)
-    _deal(first, _unseeded_state(), packs, np.array(dealing_order(game)), ace_at, out)
+    _deal(first, _UNSEEDED, packs, np.array(dealing_order(game)), ace_at, out)
     regrouped = out.reshape(len(out), len(faces), -1, lanes).swapaxes(1, 2)
     return np.ascontiguousarray(regrouped.reshape(-1, len(faces), lanes)[:groups]).view(np.int8)
-
-
-@cache
-def _unseeded_state() -> NDArray[np.uint32]:
-    words = [19650218]
-    for index in range(1, _STATE):
-        words.append((1812433253 * (words[-1] ^ words[-1] >> 30) + index) % 2**32)
-    return np.array(words, np.uint32)
 
 
 @inlined

@@ -1,7 +1,6 @@
 """The commands that make a better player: `players`, `tune`, `train` and `explain`."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 import click
@@ -105,11 +104,8 @@ def tune_command(plot: str | None, output_format: str, **asked: Any) -> None:
     from golfsim.studies.tuning.tune import tune
 
     out = asked["out"] and user_path(asked["out"])
-    picture = user_path(plot) if plot else out and out / "search.png"
-    if picture:
-        from golfsim.common.style import picture_format
-
-        picture_format(picture)
+    picture = plot or (out and out / "search.png")
+    _check_picture(plot)
     tuning = tune(**asked, progress=True)
     answer = json.dumps(tuning.to_dict(), indent=2)
     if output_format == "json":
@@ -145,18 +141,7 @@ def tune_command(plot: str | None, output_format: str, **asked: Any) -> None:
     help="Keep the weights and the learning curve here.  [default: under results/]",
 )
 @format_option("table", "json", *PAGE_FORMATS)
-def train_command(
-    game: str | None,
-    rules: list[str] | None,
-    draw: list[str] | None,
-    seed: Any,
-    objective: str,
-    scoring: str,
-    budget: str | None,
-    workers: int | None,
-    out: str | Path | None,
-    output_format: str,
-) -> None:
+def train_command(output_format: str, **asked: Any) -> None:
     """Teach `expert` and `master` a game by self-play. There is nothing to write.
 
     The trained player then plays deals that it never saw, and only those are reported. Ctrl-C
@@ -172,15 +157,13 @@ def train_command(
     from golfsim.runner.request import Request
     from golfsim.studies.training.train import train
 
-    if out is None:
-        variant = Request.of(game=game, rules=rules, draw=draw).variant
-        aim = said_of(as_objective(objective)).values()
-        mark = short_hash(*game_mark(variant.game), variant.rules, variant.draw, budget, seed, *aim)
-        out = Path("results", f"train-{mark[:12]}")
-    training = train(
-        game, rules, draw, objective=objective, scoring=scoring, budget=budget, seed=seed,
-        workers=workers, out=out, progress=True,
-    )  # fmt: skip
+    if asked["out"] is None:
+        variant = Request.of(game=asked["game"], rules=asked["rules"], draw=asked["draw"]).variant
+        rules = *game_mark(variant.game), variant.rules, variant.draw
+        aim = said_of(as_objective(asked["objective"])).values()
+        mark = short_hash(*rules, asked["budget"], asked["seed"], *aim)
+        asked["out"] = f"results/train-{mark[:12]}"
+    training = train(**asked, progress=True)
     assert training.path
     if output_format == "json":
         click.echo(json.dumps(training.to_dict(), indent=2))
@@ -221,10 +204,7 @@ def explain_command(out: str | None, output_format: str, **flags: Any) -> None:
     """
     from golfsim.studies.explaining.explain import explain
 
-    if out is not None:
-        from golfsim.common.style import picture_format
-
-        picture_format(user_path(out))
+    _check_picture(out)
     found = explain(**flags, progress=True, notify=print_note)
     if output_format == "json":
         click.echo(json.dumps(found.to_dict(), indent=2, allow_nan=False))
@@ -237,3 +217,11 @@ def explain_command(out: str | None, output_format: str, **flags: Any) -> None:
             print_display(display, output_format)
     if out is not None:
         click.echo(f"The figure is in {found.save_plot(out)}", err=True)
+
+
+def _check_picture(name: str | None) -> None:
+    """Refuse a bad name before the work, and not after it."""
+    if name is not None:
+        from golfsim.common.style import picture_format
+
+        picture_format(user_path(name))

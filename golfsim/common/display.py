@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from html import escape
-from itertools import chain, groupby, repeat
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -27,6 +27,7 @@ _LATEX = str.maketrans(
 )
 
 Line = tuple[str, str]  # Its text and its style.
+Rows = Sequence[dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class Picture:
         return self.text
 
     def html(self) -> str:
-        return _as_text(self.markup)
+        """For a notebook, which is told to look for no mathematics in it."""
+        return f'<div class="tex2jax_ignore mathjax_ignore">{self.markup}</div>'
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,11 @@ class Display:
 
     def lines(self, room: int) -> list[Line]:
         """The lines for a terminal of some width."""
+        rows = self._safe_rows()
+        tables = [list(_table(rows, widths, room)) for widths in _pages(rows, room, self.breaks)]
         parts = [
             [(line, "bold") for line in wrapped(self.title, room)],
-            *_tables(self._safe_rows(), room, self.breaks),
+            *(table for at, table in enumerate(tables) if not at or table[1:]),  # No bare header.
             [(line, "") for note in self.notes for line in wrapped(note, room)],
         ]
         return [line for part in parts if part for line in [("", ""), *part]][1:]
@@ -94,13 +98,11 @@ class Display:
             for at in range(0, len(rows), most)
         ]
         top = [r"\begin{table}", r"\centering\footnotesize\setlength{\tabcolsep}{4pt}"]
-        return "\n".join(
-            line
-            for text, body in zip(
-                chain([caption], repeat("Continued.")), bodies or [""], strict=False
-            )
-            for line in (*top, rf"\caption{{{text}}}\smallskip", rf"{body}\end{{table}}")
-        )
+        lines = []
+        for body in bodies or [""]:
+            lines += [*top, rf"\caption{{{caption}}}\smallskip", rf"{body}\end{{table}}"]
+            caption = "Continued."
+        return "\n".join(lines)
 
     def html(self) -> str:
         """For a notebook, in which no name is taken for markup or mathematics."""
@@ -114,47 +116,34 @@ class Display:
         )
         above = f"<p><b>{escape(self.title)}</b></p>" if self.title else ""
         below = "".join(f"<p><small>{escape(note)}</small></p>" for note in self.notes)
-        return _as_text(above + table + below)
+        return Picture("", above + table + below).html()
 
     def _safe_rows(self) -> list[dict[str, str]]:
         return [{printable(name): printable(row[name]) for name in row} for row in self.rows]
 
 
-def _as_text(markup: str) -> str:
-    return f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
-
-
 def wrapped(text: str, room: int, indent: str = "") -> list[str]:
     """Lines that fit, broken at spaces but never between a number and its margin."""
     joined = printable(text).replace(" ±", f"{TIE}±")
-    spare = min(cell_len(text) - len(text), room // 2)  # Some characters take two columns.
-    return paragraph(
-        joined, max(room - max(spare, 0), len(indent) + 1), indent, cuts=True
-    ).splitlines()
+    room -= max(min(cell_len(text) - len(text), room // 2), 0)  # Some characters take two columns.
+    return paragraph(joined, max(room, len(indent) + 1), indent, cuts=True).splitlines()
 
 
 def filled(text: str) -> str:
     return "\n".join(wrapped(text, SCREEN_WIDTH))
 
 
-def _is_numeric(rows: Sequence[dict[str, str]], column: str) -> bool:
+def _is_numeric(rows: Rows, column: str) -> bool:
     return column not in ("player", "level", "tableau", "covered by") and any(
         re.match(r"[-+<>]?(\d|inf\b)", row[column]) for row in rows
     )
-
-
-def _tables(rows: Sequence[dict[str, str]], room: int, breaks: Sequence[str]) -> list[list[Line]]:
-    tables = [list(_table(rows, widths, room)) for widths in _pages(rows, room, breaks)]
-    return tables[:1] + [table for table in tables[1:] if len(table) > 1]  # Not a header alone.
 
 
 def _headings(row: Mapping[str, str]) -> list[str]:
     return [name for name in _HEADINGS if name in row and (name != "game" or "sight" in row)]
 
 
-def _pages(
-    rows: Sequence[dict[str, str]], room: int, breaks: Sequence[str]
-) -> list[dict[str, int]]:
+def _pages(rows: Rows, room: int, breaks: Sequence[str]) -> list[dict[str, int]]:
     """The columns' widths, split into tables that fit. Each starts with the first column."""
 
     def fits(names: Iterable[str]) -> bool:
@@ -178,9 +167,7 @@ def _pages(
     return [{name: widths[name] for name in page} for page in pages]
 
 
-def _body(
-    rows: Sequence[dict[str, str]], widths: dict[str, int], room: int
-) -> Iterator[Line | dict[str, str]]:
+def _body(rows: Rows, widths: dict[str, int], room: int) -> Iterator[Line | dict[str, str]]:
     """The rows, among the lines that run across all columns: headings, and long names."""
 
     def heading(row: dict[str, str]) -> str:
@@ -196,7 +183,7 @@ def _body(
             yield row
 
 
-def _table(rows: Sequence[dict[str, str]], widths: dict[str, int], room: int) -> Iterator[Line]:
+def _table(rows: Rows, widths: dict[str, int], room: int) -> Iterator[Line]:
     numeric = {name for name in widths if _is_numeric(rows, name)}
 
     def line(row: dict[str, str]) -> str:
@@ -209,7 +196,7 @@ def _table(rows: Sequence[dict[str, str]], widths: dict[str, int], room: int) ->
         yield (line(each), "") if isinstance(each, dict) else each
 
 
-def _tabular(rows: Sequence[dict[str, str]], widths: dict[str, int]) -> str:
+def _tabular(rows: Rows, widths: dict[str, int]) -> str:
     def line(each: Line | dict[str, str]) -> str:
         if isinstance(each, dict):
             return " & ".join(_escaped(each[name]) for name in widths) + r" \\"

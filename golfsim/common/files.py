@@ -1,6 +1,7 @@
 """Reading a user's text files, and writing files that are never left half done."""
 
 import errno
+import json
 import os
 import re
 import shutil
@@ -9,7 +10,8 @@ import sys
 import threading
 import time
 import tomllib
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -19,9 +21,7 @@ from golfsim.common.errors import InputError
 PathName = str | PathLike[str]
 
 PARTIAL_PREFIX = ".partial"
-_ENCODINGS = (
-    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252",
-)  # fmt: skip
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _RENAME_WAITS = (0.01, 0.03, 0.1, 0.3, 1, 3) if sys.platform == "win32" else ()
 
 
@@ -145,3 +145,26 @@ def save(path: Path, data: bytes) -> None:
         raise InputError(
             f"Cannot write {path}: {error.strerror}. Nothing was changed; check it and its folder."
         ) from None
+
+
+NEW_PLACE = "Give --out a new place."
+
+
+@contextmanager
+def resuming(path: Path) -> Iterator[None]:
+    """For reading what was kept of unfinished work. Damage shows as many kinds of error."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{path} is damaged. Restore it. To start afresh: {NEW_PLACE}") from error
+
+
+def check_same(path: Path, work: str, asked: Mapping[str, Any], kept: Mapping[str, Any]) -> None:
+    """Refuse to resume what was begun with other settings, which were `kept` as JSON."""
+    if changed := [key for key in asked if kept.get(key) != json.loads(json.dumps(asked[key]))]:
+        raise InputError(
+            f"{path.parent} holds a {work} with a different {' and '.join(changed)}. Resume it "
+            f"with the command that began it. For another {work}: {NEW_PLACE}"
+        )

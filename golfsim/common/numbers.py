@@ -20,9 +20,7 @@ def value_text(estimate: Estimate, *, percent: bool = False, signed: bool = Fals
     >>> value_text(Estimate(0.18063, 0.1782, 0.1830), percent=True)
     '18.1%'
     """
-    if isnan(estimate.value):
-        return ""
-    return _numbers(estimate, percent, signed)[0] + ("%" if percent else "")
+    return "" if isnan(estimate.value) else _numbers(estimate, percent, signed)[0] + "%" * percent
 
 
 def interval_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
@@ -31,17 +29,13 @@ def interval_text(estimate: Estimate, *, percent: bool = False, signed: bool = F
     >>> interval_text(Estimate(0.18063, 0.1782, 0.1830), percent=True)
     '17.8 to 18.3'
     """
-    if isnan(estimate.value):
-        return ""
-    return " to ".join(_numbers(estimate, percent, signed)[1:])
+    return "" if isnan(estimate.value) else " to ".join(_numbers(estimate, percent, signed)[1:])
 
 
 def estimate_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
     """The value, with its interval in brackets."""
-    if isnan(estimate.value):
-        return ""
     value = value_text(estimate, percent=percent, signed=signed)
-    return f"{value} ({interval_text(estimate, percent=percent, signed=signed)})"
+    return value and f"{value} ({interval_text(estimate, percent=percent, signed=signed)})"
 
 
 def plus_minus_text(estimate: Estimate, *, signed: bool = False) -> str:
@@ -53,8 +47,8 @@ def plus_minus_text(estimate: Estimate, *, signed: bool = False) -> str:
     """
     if isnan(estimate.value):
         return ""
-    digits = max(_decimals(estimate.half_width / 2), 1)
-    return f"{estimate.value:{'+' if signed else ''}.{digits}f} ±{_reach(estimate):.{digits}f}"
+    digits = max(decimals(estimate.half_width / 2), 1)
+    return f"{estimate.value:{'+' if signed else ''}.{digits}f} ±{estimate.reach:.{digits}f}"
 
 
 def brief_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
@@ -66,21 +60,20 @@ def brief_text(estimate: Estimate, *, percent: bool = False, signed: bool = Fals
     if isnan(estimate.value):
         return ""
     if not isfinite(estimate.half_width):
-        return f"at least {_numbers(estimate, percent, signed)[1]}{'%' if percent else ''}"
+        return f"at least {_numbers(estimate, percent, signed)[1]}{'%' * percent}"
     is_share = percent and not signed and 0 <= estimate.low <= estimate.high <= 1
     if is_share and (estimate.high < 1e-5 or estimate.low > 1 - 1e-5):
         return "<0.001%" if estimate.high < 1e-5 else ">99.999%"
     scale = 100 if percent else 1
-    value, reach = scale * estimate.value, scale * _reach(estimate)
-    digits = _decimals(max(reach, min(abs(value) / 10, 0.02), _FINEST))
+    value, reach = scale * estimate.value, scale * estimate.reach
+    digits = decimals(max(reach, min(abs(value) / 10, 0.02), _FINEST))
     margin = ceil(round(reach * 10**digits, 6)) / 10**digits
-    return (
-        f"{value:{'+' if signed else ''}z.{digits}f}{'%' if percent else ''} ±{margin:.{digits}f}"
-    )
+    return f"{value:{'+' * signed}z.{digits}f}{'%' * percent} ±{margin:.{digits}f}"
 
 
-def points_text(lead: Estimate) -> str:
-    return brief_text(lead, percent=True, signed=True).replace("%", "") + " points"
+def gap_text(gap: Estimate, *, percent: bool, signed: bool = True) -> str:
+    """A difference, without its unit: that of two rates is in points."""
+    return brief_text(gap, percent=percent, signed=signed).replace("%", "")
 
 
 def rough_text(rate: Estimate, *, percent: bool = True) -> str:
@@ -90,7 +83,7 @@ def rough_text(rate: Estimate, *, percent: bool = True) -> str:
     '18.0%'
     """
     if not percent:
-        return f"{rate.value:z.{_decimals(min(max(rate.half_width, 0.02), 1))}f}"
+        return f"{rate.value:z.{decimals(min(max(rate.half_width, 0.02), 1))}f}"
     nearest_end = 100 * min(rate.value, 1 - rate.value)
     if nearest_end <= 0 and rate.half_width > 1e-5:
         return f"{rate.value:.0%}"
@@ -98,7 +91,7 @@ def rough_text(rate: Estimate, *, percent: bool = True) -> str:
         return "<0.001%" if rate.value < 0.5 else ">99.999%"
     # However wide the interval, a rate that is not 0 or 1 does not print as one.
     step = min(max(100 * rate.half_width, min(nearest_end / 5, 0.2)), 2 * nearest_end)
-    return f"{100 * rate.value:.{_decimals(step)}f}%"
+    return f"{100 * rate.value:.{decimals(step)}f}%"
 
 
 def chance_text(estimate: Estimate) -> str:
@@ -121,15 +114,11 @@ def confidence_text(confidence: float) -> str:
 
 def _numbers(estimate: Estimate, percent: bool, signed: bool) -> list[str]:
     scale = 100 if percent else 1
-    digits = _decimals(scale * estimate.half_width)
-    return [f"{scale * number:{'+' if signed else ''}z.{digits}f}" for number in estimate]
+    digits = decimals(scale * estimate.half_width)
+    return [f"{scale * number:{'+' * signed}z.{digits}f}" for number in estimate]
 
 
-def _reach(estimate: Estimate) -> float:
-    return max(estimate.high - estimate.value, estimate.value - estimate.low)
-
-
-def _decimals(half_width: float) -> int:
+def decimals(half_width: float) -> int:
     """Enough places to give the half-width one figure, or two if it starts with 1."""
     if not isfinite(half_width) or half_width <= 0:
         return 2

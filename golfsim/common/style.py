@@ -1,7 +1,7 @@
 """The look that all figures share, and their files."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from io import BytesIO
@@ -13,6 +13,7 @@ from matplotlib import font_manager, rc_context
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patheffects import withStroke
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
@@ -21,16 +22,13 @@ from matplotlib.transforms import ScaledTranslation
 from golfsim.common.errors import InputError
 from golfsim.common.files import PathName, save, user_path
 from golfsim.common.notices import log_warning
+from golfsim.common.numbers import brief_text
+from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import count_text, counted, paragraph, printable, short_count, shortened
 
 _SPELT_OUT = re.compile(r"\[U\+[0-9A-F]{4,6}\]")
 
 _told: WeakSet[Artist] = WeakSet()
-
-
-def drawable(text: str) -> str:
-    """Text in which a character that no font has is given by its number."""
-    return "".join(each if _font_with(each) else f"[U+{ord(each):04X}]" for each in text)
 
 
 def choose_fonts(part: Artist) -> None:
@@ -84,27 +82,21 @@ CHOOSE = "Choose fewer with --player, --rules or --draw."
 _LONGEST_NAME = 44
 _TITLE, _SUBTITLE = 11.5, 9
 _HEADLINE = "headline"
-DOTS_PER_INCH = 150
+_DOTS_PER_INCH = 150
 # Without dates, the same results give the same bytes.
-_METADATA: dict[str, dict[str, Any]] = {
-    "png": {},
-    "svg": {"Date": None},
-    "pdf": {"CreationDate": None},
-}
+_METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 T = TypeVar("T")
 
 
 def new_figure(width: float = 1, height: float = 1, *, is_shown: bool = False) -> Figure:
     """Only a figure that pyplot knows of is shown, and pyplot keeps it until it is closed."""
-    if is_shown:
-        import matplotlib.pyplot as plt
+    layout = ConstrainedLayoutEngine(w_pad=0.12, h_pad=0.1)
+    if not is_shown:
+        return Figure((width, height), layout=layout)
+    import matplotlib.pyplot as plt
 
-        whole = plt.figure(figsize=(width, height), layout="constrained")
-    else:
-        whole = Figure((width, height), layout="constrained")
-    whole.get_layout_engine().set(w_pad=0.12, h_pad=0.1)  # type: ignore[union-attr, call-arg]
-    return whole
+    return plt.figure(figsize=(width, height), layout=layout)
 
 
 def first_panels(panels: Sequence[T]) -> list[T]:
@@ -127,8 +119,9 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float] = PANEL) -> Axes:
 
 
 def plain(name: str) -> str:
-    """A user's text, shortened in the middle if long, and never read as mathematics."""
-    return shortened(drawable(printable(name)), _LONGEST_NAME).replace("$", r"\$")
+    """A user's text: short, never read as mathematics, and with a number for what no font has."""
+    drawable = (each if _font_with(each) else f"[U+{ord(each):04X}]" for each in printable(name))
+    return shortened("".join(drawable), _LONGEST_NAME).replace("$", r"\$")
 
 
 def deals_label(counts: Iterable[int]) -> str:
@@ -147,6 +140,20 @@ def percent_axis(ax: Axes) -> None:
 def games_axis(ax: Axes) -> None:
     ax.set_xlim(left=0)
     ax.xaxis.set_major_formatter(FuncFormatter(lambda games, _: short_count(games)))
+
+
+def learning_curve(
+    ax: Axes, curve: tuple[Artist, str], levels: Mapping[str, Estimate], percent: bool
+) -> None:
+    """Finish a plot of a mean against games, with a level line for each mean to compare it with."""
+    entries = [curve]
+    for (name, mean), dashes in zip(levels.items(), ("--", ":"), strict=False):
+        line = ax.axhline(mean.value, color=INK, linewidth=1, linestyle=dashes)
+        entries.append((line, f"{name}: {brief_text(mean, percent=percent)}"))
+    legend_below(ax, entries, columns=3)
+    games_axis(ax)
+    if percent:
+        percent_axis(ax)
 
 
 def label_bar(ax: Axes, text: str, x: float, y: float, is_left: bool = False) -> None:
@@ -194,8 +201,7 @@ def finish(
     headroom: float = 0,
 ) -> Axes:
     """Title and tidy the axes. `headroom` is the points that labels above them take."""
-    inches = 0.96 * ax.figure.bbox.width / ax.figure.dpi / _columns(ax)
-    inches = max(inches - max(map(len, _row_labels(ax)), default=0) / 14, 2.2)
+    inches = _room_for_title(ax)
     lines = _wrapped(subtitle, inches, _SUBTITLE)
     ax.annotate(
         "\n".join(lines),
@@ -243,13 +249,13 @@ def drop_headline(whole: Figure) -> None:
         ax.set_title("", loc="left")
 
 
-def _columns(ax: Axes) -> float:
-    place = ax.get_subplotspec()
-    return place.get_topmost_subplotspec().get_gridspec().ncols / len(place.colspan) if place else 1
-
-
-def _row_labels(ax: Axes) -> list[str]:
-    return [line for label in ax.get_yticklabels() for line in label.get_text().split("\n")]
+def _room_for_title(ax: Axes) -> float:
+    """Roughly the inches across a plot: its share of the figure, less the labels of its rows."""
+    inches = 0.96 * ax.figure.bbox.width / ax.figure.dpi
+    if place := ax.get_subplotspec():
+        inches /= place.get_topmost_subplotspec().get_gridspec().ncols / len(place.colspan)
+    labels = (line for label in ax.get_yticklabels() for line in label.get_text().split("\n"))
+    return max(inches - max(map(len, labels), default=0) / 14, 2.2)
 
 
 def _wrapped(text: str, inches: float, size: float) -> list[str]:
@@ -284,16 +290,20 @@ def picture_format(path: Path) -> str:
     return suffix
 
 
+def picture(whole: Figure, kind: str = "png", crop: str | None = None) -> bytes:
+    data = BytesIO()
+    with rc_context({"svg.hashsalt": "golfsim", "pdf.fonttype": 42}):
+        whole.savefig(
+            data, format=kind, dpi=_DOTS_PER_INCH, metadata=_METADATA[kind], bbox_inches=crop
+        )
+    return data.getvalue()
+
+
 def save_figure(draw: Callable[[], Figure], path: PathName, headline: bool = True) -> Path:
     """Write what `draw` returns, as the kind of picture that the file is named for."""
-    file, data = user_path(path), BytesIO()
-    kind = picture_format(file)
-    with rc_context({"svg.hashsalt": "golfsim", "pdf.fonttype": 42}):
-        whole, crop = draw(), None if headline else "tight"
-        if not headline:
-            drop_headline(whole)
-        whole.savefig(
-            data, format=kind, dpi=DOTS_PER_INCH, metadata=_METADATA[kind], bbox_inches=crop
-        )
-    save(file, data.getvalue())
+    file = user_path(path)
+    kind, whole = picture_format(file), draw()
+    if not headline:
+        drop_headline(whole)
+    save(file, picture(whole, kind, crop=None if headline else "tight"))
     return file

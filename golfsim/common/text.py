@@ -6,6 +6,7 @@ import shlex
 import textwrap
 from collections.abc import Iterable
 from decimal import Decimal
+from math import inf
 from numbers import Integral
 from pathlib import Path
 
@@ -25,25 +26,26 @@ _COUNT = re.compile(
 )
 
 
-def parse_count(value: object, what: str = "count") -> int:
-    """A whole number of at least 1.
+def parse_count(value: object, what: str = "count", most: float = inf) -> int:
+    """A whole number from 1 to `most`.
 
     >>> {parse_count(text) for text in ("10M", "1e7", "10,000,000", 1e7)}
     {10000000}
     """
-    if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1:
-        return int(value)
-    text = " ".join(str(value).lower().split())
-    match = _COUNT.fullmatch(text)
-    # "10.000" is ten in one country and ten thousand in the next.
-    if match and not re.fullmatch(r"\d{1,3}\.\d{3}", text):
+    text, count = " ".join(str(value).lower().split()), Decimal(0)
+    is_ambiguous = re.fullmatch(r"\d{1,3}\.\d{3}", text)  # 10.000 may be ten, or ten thousand.
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        count = Decimal(int(value))
+    elif (match := _COUNT.fullmatch(text)) and not is_ambiguous:
         count = Decimal(re.sub(r"[,_ ']", "", match["number"])) * _MULTIPLIERS[match["suffix"]]
-        if count >= 1 and count == count.to_integral_value():
-            return int(count)
-    raise InputError(
-        f"The {what} must be a whole number of at least 1, not {value!r}. "
-        "Write it like 9; a large one may be 250k, 10M, 1e7 or 10,000,000."
-    )
+    if count < 1 or count != count.to_integral_value():
+        raise InputError(
+            f"The {what} must be a whole number of at least 1, not {value!r}. "
+            "Write it like 9; a large one may be 250k, 10M, 1e7 or 10,000,000."
+        )
+    if count > most:
+        raise InputError(f"The limit on the {what} is {most:,}, not {int(count):,}. Ask for less.")
+    return int(count)
 
 
 def count_text(count: int) -> str:

@@ -35,6 +35,11 @@ class Estimate(NamedTuple):
     def half_width(self) -> float:
         return (self.high - self.low) / 2
 
+    @property
+    def reach(self) -> float:
+        """The distance to the farther end."""
+        return max(self.high - self.value, self.value - self.low)
+
     def covers(self, value: float) -> bool:
         return self.low <= value <= self.high
 

@@ -3,8 +3,9 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
@@ -13,7 +14,6 @@ from golfsim.common.files import PathName, user_path
 from golfsim.common.notices import Notify, showing_progress, warn
 from golfsim.common.text import Count, counted, listed, parse_count
 from golfsim.common.threads import Pool
-from golfsim.game.definitions import GameSpec
 from golfsim.game.rules import Draws, Rules, Variant, items_of
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
@@ -21,7 +21,7 @@ from golfsim.runner.request import Request, as_workers
 from golfsim.studies.balancing.counting import Points, Trials
 from golfsim.studies.balancing.folder import Folder
 from golfsim.studies.balancing.levels import Level, Levels, Target, level_specs, targets_of
-from golfsim.studies.balancing.result import Balance, aimed_at, left_out, longest_stock
+from golfsim.studies.balancing.result import Balance, Row, aimed_at, left_out, longest_stock
 
 PLAYERS = ("person(skill=0.2)", "person(skill=0.5)", "person(skill=0.9)")
 DEALS = 10_000
@@ -30,17 +30,51 @@ _LONGEST_STOCK, _MOST_EXTRA, _MOST_POINTS, _MOST_SEEDS = 107, 52, 1_000_000, 10_
 _DEALS_A_SEED = 200
 
 
-class _Job(NamedTuple):
+@dataclass
+class _Job:
+    """A level to play, and then what was found."""
+
     level: Level
     trials: list[Trials]  # One for each player.
     stocks: list[int]  # None are given if they are to be searched.
     target: float
+    rows: list[Row] = field(default_factory=list)
+    seeds: list[Row] = field(default_factory=list)
+    search: dict[int, float] = field(default_factory=dict)  # The rough rate of each size tried.
 
+    def play(self, folder: Folder | None, seeds: int, among: int) -> None:
+        """Play the level, and look for so many `seeds` `among` its first deals."""
+        for each in self.trials:
+            each.kept = folder.kept(each.key) if folder else {}
+        aimed, game = aimed_at(self.trials), self.level.game
+        variant, deals, own = aimed.variant, aimed.deals, game.stock
+        if not (stocks := self.stocks):  # The last size that falls short, and the next.
+            most = longest_stock(game)
+            first = bisect_left(range(most + 1), True, key=self._reaches_target)
+            stocks = sorted({own, max(first - 1, 0), min(first, most)})
+        misses = {size: abs(aimed.figures(size)["win_rate"] - self.target) for size in stocks}
+        chosen = min(stocks, key=lambda size: (misses[size], size != own))
+        self.rows = [
+            {"level": game.name, "player": each.player.name, "stock": size, "deals": len(deals)}
+            | each.figures(size)
+            | {"target": self.target, "extra": each.extra, "rules": variant.rules}
+            | {"draw": variant.draw, "deck": deals.deck.name, "seed": deals.deck.seed}
+            | {"own": size == own, "chosen": size == chosen}
+            for each in self.trials
+            for size in stocks
+        ]
+        self.seeds = aimed.seeds(chosen, self.target, seeds, among) if seeds else []
+        if folder:
+            for each in self.trials:
+                folder.keep(each.key, each.kept | each.found)
 
-class _Found(NamedTuple):
-    rows: list[dict[str, Any]]
-    search: dict[int, float]
-    seeds: list[dict[str, Any]]
+    def _reaches_target(self, size: int) -> bool:
+        """A few deals are enough to tell, for most sizes."""
+        aimed = aimed_at(self.trials)
+        rough = aimed.rough_rate(size)
+        self.search[size] = rough.value
+        rate: float = aimed.figures(size)["win_rate"] if rough.covers(self.target) else rough.value
+        return rate >= self.target
 
 
 def balance(
@@ -79,9 +113,7 @@ def balance(
     """
     specs, targets = level_specs(levels, target), targets_of(target)
     players, sizes = _players(player), [] if stock is None else _sizes(stock)
-    wanted = 0 if seeds is None else parse_count(seeds, "number of seeds")
-    if wanted > _MOST_SEEDS:
-        raise InputError(f"The limit is {_MOST_SEEDS:,} seeds for each level. Ask for fewer.")
+    wanted = 0 if seeds is None else parse_count(seeds, "number of seeds", _MOST_SEEDS)
     if not re.fullmatch(r"\d{1,2}", str(extra).strip()) or int(extra) > _MOST_EXTRA:
         raise InputError(f"Give one number of extra cards, 0 to 52, like 5; not {quoted(extra)}.")
     more, scoring, count = int(extra), _points(points), parse_count(deals, "number of deals")
@@ -100,7 +132,7 @@ def balance(
             stocks = _stocks(request.variant, sizes, players)
             jobs[level.game.name] = _Job(level, trials, stocks, level.target_in(targets))
         except InputError as error:
-            problems[_name(spec)] = str(error)
+            problems[str(spec.get("name", "mine") if isinstance(spec, dict) else spec)] = str(error)
     if not jobs:
         raise InputError("\n".join(dict.fromkeys(problems.values())))
     for name, problem in problems.items():
@@ -115,68 +147,19 @@ def balance(
     if folder:
         folder.check(has_seeds=wanted > 0, read=[*specs, target])
     among = max(count, DEALS, _DEALS_A_SEED * wanted)
-    play = partial(_play, folder=folder, seeds=wanted, among=among)
-    found: dict[str, _Found] = {}
     memory = max(x.player.memory_in(x.variant) for job in jobs.values() for x in job.trials)
     with Pool(as_workers(workers), memory) as pool, showing_progress(progress) as report:
-        for name, each in zip(jobs, pool.map(play, jobs.values()), strict=True):
-            found[name] = each
-            report(len(found) / len(jobs), f"Played {len(found):,} of {len(jobs):,} levels")
-    if few := [f"{len(x.seeds):,} in {name}" for name, x in found.items() if len(x.seeds) < wanted]:
+        played = pool.map(lambda job: job.play(folder, wanted, among), jobs.values())
+        for done, _ in enumerate(played, start=1):
+            report(done / len(jobs), f"Played {done:,} of {len(jobs):,} levels")
+    if few := [f"{len(x.seeds):,} in {name}" for name, x in jobs.items() if len(x.seeds) < wanted]:
         notify(_too_few(few, aimed_at(players), wanted, among))
-    result = Balance(
-        pd.DataFrame([row for each in found.values() for row in each.rows]),
-        problems,
-        games,
-        {name: each.seeds for name, each in found.items() if wanted},
-        {name: each.search for name, each in found.items()},
-        scoring,
-    )
+    table = pd.DataFrame([row for job in jobs.values() for row in job.rows])
+    found = {name: job.seeds for name, job in jobs.items() if wanted}
+    result = Balance(table, problems, games, found, {x: jobs[x].search for x in jobs}, scoring)
     if folder:
         folder.write(result)
     return result
-
-
-def _play(job: _Job, folder: Folder | None, seeds: int, among: int) -> _Found:
-    """Play one level, and look for so many `seeds` `among` its first deals."""
-    for each in job.trials:
-        each.kept = folder.kept(each.key) if folder else {}
-    aimed, own, search = aimed_at(job.trials), job.level.game.stock, dict[int, float]()
-    variant, deals = aimed.variant, aimed.deals
-    stocks = job.stocks or sorted({own, *_either_side(aimed, job.target, search)})
-    misses = {size: abs(aimed.figures(size)["win_rate"] - job.target) for size in stocks}
-    chosen = min(stocks, key=lambda size: (misses[size], size != own))
-    rows = [
-        {"level": variant.game.name, "player": each.player.name, "stock": size, "deals": len(deals)}
-        | each.figures(size)
-        | {"target": job.target, "extra": each.extra, "rules": variant.rules, "draw": variant.draw}
-        | {"deck": deals.deck.name, "seed": deals.deck.seed}
-        | {"own": size == own, "chosen": size == chosen}
-        for each in job.trials
-        for size in stocks
-    ]
-    found = _Found(rows, search, aimed.seeds(chosen, job.target, seeds, among) if seeds else [])
-    if folder:
-        for each in job.trials:
-            folder.keep(each.key, each.kept | each.found)
-    return found
-
-
-def _either_side(trials: Trials, target: float, rough: dict[int, float]) -> set[int]:
-    """The last size that falls short of a target and the first that reaches it, by bisection.
-
-    A few deals rule out most sizes, whose `rough` rates are noted.
-    """
-
-    def reaches(size: int) -> bool:
-        rate = trials.rough_rate(size)
-        rough[size] = rate.value
-        value: float = trials.figures(size)["win_rate"] if rate.covers(target) else rate.value
-        return value >= target
-
-    most = longest_stock(trials.variant.game)
-    first = bisect_left(range(most + 1), True, key=reaches)
-    return {max(first - 1, 0), min(first, most)}
 
 
 def _too_few(counts: list[str], player: Player, wanted: int, among: int) -> str:
@@ -188,10 +171,6 @@ def _too_few(counts: list[str], player: Player, wanted: int, among: int) -> str:
         "Try --player person."
     )
     return f"There are too few seeds: of the {wanted:,} wanted, {listed(counts)}. {why}"
-
-
-def _name(spec: GameSpec) -> str:
-    return str(spec.get("name", "mine") if isinstance(spec, dict) else spec)
 
 
 def _players(asked: Any) -> list[Player]:

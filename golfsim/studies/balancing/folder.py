@@ -3,8 +3,8 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterable
-from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from golfsim.version import __version__
 
 TABLE, CURVE, STOCKS, REPORT = "balance.csv", "difficulty.png", "stocks.png", "report.html"
 _RECORD = ".balance.json"  # The hashes of the files that were written.
-_UNRECORDED_HEADINGS = b"level,player,stock,deals,wins,", b",extra,rules,draw,deck,seed\n"
+_OLD_HEADINGS = b"level,player,stock,deals,wins,.*,extra,rules,draw,deck,seed\n"
 
 
 class Folder:
@@ -50,13 +50,11 @@ class Folder:
         self._refuse(names, {os.path.realpath(x) for x in read if isinstance(x, str | PathLike)})
 
     def write(self, found: Balance) -> None:
-        files = {TABLE: csv_text(found.table).encode()}
-        own = [game.stock for game in found.games.values()]
-        drawn = short_hash(__version__, _digest(files[TABLE]), found.search, own)
-        if drawn == self.record.get("drawn") and self._is_ours(CURVE) and self._is_ours(STOCKS):
-            files |= {name: self._held(name) or b"" for name in (CURVE, STOCKS)}
-        else:
+        files = {name: self._held(name) or b"" for name in (CURVE, STOCKS)}
+        files[TABLE] = csv_text(found.table).encode()
+        if _drawn(found, files) != self.record.get("drawn"):  # Drawing is slow.
             files |= _figures(found)
+        self.record["drawn"] = _drawn(found, files)
         files[REPORT] = report_page(found, files[CURVE]).encode()
         stocks, stale = dict(found.nearest[["level", "stock"]].to_numpy()), []
         for file, level in self.levels.items():
@@ -79,11 +77,11 @@ class Folder:
         # If this is cut short, each file is the old one or the new, and the record knows both.
         both = {name: [_digest(self._held(name)), _digest(data)] for name, data in files.items()}
         if any(old != new for old, new in both.values()):
-            self._save(_RECORD, _with_check(self.record | both | {"drawn": None}))
+            self._save(_RECORD, _with_check(self.record | both))
         for name, data in files.items():
             self._save(name, data)
         written = {name: hashes[1:] for name, hashes in both.items()}
-        self._save(_RECORD, _with_check(self.record | written | {"drawn": drawn}))
+        self._save(_RECORD, _with_check(self.record | written))
 
     def _refuse(self, names: Iterable[str], read: set[str]) -> None:
         there = (name for name in names if os.path.lexists(self.path / name))
@@ -103,13 +101,7 @@ class Folder:
 
     def _unrecorded(self) -> dict[str, Any]:
         """Folders from before there was a record are known by their counts and their table."""
-        start, end = _UNRECORDED_HEADINGS
-        headings = BytesIO(self._held(TABLE) or b"").readline()
-        if (
-            (self.path / "counts").is_dir()
-            and headings.startswith(start)
-            and headings.endswith(end)
-        ):
+        if (self.path / "counts").is_dir() and re.match(_OLD_HEADINGS, self._held(TABLE) or b""):
             return {name: [_digest(self._held(name))] for name in (TABLE, CURVE, STOCKS)}
         return {}
 
@@ -151,11 +143,15 @@ def _with_check(kept: dict[str, Any]) -> bytes:
     return json.dumps({"kept": kept, "check": short_hash(kept)}).encode()
 
 
+def _drawn(found: Balance, files: dict[str, bytes]) -> str:
+    """A name for the figures in some files, together with all that they show."""
+    own = [game.stock for game in found.games.values()]
+    return short_hash(__version__, found.search, own, *map(_digest, files.values()))
+
+
 def _figures(found: Balance) -> dict[str, bytes]:
-    from golfsim.common.style import DOTS_PER_INCH, new_figure
+    from golfsim.common.style import new_figure, picture
     from golfsim.studies.balancing.plot import draw_curve, draw_stocks
 
-    files = {CURVE: BytesIO(), STOCKS: BytesIO()}
-    draw_curve(new_figure(), found).savefig(files[CURVE], format="png", dpi=DOTS_PER_INCH)
-    draw_stocks(new_figure(), found).savefig(files[STOCKS], format="png", dpi=DOTS_PER_INCH)
-    return {name: file.getvalue() for name, file in files.items()}
+    curve, stocks = draw_curve(new_figure(), found), draw_stocks(new_figure(), found)
+    return {CURVE: picture(curve), STOCKS: picture(stocks)}

@@ -232,7 +232,7 @@ def _percent(row: Row, name: str) -> str:
     share = estimate_in(row, name)
     if isnan(share.value):
         return ""
-    reach = 100 * max(share.high - share.value, share.value - share.low)
+    reach = 100 * share.reach
     digits = int(reach < 0.5)
     return f"{100 * share.value:.{digits}f}% ±{ceil(reach * 10**digits) / 10**digits:.{digits}f}"
 

@@ -1,7 +1,6 @@
 """What training made, how well it plays, and the plot of its learning."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 from golfsim.common.display import Display, Pictured
 from golfsim.common.files import PathName, save, user_path
-from golfsim.common.numbers import brief_text, points_text
+from golfsim.common.numbers import brief_text, gap_text
 from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import counted, listed
 from golfsim.game.rules import Variant
@@ -35,6 +34,8 @@ class Training(Pictured):
     seed: int
     games: int
     finished: bool
+    relapsed: bool
+    """Whether it ended worse than it began, so that the best weights on the way were kept."""
     objective: Objective
     measure: Objective
     """The objective under the scoring asked for. The learning curve keeps to the objective."""
@@ -61,13 +62,6 @@ class Training(Pictured):
         """By the objective: other players' means, and by how much this one's is higher."""
         aim, pairs = self.objective, self.paired.items()
         return {name: (each.mean(aim), each.swapped().difference(aim)) for name, each in pairs}
-
-    @property
-    def answer(self) -> str:
-        """What the player does: "wins 8.4% ±0.2", or "averages 5.79 ±0.03 strokes"."""
-        aim = self.objective
-        mean = brief_text(self.own.mean(aim), percent=aim.is_chance)
-        return f"{aim.verb} {aim.amount.format(mean)}"
 
     @property
     def master(self) -> Learned:
@@ -110,15 +104,13 @@ class Training(Pictured):
 
     def display(self) -> Display:
         aim, which = self.measure, "trained player" if self.finished else "best player so far"
-        scored = replace(self, objective=aim)
-        brief = partial(brief_text, percent=aim.is_chance)
         mean, lead = aim.noun, "its lead" if aim.is_chance else "it saves"
-        rows = [{"player": self.player.name, mean: brief(self.own.mean(aim)), lead: ""}]
+        rows = [{"player": self.player.name, mean: _mean_text(self.own, aim), lead: ""}]
         stronger: list[str] = []
-        for name, (theirs, more) in scored.rivals.items():
-            gain = more if aim.is_chance else self.paired[name].difference(aim)
-            text = points_text(gain) if aim.is_chance else brief(gain, signed=True)
-            rows.append({"player": name, mean: brief(theirs), lead: text})
+        for name, theirs in self.paired.items():
+            gain = (theirs.swapped() if aim.is_chance else theirs).difference(aim)
+            text = gap_text(gain, percent=aim.is_chance) + " points" * aim.is_chance
+            rows.append({"player": name, mean: _mean_text(theirs, aim), lead: text})
             stronger += [name] * (gain.high < 0)
         curve = self.history.iloc[:: -max(len(self.history) // 5, 1)][::-1]
         points = zip(curve[self.objective.mean_column], curve["games"], strict=True)
@@ -129,10 +121,16 @@ class Training(Pictured):
             f"As it learned, on {counted(int(curve['deals'].max()), 'other deal')}, it "
             f"{'won' if aim is WIN else 'averaged'} {', '.join(steps)} games.",
         ]
-        title = f"The {which} {scored.answer}{' of deals' * aim.is_chance}."
+        if self.relapsed:
+            notes.append("It ended worse than it began, so the best weights on the way were kept.")
+        title = f"The {which} {self._answer(aim)}{' of deals' * aim.is_chance}."
         if stronger:
             title += f" It is still weaker than {listed(stronger)}: give it a larger --budget."
         return Display(title, rows, notes)
+
+    def _answer(self, aim: Objective) -> str:
+        """What the player does: "wins 8.4% ±0.2", or "averages 5.79 ±0.03 strokes"."""
+        return f"{aim.verb} {aim.amount.format(_mean_text(self.own, aim))}"
 
     def _draw(self, figure: "Figure") -> "Figure":
         """The win rate or mean score, against the games learned from."""
@@ -143,18 +141,17 @@ class Training(Pictured):
         figure.set_size_inches(8, 4.5)
         ax, colour = figure.subplots(), rule_look(variant.rules)["color"]
         (curve,) = ax.plot(history["games"], history[aim.mean_column], ".-", color=colour)
-        lines = [(curve, f"as it learned, on {history['deals'].max():,} deals")]
-        for (name, (rate, _)), dashes in zip(self.rivals.items(), (":", "--"), strict=False):
-            line = ax.axhline(rate.value, color=style.INK, linewidth=1, linestyle=dashes)
-            lines.append((line, f"{name}: {brief_text(rate, percent=aim.is_chance)}"))
-        style.legend_below(ax, lines, columns=3)
+        label = f"as it learned, on {history['deals'].max():,} deals"
+        levels = {name: each.mean(aim) for name, each in self.paired.items()}
+        style.learning_curve(ax, (curve, label), levels, aim.is_chance)
         ax.set(xlabel="Games learned from", ylabel=aim.label)
-        style.games_axis(ax)
-        if aim.is_chance:
-            style.percent_axis(ax)
         basis = f"{variant}; that figure and the level lines are from {deals:,} fresh deals"
-        style.finish(ax, f"The trained player {self.answer}", basis)
+        style.finish(ax, f"The trained player {self._answer(aim)}", basis)
         return figure
+
+
+def _mean_text(games: PairedCounts, aim: Objective) -> str:
+    return brief_text(games.mean(aim), percent=aim.is_chance)
 
 
 def rough_amount(objective: Objective, mean: float) -> str:

@@ -20,13 +20,7 @@ from golfsim.engines.run_search import end_of
 from golfsim.engines.view import RANDOM_RANGE, View, World, dealt_world
 from golfsim.game.games import Game
 from golfsim.game.scoring import Objective
-from golfsim.players.learned.features import (
-    CHANNELS,
-    UNITS,
-    column_parts,
-    column_row,
-    stage_of,
-)
+from golfsim.players.learned.features import CHANNELS, UNITS, column_parts, column_row, stage_of
 from golfsim.players.learned.network import (
     ADDED,
     HIDDEN,
@@ -42,12 +36,7 @@ from golfsim.players.learned.network import (
     outputs_for,
     set_deal,
 )
-from golfsim.players.learned.search import (
-    NO_STOP,
-    best_stop,
-    final_strokes,
-    valued_stops,
-)
+from golfsim.players.learned.search import NO_STOP, best_stop, final_strokes, valued_stops
 
 EXPLORE = 1 / 100
 """How often a run stops at the second-best place, so that near misses are learned too."""

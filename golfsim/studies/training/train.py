@@ -7,6 +7,7 @@ import math
 import re
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain, count
@@ -17,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 from golfsim.common.errors import InputError
-from golfsim.common.files import PathName, save, user_path
+from golfsim.common.files import PathName, check_same, resuming, save, user_path
 from golfsim.common.notices import showing_progress, showing_status
 from golfsim.common.text import Count, parse_count, short_count
 from golfsim.common.threads import Pool
@@ -50,6 +51,11 @@ class Budget(NamedTuple):
 
     def share(self, learner: Learner, seconds: float) -> float:
         return max(learner.games / self.games, seconds / self.seconds, learner.work / self.work)
+
+    @property
+    def watched(self) -> int:
+        """How many deals each checkpoint plays, for the learning curve."""
+        return int(max(min(self.games / 50, self.seconds * 20, 4_000), 100))
 
 
 def train(
@@ -93,21 +99,26 @@ def train(
         "seed": deck.seed,
     }
     learner, threads = Learner(variant, deck.seed, aim), partial(Pool, as_workers(workers))
-    kept = Checkpoints(None if out is None else _weights_path(user_path(out)), asked, learner)
+    path = None if out is None else user_path(out)
+    if path and path.suffix.lower() != ".json":
+        path /= "weights.json"
+    kept = Checkpoints(path, asked, learner)
     with showing_status("Compiling", progress):
         Learner(variant, deck.seed, aim).learn(0)
         expert.using(learner.trained()).engine(variant)
 
     def check(pool: Pool, seconds: float) -> None:
-        trained, deals = learner.trained(), range(FIRST_DEAL // 2, FIRST_DEAL // 2 + watched)
+        trained, deals = learner.trained(), range(FIRST_DEAL // 2, FIRST_DEAL)[: limit.watched]
         (joint,) = trial(pool, deck, variant, [expert.using(trained)], deals)
         figures = (joint.mean(each).value for each in outputs_for(aim))
         kept.add(Checkpoint(learner.games, seconds, *figures), trained, is_last=done >= 1)
 
     seconds = kept.history[-1].seconds if kept.history else 0.0
-    done, watched = limit.share(learner, seconds), _watched_deals(limit)
+    done = limit.share(learner, seconds)
     try:
         with threads() as pool, showing_progress(progress) as report:
+            if not kept.history:
+                check(pool, seconds)
             while done < 1:
                 started, before = time.monotonic(), done
                 learner.learn(PEAK_STEP * (1 - done), pool.map)
@@ -115,19 +126,18 @@ def train(
                 done = limit.share(learner, seconds)
                 if int(done * _CHECKPOINTS) > int(before * _CHECKPOINTS):
                     check(pool, seconds)
-                means = (rough_amount(aim, each.mean(aim)) for each in kept.history[-1:])
-                so_far = "".join(f", and {aim.verb} about {each}" for each in means)
-                report(min(done, 1), f"Learned from {short_count(learner.games)} games{so_far}")
+                so_far = f"and {aim.verb} about {rough_amount(aim, kept.history[-1].mean(aim))}"
+                report(min(done, 1), f"Learned from {short_count(learner.games)} games, {so_far}")
     except KeyboardInterrupt:
-        if not kept.history:
+        if not kept.games:
             raise
 
-    player, games = expert.using(kept.best), kept.history[-1].games
+    player, games = expert.using(kept.best), kept.games
     fresh = min(max(games // (2 if kept.is_finished else 20), _FRESH_DEALS[0]), _FRESH_DEALS[1])
     rivals = [each for each in (tallest, caddie) if each.plays(variant)]
     with threads() as pool, showing_status("Measuring on fresh deals", progress):
         own, *others = trial(pool, deck, variant, [player, *rivals], range(1, 1 + fresh))
-    columns = [each.mean_column for each in outputs_for(aim)]
+    columns = ["games", "seconds", *(each.mean_column for each in outputs_for(aim))]
     training = Training(
         player=player,
         path=kept.path,
@@ -135,13 +145,12 @@ def train(
         seed=deck.seed,
         games=games,
         finished=kept.is_finished,
+        relapsed=kept.is_finished and kept.best != learner.trained(),
         objective=aim,
         measure=measure,
         own=own,
         paired={rival.name: each for rival, each in zip(rivals, others, strict=True)},
-        history=pd.DataFrame(kept.history, columns=["games", "seconds", *columns]).assign(
-            deals=watched
-        ),
+        history=pd.DataFrame(kept.history, columns=columns).assign(deals=limit.watched),
     )
     return replace(training, picture=kept.draw(training))
 
@@ -157,21 +166,9 @@ def _budget(budget: Count | None) -> Budget:
             f"time, or {found[1]}M for the games."
         )
     try:
-        games = parse_count(budget, "budget")
+        return Budget(games=parse_count(budget, "budget", MAX_GAMES))
     except InputError as error:
         raise InputError(f"{error} Or give a time, like 90s or 20min.") from None
-    if games > MAX_GAMES:
-        raise InputError(f"The limit on the budget is {MAX_GAMES:,} games. Ask for fewer.")
-    return Budget(games=games)
-
-
-def _watched_deals(limit: Budget) -> int:
-    """How many deals each checkpoint plays, for the learning curve."""
-    return int(max(min(limit.games / 50, limit.seconds * 20, 4_000), 100))
-
-
-def _weights_path(out: Path) -> Path:
-    return out if out.suffix.lower() == ".json" else out / "weights.json"
 
 
 class Checkpoint(NamedTuple):
@@ -183,6 +180,10 @@ class Checkpoint(NamedTuple):
     def mean(self, objective: Objective) -> float:
         return self.chance if objective.is_chance else self.cost
 
+    def merit(self, objective: Objective) -> tuple[float, float]:
+        """More is better. Where wins are too rare to tell, strokes do."""
+        return objective.sign * self.mean(objective), -self.cost
+
 
 class Checkpoints:
     """With a `path` for the weights, it keeps the rest beside them, and resumes the learner.
@@ -191,7 +192,7 @@ class Checkpoints:
     """
 
     def __init__(self, path: Path | None, asked: Mapping[str, Any], learner: Learner) -> None:
-        self.path, self._asked, self._learner = path, json.loads(json.dumps(asked)), learner
+        self.path, self._asked, self._learner = path, asked, learner
         self.history: list[Checkpoint] = []
         self.best, self.is_finished = learner.trained(), False
         self._written: set[str] = set()
@@ -201,11 +202,16 @@ class Checkpoints:
             self._require_own(path)
             self._save(path)  # So that a place that cannot be written is found at once.
 
+    @property
+    def games(self) -> int:
+        return self.history[-1].games if self.history else 0
+
     def add(self, checkpoint: Checkpoint, trained: Trained, is_last: bool) -> None:
-        """The last weights are the best, as their steps were finest, whatever luck a check has."""
-        aim = trained.objective
-        leads = (aim.sign * (checkpoint.mean(aim) - each.mean(aim)) for each in self.history)
-        if is_last or all(lead >= 0 for lead in leads):
+        """The last weights had the finest steps, so whatever luck a check has, they need only
+        match the first. A short training may not: the network gets worse before it gets better.
+        """
+        aim, rivals = trained.objective, self.history[:1] if is_last else self.history
+        if all(checkpoint.merit(aim) >= each.merit(aim) for each in rivals):
             self.best = trained
         self.history.append(checkpoint)
         self.is_finished = is_last
@@ -242,33 +248,22 @@ class Checkpoints:
         best = np.frombuffer(self.best.data, np.uint8)
         np.savez(data := io.BytesIO(), header, best, *learner.state)
         save(_state_path(path), data.getvalue())
-        if self.history:
+        if self.games:
             self._require_own(path)
             save(path, text)
 
     def _resume(self, state: Path) -> None:
         learner = self._learner
-        try:
-            with np.load(state, allow_pickle=False) as file:
-                if file.zip.testzip():
-                    raise ValueError("a checksum is wrong")
-                about, best, *arrays = file.values()
-            asked, history, is_finished, batches, work, *written = json.loads(about.item())
-            asked.setdefault("objective", WIN.name)  # States from before there was a choice.
-            changed = [key for key, value in self._asked.items() if asked[key] != value]
-            for own, stored in zip(learner.state, arrays, strict=True) if not changed else ():
+        with resuming(state), np.load(state, allow_pickle=False) as file:
+            if file.zip.testzip():
+                raise ValueError("a checksum is wrong")
+            about, best, *arrays = file.values()
+            asked, history, self.is_finished, batches, work, *written = json.loads(about.item())
+            # Release 2.0 had no choice of objective.
+            check_same(state, "training", self._asked, {"objective": WIN.name} | asked)
+            for own, stored in zip(learner.state, arrays, strict=True):
                 own[...] = stored.reshape(own.shape)
-        except Exception as error:  # Damage to a zip file shows as many kinds of error.
-            raise InputError(
-                f"{state} is damaged, so the training cannot be resumed. Restore it, or give "
-                "--out a new place."
-            ) from error
-        if changed:
-            raise InputError(
-                f"{state.parent} holds a training with a different {' and '.join(changed)}. Resume "
-                "it with the command that began it, or give --out a new place."
-            )
-        self.history, self.is_finished = [Checkpoint(*each) for each in history], is_finished
+        self.history = [Checkpoint(*each) for each in history]
         self.best = Trained(learner.variant, best.tobytes(), learner.objective)
         self._written = {*written, hashlib.sha256(self.best.text.encode()).hexdigest()}
         learner.batches, learner.work = batches, work
@@ -280,8 +275,6 @@ def _state_path(weights: Path) -> Path:
 
 def _file_hash(path: Path) -> str:
     """Empty for what cannot be read, such as a folder."""
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return ""
+    with suppress(OSError), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""

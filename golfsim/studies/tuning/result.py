@@ -1,15 +1,18 @@
-"""What tuning found, as data and in words."""
+"""What tuning found, as data, in words and as a plot."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from html import escape
-from math import isnan
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from golfsim.common.display import Display, Picture, Pictured
-from golfsim.common.numbers import brief_text, estimate_in
+from golfsim.common.numbers import brief_text, estimate_in, gap_text
 from golfsim.common.statistics.intervals import Estimate
+from golfsim.common.tables import json_records
 from golfsim.common.text import counted
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Objective, as_objective
@@ -17,6 +20,9 @@ from golfsim.players.player import Player
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_LOSSES = {"loss_if_put_back": "loss if put back", "loss_at_zero": "loss if 0"}
+_ACROSS = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -72,66 +78,86 @@ class Tuning(Pictured):
             "draw": self.variant.draw,
             **{name: getattr(self, name) for name in ("objective", "seed", "budget", "finished")},
             "scoring": self.scoring,
-            "worth": [
-                {key: None if isinstance(v, float) and isnan(v) else v for key, v in row.items()}
-                for row in self.worth.to_dict("records")
-            ],
+            "worth": json_records(self.worth),
         }
 
     def table(self) -> Display:
-        return Display(_headline(self), _rows(self), _notes(self))
+        """The parameters and their worth, as people read them."""
+        worth, measure = self.worth, self.measure
+        losses = {key: name for key, name in _LOSSES.items() if worth[key].notna().any()}
+        loss_text = partial(gap_text, percent=measure.is_chance, signed=False)
+        rows = [
+            {"parameter": row["parameter"]}
+            | {name: _short(row[name]) for name in ("start", "tuned")}
+            | {name: loss_text(estimate_in(row, key)) for key, name in losses.items()}
+            for row in worth.to_dict("records")
+        ]
+        notes = [
+            f"Played under {self.variant} on {counted(self.deals, 'deal')} of seed {self.seed} "
+            "that the search never saw. ± marks a 95% interval.",
+            f"A loss is what it costs, in {measure.unit}, to change that parameter alone; "
+            f"each is from {counted(int(worth['deals'].max()), 'deal')}.",
+        ]
+        return Display(self._headline(), rows, notes if losses else notes[:1])
 
     def display(self) -> Picture:
         markup = f"{self.table().html()}<p><code>{escape(self.spec)}</code></p>"
         return Picture(f"{self.table()}\n\n{self.spec}", markup)
 
+    def _headline(self) -> str:
+        measure, change = self.measure, self.aimed[2]
+        tuned, start = (brief_text(each, percent=measure.is_chance) for each in self.aimed[:2])
+        said = f"{measure.verb} {measure.amount.format(tuned)}{' of deals' * measure.is_chance}"
+        amount = f"{gap_text(change, percent=measure.is_chance)} {measure.unit}"
+        verdict = measure.verdicts[change.value * measure.sign < 0]
+        verdict = "no sure change" if change.covers(0) else verdict
+        which = "tuned player" if self.finished else "best player so far"
+        return f"The {which} {said}, against {start} at the start: {verdict} ({amount})."
+
     def _draw(self, figure: "Figure") -> "Figure":
-        from golfsim.studies.tuning.plot import draw_search
+        """The candidates' results above, and each parameter below, against the games played."""
+        from golfsim.common import style
+        from golfsim.results.plots.series import rule_look
 
-        return draw_search(figure, self)
+        games, measure, (tuned, start, _) = self.history["games"], self.measure, self.aimed
+        paths = list(_paths(self.history["parameters"]))[: style.MAX_PANELS]
+        rows, colour = ceil(len(paths) / _ACROSS), rule_look(self.variant.rules)["color"]
+        figure.set_size_inches(8, 4.2 + 1.3 * rows)
+        grid = figure.add_gridspec(2, height_ratios=[3.7, 0.5 + 1.3 * rows])
+        upper, lower = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
 
-
-_LOSSES = {"loss_if_put_back": "loss if put back", "loss_at_zero": "loss if 0"}
-
-
-def _headline(tuning: Tuning) -> str:
-    measure, change = tuning.measure, tuning.aimed[2]
-    tuned, start = (brief_text(each, percent=measure.is_chance) for each in tuning.aimed[:2])
-    said = f"{measure.verb} {measure.amount.format(tuned)}{' of deals' * measure.is_chance}"
-    amount = f"{_gap_text(tuning, change, signed=True)} {measure.unit}"
-    verdict = measure.verdicts[change.value * measure.sign < 0]
-    verdict = "no sure change" if change.covers(0) else verdict
-    which = "tuned player" if tuning.finished else "best player so far"
-    return f"The {which} {said}, against {start} at the start: {verdict} ({amount})."
-
-
-def _rows(tuning: Tuning) -> list[dict[str, str]]:
-    """The parameters and their worth, as people read them."""
-    rows = tuning.worth.to_dict("records")
-    losses = {key: name for key, name in _LOSSES.items() if tuning.worth[key].notna().any()}
-    return [
-        {"parameter": row["parameter"]}
-        | {name: _short(row[name]) for name in ("start", "tuned")}
-        | {name: _gap_text(tuning, estimate_in(row, key)) for key, name in losses.items()}
-        for row in rows
-    ]
-
-
-def _notes(tuning: Tuning) -> list[str]:
-    notes = [
-        f"Played under {tuning.variant} on {counted(tuning.deals, 'deal')} of seed {tuning.seed} "
-        "that the search never saw. ± marks a 95% interval."
-    ]
-    if tuning.worth[list(_LOSSES)].notna().any(axis=None):
-        notes.append(
-            f"A loss is what it costs, in {tuning.measure.unit}, to change that parameter alone; "
-            f"each is from {counted(int(tuning.worth['deals'].max()), 'deal')}."
+        ax, levels = upper.subplots(), {"start": start, "tuned": tuned}
+        (dots,) = ax.plot(games, self.history[measure.mean_column], ".", color=colour)
+        style.learning_curve(ax, (dots, "a generation's average"), levels, measure.is_chance)
+        ax.set(xlabel="Games played by the search", ylabel=measure.label)
+        was, now = (brief_text(x, percent=measure.is_chance).split()[0] for x in (start, tuned))
+        basis = (
+            f"{style.plain(self.starting_player.name)}, {self.variant}; the two lines are from "
+            f"{counted(self.deals, 'fresh deal')}, with 95% intervals"
         )
-    return notes
+        style.finish(ax, f"Tuning took the {measure.noun} from {was} to {now}", basis)
+
+        heading = "Each parameter as the search went on, on a scale of its own"
+        lower.suptitle(heading, x=0.02, ha="left", fontsize=10, color=style.INK)
+        for number, (name, path) in enumerate(paths, start=1):
+            ax = lower.add_subplot(rows, min(len(paths), _ACROSS), number)
+            ax.plot(games, path, color=colour, linewidth=1.2)
+            ax.set_title(style.plain(name), fontsize=9)
+            ax.spines[["top", "right"]].set_visible(False)
+            ax.tick_params(colors=style.MUTED, labelsize=8)
+            ax.locator_params(nbins=3)
+            style.games_axis(ax)
+        return figure
 
 
-def _gap_text(tuning: Tuning, gap: Estimate, signed: bool = False) -> str:
-    return brief_text(gap, percent=tuning.measure.is_chance, signed=signed).replace("%", "")
+def _paths(centres: pd.Series) -> Iterator[tuple[str, Sequence[float]]]:
+    """Each number's values, with those of a tuple apart."""
+    for name, first in centres.iloc[0].items():
+        values = [centre[name] for centre in centres]
+        if isinstance(first, tuple):
+            yield from ((f"{name}[{at}]", [x[at] for x in values]) for at in range(len(first)))
+        else:
+            yield name, values
 
 
 def _short(value: object) -> str:

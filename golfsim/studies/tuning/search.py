@@ -12,12 +12,13 @@ from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from golfsim.common.errors import InputError, unknown_name
-from golfsim.common.files import save
+from golfsim.common.files import NEW_PLACE, check_same, resuming, save
 from golfsim.compiler.source import instructions
-from golfsim.game.scoring import Objective
+from golfsim.game.scoring import STROKES, WIN, Objective
 from golfsim.players.fair import FairPlayer
 from golfsim.players.player import Player
 
@@ -107,10 +108,6 @@ def _is_luck(player: Player, name: str) -> bool:
     return set(before) == {"random"}
 
 
-def zero_like(value: Any) -> Any:
-    return tuple(map(zero_like, value)) if isinstance(value, tuple) else type(value)(0)
-
-
 def _numbers(value: Any) -> tuple[float, ...]:
     return value if isinstance(value, tuple) else (value,)
 
@@ -198,6 +195,14 @@ class Search:
         last = math.ceil(_AVERAGED_SHARE * len(self.centres))
         return self.space.values(np.mean(self.centres[-last:], axis=0))
 
+    def history(self) -> pd.DataFrame:
+        values = {each.mean_column: each.value(self._scores.clip(min=0)) for each in (WIN, STROKES)}
+        values[self._objective.mean_column] = self._objective.value(self._scores)
+        counts = np.array([each.counts for each in self.generations]).sum(axis=1)
+        means = {name: counts @ each / counts.sum(axis=1) for name, each in values.items()}
+        centres = [*map(self.space.values, self.centres[1 : 1 + len(counts)])]
+        return pd.DataFrame({"games": self.games[: len(counts)], **means, "parameters": centres})
+
     def _costs(self, number: int) -> list[float]:
         """What each score costs. Where wins are rare, near wins show the way at first; by
         halfway they only break ties.
@@ -219,17 +224,23 @@ def _schedule(deals: int) -> list[range]:
 
 JOURNAL = "search.json"
 FORMAT = 1
-_NEW_FOLDER = "Give --out a new folder."
 
 
 class Journal:
     """Answers a search from the generations on record, and records those that must be played."""
 
     def __init__(self, folder: Path, asked: Mapping[str, Any], play: Measure) -> None:
-        self._path, self._asked, self._play = folder / JOURNAL, json.loads(json.dumps(asked)), play
-        self._generations = self._read() if self._path.exists() else []
-        if not self._path.exists() and (folder.is_file() or any(folder.glob("[!.]*"))):
-            raise InputError(f"{folder} holds something other than a search. {_NEW_FOLDER}")
+        self._path, self._asked, self._play = folder / JOURNAL, asked, play
+        self._generations: list[Generation] = []
+        if self._path.exists():
+            with resuming(self._path):
+                record = json.loads(self._path.read_bytes())
+                if record["format"] > FORMAT:
+                    raise InputError(f"{self._path} is from a newer golfsim. Upgrade to resume it.")
+                check_same(self._path, "search", asked, record["asked"])
+                self._generations = [Generation(*each) for each in record["generations"]]
+        elif folder.is_file() or any(folder.glob("[!.]*")):
+            raise InputError(f"{folder} holds something other than a search. {NEW_PLACE}")
 
     def measure(self, number: int, candidates: Sequence[Values], deals: range) -> Generation:
         if number >= len(self._generations):
@@ -237,44 +248,23 @@ class Journal:
             record = {"format": FORMAT, "asked": self._asked, "generations": self._generations}
             save(self._path, json.dumps(record).encode())
             return self._generations[number]
-        stored = self._generations[number]
-        stored = stored._replace(candidates=list(map(_with_tuples, stored.candidates)))
-        shapes = [{name: np.shape(value) for name, value in x.items()} for x in stored.candidates]
-        if shapes != [{name: np.shape(x[name]) for name in x} for x in candidates] or any(
-            sum(counts) != len(deals) for counts in stored.counts
-        ):
-            raise self._damaged()
+        with resuming(self._path):
+            stored, counts = self._generations[number]
+            stored = [_like(*pair) for pair in zip(stored, candidates, strict=True)]
+            shape = len(stored), len(self._generations[0].counts[0])
+            if any(np.array(counts, np.uint64).reshape(shape).sum(axis=1) != len(deals)):
+                raise ValueError("the counts do not add up to the deals")
         # An edit can escape a player's identity, so its first games are played again.
-        if number == 0 and self._play(number, stored.candidates, deals).counts != stored.counts:
+        if number == 0 and self._play(number, stored, deals).counts != counts:
             raise InputError(
-                f"The player no longer plays the games in {self._path.parent}. {_NEW_FOLDER}"
+                f"The player no longer plays the games in {self._path.parent}. {NEW_PLACE}"
             )
-        return stored
-
-    def _read(self) -> list[Generation]:
-        try:
-            record = json.loads(self._path.read_bytes())
-            is_newer, asked = record["format"] > FORMAT, dict(record["asked"])
-            generations = [] if is_newer else [Generation(*each) for each in record["generations"]]
-            for candidates, counts in generations:
-                np.array(counts, np.uint64).reshape(len(candidates), len(generations[0].counts[0]))
-                numbers = [np.ravel(each) for values in candidates for each in values.values()]
-                if not np.isfinite(np.concatenate(numbers)).all():
-                    raise ValueError
-        except Exception as error:  # Damage shows as many kinds of error.
-            raise self._damaged() from error
-        if is_newer:
-            raise InputError(f"{self._path} is from a newer golfsim. Upgrade to resume it.")
-        if changed := [key for key, value in self._asked.items() if asked.get(key) != value]:
-            raise InputError(
-                f"{self._path.parent} holds a search with a different {' and '.join(changed)}. "
-                f"Resume it with the command that began it. For another search: {_NEW_FOLDER}"
-            )
-        return generations
-
-    def _damaged(self) -> InputError:
-        return InputError(f"{self._path} is damaged. Restore it. {_NEW_FOLDER}")
+        return Generation(stored, counts)
 
 
-def _with_tuples(values: Values) -> Values:
-    return {name: tuple(each) if isinstance(each, list) else each for name, each in values.items()}
+def _like(stored: Values, model: Values) -> Values:
+    """A candidate from JSON, which must have the numbers that another has."""
+    shapes = [{name: np.shape(each[name]) for name in each} for each in (stored, model)]
+    if shapes[0] != shapes[1] or not np.isfinite(np.hstack([*stored.values()])).all():
+        raise ValueError("a candidate has other numbers")
+    return {name: tuple(each) if isinstance(each, list) else each for name, each in stored.items()}

@@ -3,21 +3,19 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
-from os import PathLike
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from golfsim.common.errors import InputError, PlayerError
-from golfsim.common.files import user_path
+from golfsim.common.files import PathName, user_path
 from golfsim.common.notices import log_warning, showing_progress, showing_status
 from golfsim.common.statistics.intervals import NO_ESTIMATE
-from golfsim.common.text import counted, parse_count, short_count
+from golfsim.common.text import Count, counted, parse_count, short_count
 from golfsim.common.threads import Pool
 from golfsim.game.definitions import GameSpec, definition_of
 from golfsim.game.rules import Draws, Rules, Variant, items_of
-from golfsim.game.scoring import STROKES, WIN, Objective, as_objective, sole_measure
+from golfsim.game.scoring import WIN, Objective, as_objective, sole_measure
 from golfsim.players.evaluator import Evaluator
 from golfsim.players.loading import load_player, ready_player
 from golfsim.players.player import Player
@@ -29,15 +27,7 @@ from golfsim.results.store.series import possible_scores
 from golfsim.runner.request import Request, as_workers
 from golfsim.runner.tasks import trial
 from golfsim.studies.tuning.result import Tuning
-from golfsim.studies.tuning.search import (
-    Generation,
-    Journal,
-    Measure,
-    Search,
-    Space,
-    Values,
-    zero_like,
-)
+from golfsim.studies.tuning.search import Generation, Journal, Search, Space, Values
 
 LEAST_BUDGET, MAX_BUDGET = 1_000, 10**11
 _DEFAULT_SECONDS, _DEFAULT_MOST = 60, 20_000_000
@@ -56,10 +46,10 @@ def tune(
     objective: str = "win",
     scoring: str = "strokes",
     only: str | Iterable[str] = (),
-    budget: int | float | str | None = None,
+    budget: Count | None = None,
     seed: int = 0,
     workers: int | None = None,
-    out: str | PathLike[str] | None = None,
+    out: PathName | None = None,
     game: GameSpec = None,
     progress: bool = False,
 ) -> Tuning:
@@ -92,7 +82,6 @@ def tune(
     search = Search(space, aim, possible_scores(aim.scoring, variant.game), games, deck.seed)
     threads = partial(Pool, as_workers(workers), start.memory_in(variant))
     fresh = range(1, 1 + min(max(int(_FRESH_SHARE * games), LEAST_BUDGET), _MOST_FRESH_DEALS))
-
     asked = {
         "player": start.identity,
         "game": definition_of(variant.game),
@@ -104,56 +93,59 @@ def tune(
         "seed": deck.seed,
     }
 
-    def confirmed(
-        pool: Pool, deals: range, weighing: int
-    ) -> tuple[Player, PairedCounts, pd.DataFrame]:
+    def measure(number: int, candidates: Sequence[Values], deals: range) -> Generation:
+        try:
+            pairs = trial(pool, deck, variant, [start(**values) for values in candidates], deals)
+        except PlayerError as error:
+            raise PlayerError(
+                f"{error}\nThe search chose those values. To rule them out, narrow the "
+                "parameters' `limits`, or leave one alone with --only."
+            ) from error
+        return Generation(list(candidates), [x.score_counts(aim.scoring).tolist() for x in pairs])
+
+    def confirmed(deals: range, is_finished: bool) -> Tuning:
         play, tuned = partial(trial, pool, deck, variant), start(**search.best())
         pair = play([start, tuned], deals)[1]
-        return tuned, pair, _worth(play, tuned, space, aim, weighing, deals)
+        # The text that loads the tuned player must also say what it plays for.
+        told = start.parameters.get("objective", WIN.name)
+        values = ({"objective": told} if told != WIN.name else {}) | search.best()
+        return Tuning(
+            player=tuned,
+            spec=_spec(player, values) if isinstance(player, str) else tuned.name,
+            parameters=dict(tuned.parameters),
+            starting_player=start,
+            variant=variant,
+            objective=as_objective(objective).name,
+            scoring=aim.scoring,
+            seed=deck.seed,
+            budget=games,
+            finished=is_finished,
+            deals=pair.deals,
+            win_rate=pair.win_rate(),
+            starting_win_rate=pair.swapped().win_rate(),
+            win_difference=pair.win_difference(),
+            mean_strokes=pair.mean_strokes(),
+            starting_mean_strokes=pair.swapped().mean_strokes(),
+            strokes_difference=pair.strokes_difference(),
+            aimed=(pair.mean(aim), pair.swapped().mean(aim), pair.difference(aim)),
+            worth=_worth(play, tuned, space, aim, int(games * _WORTH_SHARE) * is_finished, deals),
+            history=search.history(),
+        )
 
-    is_finished, work = True, games * (1 + _WORTH_SHARE) + 2 * len(fresh)
+    measured = measure if out is None else Journal(user_path(out), asked, measure).measure
+    work = games * (1 + _WORTH_SHARE) + 2 * len(fresh)
     try:
         with threads() as pool, showing_progress(progress) as report:
-            measure: Measure = partial(_measure, partial(trial, pool, deck, variant), start, aim)
-            if out is not None:
-                measure = Journal(user_path(out), asked, measure).measure
             for done in search.games:
-                search.advance(measure)
+                search.advance(measured)
                 report(done / work, f"Searched {short_count(done)} of {short_count(games)} games")
             report(games / work, "Confirming on fresh deals, and weighing each parameter")
-            tuned, pair, worth = confirmed(pool, fresh, int(games * _WORTH_SHARE))
+            return confirmed(fresh, is_finished=True)
     except KeyboardInterrupt:
         if not search.generations:
             raise
-        is_finished = False
-        with threads() as pool:
-            tuned, pair, worth = confirmed(pool, fresh[: len(fresh) // _HURRIED], 0)
-
-    # The text that loads the tuned player must also say what it plays for.
-    told = start.parameters.get("objective", WIN.name)
-    values = ({"objective": told} if told != WIN.name else {}) | search.best()
-    return Tuning(
-        player=tuned,
-        spec=_spec(player, values) if isinstance(player, str) else tuned.name,
-        parameters=dict(tuned.parameters),
-        starting_player=start,
-        variant=variant,
-        objective=as_objective(objective).name,
-        scoring=aim.scoring,
-        seed=deck.seed,
-        budget=games,
-        finished=is_finished,
-        deals=pair.deals,
-        win_rate=pair.win_rate(),
-        starting_win_rate=pair.swapped().win_rate(),
-        win_difference=pair.win_difference(),
-        mean_strokes=pair.mean_strokes(),
-        starting_mean_strokes=pair.swapped().mean_strokes(),
-        strokes_difference=pair.strokes_difference(),
-        aimed=(pair.mean(aim), pair.swapped().mean(aim), pair.difference(aim)),
-        worth=worth,
-        history=_history(search, aim, variant),
-    )
+        with threads() as pool:  # The first was stopped.
+            return confirmed(fresh[: len(fresh) // _HURRIED], is_finished=False)
 
 
 def _budget(budget: object, player: Player, variant: Variant) -> int:
@@ -169,37 +161,15 @@ def _budget(budget: object, player: Player, variant: Variant) -> int:
     return games
 
 
-def _measure(
-    play: Trial,
-    start: Player,
-    aim: Objective,
-    number: int,
-    candidates: Sequence[Values],
-    deals: range,
-) -> Generation:
-    try:
-        pairs = play([start(**values) for values in candidates], deals)
-    except PlayerError as error:
-        raise PlayerError(
-            f"{error}\nThe search chose those values. To rule them out, narrow the parameters' "
-            "`limits`, or leave one alone with --only."
-        ) from error
-    return Generation(list(candidates), [pair.score_counts(aim.scoring).tolist() for pair in pairs])
-
-
 def _worth(
     play: Trial, tuned: Player, space: Space, aim: Objective, games: int, fresh: range
 ) -> pd.DataFrame:
     """Each parameter's losses. One is unknown if the limits forbid it or the player then fails."""
-    changes = {
-        (name, column): value
-        for name, start in space.start.items()
-        for column, value in (("loss_if_put_back", start), ("loss_at_zero", zero_like(start)))
-    }
     players: dict[tuple[str, Any], Player] = {}
-    for (name, _), value in changes.items() if games else ():
-        with suppress(InputError):
-            players[name, value] = tuned(**{name: value})
+    for name, start in space.start.items() if games else ():
+        for value in (start, _zero_like(start)):
+            with suppress(InputError):
+                players[name, value] = tuned(**{name: value})
     deals = fresh[: games // (len(players) + 1)]
     pairs: dict[tuple[str, Any], PairedCounts] = {}
     try:
@@ -209,32 +179,20 @@ def _worth(
             with suppress(PlayerError):
                 pairs[change] = play([tuned, changed], deals)[1]
 
-    losses = {
-        change: (pair.swapped() if aim.sign > 0 else pair).difference(aim)
-        for change, pair in pairs.items()
-    }
-    rows = {
-        name: {"parameter": name, "start": start, "tuned": tuned.parameters[name]}
+    losses = {key: (x.swapped() if aim.sign > 0 else x).difference(aim) for key, x in pairs.items()}
+    table = pd.DataFrame(
+        losses.get((name, start), NO_ESTIMATE).columns("loss_if_put_back")
+        | losses.get((name, _zero_like(start)), NO_ESTIMATE).columns("loss_at_zero")
         for name, start in space.start.items()
-    }
-    for (name, column), value in changes.items():
-        rows[name] |= losses.get((name, value), NO_ESTIMATE).columns(column)
-    table = pd.DataFrame(rows.values()).assign(deals=len(deals))
-    for column in ("start", "tuned"):  # Whole numbers stay whole beside floats.
-        table[column] = pd.Series([row[column] for row in rows.values()], dtype=object)
-    return table
+    )
+    rows = [(name, start, tuned.parameters[name]) for name, start in space.start.items()]
+    # As objects, whole numbers stay whole beside floats.
+    values = pd.DataFrame(rows, columns=["parameter", "start", "tuned"], dtype=object)
+    return values.astype({"parameter": str}).join(table).assign(deals=len(deals))
 
 
-def _history(search: Search, aim: Objective, variant: Variant) -> pd.DataFrame:
-    rows, scores = [], possible_scores(aim.scoring, variant.game)
-    values = {each.mean_column: each.value(scores.clip(min=0)) for each in (WIN, STROKES)}
-    values[aim.mean_column] = aim.value(scores)
-    steps = zip(search.games, search.generations, search.centres[1:], strict=False)
-    for games, generation, centre in steps:
-        counts = np.sum(generation.counts, axis=0)
-        results = {name: counts @ each / counts.sum() for name, each in values.items()}
-        rows.append({"games": games, **results, "parameters": search.space.values(centre)})
-    return pd.DataFrame(rows)
+def _zero_like(value: Any) -> Any:
+    return tuple(map(_zero_like, value)) if isinstance(value, tuple) else type(value)(0)
 
 
 def _spec(text: str, values: Values) -> str:

@@ -12,11 +12,11 @@ from golfsim.common.errors import InputError
 from golfsim.common.statistics.intervals import (
     mean_interval,
     median_interval,
-    paired_difference,
     paired_ratio,
     rate_interval,
 )
 from golfsim.common.statistics.significance import deals_to_resolve, holm, mcnemar, mean_test
+from tests.common.statistics.differences import paired_difference
 
 counts = st.integers(0, 300) | st.integers(0, 10**11)
 levels = st.sampled_from([0.8, 0.95, 0.999])

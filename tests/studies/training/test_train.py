@@ -172,6 +172,16 @@ def test_too_short_a_training_says_so():
     assert title.endswith("weaker than tallest and caddie: give it a larger --budget.")
 
 
+@pytest.mark.slow
+def test_a_short_training_hands_back_no_worse_a_player_than_it_began_with():
+    found = golfsim.train(objective="strokes", budget="1k", out="a")
+    start = expert.using(learner.Learner(Variant(), 0, STROKES).trained())
+    began = golfsim.run(players=start, rules="strict", deals=found.deals).mean_score()
+    assert found.history["mean_strokes"].iloc[-1] > began.high > found.mean_strokes.value
+    assert "ended worse than it began" in " ".join(str(found).split())
+    assert golfsim.load_player("a/weights.json").identity == found.player.identity
+
+
 TINY = Variant(game=load_game({"columns": 1, "height": 1, "stock": 1}))
 
 
@@ -183,6 +193,17 @@ def finished():
     kept = opened()
     kept.add(Checkpoint(128, 1.0, 0.5, 0.5), learner.Learner(TINY, 2).trained(), is_last=True)
     return kept
+
+
+@pytest.mark.parametrize(
+    ("last", "best"), [((0.2, 9.0), 2), ((0.1, 9.0), 2), ((0.1, 9.5), 1), ((0.0, 5.0), 1)]
+)
+def test_the_last_weights_are_kept_unless_they_play_worse_than_the_first(last, best):
+    kept, weights = opened(), [learner.Learner(TINY, seed).trained() for seed in range(3)]
+    for number, figures in enumerate([(0.1, 9.0), (0.3, 8.0), last]):
+        kept.add(Checkpoint(128 * number, 1.0, *figures), weights[number], is_last=number == 2)
+        assert Path("gate.json").exists() == (number > 0)
+    assert opened().best == weights[best]
 
 
 def test_weights_that_were_put_there_since_are_left_alone():

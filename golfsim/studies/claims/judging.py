@@ -1,7 +1,8 @@
 """Test what is said about Golf against results."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -18,16 +19,7 @@ from golfsim.results.analysis.rounds import round_totals
 from golfsim.results.store.folder import open_folder
 from golfsim.results.store.series import Series
 from golfsim.runner.api import run
-from golfsim.studies.claims.findings import (
-    FAILS,
-    HELPS,
-    HOLDS,
-    HURTS,
-    NEGLIGIBLE,
-    UNRESOLVED,
-    Finding,
-    Measurement,
-)
+from golfsim.studies.claims.findings import Finding, Measurement, Verdict
 from golfsim.studies.claims.stated import stated_claims, tip_trials
 
 SHIPPED = Path(__file__).with_name("shipped")
@@ -75,11 +67,12 @@ def claims(
         shipped = [each for each in results.series if each not in played.series]
     elif (deals, workers) != (None, None):
         raise InputError("Give either results to read, or deals and workers to play, not both.")
-    claimed = _claimed_games(as_results(results), stated.values())
-    return {name: _finding(claimed, confidence, shipped, **stated[name]) for name in names}
+    evidence = Evidence(as_results(results), confidence, shipped)
+    _check_games(evidence.results, stated.values())
+    return {name: evidence.finding(**stated[name]) for name in names}
 
 
-def _claimed_games(results: Results, stated: Iterable[dict[str, Any]]) -> Results:
+def _check_games(results: Results, stated: Iterable[dict[str, Any]]) -> None:
     games = dict.fromkeys(GAMES[claim.get("game", GOLF.name)] for claim in stated)
     about = f"The claims are about {' and '.join(map(str, games))}"
     others = ", ".join(game.name for game in results.played_games if game not in games)
@@ -90,7 +83,6 @@ def _claimed_games(results: Results, stated: Iterable[dict[str, Any]]) -> Result
         )
     if others:
         log_warning(f"{about}, so these are left out: {others}.")
-    return results
 
 
 def _quick_run(deals: int | str, with_tips: bool, workers: int | None, progress: bool) -> Results:
@@ -111,235 +103,192 @@ def _quick_run(deals: int | str, with_tips: bool, workers: int | None, progress:
     return run(players=players, workers=workers, progress=progress)
 
 
-def _finding(
-    results: Results,
-    confidence: float,
-    shipped: list[Series],
-    name: str,
-    statement: str,
-    test: str,
-    figure: str,
-    game: str = GOLF.name,
-    **terms: object,
-) -> Finding:
-    own = [each for each in results.series if each.game == GAMES[game]]
-    evidence = Evidence(results.only(own or results.series), confidence)
-    measurements = [
-        each if each.deals >= MIN_DEALS else each._replace(verdict=UNRESOLVED)
-        for each in (TESTS[test](evidence, **terms) if own else ())
-    ]
-    rule = " ".join((TESTS[test].__doc__ or "").split())
-    return Finding(name, statement, rule, evidence.confidence, measurements, shipped, figure)
-
-
-# The tests that `claims.toml` names. Each one's docstring is the rule that gets printed.
-
-
 @dataclass(frozen=True)
 class Evidence:
-    """Results, asked only for what they have."""
+    """Results, with the tests that `claims.toml` names. A test's docstring is its printed rule."""
 
     results: Results
     confidence: float
+    shipped: list[Series]
 
-    def series(self, player: str, rules: str, draw: str) -> Series | None:
-        wanted = (player, rules, draw)
-        held = (
-            each for each in self.results.series if (each.player, each.rules, each.draw) == wanted
-        )
-        return next((each for each in held if self.results.deals(each)), None)
+    def finding(
+        self, name: str, statement: str, test: str, figure: str, game: str = GOLF.name, **terms: Any
+    ) -> Finding:
+        own = self.results.only(each for each in self.results.series if each.game == GAMES[game])
+        judge = getattr(replace(self, results=own), test)
+        rule = " ".join(judge.__doc__.split())
+        return Finding(name, statement, rule, self.confidence, list(judge(**terms)), figure)
 
-    def ladder(self, rules: Sequence[str], with_tips: bool = False) -> Iterator[Series]:
-        """The series under some rules; by default, without the players that only try a tip."""
-        trials = {name for each in tip_trials() for name in each.players if name != each.baseline}
-        for end in rules:
-            for each in self.results.ordered():
-                wanted = each.rules == end and (with_tips or each.player not in trials)
-                if wanted and self.results.deals(each):
-                    yield each
+    def win_rates(
+        self, readings: Sequence[str], without_wrap: Band, with_wrap: Band
+    ) -> Iterator[Measurement]:
+        """It holds for a player and draw rule if one interval lies within 2.5 to 3.5% and the
+        other, with wrap, within 15 to 20%. It fails if either lies wholly outside. The literal
+        reading comes first. In a grid this large, some cell may match by chance.
+        """
+        for series in self._ladder(readings, with_tips=True):
+            wrapped = self._series(series.player, "wrap", series.draw)
+            own = self._rate(series, without_wrap)
+            other = self._rate(wrapped, with_wrap) if wrapped else None
+            verdict = both(own.verdict, other.verdict if other else "not resolved")
+            yield replace(own, verdict=verdict, with_wrap=other)
 
-    def win_rate(self, series: Series) -> Estimate:
+    def one_rate(self, band: Band) -> Iterator[Measurement]:
+        """It holds for a player of classic-pyramid, the books' game, whose interval lies within 1.5
+        to 2.5%. It fails if that lies wholly outside.
+        """
+        return (self._rate(series, band) for series in self._ladder([PAIRS]))
+
+    def wrapping(self, readings: Sequence[str]) -> Iterator[Measurement]:
+        """The win rate with wrap over that without, on the same deals. It holds if the interval is
+        above 1.
+        """
+        for series in self._ladder(readings):
+            if pair := self._paired(self._series(series.player, "wrap", series.draw), series):
+                ratio = pair.win_ratio(self.confidence)
+                yield self._measured(series, "win ratio", ratio, above(ratio, 1), pair.deals)
+
+    def round_target(self, holes: int, scoring: str, under: int) -> Iterator[Measurement]:
+        """The chance of making the target. It holds for a player who makes it more often than
+        not.
+        """
+        for series in self._scored():
+            totals = round_totals(self.results, series, holes=holes, scoring=scoring)
+            chance = totals.chance_under(under, self.confidence)
+            yield self._measured(series, "chance", chance, above(chance, 0.5), totals.deals)
+
+    def median(self, strokes: Band) -> Iterator[Measurement]:
+        """It holds for a player if the interval of the median game lies within that range."""
+        for series in self._scored():
+            middle = self.results.median(series, confidence=self.confidence)
+            yield self._measured(series, "median strokes", middle, within(middle, strokes))
+
+    def tips_in_wins(self, negligible: float) -> Iterator[Measurement]:
+        """Each tip is added to a baseline, which breaks its ties, and both play the same deals. At
+        these sizes nearly any difference is significant, so a tip is negligible if its interval is
+        within 2% of the wins without it, and helps or hurts if wholly beyond.
+        """
+        for subject, pair in self._tip_pairs():
+            gain = Estimate(*(ratio - 1 for ratio in pair.win_ratio(self.confidence)))
+            verdict = effect(gain, negligible)
+            yield self._measured(pair.a, "wins gained", gain, verdict, pair.deals, subject)
+
+    def tips_in_strokes(self, negligible: float) -> Iterator[Measurement]:
+        """Each tip is added to a baseline, and both play the same deals. It is negligible if its
+        interval is within 0.02 strokes a game, and helps or hurts if wholly beyond.
+        """
+        for subject, pair in self._tip_pairs():
+            saved = pair.swapped().strokes_difference(self.confidence)
+            verdict = effect(saved, negligible)
+            yield self._measured(pair.a, "strokes saved", saved, verdict, pair.deals, subject)
+
+    def best_tip(self, tip: str, rules: Sequence[str]) -> Iterator[Measurement]:
+        """It holds if, added to a baseline, this tip wins more than the best of the other tips does
+        on the same deals: the ratio's interval is above 1.
+        """
+        added = [each for each in tip_trials() if each.ignores_tip == each.baseline]
+        for end, draw, trial in product(rules, DRAW_RULES, (x for x in added if x.tip == tip)):
+            others = [each for each in added if each.baseline == trial.baseline and each != trial]
+            rivals = [self._series(each.follows_tip, end, draw) for each in others]
+            best = max(filter(None, rivals), key=self._win_rate, default=None)
+            if pair := self._paired(self._series(trial.follows_tip, end, draw), best):
+                ratio = pair.win_ratio(self.confidence)
+                # Beating the rivals at hand says nothing of those that were not run.
+                verdict = both(above(ratio, 1), "holds" if all(rivals) else "not resolved")
+                subject = f"{pair.a.player} over {pair.b.player.partition('+')[0]}"
+                yield self._measured(pair.a, "win ratio", ratio, verdict, pair.deals, subject)
+
+    def published(self, rates: Mapping[str, Band], precision: float) -> Iterator[Measurement]:
+        """It holds if our interval meets the published one and is no wider than ±0.25 points, and
+        fails if the two do not meet. "About 26%" is read as 25.5 to 26.5%. `perfect` and
+        `winnable` win the same deals, so the one that played more is used.
+        """
+        for rules, band in rates.items():
+            solvers = (self._series(name, rules, "any") for name in ("perfect", "winnable"))
+            if series := max(filter(None, solvers), key=self.results.deals, default=None):
+                rate = self._win_rate(series)
+                yield self._measured(series, "win rate", rate, agrees(rate, band, precision))
+
+    def _measured(
+        self,
+        case: Series,
+        measure: str,
+        estimate: Estimate,
+        verdict: Verdict,
+        deals: int = 0,
+        subject: str = "",
+    ) -> Measurement:
+        """By default it is of the case's player, on all of its deals."""
+        deals, subject = deals or self.results.deals(case), subject or case.player
+        verdict = verdict if deals >= MIN_DEALS else "not resolved"
+        return Measurement(case, subject, measure, estimate, deals, verdict, case in self.shipped)
+
+    def _win_rate(self, series: Series) -> Estimate:
         return self.results.win_rate(series, confidence=self.confidence)
 
-    def paired(self, a: Series | None, b: Series | None) -> PairedCounts | None:
+    def _rate(self, series: Series, band: Band) -> Measurement:
+        rate = self._win_rate(series)
+        return self._measured(series, "win rate", rate, within(rate, band))
+
+    def _series(self, *wanted: str) -> Series | None:
+        """That of a player, end rule and draw rule, if it has any games."""
+        held = (x for x in self.results.series if (x.player, x.rules, x.draw) == wanted)
+        return next(filter(self.results.deals, held), None)
+
+    def _ladder(self, rules: Iterable[str], with_tips: bool = False) -> Iterator[Series]:
+        """The series under some rules; by default, without the players that only try a tip."""
+        trials = {name for each in tip_trials() for name in each.players if name != each.baseline}
+        for end, each in product(rules, filter(self.results.deals, self.results.ordered())):
+            if each.rules == end and (with_tips or each.player not in trials):
+                yield each
+
+    def _scored(self) -> Iterator[Series]:
+        return (each for each in self._ladder(END_RULES) if each.kind.has_scores)
+
+    def _paired(self, a: Series | None, b: Series | None) -> PairedCounts | None:
         try:
             return self.results.paired(a, b) if a and b else None
         except UnpairedError:
             return None
 
-
-def win_rates(
-    evidence: Evidence, readings: Sequence[str], without_wrap: Band, with_wrap: Band
-) -> Iterator[Measurement]:
-    """It holds for a player and draw rule if one interval lies within 2.5 to 3.5% and the other,
-    with wrap, within 15 to 20%. It fails if either lies wholly outside. The literal reading comes
-    first. In a grid this large, some cell may match by chance.
-    """
-    for series in evidence.ladder(readings, with_tips=True):
-        wrapped = evidence.series(series.player, "wrap", series.draw)
-        parts = [("win rate", series, without_wrap), ("with wrap", wrapped, with_wrap)]
-        verdict = all_of(
-            within(evidence.win_rate(each), band) if each else UNRESOLVED for _, each, band in parts
-        )
-        for measure, each, _ in parts:
-            if each:
-                rate, deals = evidence.win_rate(each), evidence.results.deals(each)
-                yield Measurement(series, series.player, measure, rate, deals, verdict)
-
-
-def one_rate(evidence: Evidence, band: Band) -> Iterator[Measurement]:
-    """It holds for a player of classic-pyramid, the books' game, whose interval lies within 1.5 to
-    2.5%. It fails if that lies wholly outside.
-    """
-    for series in evidence.ladder([PAIRS]):
-        rate, deals = evidence.win_rate(series), evidence.results.deals(series)
-        yield Measurement(series, series.player, "win rate", rate, deals, within(rate, band))
-
-
-def wrapping(evidence: Evidence, readings: Sequence[str]) -> Iterator[Measurement]:
-    """The win rate with wrap over that without, on the same deals. It holds if the interval is
-    above 1.
-    """
-    for series in evidence.ladder(readings):
-        if pair := evidence.paired(evidence.series(series.player, "wrap", series.draw), series):
-            ratio = pair.win_ratio(evidence.confidence)
-            verdict = above(ratio, 1)
-            yield Measurement(series, series.player, "win ratio", ratio, pair.deals, verdict)
-
-
-def _scored(evidence: Evidence) -> Iterator[Series]:
-    return (each for each in evidence.ladder(list(END_RULES)) if each.kind.has_scores)
-
-
-def round_target(evidence: Evidence, holes: int, scoring: str, under: int) -> Iterator[Measurement]:
-    """The chance of making the target. It holds for a player who makes it more often than not."""
-    for series in _scored(evidence):
-        totals = round_totals(evidence.results, series, holes=holes, scoring=scoring)
-        chance = totals.chance_under(under, evidence.confidence)
-        verdict = above(chance, 0.5)
-        yield Measurement(series, series.player, "chance", chance, totals.deals, verdict)
-
-
-def median(evidence: Evidence, strokes: Band) -> Iterator[Measurement]:
-    """It holds for a player if the interval of the median game lies within that range."""
-    for series in _scored(evidence):
-        middle = evidence.results.median(series, confidence=evidence.confidence)
-        deals, verdict = evidence.results.deals(series), within(middle, strokes)
-        yield Measurement(series, series.player, "median strokes", middle, deals, verdict)
-
-
-def _tip_pairs(evidence: Evidence) -> Iterator[tuple[str, PairedCounts]]:
-    for variant in dict.fromkeys((each.rules, each.draw) for each in evidence.results.ordered()):
-        for trial in tip_trials():
-            if pair := evidence.paired(
-                *(evidence.series(name, *variant) for name in trial.players)
-            ):
+    def _tip_pairs(self) -> Iterator[tuple[str, PairedCounts]]:
+        variants = dict.fromkeys((each.rules, each.draw) for each in self.results.ordered())
+        for variant, trial in product(variants, tip_trials()):
+            if pair := self._paired(*(self._series(name, *variant) for name in trial.players)):
                 yield f"{trial.tip} on {trial.baseline}", pair
-
-
-def tips_in_wins(evidence: Evidence, negligible: float) -> Iterator[Measurement]:
-    """Each tip is added to a baseline, which breaks its ties, and both play the same deals. At
-    these sizes nearly any difference is significant, so a tip is negligible if its interval is
-    within 2% of the wins without it, and helps or hurts if wholly beyond.
-    """
-    for subject, pair in _tip_pairs(evidence):
-        gain = Estimate(*(ratio - 1 for ratio in pair.win_ratio(evidence.confidence)))
-        verdict = effect(gain, negligible)
-        yield Measurement(pair.a, subject, "wins gained", gain, pair.deals, verdict)
-
-
-def tips_in_strokes(evidence: Evidence, negligible: float) -> Iterator[Measurement]:
-    """Each tip is added to a baseline, and both play the same deals. It is negligible if its
-    interval is within 0.02 strokes a game, and helps or hurts if wholly beyond.
-    """
-    for subject, pair in _tip_pairs(evidence):
-        saved = pair.swapped().strokes_difference(evidence.confidence)
-        verdict = effect(saved, negligible)
-        yield Measurement(pair.a, subject, "strokes saved", saved, pair.deals, verdict)
-
-
-def best_tip(evidence: Evidence, tip: str, rules: Sequence[str]) -> Iterator[Measurement]:
-    """It holds if, added to a baseline, this tip wins more than the best of the other tips does on
-    the same deals: the ratio's interval is above 1.
-    """
-    added = [each for each in tip_trials() if each.ignores_tip == each.baseline]
-    for end, draw in ((end, draw) for end in rules for draw in DRAW_RULES):
-        for trial in (each for each in added if each.tip == tip):
-            others = [each for each in added if each.baseline == trial.baseline and each != trial]
-            rivals = [evidence.series(each.follows_tip, end, draw) for each in others]
-            best = max(filter(None, rivals), key=evidence.win_rate, default=None)
-            if pair := evidence.paired(evidence.series(trial.follows_tip, end, draw), best):
-                ratio = pair.win_ratio(evidence.confidence)
-                # Beating the rivals at hand says nothing of those that were not run.
-                unknown = [] if all(rivals) else [UNRESOLVED]
-                verdict = all_of([above(ratio, 1), *unknown])
-                subject = f"{pair.a.player} over {pair.b.player.partition('+')[0]}"
-                yield Measurement(pair.a, subject, "win ratio", ratio, pair.deals, verdict)
-
-
-def published(
-    evidence: Evidence, rates: Mapping[str, Band], precision: float
-) -> Iterator[Measurement]:
-    """It holds if our interval meets the published one and is no wider than ±0.25 points, and
-    fails if the two do not meet. "About 26%" is read as 25.5 to 26.5%. `perfect` and
-    `winnable` win the same deals, so the one that played more is used.
-    """
-    for rules, band in rates.items():
-        solvers = (evidence.series(name, rules, "any") for name in ("perfect", "winnable"))
-        if series := max(filter(None, solvers), key=evidence.results.deals, default=None):
-            rate, deals = evidence.win_rate(series), evidence.results.deals(series)
-            verdict = agrees(rate, band, precision)
-            yield Measurement(series, series.player, "win rate", rate, deals, verdict)
-
-
-TESTS: dict[str, Callable[..., Iterator[Measurement]]] = {
-    test.__name__: test
-    for test in (
-        win_rates,
-        one_rate,
-        wrapping,
-        round_target,
-        median,
-        tips_in_wins,
-        tips_in_strokes,
-        best_tip,
-        published,
-    )
-}
 
 
 # Verdicts, which only a whole interval can decide.
 
 
-def within(estimate: Estimate, band: Sequence[float]) -> str:
+def within(estimate: Estimate, band: Band) -> Verdict:
     """Holds if the whole interval is in the band, and fails if none of it is."""
     low, high = band
     if low <= estimate.low and estimate.high <= high:
-        return HOLDS
-    return FAILS if estimate.high < low or estimate.low > high else UNRESOLVED
+        return "holds"
+    return "fails" if estimate.high < low or estimate.low > high else "not resolved"
 
 
-def above(estimate: Estimate, level: float) -> str:
+def above(estimate: Estimate, level: float) -> Verdict:
     """Holds if the whole interval is above a level, and fails if it is all below."""
-    return HOLDS if estimate.low > level else FAILS if estimate.high < level else UNRESOLVED
+    return "holds" if estimate.low > level else "fails" if estimate.high < level else "not resolved"
 
 
-def agrees(estimate: Estimate, published: Sequence[float], precision: float) -> str:
+def agrees(estimate: Estimate, published: Band, precision: float) -> Verdict:
     """Fails if two intervals do not meet; holds if they do, and ours is narrow enough to tell."""
-    if within(estimate, published) == FAILS:
-        return FAILS
-    return HOLDS if estimate.half_width <= precision else UNRESOLVED
+    if within(estimate, published) == "fails":
+        return "fails"
+    return "holds" if estimate.half_width <= precision else "not resolved"
 
 
-def all_of(verdicts: Iterable[str]) -> str:
-    found = set(verdicts)
-    return FAILS if FAILS in found else HOLDS if found == {HOLDS} else UNRESOLVED
+def both(one: Verdict, other: Verdict) -> Verdict:
+    return one if one == other else "fails" if "fails" in (one, other) else "not resolved"
 
 
-def effect(gain: Estimate, margin: float) -> str:
+def effect(gain: Estimate, margin: float) -> Verdict:
     """Whether a gain is surely above a margin, below minus it, or between the two."""
     if gain.low > margin:
-        return HELPS
+        return "helps"
     if gain.high < -margin:
-        return HURTS
-    return NEGLIGIBLE if -margin < gain.low and gain.high < margin else UNRESOLVED
+        return "hurts"
+    return "negligible" if -margin < gain.low and gain.high < margin else "not resolved"

@@ -1,6 +1,7 @@
 import io
 import json
 import re
+from dataclasses import replace
 from math import inf, nan
 
 import pandas as pd
@@ -9,7 +10,7 @@ import pytest
 import golfsim
 from golfsim import Estimate, InputError, Results
 from golfsim.studies.claims import judging
-from golfsim.studies.claims.findings import answer_of
+from golfsim.studies.claims.findings import answer_of, overview
 from golfsim.studies.claims.stated import claimed_bands, stated_claims
 from tests.helpers import ROOT
 from tests.results.analysis.samples import Sample, results_of
@@ -135,6 +136,27 @@ def test_the_first_screen_has_every_claim_with_a_figure(cli, monkeypatch):
     assert "Holds for tallest under no-wrap, and for no player tried under strict or dead" in answer
     assert "2.60% ±0.01 under no-wrap" in answer and "cases" not in brief
     assert cli("claims", *folders, "--only", "par").stdout.count("Claim:") == 2
+
+
+@pytest.mark.slow
+def test_the_first_screen_fits_with_no_folder_too(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    brief = cli("claims", "--deals", "20k", "--brief").stdout
+    assert len(brief.splitlines()) <= 40 and brief.count("deals)") == len(stated_claims())
+
+
+def test_only_the_longest_answers_lose_their_figures_to_fit_the_screen():
+    short = golfsim.claims(results_of({"tallest": [1] * 900}), only="par")["par"]
+    long = replace(short, figure="{subject} is, in very many words, " * 5 + "{values}")
+    findings = [replace(long if n < 6 else short, name=str(n)) for n in range(12)]
+    lines = [text for text, _ in overview(findings, 80)]
+    assert 38 <= len(lines) <= 40 and 0 < lines.count("  Holds.") < 6
+    assert "".join(lines).count("45 or under") == 6
+
+
+def test_too_few_deals_with_wrap_decide_nothing():
+    scores = {("tallest", "strict"): ([0] * 3 + [9] * 97) * 1000, ("tallest", "wrap"): [9] * 60}
+    assert golfsim.claims(results_of(scores))["win-rates"].verdict == "Not resolved"
 
 
 @pytest.mark.slow

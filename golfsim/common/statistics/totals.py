@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from math import comb
 from numbers import Integral
 
 import numpy as np
@@ -110,14 +111,32 @@ class Totals:
     def _alternatives(self, confidence: float) -> list[Chances]:
         """The totals if the sample missed a share at either end, at 0, or that evens a match."""
         if confidence not in self._shifted:
-            scores, share = self.hole.scores, missed_share(self.hole.deals, confidence)
-            seen = (1 - share) * self.hole.chances
-            evening = np.clip(-(seen @ scores) / share, scores[0], scores[-1])
+            scores, chances = self.hole.scores, self.hole.chances
+            most, mean = missed_share(self.hole.deals, confidence), chances @ scores
+            evening = np.clip(-(1 - most) * mean / most, scores[0], scores[-1])
+            missed = [(most, score) for score in {scores[0], 0, evening, scores[-1]}]
             self._shifted[confidence] = [  # A fraction is shared between the scores beside it.
-                _power(seen + share * (1 - abs(scores - score)).clip(0), self.holes)
-                for score in {scores[0], 0, evening, scores[-1]}
+                _power((1 - share) * chances + share * (1 - abs(scores - at)).clip(0), self.holes)
+                for share, at in [*missed, *self._tying(most, mean)]
             ]
         return self._shifted[confidence]
+
+    def _tying(self, most: float, mean: float) -> list[tuple[float, float]]:
+        """The missed share and score, if any, that most often cancel the other holes exactly.
+
+        A match that is even on average may never be tied: nine holes of 10 or -10 cannot make 0.
+        """
+        ways = []
+        for count in range(1, self.holes):
+            share, owed = min(most, count / self.holes), -round((self.holes - count) * mean)
+            if self.hole.scores[0] <= owed / count <= self.hole.scores[-1]:
+                exact = _binomial(count, owed % count, owed % count / count)
+                ways.append((_binomial(self.holes, count, share) * exact, share, owed / count))
+        return [max(ways)[1:]] if ways else []
+
+
+def _binomial(tries: int, hits: int, chance: float) -> float:
+    return comb(tries, hits) * chance**hits * (1 - chance) ** (tries - hits)
 
 
 def checked_holes(holes: int) -> int:

@@ -22,7 +22,7 @@ from golfsim.cli.tables import (
     print_frame,
     print_note,
 )
-from golfsim.common.files import save, user_path
+from golfsim.common.files import picture_format, save, user_path
 from golfsim.common.text import paragraph, parse_count, shell_words
 from golfsim.game.scoring import as_objective
 
@@ -105,7 +105,8 @@ def tune_command(plot: str | None, output_format: str, **asked: Any) -> None:
 
     out = asked["out"] and user_path(asked["out"])
     picture = plot or (out and out / "search.png")
-    _check_picture(plot)
+    if picture:
+        picture_format(picture)  # A bad name is refused before the work.
     tuning = tune(**asked, progress=True)
     answer = json.dumps(tuning.to_dict(), indent=2)
     if output_format == "json":
@@ -204,7 +205,8 @@ def explain_command(out: str | None, output_format: str, **flags: Any) -> None:
     """
     from golfsim.studies.explaining.explain import explain
 
-    _check_picture(out)
+    if out is not None:
+        picture_format(out)
     found = explain(**flags, progress=True, notify=print_note)
     if output_format == "json":
         click.echo(json.dumps(found.to_dict(), indent=2, allow_nan=False))
@@ -217,11 +219,3 @@ def explain_command(out: str | None, output_format: str, **flags: Any) -> None:
             print_display(display, output_format)
     if out is not None:
         click.echo(f"The figure is in {found.save_plot(out)}", err=True)
-
-
-def _check_picture(name: str | None) -> None:
-    """Refuse a bad name before the work, and not after it."""
-    if name is not None:
-        from golfsim.common.style import picture_format
-
-        picture_format(user_path(name))

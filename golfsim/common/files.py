@@ -47,6 +47,12 @@ def user_path(name: PathName) -> Path:
     return path
 
 
+def picture_format(name: PathName) -> str:
+    if (suffix := user_path(name).suffix.lower().removeprefix(".")) not in ("png", "svg", "pdf"):
+        raise InputError(f"Cannot tell the format of {name}. End its name in .png, .svg or .pdf.")
+    return suffix
+
+
 def decode(data: bytes, source: str) -> str:
     """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends made newlines."""
     import chardet

@@ -20,7 +20,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from golfsim.common.errors import InputError
-from golfsim.common.files import PathName, save, user_path
+from golfsim.common.files import PathName, picture_format, save, user_path
 from golfsim.common.notices import log_warning
 from golfsim.common.numbers import brief_text
 from golfsim.common.statistics.intervals import Estimate
@@ -282,12 +282,6 @@ def legend_below(ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int =
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set_text(label)
     choose_fonts(legend)
-
-
-def picture_format(path: Path) -> str:
-    if (suffix := path.suffix.lower().removeprefix(".")) not in _METADATA:
-        raise InputError(f"Cannot tell the format of {path}. End its name in .png, .svg or .pdf.")
-    return suffix
 
 
 def picture(whole: Figure, kind: str = "png", crop: str | None = None) -> bytes:

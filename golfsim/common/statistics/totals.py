@@ -112,7 +112,7 @@ class Totals:
         """The totals if the sample missed a share at either end, at 0, or that evens a match."""
         if confidence not in self._shifted:
             scores, chances = self.hole.scores, self.hole.chances
-            most, mean = missed_share(self.hole.deals, confidence), chances @ scores
+            most, mean = missed_share(self.hole.deals, confidence), float(chances @ scores)
             evening = np.clip(-(1 - most) * mean / most, scores[0], scores[-1])
             missed = [(most, score) for score in {scores[0], 0, evening, scores[-1]}]
             self._shifted[confidence] = [  # A fraction is shared between the scores beside it.

@@ -93,9 +93,7 @@ class Trials:
     def figures(self, stock: int) -> dict[str, Any]:
         """The columns of a row of the table."""
         name = f"stock {stock}"
-        if name not in self.found:
-            self.found[name] = self._checked(stock, self.kept.get(name))
-        return dict(self.found[name]["figures"])
+        return dict(self._once(name, lambda: self._checked(stock, self.kept.get(name)))["figures"])
 
     def rough_rate(self, stock: int) -> Estimate:
         """The win rate on the first few deals, with an interval that hardly ever misses."""
@@ -113,8 +111,9 @@ class Trials:
         return list(self._once(name, lambda: [*islice(self._seeds(stock, target, among), count)]))
 
     def _once(self, name: str, play: Callable[[], Any]) -> Any:
-        is_kept = name in self.kept and not self.player.is_plugin
-        self.found[name] = self.kept[name] if is_kept else play()
+        if name not in self.found:
+            is_kept = name in self.kept and not self.player.is_plugin
+            self.found[name] = self.kept[name] if is_kept else play()
         return self.found[name]
 
     def _with_stock(self, stock: int) -> tuple[Variant, Selection]:
@@ -122,9 +121,7 @@ class Trials:
         return self.variant.in_game(game), replace(deals, deck=replace(deals.deck, game=game))
 
     def _checked(self, stock: int, kept: dict[str, Any] | None) -> dict[str, Any]:
-        """What was kept; but a plug-in may read anything, so it must first repeat some games."""
-        if kept and not self.player.is_plugin:
-            return kept
+        """A plug-in may read anything, so it must repeat some games to be given what was kept."""
         (variant, deals), counts = self._with_stock(stock), _Counts()
         size = games_to_replay(self.player, variant, len(deals)) if self.player.is_plugin else 0
         self._count(variant, deals.first(size), counts)

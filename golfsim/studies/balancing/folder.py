@@ -27,14 +27,14 @@ _OLD_HEADINGS = b"level,player,stock,deals,wins,.*,extra,rules,draw,deck,seed\n"
 class Folder:
     def __init__(self, path: Path, levels: list[Level], notify: Notify) -> None:
         self.path, self.notify = path, notify
-        self.levels: dict[Path, Level] = {}  # By their files, whose stems differ on any system.
-        stems = set()
+        self.levels: list[tuple[Level, str, str]] = []  # With its own file, and that of its seeds.
+        stems = set()  # They must differ on any system.
         for level in levels:
             file = level.file_name
             while file.stem.casefold() in stems:
                 file = file.with_stem(f"{file.stem}_")
             stems.add(file.stem.casefold())
-            self.levels[file] = level
+            self.levels.append((level, f"levels/{file.name}", f"seeds/{file.stem}.json"))
         self.record = self._read(_RECORD, "its files are taken for yours") or self._unrecorded()
 
     def kept(self, key: str) -> dict[str, Any]:
@@ -45,8 +45,8 @@ class Folder:
 
     def check(self, has_seeds: bool, read: Iterable[object]) -> None:
         """Refuse, before any play, to write over a user's file, or one that is `read` now."""
-        names = [TABLE, CURVE, STOCKS, REPORT, *map(_level_name, self.levels)]
-        names += map(_seeds_name, self.levels if has_seeds else ())
+        names = [TABLE, CURVE, STOCKS, REPORT, *(name for _, name, _ in self.levels)]
+        names += [seeds for *_, seeds in self.levels if has_seeds]
         self._refuse(names, {os.path.realpath(x) for x in read if isinstance(x, str | PathLike)})
 
     def write(self, found: Balance) -> None:
@@ -57,9 +57,8 @@ class Folder:
         self.record["drawn"] = _drawn(found, files)
         files[REPORT] = report_page(found, files[CURVE]).encode()
         stocks, stale = dict(found.nearest[["level", "stock"]].to_numpy()), []
-        for file, level in self.levels.items():
-            name, seeds = _level_name(file), _seeds_name(file)
-            files[name] = level.text_with(stocks[level.game.name], file.stem).encode()
+        for level, name, seeds in self.levels:
+            files[name] = level.text_with(stocks[level.game.name], Path(name).stem).encode()
             if found.seeds:
                 lines = ",\n".join(map(json.dumps, found.seeds[level.game.name]))
                 files[seeds] = f"[\n{lines}\n]\n".encode()
@@ -125,14 +124,6 @@ class Folder:
             pass
         self.notify(f"{self.path / name} is damaged, so {otherwise}.")
         return {}
-
-
-def _level_name(file: Path) -> str:
-    return f"levels/{file.name}"
-
-
-def _seeds_name(file: Path) -> str:
-    return f"seeds/{file.stem}.json"
 
 
 def _digest(data: bytes | None) -> str:

@@ -8,6 +8,7 @@ alike, so the coach goes by strokes there, whatever the aim.
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import psutil
@@ -96,8 +97,7 @@ class Regret(NamedTuple):
         return _POINTS[self.aim] * self.size
 
     def __str__(self) -> str:
-        amount = _amount(self.size, self.aim, self.is_exact)
-        return f"{'' if self.is_exact else 'about '}{amount}"
+        return ("" if self.is_exact else "about ") + _amount(self.size, self.aim, self.is_exact)
 
 
 class Question(NamedTuple):
@@ -177,19 +177,14 @@ class Coach:
                 self._looks[1 if samples is None else 0][seen, asked] = answer
             line = line[len(found) :]
 
-    def regret(self, position: Position, moves: Sequence[int], asked: Question) -> Regret | None:
-        """Of one play, or of a pair as a whole. None until the coach has had a look."""
+    def regret(self, position: Position, moves: Sequence[int], asked: Question) -> Regret:
+        """Of one play, or of a pair as a whole. It is 0 until the coach has had a look."""
         chosen = choices(position, moves, asked.variant)
         known = [(odds, move) for at, move in chosen if (odds := self.advice(at, asked))]
-        if chosen and not known:
-            return None
         aim = known[0][0].aim if known else asked.aim  # A pair's first card may lose the game.
+        poor = [(odds, move) for odds, move in known if move in odds.worse and odds.aim is aim]
         return Regret(
-            sum(
-                abs(x.value - x.moves[move])
-                for x, move in known
-                if move in x.worse and x.aim is aim
-            ),
+            sum(abs(odds.value - odds.moves[move]) for odds, move in poor),
             aim,
             all(odds.exact for odds, _ in known),
             all(self.is_sure(at, asked) for at, _ in chosen),
@@ -231,29 +226,23 @@ class Coach:
         found = {"final": is_final, "notes": [] if is_final else [waiting]}
         if len(odds) < len(positions):
             return found
-        regrets = {
-            number: regret
-            for number, turn in enumerate(turns, start=1)
-            if (regret := self.regret(positions[turn[0]], [line.moves[x] for x in turn], asked))
-            and regret.points >= 0.05  # Less would be shown as nothing.
-        }
+        made = ((positions[turn[0]], [line.moves[x] for x in turn]) for turn in turns)
+        weighed = enumerate((self.regret(at, moves, asked) for at, moves in made), start=1)
+        regrets = {n: x for n, x in weighed if x.points >= 0.05}  # Less would be shown as nothing.
         ranked = sorted(regrets, key=lambda number: -regrets[number].size)
-        worst = [
-            x for each in _POINTS for x in [n for n in ranked if regrets[n].aim is each][:_WORST]
-        ]
-        steps = list(with_odds(steps_of(line.before, line.moves), odds))
-        split = skill_and_luck(steps, None)
+        worst = chain(*([n for n in ranked if regrets[n].aim is each][:_WORST] for each in _POINTS))
+        steps = with_odds(steps_of(line.before, line.moves), odds)
+        split = skill_and_luck(steps)
         assert split
 
         def change(size: float, kind: Objective = aim) -> str:
             return _amount(size, kind, is_exact, "+") if is_final else "…"
 
-        digits = 1 + aim.is_chance + is_exact  # So that the figures add up as they are shown.
-        start, skill, result = (round(x, digits) for x in (split.start, split.skill, split.result))
+        _, skill, luck, result = split.rounded(1 + aim.is_chance + is_exact)
         account = {
             f"{label_of(aim)} at the start": _figure(split.start, odds[0]),
             "Skill: what your moves gave up": change(skill),
-            "Luck: what the cards brought": change(result - start - skill),
+            "Luck: what the cards brought": change(luck),
             "Result" if played.is_finished else "Where you stopped": _figure(result, odds[-1]),
         }
         if later := sum(each.size for each in regrets.values() if each.aim is not aim):

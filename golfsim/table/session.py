@@ -12,7 +12,6 @@ from golfsim.game.definitions import definition_of
 from golfsim.game.entering import Event
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
-from golfsim.game.scoring import STROKES, Objective, as_objective
 from golfsim.results.played import History, Played
 
 _MOST_RANDOM_DEAL = 10**9
@@ -59,9 +58,6 @@ class Session:
     @property
     def tutor(self) -> int:
         return self.history.seat().tutor
-
-    def aim_in(self, played: Played) -> Objective:
-        return STROKES if played.round else as_objective(self.history.seat().objective)
 
     def version(self) -> str | None:
         """It names the state of the table. None if the game's file has been lost."""
@@ -159,12 +155,11 @@ class Session:
     def _save(self, played: Played, **changes: Any) -> None:
         changed = replace(played, version=played.version + 1, measured=None, **changes)
         _ = changed.line  # An illegal move raises here.
-        seat, kept = self.history.seat(), self.played
-        if changed.is_helped and not kept.is_helped:
+        if changed.is_helped and not (kept := self.played).is_helped:
             changed = replace(changed, left_at_help=kept.summary.strokes)
         self.history.write(changed)
         self.number = changed.number
-        self.history.keep_seat(seat._replace(game=changed.number))
+        self.choose()
 
     def _free_number(self) -> int:
         return max(self.history.numbers(), default=0) + 1

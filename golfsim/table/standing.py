@@ -51,7 +51,7 @@ RIVALS = {
 }
 ALONE, HELPED, PICKED, PRACTICE = "on your own", "with help", "picked deals", "practice"
 _GROUPS = {"dealt": ALONE, "practice": PRACTICE, "picked": PICKED, "beside": "beside a table"}
-_LATEST_ROUNDS = 5
+_LATEST_ROUNDS, _LATEST_GAMES = 5, 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -362,13 +362,11 @@ def _standing_display(standing: Standing) -> Display:
 
 
 def _cells(player: str, won: str, rate: Estimate, mean: Estimate = NO_ESTIMATE) -> dict[str, str]:
-    figures = ("", "") if isnan(rate.value) else (_rate(rate), _span(rate))
+    value, span = ("", "") if isnan(rate.value) else _rate(rate)
     is_wide = mean.half_width > 1  # And then far from symmetric.
     strokes = "{:.1f} ({:.0f} to {:.0f})".format(*mean) if is_wide else brief_text(mean)
-    return {
-        **{"player": player, "won": won, "win rate": figures[0], "95% interval": figures[1]},
-        "mean strokes": strokes,
-    }
+    cells = {"player": player, "won": won, "win rate": value, "95% interval": span}
+    return cells | {"mean strokes": strokes}
 
 
 def _headline(first: Any) -> str:
@@ -378,7 +376,7 @@ def _headline(first: Any) -> str:
     )
     sharper, said = estimate_in(first, "without_luck"), []
     if not isnan(sharper.value):
-        said.append(f"your win rate is about {_rate(sharper)} ({_span(sharper)})")
+        said.append("your win rate is about {} ({})".format(*_rate(sharper)))
     if not isnan(first["handicap"]):
         said.append(_handicap(first))
     return f"{title} With the luck taken out, {', and '.join(said)}." if said else title
@@ -420,17 +418,14 @@ def _meanings(table: pd.DataFrame) -> list[str]:
     ]
 
 
-def _rate(rate: Estimate) -> str:
-    return f"{rate.value:.{int(rate.half_width <= 0.03)}%}"
-
-
-def _span(rate: Estimate) -> str:
+def _rate(rate: Estimate) -> tuple[str, str]:
+    """Its value and its interval."""
     digits = int(rate.half_width <= 0.03)
-    return f"{100 * rate.low:.{digits}f} to {rate.high:.{digits}%}"
+    return f"{rate.value:.{digits}%}", f"{100 * rate.low:.{digits}f} to {rate.high:.{digits}%}"
 
 
-def history_display(latest: pd.DataFrame, count: int) -> Display:
-    if latest.empty:
+def history_display(games: pd.DataFrame) -> Display:
+    if games.empty:
         return Display("You have played no games yet. Start with `golfsim play`.", [])
     rows = [
         {
@@ -440,10 +435,9 @@ def history_display(latest: pd.DataFrame, count: int) -> Display:
             "result": _result(row),
             "group": row["group"],
         }
-        for row in latest.to_dict("records")
+        for row in games.tail(_LATEST_GAMES).to_dict("records")
     ]
-    title = f"You have played {counted(count, 'game')}. The latest are:"
-    return Display(title, rows)
+    return Display(f"You have played {counted(len(games), 'game')}. The latest are:", rows)
 
 
 def _result(row: Any) -> str:

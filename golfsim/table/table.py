@@ -5,7 +5,7 @@ it is dropped: nobody's click acts on cards that they never saw.
 """
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -20,7 +20,7 @@ from golfsim.game.entering import GONE, blanks, corrected, naming_events, typed_
 from golfsim.game.games import GAMES
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW_RULES, END_RULES, Draws, Rules, Variant
-from golfsim.game.scoring import Objective, as_objective
+from golfsim.game.scoring import STROKES, Objective, as_objective
 from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.perfect import verdicts_of
 from golfsim.players.learned.network import Trained
@@ -115,21 +115,19 @@ class Table:
     """Any number of pages may share one. A request says what to `do`, and what it looks at."""
 
     def __init__(self, history: History, new: NewGame, coach: Coach, aim: Objective | None) -> None:
-        self._history, self._session, self._coach = history, Session(history), coach
+        self._history, self._coach = history, coach
+        self._session = session = Session(history)
         self._measurer, self._dealer = Worker(), Worker()
         self._games = GAMES | {new.variant.game.name: new.variant.game}
         self._lock = threading.RLock()
         self._told = list(history.problems)
         with history.locked():
             last = history.seat().game
-            self._session.resume_or_start(new)
+            session.resume_or_start(new)
             if aim:
-                self._session.choose(objective=aim.name)
-        if last != self._session.number and last in (
-            x.number for x in unfinished(history.games(last))
-        ):
+                session.choose(objective=aim.name)
+        if last != session.number and last in (x.number for x in unfinished(history.games(last))):
             self._told.append("The game that you last played waits under Unfinished.")
-        session = self._session
         self._actions: dict[str, Callable[[Message], Any]] = {
             "move": self._move,
             "enter": self._enter,
@@ -187,7 +185,8 @@ class Table:
             return {"warning": self._actions[action](message)}
 
     def _question(self, played: Played) -> Question:
-        return Question(played.variant, self._session.aim_in(played))
+        aim = STROKES if played.round else as_objective(self._history.seat().objective)
+        return Question(played.variant, aim)
 
     def _move(self, message: Message) -> str | None:
         """Gives the tutor's warning instead, if it has one. If it is unsure, it may speak later."""
@@ -201,12 +200,12 @@ class Table:
         unchecked = played.unchecked
         if limit and not message.get("anyway"):
             regret = self._coach.regret(now, moves, self._question(played))
-            if regret and regret.points > limit:
+            if regret.points > limit:
                 self._session.change(tutored=True)
                 look = "That move" if regret.is_final else "At first look, that move"
                 of = " of your chance to win" if regret.aim.is_chance else ", on average"
                 return f"{look} gives up {regret}{of}. {regret.caveat}".strip()
-            if not (regret and regret.is_final):
+            if not regret.is_final:
                 unchecked = [*unchecked, len(played.line.moves)]
         self._session.add([*moves], tutored=played.tutored or bool(limit), unchecked=unchecked)
         return None
@@ -263,22 +262,20 @@ class Table:
         if typed and want != "number":
             raise InputError("Ask for a deal by its number, or for a kind of deal, not both.")
         if message.get("mode") == "beside":
-            self._session.start(new._replace(kind="beside"))
+            new = new._replace(kind="beside")
         elif message.get("mode") == "round":
             named = message.get("opponent", "")
             opponent = standard_name(f"opponent in {variant.game}", named, rivals_in(variant))
             holes = _number(message, "holes", HOLES)
-            self._session.start(
-                new._replace(round={"holes": holes, "hole": 1, "opponent": opponent})
-            )
+            new = new._replace(round={"holes": holes, "hole": 1, "opponent": opponent})
         elif want == "number":
             names_its_deck = typed.lower().startswith(("#", "ms"))
             named, number = parse_deal(typed, None if names_its_deck else deck)
-            self._session.start(new._replace(deck=named or deck, deal=number))
-        elif want in ("any", "practice"):
-            self._session.start(new)
-        else:
+            new = new._replace(deck=named or deck, deal=number)
+        elif want not in ("any", "practice"):
             self._dealer.want([(want, partial(self._find, new, want, self._session.version()))])
+            return
+        self._session.start(new)
 
     def _find(self, new: NewGame, want: str, version: str | None) -> None:
         number = _search(new, want)
@@ -356,16 +353,17 @@ class Table:
         is_hinted = played.hinted_at == len(played.events) or played.kind == "beside"
         found: dict[str, Any] = {"checking": 0}
         wanted: list[Position] = []
-        for number, at, moves, index in _unchecked(played) if limit else ():
+        for number, turn in enumerate(line.turns(), start=1):
+            if not limit or turn[0] not in played.unchecked:
+                continue
+            at, moves = line.before[turn[0]], [line.moves[x] for x in turn]
             regret = self._coach.regret(at, moves, asked)
-            if not (regret and regret.is_final):
+            if not regret.is_final:
                 found["checking"] += 1
                 wanted += [position for position, _ in choices(at, moves, played.variant)]
-            elif regret.points > limit:
+            elif regret.points > limit and "late" not in found:
                 text = f"Move {number} ({describe_action(at, *moves)}) gave up {regret}."
-                found.setdefault(
-                    "late", {"index": index, "text": f"{text} {regret.caveat}".strip()}
-                )
+                found["late"] = {"index": turn[0], "text": f"{text} {regret.caveat}".strip()}
         if not blanks(line.now):
             wanted.append(line.now)
             found["ready"] = bool(self._coach.advice(line.now, asked))
@@ -389,7 +387,7 @@ class Table:
             if tried := _whole_move(message.get("tried"), at, variant):
                 regret = self._coach.regret(at, tried, asked)
                 verdict = "The coach is weighing that."
-                if not (regret and regret.is_final):
+                if not regret.is_final:
                     wanted = [position for position, _ in choices(at, tried, variant)]
                 elif regret.size:
                     verdict = f"That gives up {regret}."
@@ -426,13 +424,6 @@ def _number(message: Message, key: str, allowed: range | tuple[int, ...]) -> int
 
 def _whole_move(asked: object, position: Position, variant: Variant) -> list[int] | None:
     return next((each for each in whole_moves(position, variant) if each == asked), None)
-
-
-def _unchecked(played: Played) -> Iterator[tuple[int, Position, list[int], int]]:
-    """The number, position, moves and index of each turn that the tutor has yet to pass."""
-    for number, turn in enumerate(played.line.turns(), start=1):
-        if turn[0] in played.unchecked:
-            yield number, played.line.before[turn[0]], [played.line.moves[x] for x in turn], turn[0]
 
 
 def _is_setting_up(played: Played) -> bool:

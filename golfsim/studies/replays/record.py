@@ -1,8 +1,8 @@
 """The record of a replayed game, as data, text and HTML."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from typing import Any
 
@@ -23,18 +23,6 @@ YOU = "you"
 
 _CELL = '<td style="text-align:left;vertical-align:top">{}</td>'
 _FIGURE = '<td style="text-align:right;vertical-align:top">{}</td>'
-_KEYS = {  # For a chance, or not: what a value, an estimate of it and a regret are.
-    True: (
-        "Chance is that of a win",
-        "a floor: the share of {games} that {who} won from there. The best play may win more",
-        "the best bet's chance less this one",
-    ),
-    False: (
-        "Strokes is the score to expect",
-        "the mean of {games} that {who} finished from there. The best play may score lower",
-        "this score less the best bet's",
-    ),
-}
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,7 +66,7 @@ class Replay(Shown):
     def finished(self) -> bool:
         return not self.last_position.legal_moves(self.variant)
 
-    @property
+    @cached_property
     def fair(self) -> SkillAndLuck | None:
         """The result split into skill and luck, if the moves were weighed by their odds."""
         result = float(self.objective.value(self.outcome.strokes)) if self.finished else None
@@ -92,6 +80,7 @@ class Replay(Shown):
 
     def to_dict(self) -> dict[str, Any]:
         """The game as JSON has it, with places numbered from 1."""
+        steps = list(map(_step_dict, self.steps))
         return {
             "deck": self.deck and self.deck.identity,
             "seed": self.deck and self.deck.seed,
@@ -107,14 +96,14 @@ class Replay(Shown):
             "perfect": self.perfect and self.perfect._asdict(),
             "losing_step": self.losing_step and self.losing_step.number,
             **({"fair": self.fair._asdict(), "caveat": self.caveat or None} if self.fair else {}),
-            "moves": [move_name(step.move, step.position) for step in self.steps],
-            "steps": [_step_dict(step) for step in self.steps],
+            "moves": [step["move"] for step in steps],
+            "steps": steps,
             "board": board_json(self.position),
         }
 
     def to_text(self, boards: bool = False) -> str:
         """The verdict, the board and the moves; with `boards`, the position before each move."""
-        return str(self.display(boards))
+        return _text(self, boards)
 
     def display(self, boards: bool = False) -> Picture:
         return Picture(_text(self, boards), _html(self))
@@ -142,17 +131,19 @@ def _step_dict(step: Step) -> dict[str, Any]:
 
 
 def _text(replay: Replay, boards: bool) -> str:
+    def row(number: str, on: str, made: str, *cells: str) -> str:
+        figures = "".join(f"{figure:>9}" for figure in cells[:-1])
+        return f"{number:>4}  {on:2}  {made:11}{figures}  {cells[-1]}".rstrip()
+
     lines = [filled(line) for line in _verdict(replay)]
-    if replay.fair:
-        width = max(len(label) for label, _ in _account(replay)) + 2
-        lines += ["", *(f"  {label:{width}}{figure:>8}" for label, figure in _account(replay))]
-    lines += ["", filled(_title(replay)), "", str(replay.position), ""]
-    lines.append(_row_text("Move", "On", "Made", _headings(replay)))
+    if account := _account(replay):
+        width = max(map(len, account)) + 2
+        lines += ["", *(f"  {label:{width}}{figure:>8}" for label, figure in account.items())]
+    lines += ["", filled(_title(replay)), "", str(replay.position), "", row(*_headings(replay))]
     for step in replay.steps:
         if boards and step.number > 1:
             lines += ["", str(step.position), ""]
-        on, made = str(step.position.foundation), describe_move(step.position, step.move)
-        lines.append(_row_text(str(step.number), on, made, _cells(step)))
+        lines.append(row(*_cells(step)))
     if not replay.finished:
         lines += ["", str(replay.last_position)]
     return "\n".join([*lines, "", filled(_key(replay))])
@@ -162,23 +153,40 @@ def _html(replay: Replay) -> str:
     answer, *rest = map(escape, _verdict(replay))
     split = "".join(
         f"<tr>{_CELL.format(escape(label))}{_FIGURE.format(figure)}</tr>"
-        for label, figure in _account(replay)
+        for label, figure in _account(replay).items()
     )
-    heading = _cells_html("Move", "On", "Made", *_headings(replay))
     return (
         f"<div><p><b>{answer}</b> {' '.join(rest)}</p>{split and f'<table>{split}</table>'}"
         f"<p>{escape(_title(replay))}</p>{draw_html(replay.position)}"
-        f'<table><tr style="font-weight:bold">{heading}</tr>'
+        f'<table><tr style="font-weight:bold">{_cells_html(*_headings(replay))}</tr>'
         f"{''.join(map(_row_html, replay.steps))}</table>"
         f"{'' if replay.finished else draw_html(replay.last_position)}"
         f"<p><small>{escape(_key(replay))}</small></p></div>"
     )
 
 
+def _cells_html(number: str, on: str, made: str, *cells: str) -> str:
+    figures = "".join(_FIGURE.format(escape(figure)) for figure in cells[:-1])
+    words = _CELL.format(on) + _CELL.format(made)
+    return _FIGURE.format(number) + words + figures + _CELL.format(cells[-1])
+
+
+def _row_html(step: Step) -> str:
+    """The row of a marked move opens to show the position that it was made in."""
+    number, _, made, *figures, note = _cells(step)
+    made, shade = made.replace(str(step.card), f"{card_html(step.card)} ", 1), ""
+    if note:
+        note = f"<details><summary><b>{note}</b></summary>{draw_html(step.position)}</details>"
+        # Red is for a real mistake, and hindsight has only grey.
+        colour = "128,128,128" if step.regret is None else "220,60,60"
+        shade = f' style="background:rgba({colour},0.15)"'
+    on = card_html(step.position.foundation)
+    return f"<tr{shade}>{_cells_html(number, on, made, *figures, note)}</tr>"
+
+
 def _title(replay: Replay) -> str:
-    where = "Board"
-    if replay.deck:
-        where = f"Deal {replay.deal} ({replay.deck.name} deck, seed {replay.deck.seed})"
+    deck = replay.deck
+    where = f"Deal {replay.deal} ({deck.name} deck, seed {deck.seed})" if deck else "Board"
     return f"{where}, {replay.variant}"
 
 
@@ -206,7 +214,7 @@ def _hindsight(replay: Replay) -> str:
         found = f"In hindsight, the win slipped away at move {step.number}"
         if replay.fair and not step.is_weak:
             was = "though it was" if step.exact else "though it was as good as"
-            return f"{found}, {'which was not' if _is_marked(step) else was} the best bet."
+            return f"{found}, {was if step.best_bet is None else 'which was not'} the best bet."
     else:
         extra = counted(sum(step.cost or 0 for step in replay.steps), "stroke")
         moves = counted(len(replay.costly_steps), "move")
@@ -220,7 +228,7 @@ def _hindsight(replay: Replay) -> str:
 
 
 def _skill(replay: Replay) -> str:
-    short = [step for step in replay.steps if _is_marked(step)]
+    short = [step for step in replay.steps if step.best_bet is not None]
     judged = f"By {_finishers(replay)}'s play, " if replay.caveat else ""
     if not short:
         is_exact = all(step.exact for step in replay.steps)
@@ -238,52 +246,51 @@ def _finishers(replay: Replay) -> str:
     return " or ".join(name for name, _ in names.most_common())
 
 
-def _account(replay: Replay) -> list[tuple[str, str]]:
-    """Lines that add up as they are printed. Any play above a floor's counts with the luck."""
-    if not (split := replay.fair):
-        return []
+def _account(replay: Replay) -> dict[str, str]:
+    """Any play above a floor's counts with the luck."""
+    if not replay.fair:
+        return {}
     label, is_chance = label_of(replay.objective), replay.objective.is_chance
     form, places, verb = (".2%", 4, "given up") if is_chance else (".2f", 2, "added")
-    start, skill, result = (round(x, places) for x in (split.start, split.skill, split.result))
+    split = replay.fair.rounded(places)
     opening, luck = f"{label} at the start", "Luck: brought by the cards"
     if first := replay.steps[0].played_by:
         opening, luck = f"{opening}, for {first}", f"Luck, and any play better than {first}'s"
-    return [
-        (opening, f"{start:{form}}"),
-        (f"Skill: {verb} by the moves", f"{skill:+z{form}}"),
-        (luck, f"{result - start - skill:+z{form}}"),
-        ("Result" if replay.finished else f"{label} from here", f"{result:{form}}"),
-    ]
-
-
-def _is_marked(step: Step) -> bool:
-    """Whether the table points to another move."""
-    return (step.better if step.regret is None else step.best_bet) is not None
+    return {
+        opening: f"{split.start:{form}}",
+        f"Skill: {verb} by the moves": f"{split.skill:+z{form}}",
+        luck: f"{split.luck:+z{form}}",
+        "Result" if replay.finished else f"{label} from here": f"{split.result:{form}}",
+    }
 
 
 def _headings(replay: Replay) -> list[str]:
-    """Those of `cells`."""
     value = "Chance" if replay.objective.is_chance else "Strokes"
-    return [value, "Regret", "Luck", "Best bet"] if replay.fair else ["Best", "In hindsight"]
+    own = [value, "Regret", "Luck", "Best bet"] if replay.fair else ["Best", "In hindsight"]
+    return ["Move", "On", "Made", *own]
 
 
 def _cells(step: Step) -> list[str]:
-    """A step's figures, and then its note."""
+    """A step's move, its figures, and then its note."""
+    at = step.position
+    cells = [str(step.number), str(at.foundation), describe_move(at, step.move)]
     if step.value is None:
-        if step.better is None:
-            return [str(step.best), ""]
-        better = describe_move(step.position, step.better)
-        return [str(step.best), f"{better} would have saved {counted(step.cost or 0, 'stroke')}"]
+        saving = f"would have saved {counted(step.cost or 0, 'stroke')}"
+        note = "" if step.better is None else f"{describe_move(at, step.better)} {saving}"
+        return [*cells, str(step.best), note]
     forms = (".2%", ".0%") if step.objective.is_chance else (".2f", ".1f")
-    form, luck = forms[not step.exact], ""
-    value = _figure(step.value, form) if step.exact else f"~{step.value:{form}}"
-    if step.luck and step.position.turns_up(step.move):
-        luck = f"{step.luck:+z{form}}"
+    form, least = forms[not step.exact], 1e-4 if step.objective.is_chance else 0.01
+
+    def figure(value: float) -> str:
+        """What is small does not print as nothing."""
+        return f"<{least:{form}}" if step.exact and 0 < value < least else f"{value:{form}}"
+
+    value = figure(step.value) if step.exact else f"~{figure(step.value)}"
+    luck = f"{step.luck:+z{form}}" if step.luck and at.turns_up(step.move) else ""
     if step.best_bet is None:
-        return [value, "", luck, ""]
-    bet = "draw" if step.best_bet == DRAW else describe_move(step.position, step.best_bet)
-    regret = _figure(step.regret or 0, form) if step.exact else f"{step.regret:{form}}"
-    return [value, regret, luck, bet]
+        return [*cells, value, "", luck, ""]
+    bet = "draw" if step.best_bet == DRAW else describe_move(at, step.best_bet)
+    return [*cells, value, figure(step.regret or 0), luck, bet]
 
 
 def _key(replay: Replay) -> str:
@@ -292,45 +299,18 @@ def _key(replay: Replay) -> str:
         places = "A pair is two moves: one lifts a card, and the next takes both. On is the waste."
     if not replay.fair:
         return f"{places} Best is the fewest strokes still possible, with every card seen."
-    value, estimate, regret = _KEYS[replay.objective.is_chance]
+    games = f"{SAMPLES:,} sampled games that {_finishers(replay)}"
+    if replay.objective.is_chance:
+        value, regret = "Chance is that of a win", "the best bet's chance less this one"
+        estimate = f"a floor: the share of {games} won from there. The best play may win more"
+    else:
+        value, regret = "Strokes is the score to expect", "this score less the best bet's"
+        estimate = f"the mean of {games} finished from there. The best play may score lower"
     basis = "under the best play from what could be seen; it is exact"
     if not all(step.exact for step in replay.steps):
-        estimate = estimate.format(games=f"{SAMPLES:,} sampled games", who=_finishers(replay))
-        basis = (
-            f"from what could be seen. ~ marks {estimate}. A move is marked only if it did surely "
-            "worse"
-        )
+        marked = "A move is marked only if it did surely worse"
+        basis = f"from what could be seen. ~ marks {estimate}. {marked}"
     return (
         f"{places} {value} after the move, {basis}. Regret is {regret}. Luck is how far the cards "
         "that turned up then moved it."
     )
-
-
-def _figure(value: float, form: str) -> str:
-    """To two places, of a percentage or not. What is small does not print as nothing."""
-    least = 1e-4 if form.endswith("%") else 0.01
-    return f"<{least:{form}}" if 0 < value < least else f"{value:{form}}"
-
-
-def _row_text(number: str, on: str, made: str, cells: Sequence[str]) -> str:
-    figures = "".join(f"{figure:>9}" for figure in cells[:-1])
-    return f"{number:>4}  {on:2}  {made:11}{figures}  {cells[-1]}".rstrip()
-
-
-def _cells_html(number: str, on: str, made: str, *cells: str) -> str:
-    figures = "".join(_FIGURE.format(escape(figure)) for figure in cells[:-1])
-    words = _CELL.format(on) + _CELL.format(made)
-    return _FIGURE.format(number) + words + figures + _CELL.format(cells[-1])
-
-
-def _row_html(step: Step) -> str:
-    """The row of a marked move opens to show the position that it was made in."""
-    card, (*figures, note) = card_html(step.card), _cells(step)
-    made = describe_move(step.position, step.move).replace(str(step.card), f"{card} ", 1)
-    if note:
-        note = f"<details><summary><b>{note}</b></summary>{draw_html(step.position)}</details>"
-    row = _cells_html(str(step.number), card_html(step.position.foundation), made, *figures, note)
-    # Red is for a real mistake, and hindsight has only grey.
-    colour = "128,128,128" if step.regret is None else "220,60,60"
-    shade = f' style="background:rgba({colour},0.15)"' if note else ""
-    return f"<tr{shade}>{row}</tr>"

@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from numbers import Integral
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from golfsim.common.errors import InputError
 from golfsim.common.files import user_path
 from golfsim.common.notices import Notify, showing_progress, warn
 from golfsim.game.cards import UNKNOWN, Card
-from golfsim.game.deals.decks import Deck
 from golfsim.game.deals.numbers import parse_deal
-from golfsim.game.definitions import GameSpec, load_game
-from golfsim.game.games import Game
+from golfsim.game.definitions import load_game
 from golfsim.game.position import Position, line_of
 from golfsim.game.rules import Draws, Rules, Variant, rules_named
 from golfsim.game.scoring import WIN, Objective, as_objective
@@ -39,24 +37,6 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "str | PathLike[str] | Results"
 DEFAULT_PLAYER = "tallest"
-
-
-@dataclass(frozen=True)
-class _Playout:
-    """A game to replay. It has a player or typed moves, and a deck unless it is a board's."""
-
-    start: Position
-    deck: Deck | None
-    number: int | None
-    variant: Variant
-    player: Player | None
-    typed: list[int]
-    objective: Objective
-    key: int = 0  # Of the player's random stream.
-
-    @property
-    def name(self) -> str:
-        return self.player.name if self.player else YOU
 
 
 @takes_request
@@ -94,65 +74,89 @@ def replay(
     >>> replay(board, moves="1 d", fair=True).fair
     SkillAndLuck(start=1.0, skill=-1.0, luck=0.0, result=0.0)
     """
-    players = [] if player is None else [player]
-    found = _playouts(
-        deal, players, rules=rules, draw=draw, run=run, moves=moves, fair=fair,
-        objective=objective, run_plugins=run_plugins, **asked,
+    [game] = replay_each(
+        deal, [] if player is None else [player], rules=rules, draw=draw, run=run, moves=moves,
+        fair=fair, objective=objective, weights=weights, run_plugins=run_plugins, only_one=True,
+        **asked,
     )  # fmt: skip
-    playouts = list(found)
-    if len(playouts) > 1:
-        listed = "; ".join(f"{each.name} under {each.variant}" for each in playouts)
-        raise InputError(f"Name a player, rules and draw rule to choose one of: {listed}.")
-    return _play(playouts[0], fair, weights)
+    return game
 
 
 def replay_each(
-    deal: int | str | Position,
+    deal: Any,
     players: Sequence[str | Player] = (),
     *,
+    run: "Source | None" = None,
+    moves: TypedMoves | None = None,
     fair: bool = False,
-    weights: str | None = None,
+    objective: str | Objective = WIN,
+    weights: str | PathLike[str] | Player | None = None,
+    run_plugins: bool = False,
+    only_one: bool = False,
+    notify: Notify = warn,
     show_progress: bool = False,
-    **choices: Any,
+    **asked: Any,
 ) -> list[Replay]:
     """`replay` for every combination of players and rules, or each that a run played.
 
     >>> [game.variant.rules for game in replay_each(10, rules=["strict", "relaxed"])]
     ['strict', 'wrap']
     """
-    playouts = list(_playouts(deal, players, fair=fair, **choices))
-    return [_play(each, fair, weights, show_progress) for each in playouts]
-
-
-def _playouts(
-    deal: Any,
-    players: Sequence[str | Player],
-    *,
-    run: "Source | None" = None,
-    moves: TypedMoves | None = None,
-    fair: bool = False,
-    objective: str | Objective = WIN,
-    notify: Notify = warn,
-    run_plugins: bool = False,
-    **asked: Any,
-) -> Iterator[_Playout]:
-    """Who plays which deal under which rules."""
-    aim = as_objective(objective)
+    aim, judge = as_objective(objective), None
+    if weights is not None:
+        judge = _trained(load_player(weights if isinstance(weights, Player) else str(weights)))
+        if not (judge and fair):
+            raise InputError("--weights takes a file from `golfsim train`, and goes with --fair.")
     if is_played_file(deal):
         played = Played.read(user_path(str(deal)))
         deal, own_moves = played.as_typed()
         moves = moves if players or moves else own_moves
         asked |= {key: asked.get(key) or getattr(played, key) for key in ("rules", "draw")}
-    _check_deal(deal)
     if players and moves is not None:
         raise InputError("Give a player or your own moves, not both.")
-    stored, given = None, {key for key, value in asked.items() if value is not None}
-    if run is not None:
+    stored = None if run is None else _Run(run, asked.get("rules"), asked.get("draw"), notify)
+    request = _request(deal, stored, notify, asked)
+    start = deal if isinstance(deal, Position) else request.position
+    deck, number = (None, None) if start is deal else (request.deck, request.number)
+
+    entrants: list[tuple[Player | None, Variant]]
+    if moves is not None:
+        entrants = [(None, variant) for variant in request.variants]
+    elif stored:
+        entrants = list(stored.entrants(players, run_plugins, aim))
+    else:
+        loaded = [load_player(spec, objective=aim) for spec in players or [DEFAULT_PLAYER]]
+        entrants = [(player, variant) for variant in request.variants for player in loaded]
+    if only_one and entrants[1:]:
+        listed = "; ".join(f"{x.name if x else YOU} under {variant}" for x, variant in entrants)
+        raise InputError(f"Name a player, rules and draw rule to choose one of: {listed}.")
+
+    games = []
+    for player, variant in entrants:
+        if player:
+            name, sees, opening = player.name, player.clairvoyant, start
+            made = _moves_of(player, start, variant, request.deck.player_key(request.number))
+        else:
+            name, sees = YOU, False
+            opening, made = read_moves(moves or [], start, variant, notify)
+        line = line_of(opening, made, variant)
+        steps, outcome = steps_of(line, made), line[-1].outcome
+        games.append(Replay(name, sees, variant, opening, steps, outcome, None, deck, number, aim))
+    return [
+        _weighed(game, fair, judge or _trained(player), show_progress)
+        for game, (player, _) in zip(games, entrants, strict=True)
+    ]
+
+
+def _request(deal: Any, stored: "_Run | None", notify: Notify, asked: dict[str, Any]) -> Request:
+    is_number = isinstance(deal, str) and re.match(r"\s*(#|ms)*\d[^.]*$", deal, re.IGNORECASE)
+    if not (is_number or isinstance(deal, Integral | Position)):
+        raise InputError(f"Give a deal's number, or a position from `read_board`, not {deal!r}.")
+    given = {key for key, value in asked.items() if value is not None}
+    if stored:
         if given & {"deck", "seed", "deals_file"} or isinstance(deal, Position):
             raise InputError("A run has its own deck and seed. Give it with a deal's number alone.")
-        stored = RunChoice.open(run, asked.get("rules"), asked.get("draw"))
-        source, number = stored.deal(deal, notify)
-        request = Request(source, stored.variants(), [range(number, number + 1)])
+        request = stored.request(deal)
     elif isinstance(deal, Position):
         if given & {"deck", "deals_file"}:
             raise InputError("A position has its own cards. Leave out the deck or list of deals.")
@@ -160,45 +164,9 @@ def _playouts(
         request = Request.of(**own)
     else:
         request = Request.of_one(deal, notify, **asked)
-    start = deal if isinstance(deal, Position) else request.position
-    deck, own_number = (None, None) if start is deal else (request.deck, request.number)
-    _check_game(start.game, asked.get("game"))
-
-    if moves is not None:
-        for variant in request.variants:
-            filled, typed = read_moves(moves, start, variant, notify)
-            if not fair and not _is_open(filled):
-                raise InputError(
-                    "Hindsight needs every card and the order of the stock, and some were never "
-                    "seen. To judge each move by what could be seen, add --fair."
-                )
-            yield _Playout(filled, deck, own_number, variant, None, typed, aim)
-        return
-    if stored:
-        entrants = list(stored.players(players, notify, run_plugins, aim))
-    else:
-        loaded = [load_player(spec, objective=aim) for spec in players or [DEFAULT_PLAYER]]
-        entrants = [(player, variant) for variant in request.variants for player in loaded]
-    if not _is_open(start):
-        raise InputError(
-            "A player's game needs every card and the order of the stock. Fill them in, or give "
-            "your own game with --moves and --fair."
-        )
-    key = request.deck.player_key(request.number)
-    for player, variant in entrants:
-        ready = ready_player(player, variant)
-        yield _Playout(start, deck, own_number, variant, ready, [], aim, key)
-
-
-def _check_deal(deal: object) -> None:
-    is_number = isinstance(deal, str) and re.match(r"\s*(#|ms)*\d[^.]*$", deal, re.IGNORECASE)
-    if not (is_number or isinstance(deal, Integral | Position)):
-        raise InputError(f"Give a deal's number, or a position from `read_board`, not {deal!r}.")
-
-
-def _check_game(game: Game, asked: GameSpec) -> None:
-    if asked is not None and load_game(asked) != game:
-        raise InputError(f"These cards are of {game}, not {load_game(asked)}. Leave the game out.")
+    if "game" in given and (game := load_game(asked["game"])) != request.deck.game:
+        raise InputError(f"These cards are of {request.deck.game}, not {game}. Leave the game out.")
+    return request
 
 
 def _is_open(position: Position) -> bool:
@@ -209,69 +177,59 @@ def _trained(player: Player | None) -> Player | None:
     return player if isinstance(player, Learned) and player.trained else None
 
 
-def _play(
-    playout: _Playout,
-    fair: bool,
-    weights: str | PathLike[str] | Player | None,
-    show_progress: bool = False,
-) -> Replay:
-    start, variant, player = playout.start, playout.variant, playout.player
-    judge, aim = _trained(player), playout.objective
-    if weights is not None:
-        judge = _trained(load_player(weights if isinstance(weights, Player) else str(weights)))
-        if not (judge and fair):
-            raise InputError("--weights takes a file from `golfsim train`, and goes with --fair.")
-    perfect = solve(start, variant) if not fair or _is_open(start) else None
-    moves = player.moves(start, variant, key=playout.key) if player else playout.typed
-    line = line_of(start, moves, variant)
-    steps = steps_of(line, moves)
-    if perfect:
-        steps = list(in_hindsight(steps, variant, perfect))
-    if fair:
-        with showing_progress(show_progress) as report:
-            odds = odds_along(
-                line, variant, objective=aim, player=judge, ceiling=False,
-                progress=lambda done: report(done, f"Finding the odds under {variant}: {done:.0%}"),
-            )  # fmt: skip
-        steps = list(with_odds(steps, odds))
-    return Replay(
-        playout.name,
-        bool(player and player.clairvoyant),
-        variant,
-        start,
-        tuple(steps),
-        line[-1].outcome,
-        perfect and perfect.outcome,
-        playout.deck,
-        playout.number,
-        aim,
-    )
+def _moves_of(player: Player, start: Position, variant: Variant, key: int) -> list[int]:
+    if not _is_open(start):
+        raise InputError(
+            "A player's game needs every card and the order of the stock. Fill them in, or give "
+            "your own game with --moves and --fair."
+        )
+    return ready_player(player, variant).moves(start, variant, key)
 
 
-@dataclass(frozen=True)
-class RunChoice:
-    """A run, the series that are on offer, and the end and draw rules asked for, if any."""
+def _weighed(game: Replay, fair: bool, judge: Player | None, show_progress: bool) -> Replay:
+    variant = game.variant
+    if _is_open(game.position):
+        best = solve(game.position, variant)
+        game = replace(game, steps=in_hindsight(game.steps, variant, best), perfect=best.outcome)
+    elif not fair:
+        raise InputError(
+            "Hindsight needs every card and the order of the stock, and some were never seen. To "
+            "judge each move by what could be seen, add --fair."
+        )
+    if not fair:
+        return game
+    line = [*(step.position for step in game.steps), game.last_position]
+    with showing_progress(show_progress) as report:
+        odds = odds_along(
+            line, variant, objective=game.objective, player=judge, ceiling=False,
+            progress=lambda done: report(done, f"Finding the odds under {variant}: {done:.0%}"),
+        )  # fmt: skip
+    return replace(game, steps=with_odds(game.steps, odds))
 
-    store: Store
-    held: Sequence[Series]
-    ends: Sequence[str]
-    draws: Sequence[str]
 
-    @classmethod
-    def open(cls, source: "str | PathLike[str] | Results", rules: Rules, draw: Draws) -> Self:
-        ends, draws = rules_named(rules, draw)
+class _Run:
+    """A run's series, narrowed by any end and draw rules that are asked for."""
+
+    def __init__(self, source: Source, rules: Rules, draw: Draws, notify: Notify) -> None:
+        self.notify, (self.ends, self.draws) = notify, rules_named(rules, draw)
         if isinstance(source, str | PathLike):
-            store = open_folder(source)
-            return cls(store, store.series, ends, draws)
-        first, *others = (source.source(series) for series in source.series)
-        if any(other is not first for other in others):
-            raise InputError(
-                "These results come from several runs. Give one, or `select` from one."
-            )
-        return cls(first, source.series, ends, draws)
+            self.store: Store = open_folder(source)
+            self.held: Sequence[Series] = self.store.series
+        else:
+            self.store, self.held = source.source(source.series[0]), source.series
+            if any(source.source(series) is not self.store for series in self.held):
+                raise InputError(
+                    "These results come from several runs. Give one, or `select` from one."
+                )
+        self.matching = [
+            series
+            for series in self.held
+            if (not self.ends or series.rules in self.ends)
+            and (not self.draws or series.draw in self.draws)
+        ]
 
-    def deal(self, typed: object, notify: Notify) -> tuple[Deck, int]:
-        """The run's deck, and the number of one of its deals."""
+    def request(self, typed: object) -> Request:
+        """For one of the deals of the run's deck."""
         deck = stored_deck(self.store)
         name, number = parse_deal(typed, deck.name)
         if name != deck.name:
@@ -281,19 +239,29 @@ class RunChoice:
         if deck.own_numbers:
             ordinal = deck.numbers(1, deck.last_deal).tolist().index(number) + 1
         if not any(ordinal in deals for each in self.held for deals in self.store.completed(each)):
-            notify(f"The run did not play deal {number}; this is that deal of its deck and seed.")
-        return deck, number
+            self.notify(
+                f"The run did not play deal {number}; this is that deal of its deck and seed."
+            )
+        return Request(deck, self._variants(), [range(number, number + 1)])
 
-    @property
-    def matching(self) -> list[Series]:
-        return [
-            series
-            for series in self.held
-            if (not self.ends or series.rules in self.ends)
-            and (not self.draws or series.draw in self.draws)
-        ]
+    def entrants(
+        self, players: Sequence[str | Player], run_plugins: bool, aim: Objective
+    ) -> Iterator[tuple[Player, Variant]]:
+        """A name means the run's own player. Any other is loaded, to try it on the run's deal."""
+        usual = dict.fromkeys(each.player for each in self.matching or self.held)
+        for spec in self._rejoined(players) or usual:
+            if stored := self._series_named(spec):
+                player = stored_player(self.store, stored, run_plugins)
+            else:
+                player = self._outsider(spec, aim)
+            own = [series for series in self.matching if series.player == player.name]
+            if own and not stored and all(player.identity != series.identity for series in own):
+                self.notify(
+                    f"This {player.name!r} differs from the run's. For that one, give its name."
+                )
+            yield from ((player, variant) for variant in self._variants(own))
 
-    def variants(self, own: Sequence[Series] = ()) -> list[Variant]:
+    def _variants(self, own: Sequence[Series] = ()) -> list[Variant]:
         """Those asked for, completed from a player's `own` series, or else from the run's."""
         variants = (
             Variant(end, rule, self.store.game)
@@ -302,30 +270,6 @@ class RunChoice:
             for rule in self.draws or [series.draw]
         )
         return list(dict.fromkeys(variants))
-
-    def players(
-        self,
-        players: Sequence[str | Player],
-        notify: Notify,
-        run_plugins: bool,
-        objective: Objective = WIN,
-    ) -> Iterator[tuple[Player, Variant]]:
-        """A name means the run's own player. Any other is loaded, to try it on the run's deal."""
-        specs = self._rejoined(players) or list(
-            dict.fromkeys(each.player for each in self.matching or self.held)
-        )
-        chosen = [self._series_named(spec) for spec in specs]
-        for spec, stored in zip(specs, chosen, strict=True):
-            player = (
-                stored_player(self.store, stored, run_plugins)
-                if stored
-                else self._outsider(spec, objective)
-            )
-            own = [series for series in self.matching if series.player == player.name]
-            identities = {series.identity for series in own}
-            if own and not stored and player.identity not in identities:
-                notify(f"This {player.name!r} differs from the run's. For that one, give its name.")
-            yield from ((player, variant) for variant in self.variants(own))
 
     def _rejoined(self, players: Sequence[str | Player]) -> list[str | Player]:
         """A label may have commas, at which the command line has split it."""
@@ -342,9 +286,9 @@ class RunChoice:
         name = stored_name(spec, {name: series.identity for name, series in by_name.items()})
         return by_name[name] if name else None
 
-    def _outsider(self, spec: str | Player, objective: Objective) -> Player:
+    def _outsider(self, spec: str | Player, aim: Objective) -> Player:
         try:
-            return load_player(spec, objective=objective)
+            return load_player(spec, objective=aim)
         except InputError as error:
             names = ", ".join(dict.fromkeys(series.player for series in self.held))
             raise type(error)(f"{error} The run's own players are: {names}.") from None

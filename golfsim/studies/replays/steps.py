@@ -1,6 +1,6 @@
 """Each move of a game, weighed in hindsight and by the odds that the player faced."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import fsum
@@ -69,51 +69,61 @@ class SkillAndLuck(NamedTuple):
     result: float
     """1 for a win and 0 for a loss, or the strokes. If unfinished, the value where it stops."""
 
+    def rounded(self, places: int) -> "SkillAndLuck":
+        """Figures that still add up once they are printed to so many places."""
+        start, skill, _, result = (round(each, places) for each in self)
+        return SkillAndLuck(start, skill, result - start - skill, result)
 
-def steps_of(line: Sequence[Position], moves: Sequence[int]) -> list[Step]:
+
+Steps = tuple[Step, ...]
+
+
+def steps_of(line: Sequence[Position], moves: Sequence[int]) -> Steps:
     pairs = enumerate(zip(line, moves, strict=False), start=1)
-    return [Step(number, at, move, at.card_of(move)) for number, (at, move) in pairs]
+    return tuple(Step(number, at, move, at.card_of(move)) for number, (at, move) in pairs)
 
 
-def in_hindsight(steps: Sequence[Step], variant: Variant, best: Solution) -> Iterator[Step]:
+def in_hindsight(steps: Steps, variant: Variant, best: Solution) -> Steps:
     """`best` solves the first position. It serves for as long as the moves follow it."""
+    weighed = []
     for step in steps:
         rest = best._replace(moves=best.moves[1:])
         if step.move != best.moves[0]:
             with located(f"Move {step.number} cannot be weighed"):
                 rest = solve(step.position.after(step.move, variant), variant)
         cost = rest.strokes - best.strokes
-        yield replace(step, best=rest.strokes, cost=cost, better=best.moves[0] if cost else None)
-        best = rest
+        better, best = best.moves[0] if cost else None, rest
+        weighed.append(replace(step, best=rest.strokes, cost=cost, better=better))
+    return tuple(weighed)
 
 
-def with_odds(steps: Sequence[Step], odds: Sequence[Odds]) -> Iterator[Step]:
+def with_odds(steps: Steps, odds: Sequence[Odds]) -> Steps:
     """`odds` are those before each step, and after the last."""
     # Of estimates that cannot be told apart, the highest is only the luckiest.
     values = [
         each.value if each.exact or step.move in each.worse else each.moves[step.move]
         for step, each in zip(steps, odds, strict=False)
     ] + [odds[-1].value]
-    for step, before, (value, later) in zip(steps, odds, pairwise(values), strict=False):
-        made = before.moves[step.move]
-        yield replace(
+    return tuple(
+        replace(
             step,
             objective=before.aim,
-            value=made,
-            regret=before.aim.sign * (value - made) + 0,
-            luck=later - made,
+            value=before.moves[step.move],
+            regret=before.aim.sign * (value - before.moves[step.move]) + 0,
+            luck=later - before.moves[step.move],
             best_bet=before.best_move if step.move in before.worse else None,
             exact=before.exact,
             played_by=before.finishers.get(step.move),
             is_weak=before.is_weak,
         )
+        for step, before, (value, later) in zip(steps, odds, pairwise(values), strict=False)
+    )
 
 
-def skill_and_luck(steps: Sequence[Step], result: float | None) -> SkillAndLuck | None:
+def skill_and_luck(steps: Steps, result: float | None = None) -> SkillAndLuck | None:
     """None unless the steps have their odds. `result` is None if the game is unfinished."""
-    figures = [(step.value, step.regret, step.luck) for step in steps]
-    if not steps or any(None in each for each in figures):
+    if not steps or steps[0].value is None:
         return None
-    values, regrets, lucks = zip(*figures, strict=True)
+    values, regrets, lucks = zip(*((x.value, x.regret, x.luck) for x in steps), strict=True)
     end, sign = values[-1] + lucks[-1] if result is None else result, steps[0].objective.sign
     return SkillAndLuck(values[0] + sign * regrets[0], 0.0 - sign * fsum(regrets), fsum(lucks), end)

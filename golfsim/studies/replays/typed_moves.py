@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from numbers import Integral
-from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from golfsim.common.errors import InputError, located, quoted
@@ -71,13 +70,13 @@ def read_moves(
     """
     start = _with_backs(start)
     words = _words(moves)
-    if start.game.pairs:  # Its moves are written as cards.
-        words = [word._replace(move=None) if word.is_number else word for word in words]
     if not words:
         raise InputError(f"No moves are given. {_HELP}")
+    ranks = [word._replace(move=None) if word.is_number else word for word in words]
+    if start.game.pairs:  # Its moves are written as cards.
+        return _follow(ranks, start, variant)
     found = as_ranks = _follow(words, start, variant)
     with suppress(InputError):
-        ranks = [word._replace(move=None) if word.is_number else word for word in words]
         as_ranks = _follow(ranks, start, variant)
     if as_ranks[1] != found[1]:
         noun = start.game.layout.noun
@@ -98,19 +97,15 @@ def _words(moves: TypedMoves) -> list[_Typed]:
                 nor = " No file has that name either." if len(moves.split()) == 1 else ""
                 raise InputError(f"{error}{nor}") from None
     if isinstance(moves, str | os.PathLike):
-        return _read(user_path(moves))
+        text = read_text(path := user_path(moves), "file of moves", MAX_MOVES_BYTES)
+        with located(path):
+            return _parse(text)
     if not isinstance(moves, Iterable):
         raise InputError(f"Give the moves as text, a file or a list, not {moves!r}.")
     items = list(moves)
     if all(isinstance(item, str) for item in items):
         return _parse(" ".join(map(str, items)))
     return [_listed(item) for item in items]
-
-
-def _read(path: Path) -> list[_Typed]:
-    text = read_text(path, "file of moves", MAX_MOVES_BYTES)
-    with located(path):
-        return _parse(text)
 
 
 def _listed(item: object) -> _Typed:
@@ -255,11 +250,8 @@ def _move(word: _Typed, position: Position, variant: Variant) -> int:
         raise InputError(f"the stock still has {counted(len(position.stock), 'card')}.")
     if word.move is None and len(fitting) > 1:
         places = " or ".join(str(place + 1) for place in fitting)
-        how = (
-            f"it like {word.card}({fitting[0] + 1})"
-            if position.game.pairs
-            else f"the {noun}'s number"
-        )
+        example = f"it like {word.card}({fitting[0] + 1})"
+        how = example if position.game.pairs else f"the {noun}'s number"
         raise InputError(f"that card could come from {noun} {places}. Write {how}.")
     if word.move is None and fitting:
         return fitting[0]

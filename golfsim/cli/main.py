@@ -3,6 +3,8 @@
 Command modules import only click and the rules at the top, so `--help` starts at once.
 """
 
+import atexit
+import gc
 import sys
 from collections import Counter
 from importlib import import_module
@@ -97,6 +99,10 @@ def golfsim() -> None:
 
 
 def main() -> None:
+    # Loading numba makes a million objects that last. To search them for garbage, while they are
+    # made and again at the end, would take a fifth of a small command's time.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     # A legacy console may be unable to encode a suit symbol or a player's name. Files are UTF-8.
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

@@ -1,5 +1,6 @@
 """Options that mean the same in every command, and the position that a BOARD or a deal names."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable
@@ -174,7 +175,8 @@ def board_or_number(
     board: str | None, deal: str | None, *deck_choices: object, game: str | None = None
 ) -> "Position | str":
     """The position in BOARD, or the deal's number as typed, which may stand in place of BOARD."""
-    if board and deal is None and _NUMBERS.fullmatch(board) and not _is_file(board):
+    is_file = board and os.path.exists(board)  # noqa: PTH110  A long name would make `Path` raise.
+    if board and deal is None and _NUMBERS.fullmatch(board) and not is_file:
         board, deal = None, board
     if board is None:
         if deal is None:
@@ -182,34 +184,6 @@ def board_or_number(
         return deal
     if any(choice is not None for choice in (deal, *deck_choices)):
         raise InputError("Give a board file or a numbered deal (--deal, --deck...), not both.")
-    return _read(board, game)
-
-
-def chosen_position(
-    board: str | None,
-    deck: str | None,
-    seed: str | None,
-    deal: str | None,
-    deals_file: str | None,
-    game: str | None,
-) -> "Position":
-    """The position that `board_options` name. Notices go to standard error."""
-    chosen = board_or_number(board, deal, deck, seed, deals_file, game=game)
-    if not isinstance(chosen, str):
-        return chosen
-    from golfsim.runner.request import Request
-
-    asked = {"game": game, "deck": deck, "seed": seed, "deals_file": deals_file}
-    return Request.of_one(chosen, print_note, **asked).position
-
-
-def _is_file(name: str) -> bool:
-    # A long choice of deals is too long a name for the system to look up.
-    return len(name) < 200 and Path(name).exists()
-
-
-def _read(board: str, game: str | None) -> "Position":
-    """The position in a file, or on standard input if `board` is "-"."""
     from golfsim.game.boards.formats import MAX_BOARD_BYTES, parse_board, read_board
 
     if board != "-":

@@ -9,7 +9,6 @@ import click
 from golfsim.cli.options import (
     board_options,
     board_or_number,
-    chosen_position,
     format_option,
     list_option,
     objective_option,
@@ -50,16 +49,7 @@ if TYPE_CHECKING:
     "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any]"
 )
 @click.option("--no-browser", is_flag=True, help="Print the address, and do not open it.")
-def play_command(
-    board: str | None,
-    deal: str | None,
-    objective: str | None,
-    out: str | None,
-    weights: str | None,
-    port: int,
-    no_browser: bool,
-    **asked: Any,
-) -> None:
+def play_command(port: int, no_browser: bool, **flags: Any) -> None:
     """Play at a table in your browser, with hints, a review of each game, and your own record.
 
     It takes up the game that you last played, or deals a new one. Every move is saved as it is
@@ -83,14 +73,11 @@ def play_command(
         if not no_browser:  # One that runs in the terminal would keep the server from starting.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    chosen = None
+    board, deal = flags.pop("board"), flags.pop("deal")
     if board is not None or deal is not None:
-        chosen = board_or_number(board, deal, asked["deck"], game=asked["game"])
+        deal = board_or_number(board, deal, flags["deck"], game=flags["game"])
     with listening(port) as listener:
-        serve(open_table(chosen, out, weights, objective, **asked), listener, announce)
-
-
-_LATEST = 20
+        serve(open_table(deal, **flags), listener, announce)
 
 
 @click.command("history", short_help="Show your win rate, handicap and games at the table.")
@@ -113,7 +100,7 @@ def history_command(out: str | None, is_list: bool, output_format: str) -> None:
 
     if is_list:
         table = history(out, progress=True, notify=print_note)
-        display = history_display(table.tail(_LATEST), len(table))
+        display = history_display(table)
     else:
         found = standing(out, progress=True, notify=print_note)
         table, display = found.table, found.display()
@@ -155,19 +142,7 @@ def _gigabytes(
 @click.option("--samples", metavar="N", help="Estimate, from this many deals of the unseen cards.")
 @workers_option
 @format_option("text", "json", "csv")
-def odds_command(
-    board: str | None,
-    deal: str | None,
-    rules: list[str] | None,
-    draw: list[str] | None,
-    objective: str,
-    max_memory: float | None,
-    player: str | None,
-    samples: str | None,
-    workers: int | None,
-    output_format: str,
-    **where: Any,
-) -> None:
+def odds_command(output_format: str, **flags: Any) -> None:
     """Find the chance of winning under the best fair play, and the same after each legal move.
 
     BOARD is a file, - for standard input, a deal's number, or several, like 3,7,9 or 10-20. Write
@@ -181,9 +156,9 @@ def odds_command(
       golfsim odds 18 --game tripeaks --player tallest
       golfsim odds 1-10 --deck pysol --objective strokes --format csv
     """
-    deck, positions = _odds_positions(board, deal, where)
+    deck, positions = _positions(flags)
     first = next(iter(positions.values()))
-    asked = list(product(positions, variants_of(first.game, rules, draw)))
+    asked = list(product(positions, variants_of(first.game, flags.pop("rules"), flags.pop("draw"))))
 
     from golfsim.players.odds.odds import Odds, advice, by_deal, headline, odds
 
@@ -191,6 +166,7 @@ def odds_command(
         print_note("The stock's known cards were taken as unseen, like the rest: these are the "
                    "odds of someone who does not know where they lie.")  # fmt: skip
     answers: list[tuple[Any, Odds]] = []
+    flags["ceiling"] = len(positions) == 1 or output_format != "text"
     with showing_progress() as report:
 
         def progress(share: float) -> None:
@@ -198,12 +174,7 @@ def odds_command(
             report(done, f"Finding the odds under {asked[len(answers)][1]}: {done:.0%}")
 
         for number, variant in asked:
-            answer = odds(
-                positions[number], variant, objective=objective, player=player, samples=samples,
-                ceiling=len(positions) == 1 or output_format != "text", progress=progress,
-                max_memory=max_memory, workers=workers,
-            )  # fmt: skip
-            answers.append((number, answer))
+            answers.append((number, odds(positions[number], variant, progress=progress, **flags)))
     source = {"deck": deck and deck.identity, "seed": deck and deck.seed}
     found = [source | {"deal": number} | each.to_dict() for number, each in answers]
     if output_format == "json":
@@ -221,22 +192,20 @@ def odds_command(
         click.echo("\n\n".join([*tables, str(answers[0][1].position)]))
 
 
-def _odds_positions(
-    board: str | None, deal: str | None, where: dict[str, Any]
-) -> "tuple[Deck | None, dict[int | None, Position]]":
-    """A board's position, or a deck and the openings of some deals, by their numbers."""
+def _positions(flags: dict[str, Any]) -> "tuple[Deck | None, dict[int | None, Position]]":
+    """A board's position, or a deck and some deals' openings by number. It takes their flags."""
     from golfsim.runner.request import Request, picked
 
-    deals = where.pop("deals")
-    if deals is None and where["start"] is None:
-        numbered = (where[name] for name in ("deck", "seed", "deals_file"))
-        chosen = board_or_number(board, deal, *numbered, game=where["game"])
+    board, deal, deals, start, game = map(flags.pop, ("board", "deal", "deals", "start", "game"))
+    source = {name: flags.pop(name) for name in ("deck", "seed", "deals_file")}
+    if deals is None and start is None:
+        chosen = board_or_number(board, deal, *source.values(), game=game)
         if not isinstance(chosen, str):
             return None, {None: chosen}
         deals = picked(chosen)
     elif board or deal:
         raise InputError("Give a board or the deals' numbers, or else --deals, but not both.")
-    request = Request.of(deals, notify=print_note, **where)
+    request = Request.of(deals, notify=print_note, start=start, game=game, **source)
     if total(request.numbers) > MOST_DEALS:
         raise InputError(
             f"The limit is {MOST_DEALS:,} deals. Ask for fewer; or in standard Golf, store their "
@@ -249,9 +218,7 @@ def _odds_positions(
 @board_options
 @request_options("rules", "draw")
 @format_option("text", "json")
-def solve_command(
-    rules: list[str] | None, draw: list[str] | None, output_format: str, **where: Any
-) -> None:
+def solve_command(output_format: str, **flags: Any) -> None:
     """Find whether a board can be won, or else the fewest cards left, and the moves to play.
 
     BOARD is a file, - for standard input, or a deal's number. The solver sees the order of the
@@ -264,33 +231,30 @@ def solve_command(
       golfsim solve 18 --game tripeaks
       golfsim solve --deck pysol --deal 10 --rules strict,wrap --format json
     """
-    position = chosen_position(**where)
-    chosen = variants_of(position.game, rules, draw)
+    board, deal, rules, draw, game = map(flags.pop, ("board", "deal", "rules", "draw", "game"))
+    position = board_or_number(board, deal, *flags.values(), game=game)
+    if isinstance(position, str):
+        from golfsim.runner.request import Request
+
+        position = Request.of_one(position, print_note, game=game, **flags).position
+    variants = variants_of(position.game, rules, draw)
 
     from golfsim.game.boards.formats import board_json
     from golfsim.game.position import line_of, move_name
     from golfsim.solver.narration import solutions_text
     from golfsim.solver.solve import solve
 
-    solutions = [solve(position, variant.rules, variant.draw) for variant in chosen]
-    if output_format == "json":
-        answers = [
-            {
-                "rules": solution.rules,
-                "draw": solution.draw,
-                "won": solution.outcome.won,
-                "strokes": solution.strokes,
-                "stock_left": solution.stock_left,
-                "moves": list(
-                    map(move_name, solution.moves, line_of(position, solution.moves, variant))
-                ),
-                "board": board_json(position),
-            }
-            for variant, solution in zip(chosen, solutions, strict=True)
-        ]
-        print_answers(answers)
+    solutions = {variant: solve(position, variant) for variant in variants}
+    if output_format == "text":
+        click.echo(solutions_text(position, solutions))
         return
-    click.echo(solutions_text(position, dict(zip(chosen, solutions, strict=True))))
+    answers = [
+        {"rules": best.rules, "draw": best.draw, "won": best.outcome.won, **best.outcome._asdict()}
+        | {"moves": list(map(move_name, best.moves, line_of(position, best.moves, variant)))}
+        | {"board": board_json(position)}
+        for variant, best in solutions.items()
+    ]
+    print_answers(answers)
 
 
 @click.command(
@@ -308,11 +272,7 @@ def solve_command(
     metavar="MOVES",
     help='Your game, or its file: columns or slots, cards, and d to draw, like "3 5 d 7H".',
 )
-@click.option(
-    "--fair",
-    is_flag=True,
-    help="Weigh each move by its odds, from what could be seen.",
-)
+@click.option("--fair", is_flag=True, help="Weigh each move by its odds, from what could be seen.")
 @objective_option
 @click.option(
     "--weights",
@@ -326,14 +286,7 @@ def solve_command(
 @run_plugins_option
 @click.option("--boards", is_flag=True, help="Draw the position before every move.")
 @format_option("text", "json")
-def replay_command(
-    board: str | None,
-    deal: str | None,
-    players: list[str] | None,
-    boards: bool,
-    output_format: str,
-    **choices: Any,
-) -> None:
+def replay_command(boards: bool, output_format: str, **flags: Any) -> None:
     """Step through a game. See where it parted from perfect play, which sees every card; or, with
     --fair, which moves were poor bets, and how much of the result was luck.
 
@@ -347,20 +300,18 @@ def replay_command(
       golfsim replay board.txt --moves "3 5 d d 1" --fair --objective strokes
       golfsim replay --run results/mine --deal 4711 --player random
     """
-    if board and not board.isdecimal() and os.path.isdir(board):  # noqa: PTH112  Never raises.
-        raise InputError(f"{board} is a folder. To replay a run's game: --run {board} --deal N.")
-    numbered = map(choices.get, ("deck", "deals_file", "run"))
-
     from golfsim.results.played import is_played_file
 
-    is_played = board and is_played_file(board)
-    chosen = (
-        str(board) if is_played else board_or_number(board, deal, *numbered, game=choices["game"])
-    )
+    board, deal, players = map(flags.pop, ("board", "deal", "players"))
+    if board and not board.isdecimal() and os.path.isdir(board):  # noqa: PTH112  Never raises.
+        raise InputError(f"{board} is a folder. To replay a run's game: --run {board} --deal N.")
+    if not is_played_file(board):
+        numbered = map(flags.get, ("deck", "deals_file", "run"))
+        board = board_or_number(board, deal, *numbered, game=flags["game"])
 
     from golfsim.studies.replays.replay import replay_each
 
-    replays = replay_each(chosen, players or (), **choices, notify=print_note, show_progress=True)
+    replays = replay_each(board, players or (), **flags, notify=print_note, show_progress=True)
     if output_format == "json":
         print_answers([each.to_dict() for each in replays])
     else:

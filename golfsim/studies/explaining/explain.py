@@ -1,41 +1,31 @@
 """Playing the games that an explanation is made from."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
+from itertools import accumulate
 from numbers import Integral
-from typing import Any, NamedTuple, Unpack
+from typing import Unpack
 
-import numpy as np
 import pandas as pd
 
 from golfsim.common.errors import InputError
 from golfsim.common.notices import Notify, showing_progress, warn
-from golfsim.common.statistics.intervals import mean_interval
 from golfsim.common.text import Count, counted, parse_count
-from golfsim.game.rules import Variant
-from golfsim.game.scoring import STROKES, WIN, Objective, as_objective, sole_measure
-from golfsim.players.built_in.perfect import unsolved_notice, winnable
+from golfsim.engines.python_engine import NO_MOVE, Moves
+from golfsim.game.position import Position
+from golfsim.game.rules import DRAW, Variant
+from golfsim.game.scoring import Objective, as_objective, sole_measure
+from golfsim.players.built_in.perfect import unsolved_notice, verdicts_of, winnable
 from golfsim.players.loading import ready_player
 from golfsim.players.player import Player
 from golfsim.results.store.reloading import speed_of
-from golfsim.results.store.series import by_value
 from golfsim.runner.request import Asked, Deals, Request, Selection, map_deals, takes_request
+from golfsim.solver.memory import TooHard
+from golfsim.solver.solve import is_winnable
 from golfsim.studies.explaining.explanation import Explanation
-from golfsim.studies.explaining.tallies import (
-    ChoiceTally,
-    Counts,
-    Habit,
-    Numbers,
-    Rows,
-    counts_of,
-    differences,
-    fatal_moves,
-    habits_of,
-    mean_of,
-    scores_of,
-)
+from golfsim.studies.explaining.tallies import Tally
 
 _SIZES = (20, 50, 100, 200, 400, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000)
 _RECORDING_SPEED = 3e5  # Games a second, at most, when their moves are kept and studied.
@@ -44,16 +34,8 @@ _MOST_HINDSIGHT, _SEARCHED_FOR_EACH = 400, 50
 _GAMES_A_DEAL = 10  # Roughly how often a deal is played again, or solved, from some move.
 _LARGEST_BATCH, _HINDSIGHT_BATCH = 4096, 16
 
-Report = Callable[[float, str], None]
-
-
-class _Played(NamedTuple):
-    """One batch, with an entry in each list for the player and then for any baseline."""
-
-    deals: Numbers
-    strokes: list[Numbers]
-    habits: list[dict[Habit, Counts]]
-    differences: list[pd.DataFrame]
+Fatal = tuple[str, int, int | None, int | None]
+"""A player, a winnable deal, and if it is lost, the fatal move's number and the draws before it."""
 
 
 @takes_request
@@ -91,14 +73,31 @@ def explain(
     if deals is None and not request.deck.listed:
         chosen = chosen.first(manageable)
 
-    with showing_progress(progress) as report:
-        size = min(manageable // 10, _LARGEST_BATCH)
-        tables = _play(players, variant, aim, chosen, size, workers, report)
-    with showing_progress(progress) as report:
-        thrown_away, unsolved = _follow(players, variant, chosen, followed, workers, report)
+    tally, size = Tally(players, variant, aim), min(manageable // 10, _LARGEST_BATCH)
+    memory = max(each.memory_in(variant) for each in players)
+    batches = map_deals(chosen, tally.count, size, workers, memory)
+    with showing_progress(progress) as report, closing(batches):
+        for done, (counts, examples) in batches:
+            tally.add(counts, examples)
+            report(done / len(chosen), f"Played {done:,} of {counted(len(chosen), 'deal')}")
+
+    found, unsolved = list[list[Fatal]](), list[int]()
+    searched, size = chosen.first(_SEARCHED_FOR_EACH * followed), min(followed, _HINDSIGHT_BATCH)
+    study, memory = partial(_follow, players, variant), max(memory, winnable.memory_in(variant))
+    solving = map_deals(searched, study, size or 1, workers, memory)
+    with showing_progress(progress) as report, closing(solving):
+        for _, (solved, too_hard) in solving:
+            found += solved
+            unsolved += too_hard
+            if len(found) >= followed:
+                break
+            report(len(found) / followed, f"Solved {len(found):,} of {followed:,} winnable deals")
     if unsolved:
         notify(unsolved_notice(unsolved, "the hindsight leaves"))
-    return Explanation(variant, request.deck, objective=aim, thrown_away=thrown_away, **tables)
+    rows = [row for deal in found[:followed] for row in deal]
+    fatal = pd.DataFrame(rows, columns=["player", "deal", "number", "draws"])
+    fatal = fatal.astype({"deal": "int64", "number": "Int64", "draws": "Int64"})
+    return Explanation(variant, request.deck, aim, thrown_away=fatal, **tally.tables())
 
 
 def _players(specs: Sequence[str | Player], variant: Variant, aim: Objective) -> list[Player]:
@@ -128,101 +127,34 @@ def _hindsight_size(asked: Count | None, variant: Variant) -> int:
     return 0 if is_zero else parse_count(asked, "number of deals for hindsight")
 
 
-def _memory(players: Sequence[Player], variant: Variant) -> int:
-    return max(player.memory_in(variant) for player in players)
-
-
-def _play_batch(
-    players: Sequence[Player], variant: Variant, aim: Objective, batch: Selection
-) -> _Played:
-    block = batch.block()
-    games = [player.recorded_moves(variant, block) for player in players]
-    return _Played(
-        batch.numbers(),
-        [scores_of(variant.game, recorded, aim.scoring) for recorded in games],
-        [habits_of(block, recorded) for recorded in games],
-        list(differences(players[0], variant, aim, block, games[0], games[-1])),
-    )
-
-
-def _play(
-    players: Sequence[Player],
-    variant: Variant,
-    aim: Objective,
-    chosen: Selection,
-    size: int,
-    workers: Count | None,
-    report: Report,
-) -> dict[str, Any]:
-    """The parts of an explanation that need no solver."""
-    cards, deals = variant.game.most_strokes, len(chosen)
-    strokes: dict[str, Counts] = {player.name: Counter() for player in players}
-    habits: dict[tuple[str, Habit], Counts] = {}
-    gains: Counts = Counter()
-    choices = ChoiceTally()
-    study, memory = partial(_play_batch, players, variant, aim), _memory(players, variant)
-    with closing(map_deals(chosen, study, size, workers, memory)) as batches:
-        for done, played in batches:
-            for name, scores, found in zip(strokes, played.strokes, played.habits, strict=True):
-                strokes[name] += counts_of(scores)
-                for habit, counts in found.items():
-                    habits.setdefault((name, habit), Counter()).update(counts)
-            gains += counts_of(aim.worth(played.strokes[-1]) - aim.worth(played.strokes[0]))
-            choices.add(played.differences, played.deals)
-            report(done / deals, f"Played {done:,} of {counted(deals, 'deal')}")
-    lowest = 0 if aim.scoring == "strokes" else -variant.game.stock
-    widest, possible = aim.worth(lowest) - aim.worth(cards), np.arange(lowest, cards + 1)
-    return {
-        "summary": pd.DataFrame(
-            {"player": player.name, "clairvoyant": player.clairvoyant}
-            | {"deals": deals, "wins": sum(counts[score] for score in range(lowest, 1))}
-            | _means(counts, (WIN, STROKES, aim), possible)
-            for player, counts in zip(players, strokes.values(), strict=True)
-        ),
-        "habits": pd.DataFrame(
-            {"player": name, "games": habit.games, "measure": habit.measure, "at": habit.at}
-            | {"deals": counts.total(), "most": habit.most}
-            | mean_of(counts, 0, habit.most).columns("mean")
-            for (name, habit), counts in habits.items()
-        ),
-        "gap": mean_of(gains, -widest, widest) if len(players) > 1 else None,
-        "choices": choices.table(aim, cards, cards - lowest),
-        "first_differences": pd.DataFrame(
-            sorted(choices.first_numbers.items()), columns=["number", "deals"]
-        ),
-        "examples": choices.examples(),
-    }
-
-
-def _means(seen: Counts, objectives: Sequence[Objective], scores: Numbers) -> dict[str, float]:
-    columns, counts = dict[str, float](), np.array([seen[score] for score in scores])
-    for each in objectives:
-        values = each.value(scores.clip(0) if each.scoring == "strokes" else scores)
-        columns |= mean_interval(*by_value(values, counts)).columns(each.mean_column)
-    return columns
-
-
 def _follow(
-    players: Sequence[Player],
-    variant: Variant,
-    chosen: Selection,
-    count: int,
-    workers: Count | None,
-    report: Report,
-) -> tuple[pd.DataFrame, list[int]]:
-    """The fatal moves of the first `count` winnable deals, and any deals too hard to solve."""
-    found: list[Rows] = []
-    unsolved: list[int] = []
-    searched = chosen.first(_SEARCHED_FOR_EACH * count)
-    study, memory = partial(fatal_moves, players, variant), _memory([*players, winnable], variant)
-    size = min(count, _HINDSIGHT_BATCH) or 1
-    with closing(map_deals(searched, study, size, workers, memory)) as batches:
-        for _, (solved, too_hard) in batches:
-            found += solved
-            unsolved += too_hard
-            if len(found) >= count:
-                break
-            report(len(found) / count, f"Solved {len(found):,} of {count:,} winnable deals")
-    rows = [row for deal in found[:count] for row in deal]
-    table = pd.DataFrame(rows, columns=["player", "deal", "number", "draws"])
-    return table.astype({"deal": "int64", "number": "Int64", "draws": "Int64"}), unsolved
+    players: Sequence[Player], variant: Variant, batch: Selection
+) -> tuple[list[list[Fatal]], list[int]]:
+    """The rows of each winnable deal, one for each player; and the deals too hard to solve."""
+    verdicts, numbers = verdicts_of(variant, batch.block()), batch.numbers()
+    found, unsolved = [], numbers[verdicts.unknown].tolist()
+    if deals := numbers[verdicts.won].tolist():
+        block = batch.deck.only(deals).block(1, len(deals))
+        games = {player.name: player.recorded_moves(variant, block) for player in players}
+        for index, deal in enumerate(deals):
+            rows = {name: recorded[index] for name, recorded in games.items()}
+            try:
+                found.append(list(_fatal_moves(deal, block.position(index), rows, variant)))
+            except TooHard:
+                unsolved.append(deal)
+    return found, unsolved
+
+
+def _fatal_moves(
+    deal: int, start: Position, rows: dict[str, Moves], variant: Variant
+) -> Iterator[Fatal]:
+    """No move makes a lost position winnable, so a few calls of the solver find each."""
+    is_lost = cache(lambda position: not is_winnable(position, variant))  # Games may start alike.
+    for player, row in rows.items():
+        moves = row[row != NO_MOVE].tolist()
+        line = list(accumulate(moves, Position.after_legal, initial=start))
+        if line[-1].cards_left:
+            number = bisect_left(line, True, 1, len(moves), key=is_lost)
+            yield player, deal, number, moves[: number - 1].count(DRAW)
+        else:
+            yield player, deal, None, None

@@ -1,14 +1,14 @@
 """What `explain` found: its tables, and the ways to show them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from golfsim.common.display import Display, Picture, Pictured
-from golfsim.common.numbers import brief_text, estimate_in
+from golfsim.common.numbers import brief_text, estimate_in, gap_text
 from golfsim.common.statistics.intervals import Estimate, median_interval, rate_interval
 from golfsim.common.tables import json_records
 from golfsim.common.text import SCREEN_WIDTH, counted, listed, paragraph, shortened
@@ -92,28 +92,27 @@ class Explanation(Pictured):
         return draw_explanation(figure, self)
 
 
-Tables = Mapping[str, pd.DataFrame]
 _LONGEST_NAME, _LONGEST_HEADING = 25, 9
 _RANKS_NAMED = 3
 
 
 def explanation_parts(found: Explanation) -> list[Display]:
-    variant, gap, summary, tables = found.variant, found.gap, found.summary, found.tables()
-    names = [shortened(name, _LONGEST_NAME) for name in summary["player"]]
     title, sample = f"{headline(found)}.", f"{setting(found)}."
-    rows = list(_habit_rows(variant, tables))
-    notes = [*_stranded(tables["habits"], summary["player"][0], names[0])]
-    notes += _hindsight(variant, tables, names)
-    if gap is None:
+    rows, notes = list(_habit_rows(found)), [*_stranded(found), *_hindsight(found)]
+    if found.gap is None:
         hint = "Add a baseline to see what another player does better."
         return [Display(f"{title} {sample}", rows, [*notes, hint])]
-    return [_choices(title, sample, gap, found, *names), Display("", rows, notes)]
+    return [_choices(title, sample, found.gap, found), Display("", rows, notes)]
+
+
+def short_name(player: str) -> str:
+    return shortened(player, _LONGEST_NAME)
 
 
 def headline(found: Explanation) -> str:
     aim, parts = found.objective, []
     for row in found.summary.to_dict("records"):
-        name = sighted(shortened(row["player"], _LONGEST_NAME), row["clairvoyant"])
+        name = sighted(short_name(row["player"]), row["clairvoyant"])
         mean = brief_text(estimate_in(row, aim.mean_column), percent=aim.is_chance)
         parts.append(f"{name} {aim.verb} {aim.amount.format(mean)}")
     return ", and ".join(parts)
@@ -124,26 +123,21 @@ def setting(found: Explanation) -> str:
     return f"{deals} (deck {deck.name}, seed {deck.seed}), {found.variant}; 95% margins"
 
 
-def _gain(estimate: Estimate, aim: Objective) -> str:
-    """In points of a chance, or in strokes."""
-    return brief_text(estimate, percent=aim.is_chance, signed=True).replace("%", "")
-
-
 def _median(values: Any, counts: Any) -> str:
     value, low, high = median_interval(list(values), list(counts))
     return f"{value:g}" + (f" ({low:g} to {high:g})" if low < high else "")
 
 
-def _choices(
-    title: str, sample: str, gap: Estimate, found: Explanation, player: str, baseline: str
-) -> Display:
+def _choices(title: str, sample: str, gap: Estimate, found: Explanation) -> Display:
+    player, baseline = map(short_name, found.summary["player"])
     choices, firsts = found.choices.to_dict("records"), found.first_differences
     if not choices:
         return Display(f"{title} They made the very same moves. {sample}", [])
     best, aim = estimate_in(choices[0], "worth"), found.objective
     unit, to_gain = ("points", "gain wins") if aim.is_chance else (aim.unit, f"save {aim.unit}")
+    gain = partial(gap_text, percent=aim.is_chance)
     title += (
-        f" {player} loses most, {_gain(best, aim).lstrip('+')} {unit}, where {baseline} "
+        f" {player} loses most, {gain(best, signed=False)} {unit}, where {baseline} "
         f"{choices[0]['kind']}."
         if best.low > 0
         else f" No kind of choice by {baseline} is shown to {to_gain}."
@@ -153,7 +147,7 @@ def _choices(
             "the baseline…": row["kind"],
             "comes first": brief_text(estimate_in(row, "first"), percent=True),
             "in a game": brief_text(estimate_in(row, "times")),
-            "worth": _gain(estimate_in(row, "worth"), aim),
+            "worth": gain(estimate_in(row, "worth")),
         }
         for row in choices
     ]
@@ -163,7 +157,7 @@ def _choices(
     note = (
         f"They differ in {counted(int(firsts['deals'].sum()), 'deal')}, half of them by move "
         f"{_median(firsts['number'], firsts['deals'])}. The worths add up to the gap, "
-        f"{_gain(gap, aim)} {unit}{f' of {aim.noun}' * aim.is_chance}. In the deals to replay, the "
+        f"{gain(gap)} {unit}{f' of {aim.noun}' * aim.is_chance}. In the deals to replay, the "
         "first difference alone changes the result. A twin is a card of the same rank."
     )
     return Display(f"{title} {sample}", rows, [note])
@@ -176,10 +170,9 @@ def _to_replay(examples: pd.DataFrame, choice: Any, room: int) -> str:
     return paragraph(" ".join(deals), max(room, 1)).partition("\n")[0]
 
 
-def _habit_rows(variant: Variant, tables: Tables) -> Iterator[dict[str, str]]:
+def _habit_rows(found: Explanation) -> Iterator[dict[str, str]]:
     """Won and lost games side by side."""
-    stock, habits, summary = variant.game.most_draws, tables["habits"], tables["summary"]
-    players = list(summary["player"])
+    stock, habits, players = found.variant.game.most_draws, found.habits, found.summary["player"]
     is_short = max(map(len, players)) <= _LONGEST_HEADING
     heads = dict(zip(players, players if is_short else ("player", "baseline"), strict=False))
     lines = {
@@ -199,15 +192,16 @@ def _habit_rows(variant: Variant, tables: Tables) -> Iterator[dict[str, str]]:
     means = habits.set_index(["player", "games", "measure", "at"]).to_dict("index")
     yield {"mean": "games"} | {head: f"{count:,}" for head, (_, _, count) in columns.items()}
     for label, habit in lines.items():
-        found = {head: means.get((*key, *habit)) for head, (*key, _) in columns.items()}
-        if any(found.values()):
+        cells = {head: means.get((*key, *habit)) for head, (*key, _) in columns.items()}
+        if any(cells.values()):
             yield {"mean": label} | {
                 head: brief_text(estimate_in(row, "mean")) if row and row["most"] else ""
-                for head, row in found.items()
+                for head, row in cells.items()
             }
 
 
-def _stranded(habits: pd.DataFrame, player: str, name: str) -> Iterator[str]:
+def _stranded(found: Explanation) -> Iterator[str]:
+    habits, player = found.habits, found.summary["player"][0]
     lost = habits[(habits["player"] == player) & (habits["deals"] > 0)]
     depths = lost[lost["measure"] == "stranded_at_depth"].to_dict("records")
     if not depths:
@@ -223,26 +217,22 @@ def _stranded(habits: pd.DataFrame, player: str, name: str) -> Iterator[str]:
         for row in worst.to_dict("records")
     )
     yield (
-        f"In {counted(depths[0]['deals'], 'lost game')}, {name} strands {bottom} of the deepest "
-        f"cards and {top} of the top ones. "
+        f"In {counted(depths[0]['deals'], 'lost game')}, {short_name(player)} strands {bottom} of "
+        f"the deepest cards and {top} of the top ones. "
         + (f"The ranks most left, in cards a game: {named}." if named else "No rank stands out.")
     )
 
 
-def _hindsight(variant: Variant, tables: Tables, names: list[str]) -> Iterator[str]:
-    thrown_away, parts = tables["thrown_away"], []
+def _hindsight(found: Explanation) -> Iterator[str]:
+    thrown_away, parts = found.thrown_away, []
     if thrown_away.empty:
         return
-    column, unit = ("draws", "draw") if variant.game.stock else ("number", "move")
-    for player, name in zip(tables["summary"]["player"], names, strict=True):
-        curve = tables["still_winnable"]
-        kept = estimate_in(curve[curve["player"] == player].iloc[-1], "share")
-        lost = Estimate(1 - kept.value, 1 - kept.high, 1 - kept.low)
-        when = thrown_away[thrown_away["player"] == player][column].value_counts().sort_index()
-        parts.append(
-            f"{name} throws away {brief_text(lost, percent=True)}"
-            + (f", half of those by {unit} {_median(when.index, when)}" if len(when) else "")
-        )
+    column, unit = ("draws", "draw") if found.variant.game.stock else ("number", "move")
+    for player, games in thrown_away.groupby("player", sort=False):
+        when = games[column].value_counts().sort_index()
+        lost = brief_text(rate_interval(when.sum(), len(games)), percent=True)
+        half = f", half of those by {unit} {_median(when.index, when)}" if len(when) else ""
+        parts.append(f"{short_name(player)} throws away {lost}{half}")
     yield (
         f"Of the first {counted(thrown_away['deal'].nunique(), 'winnable deal')}, "
         f"{'; '.join(parts)}. That is hindsight: the judge sees every card, and the move may "

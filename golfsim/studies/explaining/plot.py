@@ -10,25 +10,22 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from golfsim.common import style
-from golfsim.common.text import counted, shortened
+from golfsim.common.text import counted
 from golfsim.game.cards import RANK_LETTERS
 from golfsim.game.rules import Variant
 from golfsim.results.plots.series import player_look, rule_look
-from golfsim.studies.explaining.explanation import Explanation, headline, setting
+from golfsim.studies.explaining.explanation import Explanation, headline, setting, short_name
 
 Looks = Mapping[str, dict[str, Any]]
 _PANEL = (5.4, 3.7)
 
 
 def draw_explanation(figure: Figure, found: Explanation) -> Figure:
-    variant, tables = found.variant, found.tables()
-    players = tables["summary"]["player"]
+    variant, players, habits = found.variant, found.summary["player"], found.habits
     looks = {name: player_look(variant.rules, n, len(players)) for n, name in enumerate(players)}
-    habits, panels = tables["habits"], list[Callable[[Axes], None]]()
-    if len(tables["choices"]):
-        panels.append(partial(_worths, found))
-    if len(tables["still_winnable"]):
-        panels.append(partial(_still_winnable, tables["still_winnable"], looks, variant))
+    panels: list[Callable[[Axes], None]] = [partial(_worths, found)] if len(found.choices) else []
+    if len(found.still_winnable):
+        panels.append(partial(_still_winnable, found.still_winnable, looks, variant))
     for measure, panel in _HABITS.items():
         if len(rows := habits[(habits["measure"] == measure) & (habits["deals"] > 0)]):
             panels.append(partial(panel, rows, looks))
@@ -41,7 +38,7 @@ def draw_explanation(figure: Figure, found: Explanation) -> Figure:
 
 
 def _name(player: str) -> str:
-    return style.plain(shortened(player, 25))
+    return style.plain(short_name(player))
 
 
 def _lines(ax: Axes, table: pd.DataFrame, value: str, looks: Looks) -> None:

@@ -1,4 +1,4 @@
-"""What is counted in recorded games: a player's habits, its fatal moves, and a baseline's choices.
+"""What is counted in recorded games: a player's results and habits, and a baseline's choices.
 
 To price the choices, follow the baseline's game. At each move that the player would not make, let
 the player finish the game twice: once from its own move, and once from the baseline's. The
@@ -7,9 +7,8 @@ on every deal the worths add up exactly to the gap between the two players (the 
 difference lemma).
 """
 
-from bisect import bisect_left
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,14 +21,10 @@ from golfsim.engines.python_engine import NO_MOVE, Moves
 from golfsim.game.deals.block import Block
 from golfsim.game.games import Game
 from golfsim.game.layout import tableau_of
-from golfsim.game.position import Position, line_of
 from golfsim.game.rules import DRAW, Variant
-from golfsim.game.scoring import Objective
-from golfsim.players.built_in.perfect import verdicts_of
+from golfsim.game.scoring import STROKES, WIN, Objective
 from golfsim.players.player import Player
 from golfsim.runner.request import Selection
-from golfsim.solver.memory import TooHard
-from golfsim.solver.solve import is_winnable
 
 Numbers: TypeAlias = NDArray[Any]
 Counts: TypeAlias = Counter[int]  # Of the games with each value. They add up.
@@ -37,26 +32,138 @@ Counts: TypeAlias = Counter[int]  # Of the games with each value. They add up.
 LONG_RUN = 10
 """Runs of this many cards or more are counted together."""
 
+KINDS = (
+    "holds back a last card",
+    "holds back a covering card",
+    "plays rather than draw",
+    "finds a longer run",
+    "settles for a shorter run",
+    "digs at a taller place",
+    "digs at a shorter place",
+    "plays another rank",
+    "picks a taller twin",
+    "picks a shorter twin",
+    "picks a twin just as tall",
+)
+"""What the baseline does, where the player would not. A choice is of the first kind that fits.
+
+A twin is a card of the same rank as the one that the player would take.
+"""
+
+_EXAMPLES = 3
+_OF_A_KIND = ("first", "times", "gain", "strokes")
+
 
 class Habit(NamedTuple):
     """A number that each game has: a measure, at some length, draw, rank or depth."""
 
+    player: str
     games: str  # "won" or "lost".
     measure: str
     at: int
     most: int  # The greatest that it could be.
 
 
-def counts_of(values: Numbers) -> Counts:
+class Tally:
+    """The games of a player, and then of any baseline. Threads may `count` while one `add`s."""
+
+    def __init__(self, players: Sequence[Player], variant: Variant, aim: Objective) -> None:
+        self._players, self._variant, self._aim = players, variant, aim
+        self._counts: dict[Hashable, Counts] = defaultdict(Counter)
+        self._examples: list[pd.DataFrame] = []
+
+    def count(self, batch: Selection) -> tuple[dict[Hashable, Counts], pd.DataFrame]:
+        """The counts of each number that a game has, and some examples of choices."""
+        players, variant, aim, block = self._players, self._variant, self._aim, batch.block()
+        games = [player.recorded_moves(variant, block) for player in players]
+        own, theirs = (aim.worth(scores_of(variant.game, games[x], aim.scoring)) for x in (0, -1))
+        choices = _differences(players[0], variant, aim, block, games[0], games[-1])
+        firsts = choices[choices["first"]]
+        numbers: dict[Hashable, Numbers] = {"gap": theirs - own, "first": firsts["number"].values}
+        for player, recorded in zip(players, games, strict=True):
+            numbers.update(_habits(player.name, block, recorded))
+            for each in (WIN, STROKES, aim):
+                numbers[player, each] = each.value(scores_of(variant.game, recorded, each.scoring))
+        cells = choices["kind"] * len(batch) + choices["row"]
+        for name in _OF_A_KIND:
+            totals = np.bincount(cells, choices[name], len(KINDS) * len(batch)).astype(np.int64)
+            for kind, values in zip(KINDS, totals.reshape(len(KINDS), -1), strict=True):
+                numbers[kind, name] = values
+        turning = firsts.assign(deal=batch.numbers()[firsts["row"]])[firsts["gain"] != 0]
+        return {key: _counted(values) for key, values in numbers.items()}, _first_few(turning)
+
+    def add(self, counts: dict[Hashable, Counts], examples: pd.DataFrame) -> None:
+        for key, each in counts.items():
+            self._counts[key] += each
+        self._examples.append(examples)
+
+    def tables(self) -> dict[str, Any]:
+        """The parts of an `Explanation` that need no solver."""
+        least, most = self._limits(self._aim)
+        examples = _first_few(pd.concat(self._examples))[["kind", "deal", "number", "gain"]]
+        examples = examples.sort_values("kind", kind="stable", ignore_index=True)
+        choices = sorted(self._choices(), key=lambda row: (-row["worth"], -row["strokes_saved"]))
+        firsts, has_baseline = sorted(self._counts["first"].items()), len(self._players) > 1
+        return {
+            "summary": pd.DataFrame(map(self._summary, self._players)),
+            "habits": pd.DataFrame(
+                {"player": x.player, "games": x.games, "measure": x.measure, "at": x.at}
+                | {"deals": seen.total(), "most": x.most, **_mean(seen, 0, x.most).columns("mean")}
+                for x, seen in self._counts.items()
+                if isinstance(x, Habit)
+            ),
+            "gap": _mean(self._counts["gap"], least - most, most - least) if has_baseline else None,
+            "choices": pd.DataFrame(choices),
+            "first_differences": pd.DataFrame(firsts, columns=["number", "deals"]),
+            "examples": examples.assign(kind=examples["kind"].map(KINDS.__getitem__)),
+        }
+
+    def _limits(self, aim: Objective) -> list[int]:
+        game = self._variant.game
+        lowest = 0 if aim.scoring == "strokes" else -game.stock
+        return sorted(map(aim.value, (lowest, game.most_strokes)))
+
+    def _summary(self, player: Player) -> dict[str, Any]:
+        wins = self._counts[player, WIN]
+        row: dict[str, Any] = {"player": player.name, "clairvoyant": player.clairvoyant}
+        row |= {"deals": wins.total(), "wins": wins[1]}
+        for each in (WIN, STROKES, self._aim):
+            row |= _mean(self._counts[player, each], *self._limits(each)).columns(each.mean_column)
+        return row
+
+    def _choices(self) -> Iterator[dict[str, Any]]:
+        """A row for each kind that was met."""
+        lowest, cards = self._limits(STROKES.scored(self._aim.scoring))
+        for kind in KINDS:
+            first, times, gains, strokes = (self._counts[kind, name] for name in _OF_A_KIND)
+            if max(times):
+                # One game can gain a win several times. Allow for one more than was ever seen.
+                worth = _mean(gains, min(*gains, 0) - 1, max(*gains, 0) + 1)
+                saved = _mean(strokes, min(*strokes, lowest - cards), max(*strokes, cards - lowest))
+                yield (
+                    {"kind": kind, "deals": times.total()}
+                    | _mean(first, 0, 1).columns("first")
+                    | _mean(times, 0, max(*times, cards)).columns("times")
+                    | (worth if self._aim.is_chance else saved).columns("worth")
+                    | saved.columns("strokes_saved")
+                )
+
+
+def _counted(values: Numbers) -> Counts:
     least = int(values.min(initial=0))
     found = np.bincount(values - least).tolist()
     return Counter({least + index: count for index, count in enumerate(found) if count})
 
 
-def mean_of(counts: Counts, least: int, greatest: int) -> Estimate:
+def _mean(counts: Counts, least: int, greatest: int) -> Estimate:
     """The mean of one number a game, given the least and greatest that it could be."""
     values = sorted(counts)
     return mean_interval(values, [counts[value] for value in values], bounds=(least, greatest))
+
+
+def _first_few(choices: pd.DataFrame) -> pd.DataFrame:
+    """Of each kind, some that gained and some that lost."""
+    return choices.groupby([choices["kind"].values, choices["gain"].values > 0]).head(_EXAMPLES)
 
 
 def strokes_of(game: Game, recorded: Moves) -> Numbers:
@@ -77,17 +184,15 @@ def _clearing(game: Game, recorded: Moves) -> Moves:
     return np.where(recorded < game.layout.places, recorded, NO_MOVE)
 
 
-def habits_of(block: Block, recorded: Moves) -> dict[Habit, Counts]:
+def _habits(player: str, block: Block, recorded: Moves) -> Iterator[tuple[Habit, Numbers]]:
     won = strokes_of(block.game, recorded) == 0
-    found = {}
     for measure, at, most, values in _pace(block.game, recorded):
         is_the_end = (measure, at) == ("cards_left_after_draws", block.game.most_draws)
         if block.game.stock:  # With none, every won game is one run of all the cards.
-            found[Habit("won", measure, at, 0 if is_the_end else most)] = counts_of(values[won])
-        found[Habit("lost", measure, at, most)] = counts_of(values[~won])
+            yield Habit(player, "won", measure, at, 0 if is_the_end else most), values[won]
+        yield Habit(player, "lost", measure, at, most), values[~won]
     for measure, at, most, values in _stranded(block, recorded):
-        found[Habit("lost", measure, at, most)] = counts_of(values[~won])
-    return found
+        yield Habit(player, "lost", measure, at, most), values[~won]
 
 
 def _plays_by(labels: Numbers, size: int, recorded: Moves) -> Numbers:
@@ -124,115 +229,44 @@ def _stranded(block: Block, recorded: Moves) -> Iterator[tuple[str, int, int, Nu
         yield "stranded_at_depth", depth, layer.shape[1], layer.sum(axis=1)
 
 
-Rows: TypeAlias = list[dict[str, Any]]
-
-
-def fatal_move(position: Position, moves: list[int], variant: Variant) -> int | None:
-    """The number, from 1, of the move after which a winnable position no longer is."""
-    line = line_of(position, moves, variant)
-    if line[-1].cards_left == 0:
-        return None
-    # No move makes a lost position winnable, so a few calls of the solver find the place.
-    return bisect_left(line, True, 1, len(moves), key=lambda at: not is_winnable(at, variant))
-
-
-def fatal_moves(
-    players: Sequence[Player], variant: Variant, batch: Selection
-) -> tuple[list[Rows], list[int]]:
-    """The rows of each winnable deal, one for each player; and the deals too hard to solve."""
-    verdicts, numbers = verdicts_of(variant, batch.block()), batch.numbers()
-    found, unsolved = [], numbers[verdicts.unknown].tolist()
-    if deals := numbers[verdicts.won].tolist():
-        block = batch.deck.only(deals).block(1, len(deals))
-        games = {player.name: player.recorded_moves(variant, block) for player in players}
-        for index, deal in enumerate(deals):
-            lines = {
-                name: rows[index][rows[index] != NO_MOVE].tolist() for name, rows in games.items()
-            }
-            try:
-                found.append(_rows(deal, block.position(index), lines, variant))
-            except TooHard:
-                unsolved.append(deal)
-    return found, unsolved
-
-
-def _rows(deal: int, position: Position, lines: dict[str, list[int]], variant: Variant) -> Rows:
-    rows = []
-    for player, moves in lines.items():
-        number = fatal_move(position, moves, variant)
-        draws = None if number is None else moves[: number - 1].count(DRAW)
-        rows.append({"player": player, "deal": deal, "number": number, "draws": draws})
-    return rows
-
-
-KINDS = (
-    "holds back a last card",
-    "holds back a covering card",
-    "plays rather than draw",
-    "finds a longer run",
-    "settles for a shorter run",
-    "digs at a taller place",
-    "digs at a shorter place",
-    "plays another rank",
-    "picks a taller twin",
-    "picks a shorter twin",
-    "picks a twin just as tall",
-)
-"""What the baseline does, where the player would not. A choice is of the first kind that fits.
-
-A twin is a card of the same rank as the one that the player would take.
-"""
-
-_EXAMPLES = 3
-_TALLIED = ("first", "times", "gain", "strokes")
-
-
-def differences(
+def _differences(
     player: Player, variant: Variant, aim: Objective, block: Block, own: Moves, theirs: Moves
-) -> Iterator[pd.DataFrame]:
-    """The first choice of each game on which the two differ, then the second, and so on.
+) -> pd.DataFrame:
+    """The `first` choice of each game on which the two differ, then the second, and so on.
 
     Each has its game's `row`, the move's `number`, its `kind`, the player's `gain` by the
     objective, and the `strokes` that it saves, by the objective's scoring.
     """
-    game, numbers = variant.game, np.arange(own.shape[1])
+    found, numbers = [np.empty((0, 5), np.int64)], np.arange(own.shape[1])
     while len(rows := np.flatnonzero((own != theirs).any(axis=1))):
         at = (own[rows] != theirs[rows]).argmax(axis=1)
         opening = theirs.copy()
         opening[rows] = np.where(numbers <= at[:, None], theirs[rows], NO_MOVE)
         taught = player.recorded_moves(variant, block, opening)
-        before, after = (scores_of(game, each[rows], aim.scoring) for each in (own, taught))
-        yield pd.DataFrame(
-            {
-                "row": rows,
-                "number": at + 1,
-                "kind": _kinds(variant, block, rows, at, own, theirs),
-                "gain": aim.worth(after) - aim.worth(before),
-                "strokes": before - after,
-            }
-        )
+        before, after = (scores_of(block.game, each[rows], aim.scoring) for each in (own, taught))
+        differing = Block.from_ranks(block.ranks[rows], game=block.game)
+        kinds = _kinds(variant, differing, at, own[rows], theirs[rows])
+        gains = aim.worth(after) - aim.worth(before)
+        found.append(np.column_stack([rows, at + 1, kinds, gains, before - after]))
         own = taught
+    table = pd.DataFrame(np.vstack(found), columns=["row", "number", "kind", "gain", "strokes"])
+    return table.assign(first=~table["row"].duplicated(), times=1)
 
 
-def _kinds(
-    variant: Variant, block: Block, rows: Numbers, at: Numbers, own: Moves, theirs: Moves
-) -> Numbers:
-    game, layout = block.game, block.game.layout
+def _kinds(variant: Variant, block: Block, at: Numbers, own: Moves, theirs: Moves) -> Numbers:
     is_past = np.arange(own.shape[1]) < at[:, None]
-    differing = Block.from_ranks(block.ranks[rows], game=game)
 
     def play_of(moves: Moves) -> tuple[Numbers, Numbers, Numbers]:
         """The rank and height of the card played, and the length of the run that it starts."""
-        moves = moves[rows]
         facts = np.empty((len(FACTS), moves.size), np.int16)
-        lengths = write_facts(variant, differing, moves, facts, 0)
+        lengths = write_facts(variant, block, moves, facts, 0)
         found = dict(zip(FACTS, facts[:, lengths.cumsum() - lengths + at], strict=True))
         run = np.logical_and.accumulate(is_past | (moves > DRAW), 1).sum(1) - at
         return found["rank"], found["height"], run
 
     (own_rank, own_height, own_run), (rank, height, run) = play_of(own), play_of(theirs)
     # A run that uncovers hidden cards, or that is the whole game, is a result and not a choice.
-    sees_runs = bool(game.stock) and not layout.face_down
+    sees_runs = bool(block.game.stock) and not block.game.layout.face_down
     tests = [
         (run == 0) & (own_height <= 1),
         run == 0,
@@ -246,61 +280,3 @@ def _kinds(
         height < own_height,
     ]
     return np.select(tests, range(len(tests)), len(tests))
-
-
-class ChoiceTally:
-    """The differences of many games, added up."""
-
-    def __init__(self) -> None:
-        self.counts: dict[tuple[int, str], Counts] = {}
-        self.first_numbers: Counts = Counter()
-        self._turning: list[pd.DataFrame] = []
-
-    def add(self, rounds: list[pd.DataFrame], deals: Numbers) -> None:
-        totals = np.zeros((4, len(KINDS), len(deals)), np.int64)
-        for index, found in enumerate(rounds):
-            ones = np.ones(len(found), np.int64)
-            gains = [ones * (index == 0), ones, found["gain"], found["strokes"]]
-            totals[:, found["kind"], found["row"]] += np.array(gains)
-        for name, of_kinds in zip(_TALLIED, totals, strict=True):
-            for kind, values in enumerate(of_kinds):
-                self.counts.setdefault((kind, name), Counter()).update(counts_of(values))
-        for first in rounds[:1]:
-            self.first_numbers += counts_of(first["number"].to_numpy())
-            turning = _first_few(first[first["gain"] != 0])
-            self._turning.append(turning.assign(deal=deals[turning["row"]]))
-
-    def table(self, aim: Objective, cards: int, widest: int) -> pd.DataFrame:
-        """A row for each kind that was met, the most valuable first. Scores span `widest`."""
-        rows: list[dict[str, Any]] = []
-        for kind, words in enumerate(KINDS):
-            first, times, gains, strokes = (self.counts[kind, name] for name in _TALLIED)
-            if max(times):
-                # One game can gain a win several times. Allow for one more than was ever seen.
-                worth = mean_of(gains, min(*gains, 0) - 1, max(*gains, 0) + 1)
-                saved = mean_of(strokes, min(*strokes, -widest), max(*strokes, widest))
-                rows.append(
-                    {"kind": words, "deals": times.total()}
-                    | mean_of(first, 0, 1).columns("first")
-                    | mean_of(times, 0, max(*times, cards)).columns("times")
-                    | (worth if aim.is_chance else saved).columns("worth")
-                    | saved.columns("strokes_saved")
-                )
-        rows.sort(key=lambda row: (-row["worth"], -row["strokes_saved"]))
-        return pd.DataFrame(rows)
-
-    def examples(self) -> pd.DataFrame:
-        """Deals where the first difference alone has a `gain`: a win is 1, or a stroke saved."""
-        columns = ["kind", "deal", "number", "gain"]
-        if not self._turning:
-            return pd.DataFrame(columns=columns)
-        found = _first_few(pd.concat(self._turning))
-        found = found.sort_values("kind", kind="stable", ignore_index=True)
-        return found.assign(kind=found["kind"].map(KINDS.__getitem__))[columns]
-
-
-def _first_few(choices: pd.DataFrame) -> pd.DataFrame:
-    """Of each kind, some that gained and some that lost."""
-    return choices.groupby([choices["kind"].to_numpy(), choices["gain"].to_numpy() > 0]).head(
-        _EXAMPLES
-    )

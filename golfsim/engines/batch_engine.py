@@ -7,6 +7,7 @@ first. Only moves are kept between calls, so each call plays its games again fro
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from golfsim.common.threads import check_interrupt
 from golfsim.compiler.jit import kernel
 from golfsim.compiler.records import jitable
-from golfsim.engines.python_engine import NO_MOVE, Moves
+from golfsim.engines.python_engine import NO_MOVE, Moves, PythonEngine
 from golfsim.engines.run_search import (
     CARDS_LEFT,
     end_of,
@@ -30,25 +31,27 @@ from golfsim.engines.viewing import opening_view
 from golfsim.game.cards import ACE, JOKER
 from golfsim.game.deals.block import Block, Outcomes
 from golfsim.game.games import Game
-from golfsim.game.rules import DRAW, Variant
-from golfsim.game.scoring import Outcome
+from golfsim.game.rules import DRAW
 
 Table = NDArray[np.int8]
 _TALON_DEPTHS = 4  # In a game of pairs, the cards shown of the waste and of the stock.
 
 
-def _depths(game: Game) -> int:
-    return max(*game.layout.sizes, _TALON_DEPTHS if game.pairs else 1)
-
-
 def column_names(game: Game) -> list[str]:
     places, ranks = range(1, game.places + 1), range(ACE, JOKER + 1)
+    depths = range(max(*game.layout.sizes, _TALON_DEPTHS if game.pairs else 1))
     return [
         *("foundation", "cards_left", "stock_left"),
         *(f"{name}_{rank}" for name in ("in_columns", "unseen") for rank in ranks),
         *(f"{name}_{place}" for name in ("height", "exposed") for place in places),
-        *(f"card_{place}_{depth}" for place in places for depth in range(_depths(game))),
+        *(f"card_{place}_{depth}" for place in places for depth in depths),
     ]
+
+
+@cache
+def _span(game: Game, prefix: str) -> slice:
+    found = [index for index, name in enumerate(column_names(game)) if name.startswith(prefix)]
+    return slice(found[0], found[-1] + 1)
 
 
 @jitable
@@ -78,7 +81,7 @@ class Positions:
     @classmethod
     def of(cls, views: Sequence[View]) -> Self:
         game = views[0].packed_tables.variant.game
-        table = np.empty((len(views), len(column_names(game))), np.int8)
+        table = np.empty((len(views), _span(game, "").stop), np.int8)
         for view, row in zip(views, table, strict=True):
             write_position(view, row)
         return cls(game, table)
@@ -135,14 +138,12 @@ class Positions:
 
     def _part(self, prefix: str) -> NDArray[np.int32]:
         """Wide enough that a player's arithmetic does not overflow."""
-        found = [index for index, name in enumerate(self.columns) if name.startswith(prefix)]
-        return self.table[:, found[0] : found[-1] + 1].astype(np.int32)
+        return self.table[:, _span(self.game, prefix)].astype(np.int32)
 
 
 BATCH = 2**13
 """About how many positions are scored at a time."""
 
-_GAMES = 1024  # In step.
 _ASKING, _OVER, _IN_PYTHON = -1, -2, -3  # A game's state, unless it is the row of its chosen run.
 
 
@@ -173,15 +174,14 @@ def _advance(
                 if not count:
                     states[game] = _IN_PYTHON
                     break
-                is_settled, asked = True, len(ends)
-                for row in range(count if runs[longest_row(runs, count), CARDS_LEFT] else 0):
-                    if end_of(view, runs, row).can_draw():
-                        is_settled = False
-                        if states[game] == _ASKING:
-                            ends.append((end_of(view, runs, row), game, row))
-                if len(ends) > asked:
-                    break
-                row = longest_row(runs, count) if is_settled else states[game]
+                row = longest_row(runs, count) if states[game] == _ASKING else states[game]
+                if states[game] == _ASKING and runs[row, CARDS_LEFT]:
+                    asked = len(ends)
+                    for each in range(count):
+                        if end_of(view, runs, each).can_draw():
+                            ends.append((end_of(view, runs, each), game, each))
+                    if len(ends) > asked:
+                        break
                 move, states[game] = start_plan(plan, view, runs, row), _ASKING
             world, record[game, made], made = world.step(move), move, made + 1
         if world.fair_view.is_over():
@@ -194,43 +194,28 @@ def _advance(
     return table, owners
 
 
-class BatchEngine:
-    """Plays as an evaluator does, with `score(positions)`. It is called as a `ScalarEngine` is."""
-
-    def play(
-        self,
-        variant: Variant,
-        block: Block,
-        arguments: tuple[Callable[[Positions], NDArray[Any]]],
-        in_python: Callable[[int], Outcome],
-        record: Moves | None = None,
-    ) -> Outcomes:
-        """A game with too many runs to list, or one that `score` fails on, goes to `in_python`."""
-        game, start, (score,) = variant.game, opening_view(variant), arguments
-        out, states = np.empty((2, block.count), np.int8), np.full(block.count, _ASKING)
-        plan, width = new_plan(game), len(column_names(game))
-        for first in range(0, block.count, _GAMES):
-            some = slice(first, first + _GAMES)
-            deals, ended = block.ranks[some], np.empty((2, len(states[some])), np.int8)
-            moves = np.full((len(deals), game.most_moves), NO_MOVE, np.int8)
-            moves = moves if record is None else record[some]
-            while (states[some] >= _ASKING).any():
-                check_interrupt()
-                table, (games, rows) = _advance(
-                    start, deals, moves, states[some], plan, ended, width
-                )
-                if len(table):
-                    positions = Positions(game, table)
-                    try:
-                        scores = score(positions)
-                    except Exception:
-                        states[first + games] = _IN_PYTHON
-                        continue
-                    # The last of each game is its best: then the longest, then the leftmost.
-                    order = np.lexsort((-rows, -positions.cards_left, scores, games))
-                    best = order[np.flatnonzero(np.diff(games, append=-1))]
-                    states[first + games[best]] = rows[best]
-            out[:, some] = ended
-        for index in np.flatnonzero(states == _IN_PYTHON).tolist():
-            out[:, index] = in_python(index)
-        return Outcomes(*out)
+def play_in_step(
+    python: PythonEngine, score: Callable[..., Any], block: Block, record: Moves | None = None
+) -> Outcomes:
+    """A game with too many runs to list, or one that `score` fails on, is left to `python`."""
+    game, start = python.variant.game, opening_view(python.variant)
+    moves = np.full((block.count, game.most_moves), NO_MOVE, np.int8) if record is None else record
+    out, states = np.empty((2, block.count), np.int8), np.full(block.count, _ASKING)
+    plan, width = new_plan(game), len(column_names(game))
+    while (states >= _ASKING).any():
+        check_interrupt()
+        table, (games, rows) = _advance(start, block.ranks, moves, states, plan, out, width)
+        if len(table):
+            positions = Positions(game, table)
+            try:
+                scores = score(positions)
+            except Exception:
+                states[games] = _IN_PYTHON
+                continue
+            # The last of each game is its best: then the longest, then the leftmost.
+            order = np.lexsort((-rows, -positions.cards_left, scores, games))
+            best = order[np.flatnonzero(np.diff(games, append=-1))]
+            states[games[best]] = rows[best]
+    for index in np.flatnonzero(states == _IN_PYTHON).tolist():
+        out[:, index] = python.outcome(block, index, record)
+    return Outcomes(*out)

@@ -8,24 +8,43 @@ include all of a third rank's. A foundation bars every mark that the ranks it ta
     7         0b00100011
     barred    0b11001100      on a 6
     4         0b01001001      has a barred mark, so it does not play
+
+In a game of pairs, each of the six has a bit, which its lower rank sets in one byte and its higher
+rank in another. A King sets a seventh in both. So one AND finds the ranks that can be played:
+
+    free cards   4 9 J K
+    low          0b1001000    the 4, and the King
+    high         0b1001010    the 9 that goes with a 4, the Jack that goes with a 2, and the King
 """
 
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, reduce
+from itertools import pairwise
 from operator import or_
 from typing import Any
 
 from golfsim.compiler.tracer.containers import Entry, Items, any_of, count
 from golfsim.compiler.tracer.nodes import NotVectorisable, Opaque
-from golfsim.compiler.tracer.symbols import Symbol, fail_if, pick, plus, select, symbol, variable
-from golfsim.engines.view import random_word
-from golfsim.game.cards import ACE, NO_CARD, SUITS
-from golfsim.game.games import Game
+from golfsim.compiler.tracer.symbols import (
+    Symbol,
+    fail_if,
+    pick,
+    plus,
+    select,
+    symbol,
+    variable,
+    within,
+)
+from golfsim.engines.view import NOT_LIFTED, random_word
+from golfsim.game.cards import ACE, KING, NO_CARD, SUITS, UNKNOWN
+from golfsim.game.games import PAIR_SUM, UNLIMITED, Game
 from golfsim.game.rules import Variant
 
 # A joker has no marks, and no card has an eighth.
 _NO_CARDS_MARK = 0x80
 _MARKS = [_NO_CARDS_MARK, 7, 81, 11, 73, 19, 76, 35, 28, 97, 22, 37, 70, 21, 0]
+_LOW = [0, 1, 2, 4, 8, 16, 32, 0, 0, 0, 0, 0, 0, 64]  # By rank, in a game of pairs.
+_HIGH = [0, 0, 0, 0, 0, 0, 0, 32, 16, 8, 4, 2, 1, 64]
 
 
 @cache
@@ -137,25 +156,14 @@ class LaneView(Opaque):
         if self.game.layout.face_down:
             raise NotVectorisable("it looks ahead among face-down cards")
         fail_if.get()(self.can_play(column) ^ 1)
-        rank, places = self.exposed(column), [column == place for place in range(self.places)]
-        return replace(
-            self,
-            foundation=rank,
-            cards_left=self.cards_left - 1,
-            cards=[
-                [
-                    select(is_played, *pair)
-                    for pair in zip([*cards[1:], NO_CARD], cards, strict=True)
-                ]
-                for cards, is_played in zip(self.cards, places, strict=True)
-            ],
-            sizes=[
-                select(each, size - 1, size) for size, each in zip(self.sizes, places, strict=True)
-            ],
-            in_tableau=[
-                plus(held, -(rank == each)) for each, held in enumerate(self.in_tableau, ACE)
-            ],
-        )
+        rank, cards, sizes = self.exposed(column), [], []
+        for place, (pile, size) in enumerate(zip(self.cards, self.sizes, strict=True)):
+            is_played = column == place
+            cards.append([select(is_played, under, x) for x, under in pairwise([*pile, NO_CARD])])
+            sizes.append(select(is_played, size - 1, size))
+        counts = [plus(held, -(rank == each)) for each, held in enumerate(self.in_tableau, ACE)]
+        played = replace(self, cards=cards, sizes=sizes, in_tableau=counts)
+        return replace(played, foundation=rank, cards_left=self.cards_left - 1)
 
     def random(self, stream: Any = 0) -> Any:
         clock = plus(plus(self.cards_left, self.stock_left), self.set_aside)
@@ -199,6 +207,128 @@ class LaneView(Opaque):
         if name.startswith("_") and name != "_numba_type_":
             raise AttributeError(name)
         raise NotVectorisable("it searches runs or draws through fair_view")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PairLaneView(LaneView):
+    """Stands in for a `PairView`. Its `cards` and `sizes` are the layout's alone.
+
+    As in `PairView`, the talon is one row, and a draw moves only the line between waste and stock.
+    When a card leaves, those after it move down. Any cards that are set aside come last.
+    """
+
+    talon: list[Symbol]
+    waste: Symbol
+    refills: Symbol
+    has_refilled: Symbol
+    lifted: Symbol
+    lifted_rank: Symbol  # Or no card.
+
+    @classmethod
+    def of(cls, layout: LaneView) -> "PairLaneView":
+        """From a view of variables, with more of them for all else that changes."""
+        game, length = layout.game, len(layout.game.pack) - layout.game.layout.cards
+        assert game.pairs
+        talon = [variable(f"talon {index}", NO_CARD, KING) for index in range(length)]
+        waste, passes = variable("waste", 0, length), game.pairs.passes
+        layout = replace(
+            layout,
+            foundation=look_up(talon, waste - 1),
+            cards_left=variable("cards left", 0, game.most_strokes),
+            stock_left=variable("stock left", 0, length),
+        )
+        return cls(
+            **vars(layout),
+            talon=talon,
+            waste=waste,
+            refills=variable("refills", 0, 1 if passes == UNLIMITED else passes - 1),
+            has_refilled=variable("has refilled", 0, 1),
+            lifted=variable("lifted", NOT_LIFTED, game.places - 1),
+            lifted_rank=variable("lifted rank", NO_CARD, KING),
+        )
+
+    @property
+    def has_draw(self) -> Symbol:
+        can_refill = (self.refills > 0) & (self.waste > 0)
+        return ((self.stock_left > 0) | can_refill) & (self.lifted == NOT_LIFTED)
+
+    def size(self, column: Any) -> Symbol:
+        return look_up([*self.sizes, self.waste, self.stock_left], column)
+
+    def height(self, column: Any) -> Symbol:
+        return select(self.size(column), self.height_if_held(column), 0)
+
+    def card(self, column: Any, depth: Any = 0) -> Symbol:
+        in_layout, waste_place = super().card(column, depth), len(self.cards)
+        if (symbol(column) < waste_place).constant:
+            return in_layout
+        index = select(column == waste_place, self.waste - 1 - depth, self.waste + depth)
+        is_seen = (column == waste_place) | (depth == 0) | self.has_refilled
+        is_there = (symbol(depth) >= 0) & (self.size(column) > depth)
+        in_talon = select(is_seen & is_there, look_up(self.talon, index), NO_CARD)
+        return select(column < waste_place, in_layout, in_talon)
+
+    def in_columns(self, rank: Any) -> Symbol:
+        return self._count(self._face_up, rank)
+
+    def unseen(self, rank: Any) -> Symbol:
+        cards = (card for pile in self.cards for card in pile)
+        face_down = [select(up, 0, card) for card, up in zip(cards, self._face_up, strict=True)]
+        seen = plus(self.waste, select(self.has_refilled, self.stock_left, self.stock_left > 0))
+        hidden = [select(seen <= index, card, NO_CARD) for index, card in enumerate(self.talon)]
+        return self._count(hidden + face_down * self.game.layout.face_down, rank)
+
+    def fits(self, rank: Any, on: Any) -> Symbol:
+        return (PAIR_SUM - symbol(rank) == on) & (rank >= ACE) & (on >= ACE)
+
+    def partners(self, column: Any) -> Items:
+        return Items(map(Entry, range(self.places), self._are_partners(column)))
+
+    def after(self, column: Any) -> LaneView:
+        raise NotVectorisable("it looks ahead in a game of pairs")
+
+    def random(self, stream: Any = 0) -> Any:
+        if self.game.clears_all and not self.game.layout.face_down:
+            held = self.cards_left
+        else:
+            held = count(card != NO_CARD for card in self._face_up) + self.waste + self.stock_left
+        clock = (held << 6 | self.waste) << 6 | self.refills << 1 | (self.lifted >= 0)
+        return random_word(self.key, clock, stream) >> 17  # type: ignore[arg-type]
+
+    def _partners(self, column: Any) -> Symbol:
+        return reduce(or_, (x << place for place, x in enumerate(self._are_partners(column))))
+
+    def _are_partners(self, column: Any) -> list[Symbol]:
+        rank = self.exposed(column)
+        is_pair, is_lifted = self.can_play(column) & (rank != KING), self.lifted != NOT_LIFTED
+        wanted = select(is_pair & (is_lifted ^ 1), PAIR_SUM - rank, UNKNOWN)
+        lifted = select(is_pair, self.lifted, NOT_LIFTED)
+        return [(free == wanted) | (lifted == place) for place, free in enumerate(self._exposed)]
+
+    def _count(self, cards: list[Symbol], rank: Any) -> Symbol:
+        matches = select(rank != NO_CARD, count(card == rank for card in cards), 0)
+        return within(matches, 0, most_of_a_rank(self.game))
+
+    @cached_property
+    def _face_up(self) -> list[Symbol]:
+        piles = enumerate(self.cards)
+        return [self.card(place, depth) for place, pile in piles for depth in range(len(pile))]
+
+    @cached_property
+    def _exposed(self) -> list[Symbol]:
+        on_stock = select(self.stock_left, pick(self.waste, self.talon), NO_CARD)
+        return [*super()._exposed, self.foundation, on_stock]
+
+    @cached_property
+    def _playable(self) -> list[Symbol]:
+        def halves(table: list[int]) -> tuple[list[Symbol], Symbol]:
+            """Each place's bit, and those of the cards that are looking for a partner."""
+            bits = [pick(rank, table) for rank in self._exposed]
+            seeking = select(self.lifted_rank, pick(self.lifted_rank, table), reduce(or_, bits))
+            return bits, select(self.cards_left, seeking, 0)
+
+        (lows, any_low), (highs, any_high) = halves(_LOW), halves(_HIGH)
+        return [low & any_high | high & any_low != 0 for low, high in zip(lows, highs, strict=True)]
 
 
 def longest_stock(game: Game) -> Game:

@@ -18,13 +18,11 @@ import numpy as np
 
 from golfsim.compiler.bits import members
 from golfsim.compiler.nibbles import (
-    PER_WORD,
     Words,
     added,
     entry,
     holding,
     nibble,
-    packed_row,
     total,
     with_entry,
     without,
@@ -149,9 +147,8 @@ class PairView(_Fields, View):  # type: ignore[misc]
                 talon, cleared = without(talon, waste), cleared + tables.clears_all
             elif each != NOT_LIFTED:
                 tableau = tableau._played(each)
-        tableau = _with_counts(
-            tableau, tableau.cards_left - cleared, stock_left, self.packed_unseen
-        )
+        cards_left = tableau.cards_left - cleared
+        tableau = _with_counts(tableau, cards_left, stock_left, self.packed_unseen)
         refills = 1 if tables.is_unlimited else self.refills  # Each play earns another pass.
         return pair_view_of(tableau, talon, waste, refills, NOT_LIFTED)
 
@@ -222,12 +219,6 @@ class PairView(_Fields, View):  # type: ignore[misc]
     def _tableau(self) -> "View":
         return _with_counts(self, self.cards_left, self.stock_left, self.packed_unseen)
 
-    def _undealt(self) -> "View":
-        """The opening, with no card of the waste or the stock known. Plain Python only."""
-        ranks = [NO_CARD] * self.packed_waste + [UNKNOWN] * self.stock_left
-        ranks += [NO_CARD] * (PER_WORD * len(self.packed_talon) - len(ranks))
-        return self._replace(packed_talon=packed_row(ranks))  # type: ignore[misc]
-
     def _dealt(
         self, foundation: int, exposed: Words, in_columns: int, unseen: int, cards: Words, key: int
     ) -> "View":
@@ -282,9 +273,8 @@ def _legal_plays(tableau: View, on_waste: int, on_stock: int, lifted: int, free_
         playable = 1 << PAIR_SUM - nibble(exposed, lifted)
     else:
         playable = 1 << PAIR_SUM - (on_waste if lifted == waste_place else on_stock)
-    plays = (playable >> on_waste & 1) << waste_place | (
-        playable >> on_stock & 1
-    ) << waste_place + 1
+    plays = (playable >> on_waste & 1) << waste_place
+    plays |= (playable >> on_stock & 1) << waste_place + 1
     for rank in members(playable & free_ranks):
         plays |= holding(exposed, rank, rank)
     # Some games let a card pair with one that it alone covers.

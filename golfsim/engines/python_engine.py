@@ -1,6 +1,6 @@
 """Play one game at a time with any choice function, in plain Python: the twin of every engine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -20,61 +20,51 @@ from golfsim.game.scoring import Outcome
 NO_MOVE = -2
 Moves = NDArray[np.int8]
 """A row for each deal: its moves, each a place or `DRAW`, and then `NO_MOVE`."""
-
-
-def play_on(
-    position: Position, variant: Variant, row: Moves, rest: Callable[[Position], list[int]]
-) -> Outcome:
-    """Make the moves that a row already holds, and write after them the `rest` from there."""
-    given = row[row != NO_MOVE].tolist()
-    position = line_of(position, given, variant)[-1]
-    moves = rest(position)
-    row[len(given) : len(given) + len(moves)] = moves
-    return line_of(position, moves, variant)[-1].outcome
+Choose = Callable[[View], Any]
+Steps = Iterator[tuple[int, Position]]
+"""Each move of a game, as it is made, and the position after it."""
 
 
 class PythonEngine(NamedTuple):
-    name: str  # The player's, for messages.
-    choose: Callable[[View], Any]
+    steps: Callable[[Position, Variant, int, str], Steps]  # As a player's.
     variant: Variant
 
-    def play(self, block: Block) -> Outcomes:
-        games = [self.outcome(block, index) for index in range(block.count)]
+    def play(self, block: Block, record: Moves | None = None) -> Outcomes:
+        games = [self.outcome(block, index, record) for index in range(block.count)]
         return Outcomes(*np.array(games, np.int8).T.copy())
 
     def outcome(self, block: Block, index: int, record: Moves | None = None) -> Outcome:
-        """Play one deal of a block, from and into its row of any `record`."""
+        """Play one deal of a block: after the moves in its row of any `record`, and into it."""
         check_interrupt()
         key, where = int(block.keys[index]), f"deal {block.number(index)} (seed {block.seed})"
-        start = block.position(index)
-        if record is None:
-            return self.game(start, key, where)[1].outcome
-        return play_on(start, self.variant, record[index], lambda at: self.game(at, key, where)[0])
+        given = [] if record is None else record[index, record[index] != NO_MOVE].tolist()
+        start = line_of(block.position(index), given, self.variant)[-1]
+        steps = list(self.steps(start, self.variant, key, where))
+        if record is not None:
+            record[index, len(given) : len(given) + len(steps)] = [move for move, _ in steps]
+        return (steps[-1][1] if steps else start).outcome
 
-    def game(self, position: Position, key: int, where: str) -> tuple[list[int], Position]:
-        """The moves of a game, and the position in which it ends. `where` names it in errors."""
-        moves = []
-        while position.legal_moves(self.variant):
-            moves.append(self.move(position, key, where))
-            position = position.after(moves[-1], self.variant)
-        return moves, position
 
-    def move(self, position: Position, key: int, where: str) -> int:
+def chosen_steps(
+    name: str, choose: Choose, position: Position, variant: Variant, key: int, where: str
+) -> Steps:
+    """The game that a choice function plays. Errors name the player, and say `where`."""
+
+    def failure(fault: str) -> PlayerError:
+        return PlayerError(
+            f"The player {name!r} {fault}.\n"
+            f"That was in {where} under {variant}, at this position:\n\n{position}\n\n"
+            "Mend the player and run again."
+        )
+
+    while legal := position.legal_moves(variant):
         try:
-            move = self.choose(view_of(position, self.variant, key))
+            move = choose(view_of(position, variant, key))
         except Exception as error:
-            fault = f"raised {type(error).__name__}: {error}{users_line(error)}"
-            raise self._failure(fault, position, where) from error
-        legal = position.legal_moves(self.variant)
+            raise failure(f"raised {type(error).__name__}: {error}{users_line(error)}") from error
         if not isinstance(move, Integral) or int(move) not in legal:
             allowed = ", ".join("DRAW" if each == DRAW else str(each) for each in legal)
             hint = f"columns are 0 to {len(position.columns) - 1}; legal here: {allowed}"
-            raise self._failure(f"made the illegal move {move!r} ({hint})", position, where)
-        return int(move)
-
-    def _failure(self, fault: str, position: Position, where: str) -> PlayerError:
-        return PlayerError(
-            f"The player {self.name!r} {fault}.\n"
-            f"That was in {where} under {self.variant}, at this position:\n\n{position}\n\n"
-            "Mend the player and run again."
-        )
+            raise failure(f"made the illegal move {move!r} ({hint})")
+        position = position.after_legal(int(move))
+        yield int(move), position

@@ -9,7 +9,7 @@ of up to `WIDTH` ends, each a column of a view's words. A new evaluator compiles
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -18,16 +18,24 @@ from numba import typeof, types
 from numpy.typing import NDArray
 
 from golfsim.compiler.cache import code_digest, short_digest
-from golfsim.compiler.calls import address_of, call_at, column_of, leaves, write_column
+from golfsim.compiler.calls import (
+    address_of,
+    call_at,
+    column_of,
+    column_reader,
+    leaves,
+    write_column,
+)
+from golfsim.compiler.exact.arithmetic import exact
+from golfsim.compiler.exact.checked import compile_checked
 from golfsim.compiler.jit import compiled_once, specialised
 from golfsim.compiler.nibbles import PER_WORD
 from golfsim.compiler.numba_internals import unrolling_loops
 from golfsim.compiler.records import jitable
 from golfsim.compiler.tracer.lanes import LaneLoop
-from golfsim.compiler.tracer.nodes import Node, NotVectorisable
+from golfsim.compiler.tracer.nodes import NotVectorisable
 from golfsim.compiler.tracer.reals import Real, select_real
 from golfsim.compiler.tracer.symbols import NEVER, Symbol, pick, select, symbol, variable, within
-from golfsim.compiler.tracer.tracing import Traced
 from golfsim.compiler.vector import store
 from golfsim.engines.lane_view import LaneView, barred_marks, look_up, most_of_a_rank
 from golfsim.engines.python_engine import NO_MOVE
@@ -89,10 +97,8 @@ def run_engine(scorer: Any, variant: Variant) -> ScalarEngine:
         address = address_of(scorer, _SCORER)
     key = short_digest(code_digest(best_run), typeof(opening_view(variant)))
     example = Scoring.of(variant, ()), address
-    engine: ScalarEngine = compiled_once(
-        key, lambda: ScalarEngine(_next_move, example, variant, key)
-    )
-    return engine.calling(scorer, address)
+    search = compiled_once(key, partial(ScalarEngine.of, _next_move, example, variant, key))
+    return ScalarEngine(search.kernel, scorer, (address,))
 
 
 def best_run(view: View, scores: Callable[[list[View]], Sequence[Any]]) -> tuple[int, ...]:
@@ -214,9 +220,7 @@ def _unpacked(words: Any, variant: Variant, set_aside: Symbol) -> LaneView:
     )
 
 
-def trace_scorer(
-    variant: Variant, score: Callable[[LaneView], Traced], parameters: Sequence[Node | int]
-) -> LaneLoop:
+def trace_scorer(variant: Variant, scores: Sequence[Any], parameters: Sequence[Any]) -> LaneLoop:
     """It gives NaN where Python might raise. Raises `NotVectorisable` if lanes cannot score."""
     if variant.game.pairs:
         raise NotVectorisable("lanes do not score the positions of a game of pairs")
@@ -230,7 +234,7 @@ def trace_scorer(
     opening = opening_view(variant)
     start, end = View(*variables(opening, True)), variables(ending(opening), False)
     set_aside = variable("set aside", 0, variant.game.stock, uniform=True)
-    value, is_none, fails = score(_unpacked(start._ending(*end), variant, set_aside))
+    value, is_none, fails = scores[0](_unpacked(start._ending(*end), variant, set_aside))
     shared = [*leaves(start), set_aside, *parameters]
     wholes = [each if isinstance(each, Symbol) else NEVER for each in shared]
     floats = [each if isinstance(each, Real) else NEVER for each in shared]
@@ -238,7 +242,11 @@ def trace_scorer(
     return LaneLoop(inputs, [], NEVER, [select_real(fails | is_none, math.nan, value)])
 
 
-_in_lanes: Any = None  # Bound to each evaluator's arithmetic by `specialised`.
+# `specialised` binds these to each evaluator's own.
+_in_lanes: Any = None
+_evaluate: Any = None
+_read_ending: Any = None
+_read_numbers: Any = None
 
 
 def _score_together(ends: Any, count: int, numbers: Any, scores: Any) -> None:
@@ -246,7 +254,24 @@ def _score_together(ends: Any, count: int, numbers: Any, scores: Any) -> None:
 
 
 def lane_scorer(loop: LaneLoop) -> Any:
-    def build() -> Any:
-        return specialised(_score_together, loop.digest, _in_lanes=loop.function(WIDTH))
+    build = partial(specialised, _score_together, loop.digest)
+    return compiled_once(loop.digest, lambda: build(_in_lanes=loop.function(WIDTH)))
 
-    return compiled_once(loop.digest, build)
+
+def _score_each(ends: Any, count: int, numbers: Any, scores: Any) -> None:
+    start, _, values = _read_numbers(numbers, 0)
+    for index in range(count):
+        end = start._ending(*_read_ending(ends, index))
+        scores[index] = exact(_evaluate(end, *values) + 0.0)
+
+
+def scalar_scorer(function: Any, values: Any, variant: Variant, key: str | None) -> Any:
+    """The scorer of an evaluator that cannot be traced, for values of these types."""
+    start = opening_view(variant)
+    return specialised(
+        _score_each,
+        key,
+        _evaluate=compile_checked(function),
+        _read_ending=column_reader(typeof(ending(start))),
+        _read_numbers=column_reader(typeof((start, 0, values))),
+    )

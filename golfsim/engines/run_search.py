@@ -45,7 +45,7 @@ many a player follows once there are more than it scores."""
 
 _PLANNED, _UNSEEN, _MOVES = range(3)  # A plan: a count, whose it is, and a stack of moves.
 _FIRST_ROWS = 128
-_HASH_FACTOR = 0x4F1BBCDD
+_HASH_FACTOR = 0x4F1BBCDD  # Times 32 bits, it does not overflow in numba.
 
 
 def plain_runs(
@@ -156,9 +156,7 @@ def _is_new(runs: Runs, row: int, end: View, first: int) -> bool:
     mixed, left = 0, end.packed_left
     for word in range(len(left)):
         mixed ^= entry(left, word)
-        mixed = (
-            (mixed ^ mixed >> 30) & 0xFFFFFFFF
-        ) * _HASH_FACTOR  # numba's product must not overflow.
+        mixed = ((mixed ^ mixed >> 30) & 0xFFFFFFFF) * _HASH_FACTOR
     bucket = mixed >> 24 & len(runs) - 1
     latest = runs[bucket, _BUCKET]
     other = latest = latest if latest < row else 0

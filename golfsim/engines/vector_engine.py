@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial, reduce
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 from operator import eq, gt
 from typing import Any, NamedTuple
 
@@ -32,14 +32,19 @@ from golfsim.compiler.tracer.reals import Real, binary, real, real_variable
 from golfsim.compiler.tracer.symbols import Symbol, maximum, pick, select, symbol, variable, within
 from golfsim.compiler.tracer.tracing import Traced
 from golfsim.compiler.vector import aligned_stack, store
-from golfsim.engines.lane_pairs import PairLaneView, pair_step
-from golfsim.engines.lane_view import LaneView, barred_marks, longest_stock, view_of_variables
+from golfsim.engines.lane_view import (
+    LaneView,
+    PairLaneView,
+    barred_marks,
+    longest_stock,
+    view_of_variables,
+)
+from golfsim.engines.python_engine import PythonEngine
 from golfsim.engines.view import NOT_LIFTED, Play, play_of
 from golfsim.game.cards import ACE, KING, NO_CARD
 from golfsim.game.deals.block import Block, Outcomes
-from golfsim.game.games import Game
+from golfsim.game.games import UNLIMITED, Game
 from golfsim.game.rules import Variant, neighbour
-from golfsim.game.scoring import Outcome
 
 Score = Callable[[Play], Traced]
 Fetch = Callable[[Sequence[Any]], Symbol]
@@ -108,16 +113,8 @@ def _choose_in_turn(view: LaneView, scores: Sequence[Score]) -> Choice:
         ),
     ]
     fails = view.has_play() & any_of(each.fails for each in traced)
-    plays = (leader >= 0) & (is_deciding ^ 1)
-    return Choice(
-        plays,
-        leader,
-        lambda items: pick(leader, items),
-        fails,
-        _may_decline(traced),
-        is_deciding,
-        state,
-    )
+    plays, of_leader = (leader >= 0) & (is_deciding ^ 1), partial(pick, leader)
+    return Choice(plays, leader, of_leader, fails, _may_decline(traced), is_deciding, state)
 
 
 def _variable_like(key: Any, name: str) -> Node:
@@ -143,9 +140,8 @@ def _choose_at_once(view: LaneView, scores: Sequence[Score]) -> Choice:
         candidates = [each & (x == best) for each, x in zip(candidates, values, strict=True)]
     values, floor = _masked(candidates, last)
     best, of_winner = _knock_out(values)
-    return Choice(
-        best > floor, of_winner(range(view.places)), of_winner, fails, _may_decline(chain(*table))
-    )
+    winner = of_winner(range(view.places))
+    return Choice(best > floor, winner, of_winner, fails, _may_decline(chain(*table)))
 
 
 def _score_of(view: LaneView, score: Score, place: int) -> Traced:
@@ -207,17 +203,18 @@ _CHEAP_PLACE = 40  # A loop that costs more than this for each place is not trie
 _DECLINED, _FAILED = variable("declined", 0, 1), variable("failed", 0, 1)
 
 
-def trace_game(game: Game, scores: Sequence[Score], parameters: Sequence[Node]) -> LaneLoop:
+def trace_game(variant: Variant, scores: Sequence[Score], parameters: Sequence[Any]) -> LaneLoop:
     """The loop that plays by the first score, then the next, then the lowest place.
 
     Raises `NotVectorisable` if a score cannot be computed in lanes.
     """
-    loop = _loop(game, partial(_choose_in_turn, scores=scores), parameters)
+    game, inputs = variant.game, [each for each in parameters if isinstance(each, Node)]
+    loop = _loop(game, partial(_choose_in_turn, scores=scores), inputs)
     if loop.cost > MAX_COST:
         raise NotVectorisable("its arithmetic is too long")
     if loop.cost < _CHEAP_PLACE * (game.places + 4):
         with suppress(NotVectorisable):
-            other = _loop(game, partial(_choose_at_once, scores=scores), parameters)
+            other = _loop(game, partial(_choose_at_once, scores=scores), inputs)
             return other if other.cost < _STEPS_IN_TURN * loop.cost else loop
     return loop
 
@@ -246,16 +243,50 @@ def _loop(game: Game, choose: Choose, parameters: Sequence[Node]) -> LaneLoop:
     )
 
 
-def _step_in_pairs(layout: LaneView, deal: list[Symbol], choose: Choose) -> Step:
-    """A lane plays, or if it has no play or declines them all, draws."""
-    view = PairLaneView.of(layout)
+def _step_in_pairs(old: LaneView, deal: list[Symbol], choose: Choose) -> Step:
+    """A lane lifts or takes a card, or if it has no play or declines them all, draws."""
+    view, game, layout = PairLaneView.of(old), old.game, old.game.layout
+    assert game.pairs
     choice = choose(view)
     is_playing = choice.plays | choice.is_deciding
     draws = (is_playing ^ 1) & view.has_draw & (view.cards_left > 0)
     place = select(choice.plays, choice.place, NOT_LIFTED)
     rank = choice.of_place([view.exposed(each) for each in range(view.places)])
-    state = [*pair_step(view, deal, place, rank, draws), *choice.state]
-    return Step(choice, state, is_playing | draws, view.cards_left, symbol(0))
+    plays, is_unlimited = place != NOT_LIFTED, game.pairs.passes == UNLIMITED
+    takes = plays & ((view.lifted != NOT_LIFTED) | (rank == KING))
+    one, other = (select(takes, each, NOT_LIFTED) for each in (place, view.lifted))
+    *taken, from_waste, from_stock = ((one == at) | (other == at) for at in range(view.places))
+    cleared = count((at >= 0) & (game.clears_all or at < layout.places) for at in (one, other))
+    turns, refills = draws & (view.stock_left > 0), draws & (view.stock_left == 0)
+    waste, stock_left = view.waste - from_waste, view.stock_left - (turns | from_stock)
+
+    first_cards = game.most_strokes - view.set_aside * int(game.clears_all)
+    first_waste = symbol(game.stock_start - layout.cards)
+    passes_left = select(takes & is_unlimited, 1, view.refills - refills)  # Each play earns one.
+    lifted = select(takes, NOT_LIFTED, select(plays, place, view.lifted))
+    lifted_rank = select(takes, NO_CARD, select(plays, rank, view.lifted_rank))
+    state = [
+        Carried(view.cards_left, symbol(first_cards), view.cards_left - cleared),
+        Carried(view.waste, first_waste, select(refills, 0, waste + turns)),
+        Carried(view.stock_left, game.stock - view.set_aside, select(refills, waste, stock_left)),
+        Carried(view.refills, symbol(0 if is_unlimited else game.pairs.passes - 1), passes_left),
+        Carried(view.has_refilled, symbol(0), view.has_refilled | refills),
+        Carried(view.lifted, symbol(NOT_LIFTED), lifted),
+        Carried(view.lifted_rank, symbol(NO_CARD), lifted_rank),
+    ]
+    talon = [*view.talon, NO_CARD, NO_CARD]
+    down_one = select(from_waste | from_stock, waste, len(talon))  # From this index on.
+    down_two = select(from_waste & from_stock, waste, len(talon))
+    for at, card in enumerate(view.talon):
+        moved = select(down_two <= at, talon[at + 2], select(down_one <= at, talon[at + 1], card))
+        state.append(Carried(card, deal[layout.cards + at], moved))
+    for at, pile in enumerate(view.cards):
+        if len(pile) > 1:
+            state.append(Carried(view.sizes[at], symbol(len(pile)), view.sizes[at] - taken[at]))
+        for depth, (card, under) in enumerate(pairwise([*pile, symbol(NO_CARD)])):
+            dealt = deal[layout.starts[at] + len(pile) - 1 - depth]
+            state.append(Carried(card, dealt, select(taken[at], under, card)))
+    return Step(choice, [*state, *choice.state], is_playing | draws, view.cards_left, symbol(0))
 
 
 def _step(old: LaneView, deal: list[Symbol], choose: Choose) -> Step:
@@ -264,9 +295,8 @@ def _step(old: LaneView, deal: list[Symbol], choose: Choose) -> Step:
     tableau, stock = deal[: game.layout.cards], deal[game.stock_start : game.dealt]
     first = symbol(NO_CARD) if game.foundation == "none" else deal[game.layout.cards]
     draws = ((old.has_play() ^ 1) | _DECLINED) & (old.stock_left > 0) & (old.cards_left > 0)
-    drawn = _card_at(
-        _in_range_of(old.stock_left, old.stock_left + old.set_aside) - 1, _in_pairs(stock[::-1])
-    )
+    undealt = _in_range_of(old.stock_left, old.stock_left + old.set_aside)
+    drawn = _card_at(undealt - 1, _in_pairs(stock[::-1]))
     view = replace(
         old,
         foundation=_in_range_of(old.foundation, select(draws, drawn, old.foundation)),
@@ -319,9 +349,7 @@ def _card_at(index: Symbol, pairs: Sequence[Symbol]) -> Symbol:
 def _places(view: LaneView, choice: Choice, tableau: list[Symbol]) -> Iterator[Carried]:
     """The sizes, and the card at each depth. Depths that no one reads cost nothing."""
     layout = view.game.layout
-    dealt = [
-        tableau[start:][:size] for start, size in zip(layout.starts, layout.sizes, strict=True)
-    ]
+    dealt = [tableau[at:][:size] for at, size in zip(layout.starts, layout.sizes, strict=True)]
     buried = zip_longest(*(_in_pairs(cards[:-1]) for cards in dealt), fillvalue=symbol(NO_CARD))
     pairs, size = [choice.of_place(each) for each in buried], choice.of_place(view.sizes)
     indexes = (size - (depth + 2) for depth in range(max(layout.sizes)))
@@ -369,15 +397,9 @@ def _kernel(loop: LaneLoop, width: int) -> Any:
 class VectorEngine:
     """A traced game, with its rules and some values of its parameters."""
 
-    def __init__(
-        self,
-        loop: LaneLoop,
-        variant: Variant,
-        values: Sequence[Any],
-        in_python: Callable[[Block, int], Outcome],
-    ) -> None:
-        """A game in which Python might raise, or compute something else, is left to `in_python`."""
-        self.loop, self.in_python = loop, in_python
+    def __init__(self, loop: LaneLoop, python: PythonEngine, values: Sequence[Any]) -> None:
+        """A game in which Python might raise, or compute something else, is left to `python`."""
+        self.loop, self.in_python, variant = loop, python.outcome, python.variant
         self._uses_random = loop.reads(view_of_variables(longest_stock(variant.game)).key)
         set_aside = len(variant.game.pack) - variant.game.dealt
         self._uniform = (
@@ -388,9 +410,7 @@ class VectorEngine:
 
     def play(self, block: Block) -> Outcomes:
         groups, _, width = block.lanes.shape
-        keys = (
-            block.keys.reshape(-1, width) if self._uses_random else np.empty((1, width), np.uint32)
-        )
+        keys = (block.keys if self._uses_random else np.empty(width, np.uint32)).reshape(-1, width)
         out = np.empty((2, (groups + 1) * width), np.int8)  # The last may be its own partner.
         _kernel(self.loop, width)(block.lanes, keys, *self._uniform, out)
         strokes, stock_left = out[0, : block.count], out[1, : block.count]

@@ -2,26 +2,30 @@
 
 A player lists its back ends, fastest first. Each either prepares to play, or says why it cannot.
 A kernel is trusted with a user's function only after it has played some sample deals just as plain
-Python does. That trial is made once for the code, and not for each value of its parameters.
+Python does. A run makes that trial once for the code, and not for each value of its parameters. A
+pass is kept on disk, for a later run that would make the very same trial.
 """
 
 import math
+import platform
 import random
 import sys
+import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import astuple, replace
 from functools import partial
 from itertools import islice, starmap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numba
 import numpy as np
-from numba import typeof
 
 from golfsim.common.errors import InputError, PlayerError
 from golfsim.compiler.cache import code_digest, read_note, short_digest, write_note
-from golfsim.compiler.dependencies import Dependencies, is_self_contained
+from golfsim.compiler.calls import leaves
+from golfsim.compiler.dependencies import is_self_contained
 from golfsim.compiler.exact.checked import Inexact, check_numba
 from golfsim.compiler.exact.unsupported import why_not_compiled, why_not_in_lanes
 from golfsim.compiler.jit import compiled_once
@@ -33,18 +37,17 @@ from golfsim.compiler.tracer.tracing import (
     UNLIMITED,
     Budget,
     Number,
-    Range,
-    Traced,
     is_input,
     ranges_to_try,
     stand_in,
     trace,
 )
-from golfsim.engines.batch_engine import BatchEngine
+from golfsim.engines.batch_engine import play_in_step
 from golfsim.engines.lane_view import longest_stock, serves
 from golfsim.engines.python_engine import Moves, PythonEngine
-from golfsim.engines.run_search import search_runs
+from golfsim.engines.run_choice import lane_scorer, run_engine, trace_scorer
 from golfsim.engines.scalar_engine import ScalarEngine
+from golfsim.engines.vector_engine import VectorEngine, trace_game
 from golfsim.engines.viewing import opening_view
 from golfsim.game.deals.block import Block, Outcomes
 from golfsim.game.deals.decks import Deck
@@ -56,10 +59,9 @@ from golfsim.players.plugins.function import PlayerFunction
 if TYPE_CHECKING:
     from golfsim.players.fair import FairPlayer
 
-TracedScore = Callable[[Any], Traced]
-
 _SAMPLE_GAMES, _SAMPLE_SECONDS = 32, 0.3
 _NEARBY_SAMPLES = 2  # With other values of the parameters. Each is a quarter of that size.
+_findings_lock = threading.RLock()
 
 
 class Prepared(NamedTuple):
@@ -93,68 +95,78 @@ def fastest_engine(player: "FairPlayer", variant: Variant) -> Engine:
                 return Engine(found.play, back_end.path, reason)
             reason = found
     except _SampleFails:  # The run itself will meet the fault, on one of its own deals.
-        return Engine(player.python_engine(variant).play, "python", "it fails on a sample deal")
+        return Engine(_in_python(player, variant).play, "python", "it fails on a sample deal")
     raise _irreproducible(player, "plays")  # Plain Python differs from itself.
 
 
-def record_moves(player: "FairPlayer", variant: Variant, block: Block, record: Moves) -> None:
-    """Play a block one game at a time, from and into the rows of a record."""
+def recorder(player: "FairPlayer", variant: Variant) -> Callable[..., Outcomes] | None:
+    """Any compiled way to play a block from and into the rows of a record."""
     with suppress(_SampleFails):
         if isinstance(found := _verify(player.back_ends[-1], player, variant), Prepared):
-            found.play(block, record)
-            return
-    for index in range(block.count):
-        player.python_engine(variant).outcome(block, index, record)
+            return found.play
+    return None
 
 
-def play_compiled(
-    player: "FairPlayer", engine: Any, variant: Variant, block: Block, record: Moves | None = None
-) -> Outcomes:
-    """Play a block on a scalar or batch engine. Plain Python takes any game that it fails in."""
+def _remember(player: "FairPlayer", name: Hashable, build: Callable[[], Any]) -> Any:
+    with _findings_lock:
+        if name not in (findings := player.findings):
+            findings[name] = build()
+        return findings[name]
 
-    def in_python(index: int) -> Outcome:
-        return player.python_engine(variant).outcome(block, index, record)
 
-    played: Outcomes = engine.play(variant, block, player.arguments(variant), in_python, record)
-    return played
+def _disk_key(player: "FairPlayer", *about: Any) -> str:
+    """What to keep something on disk under. It names the player's code, and all that runs it."""
+    ours = code_digest(type(player), *(part.function for part in player.parts if part.version))
+    return short_digest(player.code_identities, ours, sys.version, np.__version__, *about)
+
+
+def _is_self_contained(player: "FairPlayer") -> bool:
+    return all(map(is_self_contained, player.dependencies()))
+
+
+def _unsupported_reason(player: "FairPlayer", why_not: Callable[[Any], str | None]) -> str:
+    return next(filter(None, map(why_not, player.dependencies())), "")
 
 
 # In lanes: the scores are traced, with the parameters as inputs.
 
 
 def _in_lanes(player: "FairPlayer", variant: Variant) -> Prepared | str:
+    """An evaluator has a lane for the end of each run, and a heuristic one for each game."""
     if not serves(variant):
         return "lanes cannot play these rules"
     numbers = [
         Number(each, part.limits.get(name, UNLIMITED))
         for part in player.parts
         for name, value in part.parameters.items()
-        for each in (value if isinstance(value, tuple) else (value,))
+        for each in leaves(value)
     ]
-    budget, traced_as = Budget(), player.traced_as(variant)
+    budget, game = Budget(), longest_stock(variant.game)
+    # For a heuristic, the rules are inputs too.
+    traced_as = variant.in_game(game) if player.scores_runs else Variant(game=game)
     for ranges in ranges_to_try(numbers):
         build = partial(_trace, player, traced_as, ranges, budget)
-        loop = player.remember(("traced", traced_as, ranges), build)
-        if isinstance(loop, LaneLoop):
-            pairs = zip(numbers, ranges, strict=True)
-            inputs = [each.value for each, ends in pairs if is_input(ends)]
-            return Prepared(loop.digest, player.play_in_lanes(loop, variant, inputs))
+        if isinstance(loop := _remember(player, (traced_as, ranges), build), str):
+            continue
+        if player.scores_runs:
+            return _prepared(loop.digest, run_engine(lane_scorer(loop), variant), player, variant)
+        inputs = [x.value for x, ends in zip(numbers, ranges, strict=True) if is_input(ends)]
+        python = PythonEngine(player.steps, variant)
+        return Prepared(loop.digest, VectorEngine(loop, python, inputs).play)
     return str(loop)
 
 
-def _trace(
-    player: "FairPlayer", variant: Variant, ranges: tuple[Range, ...], budget: Budget
-) -> LaneLoop | str:
-    code = player.code_identities, code_digest(type(player)), sys.version
-    key = repr((code, astuple(variant), ranges))
+def _trace(player: "FairPlayer", variant: Variant, ranges: Any, budget: Budget) -> LaneLoop | str:
+    key = _disk_key(player, astuple(variant), ranges)
     if reason := _unsupported_reason(player, why_not_in_lanes) or read_note(key):
         return reason
     parameters = list(starmap(stand_in, enumerate(ranges)))
     supply = iter(parameters)
     scores = [_traced_score(part, supply) for part in player.parts]
+    tracer = trace_scorer if player.scores_runs else trace_game
     with _keeping_no_state(player):
         try:
-            return budget.attempt(partial(player.trace, variant, scores, parameters))
+            return budget.attempt(partial(tracer, variant, scores, parameters))
         except NotVectorisable as error:
             reason = str(error)
     # A quick failure is not kept, as it may be a passing one, such as a missing file.
@@ -163,7 +175,7 @@ def _trace(
     return reason
 
 
-def _traced_score(part: PlayerFunction, supply: Iterator[Any]) -> TracedScore:
+def _traced_score(part: PlayerFunction, supply: Iterator[Any]) -> Callable[[Any], Any]:
     """Its arguments have the shape of the function's own, and are the supply's next numbers."""
     arguments = [
         tuple(islice(supply, len(each))) if isinstance(each, tuple) else next(supply)
@@ -172,24 +184,26 @@ def _traced_score(part: PlayerFunction, supply: Iterator[Any]) -> TracedScore:
     return lambda seen: trace(part.function, seen, *arguments)
 
 
-def _unsupported_reason(player: "FairPlayer", why_not: Callable[[Dependencies], str | None]) -> str:
-    return next(filter(None, map(why_not, player.dependencies())), "")
-
-
 # One game at a time: numba compiles the functions.
 
 
 def _one_by_one(player: "FairPlayer", variant: Variant) -> Prepared | str:
-    engine = scalar_engine(player, variant)
-    if isinstance(engine, str):
+    if isinstance(engine := scalar_engine(player, variant), str):
         return engine
-    key = f"scalar {_types(player.values)}"
-    return Prepared(key, partial(play_compiled, player, engine, variant))
+    return _prepared(f"scalar {_types(player.values)}", engine, player, variant)
+
+
+def _prepared(key: str, engine: ScalarEngine, player: "FairPlayer", variant: Variant) -> Prepared:
+    def play(block: Block, record: Moves | None = None) -> Outcomes:
+        python = PythonEngine(player.steps, variant)
+        return engine.play(python, player.arguments(variant), block, record)
+
+    return Prepared(key, play)
 
 
 def scalar_engine(player: "FairPlayer", variant: Variant) -> ScalarEngine | str:
     """The engine, or the reason that there is none. Games and values of one type share it."""
-    signature = f"{typeof(opening_view(variant))} {_types(player.values)}"
+    signature = f"{numba.typeof(opening_view(variant))} {_types(player.values)}"
 
     def compile_with(cache_key: str | None) -> ScalarEngine | str:
         try:
@@ -201,27 +215,24 @@ def scalar_engine(player: "FairPlayer", variant: Variant) -> ScalarEngine | str:
                 return str(error)
             return f"numba cannot compile it{numba_line(error)}"
 
-    def build() -> ScalarEngine | str:
+    def build() -> Any:
         if reason := _unsupported_reason(player, why_not_compiled):
             return reason
-        if not all(map(is_self_contained, player.dependencies())):
+        if not _is_self_contained(player):
             return compile_with(None)
-        ours = [part.function for part in player.parts if part.version]
-        code = player.code_identities, code_digest(type(player), search_runs, *ours)
-        key = short_digest(code, signature, sys.version, np.__version__)
-        engine: ScalarEngine | str = compiled_once(key, partial(compile_with, key))
-        return engine
+        key = _disk_key(player, signature)
+        return compiled_once(key, partial(compile_with, key))
 
-    found: ScalarEngine | str = player.remember(("scalar", signature), build)
-    return found
+    return _remember(player, signature, build)
 
 
 def _types(value: Any) -> Any:
     return tuple(map(_types, value)) if isinstance(value, tuple) else type(value)
 
 
-def _in_step(player: "FairPlayer", variant: Variant) -> Prepared:
-    return Prepared("batch", partial(play_compiled, player, BatchEngine(), variant))
+def _in_step(player: Any, variant: Variant) -> Prepared:
+    python = PythonEngine(player.steps, variant)
+    return Prepared("batch", partial(play_in_step, python, player.batch_scores))
 
 
 def _in_python(player: "FairPlayer", variant: Variant) -> Prepared:
@@ -243,45 +254,54 @@ def _verify(back_end: BackEnd, player: "FairPlayer", variant: Variant) -> Prepar
         return found
 
     def plays_as_python() -> bool:
-        return all(
+        # A kernel's key covers all that it reads, but uncompiled code may read anything.
+        is_kept = back_end.path in ("vector", "scalar") and _is_self_contained(player)
+        machine = platform.node(), platform.machine(), numba.__version__
+        note = _disk_key(player, found.key, player.values, astuple(variant), machine)
+        if is_kept and read_note(note):
+            return True
+        has_passed = all(
             np.array_equal(np.transpose(other.play(block)), outcomes)
             for each, block, outcomes in _samples(player, variant)
             if isinstance(other := back_end.prepare(each, variant), Prepared)
             and other.key == found.key
         )
+        if is_kept and has_passed:
+            write_note(note, "passed")
+        return has_passed
 
     any_stock = variant.in_game(longest_stock(variant.game))
-    has_passed = player.remember(("trial", found.key, any_stock), plays_as_python)
+    has_passed = _remember(player, (found.key, any_stock), plays_as_python)
     return found if has_passed else back_end.if_it_differs
 
 
-def _samples(
-    player: "FairPlayer", variant: Variant
-) -> list[tuple["FairPlayer", Block, list[Outcome]]]:
+Sample = tuple["FairPlayer", Block, list[Outcome]]
+
+
+def _samples(player: "FairPlayer", variant: Variant) -> list[Sample]:
     """Games by plain Python, with the player's values and some others."""
     with _keeping_no_state(player):
         try:
-            games = _sample_games(player.python_engine(variant), 1, 1)
+            samples, chance = [_sample(player, variant, 1, 1)], random.Random(0)
         except PlayerError:
             raise _SampleFails from None
-    samples, chance = [(player, *games)], random.Random(0)
-    has_time = games[0].count > 1
+    has_time = samples[0][1].count > 1
     for index in range(1, 1 + _NEARBY_SAMPLES) if player.parameters and has_time else ():
         with suppress(InputError):  # Nobody asked for these values, so they may fail.
             parts = [each.with_parameters(_nearby_values(each, chance)) for each in player.parts]
-            other, first = replace(player, parts=tuple(parts)), 1 + index * _SAMPLE_GAMES
-            samples.append((other, *_sample_games(other.python_engine(variant), first, 1 / 4)))
+            other = replace(player, parts=tuple(parts))
+            samples.append(_sample(other, variant, 1 + index * _SAMPLE_GAMES, 1 / 4))
     return samples
 
 
-def _sample_games(python: PythonEngine, first: int, share: float) -> tuple[Block, list[Outcome]]:
+def _sample(player: "FairPlayer", variant: Variant, first: int, share: float) -> Sample:
     """A share of a whole sample: as many of its deals as are started in time, and how they end."""
-    deck, most = Deck(game=python.variant.game), int(share * _SAMPLE_GAMES)
+    deck, most = Deck(game=variant.game), int(share * _SAMPLE_GAMES)
     block, outcomes = deck.block(first, most), list[Outcome]()
     deadline = time.thread_time() + share * _SAMPLE_SECONDS
     while len(outcomes) < most and (not outcomes or time.thread_time() < deadline):
-        outcomes.append(python.outcome(block, len(outcomes)))
-    return deck.block(first, len(outcomes)), outcomes
+        outcomes.append(PythonEngine(player.steps, variant).outcome(block, len(outcomes)))
+    return player, deck.block(first, len(outcomes)), outcomes
 
 
 def _nearby_values(part: PlayerFunction, chance: random.Random) -> dict[str, Any]:

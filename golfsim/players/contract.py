@@ -12,6 +12,7 @@ from golfsim.common.text import parse_count
 from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.position import Position, line_of
+from golfsim.game.rule_tables import is_large
 from golfsim.game.rules import VARIANTS, Variant
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
@@ -86,7 +87,9 @@ def _check_games(player: Player, variant: Variant, deals: int) -> None:
         if not player.clairvoyant and start.unseen:
             steps = list(zip(positions, moves, strict=False))
             for position, move in shuffler.sample(steps, min(len(steps), _RESHUFFLES)):
-                if player.moves(reshuffled(position, shuffler), variant, key)[0] != move:
+                if is_large(variant.game):  # Halfway through a run, it may find a better one.
+                    move, _ = next(player.steps(position, variant, key))
+                if next(player.steps(reshuffled(position, shuffler), variant, key))[0] != move:
                     only_stock = position.unseen == position.stock
                     what = "the stock is" if only_stock else "the unseen cards are"
                     raise _broken(player, f"changes its move when {what} reordered {where}")

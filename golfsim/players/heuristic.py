@@ -1,8 +1,6 @@
 """The heuristic: a plug-in that scores one candidate play."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable
 from numbers import Real
 from typing import Any, overload
 
@@ -14,16 +12,11 @@ from golfsim.compiler.exact.arithmetic import exact
 from golfsim.compiler.exact.checked import compile_checked
 from golfsim.compiler.jit import with_globals
 from golfsim.compiler.records import jitable
-from golfsim.compiler.tracer.lanes import LaneLoop
-from golfsim.compiler.tracer.nodes import Node
-from golfsim.engines.lane_view import longest_stock
+from golfsim.engines.python_engine import Choose
 from golfsim.engines.scalar_engine import ScalarEngine
-from golfsim.engines.vector_engine import VectorEngine, trace_game
 from golfsim.engines.view import Play, View, play_of
-from golfsim.engines.viewing import view_of
-from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
-from golfsim.players.back_ends import LANES, SCALAR, Prepared, TracedScore
+from golfsim.players.back_ends import LANES, SCALAR, Prepared
 from golfsim.players.fair import LARGE_SEARCH_SPEED, FairPlayer
 from golfsim.players.plugins.function import Limits, PlayerFunction
 
@@ -31,13 +24,11 @@ Score = Callable[..., Any]
 VECTOR_SPEED, SCALAR_SPEED = 2e7, 3e5
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Heuristic(FairPlayer):
     """A player made by `@heuristic`, or several of them that break each other's ties."""
 
     decorator = "heuristic"
     back_ends = (LANES, SCALAR)
-    needs_draw_any: bool = False
 
     def then(self, tie_breaker: "Heuristic") -> "Heuristic":
         """This heuristic, with its ties broken by another. A play that either declines is declined.
@@ -48,20 +39,9 @@ class Heuristic(FairPlayer):
         """
         if not isinstance(tie_breaker, Heuristic):
             raise InputError(f"Only heuristics combine, and {tie_breaker!r} is not one.")
-        return Heuristic(
-            parts=self.parts + tie_breaker.parts,
-            label=f"{self.name}+{tie_breaker.name}" if self.label or tie_breaker.label else None,
-            needs_draw_any=self.needs_draw_any or tie_breaker.needs_draw_any,
-            needs=self.needs + tie_breaker.needs,
-        )
-
-    def check(self, variant: Variant) -> None:
-        super().check(variant)
-        if self.needs_draw_any and variant.must_play:
-            raise InputError(
-                f"The player {self.name!r} draws when it could play, which `stuck` forbids. "
-                "Run it with the draw rule `any` only."
-            )
+        label = f"{self.name}+{tie_breaker.name}" if self.label or tie_breaker.label else None
+        parts, needs = self.parts + tie_breaker.parts, [*self.needs, *tie_breaker.needs]
+        return Heuristic(parts=parts, label=label, needs=needs)
 
     @property
     def speed(self) -> float:
@@ -70,9 +50,9 @@ class Heuristic(FairPlayer):
     def speed_in(self, variant: Variant) -> float:
         if isinstance(LANES.prepare(self.pin(), variant), Prepared):
             return VECTOR_SPEED
-        return LARGE_SEARCH_SPEED if self._searches_many_runs(variant) else SCALAR_SPEED
+        return LARGE_SEARCH_SPEED if self._searches_many_runs(variant.game) else SCALAR_SPEED
 
-    def chooser(self, variant: Variant) -> Callable[[View], int]:
+    def chooser(self, variant: Variant) -> Choose:
         def choose(view: View) -> int:
             ranked = [
                 ([(score is not None, score or 0) for score in scores], -column)
@@ -83,28 +63,12 @@ class Heuristic(FairPlayer):
 
         return choose
 
-    def weigh(self, position: Position, variant: Variant) -> tuple[int, dict[int, Any]]:
-        move, scores = super().weigh(position, variant)[0], self._scores(view_of(position, variant))
-        return move, {column: each if each[1:] else each[0] for column, each in scores.items()}
+    def scores(self, view: View) -> dict[int, Any]:
+        return {at: each if each[1:] else each[0] for at, each in self._scores(view).items()}
 
     def _scores(self, view: View) -> dict[int, tuple[Any, ...]]:
-        return {
-            play.column: tuple(
-                _checked(part.function(play, *part.arguments)) for part in self.parts
-            )
-            for play in map(partial(play_of, view), view.plays())
-        }
-
-    def traced_as(self, variant: Variant) -> Variant:
-        return Variant(game=longest_stock(variant.game))  # The rules are inputs too.
-
-    def trace(
-        self, variant: Variant, scores: list[TracedScore], parameters: list[Node | int]
-    ) -> LaneLoop:
-        return trace_game(variant.game, scores, [x for x in parameters if isinstance(x, Node)])
-
-    def play_in_lanes(self, loop: LaneLoop, variant: Variant, inputs: Sequence[Any]) -> Any:
-        return VectorEngine(loop, variant, inputs, self.python_engine(variant).outcome).play
+        plays = (play_of(view, column) for column in view.plays())
+        return {play.column: tuple(_score(part, play) for part in self.parts) for play in plays}
 
     def compile(self, variant: Variant, cache_key: str | None) -> ScalarEngine:
         rank = _no_more_scores
@@ -112,13 +76,14 @@ class Heuristic(FairPlayer):
             score = compile_checked(part.function)
             rank = jitable(with_globals(_rank, _score_play=score, _rank_by_rest=rank))
         choose = jitable(with_globals(_choose_best, _rank_by_rest=rank))
-        return ScalarEngine(choose, self.arguments(variant), variant, cache_key)
+        return ScalarEngine.of(choose, self.arguments(variant), variant, cache_key)
 
     def arguments(self, variant: Variant) -> tuple[Any, ...]:
         return (self.values,)
 
 
-def _checked(score: Any) -> Any:
+def _score(part: PlayerFunction, play: Play) -> Any:
+    score = part.function(play, *part.arguments)
     if score is not None and (not isinstance(score, Real | np.bool_) or score != score):
         raise ValueError(f"a score must be a number, or None to decline the play, not {score!r}")
     return score
@@ -169,24 +134,5 @@ def heuristic(function: Any = None, /, *, limits: Limits | None = None) -> Any:
     >>> dig(bonus=3).name
     'dig(bonus=3)'
     """
-
-    def decorate(function: Score) -> Heuristic:
-        return Heuristic(parts=(PlayerFunction.of(function, 1, limits, version=None),))
-
-    return decorate if function is None else decorate(function)
-
-
-def built_in_heuristic(
-    *,
-    version: int,
-    limits: Limits | None = None,
-    needs_draw_any: bool = False,
-    needs: Sequence[str] = (),
-) -> Callable[[Score], Heuristic]:
-    """`@heuristic` for golfsim's own. Raise `version` whenever the play changes."""
-
-    def decorate(function: Score) -> Heuristic:
-        part = PlayerFunction.of(function, 1, limits, version)
-        return Heuristic(parts=(part,), needs_draw_any=needs_draw_any, needs=tuple(needs))
-
-    return decorate
+    make = Heuristic.maker(limits)
+    return make if function is None else make(function)

@@ -1,44 +1,14 @@
 """The planner: a plug-in that sees the whole position and names its move."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, overload
 
-from golfsim.compiler.exact.checked import compile_checked
-from golfsim.engines.scalar_engine import ScalarEngine
-from golfsim.engines.view import View
-from golfsim.game.rules import Variant
 from golfsim.players.fair import FairPlayer
-from golfsim.players.plugins.function import Limits, PlayerFunction
-
-USERS_PLANNER_SPEED = 1e4
+from golfsim.players.plugins.function import Limits
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Planner(FairPlayer):
     """A player made by `@planner`."""
-
-    decorator = "planner"
-
-    @property
-    def speed(self) -> float:
-        return USERS_PLANNER_SPEED
-
-    def chooser(self, variant: Variant) -> Callable[[View], int]:
-        function, arguments = self.parts[0].function, self.parts[0].arguments
-        equipment = self._equipment(variant)
-        return lambda view: function(view, *equipment, *arguments)
-
-    def compile(self, variant: Variant, cache_key: str | None) -> ScalarEngine:
-        choose = compile_checked(self.parts[0].function)
-        return ScalarEngine(choose, self.arguments(variant), variant, cache_key)
-
-    def arguments(self, variant: Variant) -> tuple[Any, ...]:
-        return (*self._equipment(variant), *self.values[0])
-
-    def _equipment(self, variant: Variant) -> tuple[Any, ...]:
-        """What the function takes between the view and its parameters, made for each block."""
-        return ()
 
 
 @overload
@@ -59,8 +29,5 @@ def planner(function: Any = None, /, *, limits: Limits | None = None) -> Any:
     >>> rightmost.moves(golfsim.deal(10, deck="pysol"), golfsim.Variant())[:2]
     [3, -1]
     """
-
-    def decorate(function: Callable[..., int]) -> Planner:
-        return Planner(parts=(PlayerFunction.of(function, 1, limits, version=None),))
-
-    return decorate if function is None else decorate(function)
+    make = Planner.maker(limits)
+    return make if function is None else make(function)

@@ -3,16 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
 
-from golfsim.common.errors import InputError
-from golfsim.common.threads import check_interrupt
-from golfsim.engines.python_engine import NO_MOVE, Moves, play_on
+from golfsim.common.errors import InputError, unknown_name
+from golfsim.engines.python_engine import NO_MOVE, Moves, PythonEngine, Steps
 from golfsim.game.deals.block import Block
-from golfsim.game.position import Position
+from golfsim.game.position import Position, line_of
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import WIN, Kind, Objective
 from golfsim.players.spec import PlayerSpec
@@ -83,6 +81,11 @@ class Player(ABC):
     def moves(self, position: Position, variant: Variant, key: int = 0) -> list[int]:
         """The moves of one whole game. `key` is that of the player's random stream."""
 
+    def steps(self, position: Position, variant: Variant, key: int = 0, where: str = "") -> Steps:
+        """The same, each with the position after it. `where` names the game in errors."""
+        moves = self.moves(position, variant, key)
+        return zip(moves, line_of(position, moves, variant)[1:], strict=True)
+
     def recorded_moves(self, variant: Variant, block: Block, opening: Moves | None = None) -> Moves:
         """The moves of each game of a block, in rows as wide as the longest game could be.
 
@@ -92,14 +95,12 @@ class Player(ABC):
         record = np.full((block.count, block.game.most_moves), NO_MOVE, "i1")
         if opening is not None:
             record[:] = opening
-        self._record(variant, block, record)
+        (self._recorder(variant) or PythonEngine(self.steps, variant).play)(block, record)
         return record
 
-    def _record(self, variant: Variant, block: Block, record: Moves) -> None:
-        for index, row in enumerate(record):
-            check_interrupt()
-            rest = partial(self.moves, variant=variant, key=int(block.keys[index]))
-            play_on(block.position(index), variant, row, rest)
+    def _recorder(self, variant: Variant) -> Callable[[Block, Moves], Any] | None:
+        """Any faster way than plain Python to play a block from and into a record."""
+        return None
 
     def for_objective(self, objective: Objective) -> "Player":
         """The same player, playing for an objective if it can be told one and has not been."""
@@ -139,12 +140,18 @@ class Player(ABC):
         """Whether it runs a user's code, which may depend on more than its identity says."""
         return PlayerSpec.parse(self.spec()[0]).has_plugin
 
-    def __call__(self, *unnamed: Any, **parameters: Any) -> "Player":
+    def __call__(self, *unnamed: Any, **parameters: Any) -> Self:
         """This player with other parameters: `careless(miss=0.05)`."""
         self._refuse(unnamed)
-        if parameters:
-            raise InputError(f"The player {self.name!r} takes no parameters; leave them out.")
-        return self
+        for name in parameters.keys() - self.parameters.keys():
+            if self.parameters:
+                raise unknown_name(f"parameter of {self.name}", name, self.parameters)
+            raise InputError(f"The player {self.name!r} takes no parameters; leave {name!r} out.")
+        return self._with(parameters) if parameters else self
+
+    def _with(self, parameters: dict[str, Any]) -> Self:
+        """For a player that has parameters: with other values of some."""
+        raise NotImplementedError
 
     def _refuse(self, unnamed: tuple[Any, ...]) -> None:
         if unnamed:

@@ -121,11 +121,7 @@ def _parameters(call: str, whole: str) -> dict[str, Any]:
     words = {"true": True, "false": False}
     try:
         node = ast.parse(f"f{call}", mode="eval").body
-        if (
-            not isinstance(node, ast.Call)
-            or node.args
-            or not all(each.arg for each in node.keywords)
-        ):
+        if not isinstance(node, ast.Call) or node.args or not all(x.arg for x in node.keywords):
             raise ValueError
         return {
             str(each.arg): words.get(each.value.id, each.value.id)

@@ -188,9 +188,8 @@ def test_lanes_score_a_view_as_python_does(game, variant):
         views += [world.fair_view, *map(world.fair_view.after, world.fair_view.plays())]
         world = world.step([*world.fair_view.plays(), DRAW][0])
     parameters = [stand_in(0, None), stand_in(1, (-9, 9)), stand_in(2, (0, 1))]
-    loop = trace_scorer(
-        variant.in_game(longest_stock(game)), lambda x: trace(reads_all, x, *parameters), parameters
-    )
+    scores = [lambda seen: trace(reads_all, seen, *parameters)]
+    loop = trace_scorer(variant.in_game(longest_stock(game)), scores, parameters)
     scoring = Scoring.of(variant, (0.37, 3, True))
     for index, view in enumerate(views):
         start = column_of(view)
@@ -215,3 +214,19 @@ def test_an_edited_evaluator_compiles_only_its_own_score():
 def test_scores_too_large_for_a_float_are_still_told_apart():
     huge = evaluator(lambda view: 2**60 - view.cards_left)
     assert_compiled_plays_as_python(huge, WRAP, 5, paths=("scalar",))
+
+
+@pytest.mark.slow
+def test_among_too_many_runs_a_replay_keeps_to_the_run_that_was_chosen():
+    """From halfway through the run, the search would follow others."""
+    variant, caddie = Variant("wrap", game=golfsim.load_game("16x3")), golfsim.load_player("caddie")
+    block = Deck(game=variant.game).block(6, 1)
+    (row,) = caddie.recorded_moves(variant, block)
+    assert caddie.moves(block.position(0), variant) == row[row != NO_MOVE].tolist()
+
+
+def test_it_is_asked_once_for_each_run_and_not_at_each_move():
+    position, ends = Position.from_ranks([[9, 3, 4], *[[]] * 6], 5, [13]), []
+    player = evaluator(lambda view: ends.append(view.cards_left) or -view.cards_left)
+    assert player.moves(position, WRAP) == [0, 0, DRAW]
+    assert ends == [3, 2, 1]

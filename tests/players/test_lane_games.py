@@ -163,7 +163,7 @@ def test_one_kernel_serves_all_values(monkeypatch):
     player = heuristic(weighs)
     assert_plays_as_python(player)
     monkeypatch.setattr(vector_engine, "specialised", None)
-    monkeypatch.setattr("golfsim.players.heuristic.trace_game", None)
+    monkeypatch.setattr("golfsim.players.back_ends.trace_game", None)
     for values in (
         {"whole": -1000, "real": 1e300},
         {"whole": 0, "real": -1e-300, "is_shy": True},

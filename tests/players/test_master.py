@@ -10,8 +10,8 @@ from golfsim.common.errors import InputError
 from golfsim.engines.viewing import view_of
 from golfsim.game.deals.decks import Deck
 from golfsim.game.rules import VARIANTS, Variant
-from golfsim.players.built_in.expert import DEEPENING, ENDGAME, expert, master
-from golfsim.players.learned.search import MARGIN, WIDTH, new_memo, value_ahead
+from golfsim.players.built_in.expert import expert, master
+from golfsim.players.learned.search import DEEPENING, ENDGAME, MARGIN, WIDTH, new_memo, value_ahead
 from tests.players import slow_planners as slow
 from tests.players.odds import plain
 from tests.players.test_expert import TRIPEAKS, best_of, found_stops, network_for

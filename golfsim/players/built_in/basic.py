@@ -10,29 +10,29 @@ from golfsim.engines.view import RANDOM_RANGE, Play, View
 from golfsim.game.cards import ACE, JOKER, KING
 from golfsim.game.games import PAIR_SUM
 from golfsim.game.layout import MAX_COLUMN_HEIGHT
-from golfsim.players.evaluator import built_in_evaluator
-from golfsim.players.heuristic import built_in_heuristic
+from golfsim.players.evaluator import Evaluator
+from golfsim.players.heuristic import Heuristic
 
 
-@built_in_heuristic(version=1, limits={"stream": (0, 999)})
+@Heuristic.maker(version=1, limits={"stream": (0, 999)})
 def random(play: Play, stream: int = 0) -> int:
     """Make any play, at random. Another stream is an independent copy of this player."""
     return play.random(stream)
 
 
-@built_in_heuristic(version=1)
+@Heuristic.maker(version=1)
 def first(play: Play) -> int:
     """Make the leftmost play."""
     return 0
 
 
-@built_in_heuristic(version=1)
+@Heuristic.maker(version=1)
 def tallest(play: Play) -> int:
     """Tip 2, unblock the most cards: play from the tallest column."""
     return play.height
 
 
-@built_in_heuristic(version=1)
+@Heuristic.maker(version=1)
 def shortest(play: Play) -> int:
     """Play from the shortest column."""
     return -play.height
@@ -43,7 +43,7 @@ _CASUAL_STREAM, _SIGHT_STREAM, _CARE_STREAM = 1001, 1002, 10**6
 _MOST_OVERLOOKED = 0.125
 
 
-@built_in_heuristic(version=1)
+@Heuristic.maker(version=1)
 def casual(play: Play) -> int | None:
     """Play like a person at ease: lean to tall columns and to runs, but partly on a whim.
 
@@ -55,7 +55,7 @@ def casual(play: Play) -> int | None:
     return None if (luck < RANDOM_RANGE // 16) & play.can_draw else score
 
 
-@built_in_heuristic(version=1, limits={"skill": (0, 1)})
+@Heuristic.maker(version=1, limits={"skill": (0, 1)})
 def person(play: Play, skill: float = 0.5) -> int | None:
     """Play with a `skill` from 0 to 1. It is a yardstick, and is not fitted to real people.
 
@@ -80,7 +80,7 @@ def _is_alone(play: Play) -> bool:
     return plays & plays - 1 == 0
 
 
-@built_in_heuristic(version=1, needs=["a foundation"])
+@Heuristic.maker(version=1, needs=["a foundation"])
 def longest_run(play: Play) -> int:
     """Tip 1, keep runs going: make the play that starts the longest chain.
 
@@ -91,7 +91,7 @@ def longest_run(play: Play) -> int:
     return run_search.longest_run(play.fair_view.after(play.column))
 
 
-@built_in_heuristic(version=1, needs=["a foundation", "face-up columns"])
+@Heuristic.maker(version=1, needs=["a foundation", "face-up columns"])
 def follow_on(play: Play) -> int:
     """Tip 3: prefer a play whose next card in the column will be playable too.
 
@@ -111,7 +111,7 @@ def _chains_from(play: Play, column: int, depth: int) -> int:
     return chains
 
 
-@built_in_heuristic(version=1, needs=["a foundation", "face-up columns"])
+@Heuristic.maker(version=1, needs=["a foundation", "face-up columns"])
 def clear_column(play: Play) -> int:
     """Tip 4: spot columns that clear in one run (4-5-4-5); save and plan for their entry cards.
 
@@ -132,7 +132,7 @@ def clear_column(play: Play) -> int:
     return 4 * _chains_from(play, play.column, 0) + 2 * enters - wasted
 
 
-@built_in_heuristic(version=1, needs=["a foundation"])
+@Heuristic.maker(version=1, needs=["a foundation"])
 def king_ace(play: Play) -> int:
     """Tip 5: under wrap, favour King-Ace transitions; without it, get Kings and Aces out.
 
@@ -143,7 +143,7 @@ def king_ace(play: Play) -> int:
     return is_end & turns_corner if play.fits(ACE, on=KING) else is_end
 
 
-@built_in_heuristic(version=1, needs=["a foundation", "columns of five"])
+@Heuristic.maker(version=1, needs=["a foundation", "columns of five"])
 def depth(play: Play) -> int:
     """Tip 6, depth beats width: give up a two-card run to open a five-deep column.
 
@@ -154,7 +154,7 @@ def depth(play: Play) -> int:
     return play.height == 5 and run_search.longest_run(play.fair_view) <= 2
 
 
-@built_in_heuristic(version=1, limits={"miss": (0, 1)}, needs_draw_any=True, needs=["a stock"])
+@Heuristic.maker(version=1, limits={"miss": (0, 1)}, needs=["a stock", "draw any"])
 def careless(play: Play, miss: float = 0.05) -> int | None:
     """Tip 7, scan twice before drawing: this player does not, to show what that costs.
 
@@ -165,7 +165,7 @@ def careless(play: Play, miss: float = 0.05) -> int | None:
     return None if overlooked & play.can_draw else 0
 
 
-@built_in_heuristic(version=1, limits={"unseen": (1, 8)}, needs=["a foundation", "a stock"])
+@Heuristic.maker(version=1, limits={"unseen": (1, 8)}, needs=["a foundation", "a stock"])
 def count_cards(play: Play, unseen: int = 3) -> int | None:
     """Tip 8, count cards: hold a play back when the unseen cards favour it.
 
@@ -192,21 +192,19 @@ def _has_partner_in_layout(play: Play) -> bool:
     return play.fair_view._partners(play.column) & (1 << play.places - 2) - 1 != 0
 
 
-@built_in_heuristic(version=1, needs=["pairs"])
+@Heuristic.maker(version=1, needs=["pairs"])
 def kings_first(play: Play) -> int:
     """Pyramid: take a King as soon as it is free."""
     return play.rank == KING
 
 
-@built_in_heuristic(version=1, needs=["pairs"])
+@Heuristic.maker(version=1, needs=["pairs"])
 def layout_pairs(play: Play) -> int:
     """Pyramid: pair two cards of the layout before using the waste or the stock."""
     return int(_in_layout(play)) + _has_partner_in_layout(play)
 
 
-@built_in_heuristic(
-    version=1, limits={"held": (1, 4)}, needs=["pairs", "a stock"], needs_draw_any=True
-)
+@Heuristic.maker(version=1, limits={"held": (1, 4)}, needs=["pairs", "a stock", "draw any"])
 def save_partners(play: Play, held: int = 3) -> int | None:
     """Pyramid: do not pair the waste with the stock if the layout holds `held` of either rank."""
     is_needed = max(play.in_columns(play.rank), play.in_columns(PAIR_SUM - play.rank)) >= held
@@ -214,7 +212,7 @@ def save_partners(play: Play, held: int = 3) -> int | None:
     return None if is_needed and is_wasted else 0
 
 
-@built_in_heuristic(version=1, needs=["pairs", "a stock"], needs_draw_any=True)
+@Heuristic.maker(version=1, needs=["pairs", "a stock", "draw any"])
 def turn_first(play: Play) -> int | None:
     """Pyramid: before pairing the stock's top with the layout, turn it, and see the next card."""
     stock, partners = 1 << play.places - 1, play.fair_view._partners(play.column)
@@ -226,6 +224,7 @@ def turn_first(play: Play) -> int | None:
 # A strategy that a person can keep in their head.
 
 _SAFE_MARGIN = 3
+_WEIGHTS = dict.fromkeys(("buried", "links", "variety", "thin", "tight"), (0, 9))
 
 
 @jitable
@@ -237,9 +236,7 @@ def _takers(view: View, rank: int) -> int:
     return count
 
 
-@built_in_evaluator(
-    version=1, limits=dict.fromkeys(("buried", "links", "variety", "thin", "tight"), (0, 9))
-)
+@Evaluator.maker(version=1, limits=_WEIGHTS, needs=["a foundation"])
 def caddie(
     view: View, buried: int = 2, links: int = 2, variety: int = 1, thin: int = 1, tight: int = 4
 ) -> int:

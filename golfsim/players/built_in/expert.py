@@ -13,12 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.compiler.calls import in_python
-from golfsim.compiler.jit import inlined, subroutine
+from golfsim.compiler.jit import inlined
 from golfsim.compiler.records import jitable
 from golfsim.engines.python_engine import NO_MOVE
 from golfsim.engines.run_search import (
     Runs,
-    end_of,
     fewest_strokes,
     first_move,
     new_plan,
@@ -30,16 +29,14 @@ from golfsim.engines.view import View
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import WIN
 from golfsim.players.learned.network import Network, payoff_of, set_deal
-from golfsim.players.learned.player import learned_planner
+from golfsim.players.learned.player import Learned
 from golfsim.players.learned.search import (
-    NO_STOP,
+    DEEPENING,
     Memo,
     Values,
     best_stop,
-    exact_value,
-    keep_best,
     new_memo,
-    value_ahead,
+    searched_stops,
     value_of,
     valued_stops,
 )
@@ -51,8 +48,8 @@ def _stops(view: View, network: Network, plan: NDArray[np.int64]) -> tuple[Runs,
     return valued_stops(network, view)
 
 
-@learned_planner(
-    version=1, speed=lambda: 1e4, room=lambda variant: new_plan(variant.game), stops=_stops
+@Learned.maker(
+    version=1, games_a_second=lambda: 1e4, room=lambda variant: new_plan(variant.game), stops=_stops
 )
 def expert(view: View, network: Network, plan: NDArray[np.int64]) -> int:
     """Try every run from the foundation, and play the one whose end a learned evaluation prefers.
@@ -98,20 +95,13 @@ def expert_value(view: View) -> float:
     return value_of(_networks.network, view)
 
 
-ENDGAME = 2
-"""Play is exact once the hidden cards are at most this many more than the effort."""
-
-DEEPENING = ((8, 1.0), (4, 0.4), (3, 0.15), (2, 0.1), (2, 0.08))
-"""How many stops, within what margin of the best, are searched one card deep, then two, and on."""
-
-
 def _memo(variant: Variant, effort: int) -> Memo:
     return new_memo(variant, slots=2 ** min(14 + 2 * effort, 22))
 
 
-@learned_planner(
+@Learned.maker(
     version=1,
-    speed=lambda effort: 6e3 / 7**effort,
+    games_a_second=lambda effort: 6e3 / 7**effort,
     room=_memo,
     stops=lambda view, network, memo, effort: searched_stops(view, network, memo, effort, False),
     limits={"effort": (1, len(DEEPENING))},
@@ -130,34 +120,3 @@ def master(view: View, network: Network, memo: Memo, effort: int = 2) -> int:
         return DRAW
     runs, values = searched_stops(view, network, memo, effort, True)
     return first_move(runs, best_stop(view, runs, values))
-
-
-@inlined
-def _start_alike(runs: Runs, values: Values) -> bool:
-    """Whether the runs to all these stops start with one move."""
-    moves = 0  # Bit 0 is for a draw, and bit p + 1 for place p.
-    for row in range(len(values)):
-        moves |= (values[row] != NO_STOP) << first_move(runs, row) - DRAW
-    return moves & moves - 1 == 0
-
-
-@subroutine
-def searched_stops(
-    view: View, network: Network, memo: Memo, effort: int, wants_only_a_move: bool
-) -> tuple[Runs, Values]:
-    set_deal(network, view)
-    runs, values = valued_stops(network, view)
-    is_exact = view._hidden_cards() <= effort + ENDGAME
-    for depth in range(1, 2 if is_exact else effort + 1):
-        if not is_exact:
-            width, margin = DEEPENING[depth - 1]
-            keep_best(network.payoff, view, runs, values, width, margin)
-        if wants_only_a_move and _start_alike(runs, values):
-            break
-        for row in range(len(values)):
-            if values[row] != NO_STOP:
-                stop, value = end_of(view, runs, row), np.nan
-                if is_exact:
-                    value = exact_value(memo, network.payoff, network.deal[0], stop, is_exact)
-                values[row] = value_ahead(network, memo, stop, depth) if np.isnan(value) else value
-    return runs, values

@@ -209,9 +209,8 @@ def write_terms(features: Features, view: View, unseen: int, terms: NDArray[np.i
         hidden = unseen >> 4 * rank & 15
         in_play = (view.packed_in_columns >> 4 * rank & 15) + hidden
         group = features.counts if rank <= KING else features.joker_counts
-        terms[_COUNTS + rank - ACE] = _row(
-            features, group + (in_play * (in_play + 1) >> 1) + hidden, rank
-        )
+        kind = group + (in_play * (in_play + 1) >> 1) + hidden
+        terms[_COUNTS + rank - ACE] = _row(features, kind, rank)
     if tables.overlaps:
         _write_slots(features, view._tableau(), terms)
         return
@@ -263,10 +262,8 @@ def _write_talon(features: Features, view: View, unseen: int, terms: NDArray[np.
         terms[rank - ACE] = _row(features, features.talon + (known >> 4 * rank & 15), rank)
     held = holding(view.packed_sizes, 1, 1) if tables.overlaps else 0
     for slot in range(tables.places):
-        partner, row = (
-            PAIR_SUM - nibble(view.packed_cards, slot) if held >> slot & 1 else 0,
-            nothing,
-        )
+        partner = PAIR_SUM - nibble(view.packed_cards, slot) if held >> slot & 1 else 0
+        row = nothing
         if partner > 0:
             others = holding(view.packed_cards, partner, partner) & held & ~tables.never_with[slot]
             count = count_bits(others) + ((known + unseen) >> 4 * partner & 15)

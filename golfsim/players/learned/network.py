@@ -108,10 +108,8 @@ class Trained:
     @cached_property
     def sha256(self) -> str:
         game = definition_of(self.variant.game) | {"name": "", "rules": self.variant.rules}
-        about = json.dumps(
-            [game, self.variant.draw, *said_of(self.objective).values()], sort_keys=True
-        )
-        return hashlib.sha256(about.encode() + self.data).hexdigest()
+        about = [game, self.variant.draw, *said_of(self.objective).values()]
+        return hashlib.sha256(json.dumps(about, sort_keys=True).encode() + self.data).hexdigest()
 
     def serves(self, variant: Variant) -> bool:
         return (variant.game, variant.rules) == (self.variant.game, self.variant.rules)

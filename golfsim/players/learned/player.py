@@ -8,13 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
-from golfsim.common.errors import InputError, unknown_name
+from golfsim.common.errors import InputError
 from golfsim.common.notices import log_warning
 from golfsim.common.text import shell_words
-from golfsim.engines.python_engine import Moves
-from golfsim.engines.viewing import view_of
+from golfsim.engines.python_engine import Steps
+from golfsim.engines.view import View
 from golfsim.game.cards import UNKNOWN
-from golfsim.game.deals.block import Block
 from golfsim.game.definitions import game_spec
 from golfsim.game.games import GAMES, Game
 from golfsim.game.position import Position
@@ -22,6 +21,7 @@ from golfsim.game.rule_tables import is_large
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import WIN, Objective, as_objective
 from golfsim.players.built_in.perfect import perfect
+from golfsim.players.fair import FairPlayer
 from golfsim.players.learned.network import (
     Network,
     Trained,
@@ -30,17 +30,18 @@ from golfsim.players.learned.network import (
     said_of,
     shipped,
 )
-from golfsim.players.planner import Planner
 from golfsim.players.player import Engine
-from golfsim.players.plugins.function import Limits, PlayerFunction, format_parameters
+from golfsim.players.plugins.function import format_parameters
 
 _SLOWDOWN = 10
 _say_once = cache(log_warning)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Learned(Planner):
+class Learned(FairPlayer):
     """A planner whose function takes, after the view, a `Network` and some room to work in."""
+
+    given = 3
 
     room: Callable[..., Any]  # From the variant and the parameters.
     games_a_second: Callable[..., float]  # From the parameters.
@@ -55,12 +56,9 @@ class Learned(Planner):
     def using_file(self, path: Path) -> Self:
         return self.using(Trained.read(path))
 
-    def __call__(self, *unnamed: Any, **parameters: Any) -> Self:
-        for name in parameters.keys() - self.parameters.keys():
-            raise unknown_name(f"parameter of {self.parts[0].bare_name}", name, self.parameters)
-        label = self.label and self.label + format_parameters(parameters)
-        objective = as_objective(parameters.pop("objective", self.objective))
-        return replace(super().__call__(*unnamed, **parameters), objective=objective, label=label)
+    def _with(self, parameters: dict[str, Any]) -> Self:
+        objective = as_objective(parameters.get("objective", self.objective))
+        return replace(super()._with(parameters), objective=objective)
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -78,15 +76,14 @@ class Learned(Planner):
         values = format_parameters(super().parameters | said_of(self.objective))
         return f"{own}{self.code_identities[0]}{values}"
 
-    def spec(self) -> tuple[str, dict[str, str]]:
+    def _unlabelled_spec(self) -> tuple[str, dict[str, str]]:
         text, values, files = self.parts[0].bare_name, self.parts[0].changed, {}
         if self.objective is not (self.trained.objective if self.trained else WIN):
             values = values | {"objective": self.objective.name}
         if self.trained:
             file = f"{self.trained.sha256[:8]}.json"
             text, files = f"{file}:{text}", {file: self.trained.text}
-        text += format_parameters(values)
-        return (text if text == self.name else f"{self.name} = {text}"), files
+        return text + format_parameters(values), files
 
     @property
     def speed(self) -> float:
@@ -146,34 +143,30 @@ class Learned(Planner):
         assert trained, "a game with nothing hidden has no network"
         return network_of(trained.weights, variant, self.objective)
 
-    def moves(self, position: Position, variant: Variant, key: int = 0) -> list[int]:
-        if self._plays_perfectly(position.game):
-            return perfect.moves(position, variant)
-        return super().moves(position, variant, key)
+    def arguments(self, variant: Variant) -> tuple[Any, ...]:
+        room = self.room(variant, **self.parts[0].parameters)
+        return self.network(variant), room, *self.values[0]
 
-    def weigh(self, position: Position, variant: Variant) -> tuple[int, dict[int, Any]]:
-        """Its score is what it expects the move to be worth, by its objective's `Payoff`."""
-        if self._plays_perfectly(variant.game):
-            return perfect.moves(position, variant)[0], {}
-        view, arguments = view_of(position, variant), self.arguments(variant)
-        if view._is_open():
-            return super().weigh(position, variant)
+    def steps(self, position: Position, variant: Variant, key: int = 0, where: str = "") -> Steps:
+        steps = perfect.steps if self._plays_perfectly(variant.game) else super().steps
+        return steps(position, variant, key, where)
+
+    def scores(self, view: View) -> dict[int, Any]:
+        """What it expects each move to be worth, by its objective's `Payoff`."""
+        variant = view.packed_tables.variant
+        if self._plays_perfectly(variant.game) or view._is_open():
+            return {}
+        arguments = self.arguments(variant)
         scores = {p: self.stops(view.after(p), *arguments)[1].max() for p in view.plays()}
         if view.can_draw():  # With no foundation, the only stop is here.
             scores[DRAW] = self.stops(view._replace(foundation=UNKNOWN), *arguments)[1][0]
-        scores = {move: score for move, score in scores.items() if math.isfinite(score)}
-        return super().weigh(position, variant)[0], scores
+        return {move: score for move, score in scores.items() if math.isfinite(score)}
 
-    def _record(self, variant: Variant, block: Block, record: Moves) -> None:
-        if self._plays_perfectly(variant.game):
-            return perfect._record(variant, block, record)
-        return super()._record(variant, block, record)
+    def _recorder(self, variant: Variant) -> Any:
+        return None if self._plays_perfectly(variant.game) else super()._recorder(variant)
 
     def _plays_perfectly(self, game: Game) -> bool:
         return game.hides_nothing
-
-    def _equipment(self, variant: Variant) -> tuple[Any, ...]:
-        return self.network(variant), self.room(variant, **self.parts[0].parameters)
 
 
 def how_to_train(variant: Variant, objective: Objective = WIN) -> str:
@@ -190,20 +183,3 @@ def how_to_train(variant: Variant, objective: Objective = WIN) -> str:
     aim = () if objective is WIN else ("--objective", objective.name)
     command = shell_words("golfsim", "train", "--game", game, "--rules", variant.rules, *aim)
     return f"Train a player{where}, in about five minutes, with: {command}"
-
-
-def learned_planner(
-    *,
-    version: int,
-    speed: Callable[..., float],
-    room: Callable[..., Any],
-    stops: Callable[..., Any],
-    limits: Limits | None = None,
-) -> Callable[[Callable[..., int]], Learned]:
-    """`@planner` for `expert` and `master`. Raise `version` if the play or the weights change."""
-
-    def decorate(function: Callable[..., int]) -> Learned:
-        part = PlayerFunction.of(function, 3, limits, version)
-        return Learned(parts=(part,), games_a_second=speed, room=room, stops=stops)
-
-    return decorate

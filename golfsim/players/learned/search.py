@@ -28,6 +28,7 @@ from golfsim.engines.run_search import (
     SAME_CARDS,
     Runs,
     end_of,
+    first_move,
     guided_runs,
     new_plan,
     search_runs,
@@ -35,7 +36,7 @@ from golfsim.engines.run_search import (
 from golfsim.engines.view import View, any_rank
 from golfsim.engines.viewing import opening_view
 from golfsim.game.cards import ACE, JOKER, KING
-from golfsim.game.rules import Variant
+from golfsim.game.rules import DRAW, Variant
 from golfsim.players.learned.network import Network, Payoff, forecast, set_deal
 
 LAPS, MOST_GUESSES = 8, 64
@@ -303,3 +304,41 @@ def value_ahead(network: Network, memo: Memo, stop: View, depth: int) -> float:
                     best = max(best, values[row])
             value += stop.unseen(rank) * best
     return _remember(memo, slot, stop, tag, value / total(stop.packed_unseen))
+
+
+ENDGAME = 2
+"""Play is exact once the hidden cards are at most this many more than the effort."""
+
+DEEPENING = ((8, 1.0), (4, 0.4), (3, 0.15), (2, 0.1), (2, 0.08))
+"""How many stops, within what margin of the best, are searched one card deep, then two, and on."""
+
+
+@inlined
+def _start_alike(runs: Runs, values: Values) -> bool:
+    """Whether the runs to all these stops start with one move."""
+    moves = 0  # Bit 0 is for a draw, and bit p + 1 for place p.
+    for row in range(len(values)):
+        moves |= (values[row] != NO_STOP) << first_move(runs, row) - DRAW
+    return moves & moves - 1 == 0
+
+
+@subroutine
+def searched_stops(
+    view: View, network: Network, memo: Memo, effort: int, wants_only_a_move: bool
+) -> tuple[Runs, Values]:
+    set_deal(network, view)
+    runs, values = valued_stops(network, view)
+    is_exact = view._hidden_cards() <= effort + ENDGAME
+    for depth in range(1, 2 if is_exact else effort + 1):
+        if not is_exact:
+            width, margin = DEEPENING[depth - 1]
+            keep_best(network.payoff, view, runs, values, width, margin)
+        if wants_only_a_move and _start_alike(runs, values):
+            break
+        for row in range(len(values)):
+            if values[row] != NO_STOP:
+                stop, value = end_of(view, runs, row), np.nan
+                if is_exact:
+                    value = exact_value(memo, network.payoff, network.deal[0], stop, is_exact)
+                values[row] = value_ahead(network, memo, stop, depth) if np.isnan(value) else value
+    return runs, values

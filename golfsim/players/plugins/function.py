@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from golfsim.common.errors import InputError, PlayerError, unknown_name
 from golfsim.common.text import counted
-from golfsim.players.plugins.standalone import code_hash
+from golfsim.players.plugins.standalone import code_hash, standalone_text
 
 Limits = Mapping[str, tuple[float, float]]
 """The lowest and highest value of some parameters. For a tuple, of each of its numbers."""
@@ -86,21 +86,28 @@ class PlayerFunction:
         # Not cached: a notebook may have changed a global that the function reads.
         return code_hash(self.function, self.source_name)
 
+    def written_into(self, files: dict[str, str], decorator: str) -> str:
+        """The text that loads it. A user's function needs a file, which is added to `files`."""
+        if self.version:
+            return self.name
+        file, name = f"player_{self.code_identity[:12]}.py", self.source_name
+        definition = f"_player = __import__('golfsim').{decorator}({name})"
+        files[file] = f"{standalone_text(self.function, name)}\n\n{definition}\n"
+        return f"{file}:_player{format_parameters(self.changed)}"
+
     def __reduce__(self) -> tuple[Any, ...]:
         if self.version is None:
             return type(self), tuple(vars(self).values())
         return _built_in, (self.function.__module__, self.function.__name__, self.changed)
 
     def with_parameters(self, values: Mapping[str, Any]) -> Self:
-        merged = self.parameters | {name: self._checked(name, values[name]) for name in values}
+        """With any of the values that are its own."""
+        own = (name for name in values if name in self.defaults)
+        merged = self.parameters | {name: self._checked(name, values[name]) for name in own}
         changed = {name: value for name, value in merged.items() if value != self.defaults[name]}
         return replace(self, changed=changed)
 
     def _checked(self, name: str, value: Any) -> Any:
-        if not self.defaults:
-            raise InputError(f"The player {self.name!r} takes no parameters; leave {name!r} out.")
-        if name not in self.defaults:
-            raise unknown_name(f"parameter of {self.bare_name}", name, self.defaults)
         default = self.defaults[name]
         if type(default) is not tuple:
             return self._checked_number(name, value, type(default))

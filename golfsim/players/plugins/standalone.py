@@ -14,10 +14,10 @@ import pickle
 import re
 import sys
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pkgutil import resolve_name
 from types import FunctionType, ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import cloudpickle
 import numpy as np
@@ -34,9 +34,6 @@ from golfsim.compiler.source import (
     package_of,
     unwrapped,
 )
-
-if TYPE_CHECKING:
-    from golfsim.players.plugins.function import PlayerFunction
 
 PYTHON = "{}.{}".format(*sys.version_info)
 _OTHER_PYTHON = (
@@ -217,31 +214,8 @@ def _literal(value: Any) -> str:
     raise _NotPlain
 
 
-def reduce_player(
-    kind: type, fields: dict[str, Any], parts: Sequence["PlayerFunction"]
-) -> tuple[Any, ...]:
-    """Pickle a player with the code of the user's own modules, and no machine code."""
-    own = [part.function for part in parts if part.version is None]
-    return _restore, (kind, pickled(fields, own), PYTHON)
-
-
-def _restore(kind: type, fields: bytes, python: str) -> Any:
+def restored(kind: type, fields: bytes, python: str) -> Any:
+    """A player from its `pickled` fields."""
     if python != PYTHON:  # Its bytecode would crash this one.
         raise PlayerError(_OTHER_PYTHON.format(python))
     return kind(**pickle.loads(fields))
-
-
-def standalone_spec(
-    parts: Sequence["PlayerFunction"], decorator: str
-) -> tuple[str, dict[str, str]]:
-    """A spec that needs no plug-in file. Each part gets a file, so that their names never mix."""
-    terms, files = [], {}
-    for part in parts:
-        if part.version is not None:
-            terms.append(part.name)
-            continue
-        file, name = f"player_{part.code_identity[:12]}.py", part.source_name
-        definition = f"_player = __import__('golfsim').{decorator}({name})"
-        files[file] = f"{standalone_text(part.function, name)}\n\n{definition}\n"
-        terms.append(f"{file}:_player{part.name.removeprefix(part.bare_name)}")
-    return "+".join(terms), files

@@ -231,8 +231,8 @@ class Coach:
         regrets = {n: x for n, x in weighed if x.points >= 0.05}  # Less would be shown as nothing.
         ranked = sorted(regrets, key=lambda number: -regrets[number].size)
         worst = chain(*([n for n in ranked if regrets[n].aim is each][:_WORST] for each in _POINTS))
-        steps = with_odds(steps_of(line.before, line.moves), odds)
-        split = skill_and_luck(steps)
+        steps = list(with_odds(steps_of(line.before, line.moves), odds))
+        split = skill_and_luck(steps, None)
         assert split
 
         def change(size: float, kind: Objective = aim) -> str:

@@ -15,7 +15,8 @@ from golfsim.players.player import Player
 from golfsim.results.analysis.features import DEALS_AT_ONCE, DealtCards, features_of, measured
 from golfsim.runner.request import Asked, Deals, Request, Selection, WhichDeals, takes_request
 
-DEFAULT_DEALT = 10_000
+DEFAULT_DEALT, DEFAULT_DEALS, DEFAULT_BATCH = 10_000, 1000, 100_000
+_ROW_BYTES = 8 + 2 * len(FACTS)  # Of a move.
 _IN_PARTS = "Take them in parts, with `deals` and `start`."
 
 
@@ -63,11 +64,6 @@ def deal_features(
     return pd.DataFrame(table.T, columns=["deal", *names], copy=False)
 
 
-DEFAULT_DEALS, DEFAULT_BATCH = 1000, 100_000
-_DEALS_AT_ONCE = 4096
-_ROW_BYTES = 8 + 2 * len(FACTS)
-
-
 @takes_request
 def moves(player: str | Player, deals: Deals = None, **asked: Unpack[Asked]) -> pd.DataFrame:
     """A row for each move of the games that `run` plays on the same deals.
@@ -113,7 +109,7 @@ def _table(player: Player, variant: Variant, chosen: Selection) -> pd.DataFrame:
     # There is room for the longest games. The system gives no memory to what is never written.
     facts = np.empty((len(FACTS), len(chosen) * variant.game.most_moves), np.int16)
     lengths, count = np.empty(len(chosen), np.int64), 0
-    for rows, batch in chosen.batches(_DEALS_AT_ONCE):
+    for rows, batch in chosen.batches(DEALS_AT_ONCE):
         block = batch.block()
         recorded = player.recorded_moves(variant, block)
         lengths[rows] = write_facts(variant, block, recorded, facts, count)

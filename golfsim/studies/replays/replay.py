@@ -119,33 +119,40 @@ def replay_each(
     start = deal if isinstance(deal, Position) else request.position
     deck, number = (None, None) if start is deal else (request.deck, request.number)
 
-    entrants: list[tuple[Player | None, Variant]]
-    if moves is not None:
-        entrants = [(None, variant) for variant in request.variants]
-    elif stored:
+    entrants: list[tuple[Player | TypedMoves, Variant]]
+    if stored and moves is None:
         entrants = list(stored.entrants(players, run_plugins, aim))
     else:
-        loaded = [load_player(spec, objective=aim) for spec in players or [DEFAULT_PLAYER]]
-        entrants = [(player, variant) for variant in request.variants for player in loaded]
+        loaded = (load_player(spec, objective=aim) for spec in players or [DEFAULT_PLAYER])
+        movers: list[Player | TypedMoves] = list(loaded) if moves is None else [moves]
+        entrants = [(mover, variant) for variant in request.variants for mover in movers]
     if only_one and entrants[1:]:
-        listed = "; ".join(f"{x.name if x else YOU} under {variant}" for x, variant in entrants)
+        listed = "; ".join(f"{_who(mover)[0]} under {variant}" for mover, variant in entrants)
         raise InputError(f"Name a player, rules and draw rule to choose one of: {listed}.")
 
-    games = []
-    for player, variant in entrants:
-        if player:
-            name, sees, opening = player.name, player.clairvoyant, start
-            made = _moves_of(player, start, variant, request.deck.player_key(request.number))
+    def replayed(mover: Player | TypedMoves, variant: Variant) -> Replay:
+        if not isinstance(mover, Player):
+            opening, made = read_moves(mover, start, variant, notify)
+        elif _is_open(start):
+            opening, key = start, request.deck.player_key(request.number)
+            made = ready_player(mover, variant).moves(start, variant, key)
         else:
-            name, sees = YOU, False
-            opening, made = read_moves(moves or [], start, variant, notify)
+            raise InputError(
+                "A player's game needs every card and the order of the stock. Fill them in, or "
+                "give your own game with --moves and --fair."
+            )
         line = line_of(opening, made, variant)
         steps, outcome = steps_of(line, made), line[-1].outcome
-        games.append(Replay(name, sees, variant, opening, steps, outcome, None, deck, number, aim))
-    return [
-        _weighed(game, fair, judge or _trained(player), show_progress)
-        for game, (player, _) in zip(games, entrants, strict=True)
-    ]
+        return Replay(*_who(mover), variant, opening, steps, outcome, None, deck, number, aim)
+
+    # Weighing is slow, so any fault in the moves is found first.
+    games = [(replayed(mover, variant), judge or _trained(mover)) for mover, variant in entrants]
+    return [_weighed(game, fair, its_judge, show_progress) for game, its_judge in games]
+
+
+def _who(mover: object) -> tuple[str, bool]:
+    """A name, and whether it is a clairvoyant player's."""
+    return (mover.name, mover.clairvoyant) if isinstance(mover, Player) else (YOU, False)
 
 
 def _request(deal: Any, stored: "_Run | None", notify: Notify, asked: dict[str, Any]) -> Request:
@@ -173,24 +180,16 @@ def _is_open(position: Position) -> bool:
     return position.stock_order_known and Card(UNKNOWN) not in position.cards
 
 
-def _trained(player: Player | None) -> Player | None:
+def _trained(player: object) -> Player | None:
     return player if isinstance(player, Learned) and player.trained else None
-
-
-def _moves_of(player: Player, start: Position, variant: Variant, key: int) -> list[int]:
-    if not _is_open(start):
-        raise InputError(
-            "A player's game needs every card and the order of the stock. Fill them in, or give "
-            "your own game with --moves and --fair."
-        )
-    return ready_player(player, variant).moves(start, variant, key)
 
 
 def _weighed(game: Replay, fair: bool, judge: Player | None, show_progress: bool) -> Replay:
     variant = game.variant
     if _is_open(game.position):
         best = solve(game.position, variant)
-        game = replace(game, steps=in_hindsight(game.steps, variant, best), perfect=best.outcome)
+        steps = tuple(in_hindsight(game.steps, variant, best))
+        game = replace(game, steps=steps, perfect=best.outcome)
     elif not fair:
         raise InputError(
             "Hindsight needs every card and the order of the stock, and some were never seen. To "
@@ -204,7 +203,7 @@ def _weighed(game: Replay, fair: bool, judge: Player | None, show_progress: bool
             line, variant, objective=game.objective, player=judge, ceiling=False,
             progress=lambda done: report(done, f"Finding the odds under {variant}: {done:.0%}"),
         )  # fmt: skip
-    return replace(game, steps=with_odds(game.steps, odds))
+    return replace(game, steps=tuple(with_odds(game.steps, odds)))
 
 
 class _Run:

@@ -1,6 +1,6 @@
 """Each move of a game, weighed in hindsight and by the odds that the player faced."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import fsum
@@ -75,52 +75,46 @@ class SkillAndLuck(NamedTuple):
         return SkillAndLuck(start, skill, result - start - skill, result)
 
 
-Steps = tuple[Step, ...]
-
-
-def steps_of(line: Sequence[Position], moves: Sequence[int]) -> Steps:
+def steps_of(line: Sequence[Position], moves: Sequence[int]) -> tuple[Step, ...]:
     pairs = enumerate(zip(line, moves, strict=False), start=1)
     return tuple(Step(number, at, move, at.card_of(move)) for number, (at, move) in pairs)
 
 
-def in_hindsight(steps: Steps, variant: Variant, best: Solution) -> Steps:
+def in_hindsight(steps: Sequence[Step], variant: Variant, best: Solution) -> Iterator[Step]:
     """`best` solves the first position. It serves for as long as the moves follow it."""
-    weighed = []
     for step in steps:
         rest = best._replace(moves=best.moves[1:])
         if step.move != best.moves[0]:
             with located(f"Move {step.number} cannot be weighed"):
                 rest = solve(step.position.after(step.move, variant), variant)
         cost = rest.strokes - best.strokes
-        better, best = best.moves[0] if cost else None, rest
-        weighed.append(replace(step, best=rest.strokes, cost=cost, better=better))
-    return tuple(weighed)
+        yield replace(step, best=rest.strokes, cost=cost, better=best.moves[0] if cost else None)
+        best = rest
 
 
-def with_odds(steps: Steps, odds: Sequence[Odds]) -> Steps:
+def with_odds(steps: Sequence[Step], odds: Sequence[Odds]) -> Iterator[Step]:
     """`odds` are those before each step, and after the last."""
     # Of estimates that cannot be told apart, the highest is only the luckiest.
     values = [
         each.value if each.exact or step.move in each.worse else each.moves[step.move]
         for step, each in zip(steps, odds, strict=False)
     ] + [odds[-1].value]
-    return tuple(
-        replace(
+    for step, before, (value, later) in zip(steps, odds, pairwise(values), strict=False):
+        made = before.moves[step.move]
+        yield replace(
             step,
             objective=before.aim,
-            value=before.moves[step.move],
-            regret=before.aim.sign * (value - before.moves[step.move]) + 0,
-            luck=later - before.moves[step.move],
+            value=made,
+            regret=before.aim.sign * (value - made) + 0,
+            luck=later - made,
             best_bet=before.best_move if step.move in before.worse else None,
             exact=before.exact,
             played_by=before.finishers.get(step.move),
             is_weak=before.is_weak,
         )
-        for step, before, (value, later) in zip(steps, odds, pairwise(values), strict=False)
-    )
 
 
-def skill_and_luck(steps: Steps, result: float | None = None) -> SkillAndLuck | None:
+def skill_and_luck(steps: Sequence[Step], result: float | None) -> SkillAndLuck | None:
     """None unless the steps have their odds. `result` is None if the game is unfinished."""
     if not steps or steps[0].value is None:
         return None

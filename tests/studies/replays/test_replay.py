@@ -3,6 +3,7 @@ import json
 import pickle
 from dataclasses import fields, replace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -45,6 +46,10 @@ def test_the_losing_move_is_marked(plainly):
         assert "play 5(2) would have saved 2 strokes" in shown
         assert "In hindsight, the win slipped away at move 1. That need not be a mistake" in shown
         assert "first (fair) loses with 2 strokes." in shown
+
+
+def test_moves_may_be_an_array(plainly):
+    assert replay(TRAP, moves=np.array([1, 1, 0])).outcome.won
 
 
 def test_names_stay_text_in_a_notebook(plainly):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.common.errors import InputError, unknown_name
+from golfsim.common.errors import InputError
 from golfsim.common.machine import usable_cores
 from golfsim.common.threads import check_interrupt
 from golfsim.game.deals.block import Block, Wins
@@ -89,11 +89,8 @@ class FairOptimum(Player):
     def parameters(self) -> dict[str, str]:
         return {"objective": self.objective.name}
 
-    def __call__(self, *unnamed: Any, **parameters: Any) -> "FairOptimum":
-        self._refuse(unnamed)
-        for name in parameters.keys() - self.parameters.keys():
-            raise unknown_name("parameter of fair-optimum", name, self.parameters)
-        return FairOptimum(as_objective(parameters["objective"])) if parameters else self
+    def _with(self, parameters: dict[str, Any]) -> "FairOptimum":
+        return FairOptimum(as_objective(parameters["objective"]))
 
     def check(self, variant: Variant) -> None:
         if not serves(variant):

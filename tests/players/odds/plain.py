@@ -61,6 +61,9 @@ class Finisher:
 
         return play
 
+    def speed_in(self, variant):
+        return 200  # So that the samples are shared out.
+
 
 @pytest.fixture
 def plainly(monkeypatch):

@@ -81,22 +81,7 @@ def explain(
             tally.add(counts, examples)
             report(done / len(chosen), f"Played {done:,} of {counted(len(chosen), 'deal')}")
 
-    found, unsolved = list[list[Fatal]](), list[int]()
-    searched, size = chosen.first(_SEARCHED_FOR_EACH * followed), min(followed, _HINDSIGHT_BATCH)
-    study, memory = partial(_follow, players, variant), max(memory, winnable.memory_in(variant))
-    solving = map_deals(searched, study, size or 1, workers, memory)
-    with showing_progress(progress) as report, closing(solving):
-        for _, (solved, too_hard) in solving:
-            found += solved
-            unsolved += too_hard
-            if len(found) >= followed:
-                break
-            report(len(found) / followed, f"Solved {len(found):,} of {followed:,} winnable deals")
-    if unsolved:
-        notify(unsolved_notice(unsolved, "the hindsight leaves"))
-    rows = [row for deal in found[:followed] for row in deal]
-    fatal = pd.DataFrame(rows, columns=["player", "deal", "number", "draws"])
-    fatal = fatal.astype({"deal": "int64", "number": "Int64", "draws": "Int64"})
+    fatal = _thrown_away(players, variant, chosen, followed, workers, progress, notify)
     return Explanation(variant, request.deck, aim, thrown_away=fatal, **tally.tables())
 
 
@@ -125,6 +110,34 @@ def _hindsight_size(asked: Count | None, variant: Variant) -> int:
         return min(_manageable(_GAMES_A_DEAL / winnable.speed_in(variant)), _MOST_HINDSIGHT)
     is_zero = asked == "0" or (isinstance(asked, Integral) and asked == 0)
     return 0 if is_zero else parse_count(asked, "number of deals for hindsight")
+
+
+def _thrown_away(
+    players: Sequence[Player],
+    variant: Variant,
+    chosen: Selection,
+    count: int,
+    workers: Count | None,
+    progress: bool,
+    notify: Notify,
+) -> pd.DataFrame:
+    """The fatal moves of the first `count` winnable deals."""
+    found, unsolved = list[list[Fatal]](), list[int]()
+    searched, size = chosen.first(_SEARCHED_FOR_EACH * count), min(count, _HINDSIGHT_BATCH) or 1
+    memory = max(each.memory_in(variant) for each in (*players, winnable))
+    batches = map_deals(searched, partial(_follow, players, variant), size, workers, memory)
+    with showing_progress(progress) as report, closing(batches):
+        for _, (solved, too_hard) in batches:
+            found += solved
+            unsolved += too_hard
+            if len(found) >= count:
+                break
+            report(len(found) / count, f"Solved {len(found):,} of {count:,} winnable deals")
+    if unsolved:
+        notify(unsolved_notice(unsolved, "the hindsight leaves"))
+    rows = [row for deal in found[:count] for row in deal]
+    table = pd.DataFrame(rows, columns=["player", "deal", "number", "draws"])
+    return table.astype({"deal": "int64", "number": "Int64", "draws": "Int64"})
 
 
 def _follow(

@@ -5,14 +5,13 @@ module's kernels live in a folder named from all the code that can reach them: s
 """
 
 import contextlib
-import hashlib
-import inspect
 import os
 import re
 import shutil
 import warnings
 from functools import cache
 from importlib import import_module
+from inspect import getfile
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,7 @@ import numba
 import platformdirs
 from filelock import FileLock
 
-from golfsim.compiler.digest import reach_digest, text_digest
+from golfsim.compiler.digest import reach_digest, short_digest, text_digest
 from golfsim.compiler.numba_internals import (
     CompileResultCacheImpl,
     FunctionCache,
@@ -43,20 +42,14 @@ def cache_root() -> Path:
 def source_digest(source: Path) -> str:
     """A file's `reach_digest`, which is worked out once after each edit."""
     key = f"reach {text_digest(source)}"
-    if not re.fullmatch(r"[0-9a-f]{64}", digest := read_note(key)):
+    if not re.fullmatch(r"[0-9a-f]{24}", digest := read_note(key)):
         write_note(key, digest := reach_digest(source))
     return digest
 
 
 def code_digest(*definitions: Any) -> str:
     """A hash that identifies some of this package's functions or classes, and all they use."""
-    return short_digest(
-        *((x.__name__, source_digest(Path(inspect.getfile(x)))) for x in definitions)
-    )
-
-
-def short_digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+    return short_digest([(x.__name__, source_digest(Path(getfile(x)))) for x in definitions])
 
 
 @cache
@@ -75,7 +68,7 @@ def prune(root: Path, limit: int = MAX_BYTES) -> None:
 
 
 def _note_file(key: str) -> Path:
-    return cache_root() / f"note-{hashlib.sha256(key.encode()).hexdigest()[:16]}" / "note.nbt"
+    return cache_root() / f"note-{short_digest(key)[:16]}" / "note.nbt"
 
 
 def read_note(key: str) -> str:
@@ -99,7 +92,7 @@ class _ByContent(_CacheLocator):
     def __init__(self, source: Path, line: str) -> None:
         config = numba.config
         flags = (numba.__version__, config.BOUNDSCHECK, config.CPU_NAME, config.CPU_FEATURES)
-        key = hashlib.sha256(f"{source_digest(source)}{flags}{config.OPT}".encode()).hexdigest()
+        key = short_digest(source_digest(source), flags, config.OPT)
         self.folder, self.line = cache_root() / f"{source.stem}-{key[:16]}", line
 
     @classmethod

@@ -11,58 +11,54 @@ from typing import Any, get_type_hints
 
 import numpy as np
 from numba import typeof, types
-from numba.extending import intrinsic, overload
+from numba.extending import overload
 from numpy.typing import NDArray
 
 from golfsim.compiler.jit import Function
 from golfsim.compiler.numba_internals import cgutils
-from golfsim.compiler.vector import Typed
+from golfsim.compiler.primitives import Code, Integer, primitive
 
 
 def in_python(function: Function) -> Function:
     """Let kernels call a function of one argument that gives a number. It holds the GIL."""
     number = typeof(get_type_hints(unwrap(function))["return"]())
 
-    @intrinsic
-    def call(typing: Any, argument: Any) -> Typed:
-        def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            python = context.get_python_api(builder)
-            gil = python.gil_ensure()
-            callee = python.unserialize(python.serialize_object(function))
-            given = python.from_native_value(argument, values[0])
-            answer = python.call_function_objargs(callee, [given])
-            python.decref(callee)
-            python.decref(given)
-            with builder.if_then(cgutils.is_null(builder, answer), likely=False):
-                python.gil_release(gil)
-                context.call_conv.return_exc(builder)
-            value = python.to_native_value(number, answer).value
-            python.decref(answer)
+    @primitive(number)
+    def call(code: Code, argument: Any) -> Any:
+        context, builder = code.context, code.builder
+        python = context.get_python_api(builder)
+        gil = python.gil_ensure()
+        callee = python.unserialize(python.serialize_object(function))
+        given = python.from_native_value(code.kinds[0], argument)
+        answer = python.call_function_objargs(callee, [given])
+        python.decref(callee)
+        python.decref(given)
+        with builder.if_then(cgutils.is_null(builder, answer), likely=False):
             python.gil_release(gil)
-            return value
-
-        return number(argument), codegen
+            context.call_conv.return_exc(builder)
+        value = python.to_native_value(number, answer).value
+        python.decref(answer)
+        python.gil_release(gil)
+        return value
 
     overload(function, strict=False)(lambda argument: lambda argument: call(argument))
     return function
 
 
-@intrinsic
-def recurse(typing: Any, arguments: Any) -> Typed:
+def _call(code: Code, callee: Any, arguments: Any) -> Any:
+    """Emit a call to a kernel with a primitive's last argument, a tuple. Errors are passed on."""
+    convention, builder = code.context.call_conv, code.builder
+    kinds, given = code.kinds[-1].types, cgutils.unpack_tuple(builder, arguments)
+    status, value = convention.call_function(builder, callee, code.result, kinds, given)
+    with builder.if_then(status.is_error, likely=False):
+        convention.return_status_propagate(builder, status)
+    return value
+
+
+@primitive(types.float64)
+def recurse(code: Code, arguments: Any) -> Any:
     """Call the kernel that this stands in, with a tuple of its arguments. It must give a float."""
-
-    arguments = types.unliteral(arguments)
-
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        given = cgutils.unpack_tuple(builder, values[0])
-        status, value = context.call_conv.call_function(
-            builder, builder.function, types.float64, arguments.types, given
-        )
-        with builder.if_then(status.is_error, likely=False):
-            context.call_conv.return_status_propagate(builder, status)
-        return value
-
-    return types.float64(arguments), codegen
+    return _call(code, code.builder.function, arguments)
 
 
 def address_of(kernel: Any, arguments: tuple[Any, ...]) -> int:
@@ -72,20 +68,11 @@ def address_of(kernel: Any, arguments: tuple[Any, ...]) -> int:
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
-@intrinsic
-def call_at(typing: Any, address: Any, arguments: Any) -> Typed:
+@primitive(types.none)
+def call_at(code: Code, address: Integer, arguments: Any) -> None:
     """Call the kernel at an address with a tuple of arguments, of just the types that it takes."""
-    arguments = types.unliteral(arguments)
-
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        convention, given = context.call_conv, cgutils.unpack_tuple(builder, values[1])
-        kind = convention.get_function_type(types.none, arguments.types)
-        callee = builder.inttoptr(values[0], kind.as_pointer())
-        status, _ = convention.call_function(builder, callee, types.none, arguments.types, given)
-        with builder.if_then(status.is_error, likely=False):
-            convention.return_status_propagate(builder, status)
-
-    return types.none(types.intp, arguments), codegen
+    kind = code.context.call_conv.get_function_type(types.none, code.kinds[1].types)
+    _call(code, code.builder.inttoptr(address, kind.as_pointer()), arguments)
 
 
 def leaves(value: Any) -> Iterator[Any]:
@@ -104,49 +91,43 @@ def column_of(numbers: tuple[Any, ...]) -> NDArray[np.int64]:
     return np.array(words, np.int64).reshape(-1, 1)
 
 
-def _places(context: Any, builder: Any, kind: Any, table: Any, column: Any) -> Iterator[Any]:
+def _places(code: Code, table: Any, column: Any) -> Iterator[Any]:
+    context, builder, kind = code.context, code.builder, code.kinds[0]
     array = context.make_array(kind)(context, builder, table)
     for row in map(cgutils.intp_t, count()):
         yield cgutils.get_item_pointer(context, builder, kind, array, [row, column])
 
 
-@intrinsic
-def write_column(typing: Any, table: Any, column: Any, value: Any) -> Typed:
+@primitive(types.none)
+def write_column(code: Code, table: Any, column: Integer, value: Any) -> None:
     """Write nested tuples of 64-bit values down a column of a table, which must be tall enough."""
+    builder, places = code.builder, _places(code, table, column)
 
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        places = _places(context, builder, table, *values[:2])
+    def write(kind: Any, held: Any) -> None:
+        if isinstance(kind, types.BaseTuple):
+            for pair in zip(kind, cgutils.unpack_tuple(builder, held), strict=True):
+                write(*pair)
+        else:
+            builder.store(held, builder.bitcast(next(places), held.type.as_pointer()))
 
-        def write(kind: Any, held: Any) -> None:
-            if isinstance(kind, types.BaseTuple):
-                for pair in zip(kind, cgutils.unpack_tuple(builder, held), strict=True):
-                    write(*pair)
-            else:
-                builder.store(held, builder.bitcast(next(places), held.type.as_pointer()))
-
-        write(value, values[2])
-
-    return types.none(table, types.intp, value), codegen
+    write(code.kinds[2], value)
 
 
 def column_reader(whole: Any) -> Any:
     """A function for kernels, from a table and a column to the value there, of a numba type."""
 
-    @intrinsic
-    def read_column(typing: Any, table: Any, column: Any) -> Typed:
-        def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            places = _places(context, builder, table, *values)
+    @primitive(whole)
+    def read_column(code: Code, table: Any, column: Integer) -> Any:
+        context, builder, places = code.context, code.builder, _places(code, table, column)
 
-            def read(kind: Any) -> Any:
-                if isinstance(kind, types.BaseTuple):
-                    return context.make_tuple(builder, kind, list(map(read, kind)))
-                if kind == types.boolean:
-                    return cgutils.is_true(builder, builder.load(next(places)))
-                pointer = context.get_value_type(kind).as_pointer()
-                return builder.load(builder.bitcast(next(places), pointer))
+        def read(kind: Any) -> Any:
+            if isinstance(kind, types.BaseTuple):
+                return context.make_tuple(builder, kind, list(map(read, kind)))
+            if kind == types.boolean:
+                return cgutils.is_true(builder, builder.load(next(places)))
+            pointer = context.get_value_type(kind).as_pointer()
+            return builder.load(builder.bitcast(next(places), pointer))
 
-            return read(whole)
-
-        return whole(table, types.intp), codegen
+        return read(whole)
 
     return read_column

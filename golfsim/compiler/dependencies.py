@@ -23,19 +23,11 @@ from typing import Any
 import numpy as np
 
 from golfsim.common.errors import PlayerError
-from golfsim.compiler.source import (
-    CachedFunction,
-    arguments_of,
-    attribute_names,
-    instructions,
-    is_library,
-    outer_values,
-    package_of,
-    unwrapped,
-)
+from golfsim.compiler import source
+from golfsim.compiler.source import CachedFunction, instructions, is_library, package_of
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, range, type(...))
-_PLAIN = (type(None), bool, int, float, str, range, np.number, np.bool_, np.ufunc)
+_PLAIN = (int, float, str, np.number, np.bool_, np.ufunc)
 _STEADY_PACKAGES = {"builtins", "math", "operator", "_operator", "numpy", "golfsim"}
 _LARGEST_ARRAY = 10**6  # In bytes. numba refers to a larger one by its address.
 _MOST_VISITS = 2000  # Stored identities depend on it.
@@ -54,30 +46,35 @@ class Dependencies:
     def __init__(self, function: Any) -> None:
         self.functions: list[Any] = []
         self.modules: set[ModuleType] = set()
-        self.objects: list[Any] = []  # Those that are not plain data or definitions.
-        self.own_objects: list[Any] = []  # Those of them that are not inside a library's object.
+        self.values: list[Any] = []  # All but plain numbers, text, lists, tuples and dictionaries.
+        self.own_objects: list[Any] = []  # Those not inside a library's object, nor definitions.
+        self._objects: list[Any] = []
         self._in_library = 0
-        self.dtypes: set[str] = set()
+        self.dtypes: set[str] = set()  # Of its arrays and floats.
         self.uses_numpy = self.uses_cache = False
         self._home = package_of(function)
-        self._attributes: set[str] = set()
+        self.attributes: set[str] = set()  # The names of all that the functions read.
         self._open: list[int] = []
         # A module may be handed to a function that the walk meets later, and be read there.
         known = None
-        while known != self._attributes:
-            known = set(self._attributes)
+        while known != self.attributes:
+            known = set(self.attributes)
             self._met: dict[int, int] = {}  # The user's definitions, each with its number.
             self._visits = 0
             self.fingerprint = self._describe(function)
 
     def _describe(self, value: Any) -> str:
+        if isinstance(value, float):
+            self.dtypes.add("float64")
         if type(value) in _ATOMS:
             return repr(value)
         if id(value) in self._open:
             return f"cycle {self._open.index(id(value))}"
         self._open.append(id(value))
+        if type(value) not in (list, tuple, dict):
+            self.values.append(value)
         contents = self._contents(value)
-        is_foreign = bool(self.objects) and self.objects[-1] is value and _is_model(value)
+        is_foreign = bool(self._objects) and self._objects[-1] is value and _is_model(value)
         self._in_library += is_foreign
         text = " ".join([type(value).__name__, *map(self._describe, contents)])
         self._in_library -= is_foreign
@@ -96,7 +93,7 @@ class Dependencies:
             self.dtypes.add(value.dtype.name)
             data = value.tolist() if value.dtype.hasobject else value.tobytes()
             return [str(value.dtype), value.shape, data]
-        if isinstance(plain := unwrapped(value), FunctionType | type | ModuleType):
+        if isinstance(plain := source.unwrapped(value), FunctionType | type | ModuleType):
             return self._definition(value, plain)
         return self._instance(value)
 
@@ -111,7 +108,7 @@ class Dependencies:
         self._met.setdefault(id(plain), len(self._met))
         if isinstance(plain, ModuleType):
             self.modules.add(plain)
-            names = sorted(self._attributes & vars(plain).keys())
+            names = sorted(self.attributes & vars(plain).keys())
             return [(name, vars(plain)[name]) for name in names]
         if plain.__module__ in sys.modules and plain.__module__ != "__main__":
             self.modules.add(sys.modules[plain.__module__])
@@ -125,13 +122,19 @@ class Dependencies:
         code, inner_imports = function.__code__, []
         if function not in self.functions:
             self.functions.append(function)
-        self._attributes |= attribute_names(code)
-        for name in sorted(arguments_of(code, "IMPORT_NAME") - {""}):
+        self.attributes |= source.attribute_names(code)
+        for name in sorted(source.arguments_of(code, "IMPORT_NAME") - {""}):
             with suppress(ImportError):
                 inner_imports.append(import_module(name))
         defaults = function.__defaults__, function.__kwdefaults__
         attributes = {name: each for name, each in vars(function).items() if name[0] != "_"}
-        return [_spelt_out(code), defaults, attributes, outer_values(function), inner_imports]
+        return [
+            _spelt_out(code),
+            defaults,
+            attributes,
+            source.outer_values(function),
+            inner_imports,
+        ]
 
     def _instance(self, value: Any) -> list[Any]:
         if type(value).__module__.startswith("golfsim.compiler.tracer."):
@@ -143,7 +146,7 @@ class Dependencies:
         if is_dataclass(value) and package_of(type(value)) == "golfsim":
             # Such as a `Game`. What it has worked out and kept is no part of the user's code.
             return [type(value), *(getattr(value, each.name) for each in fields(value))]
-        self.objects.append(value)
+        self._objects.append(value)
         if not self._in_library:
             self.own_objects.append(value)
         self.uses_numpy |= package_of(type(value)) in ("numpy", "pandas")
@@ -179,33 +182,14 @@ def is_self_contained(dependencies: Dependencies) -> bool:
 
     It would miss another library's constants, and what a function that the user jitted has frozen.
     """
-    return all(_is_identified(value, dependencies) for value in _reached(dependencies))
+    return all(_is_identified(value, dependencies) for value in dependencies.values)
 
 
 def empty_caches(dependencies: Dependencies) -> None:
     """Make the user's cached helpers read their files and globals again."""
-    for value in _reached(dependencies):
+    for value in dependencies.values:
         if isinstance(value, CachedFunction) and value.__wrapped__ in dependencies.functions:
             value.cache_clear()
-
-
-def _reached(dependencies: Dependencies) -> Iterator[Any]:
-    """The values that the user's functions name, with lists, tuples and dictionaries opened."""
-    attributes = set().union(*(attribute_names(each.__code__) for each in dependencies.functions))
-    waiting: list[Any] = [
-        (outer_values(each), each.__defaults__) for each in dependencies.functions
-    ]
-    waiting += [
-        vars(each)[name] for each in dependencies.modules for name in attributes & {*vars(each)}
-    ]
-    opened = {}
-    while waiting:
-        value = waiting.pop()
-        if type(value) not in (list, tuple, dict):
-            yield value
-        elif id(value) not in opened:
-            opened[id(value)] = value
-            waiting += value.items() if type(value) is dict else value
 
 
 def _is_identified(value: Any, dependencies: Dependencies) -> bool:
@@ -214,13 +198,10 @@ def _is_identified(value: Any, dependencies: Dependencies) -> bool:
     if isinstance(value, ModuleType):
         return value in dependencies.modules or package_of(value) in _STEADY_PACKAGES
     plain = value.__wrapped__ if isinstance(value, CachedFunction) else value
-    if isinstance(plain, _PLAIN) or (
-        isinstance(plain, FunctionType) and plain in dependencies.functions
-    ):
-        return True
-    return (
-        callable(value) and hasattr(value, "__module__") and package_of(value) in _STEADY_PACKAGES
-    )
+    is_own = isinstance(plain, FunctionType) and plain in dependencies.functions
+    is_named = callable(value) and hasattr(value, "__module__")
+    is_steady = is_named and package_of(value) in _STEADY_PACKAGES
+    return is_own or is_steady or isinstance(plain, _PLAIN)
 
 
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState, np.random.BitGenerator)
@@ -263,10 +244,10 @@ def reads_clock(dependencies: Dependencies) -> bool:
 def references(dependencies: Dependencies) -> Iterator[tuple[str, Any, bool]]:
     """Each outer name with its attributes, its value, and whether it is called with nothing."""
     for function in dependencies.functions:
-        names, steps = outer_values(function), instructions(function.__code__)
+        names, steps = source.outer_values(function), instructions(function.__code__)
         text, value, module = "", None, None
         for (_, earlier), (operation, argument) in pairwise(steps):
-            if text and operation == "LOAD_ATTR" and _is_namespace(value):
+            if text and operation == "LOAD_ATTR" and isinstance(value, type | ModuleType):
                 text, value = f"{text}.{argument}", getattr(value, argument, None)
                 continue
             if text:
@@ -283,7 +264,3 @@ def references(dependencies: Dependencies) -> Iterator[tuple[str, Any, bool]]:
             elif operation.startswith(("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_FAST")):
                 name = argument[-1] if isinstance(argument, tuple) else argument
                 text, value = (name, names[name]) if name in names else ("", None)
-
-
-def _is_namespace(value: Any) -> bool:
-    return isinstance(value, type | type(os))

@@ -22,12 +22,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 NOTICE = "Compiling. This takes some seconds, the first time."
 
+_jit = numba.njit(nogil=True, no_cfunc_wrapper=True, pipeline_class=LeanCompiler)
+
 
 def kernel(function: Function) -> Function:
     """Compile on the first call, and keep the machine code on disk."""
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, pipeline_class=LeanCompiler)(
-        function
-    )
+    dispatcher = _jit(function)
     enable_cache(dispatcher)
     return dispatcher
 
@@ -58,7 +58,7 @@ def specialised(template: Callable[..., Any], key: str | None, **bindings: Any) 
     """
     function = with_globals(template, **bindings)
     if key is None:
-        return numba.njit(nogil=True)(function)
+        return _jit(function)
     function.__qualname__ = f"{template.__name__}_{key}"
     return kernel(function)
 
@@ -75,18 +75,16 @@ def compiled_once(key: str, build: Callable[[], Any]) -> Any:
         return _compiled[key]
 
 
-class _CompileNotice(event.Listener):
+class _WhileCompiling(event.Listener):
     """Prints `NOTICE` once, when golfsim's kernels have been compiling for `patience` seconds.
 
+    It also makes collections of garbage rare, or Python would spend a tenth of the wait on them.
     numba calls it under its own lock, and never for a kernel that it finds on disk.
     """
 
     patience: float | None = 1.0  # None for silence.
-
-    def __init__(self) -> None:
-        self._depth, self._started = 0, 0.0
-        self._timer: threading.Timer | None = None
-        self.start_again()
+    _timer: threading.Timer | None = None
+    _depth, _waited, _is_said = 0, 0.0, False
 
     def start_again(self) -> None:
         """Let the next long wait be announced too."""
@@ -94,19 +92,23 @@ class _CompileNotice(event.Listener):
 
     def on_start(self, compiling: Any) -> None:
         self._depth += 1
+        if self._depth > 1:
+            return
+        self._started, self._usual_threshold = time.monotonic(), gc.get_threshold()
+        gc.set_threshold(100_000)
         is_ours = str(compiling.data["dispatcher"].py_func.__module__).startswith("golfsim")
-        if self._depth == 1 and is_ours and self.patience is not None and not self._is_said:
-            self._started = time.monotonic()
+        if is_ours and self.patience is not None and not self._is_said:
             self._timer = threading.Timer(self.patience - self._waited, self._say)
             self._timer.daemon = True
             self._timer.start()
 
     def on_end(self, compiling: Any) -> None:
+        if self._depth == 1:
+            gc.set_threshold(*self._usual_threshold)
+            if self._timer:
+                self._timer.cancel()
+                self._timer, self._waited = None, self._waited + time.monotonic() - self._started
         self._depth = max(self._depth - 1, 0)
-        if self._depth == 0 and self._timer:
-            self._timer.cancel()
-            self._timer = None
-            self._waited += time.monotonic() - self._started
 
     def _say(self) -> None:
         if not self._is_said:
@@ -114,21 +116,5 @@ class _CompileNotice(event.Listener):
             print(NOTICE, file=sys.stderr, flush=True)
 
 
-class _RareCollections(event.Listener):
-    """Compiling makes so many objects that Python would spend a tenth of it looking for garbage."""
-
-    def __init__(self) -> None:
-        self._usual: list[tuple[int, ...]] = []
-
-    def on_start(self, compiling: Any) -> None:
-        self._usual.append(gc.get_threshold())
-        gc.set_threshold(100_000)
-
-    def on_end(self, compiling: Any) -> None:
-        if self._usual:
-            gc.set_threshold(*self._usual.pop())
-
-
-compile_notice = _CompileNotice()
-event.register("numba:compile", _RareCollections())
+compile_notice = _WhileCompiling()
 event.register("numba:compile", compile_notice)

@@ -11,12 +11,12 @@ its type, so a kernel pays nothing for words that its game lacks.
 from collections.abc import Sequence
 from typing import Any
 
-from llvmlite import ir
 from numba import types
 
 from golfsim.compiler.numba_internals import cgutils
-from golfsim.compiler.pipeline import emits
+from golfsim.compiler.primitives import Code, Integer, primitive
 from golfsim.compiler.records import jitable
+from golfsim.compiler.vector import gathered
 
 Words = tuple[int, ...]
 
@@ -44,31 +44,23 @@ def with_entry(words: Words, index: int, word: int) -> Words:
     return (*words[:index], word, *words[index + 1 :])
 
 
-@emits(entry)
-def _entry(typing: Any, words: Any, index: Any) -> Any:
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        row, index = cgutils.unpack_tuple(builder, values[0], len(words)), values[1]
-        if len(row) == 2:  # A vector would go by way of memory.
-            return builder.select(cgutils.is_true(builder, index), row[1], row[0])
-        vector = ir.Constant(ir.VectorType(cgutils.intp_t, max(len(row), 1)), None)
-        for at, word in enumerate(row):
-            vector = builder.insert_element(vector, word, cgutils.int32_t(at))
-        return builder.extract_element(vector, index)
-
-    return types.int64(words, types.int64), codegen
+@primitive(types.int64, entry)
+def _entry(code: Code, words: Any, index: Integer) -> Any:
+    builder = code.builder
+    row = cgutils.unpack_tuple(builder, words, len(code.kinds[0]))
+    if len(row) == 2:  # A vector would go by way of memory.
+        return builder.select(cgutils.is_true(builder, index), row[1], row[0])
+    return builder.extract_element(gathered(builder, row or [index.type(0)]), index)
 
 
-@emits(with_entry)
-def _with_entry(typing: Any, words: Any, index: Any, word: Any) -> Any:
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        old, index, word = values
-        new = [
-            builder.select(builder.icmp_signed("==", index, index.type(at)), word, each)
-            for at, each in enumerate(cgutils.unpack_tuple(builder, old))
-        ]
-        return cgutils.pack_array(builder, new)
-
-    return words(words, types.int64, types.int64), codegen
+@primitive(lambda words, index, word: words, with_entry)
+def _with_entry(code: Code, words: Any, index: Integer, word: Integer) -> Any:
+    builder = code.builder
+    new = [
+        builder.select(builder.icmp_signed("==", index, index.type(at)), word, each)
+        for at, each in enumerate(cgutils.unpack_tuple(builder, words))
+    ]
+    return cgutils.pack_array(builder, new)
 
 
 @jitable

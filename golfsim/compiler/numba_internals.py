@@ -41,17 +41,16 @@ def relying_on_numba() -> Iterator[None]:
 
 with relying_on_numba():
     from numba.core import analysis, bytecode, cgutils, config, event, interpreter, ir, types
-    from numba.core.analysis import compute_use_defs
     from numba.core.caching import CompileResultCacheImpl, FunctionCache, _CacheLocator
     from numba.core.codegen import get_host_cpu_features
     from numba.core.compiler import CompilerBase, DefaultPassBuilder
     from numba.core.compiler_lock import global_compiler_lock
-    from numba.core.compiler_machinery import AnalysisPass, FunctionPass, register_pass
+    from numba.core.compiler_machinery import CompilerPass, register_pass
     from numba.core.imputils import RefType, iternext_impl, lower_getattr_generic
     from numba.core.ir_utils import build_definitions, get_definition, guard
     from numba.core.registry import CPUDispatcher
     from numba.core.runtime import rtsys
-    from numba.core.typed_passes import NopythonTypeInference
+    from numba.core.typed_passes import NopythonRewrites, NopythonTypeInference
     from numba.core.typing.templates import (
         AttributeTemplate,
         infer_getattr,

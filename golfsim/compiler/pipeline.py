@@ -6,27 +6,14 @@ compiled, and a function that makes no array counts no references.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, partial
-from typing import Annotated, Any
+from functools import cache, cached_property, partial
+from typing import Annotated, Any, ClassVar
 
 import numba
 from llvmlite import binding
 
-from golfsim.compiler.numba_internals import (
-    AnalysisPass,
-    CompilerBase,
-    CPUDispatcher,
-    DefaultPassBuilder,
-    FunctionPass,
-    RewriteSemanticConstants,
-    build_definitions,
-    infer_global,
-    ir,
-    make_intrinsic_template,
-    optional,
-    register_pass,
-    types,
-)
+from golfsim.compiler import numba_internals as internals
+from golfsim.compiler.numba_internals import build_definitions, ir, optional, types
 
 # Without these two, kernels are the same, but take twice as long to compile.
 _LAST_CHECK = optional("numba.core.typed_passes:IRLegalization")
@@ -40,39 +27,34 @@ _Library: Any = optional(
 _PARTS = {"getattr", "getitem", "static_getitem", "build_tuple", "exhaust_iter", "cast"}
 
 
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _WriteInFlags(FunctionPass):
+def _assignments(code: Any) -> Iterator[Any]:
+    """Those of a function, in numba's form."""
+    return (each for block in code.blocks.values() for each in block.find_insts(ir.Assign))
+
+
+def _write_in_flags(state: Any) -> None:
     """Write in a flag that is part of an argument's type, so that a dead branch is not compiled."""
+    definitions = state.func_ir._definitions = build_definitions(state.func_ir.blocks)
 
-    _name = "golfsim_write_in_flags"
+    def type_of(variable: Any) -> Any:
+        match definitions[variable.name]:
+            case [ir.Arg(index=index)]:
+                return state.args[index]
+            case [ir.Var() as other]:
+                return type_of(other)
+            case [ir.Expr(op="getattr") as read]:
+                record = type_of(read.value)
+                if isinstance(record, types.NamedTuple) and read.attr in record.fields:
+                    return record[record.fields.index(read.attr)]
+        return None
 
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        definitions = state.func_ir._definitions = build_definitions(state.func_ir.blocks)
-
-        def type_of(variable: Any) -> Any:
-            match definitions[variable.name]:
-                case [ir.Arg(index=index)]:
-                    return state.args[index]
-                case [ir.Var() as other]:
-                    return type_of(other)
-                case [ir.Expr(op="getattr") as read]:
-                    record = type_of(read.value)
-                    if isinstance(record, types.NamedTuple) and read.attr in record.fields:
-                        return record[record.fields.index(read.attr)]
-            return None
-
-        for block in state.func_ir.blocks.values():
-            for statement in block.find_insts(ir.Assign):
-                read, name = statement.value, statement.target.name
-                if getattr(read, "op", "") == "getattr" and len(definitions[name]) == 1:
-                    flag = getattr(type_of(read.value), "constants", {}).get(read.attr)
-                    if isinstance(flag, bool):
-                        statement.value = ir.Const(flag, read.loc, use_literal_type=False)
-                        definitions[name] = [statement.value]
-        return True
+    for statement in _assignments(state.func_ir):
+        read, name = statement.value, statement.target.name
+        if getattr(read, "op", "") == "getattr" and len(definitions[name]) == 1:
+            flag = getattr(type_of(read.value), "constants", {}).get(read.attr)
+            if isinstance(flag, bool):
+                statement.value = ir.Const(flag, read.loc, use_literal_type=False)
+                definitions[name] = [statement.value]
 
 
 def _all_but_arrays(kinds: Iterable[Any]) -> Iterator[Any]:
@@ -84,35 +66,75 @@ def _all_but_arrays(kinds: Iterable[Any]) -> Iterator[Any]:
             yield kind
 
 
-@register_pass(mutates_CFG=False, analysis_only=True)
-class _StopCounting(AnalysisPass):
+def _made(state: Any) -> set[Any]:
+    """The types of all that a function makes, as against what it takes from something else."""
+    steps = (each for each in _assignments(state.func_ir) if isinstance(each.value, ir.Expr))
+    return {state.typemap[each.target.name] for each in steps if each.value.op not in _PARTS}
+
+
+def _inline_any_closures(state: Any) -> None:
+    operations = {getattr(each.value, "op", "") for each in _assignments(state.func_ir)}
+    if operations & {"make_function", "build_list"}:
+        internals.InlineClosureLikes().run_pass(state)
+
+
+def _fuse_any_arrays(state: Any) -> None:
+    if any(isinstance(each, types.Array) for each in _made(state)):
+        internals.NopythonRewrites().run_pass(state)
+
+
+def _stop_counting(state: Any) -> None:
     """A function that makes no array and returns none need count no references: its caller does."""
-
-    _name = "golfsim_stop_counting"
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        made = {state.return_type, *_all_but_arrays(state.args)}
-        for block in state.func_ir.blocks.values():
-            for statement in block.find_insts(ir.Assign):
-                if isinstance(statement.value, ir.Expr) and statement.value.op not in _PARTS:
-                    made.add(state.typemap[statement.target.name])
-        models = state.targetctx.data_model_manager
-        state.targetctx.enable_nrt &= any(models[each].contains_nrt_meminfo() for each in made)
-        return False
+    made = {state.return_type, *_all_but_arrays(state.args), *_made(state)}
+    models = state.targetctx.data_model_manager
+    state.targetctx.enable_nrt &= any(models[each].contains_nrt_meminfo() for each in made)
 
 
-class LeanCompiler(CompilerBase):
+@cache
+def _as_pass(step: Callable[[Any], None]) -> Any:
+    @internals.register_pass(mutates_CFG=False, analysis_only=False)
+    class Pass(internals.CompilerPass):
+        _name = f"golfsim{step.__name__}"
+
+        def __init__(self) -> None:
+            super().__init__()
+
+        def run_pass(self, state: Any) -> bool:
+            step(state)
+            return True
+
+    return Pass
+
+
+class LeanCompiler(internals.CompilerBase):
+    """numba's passes, with steps of golfsim's that come `after` some, or `instead` of them."""
+
+    after: ClassVar[Any] = {
+        internals.RewriteSemanticConstants: _write_in_flags,
+        _LAST_CHECK: _stop_counting,
+    }
+    instead: ClassVar[Any] = {
+        internals.InlineClosureLikes: _inline_any_closures,
+        internals.NopythonRewrites: _fuse_any_arrays,
+    }
+
     def define_pipelines(self) -> list[Any]:
-        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.add_pass_after(_WriteInFlags, RewriteSemanticConstants)
-        if _LAST_CHECK:
-            pipeline.add_pass_after(_StopCounting, _LAST_CHECK)
+        state, context = self.state, self.state.targetctx
+        if _Library and state.flags.no_cpython_wrapper:
+            state.library = _ForLinking(context.codegen(), "helper")
+        # numba asks for the size of every variable, and LLVM parses a module to answer.
+        context.get_abi_sizeof = partial(_size_of, context.codegen())
+        pipeline = internals.DefaultPassBuilder.define_nopython_pipeline(state)
+        usual, pipeline.passes = pipeline.passes, []
+        for each, _ in usual:
+            pipeline.add_pass(_as_pass(self.instead[each]) if each in self.instead else each)
+            if each in self.after:
+                pipeline.add_pass(_as_pass(self.after[each]))
         pipeline.finalize()
         return [pipeline]
 
+
+_size_of = cache(lambda codegen, kind: kind.get_abi_size(codegen.target_data))
 
 Constant = Annotated[int, "known when compiling"]
 """For a helper's argument that goes into a type, as a number of lanes does."""
@@ -161,36 +183,18 @@ class _ForLinking(_Library or object):  # type: ignore[misc]
         return 0
 
 
-class _LinksOnly:
-    """Put this before one of numba's compilers, in the bases of another."""
-
-    state: Any
-
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        if _Library:
-            self.state.library = _ForLinking(self.state.targetctx.codegen(), "helper")
-        self.state.flags.no_cpython_wrapper = self.state.flags.no_cfunc_wrapper = True
-
-
-class _HelperCompiler(_LinksOnly, LeanCompiler):
-    pass
-
-
-HELPER: dict[str, Any] = {"forceinline": True, "pipeline_class": _HelperCompiler}
+_LINKS_ONLY = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+HELPER: dict[str, Any] = {"forceinline": True, "pipeline_class": LeanCompiler, **_LINKS_ONLY}
 """numba's options for an overload."""
 
 
-class Helper(CPUDispatcher):
+class Helper(internals.CPUDispatcher):
     """A jitted function. If Python calls it after all, a copy is compiled in the usual way."""
 
     def __init__(self, function: Callable[..., Any], compiler: Any = LeanCompiler, **options: Any):
-        linking = type(compiler.__name__, (_LinksOnly, compiler), {})
-        options.setdefault("forceinline", True)
-        super().__init__(
-            function, targetoptions={"nopython": True, **options}, pipeline_class=linking
-        )
-        self._usual = partial(numba.njit, function, nogil=True, pipeline_class=compiler, **options)
+        options = {"nopython": True, "forceinline": True, **options}
+        super().__init__(function, targetoptions=options | _LINKS_ONLY, pipeline_class=compiler)
+        self._usual = partial(numba.jit, function, nogil=True, pipeline_class=compiler, **options)
 
     def get_call_template(self, given: Any, keywords: Any) -> Any:
         """numba would compile a copy for each number that is written out in a call."""
@@ -204,17 +208,3 @@ class Helper(CPUDispatcher):
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.for_python(*arguments, **keywords)
-
-
-def emits(*functions: Callable[..., Any]) -> Callable[[Callable[..., Any]], None]:
-    """Like `@intrinsic`, but as what kernels mean by some operators or plain functions.
-
-    An overload that called an intrinsic would be one more function to compile, for each type.
-    """
-
-    def register(definition: Callable[..., Any]) -> None:
-        for function in functions:
-            template = make_intrinsic_template(function, definition, function.__name__)
-            infer_global(function, numba.types.Function(template))
-
-    return register

@@ -3,25 +3,13 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import fields
 from functools import cached_property
 from types import FunctionType
 from typing import Any, Final, TypeVar, get_origin
 
 import numpy as np
 from llvmlite import ir
-from numba import typeof, types
-from numba.extending import (
-    NativeValue,
-    box,
-    intrinsic,
-    models,
-    overload,
-    overload_attribute,
-    register_jitable,
-    register_model,
-    unbox,
-)
+from numba import extending, typeof, types
 
 from golfsim.compiler.jit import Function
 from golfsim.compiler.numba_internals import (
@@ -32,6 +20,7 @@ from golfsim.compiler.numba_internals import (
     make_overload_method_template,
 )
 from golfsim.compiler.pipeline import HELPER
+from golfsim.compiler.primitives import Code, primitive
 
 Record = TypeVar("Record", bound=type)
 
@@ -43,7 +32,7 @@ _IN_MEMORY = {bool: types.boolean, int: types.int64, tuple: types.CPointer(types
 
 def jitable(function: Function) -> Function:
     """Leave a function as plain Python, but let kernels call it too."""
-    return register_jitable(**HELPER)(function)
+    return extending.register_jitable(**HELPER)(function)
 
 
 def compiled_methods(record: Record) -> Record:
@@ -62,7 +51,7 @@ def compiled_methods(record: Record) -> Record:
 
 
 class ByAddress:
-    """A base for frozen dataclasses whose fields kernels may read.
+    """A base for objects whose fields kernels may read, and which never change.
 
     A `Final` field is compiled in, so a branch on it is free, and another value compiles anew. A
     `bool`, an `int` or a tuple of integers is read from memory; its indexes are not checked.
@@ -70,12 +59,10 @@ class ByAddress:
 
     @cached_property
     def _numba_type_(self) -> "_Pointer":
-        named = [(each.name, each.type) for each in fields(self)]  # type: ignore[arg-type]
-        constants = [
-            (name, getattr(self, name)) for name, kind in named if get_origin(kind) is Final
-        ]
-        kinds = [(name, _IN_MEMORY.get(get_origin(kind) or kind)) for name, kind in named]  # type: ignore[arg-type]
-        return _Pointer(dict(constants), {name: kind for name, kind in kinds if kind is not None})
+        hints: Any = type(self).__annotations__
+        constants = {x: getattr(self, x) for x in hints if get_origin(hints[x]) is Final}
+        kinds = {x: _IN_MEMORY.get(type(each)) for x, each in vars(self).items()}
+        return _Pointer(constants, {x: kinds[x] for x in kinds if kinds[x] and x not in constants})
 
     @cached_property
     def _address(self) -> int:
@@ -88,7 +75,7 @@ class ByAddress:
 
 
 def _register_property(name: str, example: Any, owners: dict[type, Any]) -> None:
-    @overload_attribute(types.BaseNamedTuple, name, jit_options=HELPER, strict=False)
+    @extending.overload_attribute(types.BaseNamedTuple, name, jit_options=HELPER, strict=False)
     def choose(self: Any) -> Any:
         if name not in self.fields:
             return owners.get(self.instance_class)
@@ -109,7 +96,7 @@ def _register_method(name: str, example: Any, owners: dict[type, Any]) -> None:
         return base._resolve(template, record, attribute) if owned else None
 
     infer_getattr(type(base.__name__, (base,), {"_resolve": resolve}))
-    overload(choose, jit_options=HELPER)(choose)
+    extending.overload(choose, jit_options=HELPER)(choose)
 
 
 class _Pointer(types.Type):
@@ -118,10 +105,9 @@ class _Pointer(types.Type):
         super().__init__(f"ByAddress({constants}, {list(in_memory)})")
 
 
-@register_model(_Pointer)
-class _PointerModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, pointer: _Pointer) -> None:
-        super().__init__(manager, pointer, _WORD.as_pointer())
+@extending.register_model(_Pointer)
+def _model(manager: Any, pointer: _Pointer) -> Any:
+    return extending.models.PrimitiveModel(manager, pointer, _WORD.as_pointer())
 
 
 @infer_getattr
@@ -151,15 +137,15 @@ def _read(context: Any, builder: Any, pointer: _Pointer, address: Any, name: str
     return context.cast(builder, word, types.int64, kind)
 
 
-@unbox(_Pointer)
+@extending.unbox(_Pointer)
 def _to_address(pointer: _Pointer, instance: Any, unboxing: Any) -> Any:
     number = unboxing.pyapi.object_getattr_string(instance, "_address")
     address = unboxing.pyapi.long_as_voidptr(number)
     unboxing.pyapi.decref(number)
-    return NativeValue(unboxing.builder.bitcast(address, _WORD.as_pointer()))
+    return extending.NativeValue(unboxing.builder.bitcast(address, _WORD.as_pointer()))
 
 
-@box(_Pointer)
+@extending.box(_Pointer)
 def _to_instance(pointer: _Pointer, address: Any, boxing: Any) -> Any:
     word = _word(boxing.builder, address, len(pointer.in_memory))
     instance = boxing.builder.inttoptr(word, boxing.pyapi.pyobj)
@@ -167,21 +153,22 @@ def _to_instance(pointer: _Pointer, address: Any, boxing: Any) -> Any:
     return instance
 
 
-@intrinsic
-def borrowed(typing: Any, value: Any) -> Any:
+@primitive(lambda value: value)
+def borrowed(code: Code, value: Any) -> Any:
     """For a function that does make arrays: an argument whose own are no longer counted.
 
     The caller keeps them alive, so they must not be returned.
     """
+    context, builder = code.context, code.builder
 
-    def uncounted(context: Any, builder: Any, kind: Any, held: Any) -> Any:
+    def uncounted(kind: Any, held: Any) -> Any:
         if isinstance(kind, types.Array):
             array = context.make_array(kind)(context, builder, held)
             array.meminfo = cgutils.get_null_value(array.meminfo.type)
             return array._getvalue()
         for index, each in enumerate(kind if isinstance(kind, types.BaseTuple) else ()):
-            field = uncounted(context, builder, each, builder.extract_value(held, index))
+            field = uncounted(each, builder.extract_value(held, index))
             held = builder.insert_value(held, field, index)
         return held
 
-    return value(value), lambda context, builder, _, held: uncounted(context, builder, value, *held)
+    return uncounted(code.result, value)

@@ -11,19 +11,18 @@ taken apart lane by lane. These functions work only inside compiled code.
 """
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 from numpy.typing import NDArray
 
 from golfsim.compiler.numba_internals import cgutils, config, get_host_cpu_features
-from golfsim.compiler.pipeline import emits
-
-Typed = tuple[Any, Callable[..., Any]] | None
+from golfsim.compiler.pipeline import Constant
+from golfsim.compiler.primitives import Code, Integer, call_named, primitive
 
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 64 if "+avx512bw" in _FEATURES.split(",") else 32
@@ -40,10 +39,9 @@ class Vector(types.Type):
 
 
 @register_model(Vector)
-class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, vector: Vector) -> None:
-        element = manager.lookup(vector.dtype).get_value_type()
-        super().__init__(manager, vector, ir.VectorType(element, vector.lanes))
+def _model(manager: Any, vector: Vector) -> Any:
+    element = manager.lookup(vector.dtype).get_value_type()
+    return models.PrimitiveModel(manager, vector, ir.VectorType(element, vector.lanes))
 
 
 def features_of(context: Any) -> set[str]:
@@ -67,10 +65,12 @@ def broadcast(builder: Any, scalar: Any, lanes: int) -> Any:
     return builder.shuffle_vector(first, empty, zeros)
 
 
-def _as_vector(context: Any, builder: Any, value: Any, source: Any, target: Vector) -> Any:
-    if isinstance(source, Vector):
-        return value
-    return broadcast(builder, context.cast(builder, value, source, target.dtype), target.lanes)
+def gathered(builder: Any, scalars: Sequence[Any]) -> Any:
+    """Emit a vector of some LLVM scalars."""
+    vector = ir.Constant(ir.VectorType(scalars[0].type, len(scalars)), None)
+    for place, scalar in enumerate(scalars):
+        vector = builder.insert_element(vector, scalar, cgutils.int32_t(place))
+    return vector
 
 
 def _shared_type(*operands: Any) -> Vector | None:
@@ -79,217 +79,147 @@ def _shared_type(*operands: Any) -> Vector | None:
     return vectors.pop() if usable and len(vectors) == 1 else None
 
 
-def _is_float(dtype: Any) -> bool:
-    return isinstance(dtype, types.Float)
+def _as_vectors(code: Code, vector: Any, *values: Any) -> list[Any]:
+    """The last arguments of a primitive, with each scalar cast and put in every lane."""
+    context, builder = code.context, code.builder
+    return [
+        value
+        if isinstance(kind, Vector)
+        else broadcast(builder, context.cast(builder, value, kind, vector.dtype), vector.lanes)
+        for value, kind in zip(values, code.kinds[-len(values) :], strict=True)
+    ]
 
 
-def _is_signed(dtype: Any) -> bool:
-    return getattr(dtype, "signed", False)
+def _by_kind(dtype: Any, floating: Any, signed: Any, unsigned: Any) -> Any:
+    is_signed = getattr(dtype, "signed", False)
+    return floating if isinstance(dtype, types.Float) else signed if is_signed else unsigned
 
 
-def _define(operations: tuple[Any, ...], emit: Callable[..., Any], compares: bool = False) -> None:
-    """Overload binary operations with `emit(builder, dtype, left, right)`."""
+def _define(name: str, *operations: Any) -> None:
+    """Let some binary operations act on vectors. `name` is an instruction, or a comparison."""
+    is_instruction = name[0].isalpha()
+    gives_mask = not is_instruction and operations[0] not in (min, max)
 
-    @emits(*operations)
-    def apply(typing: Any, left: Any, right: Any) -> Typed:
-        vector = _shared_type(left, right)
-        if vector is None:
-            return None
+    def result(*operands: Any) -> Vector | None:
+        vector = _shared_type(*operands)
+        return Vector(types.boolean, vector.lanes) if vector and gives_mask else vector
 
-        def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            pairs = zip(values, signature.args, strict=True)
-            operands = [_as_vector(context, builder, *pair, vector) for pair in pairs]
-            return emit(builder, vector.dtype, *operands)
-
-        result = Vector(types.boolean, vector.lanes) if compares else vector
-        return result(left, right), codegen
-
-
-def _instruction(unsigned: str, signed: str = "", floating: str = "") -> Callable[..., Any]:
-    def emit(builder: Any, dtype: Any, left: Any, right: Any) -> Any:
-        name = floating if _is_float(dtype) else signed if _is_signed(dtype) else unsigned
-        return getattr(builder, name or unsigned)(left, right)
-
-    return emit
+    @primitive(result, *operations)
+    def apply(code: Code, left: Any, right: Any) -> Any:
+        builder, vector = code.builder, next(x for x in code.kinds if isinstance(x, Vector))
+        operands = _as_vectors(code, vector, left, right)
+        if is_instruction:
+            instruction = _by_kind(vector.dtype, f"f{name}", name.replace("lshr", "ashr"), name)
+            return getattr(builder, instruction)(*operands)
+        ways = builder.fcmp_ordered, builder.icmp_signed, builder.icmp_unsigned
+        holds = _by_kind(vector.dtype, *ways)(name, *operands)
+        return holds if gives_mask else builder.select(holds, *operands)
 
 
-def _comparison(symbol: str) -> Callable[..., Any]:
-    def emit(builder: Any, dtype: Any, left: Any, right: Any) -> Any:
-        if _is_float(dtype):
-            return builder.fcmp_ordered(symbol, left, right)
-        compare = builder.icmp_signed if _is_signed(dtype) else builder.icmp_unsigned
-        return compare(symbol, left, right)
-
-    return emit
-
-
-def _extreme(symbol: str) -> Callable[..., Any]:
-    def emit(builder: Any, dtype: Any, left: Any, right: Any) -> Any:
-        return builder.select(_comparison(symbol)(builder, dtype, left, right), left, right)
-
-    return emit
+_define("add", operator.add, operator.iadd)
+_define("sub", operator.sub, operator.isub)
+_define("mul", operator.mul, operator.imul)
+_define("and_", operator.and_, operator.iand)
+_define("or_", operator.or_, operator.ior)
+_define("xor", operator.xor, operator.ixor)
+_define("shl", operator.lshift, operator.ilshift)
+_define("lshr", operator.rshift, operator.irshift)
+_define(">", max)
+_define("<", min)
+for _name, _sign in {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}.items():
+    _define(_sign, getattr(operator, _name))
 
 
-_define((operator.add, operator.iadd), _instruction("add", floating="fadd"))
-_define((operator.sub, operator.isub), _instruction("sub", floating="fsub"))
-_define((operator.mul, operator.imul), _instruction("mul", floating="fmul"))
-_define((operator.and_, operator.iand), _instruction("and_"))
-_define((operator.or_, operator.ior), _instruction("or_"))
-_define((operator.xor, operator.ixor), _instruction("xor"))
-_define((operator.lshift, operator.ilshift), _instruction("shl"))
-_define((operator.rshift, operator.irshift), _instruction("lshr", signed="ashr"))
-_define((max,), _extreme(">"))
-_define((min,), _extreme("<"))
-for _name, _symbol in zip(
-    ("eq", "ne", "lt", "le", "gt", "ge"), ("==", "!=", "<", "<=", ">", ">="), strict=True
-):
-    _define((getattr(operator, _name),), _comparison(_symbol), compares=True)
+@primitive(_shared_type, operator.invert)
+def _invert(code: Code, vector: Any) -> Any:
+    return code.builder.not_(vector)
 
 
-@emits(operator.invert)
-def _invert(typing: Any, vector: Any) -> Typed:
-    if not isinstance(vector, Vector):
-        return None
-    return vector(vector), lambda context, builder, signature, values: builder.not_(values[0])
-
-
-@intrinsic(prefer_literal=True)
-def splat(typing: Any, value: Any, lanes: Any) -> Typed:
+@primitive(Vector)
+def splat(code: Code, value: Any, lanes: Constant) -> Any:
     """`splat(np.int8(3), 32)`: a vector of the scalar's type, with it in every lane."""
-    if not isinstance(lanes, types.IntegerLiteral):
-        return None
-    vector = Vector(types.unliteral(value), lanes.literal_value)
-
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _as_vector(context, builder, values[0], value, vector)
-
-    return vector(value, lanes), codegen
+    return broadcast(code.builder, value, lanes)
 
 
-def address(context: Any, builder: Any, array_type: Any, values: Any, lanes: int) -> Any:
-    """Emit a pointer to the vector at `values`, which are an array and a flat index."""
-    vector = Vector(array_type.dtype, lanes)
-    array, index = context.make_array(array_type)(context, builder, values[0]), values[1]
+def address(code: Code, kind: Any, array: Any, index: Any, lanes: int) -> Any:
+    """Emit a pointer to the vector at a flat index of an array, whose type is `kind`."""
+    if kind.layout != "C":
+        raise TypeError(f"Vectors need a C-contiguous array, which {kind} is not.")
+    context, builder = code.context, code.builder
+    array = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:  # numba's own checks do not see raw loads and stores.
-        for end in (index, builder.add(index, index.type(vector.lanes - 1))):
+        for end in (index, builder.add(index, index.type(lanes - 1))):
             cgutils.do_boundscheck(context, builder, end, array.nitems)
-    pointer = builder.gep(array.data, [index])
-    return builder.bitcast(pointer, context.get_value_type(vector).as_pointer())
+    pointer = context.get_value_type(Vector(kind.dtype, lanes)).as_pointer()
+    return builder.bitcast(builder.gep(array.data, [index]), pointer)
 
 
-@intrinsic(prefer_literal=True)
-def load(typing: Any, array: Any, index: Any, lanes: Any) -> Typed:
+@primitive(lambda array, index, lanes: Vector(array.dtype, lanes))
+def load(code: Code, array: Any, index: Integer, lanes: Constant) -> Any:
     """`lanes` elements of a C-contiguous array, from a flat index."""
-    if not isinstance(lanes, types.IntegerLiteral) or array.layout != "C":
-        return None
-    vector = Vector(array.dtype, lanes.literal_value)
-
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(address(context, builder, array, values, vector.lanes), align=1)
-
-    return vector(array, types.intp, lanes), codegen
+    return code.builder.load(address(code, code.kinds[0], array, index, lanes), align=1)
 
 
-@intrinsic
-def store(typing: Any, array: Any, index: Any, vector: Any) -> Typed:
+@primitive(lambda array, index, vector: types.none if array.dtype == vector.dtype else None)
+def store(code: Code, array: Any, index: Integer, vector: Any) -> None:
     """Write a vector into a C-contiguous array of the same element type, at a flat index."""
-    if array.layout != "C" or array.dtype != vector.dtype:
-        return None
-
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], address(context, builder, array, values, vector.lanes), align=1)
-
-    return types.none(array, types.intp, vector), codegen
+    place = address(code, code.kinds[0], array, index, vector.type.count)
+    code.builder.store(vector, place, align=1)
 
 
-@intrinsic
-def prefetch(typing: Any, array: Any, index: Any) -> Typed:
+@primitive(types.none)
+def prefetch(code: Code, array: Any, index: Integer) -> None:
     """Start to bring an element into the cache. An index outside the array does no harm."""
-
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        data = context.make_array(array)(context, builder, values[0]).data
-        place = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
-        shape = ir.FunctionType(ir.VoidType(), [place.type, *[cgutils.int32_t] * 3])
-        hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        for_writing, nearness, is_data = map(cgutils.int32_t, (0, 2, 1))
-        builder.call(hint, [place, for_writing, nearness, is_data])
-
-    return types.none(array, types.intp), codegen
+    context, builder = code.context, code.builder
+    data = context.make_array(code.kinds[0])(context, builder, array).data
+    place = builder.bitcast(builder.gep(data, [index]), cgutils.voidptr_t)
+    writes, nearness, is_data = map(cgutils.int32_t, (0, 2, 1))
+    call_named(builder, "llvm.prefetch.p0", place, writes, nearness, is_data, gives=ir.VoidType())
 
 
-@intrinsic
-def select(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Typed:
+@primitive(lambda mask, *sides: _shared_type(*sides))
+def select(code: Code, mask: Any, chosen: Any, otherwise: Any) -> Any:
     """Lane by lane, `chosen if mask else otherwise`. One of the two may be a scalar."""
-    vector = _shared_type(chosen, otherwise)
-    if vector is None:
-        return None
-
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pairs = zip(values[1:], signature.args[1:], strict=True)
-        sides = [_as_vector(context, builder, *pair, vector) for pair in pairs]
-        return builder.select(values[0], *sides)
-
-    return vector(mask, chosen, otherwise), codegen
+    return code.builder.select(mask, *_as_vectors(code, code.result, chosen, otherwise))
 
 
-@intrinsic
-def convert(typing: Any, vector: Any, dtype: Any) -> Typed:
+@primitive(lambda vector, dtype: Vector(dtype.instance_type, vector.lanes))
+def convert(code: Code, vector: Any, dtype: Any) -> Any:
     """`convert(vector, np.int16)`: each lane cast as C would cast it."""
-    source, target = vector.dtype, dtype.instance_type
-    result = Vector(target, vector.lanes)
-
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        widens = getattr(source, "bitwidth", 1) < target.bitwidth
-        if _is_float(source) and _is_float(target):
-            cast = builder.fpext if widens else builder.fptrunc
-        elif _is_float(source):
-            cast = builder.fptosi if _is_signed(target) else builder.fptoui
-        elif _is_float(target):
-            cast = builder.sitofp if _is_signed(source) else builder.uitofp
-        elif widens:
-            cast = builder.sext if _is_signed(source) else builder.zext
-        else:
-            cast = builder.trunc
-        return cast(values[0], context.get_value_type(result))
-
-    return result(vector, dtype), codegen
+    builder, source, target = code.builder, code.kinds[0].dtype, code.result.dtype
+    widens = getattr(source, "bitwidth", 1) < target.bitwidth
+    if isinstance(target, types.Float):
+        resize = builder.fpext if widens else builder.fptrunc
+        cast = _by_kind(source, resize, builder.sitofp, builder.uitofp)
+    else:
+        resizes = (builder.sext, builder.zext) if widens else (builder.trunc, builder.trunc)
+        cast = _by_kind(source, builder.fptosi if target.signed else builder.fptoui, *resizes)
+    return cast(vector, code.context.get_value_type(code.result))
 
 
-@intrinsic(prefer_literal=True)
-def byte_of(typing: Any, vector: Any, place: Any) -> Typed:
+@primitive(lambda vector, place: Vector(types.int8, vector.lanes))
+def byte_of(code: Code, vector: Any, place: Constant) -> Any:
     """One byte of each lane, counted from the lowest: a shift and a `convert`, in one step."""
-    if not isinstance(place, types.IntegerLiteral):
-        return None
-    size = vector.dtype.bitwidth // 8
-
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        all_bytes = builder.bitcast(values[0], ir.VectorType(cgutils.int8_t, size * vector.lanes))
-        return shuffled(builder, range(place.literal_value, size * vector.lanes, size), all_bytes)
-
-    return Vector(types.int8, vector.lanes)(vector, place), codegen
+    size, lanes = code.kinds[0].dtype.bitwidth // 8, code.result.lanes
+    all_bytes = code.builder.bitcast(vector, ir.VectorType(cgutils.int8_t, size * lanes))
+    return shuffled(code.builder, range(place, size * lanes, size), all_bytes)
 
 
-@intrinsic
-def mask_bits(typing: Any, mask: Any) -> Typed:
+@primitive(types.int64)
+def mask_bits(code: Code, mask: Any) -> Any:
     """A vector of up to 64 booleans as an integer: bit i is lane i."""
-
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.zext(builder.bitcast(values[0], ir.IntType(mask.lanes)), ir.IntType(64))
-
-    return types.int64(mask), codegen
+    bits = code.builder.bitcast(mask, ir.IntType(mask.type.count))
+    return code.builder.zext(bits, ir.IntType(64))
 
 
-@intrinsic
-def lane(typing: Any, vector: Any, index: Any) -> Typed:
+@primitive(lambda vector, index: vector.dtype)
+def lane(code: Code, vector: Any, index: Integer) -> Any:
     """One element of a vector."""
-
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.extract_element(*values)
-
-    return vector.dtype(vector, types.intp), codegen
+    return code.builder.extract_element(vector, index)
 
 
 TABLE_SIZE = 16
+_BYTES = [Vector(types.uint8, lanes) for lanes in (TABLE_SIZE, 32, 64)]
 
 # Each looks up every lane in one instruction, which LLVM does not find by itself.
 _LOOKUPS = (
@@ -305,45 +235,30 @@ def emit_lookup(builder: Any, features: set[str], table: Any, indexes: Any) -> A
     lanes = indexes.type.count
     for feature, width, name in _LOOKUPS:
         if feature in features and width == lanes:
-            shape = ir.FunctionType(indexes.type, [indexes.type] * 2)
-            function = cgutils.get_or_insert_function(builder.module, shape, name)
             copies = shuffled(builder, [lane % TABLE_SIZE for lane in range(lanes)], table)
-            return builder.call(function, [copies, indexes])
+            return call_named(builder, name, copies, indexes)
     if lanes > TABLE_SIZE:
         halves = range(lanes // 2), range(lanes // 2, lanes)
         parts = [shuffled(builder, half, indexes) for half in halves]
         found = [emit_lookup(builder, features, table, part) for part in parts]
         return shuffled(builder, range(lanes), *found)
-    for lane in map(cgutils.int32_t, range(lanes)):
-        entry = builder.extract_element(table, builder.extract_element(indexes, lane))
-        indexes = builder.insert_element(indexes, entry, lane)
-    return indexes
+    places = (builder.extract_element(indexes, cgutils.int32_t(lane)) for lane in range(lanes))
+    return gathered(builder, [builder.extract_element(table, place) for place in places])
 
 
-@intrinsic
-def lookup(typing: Any, table: Any, indexes: Any) -> Typed:
+@primitive(lambda table, indexes: indexes if table == _BYTES[0] and indexes in _BYTES else None)
+def lookup(code: Code, table: Any, indexes: Any) -> Any:
     """`table[index]` in 16, 32 or 64 byte lanes, for a vector of 16 bytes and indexes 0 to 15."""
-    shapes = [Vector(types.uint8, lanes) for lanes in (TABLE_SIZE, 32, 64)]
-    if table != shapes[0] or indexes not in shapes:
-        return None
-
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return emit_lookup(builder, features_of(context), *values)
-
-    return indexes(table, indexes), codegen
+    return emit_lookup(code.builder, features_of(code.context), table, indexes)
 
 
-@intrinsic
-def aligned_stack(typing: Any) -> Typed:
+@primitive(types.none)
+def aligned_stack(code: Code) -> None:
     """Align the frame of the kernel that calls this, for the vectors that registers cannot hold."""
-
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        slot = cgutils.alloca_once(builder, cgutils.int8_t)
-        slot.align = 64
-        # Empty assembly that is given the slot keeps it from being optimised away.
-        builder.asm(ir.FunctionType(ir.VoidType(), [slot.type]), "", "r", [slot], side_effect=True)
-
-    return types.none(), codegen
+    slot = cgutils.alloca_once(code.builder, cgutils.int8_t)
+    slot.align = 64
+    # Empty assembly that is given the slot keeps it from being optimised away.
+    code.builder.asm(ir.FunctionType(ir.VoidType(), [slot.type]), "", "r", [slot], side_effect=True)
 
 
 def aligned_array(

@@ -1,6 +1,8 @@
 """The disk cache, tried in fresh processes on a copy of the package."""
 
+import ast
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -101,7 +103,10 @@ LIMIT = 2 * WIDTH  # A remark.
 def checked(count):
     if count > 70:
         raise ValueError(f"There are {count} cards, which is too many.")
-    return LIMIT + len("key")
+    warn("Few cards.", count)
+    return LIMIT + len("key") + len(NAMES.split()) + len(f"{count + 8}") + (9,)
+
+NAMES = "sin cos"
 
 SIZE = checked(1)
 
@@ -136,6 +141,9 @@ register(step, 30)
         ("return 50", "return 51"),
         ("step, 30", "step, 31"),
         ("own words", "other words"),
+        ("sin cos", "sin tan"),
+        ("count + 8", "count + 9"),
+        ("(9,)", "(9)"),
     ],
 )
 def test_code_that_can_reach_a_kernel_compiles_it_again(tmp_path, monkeypatch, old, new):
@@ -148,6 +156,8 @@ def test_code_that_can_reach_a_kernel_compiles_it_again(tmp_path, monkeypatch, o
         ('f"There are {count} cards, which is too many."', '"Use fewer cards, " f"{count - 70}."'),
         ("A remark.", "Another,\n# on two lines."),
         ("Add the size.", "Add it."),
+        ("def checked(count):", 'def checked(count):\n    """A first docstring."""\n'),
+        ('"Few cards.", count', '\n        "Far too "\n        f"{count}.",\n        count,\n    '),
         ('"""A library."""', ""),
         ("return 90", "return 91"),
         ("DEPTH = 6", "DEPTH = 7"),
@@ -156,3 +166,50 @@ def test_code_that_can_reach_a_kernel_compiles_it_again(tmp_path, monkeypatch, o
 def test_wording_and_other_code_do_not(tmp_path, monkeypatch, old, new):
     assert old in LIBRARY + SIZES
     assert not edited(tmp_path, monkeypatch, old, new)
+
+
+def is_docstring(node):
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def is_wording(node):
+    if isinstance(node, ast.JoinedStr):
+        return any(map(is_wording, node.values))
+    return isinstance(node, ast.Constant) and isinstance(node.value, str) and " " in node.value
+
+
+def meaning(node):
+    """A syntax tree without its docstrings and wording."""
+    if isinstance(node, list):
+        return [meaning(each) for each in node if not is_docstring(each)]
+    if not isinstance(node, ast.AST):
+        return repr(node)
+    return is_wording(node) or [type(node), *(meaning(each) for _, each in ast.iter_fields(node))]
+
+
+def names_defined(node):
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return {each.asname or each.name for each in node.names}
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return {node.name}
+    targets = getattr(node, "targets", [node.target] if isinstance(node, ast.AnnAssign) else [])
+    return {each.id for x in targets for each in ast.walk(x) if isinstance(each, ast.Name)}
+
+
+@pytest.mark.slow
+def test_the_patterns_read_every_file_as_python_does():
+    for file in digest.PACKAGE.rglob("*.py"):
+        text, outline = file.read_text(encoding="utf-8"), digest._outline(file)
+        statements = map("".join, digest._STATEMENT.findall(text))
+        for node, statement in zip(ast.parse(text).body, statements, strict=True):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                assert names_defined(node) <= outline.keys(), file
+            elif not is_docstring(node):
+                filed = {name for name in outline if statement in dict(outline[name])}
+                assert "" in filed or set() < names_defined(node) <= filed, (file, statement)
+                # A body that was only a docstring needs another.
+                bare = digest._bare(statement, keeps_wording=False)
+                bare = re.sub(
+                    r"^( *)((?:def|class) .*:)$(?!\n\1 )", r'\1\2 "body"', bare, flags=re.MULTILINE
+                )
+                assert meaning(ast.parse(bare).body[0]) == meaning(node), (file, statement)

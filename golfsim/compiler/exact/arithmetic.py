@@ -10,13 +10,12 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, overload
+from numba.extending import overload
 
 from golfsim.compiler.jit import inlined
-from golfsim.compiler.numba_internals import cgutils
 from golfsim.compiler.pipeline import HELPER
+from golfsim.compiler.primitives import Code, Integer, call_named, primitive
 
 _WHOLE_FLOATS = 2.0**53
 _COMPENSATED_SUM = sys.version_info >= (3, 12)
@@ -38,35 +37,25 @@ _NUMBER = (*_INTEGER, types.float64)
 
 
 def _overflow_checked(instruction: str) -> Any:
-    @intrinsic
-    def apply(typing: Any, left: Any, right: Any) -> Any:
-        def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            pair = getattr(builder, instruction)(*values)
-            with builder.if_then(builder.extract_value(pair, 1), likely=False):
-                context.call_conv.return_user_exc(builder, OverflowError)
-            return builder.extract_value(pair, 0)
-
-        return types.int64(types.int64, types.int64), codegen
+    @primitive(types.int64)
+    def apply(code: Code, left: Integer, right: Integer) -> Any:
+        pair = getattr(code.builder, f"{instruction}_with_overflow")(left, right)
+        with code.builder.if_then(code.builder.extract_value(pair, 1), likely=False):
+            code.context.call_conv.return_user_exc(code.builder, OverflowError)
+        return code.builder.extract_value(pair, 0)
 
     return apply
 
 
-_add, _subtract, _multiply = (
-    _overflow_checked(f"{name}_with_overflow") for name in ("sadd", "ssub", "smul")
-)
+_add, _subtract, _multiply = map(_overflow_checked, ("sadd", "ssub", "smul"))
 
 
-@intrinsic
-def _float_power(typing: Any, base: Any, exponent: Any) -> Any:
-    """The C library's, as in Python. numba and LLVM take short cuts that round differently."""
-
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()] * 2)
-        function = cgutils.get_or_insert_function(builder.module, kind, "pow")
-        function.attributes.add("nobuiltin")
-        return builder.call(function, values)
-
-    return types.float64(types.float64, types.float64), codegen
+@primitive(types.float64)
+def _float_power(code: Code, base: Any, exponent: Any) -> Any:
+    """The C library's, as in Python. numba takes short cuts that round differently."""
+    pairs = zip((base, exponent), code.kinds, strict=True)
+    floats = (code.context.cast(code.builder, *pair, types.float64) for pair in pairs)
+    return call_named(code.builder, "pow", *floats)
 
 
 @inlined

@@ -10,58 +10,27 @@ import copy
 import operator
 from functools import cache, partial
 from types import CellType, CodeType, FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 from uuid import uuid4
 
 import numpy as np
 from numba import types
 
+from golfsim.compiler import numba_internals as internals
+from golfsim.compiler import source
 from golfsim.compiler.bits import members
 from golfsim.compiler.dependencies import Dependencies
 from golfsim.compiler.exact.arithmetic import FUNCTIONS, OPERATORS, check_assigned, check_index
 from golfsim.compiler.jit import inlined, specialised
-from golfsim.compiler.numba_internals import (
-    CompilerBase,
-    DefaultPassBuilder,
-    FunctionPass,
-    InlineClosureLikes,
-    NopythonTypeInference,
-    build_definitions,
-    compute_use_defs,
-    get_definition,
-    guard,
-    ir,
-    is_tested,
-    register_pass,
-    relying_on_numba,
-)
-from golfsim.compiler.pipeline import Helper
+from golfsim.compiler.numba_internals import build_definitions, ir, is_tested, relying_on_numba
+from golfsim.compiler.pipeline import Helper, LeanCompiler
 from golfsim.compiler.records import compiled_methods
-from golfsim.compiler.source import (
-    CachedFunction,
-    attribute_names,
-    definition_of,
-    global_names,
-    is_library,
-    package_of,
-)
 
 _MAX_DICTIONARY = 64
 
-
-@inlined
-def _first_highest(items: Any, keys: Any) -> Any:
-    return items[keys.index(max(keys))]
-
-
-@inlined
-def _first_lowest(items: Any, keys: Any) -> Any:
-    return items[keys.index(min(keys))]
-
-
 HELPERS = {
-    "_golfsim_max": _first_highest,
-    "_golfsim_min": _first_lowest,
+    "_golfsim_max": inlined(lambda items, keys: items[keys.index(max(keys))]),
+    "_golfsim_min": inlined(lambda items, keys: items[keys.index(min(keys))]),
     "any": inlined(lambda items: len([1 for item in items if item]) > 0),
     "all": inlined(lambda items: len([1 for item in items if not item]) == 0),
 }
@@ -94,7 +63,8 @@ class _Rewriter(ast.NodeTransformer):
             first = next(each for each in ast.iter_child_nodes(first) if isinstance(each, ast.expr))
         if not isinstance(first, ast.NamedExpr):
             return node
-        node.test = _Unnamed(first).visit(node.test)
+        test = ast.unparse(node.test).replace(ast.unparse(first), first.target.id, 1)
+        node.test = _parsed(test, node.test)
         return [self._replace(node, ast.Assign([first.target], first.value)), node]
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
@@ -102,9 +72,8 @@ class _Rewriter(ast.NodeTransformer):
         if table is None or not _is_small_table(table) or not isinstance(node.ctx, ast.Load):
             return node
         values = of_one_type(list(table.values()))
-        return self._replace(
-            node, ast.Dict([*map(ast.Constant, table)], [*map(ast.Constant, values)])
-        )
+        written = ast.Dict([*map(ast.Constant, table)], [*map(ast.Constant, values)])
+        return self._replace(node, written)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
@@ -118,24 +87,18 @@ class _Rewriter(ast.NodeTransformer):
         text = f"_golfsim_{name}({items}, {keys})"
         if "default" in keywords:
             text += f" if len({items}) else ({keywords['default']})"
-        new = ast.parse(text, mode="eval").body
-        for part in ast.walk(new):
-            ast.copy_location(part, node)
-        return self._replace(node, new)
+        return self._replace(node, _parsed(text, node))
 
     def _replace(self, old: ast.AST, new: ast.AST) -> ast.AST:
         self.changed = True
         return ast.copy_location(new, old)
 
 
-class _Unnamed(ast.NodeTransformer):
-    """Puts its name in the place of one `:=`."""
-
-    def __init__(self, named: ast.NamedExpr) -> None:
-        self.named = named
-
-    def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.AST:
-        return ast.Name(node.target.id, ast.Load()) if node is self.named else node
+def _parsed(expression: str, place: ast.AST) -> ast.expr:
+    tree = ast.parse(expression, mode="eval").body
+    for part in ast.walk(tree):
+        ast.copy_location(part, place)
+    return tree
 
 
 def _is_small_table(value: Any) -> bool:
@@ -151,10 +114,10 @@ def _inner(code: CodeType, name: str) -> CodeType:
 def numba_code(function: Any) -> CodeType:
     """A function's code, rewritten if it needs to be and its source can be had."""
     code, names = function.__code__, function.__globals__
-    definition = copy.deepcopy(definition_of(code))
+    definition = copy.deepcopy(source.definition_of(code))
     if definition is None:
         return code
-    rewriter = _Rewriter({name: names[name] for name in global_names(code) & names.keys()})
+    rewriter = _Rewriter({name: names[name] for name in source.global_names(code) & names.keys()})
     definition.body = rewriter.visit(ast.Module(definition.body, [])).body
     if not rewriter.changed:
         return code
@@ -177,7 +140,7 @@ class Inexact(Exception):
 
 def _named(function_ir: Any, variable: Any) -> Any:
     """The global, or attribute of a module, that a variable stands for, or None."""
-    definition = guard(get_definition, function_ir, variable)
+    definition = internals.guard(internals.get_definition, function_ir, variable)
     if isinstance(definition, ir.Global | ir.FreeVar):
         return definition.value
     if isinstance(definition, ir.Expr) and definition.op == "getattr":
@@ -185,21 +148,13 @@ def _named(function_ir: Any, variable: Any) -> Any:
     return None
 
 
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _AddChecks(FunctionPass):
-    _name = "golfsim_add_checks"
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        code = state.func_ir
-        _check_assignments(code.blocks)
-        code._definitions = build_definitions(code.blocks)
-        for block in code.blocks.values():
-            block.body = [new for old in block.body for new in _checked(old, block.scope, code)]
-        code._definitions = build_definitions(code.blocks)
-        return True
+def _add_checks(state: Any) -> None:
+    code = state.func_ir
+    _check_assignments(code.blocks)
+    code._definitions = build_definitions(code.blocks)
+    for block in code.blocks.values():
+        block.body = [new for old in block.body for new in _checked(old, block.scope, code)]
+    code._definitions = build_definitions(code.blocks)
 
 
 def _call(
@@ -215,7 +170,7 @@ def _call(
 
 def _maybe_unassigned(blocks: dict[int, Any]) -> list[str]:
     """The variables that some path reads before it assigns them."""
-    uses = compute_use_defs(blocks)
+    uses = internals.analysis.compute_use_defs(blocks)
 
     def is_read_first(name: str) -> bool:
         reached = [min(blocks)]
@@ -264,28 +219,19 @@ def _checked(statement: Any, scope: Any, function_ir: Any) -> list[Any]:
     return [statement]
 
 
-@register_pass(mutates_CFG=False, analysis_only=True)
-class _RefuseInexact(FunctionPass):
-    _name = "golfsim_refuse_inexact"
+def _refuse_inexact(state: Any) -> None:
+    def type_of(variable: Any) -> Any:
+        return types.unliteral(state.typemap[variable.name])
 
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        def type_of(variable: Any) -> Any:
-            return types.unliteral(state.typemap[variable.name])
-
-        with_numpy = state.func_id.func.with_numpy
-        for statement in (each for block in state.func_ir.blocks.values() for each in block.body):
-            for container, item in _stores(statement, state.typemap):
-                if _narrows(type_of(item), container):
-                    raise Inexact("it puts a float among whole numbers; start them as floats")
-            value: Any = getattr(statement, "value", None)
-            if with_numpy and getattr(value, "op", "") == "call":
-                on_truths = all(type_of(each) == types.boolean for each in value.args)
-                if on_truths and _named(state.func_ir, value.func) in _UNLIKE_FOR_NUMPY:
-                    raise Inexact("it uses numpy and adds up truths; put int() round them")
-        return False
+    for statement in (each for block in state.func_ir.blocks.values() for each in block.body):
+        for container, item in _stores(statement, state.typemap):
+            if _narrows(type_of(item), container):
+                raise Inexact("it puts a float among whole numbers; start them as floats")
+        value: Any = getattr(statement, "value", None)
+        if state.func_id.func.with_numpy and getattr(value, "op", "") == "call":
+            on_truths = all(type_of(each) == types.boolean for each in value.args)
+            if on_truths and _named(state.func_ir, value.func) in _UNLIKE_FOR_NUMPY:
+                raise Inexact("it uses numpy and adds up truths; put int() round them")
 
 
 def _stores(statement: Any, typemap: Any) -> list[tuple[Any, Any]]:
@@ -311,18 +257,17 @@ def _narrows(item: Any, container: Any) -> bool:
     return item in order and types.unliteral(held) in order[: order.index(item)]
 
 
-class _Compiler(CompilerBase):
-    def define_pipelines(self) -> list[Any]:
-        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.add_pass_after(_AddChecks, InlineClosureLikes)
-        pipeline.add_pass_after(_RefuseInexact, NopythonTypeInference)
-        pipeline.finalize()
-        return [pipeline]
+class _Compiler(LeanCompiler):
+    instead: ClassVar[Any] = {}
+    after: ClassVar[Any] = {
+        internals.InlineClosureLikes: _add_checks,
+        internals.NopythonTypeInference: _refuse_inexact,
+    }
 
 
 def compile_checked(function: Any) -> Any:
     """A jitted copy of a function, and of the user's plain functions that it calls."""
-    home, with_numpy = package_of(function), Dependencies(function).uses_numpy
+    home, with_numpy = source.package_of(function), Dependencies(function).uses_numpy
     compiled: dict[Any, Any] = {}
 
     def jitted(function: Any) -> Any:
@@ -338,17 +283,17 @@ def compile_checked(function: Any) -> Any:
         helper = Helper(copy, _Compiler, boundscheck=True)
         # Functions that call each other need machine code of their own.
         compiled[function] = helper.for_python if compiled else helper
-        for name in global_names(code) & names.keys():
-            names[name] = compilable(names[name], attribute_names(code))
+        for name in source.global_names(code) & names.keys():
+            names[name] = compilable(names[name], source.attribute_names(code))
         for cell, original in zip(cells.values(), function.__closure__ or (), strict=True):
-            cell.cell_contents = compilable(original.cell_contents, attribute_names(code))
+            cell.cell_contents = compilable(original.cell_contents, source.attribute_names(code))
         return compiled[function]
 
     def compilable(value: Any, attributes: set[str]) -> Any:
-        value = value.__wrapped__ if isinstance(value, CachedFunction) else value
-        if isinstance(value, FunctionType) and not is_library(value, home):
+        value = value.__wrapped__ if isinstance(value, source.CachedFunction) else value
+        if isinstance(value, FunctionType) and not source.is_library(value, home):
             return compiled[value] if value in compiled else jitted(value)
-        if isinstance(value, ModuleType) and not is_library(value, home):
+        if isinstance(value, ModuleType) and not source.is_library(value, home):
             module = ModuleType(value.__name__)
             for name in attributes & vars(value).keys():
                 setattr(module, name, compilable(vars(value)[name], attributes - {name}))

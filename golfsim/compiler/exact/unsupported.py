@@ -9,14 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from golfsim.compiler.calls import leaves
 from golfsim.compiler.dependencies import Dependencies, reads_clock, references
-from golfsim.compiler.source import (
-    attribute_names,
-    global_names,
-    instructions,
-    nested_code,
-    outer_values,
-)
+from golfsim.compiler.source import attribute_names, global_names, instructions, nested_code
 
 _NARROW_NUMBER = re.compile(r"uint\d+|int(8|16|32)|float(16|32)")
 
@@ -42,9 +37,9 @@ _OTHER_METHODS = {"std", "var", "round", "trace"}
 
 def why_not_in_lanes(dependencies: Dependencies) -> str | None:
     """Why symbols cannot stand in for a function's numbers, if they cannot."""
-    return (
-        "it calls a cached function" if dependencies.uses_cache else _obstacle_to_both(dependencies)
-    )
+    if dependencies.uses_cache:
+        return "it calls a cached function"
+    return _obstacle_to_both(dependencies)
 
 
 def why_not_compiled(dependencies: Dependencies) -> str | None:
@@ -69,15 +64,11 @@ def _sums_numpys_floats(dependencies: Dependencies) -> bool:
 
 def _inexact_library(dependencies: Dependencies) -> str | None:
     """The first use of `math` or numpy in which numba might round, or break a tie, otherwise."""
-    used = {
-        (_library_of(value), value.__name__)
-        for _, value, _ in references(dependencies)
-        if _library_of(value)
-    }
+    used = {(_library_of(x), x.__name__) for _, x, _ in references(dependencies) if _library_of(x)}
     if dependencies.uses_numpy:
-        methods = set().union(*map(attribute_names, _written(dependencies)))
-        used |= {("numpy", name) for name in methods & (_UNSTABLE | _ADD_UP | _OTHER_METHODS)}
-        if any("@" in str(each) for code in _written(dependencies) for each in _operators(code)):
+        methods = dependencies.attributes & (_UNSTABLE | _ADD_UP | _OTHER_METHODS)
+        used |= {("numpy", name) for name in methods}
+        if _operators(dependencies) & {"@", "@="}:
             used.add(("numpy", "dot"))
     for library, name in sorted(used):
         if name in _UNSTABLE:
@@ -99,31 +90,22 @@ def _library_of(value: Any) -> str:
     return library if library in _EXACT else ""
 
 
-def _operators(code: CodeType) -> set[str]:
-    steps = (step for part in nested_code(code) for step in dis.get_instructions(part))
+def _operators(dependencies: Dependencies) -> set[str]:
+    parts = (part for code in _written(dependencies) for part in nested_code(code))
+    steps = (step for part in parts for step in dis.get_instructions(part))
     return {step.argrepr for step in steps if step.opname == "BINARY_OP"}
 
 
 def _has_fractions(dependencies: Dependencies) -> bool:
     """Whether any number of a function's may be other than whole."""
-    if "float64" in dependencies.dtypes:
-        return True
-    for function in dependencies.functions:
-        code = function.__code__
-        constants = [each for _, each in instructions(code)]
-        if _holds_float([constants, function.__defaults__, outer_values(function)]):
-            return True
-        if _operators(code) & {"/", "/=", "**", "**="} or attribute_names(code) & {"mean", "sqrt"}:
-            return True
-    return any(
-        isinstance(x, float) or _library_of(x) == "math" for _, x, _ in references(dependencies)
+    written = leaves(tuple(map(instructions, _written(dependencies))))
+    named = (value for _, value, _ in references(dependencies))
+    return bool(
+        "float64" in dependencies.dtypes
+        or _operators(dependencies) & {"/", "/=", "**", "**="}
+        or dependencies.attributes & {"mean", "sqrt"}
+        or any(isinstance(x, float) or _library_of(x) == "math" for x in (*written, *named))
     )
-
-
-def _holds_float(value: Any) -> bool:
-    if isinstance(value, list | tuple | dict):
-        return any(map(_holds_float, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, float)
 
 
 def _written(dependencies: Dependencies) -> list[CodeType]:
@@ -134,11 +116,10 @@ def _written(dependencies: Dependencies) -> list[CodeType]:
 def _obstacle_to_both(dependencies: Dependencies) -> str | None:
     if reads_clock(dependencies):
         return "it reads the clock"
-    codes = _written(dependencies)
-    names = dependencies.dtypes.union(*map(attribute_names, codes))
+    names = dependencies.dtypes | dependencies.attributes
     if narrow := sorted(filter(_NARROW_NUMBER.fullmatch, names)):
         return f"it uses numpy's {narrow[0]}; int64 and float64 compile"
-    return next(filter(None, map(_obstacle_in, codes)), None)
+    return next(filter(None, map(_obstacle_in, _written(dependencies))), None)
 
 
 def _obstacle_in(code: CodeType) -> str | None:

@@ -33,9 +33,8 @@ class Guard:
 
     @cached_property
     def holds(self) -> Symbol:
-        ways = [
-            fork.before.holds & (fork.condition ^ (not side)) for fork, side in sorted(self.sides)
-        ]
+        sides = sorted(self.sides)
+        ways = [fork.before.holds & (fork.condition ^ (not side)) for fork, side in sides]
         return reduce(or_, ways) if ways else symbol(1)
 
     def split(self, condition: Symbol) -> tuple["Guard", "Guard"]:

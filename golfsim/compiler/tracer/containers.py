@@ -74,9 +74,7 @@ class Distinct(Items):
 
     def discard(self, value: Any) -> None:
         pairs = zip(self.entries, _matches(self.entries, value), strict=True)
-        self.entries = [
-            Entry(each, there ^ (gone & self._changing)) for (each, there), gone in pairs
-        ]
+        self.entries = [Entry(x, there ^ (gone & self._changing)) for (x, there), gone in pairs]
 
 
 class _Row(Opaque):

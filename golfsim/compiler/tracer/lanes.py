@@ -4,7 +4,6 @@ A `LaneLoop` says what is carried from step to step. `widths_of` gives each node
 that hold all the bits that are read of it, and an `Emitter` then writes LLVM's instructions.
 """
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,13 +11,14 @@ from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
+from golfsim.compiler import vector as simd
+from golfsim.compiler.digest import short_digest
 from golfsim.compiler.numba_internals import cgutils
+from golfsim.compiler.primitives import Code, call_named, primitive
 from golfsim.compiler.tracer.nodes import Node, in_order
 from golfsim.compiler.tracer.reals import Real
 from golfsim.compiler.tracer.symbols import EXACT, MODULAR, Symbol
-from golfsim.compiler.vector import Vector, address, broadcast, emit_lookup, features_of, shuffled
 
 _DOUBLE = ir.DoubleType()
 
@@ -83,8 +83,7 @@ class LaneLoop:
     def digest(self) -> str:
         """Equal for two loops only if they compute the same."""
         groups = (*self.inputs, *self._live_state, [self.busy], self.results)
-        text = str([[each.digest for each in group] for group in groups])
-        return hashlib.sha256(text.encode()).hexdigest()[:24]
+        return short_digest([[each.digest for each in group] for group in groups])
 
     @cached_property
     def leaves_room(self) -> bool:
@@ -104,29 +103,26 @@ class LaneLoop:
         Each array holds one group of `inputs`, one after another: `lanes` elements for each, or a
         single element if they are uniform. The results have the lanes of each set in turn.
         """
+        element = types.int8 if isinstance(self.results[0], Symbol) else types.float64
 
-        @intrinsic
-        def run(typing: Any, arrays: Any) -> Any:
-            element = types.int8 if isinstance(self.results[0], Symbol) else types.float64
-            result_type = types.UniTuple(Vector(element, sets * lanes), len(self.results))
+        @primitive(types.UniTuple(simd.Vector(element, sets * lanes), len(self.results)))
+        def run(code: Code, arrays: Any) -> Any:
+            builder = code.builder
 
-            def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-                def load(part: int, group: int, row: int, size: int) -> Any:
-                    array = builder.extract_value(values[0], [part, group])
-                    place = array, cgutils.intp_t(row * size)
-                    pointer = address(context, builder, arrays[part][group], place, size)
-                    return builder.load(pointer, align=1)
+            def load(part: int, group: int, row: int, size: int) -> Any:
+                kind = code.kinds[0][part][group]
+                array = builder.extract_value(arrays, [part, group])
+                pointer = simd.address(code, kind, array, cgutils.intp_t(row * size), size)
+                return builder.load(pointer, align=1)
 
-                def fetch(group: int, row: int, is_uniform: bool) -> Any:
-                    if is_uniform:
-                        return load(0, group, row, 1)
-                    parts = (load(part, group, row, lanes) for part in range(sets))
-                    return shuffled(builder, range(sets * lanes), *parts)
+            def fetch(group: int, row: int, is_uniform: bool) -> Any:
+                if is_uniform:
+                    return load(0, group, row, 1)
+                parts = (load(part, group, row, lanes) for part in range(sets))
+                return simd.shuffled(builder, range(sets * lanes), *parts)
 
-                results = self.emit(builder, features_of(context), sets * lanes, fetch)
-                return context.make_tuple(builder, result_type, results)
-
-            return result_type(arrays), codegen
+            results = self.emit(builder, simd.features_of(code.context), sets * lanes, fetch)
+            return code.context.make_tuple(builder, code.result, results)
 
         return run
 
@@ -204,15 +200,18 @@ class Emitter:
         self.emitted: dict[str, Any] = {}
 
     def bind(self, variable: Node, value: Any) -> None:
-        is_real = isinstance(variable, Real)
-        self.emitted[variable.digest] = value if is_real else self._resize(value, variable.bits)
+        """A float may be given as its 64 bits."""
+        if isinstance(variable, Real):
+            self.emitted[variable.digest] = self.builder.bitcast(value, _like(value, _DOUBLE))
+        else:
+            self.emitted[variable.digest] = self._resize(value, variable.bits)
 
     def vector(self, node: Node, bits: int) -> Any:
         """A node that has been emitted, modulo 2**bits if it is an integer."""
         value = self._value(node, bits)
         if isinstance(value, ir.Constant):
             return ir.Constant(ir.VectorType(value.type, self.lanes), [value] * self.lanes)
-        return broadcast(self.builder, value, self.lanes) if node.is_uniform else value
+        return simd.broadcast(self.builder, value, self.lanes) if node.is_uniform else value
 
     def emit(self, node: Any) -> None:
         """Compute a node whose operands have been."""
@@ -240,14 +239,10 @@ class Emitter:
 
     def _look_up(self, node: Symbol) -> Any:
         index, *entries = node.operands
-        table = ir.Constant(ir.VectorType(cgutils.int8_t, len(entries)), None)
-        for place, entry in enumerate(entries):
-            table = self.builder.insert_element(
-                table, self._value(entry, 8), cgutils.int32_t(place)
-            )
+        table = simd.gathered(self.builder, [self._value(each, 8) for each in entries])
         if node.is_uniform:
             return self.builder.extract_element(table, self._value(index, 8))
-        return emit_lookup(self.builder, self.features, table, self.vector(index, 8))
+        return simd.emit_lookup(self.builder, self.features, table, self.vector(index, 8))
 
     def _integer(self, node: Symbol, operands: list[Any]) -> Any:
         builder, name = self.builder, node.operation
@@ -305,23 +300,18 @@ class Emitter:
 
     def _intrinsic(self, name: str, value: Any) -> Any:
         shape = f"v{self.lanes}" if isinstance(value.type, ir.VectorType) else ""
-        kind, name = ir.FunctionType(value.type, [value.type]), f"llvm.{name}.{shape}f64"
-        return self.builder.call(
-            cgutils.get_or_insert_function(self.builder.module, kind, name), [value]
-        )
+        return call_named(self.builder, f"llvm.{name}.{shape}f64", value)
 
     def _library(self, name: str, operands: list[Any], is_uniform: bool) -> Any:
-        """The C library's function, as in Python. LLVM's short cuts round differently."""
-        builder, kind = self.builder, ir.FunctionType(_DOUBLE, [_DOUBLE] * len(operands))
-        function = cgutils.get_or_insert_function(builder.module, kind, name)
-        function.attributes.add("nobuiltin")
+        """The C library's function, as in Python."""
+        builder = self.builder
         if is_uniform:
-            return builder.call(function, operands)
+            return call_named(builder, name, *operands)
         slots = [cgutils.alloca_once_value(builder, each) for each in operands]
         with cgutils.for_range(builder, cgutils.intp_t(self.lanes)) as lane:
             starts = [builder.bitcast(each, _DOUBLE.as_pointer()) for each in slots]
             places = [builder.gep(each, [lane.index]) for each in starts]
-            builder.store(builder.call(function, list(map(builder.load, places))), places[0])
+            builder.store(call_named(builder, name, *map(builder.load, places)), places[0])
         return builder.load(slots[0])
 
     def _resize(self, value: Any, bits: int, signed: bool = False) -> Any:

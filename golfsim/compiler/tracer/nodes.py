@@ -43,13 +43,10 @@ class Node(Opaque):
     def __init__(self, operation: str, operands: Sequence["Node"], detail: object) -> None:
         spend.get()(1)
         self.operation, self.operands = operation, operands
-        own = [operation] if operation.startswith("$") else []
-        self.variables: frozenset[str] = reduce(
-            _union, (each.variables for each in operands), frozenset(own)
-        )
-        self.is_uniform: bool = all(each.is_uniform for each in operands) and (
-            not own or operation.startswith("$$")
-        )
+        own = frozenset([operation] if operation.startswith("$") else [])
+        self.variables: frozenset[str] = reduce(_union, (each.variables for each in operands), own)
+        are_uniform = all(each.is_uniform for each in operands)
+        self.is_uniform: bool = operation.startswith("$$") if own else are_uniform
         text = f"{operation} {detail} {[operand.digest for operand in operands]}"
         self.digest: str = hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
 

@@ -28,19 +28,7 @@ from golfsim.compiler.tracer.containers import (
     truth,
 )
 from golfsim.compiler.tracer.nodes import Node, NotVectorisable, run_whole, spend
-from golfsim.compiler.tracer.reals import (
-    LIBRARY,
-    Real,
-    binary,
-    call,
-    is_float,
-    is_number,
-    real,
-    rounded,
-    square_root,
-    total,
-    unary,
-)
+from golfsim.compiler.tracer.reals import OF_NUMBERS, binary, is_float, is_number, real, total
 from golfsim.compiler.tracer.symbols import NEVER, Symbol, fail_if, maximum, plus, symbol, within
 
 _LONGEST_RANGE = 64
@@ -182,9 +170,8 @@ def _extreme(is_max: bool, *values: Any, key: Any = None, **default: Any) -> Any
         own = value if key is None else key(value, is_there)
         is_better = is_there
         if best_key is not None:
-            is_better &= (has_any ^ 1) | (
-                _is_less(best_key, own) if is_max else _is_less(own, best_key)
-            )
+            beats = _is_less(best_key, own) if is_max else _is_less(own, best_key)
+            is_better &= (has_any ^ 1) | beats
             value, own = either(is_better, value, best), either(is_better, own, best_key)
         best, best_key, has_any = value, own, has_any | is_there
     best = first([Entry(best, has_any)], *default.values())
@@ -214,14 +201,9 @@ def _range(*arguments: Any) -> Items:
     most = range(start.low, stop.high, step) if step > 0 else range(start.high, stop.low, step)
     if len(most) > _LONGEST_RANGE:
         raise NotVectorisable(f"it has a loop that may run more than {_LONGEST_RANGE} times")
-    values = (plus(start, symbol(step * index)) for index in range(len(most)))
-    return Items(
-        Entry(
-            each if each.constant is None else each.constant,
-            each < stop if step > 0 else each > stop,
-        )
-        for each in values
-    )
+    values = [plus(start, symbol(step * index)) for index in range(len(most))]
+    are_there = (each < stop if step > 0 else each > stop for each in values)
+    return Items(map(Entry, (x if x.constant is None else x.constant for x in values), are_there))
 
 
 def _enumerate(values: Any, start: Any = 0) -> Items:
@@ -233,28 +215,9 @@ def _enumerate(values: Any, start: Any = 0) -> Items:
 
 def _map(function: Any, *sources: Any) -> Items:
     if len(sources) == 1:
-        return Generated(
-            Entry(function(each, there), there) for each, there in entries_of(*sources)
-        )
+        return Generated(Entry(function(x, there), there) for x, there in entries_of(*sources))
     rows = zip(*map(plain, sources), strict=False)
     return Generated(Entry(function(*row, symbol(1))) for row in rows)
-
-
-def _rounding(name: str, value: Any) -> Symbol:
-    return rounded(name, value) if is_float(value) else plus(symbol(value), NEVER)
-
-
-def _float(value: Any) -> Real:
-    number = real(value)
-    return Real(number.operation, number.operands, value=number.value)
-
-
-def _library(name: str, value: Any) -> Real:
-    return call(name, real(value))
-
-
-def _logarithm(value: Any, *base: Any) -> Any:
-    return reduce(partial(binary, operator.truediv), (_library("log", x) for x in (value, *base)))
 
 
 def _product(values: Any, start: Any = 1) -> Any:
@@ -274,45 +237,27 @@ def unpacked(values: Any, length: int) -> tuple[Any, ...]:
 
 
 FUNCTIONS: dict[Any, Callable[..., Any]] = {
-    **{
-        getattr(operator, name): partial(_operator, getattr(operator, name))
-        for name in _OPERATORS.split()
-    },
-    **{getattr(math, name): partial(_library, name) for name in LIBRARY},
+    **OF_NUMBERS,
+    **{vars(operator)[x]: partial(_operator, vars(operator)[x]) for x in _OPERATORS.split()},
     **dict.fromkeys((isinstance, type, id, hasattr, callable), _refuse_to_tell),
     operator.contains: contains,
     operator.getitem: subscript,
-    operator.neg: lambda value: unary("fneg", value) if is_float(value) else -value,
     operator.not_: lambda value: truth(value) ^ 1,
-    operator.pos: lambda value: value if is_float(value) else +value,
-    abs: lambda value: unary("fabs", value) if is_float(value) else abs(value),
     all: lambda values: any_of(there & (truth(x) ^ 1) for x, there in entries_of(values, True)) ^ 1,
     any: lambda values: any_of(there & truth(x) for x, there in entries_of(values, True)),
     bool: truth,
-    divmod: lambda *pair: (binary(operator.floordiv, *pair), binary(operator.mod, *pair)),
     enumerate: _enumerate,
-    float: _float,
-    int: partial(_rounding, "trunc"),
     len: lambda values: count(each.is_there for each in entries_of(values, True)),
     list: lambda values: Items(entries_of(values)),
     map: _map,
     max: partial(_extreme, True),
     min: partial(_extreme, False),
     next: lambda values, *default: first(entries_of(values), *default),
-    pow: partial(binary, operator.pow),
     range: _range,
     reversed: lambda values: Generated(entries_of(values)[::-1]),
-    round: partial(_rounding, "rint"),
     set: distinct,
     sorted: _sorted,
     sum: _sum,
-    math.ceil: partial(_rounding, "ceil"),
-    math.fabs: lambda value: unary("fabs", _float(value)),
-    math.floor: partial(_rounding, "floor"),
-    math.log: _logarithm,
-    math.pow: lambda base, exponent: call("pow", real(base), real(exponent)),
     math.prod: _product,
-    math.sqrt: lambda value: square_root(real(value)),
-    math.trunc: partial(_rounding, "trunc"),
 }
 """The function for `map`, and any `key`, is given last the lanes for which it is called."""

@@ -8,32 +8,16 @@ import math
 import operator
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from typing import Any, Self
 
 import numpy as np
 
-from golfsim.compiler.tracer.nodes import (
-    Node,
-    NotVectorisable,
-    in_order,
-    substituted,
-    variable_name,
-)
-from golfsim.compiler.tracer.symbols import (
-    ALWAYS,
-    NEVER,
-    Symbol,
-    fail_if,
-    met_numpy,
-    pick,
-    plus,
-    select,
-    symbol,
-)
+from golfsim.compiler.tracer import nodes, symbols
+from golfsim.compiler.tracer.nodes import Node, NotVectorisable
+from golfsim.compiler.tracer.symbols import ALWAYS, NEVER, Symbol, fail_if, met_numpy, symbol
 
-LIBRARY = ("exp", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tan", "atan", "tanh")
-"""Functions that Python leaves to the C library, and so do lanes."""
-
+_LIBRARY = ("exp", "expm1", "log2", "log10", "log1p", "sin", "cos", "tan", "atan", "tanh")
 _WHOLE_FLOATS = 2**53
 _LARGEST_ROUNDED = 2**40  # It leaves room for more arithmetic in 64 bits.
 _LONGEST_TABLE = 64
@@ -64,7 +48,7 @@ class Real(Node):
 
 
 def real_variable(name: str, uniform: bool = False) -> Real:
-    return Real(variable_name(name, uniform))
+    return Real(nodes.variable_name(name, uniform))
 
 
 def real(value: Any) -> Real:
@@ -94,7 +78,7 @@ def select_real(condition: Symbol, chosen: Any, otherwise: Any) -> Real:
     yes, no = _exact(chosen), _exact(otherwise)
     if condition.constant is not None:
         return yes if condition.constant else no
-    is_int, size = select(condition, yes.is_int, no.is_int), max(yes.size, no.size)
+    is_int, size = symbols.select(condition, yes.is_int, no.is_int), max(yes.size, no.size)
     return Real("select", (condition, yes, no), is_int, size)
 
 
@@ -158,37 +142,38 @@ def unary(name: str, number: Real) -> Real:
     return Real(name, (number,), number.is_int, number.size)
 
 
-def square_root(number: Real) -> Real:
+def square_root(number: Any) -> Real:
     fail_if.get()(compare("<", number, 0))
-    return Real("sqrt", (number,))
+    return Real("sqrt", (real(number),))
 
 
 def _is_finite(number: Real) -> Symbol:
     return compare("<", unary("fabs", number), math.inf)
 
 
-def call(name: str, *operands: Real) -> Real:
-    """A function of the C library. Python raises for most results that are not finite."""
-    result = _tabulated(Real(f"call {name}", operands))
+def call(name: str, *operands: Any) -> Real:
+    """A function of the C library, as in Python, which raises for most that are not finite."""
+    result = _tabulated(Real(f"call {name}", [real(each) for each in operands]))
     fail_if.get()(_is_finite(result) ^ 1)
     return result
 
 
 def _tabulated(number: Real) -> Real:
     """What varies only with one small integer, as a table, which saves a call in every lane."""
-    parts = in_order([number], lambda node: node.operands if isinstance(node, Real) else ())
+    parts = nodes.in_order([number], lambda node: node.operands if isinstance(node, Real) else ())
     varying = [each for each in parts if isinstance(each, Symbol) and not each.is_uniform]
     if len(varying) != 1 or (index := varying[0]).high - index.low >= _LONGEST_TABLE:
         return number
     values = range(index.low, index.high + 1)
-    table = [substituted([number], index, symbol(value))[number.digest] for value in values]
-    return real(
-        pick(Symbol("sub", (index, symbol(index.low)), 0, len(values) - 1), table, select_real)
-    )
+    table = [nodes.substituted([number], index, symbol(value))[number.digest] for value in values]
+    place = Symbol("sub", (index, symbol(index.low)), 0, len(values) - 1)
+    return real(symbols.pick(place, table, select_real))
 
 
-def rounded(name: str, number: Real) -> Symbol:
+def rounded(name: str, number: Any) -> Symbol:
     """`name` is "floor", "ceil", "trunc" or "rint", which takes halves to the even number."""
+    if not is_float(number):
+        return symbol(number)
     fits = compare("<=", unary("fabs", number), _LARGEST_ROUNDED)
     fail_if.get()(fits ^ 1)
     whole = select_real(fits, Real(name, (number,)), 0.0)
@@ -230,11 +215,8 @@ _ARITHMETIC = {
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, Node | np.int64 | np.float64 | np.bool_) or type(value) in (
-        bool,
-        int,
-        float,
-    )
+    is_plain = type(value) in (bool, int, float)
+    return is_plain or isinstance(value, Node | np.int64 | np.float64 | np.bool_)
 
 
 def is_float(value: Any) -> bool:
@@ -252,14 +234,45 @@ def binary(operation: Callable[..., Any], left: Any, right: Any) -> Any:
     floats = [each for each in (left, right) if is_float(each)]
     if operation in _ORDERINGS and all(type(x) is float and math.isfinite(x) for x in floats):
         return operation(left, right)  # A symbol does this in narrow lanes.
-    if floats or operation is operator.truediv or _may_be_fraction(operation, right):
+    is_power = operation is operator.pow
+    if floats or operation is operator.truediv or (is_power and symbol(right).low < 0):
         if operation not in _ARITHMETIC:
             raise NotVectorisable("it takes the bits of a number that may be a float")
         return _ARITHMETIC[operation](real(left), real(right))
     if operation is operator.add and int in (type(left), type(right)):
-        return plus(symbol(left), symbol(right))
+        return symbols.plus(symbol(left), symbol(right))
     return operation(symbol(left), symbol(right))
 
 
-def _may_be_fraction(operation: Callable[..., Any], exponent: Any) -> bool:
-    return operation is operator.pow and symbol(exponent).low < 0
+def _float(value: Any) -> Real:
+    number = real(value)
+    return Real(number.operation, number.operands, value=number.value)
+
+
+def _call_on_one(name: str, value: Any) -> Real:
+    return call(name, value)
+
+
+def _logarithm(value: Any, *base: Any) -> Any:
+    return reduce(divide, (call("log", each) for each in (value, *base)))
+
+
+OF_NUMBERS: dict[Any, Callable[..., Any]] = {
+    **{getattr(math, name): partial(_call_on_one, name) for name in _LIBRARY},
+    operator.neg: lambda value: unary("fneg", value) if is_float(value) else -value,
+    operator.pos: lambda value: value if is_float(value) else +value,
+    abs: lambda value: unary("fabs", value) if is_float(value) else abs(value),
+    divmod: lambda *pair: (binary(operator.floordiv, *pair), binary(operator.mod, *pair)),
+    float: _float,
+    int: partial(rounded, "trunc"),
+    pow: partial(binary, operator.pow),
+    round: partial(rounded, "rint"),
+    math.ceil: partial(rounded, "ceil"),
+    math.fabs: lambda value: unary("fabs", _float(value)),
+    math.floor: partial(rounded, "floor"),
+    math.log: _logarithm,
+    math.pow: lambda base, exponent: call("pow", base, exponent),
+    math.sqrt: square_root,
+    math.trunc: partial(rounded, "trunc"),
+}
+"""Stand-ins for Python's functions of numbers."""

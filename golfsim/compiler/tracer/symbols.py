@@ -42,12 +42,12 @@ def _bits_for(low: int, high: int) -> int:
     raise NotVectorisable("its numbers may need more than 64 bits")
 
 
-def _forward(operation: Callable[..., "Symbol"]) -> Callable[..., Any]:
+def _method(operation: Callable[["Symbol", "Symbol"], "Symbol"]) -> Any:
     return lambda self, other: operation(self, symbol(other))
 
 
-def _reflected(operation: Callable[..., "Symbol"]) -> Callable[..., Any]:
-    return lambda self, other: operation(symbol(other), self)
+def _both_ways(operation: Callable[["Symbol", "Symbol"], "Symbol"]) -> tuple[Any, Any]:
+    return _method(operation), _method(lambda self, other: operation(other, self))
 
 
 def _needs_floats(*_: object) -> Any:
@@ -91,9 +91,6 @@ class Symbol(Node):
     def __hash__(self) -> int:
         return hash(self.__index__())
 
-    def __int__(self) -> int:
-        return self.__index__()
-
     def __lt__(self, other: Any) -> "Symbol":
         return _less(self, symbol(math.ceil(other) if isinstance(other, float) else other))
 
@@ -127,31 +124,17 @@ class Symbol(Node):
     def __abs__(self) -> "Symbol":
         return maximum(maximum(self, -self), 0)
 
-    def __pow__(self, exponent: Any) -> "Symbol":
-        count = symbol(exponent)
-        if count.low < 0 or count.high > 64:
-            raise NotVectorisable("it takes a negative or very high power")
-        powers = list(accumulate([self] * count.high, _multiply, initial=symbol(1)))
-        return pick(count, powers) if count.constant is None else powers[-1]
-
-    def __rpow__(self, base: Any) -> "Symbol":
-        return symbol(base) ** self
-
-    __add__ = __radd__ = _forward(lambda left, right: _add(left, right))
-    __mul__ = __rmul__ = _forward(lambda left, right: _multiply(left, right))
-    __and__ = __rand__ = _forward(lambda left, right: _bitwise("and_", left, right))
-    __or__ = __ror__ = _forward(lambda left, right: _bitwise("or_", left, right))
-    __xor__ = __rxor__ = _forward(lambda left, right: _bitwise("xor", left, right))
-    __sub__ = _forward(lambda left, right: _subtract(left, right))
-    __rsub__ = _reflected(lambda left, right: _subtract(left, right))
-    __floordiv__ = _forward(lambda left, right: _divide(left, right))
-    __rfloordiv__ = _reflected(lambda left, right: _divide(left, right))
-    __mod__ = _forward(lambda left, right: _remainder(left, right))
-    __rmod__ = _reflected(lambda left, right: _remainder(left, right))
-    __lshift__ = _forward(lambda left, right: _shift("lshift", left, right))
-    __rlshift__ = _reflected(lambda left, right: _shift("lshift", left, right))
-    __rshift__ = _forward(lambda left, right: _shift("rshift", left, right))
-    __rrshift__ = _reflected(lambda left, right: _shift("rshift", left, right))
+    __add__ = __radd__ = _method(lambda left, right: _add(left, right))
+    __sub__, __rsub__ = _both_ways(lambda left, right: _subtract(left, right))
+    __mul__ = __rmul__ = _method(lambda left, right: _multiply(left, right))
+    __floordiv__, __rfloordiv__ = _both_ways(lambda left, right: _divide(left, right))
+    __mod__, __rmod__ = _both_ways(lambda left, right: _remainder(left, right))
+    __pow__, __rpow__ = _both_ways(lambda left, right: _power(left, right))
+    __and__ = __rand__ = _method(lambda left, right: _bitwise("and_", left, right))
+    __or__ = __ror__ = _method(lambda left, right: _bitwise("or_", left, right))
+    __xor__ = __rxor__ = _method(lambda left, right: _bitwise("xor", left, right))
+    __lshift__, __rlshift__ = _both_ways(lambda left, right: _shift("lshift", left, right))
+    __rshift__, __rrshift__ = _both_ways(lambda left, right: _shift("rshift", left, right))
     __truediv__ = __rtruediv__ = __float__ = _needs_floats
 
 
@@ -280,6 +263,13 @@ def _remainder(left: Symbol, right: Symbol) -> Symbol:
     if left.constant is not None and right.constant is not None:
         return _subtract(left, product)
     return Symbol("sub", (left, product), min(0, right.low + 1), max(0, right.high - 1))
+
+
+def _power(base: Symbol, count: Symbol) -> Symbol:
+    if count.low < 0 or count.high > 64:
+        raise NotVectorisable("it takes a negative or very high power")
+    powers = list(accumulate([base] * count.high, _multiply, initial=symbol(1)))
+    return pick(count, powers) if count.constant is None else powers[-1]
 
 
 def _shift(name: str, left: Symbol, count: Symbol) -> Symbol:

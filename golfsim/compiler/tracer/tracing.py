@@ -149,10 +149,8 @@ def _is_last_value(condition: Symbol, answers: dict[str, bool]) -> bool:
     if condition.operation != "eq":
         return False
     asked, value = map(symbol, condition.operands)
-    others = (asked == other for other in range(asked.low, asked.high))
-    return value.constant == asked.high and all(
-        answers.get(other.digest) is False for other in others
-    )
+    others = (answers.get((asked == other).digest) for other in range(asked.low, asked.high))
+    return value.constant == asked.high and all(answer is False for answer in others)
 
 
 def _run(function: Callable[[], list[Result]], answers: dict[str, bool]) -> Traced | Symbol:
@@ -201,6 +199,10 @@ class Number(NamedTuple):
     value: Any
     limits: tuple[float, float] = UNLIMITED
 
+    @property
+    def is_free(self) -> bool:
+        return max(map(abs, self.limits)) > _WIDER[1][1]
+
     def range_within(self, low: int, high: int) -> Range:
         if isinstance(self.value, float):
             return None
@@ -211,23 +213,15 @@ class Number(NamedTuple):
 
 def ranges_to_try(numbers: Sequence[Number]) -> Iterator[tuple[Range, ...]]:
     """Ranges that hold some numbers: the most widely shared first, and last the values alone."""
-    most = max(
-        (abs(x.value) for x in numbers if type(x.value) is int and not _is_limited(x)), default=0
-    )
+    most = max((abs(x.value) for x in numbers if type(x.value) is int and x.is_free), default=0)
     for ends in [*[wide for wide in _WIDER if most <= wide[1]][:1], _NARROW]:
-        ranges = tuple(
-            each.range_within(*(_WIDER[1] if ends != _NARROW and _is_limited(each) else ends))
-            for each in numbers
-        )
+        limited = ends if ends == _NARROW else _WIDER[1]
+        ranges = tuple(each.range_within(*(ends if each.is_free else limited)) for each in numbers)
         pairs = zip(numbers, ranges, strict=True)
         if all(own is None or own[0] <= each.value <= own[1] for each, own in pairs):
             yield ranges
     # A default may lie outside its limits.
     yield tuple(Number(each.value).range_within(each.value, each.value) for each in numbers)
-
-
-def _is_limited(number: Number) -> bool:
-    return max(map(abs, number.limits)) <= _WIDER[1][1]
 
 
 def is_input(ends: Range) -> bool:

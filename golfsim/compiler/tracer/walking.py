@@ -17,7 +17,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from dis import opmap
 from functools import lru_cache, partial
-from inspect import CO_GENERATOR
 from types import CellType, CodeType, FunctionType
 from typing import Any, NamedTuple
 
@@ -315,7 +314,7 @@ def _mended(code: CodeType) -> CodeType:
         raise NotVectorisable("it has a try or with statement")
     # numba loses track of a set that is being filled, but not of a list.
     raw[::2] = raw[::2].replace(bytes([opmap["SET_ADD"]]), bytes([opmap["LIST_APPEND"]]))
-    handlers = code.co_exceptiontable if code.co_flags & CO_GENERATOR else b""
+    handlers = code.co_exceptiontable if code.co_flags & inspect.CO_GENERATOR else b""
     return code.replace(co_code=bytes(raw), co_exceptiontable=handlers)
 
 
@@ -323,20 +322,17 @@ def _mended(code: CodeType) -> CodeType:
 def steps_of(code: CodeType) -> Steps:
     cells = tuple(CellType(None) for _ in code.co_freevars)
     try:
-        identity = bytecode.FunctionIdentity.from_function(
-            FunctionType(_mended(code), {}, closure=cells)
-        )
+        function = FunctionType(_mended(code), {}, closure=cells)
+        identity = bytecode.FunctionIdentity.from_function(function)
         blocks = _Reader(identity).interpret(bytecode.ByteCode(identity)).blocks
     except Exception as error:  # numba fails on foreign code with many kinds of error.
         raise NotVectorisable("it uses Python that cannot be traced") from error
     uses = analysis.compute_use_defs(blocks)
     graph = analysis.compute_cfg_from_blocks(blocks)
     live = analysis.compute_live_map(graph, blocks, uses.usemap, uses.defmap)
-    jumps = [
-        (to, label) for label in sorted(blocks) for to in blocks[label].terminator.get_targets()
-    ]
+    jumps = [(to, label) for label in blocks for to in blocks[label].terminator.get_targets()]
     return Steps(
         {label: block.body for label, block in blocks.items()},
         {label: live[label] | set(code.co_cellvars) for label in blocks},
-        {to: label for to, label in jumps if to <= label},
+        {to: label for to, label in sorted(jumps) if to <= label},
     )

@@ -53,7 +53,7 @@ from golfsim.game.deals.block import Block, Outcomes
 from golfsim.game.deals.decks import Deck
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import Outcome
-from golfsim.players.player import Engine, Path
+from golfsim.players.player import Engine
 from golfsim.players.plugins.function import PlayerFunction
 
 if TYPE_CHECKING:
@@ -64,19 +64,10 @@ _NEARBY_SAMPLES = 2  # With other values of the parameters. Each is a quarter of
 _findings_lock = threading.RLock()
 
 
-class Prepared(NamedTuple):
-    """A way to play blocks with a player's values. `key` names its kernel, whatever the values.
-
-    Except in lanes, `play` also takes a record of moves, to follow and then to add to.
-    """
-
-    key: str
-    play: Callable[..., Outcomes]
-
-
 class BackEnd(NamedTuple):
-    path: Path
-    prepare: Callable[["FairPlayer", Variant], Prepared | str]  # Or the reason that it cannot.
+    """Except in lanes, its engine also takes a record of moves, to follow and then to add to."""
+
+    prepare: Callable[["FairPlayer", Variant], Engine | str]  # Or the reason that it cannot.
     if_it_differs: str = "compiled, it plays differently"
 
 
@@ -91,18 +82,18 @@ def fastest_engine(player: "FairPlayer", variant: Variant) -> Engine:
     try:
         for back_end in (*player.back_ends, _PYTHON):
             found = _verify(back_end, player, variant)
-            if isinstance(found, Prepared):
-                return Engine(found.play, back_end.path, reason)
+            if isinstance(found, Engine):
+                return replace(found, reason=reason)
             reason = found
     except _SampleFails:  # The run itself will meet the fault, on one of its own deals.
-        return Engine(_in_python(player, variant).play, "python", "it fails on a sample deal")
+        return replace(_in_python(player, variant), reason="it fails on a sample deal")
     raise _irreproducible(player, "plays")  # Plain Python differs from itself.
 
 
 def recorder(player: "FairPlayer", variant: Variant) -> Callable[..., Outcomes] | None:
     """Any compiled way to play a block from and into the rows of a record."""
     with suppress(_SampleFails):
-        if isinstance(found := _verify(player.back_ends[-1], player, variant), Prepared):
+        if isinstance(found := _verify(player.back_ends[-1], player, variant), Engine):
             return found.play
     return None
 
@@ -131,7 +122,7 @@ def _unsupported_reason(player: "FairPlayer", why_not: Callable[[Any], str | Non
 # In lanes: the scores are traced, with the parameters as inputs.
 
 
-def _in_lanes(player: "FairPlayer", variant: Variant) -> Prepared | str:
+def _in_lanes(player: "FairPlayer", variant: Variant) -> Engine | str:
     """An evaluator has a lane for the end of each run, and a heuristic one for each game."""
     if not serves(variant):
         return "lanes cannot play these rules"
@@ -149,10 +140,11 @@ def _in_lanes(player: "FairPlayer", variant: Variant) -> Prepared | str:
         if isinstance(loop := _remember(player, (traced_as, ranges), build), str):
             continue
         if player.scores_runs:
-            return _prepared(loop.digest, run_engine(lane_scorer(loop), variant), player, variant)
+            play = _playing(run_engine(lane_scorer(loop), variant), player, variant)
+            return Engine(play, "vector", key=loop.digest)
         inputs = [x.value for x, ends in zip(numbers, ranges, strict=True) if is_input(ends)]
         python = PythonEngine(player.steps, variant)
-        return Prepared(loop.digest, VectorEngine(loop, python, inputs).play)
+        return Engine(VectorEngine(loop, python, inputs).play, "vector", key=loop.digest)
     return str(loop)
 
 
@@ -187,18 +179,18 @@ def _traced_score(part: PlayerFunction, supply: Iterator[Any]) -> Callable[[Any]
 # One game at a time: numba compiles the functions.
 
 
-def _one_by_one(player: "FairPlayer", variant: Variant) -> Prepared | str:
+def _one_by_one(player: "FairPlayer", variant: Variant) -> Engine | str:
     if isinstance(engine := scalar_engine(player, variant), str):
         return engine
-    return _prepared(f"scalar {_types(player.values)}", engine, player, variant)
+    return Engine(_playing(engine, player, variant), "scalar", key=str(_types(player.values)))
 
 
-def _prepared(key: str, engine: ScalarEngine, player: "FairPlayer", variant: Variant) -> Prepared:
+def _playing(engine: ScalarEngine, player: "FairPlayer", variant: Variant) -> Callable[..., Any]:
     def play(block: Block, record: Moves | None = None) -> Outcomes:
         python = PythonEngine(player.steps, variant)
         return engine.play(python, player.arguments(variant), block, record)
 
-    return Prepared(key, play)
+    return play
 
 
 def scalar_engine(player: "FairPlayer", variant: Variant) -> ScalarEngine | str:
@@ -230,32 +222,32 @@ def _types(value: Any) -> Any:
     return tuple(map(_types, value)) if isinstance(value, tuple) else type(value)
 
 
-def _in_step(player: Any, variant: Variant) -> Prepared:
+def _in_step(player: Any, variant: Variant) -> Engine:
     python = PythonEngine(player.steps, variant)
-    return Prepared("batch", partial(play_in_step, python, player.batch_scores))
+    return Engine(partial(play_in_step, python, player.batch_scores), "batch")
 
 
-def _in_python(player: "FairPlayer", variant: Variant) -> Prepared:
-    return Prepared("python", partial(player.play_in_python, variant))
+def _in_python(player: "FairPlayer", variant: Variant) -> Engine:
+    return Engine(partial(player.play_in_python, variant), "python")
 
 
-LANES = BackEnd("vector", _in_lanes, "in lanes it plays differently")
-SCALAR = BackEnd("scalar", _one_by_one)
-BATCH = BackEnd("batch", _in_step)
-_PYTHON = BackEnd("python", _in_python)
+LANES = BackEnd(_in_lanes, "in lanes it plays differently")
+SCALAR = BackEnd(_one_by_one)
+BATCH = BackEnd(_in_step)
+_PYTHON = BackEnd(_in_python)
 
 
 # The trial.
 
 
-def _verify(back_end: BackEnd, player: "FairPlayer", variant: Variant) -> Prepared | str:
+def _verify(back_end: BackEnd, player: "FairPlayer", variant: Variant) -> Engine | str:
     found = back_end.prepare(player, variant)
     if isinstance(found, str) or player.built_in:
         return found
 
     def plays_as_python() -> bool:
         # A kernel's key covers all that it reads, but uncompiled code may read anything.
-        is_kept = back_end.path in ("vector", "scalar") and _is_self_contained(player)
+        is_kept = found.key and _is_self_contained(player)
         machine = platform.node(), platform.machine(), numba.__version__
         note = _disk_key(player, found.key, player.values, astuple(variant), machine)
         if is_kept and read_note(note):
@@ -263,7 +255,7 @@ def _verify(back_end: BackEnd, player: "FairPlayer", variant: Variant) -> Prepar
         has_passed = all(
             np.array_equal(np.transpose(other.play(block)), outcomes)
             for each, block, outcomes in _samples(player, variant)
-            if isinstance(other := back_end.prepare(each, variant), Prepared)
+            if isinstance(other := back_end.prepare(each, variant), Engine)
             and other.key == found.key
         )
         if is_kept and has_passed:
@@ -271,7 +263,7 @@ def _verify(back_end: BackEnd, player: "FairPlayer", variant: Variant) -> Prepar
         return has_passed
 
     any_stock = variant.in_game(longest_stock(variant.game))
-    has_passed = _remember(player, (found.key, any_stock), plays_as_python)
+    has_passed = _remember(player, (found.path, found.key, any_stock), plays_as_python)
     return found if has_passed else back_end.if_it_differs
 
 

@@ -16,7 +16,7 @@ from golfsim.engines.python_engine import Choose
 from golfsim.engines.scalar_engine import ScalarEngine
 from golfsim.engines.view import Play, View, play_of
 from golfsim.game.rules import DRAW, Variant
-from golfsim.players.back_ends import LANES, SCALAR, Prepared
+from golfsim.players.back_ends import LANES, SCALAR
 from golfsim.players.fair import LARGE_SEARCH_SPEED, FairPlayer
 from golfsim.players.plugins.function import Limits, PlayerFunction
 
@@ -48,7 +48,7 @@ class Heuristic(FairPlayer):
         return self.speed_in(Variant())
 
     def speed_in(self, variant: Variant) -> float:
-        if isinstance(LANES.prepare(self.pin(), variant), Prepared):
+        if not isinstance(LANES.prepare(self.pin(), variant), str):
             return VECTOR_SPEED
         return LARGE_SEARCH_SPEED if self._searches_many_runs(variant.game) else SCALAR_SPEED
 

@@ -15,20 +15,19 @@ from golfsim.game.rules import Variant
 from golfsim.game.scoring import WIN, Kind, Objective
 from golfsim.players.spec import PlayerSpec
 
-Path = Literal["vector", "scalar", "batch", "python", "exact"]
-
 
 @dataclass(frozen=True)
 class Engine:
     """A player made ready for one variant. Any number of threads may call `play` at once.
 
-    `play` returns a named tuple of arrays with an entry for each deal, named for the columns
+    `play(block)` returns a named tuple of arrays with an entry for each deal, named for the columns
     they are stored in: `Outcomes` for the `games` table.
     """
 
-    play: Callable[[Block], Any]
-    path: Path
+    play: Callable[..., Any]
+    path: Literal["vector", "scalar", "batch", "python", "exact"]
     reason: str = ""  # Why no faster path would do.
+    key: str = ""  # Names any kernel of a fair player, whatever the values of its parameters.
 
 
 class Player(ABC):

@@ -111,9 +111,6 @@ class Trained:
         about = [game, self.variant.draw, *said_of(self.objective).values()]
         return hashlib.sha256(json.dumps(about, sort_keys=True).encode() + self.data).hexdigest()
 
-    def serves(self, variant: Variant) -> bool:
-        return (variant.game, variant.rules) == (self.variant.game, self.variant.rules)
-
     @property
     def text(self) -> str:
         fields = {

@@ -99,7 +99,8 @@ class Learned(FairPlayer):
         """Whether it has weights for a variant, or needs none."""
         if self.trained:
             is_alike = outputs_for(self.trained.objective) == outputs_for(self.objective)
-            return is_alike and self.trained.serves(variant)
+            learned = self.trained.variant
+            return is_alike and (learned.game, learned.rules) == (variant.game, variant.rules)
         return self._plays_perfectly(variant.game) or shipped(variant, self.objective) is not None
 
     def check(self, variant: Variant) -> None:

@@ -1,8 +1,7 @@
 """The commands that read stored results: `report`, `compare`, `plot` and `rounds`."""
 
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -35,12 +34,6 @@ from golfsim.cli.tables import (
 )
 from golfsim.common.errors import InputError, unknown_name
 from golfsim.game.scoring import sole_measure
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from golfsim.common.display import Display
-    from golfsim.results.analysis.results import Results
 
 
 @click.command("report")
@@ -319,6 +312,7 @@ def rounds_command(
     answer = _answer_of_rounds(options, bool(folders))
 
     from golfsim.results.analysis.results import load
+    from golfsim.results.analysis.rounds import Rounds
 
     if folders:
         results = load(*folders).select(game=game)
@@ -335,7 +329,15 @@ def rounds_command(
             options["holes"], players=",".join(player) or None, **asked
         )
 
-    table, display = _answered(answer, results, selection, options)
+    rounds = Rounds(selection, options["holes"], options["scoring"], options["confidence"])
+    if answer == "scorecard":
+        table, display = rounds.scorecard(options["start"])
+    elif answer == "against":
+        table, display = rounds.matches(results, options["against"], not options["separate_deals"])
+    elif answer == "distribution":
+        table, display = rounds.distribution()
+    else:
+        table, display = rounds.summary(**{name: options[name] for name in _ROUNDS_ANSWERS[answer]})
     if output_format in DATA_FORMATS:
         print_frame(table, output_format)
     else:
@@ -359,32 +361,3 @@ def _answer_of_rounds(options: dict[str, Any], has_results: bool) -> str:
     if not has_results and answer != "scorecard":
         raise InputError("Give a folder that `golfsim run` made, or ask for a --scorecard.")
     return answer
-
-
-def _answered(
-    answer: str, results: "Results", selection: "Results", options: dict[str, Any]
-) -> "tuple[pd.DataFrame, Display]":
-    from golfsim.results.analysis import rounds
-
-    def taken(*names: str) -> dict[str, Any]:
-        return {name: options[name] for name in ("holes", "scoring", *names)}
-
-    if answer == "scorecard":
-        table, show = rounds.scorecard_of(selection, **taken("start")), rounds.scorecard_display
-    elif answer == "against":
-        settings = taken("against", "confidence")
-        settings["same_deals"] = not options["separate_deals"]
-        table, show = rounds.match_summary(results, selection, **settings), rounds.match_display
-    elif answer == "distribution":
-        table = rounds.round_distribution(selection, **taken())
-        show = rounds.round_distribution_display
-    else:
-        table = rounds.round_summary(selection, **taken("target", "best_of", "total", "confidence"))
-        show = partial(
-            rounds.round_summary_display,
-            details=options["details"],
-            is_usual_target=options["target"] is None,
-        )
-    return table, show(table.to_dict("records"), selection).noting(
-        rounds.round_notes(selection, **taken())
-    )

@@ -89,8 +89,8 @@ def run_command(
     """
     from golfsim.results.store.manifest import MANIFEST
     from golfsim.results.store.store import PlayerChanged
-    from golfsim.runner.api import run_experiment
     from golfsim.runner.experiment import load_experiment
+    from golfsim.runner.runner import run_experiment
 
     given = {name: value for name, value in flags.items() if is_given(name)}
     loaded = load_experiment(experiment, given, print_note, run_plugins=run_plugins)

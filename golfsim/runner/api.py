@@ -15,14 +15,13 @@ from golfsim.game.rules import Draws, Rules
 from golfsim.players.player import Player
 from golfsim.results.analysis.catalog import Games, Names
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
-from golfsim.results.store.manifest import MANIFEST, read_manifest
 from golfsim.results.store.reloading import stored_player
 from golfsim.results.store.rows import is_listed
 from golfsim.results.store.series import is_ceiling, scoring_name
 from golfsim.results.store.store import Store
-from golfsim.runner.experiment import Experiment, load_experiment
+from golfsim.runner.experiment import load_experiment
 from golfsim.runner.request import Asked, Deals, WhichDeals, takes_request
-from golfsim.runner.runner import run_to_precision, running
+from golfsim.runner.runner import run_experiment
 
 if TYPE_CHECKING:  # pandas is slow to import, and a run does without it.
     import pandas as pd
@@ -72,17 +71,6 @@ def run(
     return run_experiment(loaded, progress)
 
 
-def run_experiment(experiment: Experiment, progress: bool = False) -> Results:
-    if experiment.out and (experiment.out / MANIFEST).exists():
-        experiment = experiment.continuing(read_manifest(experiment.out))
-    with running(experiment, progress) as runner:
-        if experiment.precision is None:
-            runner.fulfil(experiment.assignments)
-        else:
-            run_to_precision(runner, experiment, experiment.precision)
-    return Results(runner.store).judged(experiment.objective, experiment.scoring)
-
-
 @takes_request
 def scorecard(
     player: str | Player | Iterable[str | Player] = "tallest",
@@ -100,11 +88,11 @@ def scorecard(
     >>> scorecard("tallest", "wrap", holes=3, start=7)[["hole", "deal"]].values.tolist()
     [[1, 7], [2, 8], [3, 9]]
     """
-    from golfsim.results.analysis.rounds import scorecard_of
+    from golfsim.results.analysis.rounds import Rounds
 
-    scoring = scoring_name(scoring)
+    scoring = scoring_name(scoring)  # Before the round is played.
     results = play_round(holes, players=player, rules=rules, draw=draw, **asked)
-    return scorecard_of(results, holes=holes, scoring=scoring)
+    return Rounds(results, holes, scoring).scorecard()[0]
 
 
 def play_round(holes: int, **asked: Any) -> Results:

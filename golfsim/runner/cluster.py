@@ -9,10 +9,10 @@ import platform
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from functools import cache, lru_cache
+from contextlib import closing, contextmanager
+from functools import cache, lru_cache, partial
 from operator import eq
 from typing import Any, NamedTuple, Self
 from uuid import uuid4
@@ -22,6 +22,7 @@ import cloudpickle
 from golfsim.common.errors import InputError, PlayerError
 from golfsim.common.machine import available_memory
 from golfsim.common.notices import log_warning
+from golfsim.common.threads import drive
 from golfsim.compiler.digest import PACKAGE
 from golfsim.players.player import Player
 from golfsim.results.store.reloading import checksums, probe_of
@@ -149,9 +150,9 @@ def guarded_call(payload: bytes) -> tuple[Any, ...]:
     return eval, "exec(guard) or guarded()", names | complaints
 
 
-class Cluster(Workers):
+class Cluster:
     def __init__(self, client: Any, plugins: Mapping[Series, Player]) -> None:
-        super().__init__()
+        self.in_hand: dict[tuple[Series, range], int] = {}  # Its workers do not say.
         self._client, self._run_id = client, uuid4().hex
         self._executor = client.get_executor(pure=False)
         self._check_pythons()
@@ -161,19 +162,22 @@ class Cluster(Workers):
         if not self._threads:
             log_warning("The Dask scheduler has no workers yet. Waiting for one to join.")
 
-    def submit(self, task: Task) -> Future[list[Recorded]]:
+    def play(self, tasks: Iterator[Task], memory: int) -> Generator[list[Recorded], None, None]:
+        with closing(drive(self._submit, tasks, self._window)) as finished:
+            late = "A Dask worker that joined late"
+            yield from (self._result(future, late) if future else [] for future in finished)
+
+    def _submit(self, task: Task) -> Future[list[Recorded]]:
         call = self._call((job.series for job in task.jobs), task)
         with self._connected():
             return self._executor.submit(*call)
 
-    def window(self, memory: int) -> int:
+    def _window(self) -> int:
         if time.monotonic() > self._counted_at + _RECOUNT_SECONDS:
             self._count_threads()
         return _TASKS_A_THREAD * max(self._threads, 1)
 
-    def result(
-        self, future: Future[list[Recorded]], worker: str = "A Dask worker that joined late"
-    ) -> list[Recorded]:
+    def _result(self, future: Future[Any], worker: str) -> list[Recorded]:
         from distributed import KilledWorker
 
         try:
@@ -200,15 +204,11 @@ class Cluster(Workers):
     def _try_workers(self) -> None:
         """Refuse a worker before anything is stored. Each task has the same check, for others."""
         call = self._call(self._probed, None)
+        executor = partial(self._client.get_executor, pure=False, allow_other_workers=True)
         with self._connected():
-            futures = {
-                address: self._client.get_executor(
-                    pure=False, workers=[address], allow_other_workers=True
-                ).submit(*call)
-                for address in self._client.nthreads()
-            }
+            futures = {at: executor(workers=[at]).submit(*call) for at in self._client.nthreads()}
         for address, future in futures.items():
-            self.result(future, f"The Dask worker at {address}")
+            self._result(future, f"The Dask worker at {address}")
 
     def _call(self, series: Iterable[Series], task: Task | None) -> tuple[Any, ...]:
         probed = [self._probed[each] for each in series if each in self._probed]
@@ -245,30 +245,25 @@ def cluster(scheduler: Any, plugins: Mapping[Series, Player]) -> Iterator[Worker
         raise InputError(
             "A cluster needs Dask: install golfsim's `cluster` extra, or `pip install distributed`."
         ) from None
-    with ExitStack() as stack:
-        if isinstance(scheduler, str):
-            client = _connect(scheduler.rstrip("/"))
-            stack.callback(_close, client)
-        elif isinstance(scheduler, Client):
-            client = scheduler
-        else:
-            raise InputError(f"The scheduler is an address or a Dask Client, not {scheduler!r}.")
-        yield Cluster(client, plugins)
-
-
-def _connect(address: str) -> Any:
-    from distributed import Client
-
+    if isinstance(scheduler, Client):
+        yield Cluster(scheduler, plugins)
+        return
+    if not isinstance(scheduler, str):
+        raise InputError(f"The scheduler is an address or a Dask Client, not {scheduler!r}.")
+    address = scheduler.rstrip("/")
     if address.lower().startswith(("http://", "https://")):
         raise InputError(f"{address} is a web page, such as Dask's dashboard. {_ADDRESS}")
     try:
         with ThreadPoolExecutor(1) as apart:  # A notebook's own thread has an event loop already.
             apart.submit(asyncio.run, _greet(address)).result()
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError, AssertionError, MemoryError) as error:
-        raise InputError(
-            f"Cannot reach a Dask scheduler at {address!r}: {error}. {_ADDRESS}"
-        ) from None
+        failure = f"Cannot reach a Dask scheduler at {address!r}: {error}."
+        raise InputError(f"{failure} {_ADDRESS}") from None
+    try:
+        yield Cluster(client, plugins)
+    finally:
+        _close(client)
 
 
 async def _greet(address: str) -> None:

@@ -8,12 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import count, product
-from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 from golfsim.common.errors import InputError, located, unknown_name
-from golfsim.common.files import read_toml, user_path
+from golfsim.common.files import PathName, read_toml, user_path
 from golfsim.common.notices import Notify, warn
 from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import load_game
@@ -22,7 +21,6 @@ from golfsim.game.scoring import STROKES, WIN, Objective, as_objective
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.players.spec import PlayerSpec
-from golfsim.results.analysis.paired import why_unscored
 from golfsim.results.store.manifest import EXPERIMENT, MANIFEST, format_experiment, read_manifest
 from golfsim.results.store.migrations import current_experiment
 from golfsim.results.store.reloading import identity_in, load_kept
@@ -33,6 +31,7 @@ from golfsim.results.store.series import (
     is_measured,
     scoring_name,
     short_hash,
+    why_unscored,
 )
 from golfsim.results.store.store import Store
 from golfsim.runner.request import (
@@ -129,8 +128,9 @@ RUN_KEYS: Checks = {
 }
 
 
-def settings_in(keys: Mapping[str, Any], path: Path) -> Settings:
-    """The settings that the keys of a file make. Its paths are relative to it."""
+def _settings_in(path: Path, text: str | None = None) -> Settings:
+    """The settings of a file, or of the `text` that it would have. Its paths are relative to it."""
+    keys = tomllib.loads(text) if text else read_toml(path, "experiment file", MAX_FILE_BYTES)
     if keys.keys() & {"columns", "covered_by"}:
         raise InputError(f"{path} defines a game, not an experiment. Write --game {path}.")
     try:
@@ -244,15 +244,12 @@ class Experiment:
         return as_stored._default_folder() == folder == self.continuing(store)._default_folder()
 
     def _knowing(self, identities: Mapping[str, str]) -> Self:
-        assignments = [
-            replace(each, identity=identities.get(each.player.name, ""))
-            for each in self.assignments
-        ]
-        return replace(self, assignments=assignments)
+        known = [replace(x, identity=identities.get(x.player.name, "")) for x in self.assignments]
+        return replace(self, assignments=known)
 
 
 def load_experiment(
-    file: str | PathLike[str] | None,
+    file: PathName | None,
     given: Mapping[str, Any],
     notify: Notify = warn,
     usual_rules: Sequence[str] = tuple(END_RULES),
@@ -290,24 +287,16 @@ def load_experiment(
     return Experiment(deck, assignments, baseline=_baseline(settings, assignments), **as_given)
 
 
-def read_experiment_file(path: Path) -> Settings:
-    return settings_in(read_toml(path, "experiment file", MAX_FILE_BYTES), path)
-
-
 def _file_settings(path: Path, flags: Settings) -> Settings:
     if not path.is_dir():
         _refuse_a_flags_value(path)
-        return read_experiment_file(path)
+        return _settings_in(path)
     asked, file = read_manifest(path), path / EXPERIMENT
-    if file.exists():
-        settings = read_experiment_file(file)
-    else:
-        settings = settings_in(tomllib.loads(format_experiment(asked)), file)
-    settings["out"] = path
+    settings = _settings_in(file, None if file.exists() else format_experiment(asked))
     if "precision" in flags:  # A folder's deals are how far it has got, not a cap.
         for table in (settings, *settings.get("players", [])):
             table.pop("deals", None)
-    return settings
+    return settings | {"out": path}
 
 
 def _refuse_a_flags_value(path: Path) -> None:

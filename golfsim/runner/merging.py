@@ -1,6 +1,7 @@
 """Joining folders of results, with no deal counted twice."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import combinations
 
@@ -9,15 +10,16 @@ from golfsim.common.files import PathName, user_path
 from golfsim.common.notices import log_warning
 from golfsim.game.deals.numbers import difference, intersection
 from golfsim.results.analysis.results import Results
-from golfsim.results.store.folder import FolderStore, folder_paths
+from golfsim.results.store.chunks import Chunk, best_cover, span_text
+from golfsim.results.store.folder import FolderStore, folder_paths, writing
 from golfsim.results.store.manifest import LISTED_DEALS, MANIFEST
 from golfsim.results.store.reloading import check_reproduces, stored_deck, stored_player
 from golfsim.results.store.rows import is_listed
-from golfsim.results.store.series import Chunk, Series, best_cover, count_rows, covered, span_text
+from golfsim.results.store.series import Series, count_rows
 from golfsim.results.store.store import PlayerChanged, Store, check_alike, check_poolable
 from golfsim.runner.experiment import Assignment
-from golfsim.runner.runner import Runner, open_store
-from golfsim.runner.tasks import threads
+from golfsim.runner.runner import Runner
+from golfsim.runner.tasks import Threads
 
 
 def merge(
@@ -45,12 +47,12 @@ def merge(
     present = [FolderStore.read(target)] if target and (target / MANIFEST).exists() else []
     _check_players([*sources, *present], run_plugins)
     empty = Store(sources[0].deck, sources[0].seed, game=sources[0].game)
-    with open_store(target, empty, series) as store:
+    with writing(target, empty, series) if target else nullcontext(empty) as store:
         for source in sources:
             source.report_problems("That folder is left as it is.")
         _merge_into(store, sources)
         if lost := [x for each in store.series for x in _lost(store, sources, each, run_plugins)]:
-            with threads(None) as workers:
+            with Threads(None) as workers:
                 Runner(store, stored_deck(sources[0]), workers, progress).fulfil(lost)
     return Results(store)
 
@@ -83,7 +85,7 @@ def _lost(
     having = [source for source in sources if series in source.entries]
     damaged = [deals for source in having for deals in source.lost_rows[series]]
     played = [chunk.deals for source in having for chunk in source.chunks[series]]
-    rowless = difference(damaged, covered(store.rows_chunks(series)))
+    rowless = difference(damaged, store.with_rows(series))
     lost = [(deals, True) for deals in intersection(rowless, store.entries[series].rows_requested)]
     lost += [(deals, False) for deals in difference(played, store.completed(series))]
     if not lost:
@@ -121,7 +123,12 @@ def _check_mergeable(sources: list[FolderStore]) -> None:
 def _merge_into(store: Store, sources: list[FolderStore]) -> None:
     """Copy what the store lacks. Counts with no rows cannot be cut, so some may be left out."""
     for source in sources:
-        store.request(source.entries.values(), dict(_files_to_run_again(source)))
+        paths = [source.folder / LISTED_DEALS] if is_listed(source.deck) else []
+        for kept in {entry.sources for entry in source.entries.values()} - {""}:
+            paths += (source.folder / kept).glob("*")
+        names = {path.relative_to(source.folder).as_posix(): path for path in paths}
+        files = {name: path.read_bytes() for name, path in names.items() if path.is_file()}
+        store.request(source.entries.values(), files)
     for series in store.series:
         having = [source for source in sources if series in source.entries]
         for source in having:
@@ -130,17 +137,8 @@ def _merge_into(store: Store, sources: list[FolderStore]) -> None:
             _copy_counts(store, having, series)
 
 
-def _files_to_run_again(source: FolderStore) -> Iterator[tuple[str, bytes]]:
-    paths = [source.folder / LISTED_DEALS] if is_listed(source.deck) else []
-    for kept in {entry.sources for entry in source.entries.values()} - {""}:
-        paths += (source.folder / kept).glob("*")
-    for path in paths:
-        if path.is_file():
-            yield path.relative_to(source.folder).as_posix(), path.read_bytes()
-
-
 def _copy_rows(store: Store, source: FolderStore, series: Series) -> None:
-    at_hand = covered(store.rows_chunks(series))
+    at_hand = store.with_rows(series)
     for chunk in source.rows_chunks(series):
         new = difference([chunk.deals], at_hand)
         if new == [chunk.deals]:
@@ -152,15 +150,11 @@ def _copy_rows(store: Store, source: FolderStore, series: Series) -> None:
 
 def _copy_counts(store: Store, sources: list[FolderStore], series: Series) -> None:
     own = {chunk.deals: chunk for chunk in store.chunks[series]}
-    offered = {
-        chunk.deals: replace(chunk, rows=None)
-        for source in sources
-        for chunk in source.chunks[series]
-    }
+    theirs = (chunk for source in sources for chunk in source.chunks[series])
+    offered = {chunk.deals: replace(chunk, rows=None) for chunk in theirs}
     for chunk in best_cover((offered | own).values()):
         if chunk.deals not in own:
             store.add(series, chunk)
-    uncounted = difference(covered(store.rows_chunks(series)), store.completed(series))
-    for deals in uncounted:
+    for deals in difference(store.with_rows(series), store.completed(series)):
         counts = count_rows(series, (columns for _, columns in store.rows(series, [deals])))
         store.add(series, Chunk(deals, counts))

@@ -4,7 +4,7 @@ import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -17,18 +17,11 @@ from golfsim.game.deals.lists import deck_text
 from golfsim.game.deals.numbers import difference, intersection, total
 from golfsim.game.scoring import Objective
 from golfsim.results.analysis.paired import PairedCounts, paired_with_one, shared_games
-from golfsim.results.analysis.summary import mean_value
+from golfsim.results.analysis.results import Results
+from golfsim.results.store import reloading
 from golfsim.results.store.folder import FolderStore, FolderWriter, writing
 from golfsim.results.store.manifest import LISTED_DEALS, MANIFEST
-from golfsim.results.store.reloading import (
-    check_reproduces,
-    probe_of,
-    sample_size,
-    sources_folder,
-    speed_of,
-    trust,
-)
-from golfsim.results.store.series import Series, covered
+from golfsim.results.store.series import Series
 from golfsim.results.store.store import Entry, Store, check_poolable
 from golfsim.runner.experiment import Assignment, Experiment
 from golfsim.runner.tasks import (
@@ -36,10 +29,10 @@ from golfsim.runner.tasks import (
     Job,
     Needs,
     PlayerFailed,
+    Threads,
     Workers,
     chunk_size,
     plan,
-    threads,
 )
 
 BYTES_A_GAME, BYTES_A_FILE = 1, 4096
@@ -68,19 +61,17 @@ class Runner:
         entries: list[Entry] = []
         files: dict[str, bytes] = {}
         for assignment in assignments:
-            spec, sources = assignment.spec
-            folder = sources_folder(sources)
+            series, player, (spec, sources) = assignment.series, assignment.player, assignment.spec
+            folder = reloading.sources_folder(sources)
             kept = {Path(name).name: text.encode() for name, text in sources.items()}
             files |= {f"{folder}/{name}": data for name, data in kept.items()}
             rows = [assignment.deals] if assignment.keeps_rows else []
-            path, probe = assignment.player.engine(assignment.variant).path, tuple[str, ...]()
+            path, probe = player.engine(series.variant).path, tuple[str, ...]()
             if assignment.is_plugin and self.store.folder:
-                trust(kept)
-                known = self.store.entries.get(assignment.series)
-                probe = (known and known.probe) or probe_of(assignment.player, assignment.variant)
-            entries.append(
-                Entry(assignment.series, [assignment.deals], rows, path, spec, folder, probe)
-            )
+                reloading.trust(kept)
+                known = self.store.entries.get(series)
+                probe = (known and known.probe) or reloading.probe_of(player, series.variant)
+            entries.append(Entry(series, [assignment.deals], rows, path, spec, folder, probe))
         out = self.store.folder
         if self.deck.listed and out and not (out / LISTED_DEALS).exists():
             files[LISTED_DEALS] = deck_text(self.deck).encode()
@@ -102,18 +93,16 @@ class Runner:
             by_series[assignment.series].append(assignment)
         needs: Needs = {}
         for series, asked in by_series.items():
-            is_known = series in self.store.entries
-            counted = self.store.completed(series) if is_known else []
-            with_rows = covered(self.store.rows_chunks(series)) if is_known else []
+            counted, with_rows = self.store.completed(series), self.store.with_rows(series)
             rows = difference([each.deals for each in asked if each.keeps_rows], with_rows)
             counts = difference([each.deals for each in asked], [*counted, *rows])
             # A chunk that straddled the edge of what is counted could not be added to it.
             cut = [*intersection(rows, counted), *difference(rows, counted)]
             player = asked[0].player
-            speed = speed_of(player, series.variant)
+            speed = reloading.speed_of(player, series.variant)
             if counts and not counted and asked[0].is_plugin:
                 # Counts cannot be cut later, so a small first chunk is kept to check it by.
-                size = sample_size(speed, is_plugin=True)
+                size = reloading.sample_size(speed, is_plugin=True)
                 counts[:1] = filter(None, [counts[0][:size], counts[0][size:]])
             for keeps_rows, ranges in ((True, cut), (False, counts)):
                 if ranges:
@@ -146,11 +135,11 @@ class Runner:
             for memory in sorted({job.memory for job in needs}):
                 group = {job: needs[job] for job in needs if job.memory == memory}
                 with closing(self.workers.play(plan(self.deck, group), memory)) as results:
-                    for played in results:
-                        if played:
-                            self.store.add(*played)
-                            stored[played.series] += len(played.chunk.deals)
-                            in_hand.pop((played.series, played.chunk.deals), None)
+                    for finished in results:
+                        for series, chunk, rows in finished:
+                            self.store.add(series, chunk, rows)
+                            stored[series] += len(chunk.deals)
+                            in_hand.pop((series, chunk.deals), None)
                         counts = [*stored.items(), *((x[0], n) for x, n in in_hand.copy().items())]
                         games = sum(n for _, n in counts)
                         work = sum(n / speeds[x] for x, n in counts)
@@ -167,33 +156,33 @@ def _games_text(count: int) -> str:
     return f"{count:,}" if count < 10**6 else short_count(count)
 
 
-def open_store(
-    out: Path | None, empty: Store, series: list[Series]
-) -> AbstractContextManager[Store]:
-    """An empty store itself, or a folder for the same deals."""
-    return writing(out, empty, series) if out else nullcontext(empty)
-
-
-@contextmanager
-def running(experiment: Experiment, progress: bool) -> Iterator[Runner]:
+def run_experiment(experiment: Experiment, progress: bool = False) -> Results:
     """Compile the players, check the folder and the workers, and only then open the store."""
-    deck, assignments, out = experiment.deck, experiment.assignments, experiment.out
-    empty = Store(deck.identity, deck.seed, game=deck.game)
+    deck, out = experiment.deck, experiment.out
+    stored = FolderStore.read(out) if out and (out / MANIFEST).exists() else None
+    experiment = experiment.continuing(stored) if stored else experiment
+    empty, assignments = Store(deck.identity, deck.seed, game=deck.game), experiment.assignments
+    asked = [each.series for each in assignments]
     with showing_status("Compiling", progress):
         notices = _path_notices(assignments)
-    if out and (out / MANIFEST).exists():
+    if stored:
+        check_poolable(stored, empty, asked)
+        players = {each.series.player: each.player for each in assignments}
+        # Every series of a player is checked, as those not asked for will share its tables.
         with showing_status("Checking the stored games", progress):
-            _check_reusable(FolderStore.read(out), empty, experiment)
-    with (
-        _workers(experiment) as workers,
-        open_store(out, empty, [assignment.series for assignment in assignments]) as store,
-    ):
+            for series in (each for each in stored.series if each.player in players):
+                reloading.check_reproduces(stored, series, players[series.player], deck)
+    opening = writing(out, empty, asked) if out else nullcontext(empty)
+    with _workers(experiment) as workers, opening as store:
         runner = Runner(store, deck, workers, progress)
         for notice in notices:
             runner.say(notice)
         earlier, started = set(store.series), time.monotonic()
         try:
-            yield runner
+            if experiment.precision is None:
+                runner.fulfil(assignments)
+            else:
+                _run_to_precision(runner, experiment, experiment.precision)
         except PlayerFailed as failure:
             # The mended player will have a new identity, which its old results would shut out.
             if isinstance(store, FolderWriter):
@@ -205,20 +194,12 @@ def running(experiment: Experiment, progress: bool) -> Iterator[Runner]:
             if out and any(store.chunks.values()):
                 raise DealRefused(f"{refusal} The games played so far are kept in {out}.") from None
             raise
-
-
-def _check_reusable(stored: Store, empty: Store, experiment: Experiment) -> None:
-    """Every series of a player is checked, as those not asked for will share its tables."""
-    check_poolable(stored, empty, [assignment.series for assignment in experiment.assignments])
-    players = {assignment.series.player: assignment.player for assignment in experiment.assignments}
-    for series in stored.series:
-        if series.player in players:
-            check_reproduces(stored, series, players[series.player], experiment.deck)
+    return Results(store).judged(experiment.objective, experiment.scoring)
 
 
 def _workers(experiment: Experiment) -> AbstractContextManager[Workers]:
     if experiment.scheduler is None:
-        return threads(experiment.workers)
+        return Threads(experiment.workers)
     from golfsim.runner.cluster import cluster
 
     plugins = {each.series: each.player for each in experiment.assignments if each.is_plugin}
@@ -251,7 +232,7 @@ def checkpoints() -> Iterator[int]:
     return (step * 10**power for power in count(1) for step in _STEPS)
 
 
-def run_to_precision(runner: Runner, experiment: Experiment, precision: float) -> None:
+def _run_to_precision(runner: Runner, experiment: Experiment, precision: float) -> None:
     """Play on until no interval reaches further than `precision`, or the deals run out.
 
     They are judged only at fixed checkpoints, so where play stops cannot depend on timing.
@@ -298,7 +279,8 @@ def _margin(half_width: float, measure: Objective) -> str:
 
 def _up_to(checkpoint: int, assignment: Assignment, store: Store) -> Assignment:
     """An assignment cut at a checkpoint, or further on if the store had already got there."""
-    earlier = store.requested(assignment.series) if assignment.series in store.entries else []
+    entry = store.entries.get(assignment.series)
+    earlier = entry.requested if entry else []
     reached = next((deals.stop for deals in earlier if assignment.deals.start in deals), 0)
     count = max(checkpoint, reached - assignment.deals.start)
     return replace(assignment, deals=assignment.deals[:count])
@@ -310,7 +292,8 @@ def _widths(
     """Those of the intervals that reports will print. `paired` keeps rows from being read twice."""
     every, measure = [each.series for each in experiment.assignments], experiment.measure
     if experiment.baseline is None:
-        return {each: mean_value(store, each, measure, 0.95).half_width for each in every}
+        results = Results(store)
+        return {each: results.mean(each, measure).half_width for each in every}
     bases = {each.variant: each for each in every if each.player == experiment.baseline}
     for series in (each for each in every if each not in bases.values()):
         base = bases[series.variant]

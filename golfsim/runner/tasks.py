@@ -5,17 +5,15 @@ A task's games become chunks for a store. Those of a `trial` are only paired and
 
 import heapq
 import time
-from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import cycle, pairwise
 from operator import call
-from typing import Any, NamedTuple
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,11 +27,11 @@ from golfsim.game.deals.block import Block
 from golfsim.game.deals.decks import Deck
 from golfsim.game.deals.numbers import MICROSOFT_DECK
 from golfsim.game.rules import Variant
-from golfsim.game.scoring import Kind
 from golfsim.players.player import Player
 from golfsim.results.analysis.paired import PairedCounts
+from golfsim.results.store.chunks import Checksum, Chunk
 from golfsim.results.store.rows import RowsWriter
-from golfsim.results.store.series import Checksum, Chunk, Series, cell_count, cells_of, power_of_two
+from golfsim.results.store.series import Series, cell_count, cells_of, power_of_two
 from golfsim.runner.request import Selection
 
 LARGEST_CHUNK = 2**22
@@ -120,11 +118,7 @@ _WAYS = 4  # Games in a row often end alike, and would wait on each other for on
 _LARGEST_BLOCK = 2**14  # Its cards stay in the processor's cache.
 _BLOCK_SECONDS = 0.25
 
-
-class Recorded(NamedTuple):
-    series: Series
-    chunk: Chunk
-    rows: bytes | None
+Recorded = tuple[Series, Chunk, bytes | None]  # With its file of rows, if it has one.
 
 
 class PlayerFailed(PlayerError):
@@ -162,13 +156,15 @@ class Tally:
         self._series = series
         self._counts = np.zeros((cell_count(series), _WAYS), np.int64)
 
-    def add(self, results: Any) -> None:
-        """Count `Outcomes` or `Wins`, whose columns are of one length."""
-        if self._series.kind is Kind.WINS:
-            won = np.count_nonzero(results.won)
-            self._counts[:, 0] += won, len(results.won) - won
-        elif not _count(results.strokes, results.stock_left, self._series.game.stock, self._counts):
-            raise ValueError("a game ended as no game can")
+    def add(self, results: Any) -> bool:
+        """Count `Outcomes` or `Wins`, whose columns are of one length, unless any is impossible."""
+        if self._series.kind.has_scores:
+            return _count(
+                results.strokes, results.stock_left, self._series.game.stock, self._counts
+            )
+        won = np.count_nonzero(results.won)
+        self._counts[:, 0] += won, len(results.won) - won
+        return True
 
     def counts(self) -> tuple[int, ...]:
         return tuple(self._counts.sum(axis=1).tolist())
@@ -185,33 +181,26 @@ class _Recorder:
         self._rows = RowsWriter(*about) if job.keeps_rows else None
 
     def play(self, block: Block) -> None:
+        deck, name = self._deck, self._series.player
         try:
             results = self._play(block)
         except PlayerError as error:
-            raise PlayerFailed(str(error), self._series.player) from error
+            raise PlayerFailed(str(error), name) from error
         except InputError as error:
             raise DealRefused(f"The run stopped at {self._series}. {error}") from None
+        broken = f"The engine of the player {name!r} is broken"
         if any(len(column) != block.count for column in results):
-            raise self._failure("it did not give one result for each deal")
-        try:
-            if self._tally:
-                self._tally.add(results)
-        except ValueError as error:
-            raise self._failure(str(error)) from None
+            raise PlayerFailed(f"{broken}: it did not give one result for each deal.", name)
+        if self._tally and not self._tally.add(results):
+            raise PlayerFailed(f"{broken}: a game ended as no game can.", name)
         if self._rows:
-            deck = self._deck
             own = {"deal": deck.numbers(block.first, block.count)} if deck.listed else {}
             self._rows.add(own | results._asdict())
 
     def finish(self) -> Recorded:
         counts = self._tally.counts() if self._tally else ()
         rows = self._rows.finish() if self._rows else None
-        chunk = Chunk(self._deals, counts, Checksum.of(rows) if rows else None)
-        return Recorded(self._series, chunk, rows)
-
-    def _failure(self, reason: str) -> PlayerFailed:
-        name = self._series.player
-        return PlayerFailed(f"The engine of the player {name!r} is broken: {reason}.", name)
+        return self._series, Chunk(self._deals, counts, Checksum.of(rows) if rows else None), rows
 
 
 def play_task(task: Task, in_hand: dict[tuple[Series, range], int] | None = None) -> list[Recorded]:
@@ -234,54 +223,31 @@ def play_task(task: Task, in_hand: dict[tuple[Series, range], int] | None = None
     return [recorder.finish() for recorder in recorders]
 
 
-class Workers(ABC):
-    def __init__(self) -> None:
-        self.in_hand: dict[tuple[Series, range], int] = {}  # The games played of unfinished chunks.
+class Workers(Protocol):
+    in_hand: dict[tuple[Series, range], int]  # The games played of unfinished chunks.
 
-    @abstractmethod
-    def submit(self, task: Task) -> Future[list[Recorded]]: ...
-
-    @abstractmethod
-    def window(self, memory: int) -> int:
-        """How many tasks may be in flight, if each needs this many bytes while it is played."""
-
-    def result(self, future: Future[list[Recorded]]) -> list[Recorded]:
-        return future.result()
-
-    def play(self, tasks: Iterator[Task], memory: int) -> Generator[Recorded | None, None, None]:
-        """The chunks of some tasks as they finish, and None now and then. It holds only a few."""
-        with closing(drive(self.submit, tasks, lambda: self.window(memory))) as finished:
-            for future in finished:
-                yield from self.result(future) if future else [None]
+    def play(self, tasks: Iterator[Task], memory: int) -> Generator[list[Recorded], None, None]:
+        """Each task's chunks as it finishes, and none now and then. Each needs `memory` bytes."""
 
 
-class Threads(Workers):
-    def __init__(self, pool: Pool) -> None:
-        super().__init__()
-        self._pool, self._count = pool, pool.count
-        self._available = available_memory()
-        self._has_warned = False
+class Threads(Pool):
+    def __init__(self, count: int | None) -> None:
+        super().__init__(count)
+        self.in_hand: dict[tuple[Series, range], int] = {}
+        self._available, self._has_warned = available_memory(), False
 
-    def submit(self, task: Task) -> Future[list[Recorded]]:
-        return self._pool.submit(play_task, task, self.in_hand)
-
-    def window(self, memory: int) -> int:
+    def play(self, tasks: Iterator[Task], memory: int) -> Generator[list[Recorded], None, None]:
         fitting = max(self._available // max(memory, 1), 1)
-        if fitting >= self._count:
-            return 2 * self._count
-        if not self._has_warned:
+        if fitting < self.count and not self._has_warned:
             self._has_warned = True
             log_warning(
-                f"Using {fitting} of {self._count} workers: each may need {memory / 1e9:.1f} GB, "
+                f"Using {fitting} of {self.count} workers: each may need {memory / 1e9:.1f} GB, "
                 f"and {self._available / 1e9:.1f} GB is available."
             )
-        return fitting
-
-
-@contextmanager
-def threads(count: int | None) -> Iterator[Workers]:
-    with Pool(count) as pool:
-        yield Threads(pool)
+        window = fitting if fitting < self.count else 2 * self.count
+        submit = partial(self.submit, play_task, in_hand=self.in_hand)
+        with closing(drive(submit, tasks, lambda: window)) as finished:
+            yield from (future.result() if future else [] for future in finished)
 
 
 def trial(

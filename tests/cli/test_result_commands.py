@@ -14,7 +14,7 @@ from golfsim.cli.tables import print_summary
 from golfsim.players.loading import load_player
 from golfsim.results.analysis.comparison import compare
 from golfsim.results.analysis.results import load
-from golfsim.results.analysis.rounds import scorecard_of
+from golfsim.results.analysis.rounds import Rounds
 from golfsim.runner.api import run
 from tests.results.analysis.samples import results_of, scores_around
 
@@ -168,7 +168,7 @@ def test_a_list_keeps_its_deals_own_numbers():
     expected = every.loc[[40, 7, 19], "strokes"].reset_index().values.tolist()
     assert listed.games()[["deal", "strokes"]].values.tolist() == expected
     assert listed.games(deals=range(1, 20))["deal"].tolist() == [7, 19]
-    card = scorecard_of(listed, holes=3, scoring="strokes")
+    card, _ = Rounds(listed, 3, "strokes").scorecard()
     assert card[["deal", "strokes"]].values.tolist() == expected
 
 

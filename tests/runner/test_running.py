@@ -156,7 +156,7 @@ def test_a_graded_list_keeps_its_deals_own_numbers(cli):
     merged = golfsim.merge("a", "b", out="c")
     assert "already" in cli("run", "c").stderr
     assert [*zip(table("c").deal, table("c").strokes, strict=True)] == [*truth.items()]
-    assert merged.stored.numbers(range(2, 4)).tolist() == [3, 41]
+    assert merged.stored.table(merged.find(), [range(2, 4)])["deal"].tolist() == [3, 41]
 
 
 def test_a_folder_with_no_experiment_file_is_finished_from_its_manifest(cli):
@@ -198,7 +198,7 @@ def test_a_folder_without_rows_or_records_opens_whole_and_can_be_topped_up(games
     stored = open_folder("b")
     assert [stored.completed(each) for each in stored.series] == [[range(1, 301)]] * 2
     assert stored.with_games(stored.series[0]) == []
-    assert (stored.counts(stored.series[0]) == whole.stored.counts(stored.series[0])).all()
+    assert (stored.tally(stored.series[0]) == whole.stored.tally(stored.series[0])).all()
     run(deals=400, out="a", **asked)
     run(deals=400, rows=games, out="b", **asked)
     assert_same("a", "b", ["distribution.parquet", "odds"] + ["games"] * games)
@@ -211,7 +211,7 @@ def test_odds_keep_a_row_for_each_deal_and_end_in_one_file():
         results = run(deals=deals, rules="wrap", players=OddsStub(speed=1), rows=False, out="a")
     expected = (Deck().block(1, 21).ranks[:, 4] / 13).tolist()
     assert table("a", "odds").win_probability.tolist() == expected
-    assert results.stored.odds(results.stored.series[0])["deal"].tolist() == [*range(1, 22)]
+    assert results.odds["deal"].tolist() == [*range(1, 22)]
     assert len(chunk_files("a", "odds")) == 1
     assert table("a", "distribution.parquet").empty
 
@@ -244,4 +244,4 @@ def test_a_players_name_stays_text():
 def test_rows_that_were_not_kept_are_refused_clearly():
     stored = run(deals=10, rules="wrap", players=Stub(), rows=False).stored
     with pytest.raises(InputError, match="--no-rows"):
-        next(stored.games(stored.series[0], [range(1, 5)]))
+        next(stored.rows(stored.series[0], [range(1, 5)]))

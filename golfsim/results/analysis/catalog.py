@@ -22,48 +22,49 @@ if TYPE_CHECKING:  # It brings numba with it, which reading results does not nee
 Names: TypeAlias = "str | Player | Iterable[str | Player] | None"
 Games: TypeAlias = GameSpec | Iterable[GameSpec]
 Selector: TypeAlias = "str | Player | Series | tuple[Any, ...] | None"
+Holders: TypeAlias = dict[Series, list[Store]]
 
 
-class Catalog:
-    """The series of several stores. `holders` lists those that hold each, the largest first."""
-
-    def __init__(self, stores: Sequence[Store]) -> None:
-        self.stores = stores
-        self.holders: dict[Series, list[Store]] = {}
-        named: dict[tuple[Game, str], tuple[Series, Store]] = {}
-        games = _told_apart(stores)
-        for store in stores:
-            for series in store.series:
-                series = replace(series, variant=replace(series.variant, game=games[store.game]))
-                namesake, other = named.setdefault((store.game, series.player), (series, store))
-                if namesake.identity != series.identity:
+def holders_of(stores: Sequence[Store]) -> Holders:
+    """The series of several stores, each with those that hold it, the largest first."""
+    holders: Holders = {}
+    named: dict[tuple[Game, str], tuple[Series, Store]] = {}
+    for store, game in zip(stores, _told_apart(stores), strict=True):
+        for series in store.series:
+            series = replace(series, variant=replace(series.variant, game=game))
+            namesake, other = named.setdefault((game, series.player), (series, store))
+            if namesake.identity != series.identity:
+                raise InputError(
+                    f"Two different players are both named {series.player!r}, in {other} and "
+                    f"{store}. Rename one and run it again, or open one folder at a time."
+                )
+            for other in holders.setdefault(series, []):
+                if not same_cards(other, store):
                     raise InputError(
-                        f"Two different players are both named {series.player!r}, in "
-                        f"{_where(other)} and {_where(store)}. Rename one and run it again, or "
-                        "open one folder at a time."
+                        f"{series} is in {other} ({other.cards}) and in {store} ({store.cards}). "
+                        "They share no deals and are never pooled: open one at a time, or use one "
+                        "--deck and --seed."
                     )
-                self._add(series, store)
-        if not self.holders:
-            raise InputError(
-                f"There are no results in {_where(stores[0])}. Use `golfsim run` first."
-            )
+                check_alike(other, store, series)
+            holders[series].append(store)
+    if not holders:
+        raise InputError(f"There are no results in {stores[0]}. Use `golfsim run` first.")
+    for series, held in holders.items():
+        held.sort(key=lambda store: -total(store.completed(series)))
+    return holders
 
-    @property
-    def series(self) -> list[Series]:
-        return list(self.holders)
 
-    def _add(self, series: Series, store: Store) -> None:
-        holders = self.holders.setdefault(series, [])
-        if holders and not same_cards(other := holders[0], store):
-            raise InputError(
-                f"{series} is in {_where(other)} (deck {other.deck}, seed {other.seed}) "
-                f"and in {_where(store)} (deck {store.deck}, seed {store.seed}). They share "
-                "no deals and are never pooled: open one at a time, or use one --deck and --seed."
-            )
-        for other in holders:
-            check_alike(other, store, series)
-        holders.append(store)
-        holders.sort(key=lambda each: -total(each.completed(series)))
+def _told_apart(stores: Sequence[Store]) -> list[Game]:
+    """Their games. Those that share a name, as drafts of one file do, add that of their folder."""
+    folders = [store.folder.name if store.folder else "" for store in stores]
+    first = {store.game: (store.game, at) for at, store in reversed([*enumerate(stores)])}
+    names, games = [game.name for game, _ in first.values()], []
+    for game, at in (first[store.game] for store in stores):
+        where = folders[at] if folders[at] and folders.count(folders[at]) == 1 else f"run {at + 1}"
+        games.append(
+            replace(game, name=f"{game} ({where})") if names.count(game.name) > 1 else game
+        )
+    return games
 
 
 def chosen(
@@ -130,24 +131,6 @@ def only_game(series: Iterable[Series]) -> Game:
     return first
 
 
-def _told_apart(stores: Sequence[Store]) -> dict[Game, Game]:
-    """Each game. Those that share a name, as drafts of one file do, add that of their folder."""
-    first = {store.game: store for store in reversed(stores)}
-    names = [store.game.name for store in first.values()]
-    return {
-        game: replace(store.game, name=f"{store.game} ({_short_where(store, stores)})")
-        if names.count(store.game.name) > 1
-        else store.game
-        for game, store in first.items()
-    }
-
-
-def _short_where(store: Store, stores: Sequence[Store]) -> str:
-    names = [each.folder.name if each.folder else "" for each in stores]
-    own = names[stores.index(store)]
-    return own if own and names.count(own) == 1 else f"run {stores.index(store) + 1}"
-
-
 def _games_named(spec: Any, series: Sequence[Series]) -> list[Game]:
     held = {each.game.name: each.game for each in series}
     found = []
@@ -191,14 +174,11 @@ def _meant(
         identities = {name: each for name, each in identities.items() if split_list(name)[1:]}
     if found := stored_name(text, identities):
         return [found]
-    members = (
-        (name, each) for each in sweeps_in(series if is_one else []) for name in each.members
-    )
-    typed = text.replace(" ", "")
     return [
         name
-        for name, sweep in members
-        if typed in (each.replace(" ", "") for each in (sweep.label(name), stem(name)))
+        for sweep in sweeps_in(series if is_one else [])
+        for name in sweep.members
+        if text.replace(" ", "") in (x.replace(" ", "") for x in (sweep.label(name), stem(name)))
     ]
 
 
@@ -217,7 +197,3 @@ def _narrowed(series: list[Series], field: str, asked: Rules) -> list[Series]:
             raise InputError(f"There are no results for {what} here. Choose from: {options}.")
         found |= {each for each in series if held[each] == rule}
     return [each for each in series if not found or each in found]
-
-
-def _where(store: Store) -> str:
-    return str(store.folder or "memory")

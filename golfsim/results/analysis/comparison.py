@@ -16,7 +16,7 @@ from golfsim.common.numbers import (
     estimate_text,
     value_text,
 )
-from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate, critical_value
+from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate, critical_value, mean_interval
 from golfsim.common.statistics.significance import (
     POWER,
     UNRESOLVED,
@@ -29,18 +29,17 @@ from golfsim.common.text import count_text, counted, listed
 from golfsim.game.rules import DRAW_RULES, END_RULE_ALIASES, END_RULES, Draws, Rules, Variant
 from golfsim.game.scoring import STROKES, WIN, Kind, Objective, measures
 from golfsim.results.analysis.catalog import Games, Names, only_name
-from golfsim.results.analysis.paired import PairedCounts, UnpairedError, why_unscored
+from golfsim.results.analysis.paired import PairedCounts, UnpairedError
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results, with_parameters
-from golfsim.results.analysis.summary import UNITS, mean_cells, played_mean, summary_row
+from golfsim.results.analysis.summary import UNITS, mean_cells, summary_row
 from golfsim.results.naming import Cells, Naming, Row
-from golfsim.results.store.series import Series, is_ceiling, is_measured
+from golfsim.results.store.series import LABELS, Series, is_ceiling, is_measured, why_unscored
 
 if TYPE_CHECKING:
     from golfsim.players.player import Player
 
 AXES = ("player", "rules", "draw")
 _COUNTS = ("both_won", "only_player", "only_baseline")
-_TESTS = ("p", "p_holm", "verdict", "deals_needed")
 _VERDICTS = ("better", "worse")
 _MOST_UNRESOLVED = 3
 _AGAINST = {"player": "{}", "rules": "itself under {} rules", "draw": "itself under draw {}"}
@@ -48,22 +47,18 @@ _AGAINST = {"player": "{}", "rules": "itself under {} rules", "draw": "itself un
 
 def _columns(tested: Iterable[Objective]) -> list[str]:
     """Wins and strokes always have theirs. Any other measure that is tested comes last."""
-
-    def own(each: Objective, ratios: Sequence[str] = (), counts: Sequence[str] = ()) -> list[str]:
-        estimates = (each.mean_column, f"{each}_difference", *ratios)
-        names = [column for name in estimates for column in NO_ESTIMATE.columns(name)]
-        return [*names, *counts, *(f"{each}_{name}" for name in _TESTS)]
-
-    names = ["rules", "draw", "player", "clairvoyant", "role", "baseline", "deals"]
-    names += [
-        *own(WIN, ["win_ratio"], _COUNTS),
-        *own(STROKES),
-        "confidence",
-        "deck",
-        "seed",
-        "game",
-    ]
-    return list(dict.fromkeys([*names, *(name for each in tested for name in own(each))]))
+    names = [*LABELS, "clairvoyant", "role", "baseline", "deals"]
+    for each in tested:
+        names += [
+            *NO_ESTIMATE.columns(each.mean_column),
+            *NO_ESTIMATE.columns(f"{each}_difference"),
+        ]
+        if each is WIN:
+            names += [*NO_ESTIMATE.columns("win_ratio"), *_COUNTS]
+        names += [f"{each}_{name}" for name in ("p", "p_holm", "verdict", "deals_needed")]
+        if each is STROKES:
+            names += ["confidence", "deck", "seed", "game"]
+    return names
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -137,34 +132,32 @@ def compare(
     selection = results.select(player, rules, draw)
     across = _axis(results, selection, baseline, across)
     name = _baseline_name(results, selection, baseline, across, first)
-    held = {_setting(each, across): each for each in results.select(**{across: [name]}).series}
-    shown = {*selection.series}
-    settings = {_setting(each, across) for each in shown}
-    shown |= {base for setting, base in held.items() if setting in settings}
-    if across == "player":
-        shown |= {s for s in results.series if is_ceiling(s) and _setting(s, across) in settings}
 
-    for setting, each in held.items():
-        rivals = (s for s in results.series if s in shown and _setting(s, across) == setting)
-        results.pairing.prepare((rival for rival in rivals if rival != each), each)
+    def setting(series: Series) -> tuple[object, ...]:
+        """What a series has in common with its baseline."""
+        return series.game, *(getattr(series, axis) for axis in AXES if axis != across)
 
-    rows, pairs, remarks = [], [], []
-    for series in (each for each in results.ordered() if each in shown):
-        base = held.get(_setting(series, across))
-        if base is None:
-            remarks.append(f"Left out, with no baseline to compare with: {series}.")
-            continue
-        pair = None if series == base else _pair(results, series, base)
-        row = summary_row(results.source(series), series, confidence, tested)
-        if series == base and series.kind is Kind.PLAYED_ODDS:  # As the differences have it.
-            for measure in tested:
-                played = played_mean(results.source(series), series, measure, confidence)
-                row |= played.columns(measure.mean_column)
-        role = "baseline" if series == base else "ceiling"
-        row |= {"series": series, "baseline": name, "role": role}
-        if pair:
+    held = {setting(each): each for each in results.select(**{across: [name]}).series}
+    settings, shown = set(map(setting, selection.series)), {*selection.series, *held.values()}
+    shown.update(each for each in results.series if across == "player" and is_ceiling(each))
+    ordered = [each for each in results.ordered() if each in shown and setting(each) in settings]
+    bases = {each: held[setting(each)] for each in ordered if setting(each) in held}
+    remarks = [
+        f"Left out, with no baseline to compare with: {x}." for x in ordered if x not in bases
+    ]
+    results.pairing.prepare((series, base) for series, base in bases.items() if series != base)
+
+    rows, pairs = list[dict[str, Any]](), []
+    for series, base in bases.items():
+        row = summary_row(results, series, confidence) | {"series": series, "baseline": name}
+        row["role"] = "baseline" if series == base else "ceiling"
+        if series != base and (pair := _pair(results, series, base)):
             row |= _paired_columns(pair, tested, confidence)
             pairs.append((row, pair))
+        elif series == base and series.kind is Kind.PLAYED_ODDS:  # As the differences have it.
+            for each in tested:
+                played = mean_interval(*results.histogram(series, each), confidence)
+                row |= played.columns(each.mean_column)
         rows.append(row)
     if not pairs:
         apart = " Different games are never paired." if len(results.played_games) > 1 else ""
@@ -215,11 +208,6 @@ def _baseline_name(
     held = [getattr(series, across) for series in selection.series]
     default = getattr(Variant(game=selection.series[0].game), across)
     return str(default if default in held or len(set(held)) == 1 else held[0])
-
-
-def _setting(series: Series, across: str) -> tuple[object, ...]:
-    """What a series has in common with its baseline."""
-    return series.game, *(getattr(series, axis) for axis in AXES if axis != across)
 
 
 def _pair(results: Results, series: Series, base: Series) -> PairedCounts | None:
@@ -386,12 +374,12 @@ def _cells(row: Row, shown: Sequence[Objective]) -> Cells:
 
 
 def _detailed_cells(row: Row, shown: Sequence[Objective]) -> Cells:
-    first, paired = shown[0], row["role"] == "paired"
+    first, paired, p = shown[0], row["role"] == "paired", row[f"{shown[0]}_p_holm"]
     cells = {
         "deals": count_text(row["deals"]),
         **mean_cells(row, first),
         **_gap_cell(row, first, estimate_text),
-        "Holm p": _p_text(row[f"{first}_p_holm"]),
+        "Holm p": "" if pd.isna(p) else "<0.0001" if p < 0.0001 else f"{p:.2g}",
         f"{first} verdict": _verdict_text(row, first),
     }
     for each in shown[1:]:
@@ -401,10 +389,6 @@ def _detailed_cells(row: Row, shown: Sequence[Objective]) -> Cells:
         "only it won": f"{row['only_player']:,}" if paired else "",
         "only baseline": f"{row['only_baseline']:,}" if paired else "",
     }
-
-
-def _p_text(p_value: float) -> str:
-    return "" if pd.isna(p_value) else "<0.0001" if p_value < 0.0001 else f"{p_value:.2g}"
 
 
 def _unresolved(row: Row, naming: Naming, judged: Sequence[Objective]) -> list[str]:

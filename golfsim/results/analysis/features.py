@@ -19,9 +19,8 @@ from golfsim.game.rules import Draws, Rules, Variant
 from golfsim.players.built_in.basic import longest_run
 from golfsim.results.analysis.catalog import Games, Names
 from golfsim.results.analysis.results import ResultsOrFolders, as_results
-from golfsim.results.analysis.summary import series_columns
 from golfsim.results.store.reloading import stored_deck
-from golfsim.results.store.series import Series
+from golfsim.results.store.series import LABELS, Series
 from golfsim.results.store.store import Store
 
 Numbers: TypeAlias = NDArray[Any]
@@ -97,14 +96,6 @@ def _exposed_pairs(cards: DealtCards) -> Numbers:
     return (cards.fits(one, on=other) | cards.fits(other, on=one)).sum(0)
 
 
-def _no_entry(cards: DealtCards) -> Numbers:
-    return (1 - (cards.entries() >> cards.laid_out & 1)).sum(0)
-
-
-def _stock_repeats(cards: DealtCards) -> Numbers:
-    return (cards.stock[1:] == cards.stock[:-1]).sum(0)
-
-
 MEASURES: dict[str, tuple[str, Callable[[DealtCards], Numbers]]] = {
     "kings": ("Kings in the tableau", lambda cards: cards.counts[KING]),
     "queens": ("Queens in the tableau", lambda cards: cards.counts[QUEEN]),
@@ -124,8 +115,14 @@ MEASURES: dict[str, tuple[str, Callable[[DealtCards], Numbers]]] = {
     ),
     "longest_opening_run": ("Longest run before the first draw", _longest_opening_run),
     "unplayable": ("Cards that can never be played", _unplayable),
-    "no_entry": ("Cards that fit neither the foundation nor any stock card", _no_entry),
-    "stock_repeats": ("Stock cards of the same rank as the one before", _stock_repeats),
+    "no_entry": (
+        "Cards that fit neither the foundation nor any stock card",
+        lambda cards: (1 - (cards.entries() >> cards.laid_out & 1)).sum(0),
+    ),
+    "stock_repeats": (
+        "Stock cards of the same rank as the one before",
+        lambda cards: (cards.stock[1:] == cards.stock[:-1]).sum(0),
+    ),
 }
 """Each feature's name, its meaning in words, and how to count it."""
 
@@ -135,9 +132,7 @@ def features_of(game: Game) -> list[str]:
     needs = dict.fromkeys(("longest_opening_run", "no_entry", "stock_repeats"), game.stock)
     needs["jokers"] = game.jokers
     if game.pairs:  # These are about a foundation.
-        needs |= dict.fromkeys(
-            ("opening_plays", "longest_opening_run", "unplayable", "no_entry"), 0
-        )
+        needs.update(opening_plays=0, longest_opening_run=0, unplayable=0, no_entry=0)
     return [name for name in MEASURES if needs.get(name, True)]
 
 
@@ -185,7 +180,7 @@ def win_rate_by(
             continue
         counts = pd.concat(_counts(stored, series, feature)).groupby(level=0, observed=True).sum()
         rows += [
-            series_columns(series)
+            {name: getattr(series, name) for name in LABELS}
             | {counts.index.name: value, "deals": deals, "wins": wins}
             | rate_interval(wins, deals, confidence).columns("win_rate")
             | {"game": series.game.name}

@@ -3,12 +3,13 @@
 A `Pairing` counts it from per-game rows, or finds it in a folder's `pairs.parquet`.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from io import BytesIO
-from itertools import product, repeat
+from itertools import chain, product, repeat
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,7 +23,7 @@ from golfsim.common.files import save
 from golfsim.common.statistics.intervals import Estimate, mean_interval, paired_ratio
 from golfsim.game.deals.numbers import difference, intersection, total
 from golfsim.game.scoring import STROKES, WIN, Kind, Objective
-from golfsim.results.analysis.catalog import Catalog
+from golfsim.results.analysis.catalog import Holders
 from golfsim.results.store.migrations import current_pair
 from golfsim.results.store.series import (
     Histogram,
@@ -31,7 +32,6 @@ from golfsim.results.store.series import (
     cell_count,
     cells_of,
     histogram,
-    is_measured,
     values_of,
 )
 from golfsim.results.store.store import Store, same_cards
@@ -39,6 +39,8 @@ from golfsim.version import __version__
 
 _STRIDE = 1 << 16  # Games counted at once: few enough to stay in the processor's cache.
 _THREADS = 2
+_RIVALS_AT_ONCE = 8  # Each keeps a compressed chunk of rows in memory.
+PAIRS_FILE, PAIRS_FORMAT = "pairs.parquet", 2
 
 Source = tuple[Store, Series]
 Cells = NDArray[np.int16]  # For each game, the index of its count.
@@ -105,8 +107,7 @@ class PairedCounts:
 
     def mean(self, objective: Objective, confidence: float = 0.95) -> Estimate:
         """A's win rate or mean score on these deals."""
-        counts = by_value(_values(self.a, objective), self.table.sum(axis=1))
-        return mean_interval(*counts, confidence)
+        return mean_interval(*histogram(self.a, objective, self.table.sum(axis=1)), confidence)
 
     def mean_strokes(self, confidence: float = 0.95) -> Estimate:
         """A's mean strokes on these deals."""
@@ -134,21 +135,19 @@ class PairedCounts:
 
     def gaps(self, objective: Objective) -> Histogram:
         """The same for any objective."""
-        own, other = (_values(each, objective) for each in (self.a, self.b))
+        own, other = (values_of(each, objective) for each in (self.a, self.b))
         return by_value(np.subtract.outer(own, other), self.table)
-
-
-def _values(series: Series, objective: Objective) -> NDArray[np.int64]:
-    if not is_measured(series, objective):
-        raise why_unscored(series)
-    return values_of(series, objective)
 
 
 def paired_with_one(
     rivals: Sequence[Source], baseline: Source, deals: list[range]
 ) -> list[PairedCounts]:
     """Several series against one, whose rows are read only once. All must have these deals."""
-    streams = [_stored_cells(source, deals) for source in (*rivals, baseline)]
+
+    def cells(stored: Store, series: Series) -> Iterator[Cells]:
+        return (cells_of(series, games) for _, games in stored.rows(series, deals))
+
+    streams = [cells(*source) for source in (*rivals, baseline)]
     pairs = [PairedCounts.empty(series, baseline[1], deals) for _, series in rivals]
     unread: dict[int, Cells] = {}
     left = total(deals)
@@ -165,78 +164,38 @@ def paired_with_one(
     return pairs
 
 
-def shared_games(
-    stored_a: Store, series_a: Series, stored_b: Store, series_b: Series
-) -> list[range]:
+def shared_games(first: Store, a: Series, second: Store, b: Series) -> list[range]:
     """The deals for which both series have per-game rows."""
-    if not same_cards(stored_a, stored_b) or Kind.ODDS in (series_a.kind, series_b.kind):
+    if not same_cards(first, second):
         return []
-    return intersection(stored_a.with_games(series_a), stored_b.with_games(series_b))
+    return intersection(first.with_games(a), second.with_games(b))
 
 
-def why_unpaired(
-    stored_a: Store, series_a: Series, stored_b: Store, series_b: Series
-) -> UnpairedError:
-    """The error for two series that cannot be paired."""
-    both = f"{series_a} and {series_b}"
-    if Kind.ODDS in (series_a.kind, series_b.kind):
-        return UnpairedError(
-            f"{both} cannot be paired: the fair optimum has a probability for each deal, not a "
-            "game. Choose another player; reports and comparisons show it as a ceiling."
+def _why_unpaired(first: Store, a: Series, second: Store, b: Series) -> str:
+    if Kind.ODDS in (a.kind, b.kind):
+        return (
+            f"{a} and {b} cannot be paired: the fair optimum has a probability for each deal, not "
+            "a game. Choose another player; reports and comparisons show it as a ceiling."
         )
-    if series_a.game != series_b.game:
-        return UnpairedError(
-            f"{both} cannot be paired: they are different games, and share no deals. "
+    if a.game != b.game:
+        return (
+            f"{a} and {b} cannot be paired: they are different games, and share no deals. "
             "`golfsim report` sets them side by side."
         )
-    if not same_cards(stored_a, stored_b):
-        return UnpairedError(
-            f"{both} share no deals: one has deck {stored_a.deck}, seed {stored_a.seed} and the "
-            f"other deck {stored_b.deck}, seed {stored_b.seed}. Run both with the same --deck "
-            "and --seed."
+    if not same_cards(first, second):
+        return (
+            f"{a} and {b} share no deals: one has {first.cards} and the other {second.cards}. "
+            "Run both with the same --deck and --seed."
         )
-    if not intersection(stored_a.completed(series_a), stored_b.completed(series_b)):
-        if intersection(stored_a.requested(series_a), stored_b.requested(series_b)):
-            return UnpairedError(
-                f"{both} share no deals yet, because the run is unfinished. "
-                "Run the same command again to finish it."
-            )
-        return UnpairedError(
-            f"{both} share no deals: they played different deal numbers. "
-            "Run both with the same --start and --deals."
+    if intersection(first.completed(a), second.completed(b)):
+        return (
+            f"Pairing {a} and {b} needs the per-game rows of their shared deals, and these results "
+            "kept no games for them. Run them again without --no-rows."
         )
-    return UnpairedError(
-        f"Pairing {both} needs the per-game rows of their shared deals, and these results kept "
-        "no games for them. Run them again without --no-rows."
-    )
-
-
-def why_unscored(series: Series) -> InputError:
-    """The error for a series that has no scores to give."""
-    if series.kind is Kind.ODDS:
-        return InputError(
-            f"{series} has a chance of winning for each deal, but no scores. For those, run "
-            "`fair-optimum(objective=strokes)`, or choose another player."
-        )
-    if series.kind is Kind.WINS:
-        return InputError(
-            f"{series} says only whether each deal can be won, and has no scores. "
-            "For those, run `perfect`, or choose another player."
-        )
-    return InputError(
-        f"The run is unfinished, and {series} has no games yet. "
-        "Run the same command again to finish it."
-    )
-
-
-def _stored_cells(source: Source, deals: list[range]) -> Iterator[Cells]:
-    stored, series = source
-    return (cells_of(series, games._asdict()) for _, games in stored.games(series, deals))
-
-
-PAIRS_FILE = "pairs.parquet"
-PAIRS_FORMAT = 2
-_SERIES_FIELDS = ("rules", "draw", "player", "identity", "clairvoyant", "table")
+    why = ": they played different deal numbers. Run both with the same --start and --deals."
+    if intersection(first.entries[a].requested, second.entries[b].requested):
+        why = " yet, because the run is unfinished. Run the same command again to finish it."
+    return f"{a} and {b} share no deals{why}"
 
 
 def read_pairs(store: Store) -> list[PairedCounts]:
@@ -260,9 +219,8 @@ def read_pairs(store: Store) -> list[PairedCounts]:
 def write_pairs(store: Store, pairs: Iterable[PairedCounts]) -> Path:
     """Add tables to a store's folder. A pair that is there already keeps its widest table."""
     assert store.folder is not None
-    kept: dict[frozenset[Series], PairedCounts] = {}
-    for pair in sorted([*pairs, *read_pairs(store)], key=lambda pair: pair.deals):
-        kept[frozenset((pair.a, pair.b))] = pair
+    widest_last = sorted([*pairs, *read_pairs(store)], key=lambda pair: pair.deals)
+    kept = {frozenset((pair.a, pair.b)): pair for pair in widest_last}
     ordered = sorted(kept.values(), key=lambda pair: (repr(pair.a), repr(pair.b)))
     metadata = {"golfsim.pairs_format": str(PAIRS_FORMAT), "golfsim.version": __version__}
     table = pa.Table.from_pylist([_row(pair, store) for pair in ordered], metadata=metadata)
@@ -273,11 +231,11 @@ def write_pairs(store: Store, pairs: Iterable[PairedCounts]) -> Path:
 
 
 def _row(pair: PairedCounts, store: Store) -> dict[str, Any]:
-    sides = {"a": pair.a, "b": pair.b}
+    sides = {"a": pair.a.record(), "b": pair.b.record()}
     return {
         "deck": store.deck,
         "seed": store.seed,
-        **{f"{name}_{s}": getattr(sides[s], name) for s in sides for name in _SERIES_FIELDS},
+        **{f"{name}_{s}": value for s in sides for name, value in sides[s].items()},
         "first_deals": [deals[0] for deals in pair.ranges],
         "last_deals": [deals[-1] for deals in pair.ranges],
         "counts": pair.table.ravel().tolist(),
@@ -285,10 +243,8 @@ def _row(pair: PairedCounts, store: Store) -> dict[str, Any]:
 
 
 def _pair(row: dict[str, Any], store: Store) -> PairedCounts:
-    a, b = (
-        Series.from_record({name: row[f"{name}_{side}"] for name in _SERIES_FIELDS}, store.game)
-        for side in "ab"
-    )
+    sides = ({name.removesuffix(side): row[name] for name in row} for side in ("_a", "_b"))
+    a, b = (Series.from_record(side, store.game) for side in sides)
     ends = zip(row["first_deals"], row["last_deals"], strict=True)
     table = np.array(row["counts"], np.int64).reshape(cell_count(a), cell_count(b))
     pair = PairedCounts(a, b, [range(first, last + 1) for first, last in ends], table)
@@ -299,74 +255,59 @@ def _pair(row: dict[str, Any], store: Store) -> PairedCounts:
     return pair
 
 
-_RIVALS_AT_ONCE = 8  # Each keeps a compressed chunk of rows in memory.
-
-
 class Pairing:
-    """The paired counts of a catalog's series. Each is worked out once, and can be saved."""
+    """The paired counts of some stores' series. Each is worked out once, and can be saved."""
 
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
-        self._used: dict[tuple[Series, Series], tuple[PairedCounts, Store]] = {}
+    def __init__(self, holders: Holders) -> None:
+        self._holders = holders
+        self._used: dict[frozenset[Series], tuple[PairedCounts, Store]] = {}
 
     def counts(self, a: Series, b: Series) -> PairedCounts:
-        self.prepare([a], b)
-        if (a, b) in self._used:
-            return self._used[a, b][0]
-        if (b, a) in self._used:
-            return self._used[b, a][0].swapped()
-        raise why_unpaired(self._catalog.holders[a][0], a, self._catalog.holders[b][0], b)
+        self.prepare([(a, b)])
+        if not (found := self._used.get(frozenset((a, b)))):
+            raise UnpairedError(_why_unpaired(self._holders[a][0], a, self._holders[b][0], b))
+        return found[0] if found[0].a == a else found[0].swapped()
 
-    def prepare(self, rivals: Iterable[Series], baseline: Series) -> None:
-        """Find the widest table for each rival that has one, sharing passes over the baseline."""
-        to_read: dict[tuple[Store, tuple[range, ...]], list[Source]] = {}
-        for rival in rivals:
-            if (rival, baseline) in self._used or (baseline, rival) in self._used:
-                continue
-            own_store, base_store, shared = self._most_rows(rival, baseline)
-            saved = self._widest_saved(rival, baseline)
+    def prepare(self, wanted: Iterable[tuple[Series, Series]]) -> None:
+        """Find the widest table for each rival and baseline, sharing passes over a baseline."""
+        to_read: dict[tuple[Source, tuple[range, ...]], list[Source]] = defaultdict(list)
+        for a, b in (each for each in wanted if frozenset(each) not in self._used):
+            stores = product(self._holders[a], self._holders[b])
+            options = ((own, other, shared_games(own, a, other, b)) for own, other in stores)
+            own, other, shared = max(options, key=lambda each: (total(each[2]), each[0] is each[1]))
+            saved = self._saved.get(frozenset((a, b)))
             if saved and saved[0].deals >= total(shared):
-                self._used[rival, baseline] = saved
+                self._used[frozenset((a, b))] = saved
             elif shared:
-                to_read.setdefault((base_store, tuple(shared)), []).append((own_store, rival))
-        for (base_store, deals), sources in to_read.items():
-            for start in range(0, len(sources), _RIVALS_AT_ONCE):
-                batch = sources[start : start + _RIVALS_AT_ONCE]
-                pairs = paired_with_one(batch, (base_store, baseline), list(deals))
-                for (own_store, rival), pair in zip(batch, pairs, strict=True):
-                    self._used[rival, baseline] = pair, own_store
+                to_read[(other, b), tuple(shared)].append((own, a))
+        for (baseline, deals), rivals in to_read.items():
+            for start in range(0, len(rivals), _RIVALS_AT_ONCE):
+                batch = rivals[start : start + _RIVALS_AT_ONCE]
+                pairs = paired_with_one(batch, baseline, list(deals))
+                for (own, _), pair in zip(batch, pairs, strict=True):
+                    self._used[frozenset((pair.a, pair.b))] = pair, own
 
     def save(self) -> list[Path]:
-        homes: dict[Store, list[PairedCounts]] = {}
+        homes: dict[Store, list[PairedCounts]] = defaultdict(list)
         for pair, store in self._used.values():
             if store.folder is None:
                 raise InputError("These results are in memory. Run with `out=` to save pairs.")
-            homes.setdefault(store, []).append(pair)
+            homes[store].append(pair)
         return [write_pairs(store, pairs) for store, pairs in homes.items()]
 
     @cached_property
-    def _saved(self) -> list[tuple[PairedCounts, Store]]:
-        return [(pair, store) for store in self._catalog.stores for pair in read_pairs(store)]
+    def _saved(self) -> dict[frozenset[Series], tuple[PairedCounts, Store]]:
+        """The widest saved tables whose series, as loaded, both played all of their deals."""
 
-    def _most_rows(self, a: Series, b: Series) -> tuple[Store, Store, list[range]]:
-        stores = product(self._catalog.holders[a], self._catalog.holders[b])
-        options = ((own, other, shared_games(own, a, other, b)) for own, other in stores)
-        return max(options, key=lambda each: (total(each[2]), each[0] is each[1]))
+        def has_played(series: Series, deals: list[range], home: Store) -> bool:
+            stores = (each for each in self._holders.get(series, []) if same_cards(each, home))
+            return not difference(deals, chain(*(each.completed(series) for each in stores)))
 
-    def _widest_saved(self, a: Series, b: Series) -> tuple[PairedCounts, Store] | None:
-        saved = [
-            (pair if pair.a == a else pair.swapped(), store)
-            for pair, store in self._saved
-            if (pair.a, pair.b) in ((a, b), (b, a)) and self._is_current(pair, store)
+        current = [
+            (pair, store)
+            for store in dict.fromkeys(chain(*self._holders.values()))
+            for pair in read_pairs(store)
+            if all(has_played(each, pair.ranges, store) for each in (pair.a, pair.b))
         ]
-        return max(saved, key=lambda each: each[0].deals, default=None)
-
-    def _is_current(self, pair: PairedCounts, home: Store) -> bool:
-        """Whether both series, as loaded, played all of the deals of a saved table."""
-        for series in (pair.a, pair.b):
-            stores = [store for store in self._catalog.holders[series] if same_cards(store, home)]
-            if difference(
-                pair.ranges, (deals for store in stores for deals in store.completed(series))
-            ):
-                return False
-        return True
+        current.sort(key=lambda each: each[0].deals)
+        return {frozenset((pair.a, pair.b)): (pair, store) for pair, store in current}

@@ -8,42 +8,44 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from golfsim.common.display import Display, Shown
 from golfsim.common.errors import InputError
-from golfsim.common.statistics.intervals import Estimate, median_interval
-from golfsim.game.deals.numbers import intersection, total
+from golfsim.common.files import PathName
+from golfsim.common.statistics.intervals import (
+    NO_ESTIMATE,
+    Estimate,
+    mean_interval,
+    median_interval,
+)
+from golfsim.game.deals.numbers import difference, intersection, total
 from golfsim.game.games import Game
 from golfsim.game.rules import END_RULES, PAIRS, Draws, Rules
-from golfsim.game.scoring import STROKES, WIN, Kind, Objective, as_objective, measures
-from golfsim.results.analysis.catalog import Catalog, Games, Names, Selector, chosen, the_one
-from golfsim.results.analysis.paired import PairedCounts, Pairing, why_unscored
-from golfsim.results.analysis.summary import (
-    mean_value,
-    missing_deals,
-    notices,
-    series_columns,
-    summary_display,
-    summary_row,
-)
+from golfsim.game.scoring import STROKES, WIN, Objective, as_objective, measures
+from golfsim.results.analysis.catalog import Games, Names, Selector, chosen, holders_of, the_one
+from golfsim.results.analysis.paired import PairedCounts, Pairing
+from golfsim.results.analysis.summary import notices, summary_display, summary_rows
 from golfsim.results.naming import parameter_columns
 from golfsim.results.store.folder import folder_paths, open_folder
-from golfsim.results.store.rows import is_listed
+from golfsim.results.store.rows import Columns, is_listed
 from golfsim.results.store.series import (
+    LABELS,
+    Histogram,
     Series,
     histogram,
+    is_measured,
     names_games,
-    possible_scores,
     scoring_name,
+    values_of,
+    why_unscored,
 )
 from golfsim.results.store.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Folder: TypeAlias = str | PathLike[str]
-ResultsOrFolders: TypeAlias = "Results | Folder | Iterable[Folder]"
+ResultsOrFolders: TypeAlias = "Results | PathName | Iterable[PathName]"
+MAX_GAME_ROWS = 200_000_000
 
 
 class Results(Shown):
@@ -63,9 +65,9 @@ class Results(Shown):
 
     def __init__(self, stored: Store, *others: Store) -> None:
         self.stored = stored
-        self._catalog = Catalog([stored, *others])
-        self.pairing = Pairing(self._catalog)
-        self.series = self._catalog.series
+        self._holders = holders_of([stored, *others])
+        self.pairing = Pairing(self._holders)
+        self.series = list(self._holders)
 
     @property
     def folder(self) -> Path | None:
@@ -82,14 +84,9 @@ class Results(Shown):
         return list(dict.fromkeys(series.game for series in self.series))
 
     @property
-    def kinds(self) -> dict[str, Kind]:
-        """The kind of result that each player has."""
-        return {series.player: series.kind for series in self.series}
-
-    @property
     def finished(self) -> bool:
         """Whether every deal that was asked for has a result."""
-        return not any(missing_deals(self.source(series), series) for series in self.series)
+        return not any(map(self.missing_deals, self.series))
 
     def select(
         self, player: Names = None, rules: Rules = None, draw: Draws = None, game: Games = None
@@ -122,18 +119,21 @@ class Results(Shown):
 
     def source(self, series: Series) -> Store:
         """The run that a series is taken from: of those that hold it, the one with most deals."""
-        return self._catalog.holders[series][0]
+        return self._holders[series][0]
 
     def deals(self, series: Series) -> int:
         """How many deals of a series have a result."""
         return total(self.source(series).completed(series))
 
+    def missing_deals(self, series: Series) -> int:
+        """How many of the deals asked for have no result yet."""
+        stored = self.source(series)
+        return total(difference(stored.entries[series].requested, stored.completed(series)))
+
     def next_deal(self) -> int:
         """The deal number after all those that these runs asked for: where fresh deals start."""
-        stores = self._catalog.stores
-        return max(
-            deals.stop for store in stores for s in store.series for deals in store.requested(s)
-        )
+        entries = (store.entries[each] for each, held in self._holders.items() for store in held)
+        return max(deals.stop for entry in entries for deals in entry.requested)
 
     def summary(
         self, confidence: float = 0.95, *, objective: str | None = None, scoring: str | None = None
@@ -148,14 +148,8 @@ class Results(Shown):
         import pandas as pd
 
         shown = self.judged(objective, scoring)
-        table = pd.DataFrame(shown.summary_rows(confidence)).astype({"wins": "Int64"})
+        table = pd.DataFrame(summary_rows(shown, confidence)).astype({"wins": "Int64"})
         return with_parameters(table, shown.ordered())
-
-    def summary_rows(self, confidence: float = 0.95) -> list[dict[str, Any]]:
-        return [
-            summary_row(self.source(each), each, confidence, self.measures)
-            for each in self.ordered()
-        ]
 
     def ordered(self) -> list[Series]:
         """The series in the order of tables: by game, draw rule and end rule; ceilings last.
@@ -206,9 +200,6 @@ class Results(Shown):
             raise why_unscored(series)
         return self.mean(series, STROKES.scored(scoring), confidence)
 
-    def mean(self, series: Series, objective: Objective, confidence: float = 0.95) -> Estimate:
-        return mean_value(self.source(series), series, objective, confidence)
-
     def median(
         self,
         player: Selector = None,
@@ -221,25 +212,44 @@ class Results(Shown):
     ) -> Estimate:
         """The median score of one series, with its interval."""
         series = self.find(player, rules, draw, game)
-        counts = self.score_counts(series, scoring)
-        return median_interval(possible_scores(scoring, series.game), counts, confidence)
+        return median_interval(*self.histogram(series, STROKES.scored(scoring)), confidence)
 
-    def score_counts(self, series: Series, scoring: str = "strokes") -> NDArray[np.int64]:
-        """How many games had each score, lowest first: in Golf, from 0, or a traditional -16."""
-        if not series.kind.has_scores or not self.deals(series):
+    def mean(self, series: Series, objective: Objective, confidence: float = 0.95) -> Estimate:
+        """The win rate or mean score: from exact odds where a series has them, or its games."""
+        if not self.deals(series) or not is_measured(series, objective):
+            return NO_ESTIMATE
+        odds = self._odds(series) if series.kind.has_odds else {}
+        if objective.expected_column not in odds:
+            return mean_interval(*self.histogram(series, objective), confidence)
+        from golfsim.common.statistics.optimum import optimum_mean
+
+        return optimum_mean(
+            odds,
+            confidence,
+            name=objective.expected_column,
+            most=int(values_of(series, objective).max()),
+            played=None if objective.is_chance else objective.value(odds["strokes"]),
+            random_deals=not is_listed(self.source(series).deck),
+        )
+
+    def histogram(self, series: Series, objective: Objective) -> Histogram:
+        """Each value that an objective can have, lowest first, and how many games had it."""
+        if not series.kind.is_played or not (counts := self.source(series).tally(series)).any():
             raise why_unscored(series)
-        return histogram(series, STROKES.scored(scoring), self.source(series).tally(series))[1]
+        return histogram(series, objective, counts)
 
     @cached_property
     def distribution(self) -> "pd.DataFrame":
         """One row for each outcome seen: rules, draw, player, strokes, stock_left and count."""
         import pandas as pd
 
-        rows, scored = [], [each for each in self.series if each.kind.has_scores]
-        for series in scored:
-            counts, names = self.source(series).counts(series), series_columns(series).values()
-            rows += [(*names, *at, counts[*at], series.game.name) for at in np.argwhere(counts)]
-        table = pd.DataFrame(rows, columns=[*_NAMES, "strokes", "stock_left", "count", "game"])
+        scored = [each for each in self.series if each.kind.has_scores]
+        rows = [
+            (each.rules, each.draw, each.player, *outcome, each.game.name)
+            for each in scored
+            for outcome in self.source(each).outcomes(each)
+        ]
+        table = pd.DataFrame(rows, columns=[*LABELS, "strokes", "stock_left", "count", "game"])
         return table if names_games(scored) else table.drop(columns="game")
 
     def games(
@@ -269,14 +279,11 @@ class Results(Shown):
                 f"That is {count:,} games, and the limit for one table is {MAX_GAME_ROWS:,}. "
                 "Choose a player or `deals=range(...)`, or read the games folder with DuckDB."
             )
-        parts = [
-            (series, {"deal": sources[series].numbers(ordinals), **games._asdict()})
-            for series, ranges in wanted.items()
-            for ordinals, games in sources[series].games(series, ranges)
-        ]
-        if not all(series.kind.has_scores for series in sources):
-            parts = [(series, _with_wins(columns)) for series, columns in parts]
-        table = _joined(parts)
+        is_mixed = not all(series.kind.has_scores for series in sources)
+        tables = (
+            (each, sources[each].table(each, wanted[each])) for each in wanted if wanted[each]
+        )
+        table = _joined({each: _outcomes(columns, is_mixed) for each, columns in tables})
         if deals is not None:
             table = table[table["deal"].between(deals.start, deals.stop - 1)].reset_index(drop=True)
         if table.empty:
@@ -288,14 +295,17 @@ class Results(Shown):
 
     def source_of_games(self, series: Series) -> Store:
         """Of the runs that hold a series, the one with most per-game rows."""
-        return max(self._catalog.holders[series], key=lambda store: total(store.with_games(series)))
+        return max(self._holders[series], key=lambda store: total(store.with_games(series)))
 
     @property
     def odds(self) -> "pd.DataFrame":
         """One row for each deal of the fair optimum: `win_probability` or `expected_strokes`."""
         wanted = [each for each in self.series if each.kind.has_odds and self.deals(each)]
-        table = _joined([(each, self.source(each).odds(each)) for each in wanted])
+        table = _joined({each: self._odds(each) for each in wanted})
         return table if wanted else table.assign(win_probability=[])
+
+    def _odds(self, series: Series) -> Columns:
+        return self.source(series).table(series, self.source(series).completed(series))
 
     def paired(
         self, a: Selector, b: Selector, rules: Rules = None, draw: Draws = None, game: Games = None
@@ -324,7 +334,7 @@ class Results(Shown):
         return summary_display(self.judged(objective, scoring), 0.95, details).noting(notices(self))
 
 
-def load(*folders: Folder | Iterable[Folder]) -> Results:
+def load(*folders: PathName | Iterable[PathName]) -> Results:
     """Open one result folder, or several as one. It runs no code from them.
 
     A series that is in two folders is taken once, from the one with more deals.
@@ -349,10 +359,6 @@ def as_results(given: ResultsOrFolders) -> Results:
     return load(given)
 
 
-MAX_GAME_ROWS = 200_000_000
-_NAMES = ("rules", "draw", "player")
-
-
 def with_parameters(table: "pd.DataFrame", series: Sequence[Series]) -> "pd.DataFrame":
     """A table with a row for each series, and at its end a column for each varying parameter."""
     import pandas as pd
@@ -364,31 +370,30 @@ def with_parameters(table: "pd.DataFrame", series: Sequence[Series]) -> "pd.Data
     return table
 
 
-def _with_wins(columns: dict[str, Any]) -> dict[str, Any]:
-    """With `won`, and with scores of a type that can be missing where a player has none."""
+def _outcomes(games: Columns, is_mixed: bool) -> dict[str, Any]:
+    """Beside a player with no scores: with `won`, and scores of a type that can be missing."""
     import pandas as pd
 
-    if "won" in columns:
-        return columns
-    scores = {name: pd.array(columns[name], "Int16") for name in ("strokes", "stock_left")}
-    return {"deal": columns["deal"], "won": columns["strokes"] == 0, **scores}
+    if "won" in games:
+        return games
+    scores = {name: games[name] for name in ("strokes", "stock_left")}
+    if is_mixed:
+        scores = {"won": games["strokes"] == 0} | {x: pd.array(games[x], "Int16") for x in scores}
+    return {"deal": games["deal"], **scores}
 
 
-def _joined(parts: Sequence[tuple[Series, dict[str, Any]]]) -> "pd.DataFrame":
-    """The parts' columns end to end, with each row's series named after its deal."""
+def _joined(tables: dict[Series, dict[str, Any]]) -> "pd.DataFrame":
+    """Some series' columns end to end, with each row's series named after its deal."""
     import pandas as pd
 
-    if not parts:
-        return pd.DataFrame(columns=["deal", *_NAMES])
-    frame = pd.concat([pd.DataFrame(columns) for _, columns in parts], ignore_index=True)
-    lengths = [len(columns["deal"]) for _, columns in parts]
-
-    def names(field: str) -> pd.Categorical:
-        return pd.Categorical([str(getattr(series, field)) for series, _ in parts]).repeat(lengths)
-
-    frame.insert(0, "deal", frame.pop("deal"))
-    for index, name in enumerate(_NAMES, start=1):
-        frame.insert(index, name, names(name))
-    if names_games(series for series, _ in parts):
-        frame["game"] = names("game")
+    if not tables:
+        return pd.DataFrame(columns=["deal", *LABELS])
+    parts = [pd.DataFrame(columns, copy=False) for columns in tables.values()]
+    frame = pd.concat(parts, ignore_index=True)
+    places = {name: at for at, name in enumerate(LABELS, start=1)}
+    if names_games(tables):
+        places["game"] = frame.shape[1] + len(LABELS)
+    for name, place in places.items():
+        names = pd.Categorical([str(getattr(series, name)) for series in tables])
+        frame.insert(place, name, names.repeat([len(part) for part in parts]))
     return frame

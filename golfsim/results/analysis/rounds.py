@@ -1,6 +1,7 @@
 """Rounds and matches of several holes, each a fresh deal: as tables, and in words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from math import isfinite
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -24,12 +25,12 @@ from golfsim.common.statistics.totals import Hole, Totals, checked_holes
 from golfsim.common.text import count_text, counted
 from golfsim.game.deals.numbers import difference
 from golfsim.game.rules import Draws, Rules
-from golfsim.game.scoring import Kind, Outcome, has_tiers
+from golfsim.game.scoring import STROKES, Kind, Outcome, has_tiers
 from golfsim.results.analysis.catalog import Games, Names, Selector, only_game, only_name
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
-from golfsim.results.analysis.summary import provenance, series_columns
+from golfsim.results.analysis.summary import provenance
 from golfsim.results.naming import Cells, Naming, Row, sighted
-from golfsim.results.store.series import Series, possible_scores, scoring_name
+from golfsim.results.store.series import Series, scoring_name
 
 TARGET_PER_HOLE = {"strokes": 10, "traditional": 5}
 """The usual targets in standard Golf: 90 strokes for nine holes, or a traditional 45."""
@@ -41,23 +42,19 @@ class RoundTotals:
 
     def __init__(self, results: Results, series: Series, holes: int, scoring: str) -> None:
         self.series, self.holes, self.scoring = series, checked_holes(holes), scoring_name(scoring)
-        self._counts = results.score_counts(series, scoring)
-        self.deals = int(self._counts.sum())
-        self._scores = possible_scores(scoring, series.game)
-        self._totals = Totals(Hole.from_counts(self._scores, self._counts), holes)
+        self._histogram = results.histogram(series, STROKES.scored(scoring))
+        self._totals = Totals(Hole.from_counts(*self._histogram), holes)
+        self.deals = self._totals.hole.deals
 
     @property
     def distribution(self) -> pd.DataFrame:
         """Each possible `total`, its `probability`, and the `cumulative` chance of it or less."""
-        chances = self._totals.chances
-        cumulative = np.cumsum(chances).clip(max=1)
-        return pd.DataFrame(
-            {"total": self._totals.values, "probability": chances, "cumulative": cumulative}
-        )
+        table = pd.DataFrame({"total": self._totals.values, "probability": self._totals.chances})
+        return table.assign(cumulative=table["probability"].cumsum().clip(upper=1))
 
     def mean(self, confidence: float = 0.95) -> Estimate:
         """The mean total."""
-        one_hole = mean_interval(self._scores, self._counts, confidence)
+        one_hole = mean_interval(*self._histogram, confidence)
         return Estimate(*(self.holes * number for number in one_hole))
 
     def quantile(self, share: float) -> int:
@@ -89,6 +86,11 @@ class RoundTotals:
         if not isinstance(rounds, Integral) or not 1 <= rounds <= MAX_ROUNDS:
             raise InputError(f"The rounds are a whole number from 1 to 10**12, not {rounds!r}.")
         return self._totals.expected_least(int(rounds), confidence)
+
+    def columns(self) -> dict[str, Any]:
+        """Those that start its rows in a table."""
+        about = {"deals": self.deals, "holes": self.holes, "scoring": self.scoring}
+        return self.series.columns() | about
 
     def __repr__(self) -> str:
         return (
@@ -151,7 +153,7 @@ def round_summary(
     for series in results.select(player, rules, draw, game).scored():
         totals = RoundTotals(results, series, holes, scoring)
         row = {
-            **_round_columns(totals),
+            **totals.columns(),
             **totals.mean(confidence).columns("mean_total"),
             "total_5_percent": totals.quantile(0.05),
             "median_total": totals.quantile(0.5),
@@ -165,27 +167,6 @@ def round_summary(
             row |= {"total": total, **totals.percentile(total, confidence).columns("percentile")}
         rows.append(row | {"confidence": confidence, "game": series.game.name})
     return pd.DataFrame(rows)
-
-
-def round_distribution(results: Results, holes: int, scoring: str) -> pd.DataFrame:
-    """Every series' distribution of totals in one table, without the totals that never occur."""
-    parts = []
-    for series in results.scored():
-        totals = RoundTotals(results, series, holes, scoring)
-        occurring = totals.distribution.query("probability > 0")
-        named = pd.DataFrame(_round_columns(totals), occurring.index)
-        parts.append(named.join(occurring).assign(game=series.game.name))
-    return pd.concat(parts, ignore_index=True)
-
-
-def _round_columns(totals: RoundTotals) -> dict[str, Any]:
-    return {
-        **series_columns(totals.series),
-        "clairvoyant": totals.series.clairvoyant,
-        "deals": totals.deals,
-        "holes": totals.holes,
-        "scoring": totals.scoring,
-    }
 
 
 class MatchOdds(NamedTuple):
@@ -251,47 +232,12 @@ def match_play(
     return _odds(_margin(results, a, b, scoring, same_deals).signs(), holes, confidence)
 
 
-def match_summary(
-    results: Results,
-    players: Results,
-    against: str,
-    *,
-    holes: int,
-    scoring: str,
-    same_deals: bool,
-    confidence: float,
-) -> pd.DataFrame:
-    """Stroke play and match play for each series of `players`, against a player of `results`."""
-    checked_holes(holes)
-    against = only_name(results.select(against).series, "player", "opponent")
-    opponents = {each.variant: each for each in results.select(against).series}
-    rows = []
-    for series in players.scored():
-        opponent = opponents.get(series.variant)
-        if opponent is None:
-            log_warning(f"Left out, since {against!r} did not play those rules: {series}.")
-        if opponent is None or (opponent == series and len(players.players) > 1):
-            continue
-        margin = _margin(results, series, opponent, scoring, same_deals)
-        for play, hole in (("stroke", margin), ("match", margin.signs())):
-            odds = _odds(hole, holes, confidence)
-            row = series_columns(series) | {"clairvoyant": series.clairvoyant}
-            row |= {"against": opponent.player, "against_clairvoyant": opponent.clairvoyant}
-            row |= {"play": play, "same_deals": same_deals, "holes": holes}
-            row |= {"scoring": scoring_name(scoring), "deals": odds.deals}
-            row |= odds.win.columns("win") | odds.halve.columns("halve") | odds.lose.columns("lose")
-            rows.append(row | {"confidence": confidence, "game": series.game.name})
-    if not rows:
-        raise InputError(f"No player met {against!r} under the same rules. Choose another.")
-    return pd.DataFrame(rows)
-
-
 def _margin(results: Results, a: Series, b: Series, scoring: str, same_deals: bool) -> Hole:
     """A's score minus b's on one hole."""
     if same_deals:
         return Hole.from_counts(*results.paired(a, b).differences(scoring))
-    scores = possible_scores(scoring, only_game([a, b]))
-    own, other = (Hole.from_counts(scores, results.score_counts(s, scoring)) for s in (a, b))
+    only_game([a, b])
+    own, other = (Hole.from_counts(*results.histogram(s, STROKES.scored(scoring))) for s in (a, b))
     return own.minus(other)
 
 
@@ -302,154 +248,164 @@ def _odds(margin: Hole, holes: int, confidence: float) -> MatchOdds:
     return MatchOdds(win, halve, lose, margin.deals)
 
 
-def scorecard_of(
-    results: Results, *, holes: int, scoring: str, start: int | None = None
-) -> pd.DataFrame:
-    """The scorecard of each series, from its per-game rows; by default, of its first deals."""
-    rows = []
-    for series in results.scored():
-        stored = results.source_of_games(series)
-        first = stored.completed(series)[0].start if start is None else start
-        deals = range(first, first + checked_holes(holes))
-        if difference([deals], stored.with_games(series)):
-            raise InputError(
-                f"These results lack the games of deals {deals[0]:,} to {deals[-1]:,} for "
-                f"{series}. Leave out the folder to play the round now."
-            )
-        parts = (outcomes for _, outcomes in stored.games(series, [deals]))
-        played = [Outcome(*map(int, game)) for part in parts for game in zip(*part, strict=True)]
-        numbers, total = stored.numbers(deals).tolist(), 0
-        for hole, (deal, outcome) in enumerate(zip(numbers, played, strict=True), start=1):
-            score = getattr(outcome, scoring)
-            total += score
-            row = series_columns(series) | {"clairvoyant": series.clairvoyant}
-            row |= {"hole": hole, "deal": deal, **outcome._asdict(), "score": score, "total": total}
-            tier = outcome.tier if series.has_tiers else None
-            rows.append(row | {"tier": tier, "game": series.game.name})
-    return pd.DataFrame(rows)
+Answer = tuple[pd.DataFrame, Display]
+_LEAST_SHOWN = 0.000005  # A smaller chance would print as 0.
 
 
-_LEAST_SHOWN = 0.000005
+class Rounds:
+    """The answers of `golfsim rounds` for each series of some results: a table, and its words."""
+
+    def __init__(
+        self, results: Results, holes: int, scoring: str, confidence: float = 0.95
+    ) -> None:
+        self.results, self.naming, self.confidence = results, Naming(results.series), confidence
+        self.holes, self.scoring = checked_holes(holes), scoring_name(scoring)
+        self._margins = f"± is a {confidence_text(confidence)} interval."
+
+    def summary(self, target: int | None, best_of: int, total: int | None, details: bool) -> Answer:
+        """The `details` are the spread of totals, and the best of some rounds beside a `total`."""
+        summarise = partial(round_summary, self.results, holes=self.holes, scoring=self.scoring)
+        table = summarise(target=target, best_of=best_of, total=total, confidence=self.confidence)
+        rows, limit = table.to_dict("records"), table["target"][0]
+
+        def cells(row: Row) -> Cells:
+            text = {"mean total": brief_text(estimate_in(row, "mean_total"))}
+            text[f"under {limit}"] = _chance(row, "chance_under_target")
+            if total is not None:
+                text[f"{total} beats"] = _chance(row, "percentile")
+            if details or total is None:
+                text[f"best of {best_of:,}"] = brief_text(estimate_in(row, "personal_best"))
+            if details:
+                text["median"] = str(row["median_total"])
+                text["middle 90%"] = f"{row['total_5_percent']} to {row['total_95_percent']}"
+            return text | {"deals": count_text(row["deals"])}
+
+        best = min(rows, key=lambda row: (row["clairvoyant"], row["mean_total"]))
+        who = self.naming.who(best) + ", the best here," * _is_contest(rows)
+        if total is None:
+            title = f"{who} typically totals {best['median_total']}, and gets under {limit}"
+        else:
+            title = f"A total of {total} beats {who}"
+        share = _share(best, "chance_under_target" if total is None else "percentile")
+        notes = [f"A total of exactly {limit} is not under it.", self._margins]
+        if target is None and self.scoring == "traditional":
+            notes[0] += f" Par is {limit} or under: for that, give --target {limit + 1}."
+        if target is None and not all(map(has_tiers, self.results.played_games)):
+            notes.append("The target is standard Golf's: set yours with --target.")
+        return table, self._display(f"{title} in {share} of rounds.", rows, cells, *notes)
+
+    def distribution(self) -> Answer:
+        """The chance of each total that can occur."""
+        rows = []
+        for series in self.results.scored():
+            totals = RoundTotals(self.results, series, self.holes, self.scoring)
+            occurring = totals.distribution.query("probability > 0").assign(game=series.game.name)
+            rows += [totals.columns() | row for row in occurring.to_dict("records")]
+
+        def cells(row: Row) -> Cells:
+            figures = 2 + (row["cumulative"] > 0.0995)
+            return {
+                "deals": count_text(row["deals"]),
+                "total": str(row["total"]),
+                "chance": f"{100 * row['probability']:#.2g}%",
+                "this or better": f"{100 * row['cumulative']:#.{figures}g}%",
+            }
+
+        shown = [row for row in rows if row["probability"] >= _LEAST_SHOWN]
+        title = "The chance of each total over a round"
+        return pd.DataFrame(rows), self._display(title, shown, cells)
+
+    def matches(self, among: Results, against: str, same_deals: bool) -> Answer:
+        """Stroke play and match play against a player from `among` some wider results."""
+        against = only_name(among.select(against).series, "player", "opponent")
+        opponents = {each.variant: each for each in among.select(against).series}
+        rows: list[dict[str, Any]] = []
+        for series in self.results.scored():
+            opponent = opponents.get(series.variant)
+            if opponent is None:
+                log_warning(f"Left out, since {against!r} did not play those rules: {series}.")
+            if opponent is None or (opponent == series and len(self.results.players) > 1):
+                continue
+            margin = _margin(among, series, opponent, self.scoring, same_deals)
+            for play, hole in (("stroke", margin), ("match", margin.signs())):
+                row = series.columns() | {"against": against}
+                row |= {"against_clairvoyant": opponent.clairvoyant, "play": play}
+                row |= {"same_deals": same_deals, "holes": self.holes, "scoring": self.scoring}
+                win, halve, lose, row["deals"] = _odds(hole, self.holes, self.confidence)
+                row |= win.columns("win") | halve.columns("halve") | lose.columns("lose")
+                rows.append(row | {"confidence": self.confidence, "game": series.game.name})
+        if not rows:
+            raise InputError(f"No player met {against!r} under the same rules. Choose another.")
+
+        def cells(row: Row) -> Cells:
+            chances = {end: _chance(row, end) for end in ("win", "halve", "lose")}
+            return {"play": row["play"], **chances, "deals": count_text(row["deals"])}
+
+        how = (
+            f"Both play {'the same' if same_deals else 'separate'} deals. Stroke play goes to the "
+            f"lower total, and match play to whoever takes more holes. {self._margins}"
+        )
+        by_strokes = (row for row in rows if row["play"] == "stroke")
+        best = max(by_strokes, key=lambda row: (not row["clairvoyant"], row["win"]))
+        who, whom = self.naming.who(best), self.naming.label(against)
+        whom = sighted(whom, best["against_clairvoyant"])
+        title = f"{who} has a lower total than {whom} in {_share(best, 'win')} of rounds."
+        return pd.DataFrame(rows), self._display(title, rows, cells, how)
+
+    def scorecard(self, start: int | None = None) -> Answer:
+        """One round, from the per-game rows; by default, of each series' first deals."""
+        rows = []
+        for series in self.results.scored():
+            stored = self.results.source_of_games(series)
+            first = stored.completed(series)[0].start if start is None else start
+            deals = range(first, first + self.holes)
+            if difference([deals], stored.with_games(series)):
+                raise InputError(
+                    f"These results lack the games of deals {deals[0]:,} to {deals[-1]:,} for "
+                    f"{series}. Leave out the folder to play the round now."
+                )
+            games, total = pd.DataFrame(stored.table(series, [deals])), 0
+            for hole, game in enumerate(games.itertuples(), start=1):
+                outcome = Outcome(game.strokes, game.stock_left)
+                total += (score := getattr(outcome, self.scoring))
+                row = series.columns() | {"hole": hole, "deal": game.deal, **outcome._asdict()}
+                tier = outcome.tier if series.has_tiers else None
+                row |= {"score": score, "total": total, "tier": tier, "game": series.game.name}
+                rows.append(row)
+        names = ["hole", "deal", "score", "total", *["tier"] * any(row["tier"] for row in rows)]
+
+        def cells(row: Row) -> Cells:
+            return {name: "" if row[name] is None else str(row[name]) for name in names}
+
+        last = [row for row in rows if row["hole"] == self.holes]
+        best, lowest = min(last, key=lambda row: row["total"]), _is_contest(last)
+        title = f"{self.naming.who(best)} totals {best['total']}{', the lowest here' * lowest}."
+        return pd.DataFrame(rows), self._display(title, rows, cells)
+
+    def _display(
+        self, title: str, rows: list[Any], cells: Callable[[Row], Cells], *own: str
+    ) -> Display:
+        kinds = {each.player: each.kind for each in self.results.series}
+        notes = [*own, *(f"{name} has no scores." for name in kinds if not kinds[name].has_scores)]
+        notes += [
+            f"These are {name}'s games as played; `report` has its mean strokes more closely."
+            for name in kinds
+            if kinds[name] is Kind.PLAYED_ODDS
+        ]
+        basis = f"{counted(self.holes, 'hole')} a round, {self.scoring} scoring; lower is better."
+        notes += [*self.naming.sweep_notes(), basis, provenance(self.results)]
+        return Display(title, self.naming.table(rows, cells), notes)
+
+
+def _is_contest(rows: Sequence[Row]) -> bool:
+    return len(rows) > 1 and len({row["game"] for row in rows}) == 1
+
+
+def _chance(row: Row, name: str) -> str:
+    return brief_text(estimate_in(row, name), percent=True)
 
 
 def _share(row: Row, name: str) -> str:
     """For a headline, where a share that few deals leave open must not pass for a known one."""
     share = estimate_in(row, name)
     return estimate_text(share, percent=True) if share.half_width > 0.1 else rough_text(share)
-
-
-def _round_headline(rows: Sequence[Row], naming: Naming) -> str:
-    """How the fair player with the lowest mean total does."""
-    row = min(rows, key=lambda row: (row["clairvoyant"], row["mean_total"]))
-    is_one_game = len({each["game"] for each in rows}) == 1
-    who = naming.who(row) + (", the best here," if len(rows) > 1 and is_one_game else "")
-    if "total" in row:
-        return f"A total of {row['total']} beats {who} in {_share(row, 'percentile')} of rounds."
-    return (
-        f"{who} typically totals {row['median_total']}, and gets under {row['target']} in "
-        f"{_share(row, 'chance_under_target')} of rounds."
-    )
-
-
-def round_summary_display(
-    rows: Sequence[Row], results: Results, details: bool, is_usual_target: bool = False
-) -> Display:
-    """The `details` are the spread of totals, and the best of some rounds beside a `total`."""
-    naming = Naming(results.series)
-
-    def cells(row: Row) -> Cells:
-        def chance(name: str) -> str:
-            return brief_text(estimate_in(row, name), percent=True)
-
-        text = {
-            "mean total": brief_text(estimate_in(row, "mean_total")),
-            f"under {row['target']}": chance("chance_under_target"),
-        }
-        if "total" in row:
-            text[f"{row['total']} beats"] = chance("percentile")
-        if details or "total" not in row:
-            text[f"best of {row['best_of']:,}"] = brief_text(estimate_in(row, "personal_best"))
-        if details:
-            text["median"] = str(row["median_total"])
-            text["middle 90%"] = f"{row['total_5_percent']} to {row['total_95_percent']}"
-        return text | {"deals": count_text(row["deals"])}
-
-    target = rows[0]["target"]
-    tie = f"A total of exactly {target} is not under it."
-    if is_usual_target and rows[0]["scoring"] == "traditional":
-        tie += f" Par is {target} or under: for that, give --target {target + 1}."
-    notes = [tie, _margins(rows)]
-    if is_usual_target and not all(map(has_tiers, results.played_games)):
-        notes.append("The target is standard Golf's: set yours with --target.")
-    return Display(_round_headline(rows, naming), naming.table(rows, cells), notes)
-
-
-def round_distribution_display(rows: Sequence[Row], results: Results) -> Display:
-    """A distribution of totals, without the tails that would print as 0."""
-    naming = Naming(results.series)
-
-    def cells(row: Row) -> Cells:
-        return {
-            "deals": count_text(row["deals"]),
-            "total": str(row["total"]),
-            "chance": f"{100 * row['probability']:#.2g}%",
-            "this or better": f"{100 * row['cumulative']:#.{2 + (row['cumulative'] > 0.0995)}g}%",
-        }
-
-    shown = [row for row in rows if row["probability"] >= _LEAST_SHOWN]
-    return Display("The chance of each total over a round", naming.table(shown, cells))
-
-
-def match_display(rows: Sequence[Row], results: Results) -> Display:
-    naming = Naming(results.series)
-
-    def cells(row: Row) -> Cells:
-        ends = ("win", "halve", "lose")
-        chances = {end: brief_text(estimate_in(row, end), percent=True) for end in ends}
-        return {"play": row["play"], **chances, "deals": count_text(row["deals"])}
-
-    how = (
-        f"Both play {'the same' if rows[0]['same_deals'] else 'separate'} deals. Stroke play goes "
-        f"to the lower total, and match play to whoever takes more holes. {_margins(rows)}"
-    )
-    by_strokes = [row for row in rows if row["play"] == "stroke"]
-    best = max(by_strokes, key=lambda row: (not row["clairvoyant"], row["win"]))
-    against = sighted(naming.label(best["against"]), best["against_clairvoyant"])
-    share = _share(best, "win")
-    title = f"{naming.who(best)} has a lower total than {against} in {share} of rounds."
-    return Display(title, naming.table(rows, cells), [how])
-
-
-def scorecard_display(rows: Sequence[Row], results: Results) -> Display:
-    naming = Naming(results.series)
-    last = [row for row in rows if row["hole"] == rows[-1]["hole"]]
-    best = min(last, key=lambda row: row["total"])
-    is_contest = len(last) > 1 and len({row["game"] for row in last}) == 1
-    title = f"{naming.who(best)} totals {best['total']}{', the lowest here' * is_contest}."
-    tiered = any(isinstance(row["tier"], str) for row in rows)
-
-    def cells(row: Row) -> Cells:
-        text = {name: str(row[name]) for name in ("hole", "deal", "score", "total")}
-        tier = row["tier"] if isinstance(row["tier"], str) else ""
-        return text | ({"tier": tier} if tiered else {})
-
-    return Display(title, naming.table(rows, cells))
-
-
-def round_notes(results: Results, holes: int, scoring: str) -> list[str]:
-    """What goes under any table of rounds."""
-    return [
-        *(f"{name} has no scores." for name, kind in results.kinds.items() if not kind.has_scores),
-        *(
-            f"These are {name}'s games as played; `report` has its mean strokes more closely."
-            for name, kind in results.kinds.items()
-            if kind is Kind.PLAYED_ODDS
-        ),
-        *Naming(results.series).sweep_notes(),
-        f"{counted(holes, 'hole')} a round, {scoring} scoring; lower is better.",
-        provenance(results),
-    ]
-
-
-def _margins(rows: Sequence[Row]) -> str:
-    return f"± is a {confidence_text(rows[0]['confidence'])} interval."

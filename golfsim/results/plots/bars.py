@@ -16,16 +16,15 @@ from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.statistics.significance import UNRESOLVED
 from golfsim.common.text import listed
 from golfsim.game.games import GOLF
-from golfsim.game.rules import Draws, Rules, Variant, end_rule_name
+from golfsim.game.rules import Draws, Rules, end_rule_name
 from golfsim.game.scoring import STROKES, WIN, Kind, Objective, as_objective
 from golfsim.results.analysis.catalog import Games, Names, chosen, only_game
 from golfsim.results.analysis.comparison import Comparison, clearest, compare
-from golfsim.results.analysis.paired import why_unscored
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.analysis.summary import amount_text
 from golfsim.results.naming import Naming, Row
 from golfsim.results.plots.series import RULE_WORDS, game_label, player_label, rule_look, shade
-from golfsim.results.store.series import Series, is_ceiling, is_measured, names_games
+from golfsim.results.store.series import Series, is_ceiling, is_measured, names_games, why_unscored
 
 Bands = Mapping[str, tuple[float, float]]
 
@@ -118,7 +117,9 @@ def means_figure(
         ax = whole.add_subplot(rows, columns, place + 1)
         bars.draw(ax, [each for each in bars.means if each.variant == variant])
         ax.tick_params(labelleft=place % columns == 0)
-        heading, words = _heading(variant, list(bars.means)), RULE_WORDS.get(variant.rules, "")
+        game = f"{style.plain(variant.game.name)}\n" * names_games(bars.means)
+        draw = f", draw {variant.draw}" * any(each.variant.must_play for each in bars.means)
+        heading, words = game + variant.rules + draw, RULE_WORDS.get(variant.rules, "")
         style.finish(ax, heading, words, grid="x", headroom=12 * bool(claimed))
     return style.headed(whole, bars.finding(), bars.facts())
 
@@ -219,12 +220,6 @@ def _span(low: float, high: float) -> str:
     return f"{100 * low:g}–{100 * high:g}%"
 
 
-def _heading(variant: Variant, series: Sequence[Series]) -> str:
-    game = f"{style.plain(variant.game.name)}\n" if names_games(series) else ""
-    draw = f", draw {variant.draw}" if any(each.variant.must_play for each in series) else ""
-    return game + variant.rules + draw
-
-
 def _limits(spans: Sequence[Sequence[float]], room: float) -> tuple[float, float]:
     """Those of an axis through 0, with a share more for labels on each side that has bars."""
     low, high = min(0, *map(min, spans)), max(0, *map(max, spans))
@@ -271,12 +266,11 @@ def plot_differences(
     by = MEASURES[measure] if measure else as_objective(objective or comparison.objective)
     by = by.scored(comparison.scoring)
     unit = "%" if measure == "relative" else ""
-    wanted = {
-        (each.game.name, each.rules, each.draw)
-        for each in chosen(comparison.series, None, rules, draw, game)
-    }
+    name, none = (f"{by}_ratio", 1) if unit else (f"{by}_difference", 0)
+    picked = chosen(comparison.series, None, rules, draw, game)
+    wanted = {(each.game.name, each.rules, each.draw) for each in picked}
     every = [
-        row | {"drawn": _difference(row, by, is_relative=bool(unit))}
+        row | {"drawn": Estimate(*(by.scale * (each - none) for each in estimate_in(row, name)))}
         for row in comparison.table.to_dict("records")
         if (row["game"], row["rules"], row["draw"]) in wanted
     ]
@@ -317,11 +311,6 @@ def plot_differences(
 
 def differences_size(rows: int) -> tuple[float, float]:
     return 8.0, 1.9 + 0.28 * rows
-
-
-def _difference(row: Row, by: Objective, is_relative: bool) -> Estimate:
-    name, none = (f"{by}_ratio", 1) if is_relative else (f"{by}_difference", 0)
-    return Estimate(*(by.scale * (each - none) for each in estimate_in(row, name)))
 
 
 def _ranked(every: Sequence[Row], comparison: Comparison, by: Objective) -> list[Row]:

@@ -24,14 +24,7 @@ from golfsim.results.analysis.features import MEASURES, Feature, win_rate_by
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.analysis.summary import amount_text
 from golfsim.results.naming import Naming, Sweep, sweeps_in
-from golfsim.results.plots.series import (
-    game_label,
-    rule_look,
-    series_look,
-    shade,
-    shade_look,
-    split_labels,
-)
+from golfsim.results.plots.series import game_label, series_look, shade, shade_look, split_labels
 from golfsim.results.store.series import Series
 
 Means = dict[str, Estimate]  # By member, from the worst to the best.
@@ -81,9 +74,8 @@ def plot_sweep(
     settings = style.plain(sweep.settings(best, sweep.varying))
     title = f"{name} {by.best} with {settings}: {amount_text(means[best], by)}"
     deals = style.deals_label(map(results.deals, series))
-    facts = (
-        f"{name}, {game_label(series[0])}{variant.rules} rules, draw {variant.draw}, {deals} each"
-    )
+    setting = f"{game_label(series[0])}{variant.rules} rules, draw {variant.draw}"
+    facts = f"{name}, {setting}, {deals} each"
     style.finish(ax, title, "; ".join(filter(None, [facts, style.plain(sweep.fixed()), remark])))
     if len(axes) == 2:
         ax.grid(False)
@@ -125,18 +117,17 @@ def _curves(
     ax: Axes, sweep: Sweep, means: Means, axes: Sequence[str], rules: str, by: Objective
 ) -> str:
     """A line for each setting of the other parameters, or if they are many, of their best."""
-    [name], lines = axes, dict[str, dict[Any, Estimate]]()
+    [name] = axes
     rest, values = [each for each in sweep.varying if each != name], _values(sweep, means, name)
     apart = len({sweep.settings(player, rest) for player in means}) <= _MOST_LINES
     label_of = partial(sweep.settings, names=rest if apart else [])
+    in_order = sorted(means, key=lambda player: [sweep.members[player][each] for each in rest])
+    lines: dict[str, dict[Any, Estimate]] = {label_of(player): {} for player in in_order}
     for player in means:
-        label = label_of(player)
-        lines.setdefault(label, {})[sweep.members[player][name]] = means[player]
+        lines[label_of(player)][sweep.members[player][name]] = means[player]
     numeric = all(isinstance(each, Real) and not isinstance(each, bool) for each in values)
     entries = []
-    in_order = sorted(means, key=lambda player: [sweep.members[player][each] for each in rest])
-    for index, label in enumerate(dict.fromkeys(map(label_of, in_order))):
-        points = lines[label]
+    for index, (label, points) in enumerate(lines.items()):
         look, own = shade_look(rules, index, len(lines)), sorted(points)
         x = own if numeric else [values.index(each) for each in own]
         mean, low, high = np.transpose([points[each] for each in own])
@@ -174,9 +165,8 @@ def _heat_map(
     shades = [shade(rules, depth) for depth in (-0.9, 0, 0.5)]
     colours = LinearSegmentedColormap.from_list("", shades[:: by.sign])  # The best is darkest.
     image = ax.imshow(grid, origin="lower", aspect="auto", cmap=colours, interpolation="nearest")
-    bar = ax.figure.colorbar(
-        image, ax=ax, label=by.label, format=style.PERCENT if by.is_chance else None
-    )
+    numbers = style.PERCENT if by.is_chance else None
+    bar = ax.figure.colorbar(image, ax=ax, label=by.label, format=numbers)
     bar.outline.set_visible(False)  # type: ignore[operator]
     if max(grid.shape) <= _MOST_TICKS:
         middle = (np.nanmin(grid) + np.nanmax(grid)) / 2
@@ -237,16 +227,11 @@ def plot_win_rate_by(
     ax, entries = style.axes_or_new(ax), []
     for each, table, label in zip(series, tables, labels, strict=True):
         shown = table[table["deals"] >= fewest]
-        rate = shown["win_rate"]
-        line = ax.errorbar(
-            shown[name] if is_number else [style.plain(str(value)) for value in shown[name]],
-            rate,
-            [rate - shown["win_rate_low"], shown["win_rate_high"] - rate],
-            markersize=4.5,
-            linewidth=1.3,
-            **series_look(each, series),
-        )
-        entries.append((line.lines[0], label))
+        rate, low, high = estimate_in(shown, "win_rate")
+        x = shown[name] if is_number else [style.plain(str(value)) for value in shown[name]]
+        look = series_look(each, series)
+        bars = ax.errorbar(x, rate, [rate - low, high - rate], ms=4.5, linewidth=1.3, **look)
+        entries.append((bars.lines[0], label))
     is_built_in = isinstance(feature, str)
     ax.set(xlabel=MEASURES[name][0] if is_built_in else style.plain(name), ylabel="Win rate")
     ax.set_ylim(bottom=0)
@@ -315,12 +300,10 @@ def plot_convergence(
     rarer = max(min(final.value, 1 - final.value), 1 / deals)
     shown = running[running["deals"] >= min(_SETTLED / rarer, deals / 100)]
 
-    ax, colour = style.axes_or_new(ax), rule_look(series.rules)["color"]
-    x = shown["deals"]
-    band = ax.fill_between(
-        x, shown["win_rate_low"], shown["win_rate_high"], color=colour, alpha=0.2, linewidth=0
-    )
-    [line] = ax.plot(x, shown["win_rate"], color=colour, linewidth=1.3)
+    ax, colour = style.axes_or_new(ax), shade(series.rules, 0)
+    x, (rate, low, high) = shown["deals"], estimate_in(shown, "win_rate")
+    band = ax.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
+    [line] = ax.plot(x, rate, color=colour, linewidth=1.3)
     last = ax.axhline(final.value, color=style.INK, linewidth=0.8, linestyle="--")
     ax.set(xscale="log", xlabel="Deals played", ylabel="Win rate so far")
     ax.margins(x=0)
@@ -334,6 +317,5 @@ def plot_convergence(
     ]
     style.legend_below(ax, entries, columns=len(entries))
     facts, _ = split_labels([series], [deals], Naming(results.series))
-    return style.finish(
-        ax, f"The win rate of {facts[0]} settles near {rough_text(final)}", ", ".join(facts)
-    )
+    title = f"The win rate of {facts[0]} settles near {rough_text(final)}"
+    return style.finish(ax, title, ", ".join(facts))

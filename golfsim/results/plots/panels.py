@@ -22,15 +22,9 @@ from golfsim.results.analysis.catalog import Games, Names
 from golfsim.results.analysis.comparison import compare
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.naming import sweeps_in
+from golfsim.results.plots import scores
 from golfsim.results.plots.bars import differences_size, means_figure, plot_differences
 from golfsim.results.plots.curves import plot_convergence, plot_sweep, swept
-from golfsim.results.plots.scores import (
-    plot_cumulative,
-    plot_distribution,
-    plot_round_totals,
-    scores_size,
-    share_root_scale,
-)
 from golfsim.results.store.series import is_ceiling
 
 _MOST_TOGETHER = 5
@@ -103,8 +97,10 @@ def _scores(plot: Panel, results: Results, **options: Any) -> Figure:
         for group in [own.players] if together else [[name] for name in players]:
             panels.append(partial(plot, own, group, **options))
             lines = max(lines, len(own.select(group).series))
-    whole = _laid_out(panels, scores_size(lines), shared="xy")
-    share_root_scale(whole.axes)
+    whole = _laid_out(panels, scores.scores_size(lines), shared="xy")
+    if any(ax.get_yscale() == "function" for ax in whole.axes):
+        for ax in whole.axes:
+            scores.root_scale(ax, ax.get_ylim()[1])
     if unscored := [name for name in results.players if all(s.player != name for s in scored)]:
         log_warning(f"Not drawn, having no scores: {listed(unscored)}.")
     return whole
@@ -147,12 +143,12 @@ def _sweeps(
 
 
 _KINDS: dict[str, Callable[..., Figure]] = {
-    "distribution": partial(_scores, plot_distribution),
-    "cumulative": partial(_scores, plot_cumulative),
+    "distribution": partial(_scores, scores.plot_distribution),
+    "cumulative": partial(_scores, scores.plot_cumulative),
     "win-rates": partial(means_figure, WIN),
     "mean-scores": partial(means_figure, STROKES),
     "differences": _differences,
     "convergence": _convergence,
-    "rounds": partial(_scores, plot_round_totals),
+    "rounds": partial(_scores, scores.plot_round_totals),
     "sweep": _sweeps,
 }

@@ -1,9 +1,10 @@
 """Plots of scores: of one game, and of a round."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
@@ -13,7 +14,7 @@ from golfsim.common.numbers import brief_text, rough_text
 from golfsim.common.text import counted, listed
 from golfsim.game.games import Game
 from golfsim.game.rules import Draws, Rules
-from golfsim.game.scoring import TIERS, has_tiers
+from golfsim.game.scoring import STROKES, TIERS, WIN, has_tiers
 from golfsim.results.analysis.catalog import Games, Names, only_game
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.analysis.rounds import RoundTotals, usual_target
@@ -31,13 +32,55 @@ _SHOWN_TAIL = 0.0005
 _HEADROOM = 13  # For the names of the tiers.
 
 
-class _Line(NamedTuple):
-    series: Series
-    label: str
-    look: dict[str, Any]
+class _Lines:
+    """A panel with a line for each chosen series. Its `facts` are what they share."""
 
-    def labelled(self, figure: str) -> str:
-        return f"{self.label}: {figure}" if self.label else figure
+    def __init__(
+        self, results: Results, player: Names, rules: Rules, draw: Draws, ax: Axes | None
+    ) -> None:
+        self.results, self.naming = results, Naming(results.series)
+        selection = results.select(player, rules, draw)
+        series, self.game = selection.scored(), only_game(selection.series)
+        if not player and len(series) > MOST_LINES and len(selection.players) > 1:
+            best = _best_fair_player(results, series)
+            series = [each for each in series if each.player == best]
+            log_warning(
+                f"Drawing only {best}, the best fair player. Name others with `player`, or use "
+                "`save_plot` for a panel each."
+            )
+        facts, labels = split_labels(series, [*map(results.deals, series)], self.naming)
+        self.facts = "; ".join(filter(None, [", ".join(facts), "95% intervals"]))
+        unseen = (name for name in selection.players if all(s.player != name for s in series))
+        if left_out := [style.plain(self.naming.label(name)) for name in unseen]:
+            self.facts += f"; not drawn: {listed(left_out)}"
+        self.series, self._labels = series, dict(zip(series, labels, strict=True))
+        self.ax = style.axes_or_new(ax, scores_size(len(series)))
+        self._legend: list[tuple[Artist, str]] = []
+
+    def draw(self, series: Series, x: Any, y: Any, figure: str = "", **look: Any) -> None:
+        """A line, or part of one. If it comes with a `figure`, that goes in the legend."""
+        look = {"ms": 3.5, "lw": 1.4, **look, **series_look(series, self.series)}
+        [line] = self.ax.plot(x, y, **look)
+        if figure:
+            self._legend.append((line, ": ".join(filter(None, [self._labels[series], figure]))))
+
+    def finish(self, title: str) -> Axes:
+        style.legend_below(self.ax, self._legend)
+        return style.finish(self.ax, title, self.facts, headroom=_HEADROOM)
+
+    def typical(self, scoring: str) -> str:
+        """The lowest and highest median, each with what tells its line from the other."""
+        medians = {each: self.results.median(each, scoring=scoring).value for each in self.series}
+        best, worst = (pick(medians, key=medians.__getitem__) for pick in (min, max))
+        alone = len({each.player for each in medians}) == 1
+        who = style.plain(self.naming.label(best.player)) if alone else "A game"
+        start = f"{who} typically scores {medians[best]:g}"
+        if scoring_name(scoring) == "strokes":
+            start = f"{who} typically leaves {medians[best]:g} card{'s' * (medians[best] != 1)}"
+        if best == worst:
+            return start
+        _, labels = split_labels([best, worst], [0, 0], self.naming)
+        return f"{start} with {labels[0]}, {medians[worst]:g} with {labels[1]}"
 
 
 def plot_distribution(
@@ -59,24 +102,23 @@ def plot_distribution(
     >>> results = golfsim.run(deals=1000, rules=["strict", "wrap"], players="tallest")
     >>> plot_distribution(results).figure.savefig("scores.png")
     """
-    results = as_results(results).select(game=game)
-    facts, lines, played = _lines(results, player, rules, draw)
-    ax, entries = style.axes_or_new(ax, scores_size(len(lines))), []
-    scores = possible_scores(scoring, played)
-    peaks = []
-    for line in lines:
-        counts = results.score_counts(line.series, scoring)
+    results, peaks = as_results(results).select(game=game), []
+    lines = _Lines(results, player, rules, draw, ax)
+    for series in lines.series:
+        scores, counts = results.histogram(series, STROKES.scored(scoring))
         shares, won = counts / counts.sum(), scores <= 0
-        [handle] = ax.plot(scores[~won], shares[~won], ms=3.5, lw=1.4, **line.look)
-        size = 7 if won.sum() == 1 else 3.5
-        ax.plot(scores[won], shares[won], ms=size, lw=1.4, clip_on=False, **line.look)
-        rate = brief_text(results.win_rate(line.series), percent=True)
-        entries.append((handle, line.labelled(f"wins {rate}")))
+        rate = brief_text(results.mean(series, WIN), percent=True)
+        lines.draw(series, scores[~won], shares[~won], f"wins {rate}")
+        lines.draw(series, scores[won], shares[won], ms=7 if won.sum() == 1 else 3.5, clip_on=False)
         peaks.append((shares[won].max(), shares[~won].max()))
-    _share_axis(ax, *np.max(peaks, axis=0))
-    _score_axis(ax, scoring, played)
-    style.legend_below(ax, entries)
-    return style.finish(ax, _typical(results, lines, scoring), facts, headroom=_HEADROOM)
+    highest_win, highest_loss = np.max(peaks, axis=0)
+    if highest_win < 3 * highest_loss:
+        style.percent_axis(lines.ax)
+        lines.ax.set(ylim=(0, None), ylabel="Share of games")
+    else:  # The wins would press the other scores flat.
+        root_scale(lines.ax, 1.1 * highest_win)
+    _score_axis(lines.ax, scoring, lines.game)
+    return lines.finish(lines.typical(scoring))
 
 
 def plot_cumulative(
@@ -95,22 +137,17 @@ def plot_cumulative(
     >>> ax = plot_cumulative(golfsim.run(deals=1000, rules="wrap", players="tallest"))
     """
     results = as_results(results).select(game=game)
-    facts, lines, played = _lines(results, player, rules, draw)
-    ax, entries = style.axes_or_new(ax, scores_size(len(lines))), []
-    scores = possible_scores(scoring, played)
-    for line in lines:
-        counts = results.score_counts(line.series, scoring)
+    lines = _Lines(results, player, rules, draw, ax)
+    for series in lines.series:
+        scores, counts = results.histogram(series, STROKES.scored(scoring))
+        ends = dict.fromkeys(f"{end:g}" for end in results.median(series, scoring=scoring)[1:])
         shares = np.cumsum(counts) / counts.sum()
-        [handle] = ax.plot(scores, shares, ms=3.5, lw=1.4, clip_on=False, **line.look)
-        median = results.median(line.series, scoring=scoring)
-        figure = "median " + " to ".join(dict.fromkeys(f"{end:g}" for end in median[1:]))
-        entries.append((handle, line.labelled(figure)))
-    style.percent_axis(ax)
-    ax.axhline(0.5, color=style.MUTED, linewidth=0.7, linestyle=":")
-    ax.set(ylim=(0, 1.03), ylabel="Share with this score or better")
-    _score_axis(ax, scoring, played)
-    style.legend_below(ax, entries)
-    return style.finish(ax, _typical(results, lines, scoring), facts, headroom=_HEADROOM)
+        lines.draw(series, scores, shares, f"median {' to '.join(ends)}", clip_on=False)
+    style.percent_axis(lines.ax)
+    lines.ax.axhline(0.5, color=style.MUTED, linewidth=0.7, linestyle=":")
+    lines.ax.set(ylim=(0, 1.03), ylabel="Share with this score or better")
+    _score_axis(lines.ax, scoring, lines.game)
+    return lines.finish(lines.typical(scoring))
 
 
 def plot_round_totals(
@@ -131,18 +168,17 @@ def plot_round_totals(
     >>> ax = plot_round_totals(golfsim.run(deals=1000, players="tallest"), holes=18)
     """
     results = as_results(results).select(game=game)
-    facts, lines, _ = _lines(results, player, rules, draw)
     target = usual_target(holes, scoring) if target is None else target
-    rounds = [RoundTotals(results, line.series, holes, scoring) for line in lines]
+    lines = _Lines(results, player, rules, draw, ax)
+    ax, rounds = lines.ax, [RoundTotals(results, each, holes, scoring) for each in lines.series]
     least = min(target, *(each.quantile(_SHOWN_TAIL) for each in rounds))
     greatest = max(target, *(each.quantile(1 - _SHOWN_TAIL) for each in rounds))
-    ax, entries = style.axes_or_new(ax, scores_size(len(lines))), []
-    for line, totals in zip(lines, rounds, strict=True):
+    chances = [each.chance_under(target) for each in rounds]
+    for totals, chance in zip(rounds, chances, strict=True):
         shown = totals.distribution[totals.distribution["total"].between(least, greatest)]
         x, y = shown["total"].to_numpy(), shown["probability"].to_numpy()
-        [handle] = ax.plot(x, y, markevery=[int(y.argmax())], linewidth=1.5, **line.look)
-        chance = brief_text(totals.chance_under(target), percent=True)
-        entries.append((handle, line.labelled(f"{chance} under {target}")))
+        figure = f"{brief_text(chance, percent=True)} under {target}"
+        lines.draw(totals.series, x, y, figure, markevery=[int(y.argmax())], ms=6, lw=1.5)
     ax.axvline(target, color=style.INK, linewidth=0.9, linestyle="--")
     style.label_above(ax, f"target {target}", target, fontstyle="italic")
     ax.set_xlim(ax.get_xlim())
@@ -151,54 +187,12 @@ def plot_round_totals(
     ax.set_xlabel(f"Total over {counted(holes, 'hole')} ({scoring_name(scoring)} scoring)")
     style.percent_axis(ax)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    style.legend_below(ax, entries)
-    chances = sorted(each.chance_under(target) for each in rounds)
-    span = " to ".join(dict.fromkeys(map(rough_text, (chances[0], chances[-1]))))
-    title = f"{span} of {holes}-hole rounds come in under {target}"
-    return style.finish(ax, title, facts, headroom=_HEADROOM)
+    span = " to ".join(dict.fromkeys(map(rough_text, (min(chances), max(chances)))))
+    return lines.finish(f"{span} of {holes}-hole rounds come in under {target}")
 
 
 def scores_size(lines: int) -> tuple[float, float]:
     return 7.5, 4.2 + 0.16 * lines
-
-
-def _typical(results: Results, lines: Sequence[_Line], scoring: str) -> str:
-    """The lowest and highest median, each with what tells its line from the other."""
-    medians = {line.series: results.median(line.series, scoring=scoring).value for line in lines}
-    best, worst = (pick(medians, key=medians.__getitem__) for pick in (min, max))
-    alone = len({each.player for each in medians}) == 1
-    who = style.plain(Naming(results.series).label(best.player)) if alone else "A game"
-    start = f"{who} typically scores {medians[best]:g}"
-    if scoring_name(scoring) == "strokes":
-        start = f"{who} typically leaves {medians[best]:g} card{'s' * (medians[best] != 1)}"
-    if best == worst:
-        return start
-    _, labels = split_labels([best, worst], [0, 0], Naming(results.series))
-    return f"{start} with {labels[0]}, {medians[worst]:g} with {labels[1]}"
-
-
-def _lines(
-    results: Results, player: Names, rules: Rules, draw: Draws
-) -> tuple[str, list[_Line], Game]:
-    """What the lines share, in words, with any player that is left out; the lines; their game."""
-    selection = results.select(player, rules, draw)
-    series, game = selection.scored(), only_game(selection.series)
-    if not player and len(series) > MOST_LINES and len(selection.players) > 1:
-        best = _best_fair_player(results, series)
-        series = [each for each in series if each.player == best]
-        log_warning(
-            f"Drawing only {best}, the best fair player. Name others with `player`, or use "
-            "`save_plot` for a panel each."
-        )
-    players, naming = list(dict.fromkeys(each.player for each in series)), Naming(results.series)
-    facts, labels = split_labels(series, [results.deals(each) for each in series], naming)
-    lines = [
-        _Line(each, label, series_look(each, series))
-        for each, label in zip(series, labels, strict=True)
-    ]
-    left_out = [style.plain(naming.label(x)) for x in selection.players if x not in players]
-    remark = f"; not drawn: {listed(left_out)}" if left_out else ""
-    return "; ".join(filter(None, [", ".join(facts), "95% intervals"])) + remark, lines, game
 
 
 def _best_fair_player(results: Results, series: Sequence[Series]) -> str:
@@ -210,23 +204,7 @@ def _best_fair_player(results: Results, series: Sequence[Series]) -> str:
     return max(dict.fromkeys(each.player for each in series), key=merit)
 
 
-def share_root_scale(axes: Sequence[Axes]) -> None:
-    """If any of some panels has the square-root scale, all get it."""
-    if any(ax.get_yscale() == "function" for ax in axes):
-        for ax in axes:
-            _root_scale(ax, ax.get_ylim()[1])
-
-
-def _share_axis(ax: Axes, highest_win: float, highest_loss: float) -> None:
-    """Linear, unless the wins would press the other scores flat."""
-    if highest_win < 3 * highest_loss:
-        style.percent_axis(ax)
-        ax.set(ylim=(0, None), ylabel="Share of games")
-    else:
-        _root_scale(ax, 1.1 * highest_win)
-
-
-def _root_scale(ax: Axes, top: float) -> None:
+def root_scale(ax: Axes, top: float) -> None:
     ax.set_yscale("function", functions=(lambda share: np.sqrt(np.maximum(share, 0)), np.square))
     ax.set_yticks([0, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1])
     ax.yaxis.set_major_formatter(style.PERCENT)

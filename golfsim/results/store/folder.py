@@ -18,37 +18,15 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from golfsim.common.errors import InputError
-from golfsim.common.files import PARTIAL_PREFIX, user_path, write_whole
+from golfsim.common.files import PARTIAL_PREFIX, PathName, user_path, write_whole
 from golfsim.common.notices import log
 from golfsim.common.text import paragraph
 from golfsim.game.deals.numbers import difference
-from golfsim.results.store.manifest import (
-    DISTRIBUTION,
-    EXPERIMENT,
-    LISTED_DEALS,
-    MANIFEST,
-    RECORDS,
-    TABLES,
-    format_distribution,
-    format_experiment,
-    format_manifest,
-    format_record,
-    parse_distribution,
-    parse_record,
-    read_manifest,
-    series_key,
-)
+from golfsim.results.store import manifest
+from golfsim.results.store.chunks import Checksum, Chunk, best_cover, covered, span_text
+from golfsim.results.store.manifest import DISTRIBUTION, MANIFEST, RECORDS
 from golfsim.results.store.rows import decode_rows, holds
-from golfsim.results.store.series import (
-    Checksum,
-    Chunk,
-    Series,
-    best_cover,
-    count_rows,
-    covered,
-    ends,
-    span_text,
-)
+from golfsim.results.store.series import Series, count_rows, ends
 from golfsim.results.store.store import Entry, Store, check_poolable
 
 _ROWS_FILE = re.compile(r"(?P<key>[0-9a-f]{16})-(?P<first>\d{19})-(?P<count>[1-9]\d*)\.parquet")
@@ -79,7 +57,7 @@ class FolderStore(Store):
     @classmethod
     def read(cls, folder: Path, is_thorough: bool = False) -> Self:
         """Open a folder. Unless thorough, trust files of the size and time on record."""
-        asked = read_manifest(folder)
+        asked = manifest.read_manifest(folder)
         store = cls(asked.deck, asked.seed, folder.absolute(), asked.entries, game=asked.game)
         try:
             store._find_chunks(is_thorough)
@@ -89,7 +67,7 @@ class FolderStore(Store):
 
     def rows_path(self, series: Series, deals: range) -> Path:
         # Padding makes the order of the names that of the deals.
-        name = f"{series_key(self, series)}-{deals.start:019}-{len(deals)}.parquet"
+        name = f"{self.key(series)}-{deals.start:019}-{len(deals)}.parquet"
         return self.folder / series.kind.folder / name
 
     def rows_bytes(self, series: Series, chunk: Chunk) -> bytes:
@@ -111,35 +89,32 @@ class FolderStore(Store):
                 log.warning("In %s:\n%s\n%s", self.folder, listed, paragraph(advice))
 
     def _find_chunks(self, is_thorough: bool) -> None:
-        recorded, summed = _by_key(self._records()), _by_key(self._distribution())
+        recorded, path = defaultdict(list), self.folder / DISTRIBUTION
+        for key, chunk in self._records():
+            recorded[key].append(chunk)
+        summed = manifest.parse_distribution(path.read_bytes()) if path.exists() else {}
+        if summed is None:
+            self.problems.append(f"{DISTRIBUTION} is damaged.")
         files = self._rows_files()
         for series in self.series:
-            key = series_key(self, series)
-            chunks = self._checked(series, recorded[key], files[series], is_thorough)
-            if difference(covered(summed[key]), covered(best_cover(chunks))):
-                chunks += summed[key]
-            self.chunks[series] = chunks
+            chunks = self._checked(series, recorded[self.key(series)], files[series], is_thorough)
+            spans = summed[self.key(series)] if summed else []
+            is_short = difference(covered(spans), covered(best_cover(chunks)))
+            self.chunks[series] = chunks + spans if is_short else chunks
 
     def _records(self) -> Iterator[tuple[str, Chunk]]:
         if (self.folder / RECORDS).exists():
             with (self.folder / RECORDS).open("rb") as lines:
                 for number, line in enumerate(lines, 1):
-                    if record := parse_record(line):
+                    if record := manifest.parse_record(line):
                         yield record
                     elif line.endswith(b"\n"):  # Otherwise it was still being written.
                         self.problems.append(f"Line {number} of {RECORDS} is damaged.")
 
-    def _distribution(self) -> list[tuple[str, Chunk]]:
-        path = self.folder / DISTRIBUTION
-        spans = parse_distribution(path.read_bytes()) if path.exists() else []
-        if spans is None:
-            self.problems.append(f"{DISTRIBUTION} is damaged.")
-        return spans or []
-
     def _rows_files(self) -> dict[Series, set[range]]:
-        by_key = {(each.kind.folder, series_key(self, each)): each for each in self.series}
+        by_key = {(each.kind.folder, self.key(each)): each for each in self.series}
         files = defaultdict(set)
-        for table in TABLES:
+        for table in manifest.TABLES:
             for path in (self.folder / table).glob("*"):
                 name = _ROWS_FILE.fullmatch(path.name)
                 if name and (series := by_key.get((table, name["key"]))):
@@ -198,23 +173,14 @@ class FolderStore(Store):
         return Chunk(deals, counts, Checksum.of(data)._replace(modified_ns=status.st_mtime_ns))
 
 
-def _by_key(records: Iterable[tuple[str, Chunk]]) -> dict[str, list[Chunk]]:
-    by_key = defaultdict(list)
-    for key, chunk in records:
-        by_key[key].append(chunk)
-    return by_key
-
-
-def open_folder(path: str | PathLike[str]) -> FolderStore:
+def open_folder(path: PathName) -> FolderStore:
     """Open a folder of results, finished or not. Damaged files are named and left out."""
     store = FolderStore.read(user_path(path))
     store.report_problems(f"`golfsim run {path}` mends this.")
     return store
 
 
-def folder_paths(
-    given: Iterable[str | PathLike[str] | Iterable[str | PathLike[str]]],
-) -> list[Path]:
+def folder_paths(given: Iterable[PathName | Iterable[PathName]]) -> list[Path]:
     """Folders given one by one, or in lists such as a glob's. There must be one."""
     groups = ([each] if isinstance(each, str | PathLike) else each for each in given)
     paths = [user_path(name) for group in groups for name in group]
@@ -244,7 +210,7 @@ class FolderWriter(FolderStore):
             chunk = replace(chunk, rows=chunk.rows._replace(modified_ns=path.stat().st_mtime_ns))
         self.chunks[series].append(chunk)
         with (self.folder / RECORDS).open("ab") as records:
-            records.write(format_record(series_key(self, series), chunk))
+            records.write(manifest.format_record(self.key(series), chunk))
 
     def withdraw(self, unwanted: Iterable[Series]) -> None:
         """Take some series out of the folder, as if they had never been asked for."""
@@ -252,7 +218,7 @@ class FolderWriter(FolderStore):
             for chunk in self.rows_chunks(series):
                 self.rows_path(series, chunk.deals).unlink()
             sources = self.entries.pop(series).sources
-            del self.chunks[series]
+            self.chunks.pop(series, None)
             if sources and all(entry.sources != sources for entry in self.entries.values()):
                 shutil.rmtree(self.folder / sources, ignore_errors=True)
         self._write_manifest({})
@@ -266,37 +232,37 @@ class FolderWriter(FolderStore):
         self._write_records()
 
     def summarise(self) -> None:
-        self._write(self.folder / DISTRIBUTION, format_distribution(self))
+        self._write(self.folder / DISTRIBUTION, manifest.format_distribution(self))
 
     def tidy(self) -> None:
         """Gather the many small files of odds, and put the records in order."""
-        for series in self.series:
-            if not series.kind.is_counted:
-                self._gather(series)
+        for series in (each for each in self.series if each.kind.has_odds):
+            for span in covered(self.chunks[series]):
+                small = [chunk for chunk in self.chunks[series] if chunk.deals.start in span]
+                if len(small) > 1:
+                    self.add(series, *self.encoded(series, span))
+                    for chunk in small:
+                        self.rows_path(series, chunk.deals).unlink()
+                    self.chunks[series] = self.cover(series)
         self._write_records()
-
-    def _gather(self, series: Series) -> None:
-        for span in covered(self.chunks[series]):
-            small = [chunk for chunk in self.chunks[series] if chunk.deals.start in span]
-            if len(small) > 1:
-                self.add(series, *self.encoded(series, span))
-                for chunk in small:
-                    self.rows_path(series, chunk.deals).unlink()
-                self.chunks[series] = self.cover(series)
 
     def _write_manifest(self, files: Mapping[str, bytes]) -> None:
         # The manifest goes first: it is what marks the folder as one of results.
-        experiment = format_experiment(self).encode()
-        contents = {MANIFEST: format_manifest(self), **files, EXPERIMENT: experiment}
+        experiment = manifest.format_experiment(self).encode()
+        contents = {
+            MANIFEST: manifest.format_manifest(self),
+            **files,
+            manifest.EXPERIMENT: experiment,
+        }
         for name, data in contents.items():
             self._write(self.folder / name, data)
 
     def _write_records(self) -> None:
         lines = []
         for series in self.series:
-            key = series_key(self, series)
+            key = self.key(series)
             chunks = sorted(self.chunks[series], key=lambda chunk: ends(chunk.deals))
-            lines += [format_record(key, chunk) for chunk in chunks]
+            lines += [manifest.format_record(key, chunk) for chunk in chunks]
         self._write(self.folder / RECORDS, b"".join(lines))
 
     def _write(self, path: Path, data: bytes) -> None:
@@ -329,21 +295,16 @@ def writing(folder: Path, like: Store, series: list[Series]) -> Iterator[FolderW
             store.summarise()
             store.tidy()
     except OSError as error:
-        is_kept = os.path.exists(folder / MANIFEST)  # noqa: PTH110 (never raises)
-        raise InputError(
-            f"Cannot write to {folder}: {error.strerror or error}. "
-            + (
-                "The work done so far is kept: mend that, then run the same command to go on."
-                if is_kept
-                else "Mend that, or choose another folder with --out."
-            )
-        ) from None
+        remedy = "Mend that, or choose another folder with --out."
+        if os.path.exists(folder / MANIFEST):  # noqa: PTH110 (never raises)
+            remedy = "The work done so far is kept: mend that, then run the same command to go on."
+        raise InputError(f"Cannot write to {folder}: {error.strerror or error}. {remedy}") from None
 
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     if (folder / MANIFEST).exists():
-        read_manifest(folder)
+        manifest.read_manifest(folder)
     elif folder.exists() and (not folder.is_dir() or _names(folder) - _HARMLESS - {MANIFEST}):
         kind = "holds other files" if folder.is_dir() else "is a file"
         raise InputError(f"{folder} {kind}, not a golfsim run. Give --out a new or empty folder.")
@@ -376,7 +337,7 @@ def _names(folder: Path) -> set[str]:
 
 
 def _clear(folder: Path) -> None:
-    for name in (*TABLES, "players"):
+    for name in (*manifest.TABLES, "players"):
         shutil.rmtree(folder / name, ignore_errors=True)
-    for name in (EXPERIMENT, LISTED_DEALS, RECORDS, DISTRIBUTION, MANIFEST):
+    for name in (manifest.EXPERIMENT, manifest.LISTED_DEALS, RECORDS, DISTRIBUTION, MANIFEST):
         (folder / name).unlink(missing_ok=True)

@@ -7,7 +7,6 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import tomli_w
@@ -18,18 +17,10 @@ from golfsim.game.deals.numbers import difference, union
 from golfsim.game.definitions import definition_of
 from golfsim.game.games import GAMES, GOLF, Game
 from golfsim.game.scoring import Kind
+from golfsim.results.store.chunks import Checksum, Chunk, joined
 from golfsim.results.store.migrations import stored_game
-from golfsim.results.store.rows import FORMAT, LABELS, METADATA_KEY, is_listed, provenance
-from golfsim.results.store.series import (
-    Checksum,
-    Chunk,
-    Series,
-    ends,
-    from_ends,
-    game_mark,
-    joined,
-    short_hash,
-)
+from golfsim.results.store.rows import FORMAT, METADATA_KEY, is_listed, provenance
+from golfsim.results.store.series import LABELS, Series, ends
 from golfsim.results.store.store import Entry, Store
 
 EXPERIMENT = "experiment.toml"
@@ -39,22 +30,17 @@ RECORDS = "chunks.jsonl"
 DISTRIBUTION = "distribution.parquet"
 TABLES = tuple(dict.fromkeys(kind.folder for kind in Kind))
 
+_COUNTED = ("strokes", "stock_left", "count")
 _DISTRIBUTION_FIELDS = [
     *((name, pa.string()) for name in LABELS),
-    *((name, pa.int64()) for name in ("strokes", "stock_left", "count")),
+    *((name, pa.int64()) for name in _COUNTED),
     ("clairvoyant", pa.bool_()),
 ]
 
 
-def series_key(store: Store, series: Series) -> str:
-    """The name of a series in file names and chunk records."""
-    names = (series.rules, series.draw, series.player, series.identity)
-    return short_hash(store.deck, store.seed, *names, *game_mark(store.game))
-
-
 def format_manifest(store: Store) -> bytes:
     listed = [
-        {"key": series_key(store, series)}
+        {"key": store.key(series)}
         | series.record()
         | {"path": entry.path, "recipe": entry.spec, "sources": entry.sources}
         | {"release": entry.release}
@@ -74,11 +60,10 @@ def read_manifest(folder: Path) -> Store:
     try:
         manifest = json.loads(path.read_bytes())
         if manifest["format"] <= FORMAT:
-            store = Store(
-                str(manifest["deck"]), int(manifest["seed"]), folder, game=stored_game(manifest)
-            )
+            game = stored_game(manifest)
+            store = Store(str(manifest["deck"]), int(manifest["seed"]), folder, game=game)
             listed = ({"release": manifest["golfsim"]} | each for each in manifest["series"])
-            store.request([_entry(each, store.game) for each in listed], {})
+            store.request([_entry(each, game) for each in listed], {})
             return store
     except (FileNotFoundError, NotADirectoryError):
         found = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
@@ -104,12 +89,15 @@ def _entry(stored: dict[str, Any], game: Game) -> Entry:
     series = Series.from_record(stored, game)
     if not re.fullmatch(r"(players/\w+)?", stored["sources"]):
         raise ValueError("a path that leaves the folder")
-    requested, rows = (
-        union(map(from_ends, stored[key])) for key in ("requested", "rows_requested")
-    )
+    requested, rows = (union(map(_span, stored[key])) for key in ("requested", "rows_requested"))
     path, spec, sources = (stored[key] for key in ("path", "recipe", "sources"))
     probe = tuple(stored.get("probe", "").split())
     return Entry(series, requested, rows, path, spec, sources, probe, str(stored["release"]))
+
+
+def _span(pair: list[int]) -> range:
+    first, last = pair
+    return range(first, last + 1)
 
 
 def format_experiment(store: Store) -> str:
@@ -153,7 +141,7 @@ def _chunk(record: dict[str, Any]) -> tuple[str, Chunk]:
     if record.pop("check") != _check(record):
         raise ValueError("wrong checksum")
     rows = Checksum(**record["rows"]) if "rows" in record else None
-    return record["key"], Chunk(from_ends(record["deals"]), tuple(record["counts"]), rows)
+    return record["key"], Chunk(_span(record["deals"]), tuple(record["counts"]), rows)
 
 
 def format_record(key: str, chunk: Chunk) -> bytes:
@@ -176,29 +164,28 @@ def format_distribution(store: Store) -> bytes:
             # A plug-in's first chunk stays apart, to check the player by without playing it all.
             chunks, apart = store.cover(series), int(store.entries[series].is_plugin)
             whole = joined(chunks[:apart]) + joined(chunks[apart:])
-            spans += [_record(series_key(store, series), span) for span in whole]
+            spans += [_record(store.key(series), span) for span in whole]
         if series.kind.has_scores:
-            counts, record = store.counts(series), series.record()
-            for strokes, stock_left in np.argwhere(counts).tolist():
-                count = int(counts[strokes, stock_left])
-                outcome = {"strokes": strokes, "stock_left": stock_left, "count": count}
-                lines.append(json.dumps(record | outcome))
+            outcomes = (dict(zip(_COUNTED, each, strict=True)) for each in store.outcomes(series))
+            lines += [json.dumps(series.columns() | outcome) for outcome in outcomes]
     about = json.loads(format_manifest(store)) | {"chunks": spans}
     schema = pa.schema(_DISTRIBUTION_FIELDS, {METADATA_KEY: json.dumps(about)})
     sink = pa.BufferOutputStream()
     # By way of JSON, because Arrow imports pandas to look at any Python object.
-    columns = ParseOptions(schema, unexpected_field_behavior="ignore")
-    text = pa.BufferReader("\n".join([*lines, ""]).encode() or b"\n")
+    text, columns = pa.BufferReader("\n".join(lines).encode() + b"\n"), ParseOptions(schema)
     table = read_json(text, parse_options=columns).replace_schema_metadata(schema.metadata)
     pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
     return sink.getvalue().to_pybytes()
 
 
-def parse_distribution(data: bytes) -> list[tuple[str, Chunk]] | None:
-    """The series key and counts of each unbroken range, or None if the file is damaged."""
+def parse_distribution(data: bytes) -> dict[str, list[Chunk]] | None:
+    """By series key, the counts of each unbroken range; or None if the file is damaged."""
+    spans = defaultdict(list)
     try:
         file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
         table = file.read(use_threads=False)  # Arrow's threads may outlive Python, and abort.
-        return [_chunk(each) for each in json.loads(table.schema.metadata[METADATA_KEY])["chunks"]]
+        for key, chunk in map(_chunk, json.loads(table.schema.metadata[METADATA_KEY])["chunks"]):
+            spans[key].append(chunk)
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
         return None
+    return spans

@@ -30,23 +30,13 @@ from golfsim.game.scoring import WIN, Objective
 from golfsim.players.loading import load_player
 from golfsim.players.player import Player
 from golfsim.players.spec import PlayerSpec
+from golfsim.results.store.chunks import Chunk, span_text
 from golfsim.results.store.folder import DamagedRows
 from golfsim.results.store.manifest import LISTED_DEALS
 from golfsim.results.store.migrations import may_have_other_identity
 from golfsim.results.store.rows import Columns, is_listed
-from golfsim.results.store.series import (
-    Chunk,
-    Series,
-    count_rows,
-    power_of_two,
-    short_hash,
-    span_text,
-)
+from golfsim.results.store.series import Series, count_rows, power_of_two, short_hash
 from golfsim.results.store.store import Entry, PlayerChanged, Store
-
-
-class Untrusted(InputError):
-    """Stored code was not run."""
 
 
 def _token(files: Mapping[str, bytes]) -> Path:
@@ -62,37 +52,37 @@ def trust(files: Mapping[str, bytes]) -> None:
         _token(files).touch()
 
 
+def load_kept(spec: str, sources: Path, run_plugins: bool, objective: Objective = WIN) -> Player:
+    """A player that a folder of results names. Its code runs only if it is trusted."""
+    if PlayerSpec.parse(spec).has_plugin:
+        files = _kept_files(spec, sources)
+        if files is None or not _token(files).exists():
+            if not run_plugins:
+                _ask_consent(spec, sources)
+            if files:
+                trust(files)
+    return load_player(spec, sources, objective=objective)
+
+
 def _kept_files(spec: str, sources: Path) -> dict[str, bytes] | None:
     """All that a spec could load, or None if it reaches past a plain folder of files."""
-    paths = list(sources.glob("*"))
-    named = {
-        term.target.rpartition(":")[0] for term in PlayerSpec.parse(spec).terms if term.is_plugin
-    }
+    paths, terms = list(sources.glob("*")), PlayerSpec.parse(spec).terms
+    named = {term.target.rpartition(":")[0] for term in terms if term.is_plugin}
     is_plain = sources.parent.name == "players" and all(path.is_file() for path in paths)
     if not is_plain or not named <= {path.name for path in paths if path.suffix == ".py"}:
         return None
     return {path.name: path.read_bytes() for path in paths}
 
 
-def require_trust(spec: str, sources: Path, run_plugins: bool) -> None:
-    """Raise `Untrusted` unless a stored spec's code may run. At a terminal, this asks."""
-    if not PlayerSpec.parse(spec).has_plugin:
-        return
-    files = _kept_files(spec, sources)
-    if files is None or not _token(files).exists():
-        about = (
-            f"The player {spec!r} is Python code kept in {sources}, which you have not run "
-            "before, or which has been changed. It can do anything that you can."
-        )
-        if not run_plugins and not _agrees(about):
-            raise Untrusted(f"{about} If you trust its author, add --run-plugins. No code was run.")
-        if files:
-            trust(files)
-
-
-def _agrees(about: str) -> bool:
+def _ask_consent(spec: str, sources: Path) -> None:
+    """Raise, unless the user is at a terminal and agrees."""
+    about = (
+        f"The player {spec!r} is Python code kept in {sources}, which you have not run "
+        "before, or which has been changed. It can do anything that you can."
+    )
     can_ask = sys.stdin and sys.stdin.isatty() and (sys.stderr.isatty() or sys.stdout.isatty())
-    return bool(can_ask) and click.confirm(f"{paragraph(about)}\nRun it?", err=sys.stderr.isatty())
+    if not (can_ask and click.confirm(f"{paragraph(about)}\nRun it?", err=sys.stderr.isatty())):
+        raise InputError(f"{about} If you trust its author, add --run-plugins. No code was run.")
 
 
 def stored_deck(store: Store) -> Deck:
@@ -105,12 +95,6 @@ def stored_deck(store: Store) -> Deck:
     if deck.identity != store.deck:
         raise InputError(f"{path} has changed since the run. Restore it.")
     return deck
-
-
-def load_kept(spec: str, sources: Path, run_plugins: bool, objective: Objective = WIN) -> Player:
-    """A player that a folder of results names. Its code runs only if it is trusted."""
-    require_trust(spec, sources, run_plugins)
-    return load_player(spec, sources, objective=objective)
 
 
 def sources_folder(files: Mapping[str, str]) -> str:
@@ -204,10 +188,9 @@ def checksums(player: Player, variant: Variant) -> Iterator[str]:
     """Those of a player's results on fixed deals, each of twice as many as the last."""
     deck = Deck(seed=_PROBE_SEED, game=variant.game)
     for count in (2**power for power in itertools.count(2)):
-        parts = [
-            [*part.values()] for part in _played(player, variant, deck, range(count, 2 * count))
-        ]
-        yield f"{zlib.crc32(np.hstack(parts).astype(np.int8).tobytes()):08x}"
+        parts = _played(player, variant, deck, range(count, 2 * count))
+        results = np.hstack([[*part.values()] for part in parts])
+        yield f"{zlib.crc32(results.astype(np.int8).tobytes()):08x}"
 
 
 def probe_of(player: Player, variant: Variant, is_thorough: bool = False) -> tuple[str, ...]:
@@ -270,7 +253,10 @@ def _sample(store: Store, series: Series, speed: float) -> Iterator[tuple[Chunk,
     for index, chunk in enumerate(spread):
         if index >= _SPOTS and taken >= size:
             break
-        if rows := _first_rows(store, series, chunk, share):
+        rows = None
+        with suppress(DamagedRows):  # No sample passes a row group.
+            rows = chunk.rows and next(store.rows(series, [chunk.deals[:share]]))[1]
+        if rows:
             chunk = replace(chunk, deals=chunk.deals[:share])
         elif len(chunk.deals) > size or not chunk.counts:
             too_large += [chunk] if chunk.counts else []
@@ -279,12 +265,3 @@ def _sample(store: Store, series: Series, speed: float) -> Iterator[tuple[Chunk,
         yield chunk, rows
     if too_large and 2 * taken < size and store.entries[series].needs_proof:
         yield min(too_large, key=lambda chunk: len(chunk.deals)), None
-
-
-def _first_rows(store: Store, series: Series, chunk: Chunk, count: int) -> Columns | None:
-    if not chunk.rows:
-        return None
-    try:
-        return next(store.rows(series, [chunk.deals[:count]]))[1]  # No sample passes a row group.
-    except DamagedRows:
-        return None

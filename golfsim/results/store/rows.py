@@ -14,13 +14,12 @@ from numpy.typing import NDArray
 from golfsim.game.definitions import definition_of
 from golfsim.game.games import GOLF, Game
 from golfsim.results.store.migrations import stored_game
-from golfsim.results.store.series import Series
+from golfsim.results.store.series import LABELS, Series
 from golfsim.version import __version__
 
 FORMAT = 2
 """The latest version of the stored format. Every later release must open it."""
 
-LABELS = ("rules", "draw", "player")
 METADATA_KEY = b"golfsim"
 ROW_GROUP = 2**17
 
@@ -67,7 +66,11 @@ class RowsWriter:
 
     def _flush(self) -> None:
         parts = self._waiting
-        whole = {name: _joined([part[name] for part in parts]) for name in (parts or [{}])[0]}
+        whole = {}
+        for name, first in parts[0].items() if parts else ():
+            # A user who squares 8-bit strokes would get wrong numbers and no warning.
+            kind = np.int16 if first.dtype == np.int8 else None
+            whole[name] = np.concatenate([part[name] for part in parts], dtype=kind)
         for start in range(0, self._waiting_rows, ROW_GROUP):
             self._write({name: values[start : start + ROW_GROUP] for name, values in whole.items()})
         self._waiting, self._waiting_rows = [], 0
@@ -94,11 +97,6 @@ class RowsWriter:
             write_batch_size=ROW_GROUP,
         )
         self._writer.write_batch(pa.RecordBatch.from_arrays(list(arrays.values()), schema=schema))
-
-
-def _joined(parts: list[NDArray[Any]]) -> NDArray[Any]:
-    # A user who squares 8-bit strokes would get wrong numbers and no warning.
-    return np.concatenate(parts, dtype=np.int16 if parts[0].dtype == np.int8 else None)
 
 
 def _as_arrow(values: NDArray[Any]) -> pa.Array:

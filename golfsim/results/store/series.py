@@ -1,27 +1,24 @@
-"""Series and their chunks: the units in which results are kept, and how games are counted.
+"""A series, the unit in which results are kept, and how its games are counted.
 
-A chunk is the results of one series on one range of deals, and its counts add up. The traditional
-score tells every outcome from every other, so counts are indexed by it.
+The traditional score tells every outcome from every other, so counts are indexed by it.
 """
 
 import hashlib
 import json
-import zlib
-from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.common.errors import standard_name
-from golfsim.game.deals.numbers import union
+from golfsim.common.errors import InputError, standard_name
 from golfsim.game.definitions import playing_keys
 from golfsim.game.games import GOLF, Game
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import SCORINGS, WIN, Kind, Objective, has_tiers
 
+LABELS = ("rules", "draw", "player")
 Histogram = tuple[NDArray[np.int64], NDArray[np.int64]]  # Values, and how often each was seen.
 
 
@@ -48,10 +45,6 @@ class Series:
         return self.variant.game
 
     @property
-    def table(self) -> str:
-        return self.kind.value
-
-    @property
     def has_tiers(self) -> bool:
         return self.kind.has_scores and has_tiers(self.game)
 
@@ -60,8 +53,12 @@ class Series:
 
     def record(self) -> dict[str, Any]:
         """As files store it. Default folders are named from this, so it may never gain a field."""
-        names = ("rules", "draw", "player", "identity", "clairvoyant", "table")
-        return {name: getattr(self, name) for name in names}
+        names = (*LABELS, "identity", "clairvoyant")
+        return {name: getattr(self, name) for name in names} | {"table": self.kind.value}
+
+    def columns(self) -> dict[str, Any]:
+        """Those that name it in most tables."""
+        return {name: getattr(self, name) for name in (*LABELS, "clairvoyant")}
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], game: Game = GOLF) -> Self:
@@ -87,9 +84,8 @@ def cells_of(series: Series, columns: Mapping[str, NDArray[Any]]) -> NDArray[np.
     """For each of some games, the index of its count."""
     if not series.kind.has_scores:
         return (~columns["won"]).astype(np.int16)
-    return (
-        np.subtract(columns["strokes"], columns["stock_left"], dtype=np.int16) + series.game.stock
-    )
+    scores = np.subtract(columns["strokes"], columns["stock_left"], dtype=np.int16)
+    return scores + series.game.stock
 
 
 def count_rows(series: Series, parts: Iterable[Mapping[str, NDArray[Any]]]) -> tuple[int, ...]:
@@ -98,12 +94,6 @@ def count_rows(series: Series, parts: Iterable[Mapping[str, NDArray[Any]]]) -> t
         return ()
     counts = (np.bincount(cells_of(series, part), minlength=cell_count(series)) for part in parts)
     return tuple(summed(series, counts).tolist())
-
-
-def count_grid(game: Game, counts: NDArray[np.int64]) -> NDArray[np.int64]:
-    grid = np.zeros((game.most_strokes + 1, game.stock + 1), np.int64)
-    grid[outcomes_of(game)] = counts
-    return grid
 
 
 def names_games(series: Iterable[Series]) -> bool:
@@ -126,8 +116,28 @@ def is_measured(series: Series, objective: Objective) -> bool:
     return series.kind.has_scores or objective is WIN
 
 
+def why_unscored(series: Series) -> InputError:
+    """The error for a series that has no scores to give."""
+    if series.kind is Kind.ODDS:
+        return InputError(
+            f"{series} has a chance of winning for each deal, but no scores. For those, run "
+            "`fair-optimum(objective=strokes)`, or choose another player."
+        )
+    if series.kind is Kind.WINS:
+        return InputError(
+            f"{series} says only whether each deal can be won, and has no scores. "
+            "For those, run `perfect`, or choose another player."
+        )
+    return InputError(
+        f"The run is unfinished, and {series} has no games yet. "
+        "Run the same command again to finish it."
+    )
+
+
 def values_of(series: Series, objective: Objective) -> NDArray[np.int64]:
-    """An objective's value for each of the counts of a series, which `is_measured`."""
+    """An objective's value for each of the counts of a series."""
+    if not is_measured(series, objective):
+        raise why_unscored(series)
     if not series.kind.has_scores:
         return np.array([1, 0])
     strokes, stock_left = outcomes_of(series.game)
@@ -161,70 +171,6 @@ def game_mark(game: Game) -> list[object]:
     return [] if game == GOLF else [playing_keys(game)]
 
 
-class Checksum(NamedTuple):
-    """What a file of rows must match. While its time is the same, it need not be read."""
-
-    size: int
-    crc32: int
-    modified_ns: int = 0
-
-    @classmethod
-    def of(cls, data: bytes) -> Self:
-        return cls(len(data), zlib.crc32(data))
-
-    def matches(self, data: bytes) -> bool:
-        return (self.size, self.crc32) == (len(data), zlib.crc32(data))
-
-
-@dataclass(frozen=True)
-class Chunk:
-    """`counts` is as `Store.tally` gives them, or empty for odds."""
-
-    deals: range
-    counts: tuple[int, ...]
-    rows: Checksum | None = None
-
-
-def covered(chunks: Iterable[Chunk]) -> list[range]:
-    return union(chunk.deals for chunk in chunks)
-
-
-def best_cover(chunks: Iterable[Chunk]) -> list[Chunk]:
-    """The chunks, in deal order, that cover the most deals with no deal twice.
-
-    Ties go to those with rows, then to the fewest. This is weighted interval scheduling.
-    """
-    ordered = sorted(chunks, key=lambda chunk: chunk.deals.stop)
-    stops = [chunk.deals.stop for chunk in ordered]
-    earlier = [bisect_right(stops, chunk.deals.start) for chunk in ordered]
-    best = [(0, 0, 0)]  # For each prefix of `ordered`: deals, deals with rows, minus chunks.
-    for chunk, before in zip(ordered, earlier, strict=True):
-        deals, with_rows, fewness = best[before]
-        size = len(chunk.deals)
-        best.append(max(best[-1], (deals + size, with_rows + size * bool(chunk.rows), fewness - 1)))
-    chosen, index = [], len(ordered)
-    while index:
-        if best[index] == best[index - 1]:
-            index -= 1
-        else:
-            chosen.append(ordered[index - 1])
-            index = earlier[index - 1]
-    return chosen[::-1]
-
-
-def joined(chunks: Iterable[Chunk]) -> list[Chunk]:
-    """Disjoint chunks in deal order, with neighbours added together and rows left out."""
-    spans: list[Chunk] = []
-    for chunk in chunks:
-        deals, counts = chunk.deals, chunk.counts
-        if spans and spans[-1].deals.stop == deals.start:
-            last = spans.pop()
-            deals = range(last.deals.start, deals.stop)
-            counts = tuple(a + b for a, b in zip(last.counts, counts, strict=True))
-        spans.append(Chunk(deals, counts))
-    return spans
-
-
 def power_of_two(limit: float) -> int:
     """The largest power of two within a limit, or 1."""
     return 1 << max(int(limit), 1).bit_length() - 1
@@ -233,12 +179,3 @@ def power_of_two(limit: float) -> int:
 def ends(deals: range) -> list[int]:
     """A range as files store it: its first and last deal."""
     return [deals.start, deals.stop - 1]
-
-
-def from_ends(pair: Iterable[int]) -> range:
-    first, last = pair
-    return range(first, last + 1)
-
-
-def span_text(deals: range) -> str:
-    return f"deals {deals.start:,} to {deals.stop - 1:,}"

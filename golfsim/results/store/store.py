@@ -1,9 +1,10 @@
 """A store: what was asked of each series, and the chunks that answer it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,16 +14,15 @@ from golfsim.common.machine import available_memory
 from golfsim.game.deals.numbers import difference, intersection, union
 from golfsim.game.games import GOLF, Game
 from golfsim.players.spec import PlayerSpec
+from golfsim.results.store.chunks import Checksum, Chunk, best_cover, covered
 from golfsim.results.store.migrations import may_have_other_play
 from golfsim.results.store.rows import Columns, RowsWriter, decode_rows, is_listed, row_count
 from golfsim.results.store.series import (
-    Checksum,
-    Chunk,
     Series,
-    best_cover,
-    count_grid,
     count_rows,
-    covered,
+    game_mark,
+    outcomes_of,
+    short_hash,
     summed,
 )
 from golfsim.version import __version__
@@ -58,14 +58,6 @@ class Entry:
         """Whether only playing can show that a player of the same identity is this one."""
         return self.is_plugin or may_have_other_play(self.release, self.series.game)
 
-    def plus(self, other: "Entry") -> "Entry":
-        return replace(
-            self,
-            requested=union([*self.requested, *other.requested]),
-            rows_requested=union([*self.rows_requested, *other.rows_requested]),
-            probe=self.probe or other.probe,
-        )
-
 
 @dataclass(eq=False, repr=False)
 class Store:
@@ -79,18 +71,30 @@ class Store:
     seed: int
     folder: Path | None = None
     entries: dict[Series, Entry] = field(default_factory=dict)
-    chunks: dict[Series, list[Chunk]] = field(default_factory=dict)
+    chunks: dict[Series, list[Chunk]] = field(default_factory=lambda: defaultdict(list))
     game: Game = GOLF
     # What this process played with, which need not be loaded again.
     live_deck: "Deck | None" = None
     live_players: dict[str, "Player"] = field(default_factory=dict)
     _files: dict[tuple[Series, range], bytes] = field(default_factory=dict)
 
+    def __str__(self) -> str:
+        return str(self.folder or "memory")
+
+    @property
+    def cards(self) -> str:
+        return f"deck {self.deck}, seed {self.seed}"
+
     def request(self, entries: Iterable[Entry], files: Mapping[str, bytes]) -> None:
         """Note what is asked for. `files`, by relative path, are needed to run it again."""
-        for entry in entries:
-            self.entries[entry.series] = self.entries.get(entry.series, entry).plus(entry)
-            self.chunks.setdefault(entry.series, [])
+        for new in entries:
+            old = self.entries.get(new.series, new)
+            self.entries[new.series] = replace(
+                old,
+                requested=union([*old.requested, *new.requested]),
+                rows_requested=union([*old.rows_requested, *new.rows_requested]),
+                probe=old.probe or new.probe,
+            )
 
     def add(self, series: Series, chunk: Chunk, rows: bytes | None = None) -> None:
         """Keep a chunk, with the Parquet file that `chunk.rows` describes."""
@@ -109,6 +113,11 @@ class Store:
     def series(self) -> list[Series]:
         return list(self.entries)
 
+    def key(self, series: Series) -> str:
+        """The name of a series in file names and chunk records."""
+        names = (series.rules, series.draw, series.player, series.identity)
+        return short_hash(self.deck, self.seed, *names, *game_mark(self.game))
+
     def cover(self, series: Series) -> list[Chunk]:
         return best_cover(self.chunks[series])
 
@@ -116,24 +125,24 @@ class Store:
         with_rows = (chunk for chunk in self.chunks[series] if chunk.rows)
         return sorted(with_rows, key=lambda chunk: chunk.deals.start)
 
-    def requested(self, series: Series) -> list[range]:
-        return self.entries[series].requested
-
     def completed(self, series: Series) -> list[range]:
         return covered(self.cover(series))
 
+    def with_rows(self, series: Series) -> list[range]:
+        return covered(self.rows_chunks(series))
+
     def with_games(self, series: Series) -> list[range]:
-        if not series.kind.is_played:
-            return []
-        return intersection(covered(self.rows_chunks(series)), self.completed(series))
+        with_rows = self.with_rows(series) if series.kind.is_played else []
+        return intersection(with_rows, self.completed(series))
 
     def tally(self, series: Series) -> NDArray[np.int64]:
         """The games at each traditional score, lowest first; or if unscored, those won and lost."""
         return summed(series, (chunk.counts for chunk in self.cover(series)))
 
-    def counts(self, series: Series) -> NDArray[np.int64]:
-        """The games of a series with scores, indexed `[strokes, stock_left]`."""
-        return count_grid(series.game, self.tally(series))
+    def outcomes(self, series: Series) -> list[tuple[int, int, int]]:
+        """The strokes, stock left and count of each outcome that a series with scores has had."""
+        every = np.transpose([*outcomes_of(series.game), self.tally(series)]).tolist()
+        return sorted((strokes, left, count) for strokes, left, count in every if count)
 
     def rows(self, series: Series, deals: Sequence[range]) -> Iterator[tuple[range, Columns]]:
         """The stored columns of some deals, in deal order, a row group or less at a time."""
@@ -161,49 +170,32 @@ class Store:
         data = writer.finish()
         return Chunk(deals, count_rows(series, parts), Checksum.of(data)), data
 
-    def games(self, series: Series, deals: Sequence[range]) -> Iterator[tuple[range, Any]]:
-        """The same as `rows`, as `Outcomes`, or as `Wins` for a series with no scores."""
-        from golfsim.game.deals.block import Outcomes, Wins
-
-        kind: Any = Outcomes if series.kind.has_scores else Wins
-        for part, columns in self.rows(series, deals):
-            yield part, kind(*(columns[name] for name in kind._fields))
-
     def wins(self, series: Series) -> Iterator[tuple[range, NDArray[np.bool_]]]:
         """Whether each game that has a row was won, in parts as `rows` gives them."""
-        for part, games in self.games(series, self.with_games(series)):
-            yield part, games.strokes == 0 if series.kind.has_scores else games.won
+        for part, games in self.rows(series, self.with_games(series)):
+            yield part, games["strokes"] == 0 if series.kind.has_scores else games["won"]
 
-    def numbers(self, ordinals: range) -> NDArray[np.int64]:
-        """The numbers that a user knows some deals by. In a list they need not be the ordinals."""
-        for series in self.series if is_listed(self.deck) and ordinals else []:
-            if not difference([ordinals], covered(self.rows_chunks(series))):
-                return np.concatenate([part["deal"] for _, part in self.rows(series, [ordinals])])
-        return np.arange(ordinals.start, ordinals.stop, dtype=np.int64)
-
-    def odds(self, series: Series) -> dict[str, NDArray[np.generic]]:
+    def table(self, series: Series, deals: Sequence[range]) -> Columns:
+        """The `rows` of some deals, whole, with each `deal` as the user numbers it."""
         parts = [
-            {"deal": np.arange(deals.start, deals.stop, dtype=np.int64)} | columns
-            for deals, columns in self.rows(series, self.completed(series))
-        ] or [{"deal": np.empty(0, np.int64)}]
+            {"deal": np.arange(part.start, part.stop, dtype=np.int64)} | columns
+            for part, columns in self.rows(series, deals)
+        ]
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def check_poolable(store: Store, other: Store, others: Iterable[Series]) -> None:
     """Refuse series, on the deals of another store, that must not be mixed with a store's own."""
     if store.game != other.game:
-        rival = (
-            f"another game named {other.game}" if store.game.name == other.game.name else other.game
-        )
+        rival = "another game named " * (store.game.name == other.game.name) + str(other.game)
         raise InputError(
             f"{store.folder} holds results for {store.game}, not for {rival}. A folder holds one "
             "game: use another folder, or give the same --game."
         )
     if (store.deck, store.seed) != (other.deck, other.seed):
         raise InputError(
-            f"{store.folder} holds other deals: deck {store.deck} with seed {store.seed}, not deck "
-            f"{other.deck} with seed {other.seed}. Their deals differ, so keep them in separate "
-            "folders."
+            f"{store} holds other deals ({store.cards}) than these ({other.cards}). "
+            "Keep them in separate folders."
         )
     identities = {series.player: series.identity for series in store.series}
     for series in others:

@@ -22,21 +22,17 @@ class Sample(Store):
         }
         self.deck, self.seed, self.folder = "golfsim", seed, folder
         self.game = game
-        self.entries = {series: Entry(series, [], [], "", "") for series in self.scores}
-        self.start, self.rows, self.asked, self.chunk = start, rows, asked, chunk
-
-    @property
-    def series(self):
-        return list(self.scores)
-
-    def requested(self, series):
-        return [range(self.start, self.start + max(self.asked, len(self.scores[series])))]
+        self.start, self.has_rows, self.chunk = start, rows, chunk
+        self.entries = {
+            series: Entry(series, [range(start, start + max(asked, len(own)))], [], "", "")
+            for series, own in self.scores.items()
+        }
 
     def completed(self, series):
         return list(filter(None, [range(self.start, self.start + len(self.scores[series]))]))
 
     def with_games(self, series):
-        return self.completed(series) if self.rows else []
+        return self.completed(series) if self.has_rows and series.kind.is_played else []
 
     def tally(self, series):
         scores, game = self.scores[series].astype(int), self.game
@@ -44,22 +40,25 @@ class Sample(Store):
             return np.bincount(scores > 0, minlength=2)
         return np.bincount(scores + game.stock, minlength=game.stock + game.layout.cards + 1)
 
-    def games(self, series, deals):
-        assert self.rows or not deals
+    def rows(self, series, deals):
+        assert self.has_rows or not deals
         for whole in deals:
             for first in whole[:: self.chunk]:
                 part = range(first, min(first + self.chunk, whole.stop))
                 scores = self.scores[series][first - self.start :][: len(part)]
-                yield part, outcomes(scores) if series.kind.has_scores else Wins(scores <= 0)
+                if series.kind is Kind.ODDS:
+                    yield part, odds(np.array(part), scores / 200)
+                else:
+                    games = outcomes(scores) if series.kind.has_scores else Wins(scores <= 0)
+                    yield part, games._asdict()
 
-    def odds(self, series):
-        deals, luck = np.array(self.completed(series)[0]), self.scores[series] / 200
-        return {
-            "deal": deals,
-            "win_probability": luck + 0.01 * (deals % 2),
-            "control_same_layout": luck,
-            "control_other_deals": np.full(len(deals), 0.2),
-        }
+
+def odds(deals, luck):
+    return {
+        "win_probability": luck + 0.01 * (deals % 2),
+        "control_same_layout": luck,
+        "control_other_deals": np.full(len(deals), 0.2),
+    }
 
 
 def named(key, game=GOLF):

@@ -8,7 +8,7 @@ from scipy import stats
 from golfsim.common.errors import InputError
 from golfsim.results.analysis.comparison import compare
 from golfsim.results.analysis.results import Results
-from golfsim.results.analysis.rounds import round_notes
+from golfsim.results.analysis.rounds import Rounds
 from golfsim.runner.api import confirm, run
 from tests.helpers import PlayedOddsStub, Stub
 from tests.results.analysis.samples import Sample, results_of, scores_around
@@ -212,4 +212,4 @@ def test_the_optimum_for_strokes_says_what_its_figures_are_not():
             compare(results, scoring=scoring).display(),
         ):
             assert ("saves stock" in " ".join(shown.notes)) == (scoring == "traditional")
-    assert "best's games as played" in round_notes(results, 9, "strokes")[0]
+    assert "best's games as played" in Rounds(results, 9, "strokes").scorecard()[1].notes[0]

@@ -11,7 +11,7 @@ import golfsim
 from golfsim import InputError, Results, compare, load_game
 from golfsim.game.definitions import game_of
 from golfsim.game.games import GAMES
-from golfsim.results.analysis.rounds import scorecard_display, scorecard_of
+from golfsim.results.analysis.rounds import Rounds
 from golfsim.results.plots.panels import figure
 from tests.results.analysis.samples import Sample, results_of, scores_around
 
@@ -104,9 +104,8 @@ def test_only_standard_golf_has_tiers_in_tables(two_games):
     alone = two_games.select(game="tripeaks")
     assert list(alone.display(details=True).rows[0])[-1] == "median"
     for results, tiers in ((two_games, [True, True, False, False]), (alone, [False, False])):
-        card = scorecard_of(results, holes=1, scoring="strokes")
+        card, shown = Rounds(results, 1, "strokes").scorecard()
         assert card["tier"].notna().tolist() == tiers
-        shown = scorecard_display(card.to_dict("records"), results)
         assert [bool(row.get("tier")) for row in shown.rows] == tiers
         assert ("lowest here" in shown.title) == (results is alone)
 

@@ -43,7 +43,7 @@ def test_many_rivals_at_once_equal_one_at_a_time():
     field = {f"p{n}": scores_around(6, 3000 - n // 10, n) for n in range(11)}
     runs = [Sample({name: own}, chunk=90 + n) for n, (name, own) in enumerate(field.items())]
     results = Results(Sample({"b": B}), *runs)
-    results.pairing.prepare(results.series[1:], named("b"))
+    results.pairing.prepare((each, named("b")) for each in results.series[1:])
     for name, own in field.items():
         expected = np.histogram2d(own, B[: len(own)], np.arange(-16, 37))[0]
         assert np.array_equal(results.paired(name, "b").table, expected)
@@ -97,7 +97,7 @@ def test_saved_pairs_stand_in_for_rows_either_way_round(tmp_path):
 
 def test_saved_pairs_spare_the_reading_of_rows(tmp_path):
     pair, run = saved_in(tmp_path), Sample({"a": A, "b": B}, folder=tmp_path)
-    run.games = None
+    run.rows = None
     assert np.array_equal(Results(run).paired("a", "b").table, pair.table)
 
 

@@ -12,9 +12,9 @@ from golfsim.game.deals.decks import deal
 from golfsim.game.rules import Variant
 from golfsim.players.loading import load_player
 from golfsim.results.analysis.rounds import (
+    Rounds,
     match_play,
     round_summary,
-    round_summary_display,
     round_totals,
     stroke_play,
 )
@@ -156,5 +156,5 @@ def test_a_summary_of_rounds_can_be_narrowed():
 @pytest.mark.parametrize("deals", [5, 50_000])
 def test_a_headline_gives_the_interval_of_a_share_that_few_deals_leave_open(deals, total):
     results = results_of({"a": scores_around(8, deals)})
-    rows = round_summary(results, total=total).to_dict("records")
-    assert ("% (" in round_summary_display(rows, results, False).title) == (deals == 5)
+    _, shown = Rounds(results, 9, "strokes").summary(None, 100, total, details=False)
+    assert ("% (" in shown.title) == (deals == 5)

@@ -9,7 +9,7 @@ from golfsim.cli.tables import print_summary
 from golfsim.common.errors import InputError
 from golfsim.game.rules import Variant
 from golfsim.results.analysis.comparison import compare
-from golfsim.results.analysis.rounds import match_summary
+from golfsim.results.analysis.rounds import Rounds
 from golfsim.results.plots.curves import plot_sweep
 from golfsim.results.plots.panels import figure
 from golfsim.results.store.series import Series
@@ -80,9 +80,8 @@ def test_a_sweep_is_never_taken_for_one_baseline_or_opponent():
     results = results_of(GRID | {("first", "wrap"): winning(1)})
     with pytest.raises(InputError, match=r"baseline could be any of dig\(bonus=1"):
         compare(results, "dig")
-    options = {"holes": 9, "scoring": "strokes", "same_deals": True, "confidence": 0.95}
     with pytest.raises(InputError, match="opponent could be any of"):
-        match_summary(results, results, "dig", **options)
+        Rounds(results, 9, "strokes").matches(results, "dig", same_deals=True)
 
 
 def test_a_combination_keeps_each_parameter_on_its_own_term():

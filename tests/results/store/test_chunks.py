@@ -11,9 +11,11 @@ from golfsim.game.deals.block import Outcomes
 from golfsim.game.deals.decks import Deck
 from golfsim.game.games import GAMES
 from golfsim.game.rules import Variant
+from golfsim.results.store.chunks import Checksum, Chunk, best_cover
 from golfsim.results.store.manifest import format_record, parse_record
 from golfsim.results.store.rows import ROW_GROUP, RowsWriter, decode_rows, holds
-from golfsim.results.store.series import Checksum, Chunk, Series, best_cover, count_grid, count_rows
+from golfsim.results.store.series import Series, count_rows
+from golfsim.results.store.store import Store
 from golfsim.runner.tasks import Job, Tally, chunk_size, plan
 
 spans = st.builds(lambda a, n: range(a, a + n), st.integers(1, 60), st.integers(1, 25))
@@ -48,16 +50,18 @@ def test_counting_matches_a_counter(game, data):
     pairs = [(max(score, 0), max(-score, 0)) for score in scores]
     outcomes = Outcomes(*np.array(pairs, np.int8).reshape(-1, 2).T.copy())
     tally = Tally(series)
-    tally.add(outcomes)
+    assert tally.add(outcomes)
     assert tally.counts() == count_rows(series, [outcomes._asdict()])
-    grid = count_grid(game, tally.counts())
-    assert {tuple(cell): grid[*cell] for cell in np.argwhere(grid).tolist()} == Counter(pairs)
+    store = Store("golfsim", 0, game=game)
+    store.add(series, Chunk(range(1, len(pairs) + 2), tally.counts()))
+    assert {(strokes, left): n for strokes, left, n in store.outcomes(series)} == Counter(pairs)
 
 
 @pytest.mark.parametrize("outcome", [(1, 1), (36, 0), (0, 17), (-1, 0), (0, -128), (127, 127)])
 def test_an_impossible_outcome_is_never_counted(outcome):
-    with pytest.raises(ValueError, match="no game"):
-        Tally(SERIES).add(Outcomes(*np.array(outcome, np.int8).reshape(2, 1)))
+    tally = Tally(SERIES)
+    assert not tally.add(Outcomes(*np.array(outcome, np.int8).reshape(2, 1)))
+    assert not any(tally.counts())
 
 
 @given(st.lists(st.tuples(st.sampled_from([1, 3, 10, 1e7]), span_lists), max_size=5))

@@ -51,7 +51,7 @@ def test_a_damaged_chunk_is_named_and_played_again(damage, caplog):
     victim, is_harmless = chunk_files("a")[1], damage is Path.touch
     damage(victim)
     stored = open_folder("a")
-    assert stored.counts(stored.series[0]).sum() == 500
+    assert stored.tally(stored.series[0]).sum() == 500
     assert (victim.name in caplog.text) != is_harmless
     assert play("a") == ([] if is_harmless else [*range(129, 257)])
     assert_same("a", "whole")

@@ -36,7 +36,7 @@ def test_a_format_1_folder_opens_with_all_its_results(frozen):
         assert results.games(player=player, rules=rules).strokes.tolist() == rows.strokes.tolist()
         assert results.win_rate(player, rules).value == (rows.strokes == 0).sum() / 100
     counted = results.find("first")
-    assert (stored.counts(counted).sum(), stored.with_games(counted)) == (100, [])
+    assert (stored.tally(counted).sum(), stored.with_games(counted)) == (100, [])
     assert results.odds.win_probability.tolist() == table(frozen, "odds").win_probability.tolist()
 
 

@@ -222,12 +222,10 @@ def plot_command(
     choice = {name: options[name] for name in ("player", "rules", "draw", "game")}
     print_if_unfinished(results.select(**choice))
     options["claimed"] = None if no_claims else claimed_bands()
+    if not is_given("objective"):  # Each kind of plot has its own.
+        del options["objective"]
     for kind, file in files.items():
-        own = {
-            name: options[name]
-            for name in PLOT_KINDS[kind]
-            if name != "objective" or is_given(name)
-        }
+        own = {name: options[name] for name in PLOT_KINDS[kind] if name in options}
         click.echo(save_plot(results, file, kind, headline=not no_headline, **choice, **own))
 
 
@@ -237,10 +235,8 @@ def _refuse_unused_by_plots(kinds: list[str], options: dict[str, Any]) -> None:
         if is_given(name) and not set(users) & set(kinds):
             raise InputError(f"--{name} goes with --kind {' or '.join(users)}. Add that.")
     if set(kinds) <= _OF_WINS:
-        sole_measure(
-            "strokes" if options["measure"] == "strokes" else options["objective"],
-            options["scoring"],
-        )
+        objective = "strokes" if options["measure"] == "strokes" else options["objective"]
+        sole_measure(objective, options["scoring"])
 
 
 def _picture_files(
@@ -325,9 +321,8 @@ def rounds_command(
             raise InputError("A scorecard is played at one game. Give --game once.")
         asked = {name: options[name] for name in _ROUNDS_ANSWERS["scorecard"][1:]}
         asked |= {"game": game[0] if game else None, "rules": rules, "draw": draw}
-        results = selection = play_round(
-            options["holes"], players=",".join(player) or None, **asked
-        )
+        asked["players"] = ",".join(player) or None
+        results = selection = play_round(options["holes"], **asked)
 
     rounds = Rounds(selection, options["holes"], options["scoring"], options["confidence"])
     if answer == "scorecard":

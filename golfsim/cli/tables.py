@@ -55,7 +55,7 @@ def print_if_unfinished(results: "Results") -> None:
 
 def print_note(notice: str) -> None:
     """What a command took for granted, where Python would give a warning."""
-    click.echo(paragraph(f"Note: {notice}", get_terminal_size().columns), err=True)
+    print_notices([f"Note: {notice}"])
 
 
 def print_notices(notices: Iterable[str]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from golfsim.common.errors import InputError
 from golfsim.common.text import SCREEN_WIDTH, listed
@@ -13,6 +13,9 @@ from golfsim.game.rules import END_RULES, PAIRS
 from golfsim.game.scoring import WIN, Kind
 from golfsim.players.spec import PlayerSpec
 from golfsim.results.store.series import Series, names_games
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _PARAMETERS = re.compile(r"\(\w+=(?:[^()]|\([^()]*\))*\)")
 
@@ -71,11 +74,17 @@ def sweeps_in(series: Iterable[Series]) -> list[Sweep]:
     return [sweep for sweep in map(Sweep, by_code.values()) if {*sweep.varying} - {"objective"}]
 
 
-def parameter_columns(series: Collection[Series], taken: Collection[str]) -> dict[str, list[Any]]:
-    """A column for each parameter that varies, with None for a player that lacks it."""
+def with_parameters(table: "pd.DataFrame", series: Sequence[Series]) -> "pd.DataFrame":
+    """A table with a row for each series, and at its end a column for each varying parameter."""
+    import pandas as pd
+
     names = dict.fromkeys(name for sweep in sweeps_in(series) for name in sweep.varying)
-    values = [_parameters(each.identity) for each in series] if names else []
-    return beside({name: [each.get(name) for each in values] for name in names}, taken)
+    given = [_parameters(each.identity) for each in series] if names else []
+    for heading, name in beside({name: name for name in names}, table.columns).items():
+        column = pd.Series(values := [each.get(name) for each in given], dtype=object)
+        # With a gap, a plain column would turn whole numbers into floats.
+        table[heading] = column.convert_dtypes() if None in values else column.infer_objects()
+    return table
 
 
 def beside(parameters: Mapping[str, Any], taken: Collection[str]) -> dict[str, Any]:
@@ -144,11 +153,15 @@ class Naming:
         values = [self._values(row["player"]) for row in rows]
         if _width(figures) + _width(values) + _LEAST_NAME > SCREEN_WIDTH:
             values = [{} for _ in rows]
-        return [
-            names | beside(own, {*names, *rest, "game"}) | rest
-            for row, own, rest in zip(rows, values, figures, strict=True)
-            for names in [self._names(row, has_columns=bool(own))]
-        ]
+        table = []
+        for row, own, rest in zip(rows, values, figures, strict=True):
+            names = {"game": row["game"]} if self._names_games else {}
+            names |= {"rules": row["rules"], "draw": row["draw"]}
+            names["sight"] = "clairvoyant" if row["clairvoyant"] else "fair"
+            name_of = stem if own and row["player"] in self._sweep_of else self.label
+            names["player"] = name_of(row["player"])
+            table.append(names | beside(own, {*names, *rest, "game"}) | rest)
+        return table
 
     def notes(self, scoring: str) -> list[str]:
         """What the names leave unsaid."""
@@ -169,18 +182,6 @@ class Naming:
     def _values(self, player: str) -> Cells:
         own = self._sweep_of[player].members[player] if player in self._sweep_of else {}
         return {name: str(own.get(name, "")) for each in self._sweeps for name in each.varying}
-
-    def _names(self, row: Row, has_columns: bool) -> Cells:
-        player = row["player"]
-        return {
-            **({"game": row["game"]} if self._names_games else {}),
-            "rules": row["rules"],
-            "draw": row["draw"],
-            "sight": "clairvoyant" if row["clairvoyant"] else "fair",
-            "player": stem(player)
-            if has_columns and player in self._sweep_of
-            else self.label(player),
-        }
 
 
 def _width(rows: Sequence[Cells]) -> int:

@@ -38,10 +38,13 @@ from golfsim.game.rules import (
     variants_of,
 )
 
+if TYPE_CHECKING:  # It brings numba with it, which printing a deal does not need.
+    from golfsim.game.deals.block import Block
+
 MAX_DEALS = 10**12
 MAX_LISTED = 1_000_000
 MAX_WORKERS = 1_024
-_SECOND_NAMES = {"player": "players"}
+_TOO_MANY = f"A list has at most {MAX_LISTED:,} deals. Give a count and a start."
 
 Deals: TypeAlias = Count | Iterable[int] | None
 Settings: TypeAlias = dict[str, Any]
@@ -77,9 +80,8 @@ def takes_request(function: Callable[Arguments, Answer]) -> Callable[Arguments, 
     """Spell out a function's `**asked: Unpack[Asked]` for `help`, and refuse any other keyword."""
     *own, rest = signature(function).parameters.values()
     keys = get_args(rest.annotation)[0].__annotations__
-    own += [
-        Parameter(key, Parameter.KEYWORD_ONLY, default=None, annotation=keys[key]) for key in keys
-    ]
+    for key, annotation in keys.items():
+        own.append(Parameter(key, Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
     spelt = signature(function).replace(parameters=own)
 
     @wraps(function)
@@ -88,9 +90,7 @@ def takes_request(function: Callable[Arguments, Answer]) -> Callable[Arguments, 
             raise TypeError(str(unknown_name("argument", key, spelt.parameters)))
         return function(*args, **kwargs)
 
-    parts = (
-        each for each in (WhichDeck, WhichDeals, Asked) if each.__annotations__.keys() <= {*keys}
-    )
+    parts = (x for x in (WhichDeck, WhichDeals, Asked) if x.__annotations__.keys() <= {*keys})
     call.__doc__ = "\n\n".join(cleandoc(each.__doc__ or "") for each in (function, *parts))
     vars(call)["__signature__"] = spelt
     return call
@@ -101,8 +101,8 @@ def checked(given: Mapping[str, Any], checks: Checks) -> Settings:
     settings = {}
     for spelling, value in given.items():
         key = spelling.replace("-", "_")
-        if key not in checks:
-            key = _SECOND_NAMES.get(key, key)
+        if key == "player" and key not in checks:
+            key = "players"
         if key not in checks:
             raise unknown_name("key", spelling, checks)
         if value is not None:
@@ -136,26 +136,19 @@ def as_list(value: Any) -> list[Any]:
 
 
 def as_workers(value: Count | None) -> int | None:
-    return None if value is None else _count(value, "number of workers", MAX_WORKERS)
-
-
-def _count(value: Any, what: str, most: int) -> int:
-    count = parse_count(value, what)
-    if count > most:
-        raise InputError(f"The limit on the {what} is {most:,}, not {count:,}. Ask for less.")
-    return count
+    return None if value is None else parse_count(value, "number of workers", MAX_WORKERS)
 
 
 def _deals(value: Any) -> int | list[range]:
     """A count, or the deals' numbers. Text that can be a count is one: "100,200" is not two."""
     if not _names_numbers(value):
-        return _count(value, "number of deals", MAX_DEALS)
+        return parse_count(value, "number of deals", MAX_DEALS)
     if not isinstance(value, str) and not (isinstance(value, range) and value.step == 1):
         value = list(islice(value, MAX_LISTED + 1))
         if len(value) > MAX_LISTED:
-            raise InputError(f"A list has at most {MAX_LISTED:,} deals. Give a count and a start.")
+            raise InputError(_TOO_MANY)
     spans = parse_deals(value)
-    _count(sum(span.stop - span.start for span in spans), "number of deals", MAX_DEALS)
+    parse_count(sum(span.stop - span.start for span in spans), "number of deals", MAX_DEALS)
     return spans
 
 
@@ -165,9 +158,8 @@ def _names_numbers(value: object) -> bool:
     with suppress(InputError):
         return not parse_count(value)
     # "1,5M" is a million and a half in much of the world, and never deals 1 and 5,000,000.
-    return bool(re.search(r"[,;]|\w\s*([-–]|\.\.)|\d\s+\d", value)) and not re.search(
-        r"\d,\d+ ?[kmbg]", value.lower()
-    )
+    is_decimal = re.search(r"\d,\d+ ?[kmbg]", value.lower())
+    return not is_decimal and bool(re.search(r"[,;]|\w\s*([-–]|\.\.)|\d\s+\d", value))
 
 
 def _seed(value: Any) -> int:
@@ -188,10 +180,7 @@ def _game(value: Any) -> GameSpec:
 
 
 def _rules(value: Any) -> list[str | Variant]:
-    return [
-        each if isinstance(each, Variant) else end_rule_name(as_text(each))
-        for each in as_list(value)
-    ]
+    return [x if isinstance(x, Variant) else end_rule_name(as_text(x)) for x in as_list(value)]
 
 
 DECK_KEYS: Checks = {
@@ -206,10 +195,6 @@ PLAY_KEYS: Checks = {
     "rules": _rules,
     "draw": lambda value: [draw_rule_name(as_text(each)) for each in as_list(value)],
 }
-
-
-if TYPE_CHECKING:  # It brings numba with it, which printing a deal does not need.
-    from golfsim.game.deals.block import Block
 
 
 @dataclass(frozen=True)
@@ -329,7 +314,7 @@ class Request:
         elif len(self.chosen) == 1 and not self.deck.own_numbers:
             ordinals = self.chosen[0]
         elif total(self.chosen) > MAX_LISTED:
-            raise InputError(f"A list has at most {MAX_LISTED:,} deals. Give a count and a start.")
+            raise InputError(_TOO_MANY)
         else:
             gathered = self.deck.only(chain(*self.chosen))
             return Selection(gathered, range(1, gathered.last_deal + 1))

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from golfsim.common.errors import InputError
-from golfsim.common.statistics.intervals import mean_interval, paired_difference, rate_interval
+from golfsim.common.statistics.intervals import mean_interval, rate_interval
 from golfsim.results.store.folder import FolderWriter
 from golfsim.runner.api import run
 from golfsim.runner.runner import checkpoints
+from tests.common.statistics.differences import paired_difference
 from tests.helpers import Stub, assert_same, table
 
 

@@ -30,9 +30,9 @@ from golfsim.game.rules import DRAW_RULES, END_RULE_ALIASES, END_RULES, Draws, R
 from golfsim.game.scoring import STROKES, WIN, Kind, Objective, measures
 from golfsim.results.analysis.catalog import Games, Names, only_name
 from golfsim.results.analysis.paired import PairedCounts, UnpairedError
-from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results, with_parameters
+from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.analysis.summary import UNITS, mean_cells, summary_row
-from golfsim.results.naming import Cells, Naming, Row
+from golfsim.results.naming import Cells, Naming, Row, with_parameters
 from golfsim.results.store.series import LABELS, Series, is_ceiling, is_measured, why_unscored
 
 if TYPE_CHECKING:
@@ -273,16 +273,13 @@ def _unequal(results: Results, pairs: Sequence[PairedCounts]) -> list[str]:
 def _ranked(rows: Sequence[dict[str, Any]], by: Sequence[Objective]) -> list[dict[str, Any]]:
     """Under each variant in turn, the best first; then the fair ceiling and the clairvoyant one."""
     variants = list(dict.fromkeys(row["series"].variant for row in rows))
-    return sorted(
-        rows,
-        key=lambda row: (
-            variants.index(row["series"].variant),
-            row["clairvoyant"],
-            not is_measured(row["series"], by[0]),
-            row["role"] == "ceiling" and row["series"].kind.has_odds,
-            *(-each.sign * row.get(f"{each}_difference", 0) for each in by),
-        ),
-    )
+
+    def place(row: dict[str, Any]) -> tuple[float, ...]:
+        series, gaps = row["series"], (-x.sign * row.get(f"{x}_difference", 0) for x in by)
+        apart = not is_measured(series, by[0]), row["role"] == "ceiling" and series.kind.has_odds
+        return variants.index(series.variant), series.clairvoyant, *apart, *gaps
+
+    return sorted(rows, key=place)
 
 
 def leader_text(leader: Row, rivals: int, variant: Variant, measure: Objective) -> str:

@@ -82,7 +82,7 @@ def _unplayable(cards: DealtCards) -> Numbers:
     """
     wanted, opens, ranks = cards.entries(), cards.accepts[cards.laid_out], cards.laid_out
     free, freed = np.zeros(ranks.shape, np.int16), -1
-    while freed < (freed := free.sum()):
+    while freed < (freed := int(np.count_nonzero(free))):
         for card in np.argsort(cards.depths):
             free[card] = wanted >> ranks[card] & 1
             for above in cards.tableau.covers[card]:

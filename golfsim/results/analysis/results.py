@@ -1,6 +1,6 @@
 """Results as tables: what `run` returns and `load` opens. pandas is slow to import, so it waits."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from copy import copy
 from functools import cached_property
 from os import PathLike
@@ -25,7 +25,7 @@ from golfsim.game.scoring import STROKES, WIN, Objective, as_objective, measures
 from golfsim.results.analysis.catalog import Games, Names, Selector, chosen, holders_of, the_one
 from golfsim.results.analysis.paired import PairedCounts, Pairing
 from golfsim.results.analysis.summary import notices, summary_display, summary_rows
-from golfsim.results.naming import parameter_columns
+from golfsim.results.naming import with_parameters
 from golfsim.results.store.folder import folder_paths, open_folder
 from golfsim.results.store.rows import Columns, is_listed
 from golfsim.results.store.series import (
@@ -357,17 +357,6 @@ def as_results(given: ResultsOrFolders) -> Results:
             f"not a {type(given).__name__}."
         )
     return load(given)
-
-
-def with_parameters(table: "pd.DataFrame", series: Sequence[Series]) -> "pd.DataFrame":
-    """A table with a row for each series, and at its end a column for each varying parameter."""
-    import pandas as pd
-
-    for name, values in parameter_columns(series, list(table.columns)).items():
-        column = pd.Series(values, dtype=object)
-        # With a gap, a plain column would turn whole numbers into floats.
-        table[name] = column.convert_dtypes() if None in values else column.infer_objects()
-    return table
 
 
 def _outcomes(games: Columns, is_mixed: bool) -> dict[str, Any]:

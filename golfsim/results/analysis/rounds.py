@@ -17,7 +17,6 @@ from golfsim.common.numbers import (
     confidence_text,
     estimate_in,
     estimate_text,
-    plus_minus_text,
     rough_text,
 )
 from golfsim.common.statistics.intervals import Estimate, mean_interval
@@ -95,7 +94,7 @@ class RoundTotals:
     def __repr__(self) -> str:
         return (
             f"<{counted(self.holes, 'hole')} by {self.series}, scored as {self.scoring}: "
-            f"mean {plus_minus_text(self.mean())}, from {counted(self.deals, 'deal')}>"
+            f"mean {brief_text(self.mean())}, from {counted(self.deals, 'deal')}>"
         )
 
 

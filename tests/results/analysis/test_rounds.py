@@ -112,6 +112,17 @@ def test_a_few_deals_that_all_went_one_way_do_not_rule_out_a_tie(play, own):
     assert play(few, "a", "b", holes=9).halve.high > 0.01
 
 
+@pytest.mark.parametrize("holes", [9, 18])
+@pytest.mark.parametrize("margin", [1, 3, 7, 23, 35])
+def test_deals_of_one_margin_allow_every_tie_that_one_missed_score_could_make(margin, holes):
+    tie = stroke_play(results_of({"a": [margin] * 5, "b": [0] * 5}), "a", "b", holes=holes).halve
+    for missed in range(1, holes):
+        score, rest = divmod((holes - missed) * margin, missed)
+        share = min(missed / holes, 1 - 0.025 ** (1 / 5))
+        if score <= 35 and not rest:
+            assert tie.high >= stats.binom.pmf(missed, holes, share) - 1e-9
+
+
 def test_a_remote_chance_keeps_its_digits():
     totals = round_totals(results_of({"a": [0] + [20] * 99}), holes=18)
     assert totals.chance_under(1).value == pytest.approx(1e-36, rel=1e-9, abs=0)

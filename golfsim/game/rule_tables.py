@@ -5,7 +5,7 @@ A set of ranks, places or cards is a word with a bit for each. In Golf a 5 takes
 on slot 0, so `below` is (0, 1, 1) and `on_card` is (0b110, 0, 0).
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cache
 from math import prod
 from typing import Any, Final
@@ -21,11 +21,9 @@ from golfsim.game.rules import Variant
 _FEW_LAYOUTS, _FEW_EXPOSED = 6**7, 10
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class RuleTables(ByAddress):
     """A variant, for kernels. Games whose `Final` fields agree can share their machine code."""
 
-    variant: Variant
     overlaps: Final[bool]
     face_down: Final[bool]
     pairs: Final[bool]
@@ -33,26 +31,37 @@ class RuleTables(ByAddress):
     has_wild: Final[bool]  # Whether some foundation takes `every_rank`.
     fan_out: Final[int]  # The most ranks that any other takes, rounded up to an even number.
     no_stock: Final[Words]  # An empty row that could hold the whole pack.
-    must_play: bool
-    places: int
-    stock_start: int
-    set_aside: int
-    every_rank: int
-    accepts: tuple[int, ...]  # As in `Variant`, for any four bits.
-    takes: tuple[int, ...]  # The same as `fan_out` ranks for each foundation, with repeats.
-    starts: tuple[int, ...]  # The rest are by place. As in `Layout`.
-    beneath: tuple[int, ...]  # How many slots it covers, directly or not.
-    below: tuple[int, ...]  # A bit for each that it covers directly.
-    above: tuple[int, ...]  # The words of a row with 1 for each that covers it directly.
-    # The rest are for games of pairs.
-    clears_all: bool
-    cover_pairs: bool
-    is_unlimited: bool
-    cards: int  # In the layout.
-    card_places: tuple[int, ...]  # By card, as in `Tableau`.
-    on_card: tuple[int, ...]  # A bit for each card that lies directly on it.
-    under_card: tuple[int, ...]  # The same for each that it lies directly on.
-    never_with: tuple[int, ...]  # The same for each that is never free to pair with it.
+
+    def __init__(self, variant: Variant) -> None:
+        game, layout, places = variant.game, variant.game.layout, range(variant.game.layout.places)
+        self.variant, self.must_play = variant, variant.must_play
+        self.overlaps, self.face_down = layout.overlaps, layout.face_down
+        self.pairs, self.is_large = bool(game.pairs), is_large(game)
+        self.places, self.stock_start = layout.places, game.stock_start
+        self.set_aside = len(game.pack) - game.dealt
+        self.no_stock = (0,) * -(-len(game.pack) // PER_WORD)
+
+        # By the foundation's rank: as in `Variant`, for any four bits, and then as `fan_out` ranks.
+        self.accepts = variant.accepts + (0,) * (UNKNOWN + 1 - len(variant.accepts))
+        self.every_rank = _bits(game.ranks)
+        self.has_wild = self.every_rank in self.accepts
+        taken = [members(x) if 0 < x < self.every_rank else [UNKNOWN] for x in self.accepts]
+        self.fan_out = fan_out = (max(map(len, taken)) + 1) // 2 * 2
+        self.takes = tuple(rank for ranks in taken for rank in (ranks * fan_out)[:fan_out])
+
+        # By place.
+        self.starts = layout.starts
+        self.beneath = tuple(map(len, layout.beneath))  # How many slots it covers, directly or not.
+        self.below = tuple(map(_bits, layout.covers))  # Those that it covers directly.
+        rows = (packed_row([other in each for other in places]) for each in layout.covered_by)
+        self.above = sum(rows, ())  # The words of a row with 1 for each that covers it directly.
+
+        # For games of pairs.
+        pairs = game.pairs or Pairs()
+        self.cover_pairs, self.is_unlimited = pairs.cover_pairs, pairs.passes == UNLIMITED
+        self.clears_all, self.cards = game.clears_all, layout.cards
+        self.card_places = tableau_of(layout).places
+        self.on_card, self.under_card, self.never_with = _card_bits(game)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return tables_of, (self.variant,)
@@ -63,45 +72,15 @@ class RuleTables(ByAddress):
 
 @cache
 def tables_of(variant: Variant) -> RuleTables:
-    game, layout = variant.game, variant.game.layout
-    every_rank, places = sum(1 << rank for rank in game.ranks), range(layout.places)
-    accepts = variant.accepts + (0,) * (UNKNOWN + 1 - len(variant.accepts))
-    taken = [members(ranks) if 0 < ranks < every_rank else [UNKNOWN] for ranks in accepts]
-    fan_out = (max(map(len, taken)) + 1) // 2 * 2
-    above = [packed_row([other in each for other in places]) for each in layout.covered_by]
-    pairs, (on_card, under_card, never_with) = game.pairs or Pairs(), _card_bits(game)
-    return RuleTables(
-        variant,
-        overlaps=layout.overlaps,
-        face_down=layout.face_down,
-        pairs=bool(game.pairs),
-        has_wild=every_rank in accepts,
-        fan_out=fan_out,
-        no_stock=(0,) * -(-len(game.pack) // PER_WORD),
-        must_play=variant.must_play,
-        is_large=is_large(game),
-        places=layout.places,
-        stock_start=game.stock_start,
-        set_aside=len(game.pack) - game.dealt,
-        every_rank=every_rank,
-        accepts=accepts,
-        takes=tuple(rank for ranks in taken for rank in (ranks * fan_out)[:fan_out]),
-        starts=layout.starts,
-        beneath=tuple(map(len, layout.beneath)),
-        below=tuple(sum(1 << place for place in each) for each in layout.covers),
-        above=tuple(word for row in above for word in row),
-        clears_all=game.clears_all,
-        cover_pairs=pairs.cover_pairs,
-        is_unlimited=pairs.passes == UNLIMITED,
-        cards=layout.cards,
-        card_places=tableau_of(layout).places,
-        on_card=on_card,
-        under_card=under_card,
-        never_with=never_with,
-    )
+    return RuleTables(variant)
+
+
+def _bits(numbers: Iterable[int]) -> int:
+    return sum(1 << number for number in numbers)
 
 
 def _card_bits(game: Game) -> list[tuple[int, ...]]:
+    """For each card: those directly on it, directly under it, and never free to pair with it."""
     if not game.pairs:
         return [(), (), ()]
     tableau, cards = tableau_of(game.layout), range(game.layout.cards)
@@ -113,7 +92,7 @@ def _card_bits(game: Game) -> list[tuple[int, ...]]:
     apart = [over[card] - on[card] if pairs_under[card] else over[card] for card in cards]
     under = [{lower for lower in cards if card in on[lower]} for card in cards]
     never = [apart[card] | {each for each in cards if card in apart[each]} for card in cards]
-    return [tuple(sum(1 << card for card in each) for each in sets) for sets in (on, under, never)]
+    return [tuple(map(_bits, sets)) for sets in (on, under, never)]
 
 
 def is_large(game: Game) -> bool:

@@ -250,7 +250,7 @@ _read_numbers: Any = None
 
 
 def _score_together(ends: Any, count: int, numbers: Any, scores: Any) -> None:
-    store(scores, 0, _in_lanes(((ends, numbers, numbers.view(np.float64)),))[0])
+    store(scores, 0, _in_lanes(((ends, numbers, numbers),))[0])  # Whole numbers, then floats.
 
 
 def lane_scorer(loop: LaneLoop) -> Any:

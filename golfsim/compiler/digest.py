@@ -21,21 +21,23 @@ PACKAGE = Path(__file__).parents[1]
 _COMPILERS = ("golfsim.compiler", "numba")
 _WHOLE_FILE, _EFFECTS = "*", ""  # Names that no definition has.
 
+# A statement, with its decorators, goes on until a line starts something new in the first column.
 _STRING = "|".join(rf"{quote}(?:[^\\]|\\.)*?{quote}" for quote in ('"""', "'''", '"', "'"))
 _GOES_ON = r"\n(?=[\s#)\]}]|(?:else|elif|except|finally)\b)"
 _LINES = rf"""(?:[^\n#"']+|{_STRING}|#[^\n]*|{_GOES_ON})++"""
 _STATEMENT = re.compile(rf"^((?:@{_LINES}\n)*)(?![\s#])({_LINES})", re.MULTILINE | re.DOTALL)
 _DEFINED = re.compile(r"(?:def|class) (\w+)|(\w+(?:(?:, | = )\w+)*)(?: = |: )")
 _NAME, _ALIAS = re.compile(r"(?<![.\w])\w+"), re.compile(r"([\w.]+)(?: as (\w+))?")
-_LIST_OF_WORDS = re.compile(r'\w+ = "+[\w\s]*"')
+_LIST_OF_WORDS = re.compile(r'\w+ = "+[\w\s]*"')  # Data, though it has spaces.
 _IMPORT = re.compile(r"^from golfsim([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
+# What a statement can lose: comments, docstrings, strings side by side, and line breaks.
 _ONE_STRING = rf"(?:\b[bfr]{{1,2}})?(?:{_STRING})"
 _DOCSTRING = r'^ *(?>""".*?""")(?!\s*[,.)\]}])'
 _PROSE = re.compile(
     rf'#[^\n]*|{_DOCSTRING}|({_ONE_STRING}(?:\s+(?!"""){_ONE_STRING})*)', re.M | re.DOTALL
 )
-_SPACE = re.compile(r"(?:^|})[^{}]* [^{}]*(?:{|$)")  # One that is in no field of an f-string.
+_SPACE = re.compile(r"(?:^|})[^{}]* [^{}]*(?:{|$)")  # One outside the fields of an f-string.
 _LAYOUT = {
     r"([(\[{])\n *|\n *([)\]}])": r"\1\2",
     r",\n *": ", ",

@@ -49,10 +49,8 @@ def _columns(tested: Iterable[Objective]) -> list[str]:
     """Wins and strokes always have theirs. Any other measure that is tested comes last."""
     names = [*LABELS, "clairvoyant", "role", "baseline", "deals"]
     for each in tested:
-        names += [
-            *NO_ESTIMATE.columns(each.mean_column),
-            *NO_ESTIMATE.columns(f"{each}_difference"),
-        ]
+        for estimate in (each.mean_column, f"{each}_difference"):
+            names += NO_ESTIMATE.columns(estimate)
         if each is WIN:
             names += [*NO_ESTIMATE.columns("win_ratio"), *_COUNTS]
         names += [f"{each}_{name}" for name in ("p", "p_holm", "verdict", "deals_needed")]
@@ -142,35 +140,32 @@ def compare(
     shown.update(each for each in results.series if across == "player" and is_ceiling(each))
     ordered = [each for each in results.ordered() if each in shown and setting(each) in settings]
     bases = {each: held[setting(each)] for each in ordered if setting(each) in held}
-    remarks = [
-        f"Left out, with no baseline to compare with: {x}." for x in ordered if x not in bases
-    ]
+    left_out = (each for each in ordered if each not in bases)
+    remarks = [f"Left out, with no baseline to compare with: {each}." for each in left_out]
     results.pairing.prepare((series, base) for series, base in bases.items() if series != base)
 
-    rows, pairs = list[dict[str, Any]](), []
+    rows: list[dict[str, Any]] = []
     for series, base in bases.items():
         row = summary_row(results, series, confidence) | {"series": series, "baseline": name}
         row["role"] = "baseline" if series == base else "ceiling"
         if series != base and (pair := _pair(results, series, base)):
             row |= _paired_columns(pair, tested, confidence)
-            pairs.append((row, pair))
         elif series == base and series.kind is Kind.PLAYED_ODDS:  # As the differences have it.
             for each in tested:
                 played = mean_interval(*results.histogram(series, each), confidence)
                 row |= played.columns(each.mean_column)
         rows.append(row)
-    if not pairs:
+    if not (pairs := [row["pair"] for row in rows if "pair" in row]):
         apart = " Different games are never paired." if len(results.played_games) > 1 else ""
         raise InputError(
             f"There is nothing to compare with {name!r}. Run two players, or two end rules, on "
             f"the same deals, as in `golfsim run --player first,tallest`.{apart}"
         )
-    if not any(f"{first}_p" in row for row, _ in pairs):
-        pair = pairs[0][1]
-        raise why_unscored(pair.a if is_measured(pair.b, first) else pair.b)
+    if not any(f"{first}_p" in row for row in rows):
+        raise why_unscored(pairs[0].a if is_measured(pairs[0].b, first) else pairs[0].b)
     for measure in tested:
-        _judge(pairs, measure, confidence)
-    remarks += _unequal(results, [pair for _, pair in pairs])
+        _judge(rows, measure, confidence)
+    remarks += _unequal(results, pairs)
     rows, columns = _ranked(rows, results.measures), _columns(tested)
     counts = [name for name in columns if name in _COUNTS or name.endswith("_needed")]
     ordered = [row["series"] for row in rows]
@@ -221,11 +216,10 @@ def _pair(results: Results, series: Series, base: Series) -> PairedCounts | None
         raise
 
 
-def _paired_columns(
-    pair: PairedCounts, tested: Iterable[Objective], confidence: float
-) -> dict[str, Any]:
+def _paired_columns(pair: PairedCounts, tested: Iterable[Objective], confidence: float) -> Row:
     columns = {
         "role": "paired",
+        "pair": pair,
         "deals": pair.deals,
         **pair.win_ratio(confidence).columns("win_ratio"),
         **dict(zip(_COUNTS, (pair.both, pair.only_a, pair.only_b), strict=True)),
@@ -240,23 +234,21 @@ def _paired_columns(
     return columns
 
 
-def _judge(
-    pairs: Sequence[tuple[dict[str, Any], PairedCounts]], measure: Objective, confidence: float
-) -> None:
+def _judge(rows: Sequence[dict[str, Any]], measure: Objective, confidence: float) -> None:
     """Add the verdicts. Each measure is one family of tests for Holm's correction."""
-    unresolved, tested = [], [each for each in pairs if f"{measure}_p" in each[0]]
-    adjusted = holm([row[f"{measure}_p"] for row, _ in tested])
-    for (row, pair), p_value in zip(tested, adjusted, strict=True):
-        difference = estimate_in(row, f"{measure}_difference")
+    unresolved, tested = [], [row for row in rows if f"{measure}_p" in row]
+    for row, p_value in zip(tested, holm([row[f"{measure}_p"] for row in tested]), strict=True):
+        difference = _gap(row, measure)
         row[f"{measure}_p_holm"] = p_value
         if p_value > 1 - confidence or difference.covers(0):
             row[f"{measure}_verdict"] = UNRESOLVED
-            unresolved.append((row, pair))
+            unresolved.append(row)
         else:
             row[f"{measure}_verdict"] = "better" if difference.value * measure.sign > 0 else "worse"
-    for row, pair in unresolved:
+    for row in unresolved:
         corrected = 1 - (1 - confidence) / len(unresolved)
-        row[f"{measure}_deals_needed"] = deals_to_resolve(*pair.gaps(measure), corrected)
+        gaps, counts = row["pair"].gaps(measure)
+        row[f"{measure}_deals_needed"] = deals_to_resolve(gaps, counts, corrected)
 
 
 def _unequal(results: Results, pairs: Sequence[PairedCounts]) -> list[str]:

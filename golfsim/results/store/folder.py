@@ -249,12 +249,8 @@ class FolderWriter(FolderStore):
     def _write_manifest(self, files: Mapping[str, bytes]) -> None:
         # The manifest goes first: it is what marks the folder as one of results.
         experiment = manifest.format_experiment(self).encode()
-        contents = {
-            MANIFEST: manifest.format_manifest(self),
-            **files,
-            manifest.EXPERIMENT: experiment,
-        }
-        for name, data in contents.items():
+        contents = {MANIFEST: manifest.format_manifest(self), **files}
+        for name, data in (contents | {manifest.EXPERIMENT: experiment}).items():
             self._write(self.folder / name, data)
 
     def _write_records(self) -> None:

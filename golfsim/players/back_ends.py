@@ -2,12 +2,10 @@
 
 A player lists its back ends, fastest first. Each either prepares to play, or says why it cannot.
 A kernel is trusted with a user's function only after it has played some sample deals just as plain
-Python does. A run makes that trial once for the code, and not for each value of its parameters. A
-pass is kept on disk, for a later run that would make the very same trial.
+Python does. A run makes that trial once for the code, and not for each value of its parameters.
 """
 
 import math
-import platform
 import random
 import sys
 import threading
@@ -111,10 +109,6 @@ def _disk_key(player: "FairPlayer", *about: Any) -> str:
     return short_digest(player.code_identities, ours, sys.version, np.__version__, *about)
 
 
-def _is_self_contained(player: "FairPlayer") -> bool:
-    return all(map(is_self_contained, player.dependencies()))
-
-
 def _unsupported_reason(player: "FairPlayer", why_not: Callable[[Any], str | None]) -> str:
     return next(filter(None, map(why_not, player.dependencies())), "")
 
@@ -210,7 +204,7 @@ def scalar_engine(player: "FairPlayer", variant: Variant) -> ScalarEngine | str:
     def build() -> Any:
         if reason := _unsupported_reason(player, why_not_compiled):
             return reason
-        if not _is_self_contained(player):
+        if not all(map(is_self_contained, player.dependencies())):
             return compile_with(None)
         key = _disk_key(player, signature)
         return compiled_once(key, partial(compile_with, key))
@@ -246,21 +240,12 @@ def _verify(back_end: BackEnd, player: "FairPlayer", variant: Variant) -> Engine
         return found
 
     def plays_as_python() -> bool:
-        # A kernel's key covers all that it reads, but uncompiled code may read anything.
-        is_kept = found.key and _is_self_contained(player)
-        machine = platform.node(), platform.machine(), numba.__version__
-        note = _disk_key(player, found.key, player.values, astuple(variant), machine)
-        if is_kept and read_note(note):
-            return True
-        has_passed = all(
+        return all(
             np.array_equal(np.transpose(other.play(block)), outcomes)
             for each, block, outcomes in _samples(player, variant)
             if isinstance(other := back_end.prepare(each, variant), Engine)
             and other.key == found.key
         )
-        if is_kept and has_passed:
-            write_note(note, "passed")
-        return has_passed
 
     any_stock = variant.in_game(longest_stock(variant.game))
     has_passed = _remember(player, (found.path, found.key, any_stock), plays_as_python)

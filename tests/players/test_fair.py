@@ -19,7 +19,6 @@ from golfsim.compiler.dependencies import Dependencies, is_self_contained
 from golfsim.compiler.exact import checked
 from golfsim.compiler.exact import checked as self_check
 from golfsim.game.deals.decks import Deck
-from golfsim.players import back_ends
 
 WRAP, BLOCK = Variant("wrap"), Deck().block(1, 30)
 SOURCE = """
@@ -61,51 +60,6 @@ def test_a_player_compiles_once_for_all_values_and_processes_until_it_is_edited(
     assert not compiles_to_play(player(weights=(-2.5, 3), lean=2))
     assert not compiles_to_play(as_a_new_process(1)(lean=-1))
     assert compiles_to_play(as_a_new_process(-1))
-
-
-@pytest.fixture
-def trials(monkeypatch):
-    """A function that makes a player ready as `run` does, and counts the trials that this takes."""
-    made, samples, notes = [], back_ends._samples, {}
-    monkeypatch.setattr(back_ends, "_samples", lambda *given: made.append(1) or samples(*given))
-    monkeypatch.setattr(back_ends, "read_note", lambda key: notes.get(key, ""))
-    monkeypatch.setattr(back_ends, "write_note", notes.__setitem__)
-
-    def count(player, variant=WRAP):
-        made.clear()
-        player.refresh()
-        return player.engine(variant).path, len(made)
-
-    return count
-
-
-@pytest.mark.slow
-def test_a_trial_is_spared_only_where_the_very_same_one_was_passed(trials):
-    @golfsim.heuristic
-    def leaning(play, lean=1):
-        with open("sign.txt") as file:  # noqa: PTH123
-            return int(file.read()) * play.height + lean * play.column
-
-    player = golfsim.heuristic(lambda play, lean=1: play.height + lean * play.column)
-    assert [trials(player), trials(player)] == [("vector", 1), ("vector", 0)]
-    assert trials(player(lean=2)) == trials(player, Variant("strict")) == ("vector", 1)
-    Path("sign.txt").write_text("1")
-    assert trials(leaning) == trials(leaning) == ("python", 1)
-
-
-@pytest.mark.slow
-def test_a_trial_is_made_again_if_the_trace_reads_something_new(trials):
-    player = golfsim.heuristic(lambda play: int(np.loadtxt("sign.txt")) * play.height)
-    for sign, count in (("1", 1), ("1", 0), ("-1", 1)):
-        Path("sign.txt").write_text(sign)
-        assert trials(player) == ("vector", count)
-
-
-@pytest.mark.slow
-def test_a_trial_that_fails_is_not_kept_as_a_pass(trials, monkeypatch):
-    monkeypatch.setattr(back_ends.VectorEngine, "play", lambda _, block: np.ones((2, block.count)))
-    player = golfsim.heuristic(lambda play: play.height)
-    assert [trials(player), trials(player)] == [("scalar", 2), ("scalar", 1)]
 
 
 JITTED = numba.njit(lambda: 1)

@@ -1,5 +1,7 @@
 """Importing a user's file or module. This runs their code."""
 
+import atexit
+import gc
 import importlib
 import linecache
 import sys
@@ -18,6 +20,7 @@ MAX_PLUGIN_BYTES = 10_000_000
 
 def import_plugin(place: str, base: Path) -> tuple[ModuleType, dict[str, str]]:
     """A module, and the source files to keep of it. They are read afresh, so edits always count."""
+    atexit.unregister(gc.freeze)  # A command skips the last collection, which closes users' files.
     if place.endswith(".py") or "/" in place or "\\" in place:
         return _run_file(base / user_path(place))
     with _reporting(place), _searching(base):

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.helpers import PLUGIN, start
+
 SOURCE = """
 import golfsim
 
@@ -65,3 +67,10 @@ def test_a_second_process_compiles_nothing(home):
     subprocess.run(command, env=environment, check=True)
     second = subprocess.check_output(command, env=environment, text=True)
     assert second.splitlines() == [f"{name} {path} 0" for name, path in PATHS.items()]
+
+
+@pytest.mark.slow
+def test_what_a_plugin_writes_to_a_file_that_it_leaves_open_is_kept():
+    Path("mine.py").write_text(f'{PLUGIN}\nLOG = open("log.txt", "w")\nLOG.write("hello")\n')
+    assert start("run", "--deals", 10, "--rules", "wrap", "--player", "mine.py:mine").wait() == 0
+    assert Path("log.txt").read_text() == "hello"

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
-from math import hypot
+from math import hypot, isnan
 from pathlib import Path
 
 import pandas as pd
 
 import golfsim
 from golfsim import Estimate, Results
-from golfsim.common.numbers import chance_text, estimate_in, plus_minus_text
+from golfsim.common.numbers import decimals, estimate_in, estimate_text
 from golfsim.common.statistics.intervals import rate_interval
 from golfsim.common.text import count_text
 from golfsim.game.rules import END_RULES
@@ -48,6 +48,24 @@ MAIN_RULES = ("strict", "wrap")
 _TABLE = re.compile(r"^<!-- ([\w-]+) -->\n(?:\|.*\n)*(?:\n<sub>.*\n)?", re.MULTILINE)
 
 Rows = list[list[str]]
+
+
+def plus_minus_text(estimate: Estimate, *, signed: bool = False) -> str:
+    """For citing: the value, and the distance to the farther end of its interval."""
+    if isnan(estimate.value):
+        return ""
+    digits = max(decimals(estimate.half_width / 2), 1)
+    return f"{estimate.value:{'+' if signed else ''}.{digits}f} ±{estimate.reach:.{digits}f}"
+
+
+def chance_text(estimate: Estimate) -> str:
+    """A probability and its interval, however near to 0 or 1 it is."""
+    if estimate.low > 0.99999:
+        return ">99.999%"
+    if estimate.high < 1e-6:
+        value, low, high = (f"{100 * number:.2g}" for number in estimate)
+        return f"{value}% ({low} to {high})"
+    return estimate_text(estimate, percent=True)
 
 
 def command_for(name: str) -> str:

@@ -55,14 +55,11 @@ def picture_format(name: PathName) -> str:
 
 def decode(data: bytes, source: str) -> str:
     """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends made newlines."""
-    encoding = "ascii"
-    if re.search(rb"[^\t\n\r -~]", data):  # Plain text need not wait for the detector to load.
-        import chardet
+    import chardet
 
-        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-        encoding = found["encoding"] or "undefined"
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
     try:
-        text = data.decode(encoding)
+        text = data.decode(found["encoding"] or "undefined")
     except UnicodeError:
         raise InputError(f"{source} is not a text file. Save it as plain text, in UTF-8.") from None
     return re.sub(r"\r\r?\n|\r", "\n", text).rstrip("\x1a")

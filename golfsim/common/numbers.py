@@ -38,19 +38,6 @@ def estimate_text(estimate: Estimate, *, percent: bool = False, signed: bool = F
     return value and f"{value} ({interval_text(estimate, percent=percent, signed=signed)})"
 
 
-def plus_minus_text(estimate: Estimate, *, signed: bool = False) -> str:
-    """For citing: the value, and the distance to the farther end of its interval, with one digit
-    more than `brief_text` where that distance starts with 2 or 3.
-
-    >>> plus_minus_text(Estimate(13.4213, 13.384, 13.458))
-    '13.421 ±0.037'
-    """
-    if isnan(estimate.value):
-        return ""
-    digits = max(decimals(estimate.half_width / 2), 1)
-    return f"{estimate.value:{'+' if signed else ''}.{digits}f} ±{estimate.reach:.{digits}f}"
-
-
 def brief_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
     """For reading: the value to two places, or more if it is small, and a margin, rounded up.
 
@@ -92,20 +79,6 @@ def rough_text(rate: Estimate, *, percent: bool = True) -> str:
     # However wide the interval, a rate that is not 0 or 1 does not print as one.
     step = min(max(100 * rate.half_width, min(nearest_end / 5, 0.2)), 2 * nearest_end)
     return f"{100 * rate.value:.{decimals(step)}f}%"
-
-
-def chance_text(estimate: Estimate) -> str:
-    """A probability and its interval, however near to 0 or 1 it is.
-
-    >>> chance_text(Estimate(2.1e-9, 1.5e-9, 2.9e-9)), chance_text(Estimate(1.0, 0.9999999, 1.0))
-    ('2.1e-07% (1.5e-07 to 2.9e-07)', '>99.999%')
-    """
-    if estimate.low > 0.99999:
-        return ">99.999%"
-    if estimate.high < 1e-6:
-        value, low, high = (f"{100 * number:.2g}" for number in estimate)
-        return f"{value}% ({low} to {high})"
-    return estimate_text(estimate, percent=True)
 
 
 def confidence_text(confidence: float) -> str:

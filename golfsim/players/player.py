@@ -141,7 +141,14 @@ class Player(ABC):
 
     def __call__(self, *unnamed: Any, **parameters: Any) -> Self:
         """This player with other parameters: `careless(miss=0.05)`."""
-        self._refuse(unnamed)
+        if unnamed:
+            example = "".join(f", like {name}=..." for name in list(self.parameters)[:1])
+            raise InputError(
+                f"Calling the player {self.name!r} only sets its parameters, by name{example}; it "
+                f"takes no {type(unnamed[0]).__name__}. To see it play, use "
+                "player.moves(position, variant). To call its function yourself, keep one that "
+                "has no decorator."
+            )
         for name in parameters.keys() - self.parameters.keys():
             if self.parameters:
                 raise unknown_name(f"parameter of {self.name}", name, self.parameters)
@@ -151,16 +158,6 @@ class Player(ABC):
     def _with(self, parameters: dict[str, Any]) -> Self:
         """For a player that has parameters: with other values of some."""
         raise NotImplementedError
-
-    def _refuse(self, unnamed: tuple[Any, ...]) -> None:
-        if unnamed:
-            example = "".join(f", like {name}=..." for name in list(self.parameters)[:1])
-            raise InputError(
-                f"Calling the player {self.name!r} only sets its parameters, by name{example}; it "
-                f"takes no {type(unnamed[0]).__name__}. To see it play, use "
-                "player.moves(position, variant). To call its function yourself, keep one that "
-                "has no decorator."
-            )
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"

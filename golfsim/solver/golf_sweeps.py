@@ -37,13 +37,12 @@ from golfsim.compiler.vector import (
 from golfsim.game.cards import ACE, KING, RANKS
 from golfsim.game.games import Game
 from golfsim.game.layout import Layout
-from golfsim.game.rules import Variant
+from golfsim.game.rules import Variant, neighbour
 from golfsim.solver.matching import (
     GROUP,
     Matching,
     get,
     mark_scarce,
-    neighbours,
     new_matching,
     put,
     unmatched,
@@ -130,7 +129,8 @@ class Layers(NamedTuple):
 def _new_layers(accepts: NDArray[np.int64], time_type: Any) -> Layers:
     under = [0, 0]
     for rank in range(1, RANKS + 1):
-        under += [top if accepts[top] >> rank & 1 else 0 for top in neighbours(rank)]
+        beside = neighbour(rank, -1), neighbour(rank, 1)
+        under += [top if accepts[top] >> rank & 1 else 0 for top in beside]
     return Layers(
         np.zeros(COLUMN_CARDS, np.int64),
         np.zeros(COLUMNS * TABLE_SIZE, np.uint8),

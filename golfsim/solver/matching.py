@@ -19,7 +19,8 @@ from numpy.typing import NDArray
 
 from golfsim.compiler.jit import inlined
 from golfsim.compiler.vector import aligned_array, load, splat, store
-from golfsim.game.cards import ACE, JOKER, KING, QUEEN, RANKS
+from golfsim.game.cards import ACE, JOKER, KING, QUEEN
+from golfsim.game.rules import neighbour
 
 GROUP = 64
 """The nodes that are examined at once, one to a vector lane."""
@@ -44,16 +45,11 @@ def new_matching(accepts: NDArray[np.int64]) -> Matching:
     return matching
 
 
-def neighbours(rank: int) -> tuple[int, int]:
-    """The ranks below and above, counting round the corner from King to Ace."""
-    return (rank - 2) % RANKS + 1, rank % RANKS + 1
-
-
 def wild_ranks(accepts: Sequence[int]) -> int:
     """Bit r says that rank r takes some card that is neither its neighbour nor a joker."""
     wild = 0
     for top, taken in enumerate(accepts):
-        beside = neighbours(top) if ACE <= top <= KING else ()
+        beside = (neighbour(top, -1), neighbour(top, 1)) if ACE <= top <= KING else ()
         if taken & ~sum(1 << rank for rank in (*beside, JOKER)):
             wild |= 1 << top
     return wild

@@ -18,6 +18,7 @@ from golfsim.engines.run_search import plain_runs
 from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import game_of
 from golfsim.game.games import GAMES
+from golfsim.game.rule_tables import RuleTables
 from golfsim.game.rules import VARIANTS
 from tests.engines.odd_games import ODD_GAMES
 from tests.strategies import games, positions, variants
@@ -129,7 +130,8 @@ def test_where_the_solver_stands_in_it_makes_the_moves_of_a_search_of_every_run(
     longest, strokes = golfsim.load_player("longest-run"), []
     for number in range(1, 7):
         view = view_of(deck.position(number), variant)
-        unbounded = view._replace(packed_tables=replace(view.packed_tables, is_large=False))
+        unbounded = view._replace(packed_tables=RuleTables(variant))
+        unbounded.packed_tables.is_large = False
         expected = list(max(plain_runs(unbounded).values(), key=len))
         assert coarse.moves(deck.position(number), variant) == expected
         assert longest.moves(deck.position(number), variant) == expected

@@ -125,18 +125,6 @@ def median_interval(values: ArrayLike, counts: ArrayLike, confidence: float = 0.
     return Estimate(median, ranked(outer), ranked(size + 1 - outer))
 
 
-def paired_difference(only_a: int, only_b: int, deals: int, confidence: float = 0.95) -> Estimate:
-    """A's win rate minus B's on the same deals: the mean of a difference that is -1, 0 or 1.
-
-    `only_a` counts the deals that A won and B lost.
-
-    >>> [round(end, 3) for end in paired_difference(30, 10, 1000)]
-    [0.02, 0.007, 0.034]
-    """
-    found = mean_interval([-1, 0, 1], [only_b, deals - only_a - only_b, only_a], confidence)
-    return found if deals else Estimate(nan, -1.0, 1.0)
-
-
 def paired_ratio(both: int, only_a: int, only_b: int, confidence: float = 0.95) -> Estimate:
     """A's win rate over B's on the same deals, with every r for which A - rB may average 0.
 

@@ -127,7 +127,10 @@ class Trained:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        text = read_text(path, "weights file", _MAX_BYTES)
+        return cls.parse(read_text(path, "weights file", _MAX_BYTES), path)
+
+    @classmethod
+    def parse(cls, text: str, path: Path) -> Self:
         try:
             fields = json.loads(text)
             if fields["format"] != _FORMAT:
@@ -162,7 +165,7 @@ def shipped(variant: Variant, objective: Objective = WIN) -> Trained | None:
     """The weights that come with golfsim, if it has any for a game, end rule and objective."""
     variants = (variant, Variant(variant.rules, "any", variant.game))
     paths = (shipped_path(each, objective) for each in variants)
-    return next((Trained.read(path) for path in paths if path.exists()), None)
+    return next((Trained.parse(x.read_text("utf-8"), x) for x in paths if x.exists()), None)
 
 
 POOL_SCALE = 1 / 4

@@ -4,7 +4,7 @@
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from shutil import get_terminal_size
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,16 @@ if TYPE_CHECKING:
 DATA_FORMATS, PAGE_FORMATS = ("csv", "json"), ("markdown", "latex")
 FORMATS = ("table", *DATA_FORMATS, *PAGE_FORMATS)
 _STYLES: dict[str, dict[str, Any]] = {"bold": {"bold": True}, "cyan": {"fg": "cyan"}}
+
+
+def print_result(
+    table: "pd.DataFrame", display: Callable[[], "Display"], output_format: str
+) -> None:
+    """Print a result's table as data, or else its display, which is made only if it is wanted."""
+    if output_format in DATA_FORMATS:
+        print_frame(table, output_format)
+    else:
+        print_display(display(), output_format)
 
 
 def print_summary(

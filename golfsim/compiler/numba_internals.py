@@ -1,13 +1,10 @@
 """The one place that imports numba's internals, which any of its releases may change.
 
-If one that golfsim needs is gone, the error says which numba to install. One that is `optional`
-is done without.
+If one is gone, the error says which numba to install.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pkgutil import resolve_name
-from typing import Any
 
 import numba
 from llvmlite import binding
@@ -23,26 +20,24 @@ def is_tested() -> bool:
     return tuple(numba.version_info.short) <= NEWEST_TESTED
 
 
-@contextmanager
-def relying_on_numba() -> Iterator[None]:
-    """Blame any failure in this block on the version of numba, and say how to mend it."""
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:
-        cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
-        tested = "numba=={}.{}.*".format(*NEWEST_TESTED)
-        raise InputError(
-            f"golfsim does not work with numba {numba.__version__} ({cause}). Upgrade golfsim, or "
-            f'install a numba that it was tested with: pip install "{tested}"'
-        ) from error
+def _wrong_numba(problem: str) -> InputError:
+    tested = "numba=={}.{}.*".format(*NEWEST_TESTED)
+    return InputError(
+        f"golfsim does not work with numba {numba.__version__} ({problem}). Upgrade golfsim, or "
+        f'install a numba that it was tested with: pip install "{tested}"'
+    )
 
 
-with relying_on_numba():
+def check_numba() -> None:
+    """A user's code is exact only through numba's internals, which might change unnoticed."""
+    if not is_tested():
+        raise _wrong_numba("it is too new to be trusted to compile your player exactly")
+
+
+try:
     from numba.core import analysis, bytecode, cgutils, config, event, interpreter, ir, types
     from numba.core.caching import CompileResultCacheImpl, FunctionCache, _CacheLocator
-    from numba.core.codegen import get_host_cpu_features
+    from numba.core.codegen import JITCodeLibrary, get_host_cpu_features
     from numba.core.compiler import CompilerBase, DefaultPassBuilder
     from numba.core.compiler_lock import global_compiler_lock
     from numba.core.compiler_machinery import CompilerPass, register_pass
@@ -50,7 +45,7 @@ with relying_on_numba():
     from numba.core.ir_utils import build_definitions, get_definition, guard
     from numba.core.registry import CPUDispatcher
     from numba.core.runtime import rtsys
-    from numba.core.typed_passes import NopythonRewrites, NopythonTypeInference
+    from numba.core.typed_passes import IRLegalization, NopythonRewrites, NopythonTypeInference
     from numba.core.typing.templates import (
         AttributeTemplate,
         infer_getattr,
@@ -60,15 +55,8 @@ with relying_on_numba():
     )
     from numba.core.untyped_passes import InlineClosureLikes, RewriteSemanticConstants
     from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
-
-
-def optional(name: str, *attributes: str) -> Any:
-    """A part of numba that only makes golfsim quicker, or None if this numba lacks it."""
-    try:
-        found = resolve_name(name)
-    except (ImportError, AttributeError):
-        return None
-    return found if all(hasattr(found, each) for each in attributes) else None
+except ImportError as error:
+    raise _wrong_numba(str(error)) from error
 
 
 @contextmanager

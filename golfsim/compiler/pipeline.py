@@ -13,17 +13,8 @@ import numba
 from llvmlite import binding
 
 from golfsim.compiler import numba_internals as internals
-from golfsim.compiler.numba_internals import build_definitions, ir, optional, types
+from golfsim.compiler.numba_internals import build_definitions, ir, types
 
-# Without these two, kernels are the same, but take twice as long to compile.
-_LAST_CHECK = optional("numba.core.typed_passes:IRLegalization")
-_Library: Any = optional(
-    "numba.core.codegen:JITCodeLibrary",
-    "_ensure_finalized",
-    "_finalize_dynamic_globals",
-    "_get_module_for_linking",
-    "_optimize_functions",
-)
 _PARTS = {"getattr", "getitem", "static_getitem", "build_tuple", "exhaust_iter", "cast"}
 
 
@@ -111,7 +102,7 @@ class LeanCompiler(internals.CompilerBase):
 
     after: ClassVar[Any] = {
         internals.RewriteSemanticConstants: _write_in_flags,
-        _LAST_CHECK: _stop_counting,
+        internals.IRLegalization: _stop_counting,
     }
     instead: ClassVar[Any] = {
         internals.InlineClosureLikes: _inline_any_closures,
@@ -120,7 +111,7 @@ class LeanCompiler(internals.CompilerBase):
 
     def define_pipelines(self) -> list[Any]:
         state, context = self.state, self.state.targetctx
-        if _Library and state.flags.no_cpython_wrapper:
+        if state.flags.no_cpython_wrapper:
             state.library = _ForLinking(context.codegen(), "helper")
         # numba asks for the size of every variable, and LLVM parses a module to answer.
         context.get_abi_sizeof = partial(_size_of, context.codegen())
@@ -140,7 +131,7 @@ Constant = Annotated[int, "known when compiling"]
 """For a helper's argument that goes into a type, as a number of lanes does."""
 
 
-class _ForLinking(_Library or object):  # type: ignore[misc]
+class _ForLinking(internals.JITCodeLibrary):
     """The code of a helper, kept unassembled for the kernels that call it."""
 
     _shared_module: Any

@@ -24,9 +24,10 @@ from golfsim.common.errors import InputError, PlayerError
 from golfsim.compiler.cache import code_digest, read_note, short_digest, write_note
 from golfsim.compiler.calls import leaves
 from golfsim.compiler.dependencies import is_self_contained
-from golfsim.compiler.exact.checked import Inexact, check_numba
+from golfsim.compiler.exact.checked import Inexact
 from golfsim.compiler.exact.unsupported import why_not_compiled, why_not_in_lanes
 from golfsim.compiler.jit import compiled_once
+from golfsim.compiler.numba_internals import check_numba
 from golfsim.compiler.source import numba_line
 from golfsim.compiler.tracer.lanes import LaneLoop
 from golfsim.compiler.tracer.nodes import NotVectorisable
@@ -75,7 +76,6 @@ class _SampleFails(Exception):
 
 def fastest_engine(player: "FairPlayer", variant: Variant) -> Engine:
     """That of the first back end that can play, and passes its trial; or else plain Python's."""
-    check_numba()
     reason = ""
     try:
         for back_end in (*player.back_ends, _PYTHON):
@@ -204,6 +204,8 @@ def scalar_engine(player: "FairPlayer", variant: Variant) -> ScalarEngine | str:
     def build() -> Any:
         if reason := _unsupported_reason(player, why_not_compiled):
             return reason
+        if not player.built_in:
+            check_numba()
         if not all(map(is_self_contained, player.dependencies())):
             return compile_with(None)
         key = _disk_key(player, signature)

@@ -1,7 +1,5 @@
 """What the compiler leaves out must never be missed."""
 
-import os
-import subprocess
 import sys
 
 import numpy as np
@@ -88,20 +86,3 @@ def test_a_branch_that_a_game_never_takes_is_not_compiled():
     assert [by_layout(view(game)) for game in ("tripeaks", "golf")] == [1, 2]
     with pytest.raises(Exception, match="no_such_field"):
         by_layout(view("pyramid"))
-
-
-@pytest.mark.slow
-def test_without_the_optional_passes_it_plays_the_same_games(tmp_path):
-    program = """
-import golfsim, pytest
-with pytest.MonkeyPatch.context() as while_loading:  # numba itself needs them later.
-    while_loading.delattr("numba.core.codegen.JITCodeLibrary")
-    while_loading.delattr("numba.core.typed_passes.IRLegalization")
-    from golfsim.compiler import pipeline
-assert pipeline._Library is pipeline._LAST_CHECK is None
-print(golfsim.run(deals=500, rules="wrap", players="tallest,longest-run").games().strokes.tolist())
-"""
-    environment = os.environ | {"GOLFSIM_CACHE_DIR": str(tmp_path / "empty")}
-    printed = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
-    usual = golfsim.run(deals=500, rules="wrap", players="tallest,longest-run")
-    assert printed.strip() == str(usual.games().strokes.tolist())

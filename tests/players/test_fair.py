@@ -14,10 +14,7 @@ from numba.core import event
 import golfsim
 from golfsim import DRAW, InputError, Variant, planner
 from golfsim.compiler import jit
-from golfsim.compiler import numba_internals as support
 from golfsim.compiler.dependencies import Dependencies, is_self_contained
-from golfsim.compiler.exact import checked
-from golfsim.compiler.exact import checked as self_check
 from golfsim.game.deals.decks import Deck
 
 WRAP, BLOCK = Variant("wrap"), Deck().block(1, 30)
@@ -131,12 +128,7 @@ def test_a_long_compile_is_announced_once(monkeypatch, capsys):
     assert capsys.readouterr().err == f"{jit.NOTICE}\n"
 
 
-@pytest.mark.slow
-def test_the_trial_of_numba_passes_and_can_fail(monkeypatch):
-    self_check.try_numba(None)
-    monkeypatch.setattr(checked, "OPERATORS", {})
-    monkeypatch.setattr(support, "NEWEST_TESTED", (0, 1))
-    monkeypatch.setenv("GOLFSIM_CACHE_DIR", str(Path("cache").absolute()))
-    self_check.check_numba.cache_clear()
-    with pytest.raises(InputError, match=r"does not work with numba.*Overflow.*pip install"):
-        golfsim.load_player("first").engine(WRAP)
+def test_an_untested_numba_does_not_compile_a_users_player(monkeypatch):
+    monkeypatch.setattr("golfsim.compiler.numba_internals.NEWEST_TESTED", (0, 1))
+    with pytest.raises(InputError, match=r"does not work with numba.*pip install"):
+        planner(lambda view: DRAW).engine(WRAP)

@@ -8,9 +8,9 @@ refuses what would still differ.
 import ast
 import copy
 import operator
-from functools import cache, partial
+from functools import partial
 from types import CellType, CodeType, FunctionType, ModuleType
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 from uuid import uuid4
 
 import numpy as np
@@ -18,13 +18,11 @@ from numba import types
 
 from golfsim.compiler import numba_internals as internals
 from golfsim.compiler import source
-from golfsim.compiler.bits import members
 from golfsim.compiler.dependencies import Dependencies
 from golfsim.compiler.exact.arithmetic import FUNCTIONS, OPERATORS, check_assigned, check_index
-from golfsim.compiler.jit import inlined, specialised
-from golfsim.compiler.numba_internals import build_definitions, ir, is_tested, relying_on_numba
+from golfsim.compiler.jit import inlined
+from golfsim.compiler.numba_internals import build_definitions, ir
 from golfsim.compiler.pipeline import Helper, LeanCompiler
-from golfsim.compiler.records import compiled_methods
 
 _MAX_DICTIONARY = 64
 
@@ -303,48 +301,3 @@ def compile_checked(function: Any) -> Any:
         return value.copy() if isinstance(value, np.ndarray) else value
 
     return jitted(function)
-
-
-@compiled_methods
-class _Subset(NamedTuple):
-    bits: int
-
-    @property
-    def index_total(self) -> int:
-        total = 0
-        for index in members(self.bits):
-            total += index
-        return total
-
-
-def _probe(case: int) -> int:
-    if case != 1:
-        value = [_Subset(0b1010).index_total, 0, 2, 0][case]
-    return value * 2**62 if case == 2 else value
-
-
-_EXPECTED = {0: 4, 1: UnboundLocalError, 2: OverflowError, 4: IndexError}
-_checked_probe: Any = None  # Bound by `specialised`.
-
-
-def _call_probe(case: int) -> int:
-    return _checked_probe(case)
-
-
-@cache
-def check_numba() -> None:
-    """Raise `InputError` if numba is newer than any tested, and no longer does what is needed."""
-    if not is_tested():
-        try_numba("probe")
-
-
-def try_numba(cache_key: str | None) -> None:
-    with relying_on_numba():
-        probe = specialised(_call_probe, cache_key, _checked_probe=compile_checked(_probe))
-        for case, expected in _EXPECTED.items():
-            try:
-                found = probe(case)
-            except (ArithmeticError, IndexError, NameError) as error:
-                found = type(error)
-            if found != expected:
-                raise RuntimeError(f"a trial gave {found} and should give {expected}")

@@ -48,13 +48,12 @@ class Dependencies:
         self.modules: set[ModuleType] = set()
         self.values: list[Any] = []  # All but plain numbers, text, lists, tuples and dictionaries.
         self.own_objects: list[Any] = []  # Those not inside a library's object, nor definitions.
-        self._objects: list[Any] = []
-        self._in_library = 0
+        self.cached: list[Any] = []  # The user's functions that remember their answers.
         self.dtypes: set[str] = set()  # Of its arrays and floats.
-        self.uses_numpy = self.uses_cache = False
+        self.uses_numpy = False
         self._home = package_of(function)
         self.attributes: set[str] = set()  # The names of all that the functions read.
-        self._open: list[int] = []
+        self._open: dict[int, bool] = {}  # What is being read, and whether it is a library's.
         # A module may be handed to a function that the walk meets later, and be read there.
         known = None
         while known != self.attributes:
@@ -69,16 +68,12 @@ class Dependencies:
         if type(value) in _ATOMS:
             return repr(value)
         if id(value) in self._open:
-            return f"cycle {self._open.index(id(value))}"
-        self._open.append(id(value))
+            return f"cycle {list(self._open).index(id(value))}"
+        self._open[id(value)] = False
         if type(value) not in (list, tuple, dict):
             self.values.append(value)
-        contents = self._contents(value)
-        is_foreign = bool(self._objects) and self._objects[-1] is value and _is_model(value)
-        self._in_library += is_foreign
-        text = " ".join([type(value).__name__, *map(self._describe, contents)])
-        self._in_library -= is_foreign
-        self._open.pop()
+        text = " ".join([type(value).__name__, *map(self._describe, self._contents(value))])
+        self._open.popitem()
         return hashlib.sha256(text.encode()).hexdigest()
 
     def _contents(self, value: Any) -> list[Any]:
@@ -101,6 +96,8 @@ class Dependencies:
         if is_library(plain, self._home):
             self.uses_numpy |= package_of(plain) == "numpy"
             return [package_of(plain), plain.__name__]
+        if isinstance(value, CachedFunction) and isinstance(plain, FunctionType):
+            self.cached.append(value)
         # The paths through a large package are countless, so past a point each part is read once.
         self._visits += 1
         if id(plain) in self._met and self._visits > _MOST_VISITS:
@@ -115,7 +112,6 @@ class Dependencies:
         if isinstance(plain, type):
             members = [each for each in sorted(vars(plain).items()) if _is_written(*each)]
             return [plain.__name__, plain.__bases__, members]
-        self.uses_cache |= isinstance(value, CachedFunction)
         return self._function(plain)
 
     def _function(self, function: Any) -> list[Any]:
@@ -143,12 +139,14 @@ class Dependencies:
             return [value.fget]
         if isinstance(value, staticmethod | classmethod):
             return [value.__func__]
+        if package_of(type(value)) == "golfsim" and hasattr(value, "makeup"):
+            return value.makeup()  # A player.
         if is_dataclass(value) and package_of(type(value)) == "golfsim":
             # Such as a `Game`. What it has worked out and kept is no part of the user's code.
             return [type(value), *(getattr(value, each.name) for each in fields(value))]
-        self._objects.append(value)
-        if not self._in_library:
+        if not any(self._open.values()):
             self.own_objects.append(value)
+        self._open[id(value)] = _is_model(value)
         self.uses_numpy |= package_of(type(value)) in ("numpy", "pandas")
         try:
             reducer = copyreg.dispatch_table.get(type(value))
@@ -183,13 +181,6 @@ def is_self_contained(dependencies: Dependencies) -> bool:
     It would miss another library's constants, and what a function that the user jitted has frozen.
     """
     return all(_is_identified(value, dependencies) for value in dependencies.values)
-
-
-def empty_caches(dependencies: Dependencies) -> None:
-    """Make the user's cached helpers read their files and globals again."""
-    for value in dependencies.values:
-        if isinstance(value, CachedFunction) and value.__wrapped__ in dependencies.functions:
-            value.cache_clear()
 
 
 def _is_identified(value: Any, dependencies: Dependencies) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.common.errors import InputError
-from golfsim.compiler.dependencies import Dependencies, empty_caches
+from golfsim.compiler.dependencies import Dependencies
 from golfsim.compiler.exact.checked import compile_checked
 from golfsim.compiler.jit import compile_notice
 from golfsim.compiler.source import attribute_names, global_names
@@ -143,14 +143,20 @@ class FairPlayer(Player):
         files: dict[str, str] = {}  # Each part gets its own, so that their names never mix.
         return "+".join(part.written_into(files, self.decorator) for part in self.parts), files
 
+    def makeup(self) -> list[Any]:
+        if self.built_in:
+            return super().makeup()
+        code = [part.code_identity if part.version else part.function for part in self.parts]
+        return [self.name, code, self.values]
+
     def __reduce__(self) -> tuple[Any, ...]:
         own = [part.function for part in self.parts if not part.version]
         return restored, (type(self), pickled(vars(self.pin()), own), PYTHON)
 
     def refresh(self) -> None:
         compile_notice.start_again()
-        for each in self.dependencies():
-            empty_caches(each)
+        for helper in (each for own in self.dependencies() for each in own.cached):
+            helper.cache_clear()  # It then reads its files and globals again.
         if not self.built_in:
             _findings[type(self), self.code_identities] = {}
 

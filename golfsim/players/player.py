@@ -134,6 +134,10 @@ class Player(ABC):
         """The text that loads this player again, and the source files it needs, by bare name."""
         return self.name, {}
 
+    def makeup(self) -> list[Any]:
+        """What it adds to the identity of a plug-in that holds it: nothing of how it is kept."""
+        return [self.name, self.identity]
+
     @property
     def is_plugin(self) -> bool:
         """Whether it runs a user's code, which may depend on more than its identity says."""

@@ -37,7 +37,7 @@ _OTHER_METHODS = {"std", "var", "round", "trace"}
 
 def why_not_in_lanes(dependencies: Dependencies) -> str | None:
     """Why symbols cannot stand in for a function's numbers, if they cannot."""
-    if dependencies.uses_cache:
+    if dependencies.cached:
         return "it calls a cached function"
     return _obstacle_to_both(dependencies)
 

@@ -70,6 +70,7 @@ class FairOptimum(Player):
     """
 
     speed = 0.5
+    objective, kind, _suffix = WIN, Kind.ODDS, ""  # Those of one that release 2 pickled.
 
     def __init__(self, objective: Objective = WIN) -> None:
         self.objective = objective

@@ -3,17 +3,22 @@
 import atexit
 import gc
 import importlib
+import io
 import linecache
+import pickle
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from pkgutil import resolve_name
 from types import ModuleType
+from typing import Any
 
 from golfsim.common.errors import InputError, PlayerError
 from golfsim.common.files import read_text, user_path
 from golfsim.compiler.source import is_library, is_library_file, users_line
-from golfsim.players.plugins.standalone import current_text
+from golfsim.players.plugins.standalone import check_python
 
 MAX_PLUGIN_BYTES = 10_000_000
 
@@ -33,7 +38,7 @@ def _run_file(path: Path) -> tuple[ModuleType, dict[str, str]]:
     There are no sources if it imports the user's code from anywhere else, as they would not do.
     """
     source = read_text(path, "plug-in", MAX_PLUGIN_BYTES)
-    text = current_text(source)
+    text = _current_text(source)
     module = ModuleType(f"golfsim_plugin_{path.stem}")
     module.__file__ = filename = str(path)
     # With no time stamp, tracebacks and identities keep to this text though the file changes.
@@ -109,3 +114,52 @@ def _reporting(place: str) -> Iterator[None]:
                 "Stored results can still be read."
             )
         raise PlayerError(f"Cannot load {place}: {problem}. {remedy}") from error
+
+
+# Plug-ins that earlier releases stored as pickles, which name modules that have since moved.
+
+_HOMES = dict.fromkeys(sys.modules["golfsim"].__all__, "golfsim") | {
+    "BatchEvaluator": "golfsim.players.evaluator",
+    "PlayerFunction": "golfsim.players.plugins.function",
+    "_built_in": __name__,
+    "_restore": __name__,
+}
+
+
+def _current_text(text: str) -> str:
+    """A file that may have been written by an earlier release, as this one can run it."""
+    if re.match(r"\w+ = __import__\('pickle'\)\.loads\(b['\"]", text):
+        raise PlayerError(
+            "Release 1 stored this player as bytecode, and did not say of which Python. Run the "
+            "player's own source into a new folder. Its results can still be read."
+        )
+    if text.startswith("from golfsim.plugins.standalone import unpickled\n"):  # Release 2's.
+        return text.replace("golfsim.plugins.standalone", __name__, 1)
+    return text
+
+
+def unpickled(data: bytes, python: str) -> Any:
+    check_python(python)
+    return _Unpickler(io.BytesIO(data)).load()
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        try:
+            return super().find_class(module, name)
+        except ImportError:
+            if not module.startswith("golfsim.") or name not in _HOMES:
+                raise
+            return super().find_class(_HOMES[name], name)
+
+
+def _restore(kind: type, data: bytes, python: str) -> Any:
+    """A player that the plug-in holds."""
+    fields = unpickled(data, python)
+    if fields.pop("needs_draw_any", False):
+        fields["needs"] += ("draw any",)
+    return kind(**fields)
+
+
+def _built_in(module: str, name: str, changed: dict[str, Any]) -> Any:
+    return resolve_name("golfsim:load_player")(name)(**changed).parts[0]

@@ -11,7 +11,6 @@ import functools
 import hashlib
 import io
 import pickle
-import re
 import sys
 import threading
 from collections.abc import Iterable
@@ -27,22 +26,18 @@ from golfsim.compiler.dependencies import Dependencies, refuse_chance
 from golfsim.compiler.source import (
     CachedFunction,
     arguments_of,
-    attribute_names,
     definition_of,
     is_library,
     outer_values,
     package_of,
     unwrapped,
 )
+from golfsim.players.player import Player
 
 PYTHON = "{}.{}".format(*sys.version_info)
 _OTHER_PYTHON = (
     "This player was stored as the bytecode of Python {}, which no other Python can run. Use that "
     "one, or run the player's own source into a new folder. Its results can still be read"
-)
-_PICKLE_OF_RELEASE_1 = re.compile(r"\w+ = __import__\('pickle'\)\.loads\(b['\"]")
-_PICKLE_OF_RELEASE_2 = re.compile(
-    r"from golfsim\.plugins\.standalone import unpickled\n(\w+) = unpickled\((.*), '([\d.]+)'\)\n"
 )
 _registry_lock = threading.RLock()
 
@@ -67,29 +62,13 @@ def standalone_text(function: Any, name: str) -> str:
     try:
         return _Writer(function, name, Dependencies(function)).text
     except _NotPlain:
-        return _unpickling_text(name, repr(pickled(function, [function])), PYTHON)
-
-
-def _unpickling_text(name: str, data: str, python: str) -> str:
-    """It uses only what is public, so that it runs wherever a later release keeps this file."""
-    return (
-        "import pickle, sys, golfsim\n"
-        f"if '%d.%d' % sys.version_info[:2] != {python!r}:\n"
-        f"    raise golfsim.PlayerError({_OTHER_PYTHON.format(python)!r})\n"
-        f"{name} = pickle.loads({data})\n"
-    )
-
-
-def current_text(text: str) -> str:
-    """A module that `standalone_text` wrote in an earlier release, as it would write it now."""
-    if _PICKLE_OF_RELEASE_1.match(text):  # Loading the bytecode of another Python would crash.
-        raise PlayerError(
-            "Release 1 stored this player as bytecode, and did not say of which Python. Run the "
-            "player's own source into a new folder. Its results can still be read."
+        # It uses only what is public, so that it runs wherever a later release keeps this file.
+        return (
+            "import pickle, sys, golfsim\n"
+            f"if '%d.%d' % sys.version_info[:2] != {PYTHON!r}:\n"
+            f"    raise golfsim.PlayerError({_OTHER_PYTHON.format(PYTHON)!r})\n"
+            f"{name} = pickle.loads({pickled(function, [function])!r})\n"
         )
-    if found := _PICKLE_OF_RELEASE_2.match(text):
-        return _unpickling_text(*found.groups()) + text[found.end() :]
-    return text
 
 
 class _Pickler(cloudpickle.Pickler):
@@ -98,6 +77,8 @@ class _Pickler(cloudpickle.Pickler):
             return functools.cache, (value.__wrapped__,)
         if _is_public(value):  # Or else a kernel would take its code, and soon be out of date.
             return resolve_name, (f"golfsim:{value.__name__}",)
+        if isinstance(value, Player) and getattr(value, "built_in", False) and not value.spec()[1]:
+            return resolve_name("golfsim:load_player"), value.spec()[:1]
         return super().reducer_override(value)
 
 
@@ -133,9 +114,7 @@ def pickled(value: Any, functions: Iterable[Any]) -> bytes:
 class _Writer:
     def __init__(self, function: Any, name: str, dependencies: Dependencies) -> None:
         self._home = package_of(function)
-        self._attributes = set().union(
-            *(attribute_names(each.__code__) for each in dependencies.functions)
-        )
+        self._attributes = dependencies.attributes
         self._statements: list[str] = []
         self._values = {name: function}
         self._define_function(name, function)
@@ -214,8 +193,13 @@ def _literal(value: Any) -> str:
     raise _NotPlain
 
 
+def check_python(python: str) -> None:
+    """Raise unless a pickle is this Python's, since another's bytecode would crash it."""
+    if python != PYTHON:
+        raise PlayerError(_OTHER_PYTHON.format(python))
+
+
 def restored(kind: type, fields: bytes, python: str) -> Any:
     """A player from its `pickled` fields."""
-    if python != PYTHON:  # Its bytecode would crash this one.
-        raise PlayerError(_OTHER_PYTHON.format(python))
+    check_python(python)
     return kind(**pickle.loads(fields))

@@ -181,6 +181,25 @@ def test_what_golfsims_own_objects_work_out_is_no_part_of_an_identity(folder, ki
     assert load(re.sub(r'"[\w-]+"', other, value)).identity != before
 
 
+@pytest.mark.parametrize("spec", ["careless(miss=0.1)+tallest", "master", "aid.py:mine"])
+def test_a_kept_copy_of_a_player_that_holds_another_is_the_same_player(folder, spec):
+    (folder / "aid.py").write_text(PLAYER.format("abs"))
+    held = load_player(spec)
+    player = heuristic(lambda play: play.rank % len(held.name))
+    assert summary(kept_copy(player, folder)) == summary(player)
+    if held.built_in:  # A later release can run it too.
+        assert "golfsim.players" not in "".join(player.spec()[1].values())
+
+
+def test_a_held_player_counts_by_its_code_and_values(folder):
+    def identity(source, values=""):
+        (folder / "aid.py").write_text(PLAYER.replace("(play)", "(play, w=1)").format(source))
+        held = load_player(f"other = aid.py:mine{values}")
+        return heuristic(lambda play: len(held.name)).identity
+
+    assert identity("abs") == identity("abs ") not in (identity("int"), identity("abs", "(w=2)"))
+
+
 @pytest.mark.parametrize(
     "source",
     [

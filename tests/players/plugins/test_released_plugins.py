@@ -32,7 +32,10 @@ RUNS = [pytest.param(*each, marks=[pytest.mark.slow] * (each in SLOW)) for each 
 PICKLED = pytest.mark.skipif(
     sys.version_info[:2] != (3, 11), reason="holds the bytecode of Python 3.11"
 )
-CELLS = [(2, "cell"), *(pytest.param(2, x, marks=PICKLED) for x in ("pickled", "with-variant"))]
+CELLS = [
+    (2, "cell"),
+    *(pytest.param(2, x, marks=PICKLED) for x in ("pickled", "with-variant", "holder")),
+]
 
 
 def copied(release, name):
@@ -42,7 +45,8 @@ def copied(release, name):
 
 
 def defined_in_a_cell(name, monkeypatch, edit=lambda source: source):
-    source, cell = edit(Path("cell.py").read_text()), {"__name__": "__main__"}
+    file = Path("holder.py" if name == "holder" else "cell.py")
+    source, cell = edit(file.read_text()), {"__name__": "__main__"}
     monkeypatch.setitem(linecache.cache, "<cell>", (0, None, source.splitlines(True), "<cell>"))
     exec(compile(source, "<cell>", "exec"), cell)
     return cell[name.replace("-", "_")]

@@ -6,23 +6,21 @@ from functools import cached_property
 from html import escape
 from typing import Any
 
-from golfsim.common.display import Picture, Shown, filled
+from golfsim.common.display import Display, Picture, Shown, filled
 from golfsim.common.text import counted
 from golfsim.game.boards.formats import board_json
 from golfsim.game.deals.decks import Deck
-from golfsim.game.description import card_html, draw_html
+from golfsim.game.description import draw_html
 from golfsim.game.position import Position, move_name
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import WIN, Objective, Outcome
-from golfsim.players.odds.odds import SAMPLES, caveat_lines, label_of, weak_caveat
+from golfsim.players.odds.odds import SAMPLES
+from golfsim.players.odds.result import caveat_lines, label_of, weak_caveat
 from golfsim.solver.narration import describe_move, describe_outcome
 from golfsim.studies.replays.steps import SkillAndLuck, Step, skill_and_luck
 
 YOU = "you"
 """The player of moves that were typed in."""
-
-_CELL = '<td style="text-align:left;vertical-align:top">{}</td>'
-_FIGURE = '<td style="text-align:right;vertical-align:top">{}</td>'
 
 
 @dataclass(frozen=True, repr=False)
@@ -103,10 +101,26 @@ class Replay(Shown):
 
     def to_text(self, boards: bool = False) -> str:
         """The verdict, the board and the moves; with `boards`, the position before each move."""
-        return _text(self, boards)
+
+        def row(number: str, on: str, made: str, *cells: str) -> str:
+            figures = "".join(f"{figure:>9}" for figure in cells[:-1])
+            return f"{number:>4}  {on:2}  {made:11}{figures}  {cells[-1]}".rstrip()
+
+        lines = [filled(line) for line in _verdict(self)]
+        if account := _account(self):
+            width = max(map(len, account)) + 2
+            lines += ["", *(f"  {label:{width}}{figure:>8}" for label, figure in account.items())]
+        lines += ["", filled(_title(self)), "", str(self.position), "", row(*_headings(self))]
+        for step in self.steps:
+            if boards and step.number > 1:
+                lines += ["", str(step.position), ""]
+            lines.append(row(*_cells(step)))
+        if not self.finished:
+            lines += ["", str(self.last_position)]
+        return "\n".join([*lines, "", filled(_key(self))])
 
     def display(self, boards: bool = False) -> Picture:
-        return Picture(_text(self, boards), _html(self))
+        return Picture(self.to_text(boards), _html(self))
 
 
 def _step_dict(step: Step) -> dict[str, Any]:
@@ -130,58 +144,19 @@ def _step_dict(step: Step) -> dict[str, Any]:
     }
 
 
-def _text(replay: Replay, boards: bool) -> str:
-    def row(number: str, on: str, made: str, *cells: str) -> str:
-        figures = "".join(f"{figure:>9}" for figure in cells[:-1])
-        return f"{number:>4}  {on:2}  {made:11}{figures}  {cells[-1]}".rstrip()
-
-    lines = [filled(line) for line in _verdict(replay)]
-    if account := _account(replay):
-        width = max(map(len, account)) + 2
-        lines += ["", *(f"  {label:{width}}{figure:>8}" for label, figure in account.items())]
-    lines += ["", filled(_title(replay)), "", str(replay.position), "", row(*_headings(replay))]
-    for step in replay.steps:
-        if boards and step.number > 1:
-            lines += ["", str(step.position), ""]
-        lines.append(row(*_cells(step)))
-    if not replay.finished:
-        lines += ["", str(replay.last_position)]
-    return "\n".join([*lines, "", filled(_key(replay))])
-
-
 def _html(replay: Replay) -> str:
-    answer, *rest = map(escape, _verdict(replay))
-    split = "".join(
-        f"<tr>{_CELL.format(escape(label))}{_FIGURE.format(figure)}</tr>"
-        for label, figure in _account(replay).items()
+    """Each marked move opens, below the table, to show the position that it was made in."""
+    account = [{"": label, "figure": figure} for label, figure in _account(replay).items()]
+    rows = [dict(zip(_headings(replay), _cells(step), strict=True)) for step in replay.steps]
+    marked = (
+        f"<details><summary>Before move {step.number}</summary>{draw_html(step.position)}</details>"
+        for step in replay.steps
+        if (step.best_bet if replay.fair else step.better) is not None
     )
-    return (
-        f"<div><p><b>{answer}</b> {' '.join(rest)}</p>{split and f'<table>{split}</table>'}"
-        f"<p>{escape(_title(replay))}</p>{draw_html(replay.position)}"
-        f'<table><tr style="font-weight:bold">{_cells_html(*_headings(replay))}</tr>'
-        f"{''.join(map(_row_html, replay.steps))}</table>"
-        f"{'' if replay.finished else draw_html(replay.last_position)}"
-        f"<p><small>{escape(_key(replay))}</small></p></div>"
-    )
-
-
-def _cells_html(number: str, on: str, made: str, *cells: str) -> str:
-    figures = "".join(_FIGURE.format(escape(figure)) for figure in cells[:-1])
-    words = _CELL.format(on) + _CELL.format(made)
-    return _FIGURE.format(number) + words + figures + _CELL.format(cells[-1])
-
-
-def _row_html(step: Step) -> str:
-    """The row of a marked move opens to show the position that it was made in."""
-    number, _, made, *figures, note = _cells(step)
-    made, shade = made.replace(str(step.card), f"{card_html(step.card)} ", 1), ""
-    if note:
-        note = f"<details><summary><b>{note}</b></summary>{draw_html(step.position)}</details>"
-        # Red is for a real mistake, and hindsight has only grey.
-        colour = "128,128,128" if step.regret is None else "220,60,60"
-        shade = f' style="background:rgba({colour},0.15)"'
-    on = card_html(step.position.foundation)
-    return f"<tr{shade}>{_cells_html(number, on, made, *figures, note)}</tr>"
+    verdict = Display(" ".join(_verdict(replay)), account).html()
+    start = f"<p>{escape(_title(replay))}</p>{draw_html(replay.position)}"
+    end = "" if replay.finished else draw_html(replay.last_position)
+    return verdict + start + Display("", rows, [_key(replay)]).html() + "".join(marked) + end
 
 
 def _title(replay: Replay) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from numbers import Integral
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+from typing import Any, Unpack
 
 from golfsim.common.errors import InputError
 from golfsim.common.files import user_path
@@ -21,21 +21,16 @@ from golfsim.players.loading import load_player, ready_player
 from golfsim.players.odds.odds import odds_along
 from golfsim.players.player import Player
 from golfsim.players.spec import stored_name
+from golfsim.results.analysis.results import ResultsOrFolders, as_results
 from golfsim.results.played import Played, is_played_file
-from golfsim.results.store.folder import open_folder
 from golfsim.results.store.reloading import stored_deck, stored_player
 from golfsim.results.store.series import Series
-from golfsim.results.store.store import Store
 from golfsim.runner.request import Request, WhichDeck, takes_request
 from golfsim.solver.solve import solve
 from golfsim.studies.replays.record import YOU, Replay
 from golfsim.studies.replays.steps import in_hindsight, steps_of, with_odds
 from golfsim.studies.replays.typed_moves import TypedMoves, read_moves
 
-if TYPE_CHECKING:
-    from golfsim.results.analysis.results import Results
-
-Source: TypeAlias = "str | PathLike[str] | Results"
 DEFAULT_PLAYER = "tallest"
 
 
@@ -46,7 +41,7 @@ def replay(
     rules: Rules = None,
     draw: Draws = None,
     *,
-    run: "Source | None" = None,
+    run: "ResultsOrFolders | None" = None,
     moves: TypedMoves | None = None,
     fair: bool = False,
     objective: str | Objective = "win",
@@ -86,7 +81,7 @@ def replay_each(
     deal: Any,
     players: Sequence[str | Player] = (),
     *,
-    run: "Source | None" = None,
+    run: "ResultsOrFolders | None" = None,
     moves: TypedMoves | None = None,
     fair: bool = False,
     objective: str | Objective = WIN,
@@ -130,7 +125,8 @@ def replay_each(
         listed = "; ".join(f"{_who(mover)[0]} under {variant}" for mover, variant in entrants)
         raise InputError(f"Name a player, rules and draw rule to choose one of: {listed}.")
 
-    def replayed(mover: Player | TypedMoves, variant: Variant) -> Replay:
+    games = []
+    for mover, variant in entrants:
         if not isinstance(mover, Player):
             opening, made = read_moves(mover, start, variant, notify)
         elif _is_open(start):
@@ -143,10 +139,9 @@ def replay_each(
             )
         line = line_of(opening, made, variant)
         steps, outcome = steps_of(line, made), line[-1].outcome
-        return Replay(*_who(mover), variant, opening, steps, outcome, None, deck, number, aim)
-
-    # Weighing is slow, so any fault in the moves is found first.
-    games = [(replayed(mover, variant), judge or _trained(mover)) for mover, variant in entrants]
+        game = Replay(*_who(mover), variant, opening, steps, outcome, None, deck, number, aim)
+        games.append((game, judge or _trained(mover)))
+    # Weighing is slow, so any fault in the moves was found first.
     return [_weighed(game, fair, its_judge, show_progress) for game, its_judge in games]
 
 
@@ -209,17 +204,12 @@ def _weighed(game: Replay, fair: bool, judge: Player | None, show_progress: bool
 class _Run:
     """A run's series, narrowed by any end and draw rules that are asked for."""
 
-    def __init__(self, source: Source, rules: Rules, draw: Draws, notify: Notify) -> None:
+    def __init__(self, run: ResultsOrFolders, rules: Rules, draw: Draws, notify: Notify) -> None:
         self.notify, (self.ends, self.draws) = notify, rules_named(rules, draw)
-        if isinstance(source, str | PathLike):
-            self.store: Store = open_folder(source)
-            self.held: Sequence[Series] = self.store.series
-        else:
-            self.store, self.held = source.source(source.series[0]), source.series
-            if any(source.source(series) is not self.store for series in self.held):
-                raise InputError(
-                    "These results come from several runs. Give one, or `select` from one."
-                )
+        results = as_results(run)
+        self.store, self.held = results.source(results.series[0]), results.series
+        if any(results.source(series) is not self.store for series in self.held):
+            raise InputError("These results are of several runs. Give one, or `select` from one.")
         self.matching = [
             series
             for series in self.held

@@ -11,7 +11,7 @@ from golfsim.game.cards import Card
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.game.scoring import STROKES, WIN, Objective
-from golfsim.players.odds.odds import Odds
+from golfsim.players.odds.result import Odds
 from golfsim.solver.solve import Solution, solve
 
 

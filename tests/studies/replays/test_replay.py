@@ -1,6 +1,7 @@
 import html
 import json
 import pickle
+import re
 from dataclasses import fields, replace
 
 import numpy as np
@@ -46,6 +47,7 @@ def test_the_losing_move_is_marked(plainly):
         assert "play 5(2) would have saved 2 strokes" in shown
         assert "In hindsight, the win slipped away at move 1. That need not be a mistake" in shown
         assert "first (fair) loses with 2 strokes." in shown
+    assert re.findall("<summary>(.*?)</summary>", game._repr_html_()) == ["Before move 1"]
 
 
 def test_moves_may_be_an_array(plainly):

@@ -39,23 +39,14 @@ class Training(Pictured):
     objective: Objective
     measure: Objective
     """The objective under the scoring asked for. The learning curve keeps to the objective."""
+    deals: int
+    win_rate: Estimate
+    mean_strokes: Estimate
     own: PairedCounts
     paired: dict[str, PairedCounts]
     """Other players' games on the same deals, each beside this one's."""
     history: pd.DataFrame
     """The learning curve: results on a few deals of its own, against the games played."""
-
-    @property
-    def deals(self) -> int:
-        return self.own.deals
-
-    @property
-    def win_rate(self) -> Estimate:
-        return self.own.win_rate()
-
-    @property
-    def mean_strokes(self) -> Estimate:
-        return self.own.mean_strokes()
 
     @property
     def rivals(self) -> dict[str, tuple[Estimate, Estimate]]:

@@ -7,7 +7,6 @@ import math
 import re
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain, count
@@ -148,6 +147,9 @@ def train(
         relapsed=kept.is_finished and kept.best != learner.trained(),
         objective=aim,
         measure=measure,
+        deals=own.deals,
+        win_rate=own.win_rate(),
+        mean_strokes=own.mean_strokes(),
         own=own,
         paired={rival.name: each for rival, each in zip(rivals, others, strict=True)},
         history=pd.DataFrame(kept.history, columns=columns).assign(deals=limit.watched),
@@ -197,8 +199,9 @@ class Checkpoints:
         self.best, self.is_finished = learner.trained(), False
         self._written: set[str] = set()
         if path:
-            if _state_path(path).exists():
-                self._resume(_state_path(path))
+            self._state = path.with_suffix(".training.npz")
+            if self._state.exists():
+                self._resume()
             self._require_own(path)
             self._save(path)  # So that a place that cannot be written is found at once.
 
@@ -225,12 +228,15 @@ class Checkpoints:
         marks = chain([""], (f"-{number}" for number in count(2)))
         names = (self.path.with_name(f"{self.path.stem}{mark}.png") for mark in marks)
         picture = training.save_plot(next(filter(self._may_replace, names)))
-        self._written.add(_file_hash(picture))
+        self._written.add(_hash(picture.read_bytes()))
         self._save(self.path)
         return picture
 
     def _may_replace(self, path: Path) -> bool:
-        return not path.exists() or _file_hash(path) in self._written
+        try:
+            return not path.exists() or _hash(path.read_bytes()) in self._written
+        except OSError:  # It may be a folder.
+            return False
 
     def _require_own(self, path: Path) -> None:
         if not self._may_replace(path):
@@ -242,18 +248,18 @@ class Checkpoints:
     def _save(self, path: Path) -> None:
         """The state goes first: the weights can be written again from it."""
         learner, text = self._learner, self.best.text.encode()
-        self._written.add(hashlib.sha256(text).hexdigest())
+        self._written.add(_hash(text))
         about = [self._asked, self.history, self.is_finished, learner.batches, learner.work]
         header = np.array(json.dumps(about + sorted(self._written)))
         best = np.frombuffer(self.best.data, np.uint8)
         np.savez(data := io.BytesIO(), header, best, *learner.state)
-        save(_state_path(path), data.getvalue())
+        save(self._state, data.getvalue())
         if self.games:
             self._require_own(path)
             save(path, text)
 
-    def _resume(self, state: Path) -> None:
-        learner = self._learner
+    def _resume(self) -> None:
+        learner, state = self._learner, self._state
         with resuming(state), np.load(state, allow_pickle=False) as file:
             if file.zip.testzip():
                 raise ValueError("a checksum is wrong")
@@ -265,16 +271,9 @@ class Checkpoints:
                 own[...] = stored.reshape(own.shape)
         self.history = [Checkpoint(*each) for each in history]
         self.best = Trained(learner.variant, best.tobytes(), learner.objective)
-        self._written = {*written, hashlib.sha256(self.best.text.encode()).hexdigest()}
+        self._written = {*written, _hash(self.best.text.encode())}
         learner.batches, learner.work = batches, work
 
 
-def _state_path(weights: Path) -> Path:
-    return weights.with_suffix(".training.npz")
-
-
-def _file_hash(path: Path) -> str:
-    """Empty for what cannot be read, such as a folder."""
-    with suppress(OSError), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-    return ""
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

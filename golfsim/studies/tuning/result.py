@@ -1,12 +1,13 @@
 """What tuning found, as data, in words and as a plot."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from html import escape
 from math import ceil
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from golfsim.common.display import Display, Picture, Pictured
@@ -15,8 +16,9 @@ from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.tables import json_records
 from golfsim.common.text import counted
 from golfsim.game.rules import Variant
-from golfsim.game.scoring import Objective, as_objective
+from golfsim.game.scoring import Objective
 from golfsim.players.player import Player
+from golfsim.results.analysis.paired import PairedCounts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,7 +40,8 @@ class Tuning(Pictured):
     starting_player: Player
     variant: Variant
     objective: str
-    scoring: str
+    measure: Objective
+    """The objective under the scoring asked for."""
     seed: int
     budget: int
     finished: bool
@@ -49,27 +52,20 @@ class Tuning(Pictured):
     mean_strokes: Estimate
     starting_mean_strokes: Estimate
     strokes_difference: Estimate
-    aimed: tuple[Estimate, Estimate, Estimate]
+    aimed: dict[str, Estimate]
     """By the `measure` that was tuned: the tuned mean, the starting one, and their difference."""
     worth: pd.DataFrame
     """For each parameter, how much worse the objective is with it put back, or set to 0."""
     history: pd.DataFrame
     """For each generation: the games so far, its candidates' mean results, and its centre."""
 
-    @property
-    def measure(self) -> Objective:
-        return as_objective(self.objective).scored(self.scoring)
-
     def to_dict(self) -> dict[str, Any]:
         """As JSON has it."""
-        estimates = {name: each for name, each in vars(self).items() if isinstance(each, Estimate)}
-        mean = self.measure.mean_column
-        names = (mean, f"starting_{mean}", f"{self.measure}_difference")
-        estimates |= zip(names, self.aimed, strict=True)
+        found = {name: x for name, x in vars(self).items() if isinstance(x, Estimate)} | self.aimed
         return {
             "player": self.spec,
             "parameters": self.parameters,
-            **{k: v for name, each in estimates.items() for k, v in each.columns(name).items()},
+            **{k: v for name, each in found.items() for k, v in each.columns(name).items()},
             "deals": self.deals,
             "confidence": 0.95,
             "starting_player": self.starting_player.name,
@@ -77,7 +73,7 @@ class Tuning(Pictured):
             "rules": self.variant.rules,
             "draw": self.variant.draw,
             **{name: getattr(self, name) for name in ("objective", "seed", "budget", "finished")},
-            "scoring": self.scoring,
+            "scoring": self.measure.scoring,
             "worth": json_records(self.worth),
         }
 
@@ -105,8 +101,8 @@ class Tuning(Pictured):
         return Picture(f"{self.table()}\n\n{self.spec}", markup)
 
     def _headline(self) -> str:
-        measure, change = self.measure, self.aimed[2]
-        tuned, start = (brief_text(each, percent=measure.is_chance) for each in self.aimed[:2])
+        measure, (*means, change) = self.measure, self.aimed.values()
+        tuned, start = (brief_text(each, percent=measure.is_chance) for each in means)
         said = f"{measure.verb} {measure.amount.format(tuned)}{' of deals' * measure.is_chance}"
         amount = f"{gap_text(change, percent=measure.is_chance)} {measure.unit}"
         verdict = measure.verdicts[change.value * measure.sign < 0]
@@ -119,7 +115,7 @@ class Tuning(Pictured):
         from golfsim.common import style
         from golfsim.results.plots.series import rule_look
 
-        games, measure, (tuned, start, _) = self.history["games"], self.measure, self.aimed
+        games, measure, (tuned, start, _) = self.history["games"], self.measure, self.aimed.values()
         paths = list(_paths(self.history["parameters"]))[: style.MAX_PANELS]
         rows, colour = ceil(len(paths) / _ACROSS), rule_look(self.variant.rules)["color"]
         figure.set_size_inches(8, 4.2 + 1.3 * rows)
@@ -150,14 +146,18 @@ class Tuning(Pictured):
         return figure
 
 
-def _paths(centres: pd.Series) -> Iterator[tuple[str, Sequence[float]]]:
+def estimates(pair: PairedCounts, aim: Objective) -> dict[str, Any]:
+    """The tuned mean, the starting one and their difference, by their names in a `Tuning`."""
+    names = aim.mean_column, f"starting_{aim.mean_column}", f"{aim}_difference"
+    found = pair.mean(aim), pair.swapped().mean(aim), pair.difference(aim)
+    return dict(zip(names, found, strict=True))
+
+
+def _paths(centres: pd.Series) -> Iterator[tuple[str, Any]]:
     """Each number's values, with those of a tuple apart."""
     for name, first in centres.iloc[0].items():
-        values = [centre[name] for centre in centres]
-        if isinstance(first, tuple):
-            yield from ((f"{name}[{at}]", [x[at] for x in values]) for at in range(len(first)))
-        else:
-            yield name, values
+        for at, path in enumerate(np.vstack([centre[name] for centre in centres]).T):
+            yield f"{name}[{at}]" if isinstance(first, tuple) else name, path
 
 
 def _short(value: object) -> str:

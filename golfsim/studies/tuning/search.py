@@ -226,40 +226,36 @@ JOURNAL = "search.json"
 FORMAT = 1
 
 
-class Journal:
+def journaled(folder: Path, asked: Mapping[str, Any], play: Measure) -> Measure:
     """Answers a search from the generations on record, and records those that must be played."""
+    path, kept = folder / JOURNAL, list[Generation]()
+    if path.exists():
+        with resuming(path):
+            record = json.loads(path.read_bytes())
+            if record["format"] > FORMAT:
+                raise InputError(f"{path} is from a newer golfsim. Upgrade to resume it.")
+            check_same(path, "search", asked, record["asked"])
+            kept = [Generation(*each) for each in record["generations"]]
+    elif folder.is_file() or any(folder.glob("[!.]*")):
+        raise InputError(f"{folder} holds something other than a search. {NEW_PLACE}")
 
-    def __init__(self, folder: Path, asked: Mapping[str, Any], play: Measure) -> None:
-        self._path, self._asked, self._play = folder / JOURNAL, asked, play
-        self._generations: list[Generation] = []
-        if self._path.exists():
-            with resuming(self._path):
-                record = json.loads(self._path.read_bytes())
-                if record["format"] > FORMAT:
-                    raise InputError(f"{self._path} is from a newer golfsim. Upgrade to resume it.")
-                check_same(self._path, "search", asked, record["asked"])
-                self._generations = [Generation(*each) for each in record["generations"]]
-        elif folder.is_file() or any(folder.glob("[!.]*")):
-            raise InputError(f"{folder} holds something other than a search. {NEW_PLACE}")
-
-    def measure(self, number: int, candidates: Sequence[Values], deals: range) -> Generation:
-        if number >= len(self._generations):
-            self._generations.append(self._play(number, candidates, deals))
-            record = {"format": FORMAT, "asked": self._asked, "generations": self._generations}
-            save(self._path, json.dumps(record).encode())
-            return self._generations[number]
-        with resuming(self._path):
-            stored, counts = self._generations[number]
+    def measure(number: int, candidates: Sequence[Values], deals: range) -> Generation:
+        if number >= len(kept):
+            kept.append(play(number, candidates, deals))
+            save(path, json.dumps({"format": FORMAT, "asked": asked, "generations": kept}).encode())
+            return kept[number]
+        with resuming(path):
+            stored, counts = kept[number]
             stored = [_like(*pair) for pair in zip(stored, candidates, strict=True)]
-            shape = len(stored), len(self._generations[0].counts[0])
+            shape = len(stored), len(kept[0].counts[0])
             if any(np.array(counts, np.uint64).reshape(shape).sum(axis=1) != len(deals)):
                 raise ValueError("the counts do not add up to the deals")
         # An edit can escape a player's identity, so its first games are played again.
-        if number == 0 and self._play(number, stored, deals).counts != counts:
-            raise InputError(
-                f"The player no longer plays the games in {self._path.parent}. {NEW_PLACE}"
-            )
+        if number == 0 and play(number, stored, deals).counts != counts:
+            raise InputError(f"The player no longer plays the games in {folder}. {NEW_PLACE}")
         return Generation(stored, counts)
+
+    return measure
 
 
 def _like(stored: Values, model: Values) -> Values:

@@ -11,11 +11,11 @@ from golfsim.common.errors import InputError, PlayerError
 from golfsim.common.files import PathName, user_path
 from golfsim.common.notices import log_warning, showing_progress, showing_status
 from golfsim.common.statistics.intervals import NO_ESTIMATE
-from golfsim.common.text import Count, counted, parse_count, short_count
+from golfsim.common.text import Count, parse_count, short_count
 from golfsim.common.threads import Pool
 from golfsim.game.definitions import GameSpec, definition_of
 from golfsim.game.rules import Draws, Rules, Variant, items_of
-from golfsim.game.scoring import WIN, Objective, as_objective, sole_measure
+from golfsim.game.scoring import STROKES, WIN, Objective, as_objective, sole_measure
 from golfsim.players.evaluator import Evaluator
 from golfsim.players.loading import load_player, ready_player
 from golfsim.players.player import Player
@@ -26,8 +26,8 @@ from golfsim.results.store.reloading import speed_of
 from golfsim.results.store.series import possible_scores
 from golfsim.runner.request import Request, as_workers
 from golfsim.runner.tasks import trial
-from golfsim.studies.tuning.result import Tuning
-from golfsim.studies.tuning.search import Generation, Journal, Search, Space, Values
+from golfsim.studies.tuning.result import Tuning, estimates
+from golfsim.studies.tuning.search import Generation, Search, Space, Values, journaled
 
 LEAST_BUDGET, MAX_BUDGET = 1_000, 10**11
 _DEFAULT_SECONDS, _DEFAULT_MOST = 60, 20_000_000
@@ -116,23 +116,18 @@ def tune(
             starting_player=start,
             variant=variant,
             objective=as_objective(objective).name,
-            scoring=aim.scoring,
+            measure=aim,
             seed=deck.seed,
             budget=games,
             finished=is_finished,
             deals=pair.deals,
-            win_rate=pair.win_rate(),
-            starting_win_rate=pair.swapped().win_rate(),
-            win_difference=pair.win_difference(),
-            mean_strokes=pair.mean_strokes(),
-            starting_mean_strokes=pair.swapped().mean_strokes(),
-            strokes_difference=pair.strokes_difference(),
-            aimed=(pair.mean(aim), pair.swapped().mean(aim), pair.difference(aim)),
+            aimed=estimates(pair, aim),
+            **estimates(pair, WIN) | estimates(pair, STROKES),
             worth=_worth(play, tuned, space, aim, int(games * _WORTH_SHARE) * is_finished, deals),
             history=search.history(),
         )
 
-    measured = measure if out is None else Journal(user_path(out), asked, measure).measure
+    measured = measure if out is None else journaled(user_path(out), asked, measure)
     work = games * (1 + _WORTH_SHARE) + 2 * len(fresh)
     try:
         with threads() as pool, showing_progress(progress) as report:
@@ -153,11 +148,8 @@ def _budget(budget: object, player: Player, variant: Variant) -> int:
     if budget is None:
         speed = speed_of(player, variant)
         return max(min(round(speed * _DEFAULT_SECONDS), _DEFAULT_MOST), LEAST_BUDGET)
-    games = parse_count(budget, "budget")
-    if not LEAST_BUDGET <= games <= MAX_BUDGET:
-        raise InputError(
-            f"The budget is from {LEAST_BUDGET:,} to {counted(MAX_BUDGET, 'game')}, not {games:,}."
-        )
+    if (games := parse_count(budget, "budget", MAX_BUDGET)) < LEAST_BUDGET:
+        raise InputError(f"The budget is from {LEAST_BUDGET:,} games, not {games:,}. Give more.")
     return games
 
 

@@ -21,7 +21,8 @@ from golfsim.game.rules import Variant
 from golfsim.game.scoring import STROKES, WIN, Objective
 from golfsim.players.built_in.expert import expert
 from golfsim.players.odds.methods import strongest
-from golfsim.players.odds.odds import SAMPLES, Odds, label_of, odds_along
+from golfsim.players.odds.odds import SAMPLES, odds_along
+from golfsim.players.odds.result import Odds, label_of
 from golfsim.players.player import Player
 from golfsim.results.played import Played
 from golfsim.solver.golf_odds.payoffs import serves

@@ -141,9 +141,9 @@ def without_strokes_luck(strokes: ArrayLike, luck: ArrayLike) -> NDArray[np.floa
     return np.add(strokes, np.multiply(_STROKES_WEIGHT, luck))
 
 
-def handicap(scores: ArrayLike, pars: ArrayLike, cards: int) -> Estimate:
-    """The strokes above par in nine holes. A game not seen yet may differ by `cards` / 3."""
+def handicap(scores: ArrayLike, pars: ArrayLike, cards: int, doubt: float = 0) -> Estimate:
+    """The strokes above par in nine holes, where the mean par may be out by `doubt`."""
     above = np.subtract(scores, pars)
-    bounds = above.mean() - cards / 3, above.mean() + cards / 3
-    found = mean_interval(above, np.ones(len(above)), bounds=bounds)
-    return Estimate(*(HOLES_A_ROUND * each for each in found))
+    bounds = above.mean() - cards / 3, above.mean() + cards / 3  # Of a game not seen yet.
+    value, low, high = mean_interval(above, np.ones(len(above)), bounds=bounds)
+    return Estimate(*(HOLES_A_ROUND * each for each in (value, low - doubt, high + doubt)))

@@ -13,6 +13,7 @@ from golfsim.game.entering import Event
 from golfsim.game.position import Position
 from golfsim.game.rules import Variant
 from golfsim.results.played import History, Played
+from golfsim.runner.request import Request
 
 _MOST_RANDOM_DEAL = 10**9
 
@@ -25,6 +26,22 @@ class NewGame(NamedTuple):
     deal: int | Position | None = None
     kind: str = "dealt"  # A deal that is given is "picked", whatever this says.
     round: dict[str, Any] | None = None
+
+    @staticmethod
+    def asked_for(deal: int | str | Position | None, history: History, asked: Any) -> "NewGame":
+        """With nothing asked for, it is like the game last played."""
+        games, last = history.games(progress=True), history.seat().game
+        if deal is None and not any(asked.values()) and games:
+            latest = next((each for each in games if each.number == last), games[-1])
+            new = like(latest)
+            return new._replace(kind="dealt") if latest.is_over and new.kind == "beside" else new
+        if isinstance(deal, Position):
+            asked["game"] = asked["game"] or deal.game
+            if (variant := Request.of(**asked).variant).game != deal.game:
+                raise InputError(f"These cards are of {deal.game}. Leave the game out.")
+            return NewGame(variant, deal=deal)
+        request = Request.of(**asked) if deal is None else Request.of_one(deal, **asked)
+        return NewGame(request.variant, request.deck.name, None if deal is None else request.number)
 
 
 def random_deal() -> int:

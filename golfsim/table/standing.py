@@ -5,9 +5,9 @@ game, such as asking for a hint or leaving it, can take it out of their record. 
 given up there, and no play could have left more cards than that.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from math import isnan
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from golfsim.common.display import Display, Shown
 from golfsim.common.errors import InputError
 from golfsim.common.files import PathName
 from golfsim.common.notices import Notify, showing_progress, warn
-from golfsim.common.numbers import brief_text, estimate_in
+from golfsim.common.numbers import brief_text, estimate_in, estimate_text, interval_text, value_text
 from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate, mean_interval, rate_interval
 from golfsim.common.text import counted
 from golfsim.engines.python_engine import NO_MOVE
@@ -31,14 +31,7 @@ from golfsim.players.loading import load_player
 from golfsim.results.analysis.results import load
 from golfsim.results.played import History, Played
 from golfsim.studies.claims.stated import claimed_rate
-from golfsim.table.luck import (
-    HOLES_A_ROUND,
-    handicap,
-    has_luck,
-    luck_of,
-    without_luck,
-    without_strokes_luck,
-)
+from golfsim.table.luck import handicap, has_luck, luck_of, without_luck, without_strokes_luck
 
 SCORER = "expert(objective=strokes)"
 BEST_SCORE = Path(__file__).with_name("best-score")  # A copy of those published results.
@@ -187,6 +180,12 @@ def keep_measures(kept: History, played: Played) -> None:
             kept.read(played.number)  # For its summary, while the moves are fresh.
 
 
+def measuring(kept: History, games: Sequence[Played]) -> list[tuple[Hashable, Callable[[], None]]]:
+    """A job for each game that is not yet measured, the latest first."""
+    waiting = filter(is_unmeasured, reversed(games))
+    return [((each.number, each.version), partial(keep_measures, kept, each)) for each in waiting]
+
+
 def on_record(games: Sequence[Played], on_table: int) -> list[Played]:
     """A random deal counts even unfinished, unless it is being played. Others count once over."""
     return [
@@ -269,9 +268,7 @@ def _without_luck(variant: Variant, games: list[Played]) -> dict[str, Any]:
     rate = without_luck(strokes == 0, luck[:, 0]) if has_luck(variant) else NO_ESTIMATE
     scores, found, above = without_strokes_luck(strokes, luck[:, 1]), NO_ESTIMATE, None
     if best := best_mean(variant):
-        value, low, high = handicap(scores, best.value, most)
-        doubt = HOLES_A_ROUND * best.half_width
-        found, above = Estimate(value, low - doubt, high + doubt), "the best fair play"
+        found, above = handicap(scores, best.value, most, best.half_width), "the best fair play"
     elif "par" in measures and measures["par"].notna().all():
         found, above = handicap(scores, measures["par"], most), SCORER
     return rate.columns("without_luck") | found.columns("handicap") | {"handicap_above": above}
@@ -362,11 +359,9 @@ def _standing_display(standing: Standing) -> Display:
 
 
 def _cells(player: str, won: str, rate: Estimate, mean: Estimate = NO_ESTIMATE) -> dict[str, str]:
-    value, span = ("", "") if isnan(rate.value) else _rate(rate)
-    is_wide = mean.half_width > 1  # And then far from symmetric.
-    strokes = "{:.1f} ({:.0f} to {:.0f})".format(*mean) if is_wide else brief_text(mean)
-    cells = {"player": player, "won": won, "win rate": value, "95% interval": span}
-    return cells | {"mean strokes": strokes}
+    text = estimate_text if mean.half_width > 1 else brief_text  # A wide one is lopsided.
+    cells = {"player": player, "won": won, "win rate": value_text(rate, percent=True)}
+    return cells | {"95% interval": interval_text(rate, percent=True), "mean strokes": text(mean)}
 
 
 def _headline(first: Any) -> str:
@@ -374,16 +369,12 @@ def _headline(first: Any) -> str:
         f"You won {first['wins']:,.0f} of {counted(int(first['games']), 'game')} of "
         f"{first['game']} ({first['rules']} rules), {first['group']}."
     )
-    sharper, said = estimate_in(first, "without_luck"), []
-    if not isnan(sharper.value):
-        said.append("your win rate is about {} ({})".format(*_rate(sharper)))
-    if not isnan(first["handicap"]):
-        said.append(_handicap(first))
+    figures = {
+        "your win rate is about": estimate_text(estimate_in(first, "without_luck"), percent=True),
+        "your handicap is": estimate_text(estimate_in(first, "handicap")),
+    }
+    said = [f"{words} {figure}" for words, figure in figures.items() if figure]
     return f"{title} With the luck taken out, {', and '.join(said)}." if said else title
-
-
-def _handicap(row: Any) -> str:
-    return "your handicap is {:z.0f} ({:z.0f} to {:z.0f})".format(*estimate_in(row, "handicap"))
 
 
 def _remarks(row: Any) -> list[str]:
@@ -392,8 +383,9 @@ def _remarks(row: Any) -> list[str]:
         f"{row['unfinished']:,} unfinished": row["unfinished"],
     }
     said = []
-    if not isnan(row["handicap"]):
-        said.append(f"{_handicap(row)}: strokes in nine holes above {row['handicap_above']}")
+    if figure := estimate_text(estimate_in(row, "handicap")):
+        par = row["handicap_above"]
+        said.append(f"your handicap is {figure}: strokes in nine holes above {par}")
     if lost := " and ".join(fact for fact, count in facts.items() if count):
         said.append(f"the games not won include {lost}")
     if pd.notna(row["claimed_low"]):
@@ -416,12 +408,6 @@ def _meanings(table: pd.DataFrame) -> list[str]:
         *[luck] * bool(table["without_luck"].notna().any()),
         f"The rivals are programs that played your very deals, and saw no hidden card: {rivals}.",
     ]
-
-
-def _rate(rate: Estimate) -> tuple[str, str]:
-    """Its value and its interval."""
-    digits = int(rate.half_width <= 0.03)
-    return f"{rate.value:.{digits}%}", f"{100 * rate.low:.{digits}f} to {rate.high:.{digits}%}"
 
 
 def history_display(games: pd.DataFrame) -> Display:

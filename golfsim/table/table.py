@@ -25,28 +25,12 @@ from golfsim.players.built_in.expert import expert
 from golfsim.players.built_in.perfect import verdicts_of
 from golfsim.players.learned.network import Trained
 from golfsim.results.played import HOLES, History, Played
-from golfsim.runner.request import Request
 from golfsim.solver.narration import describe_action
 from golfsim.studies.grading.grading import GRADES, grade
 from golfsim.table.coach import Coach, Question, Worker, choices
 from golfsim.table.scene import narration_of, scene_of, stakes_of, title_of, whole_moves
-from golfsim.table.session import (
-    NewGame,
-    Session,
-    can_undo,
-    like,
-    random_deal,
-    unfinished,
-    version_of,
-)
-from golfsim.table.standing import (
-    is_unmeasured,
-    keep_measures,
-    on_record,
-    rivals_in,
-    scorecard,
-    standing_of,
-)
+from golfsim.table.session import NewGame, Session, can_undo, random_deal, unfinished, version_of
+from golfsim.table.standing import measuring, on_record, rivals_in, scorecard, standing_of
 
 Message = Mapping[str, Any]
 WANTS = ("any", "practice", "winnable", *GRADES[:-1], "number")
@@ -88,27 +72,11 @@ def open_table(
     **asked: Any,
 ) -> "Table":
     history, aim = History(out), None if objective is None else as_objective(objective)
-    new = _asked_for(deal, history, asked)
+    new = NewGame.asked_for(deal, history, asked)
     trained = None if weights is None else expert.using(Trained.read(user_path(weights)))
     if trained:
         trained.check(new.variant)
     return Table(history, new, Coach(trained), aim)
-
-
-def _asked_for(deal: int | str | Position | None, history: History, asked: Any) -> NewGame:
-    """With nothing asked for, it is like the game last played."""
-    games, last = history.games(progress=True), history.seat().game
-    if deal is None and not any(asked.values()) and games:
-        latest = next((each for each in games if each.number == last), games[-1])
-        new = like(latest)
-        return new._replace(kind="dealt") if latest.is_over and new.kind == "beside" else new
-    if isinstance(deal, Position):
-        asked["game"] = asked["game"] or deal.game
-        if (variant := Request.of(**asked).variant).game != deal.game:
-            raise InputError(f"These cards are of {deal.game}. Leave the game out.")
-        return NewGame(variant, deal=deal)
-    request = Request.of(**asked) if deal is None else Request.of_one(deal, **asked)
-    return NewGame(request.variant, request.deck.name, None if deal is None else request.number)
 
 
 class Table:
@@ -298,7 +266,7 @@ class Table:
             found["unfinished"] = [self._listed(each) for each in waiting]
         if panel == "record":
             games = history.games()
-            self._measure(on_record(games, self._session.number))
+            self._measurer.want(measuring(history, on_record(games, self._session.number)))
             record = standing_of(games, self._session.number).display()
             found["record"] = vars(record.noting(history.problems))
         games_ = [{"name": x, "rules": Variant(game=game).rules} for x, game in self._games.items()]
@@ -313,11 +281,6 @@ class Table:
             "note": " · ".join(filter(None, [played.started[:10], stage, stakes_of(played)])),
             "isHere": played.number == self._session.number,
         }
-
-    def _measure(self, games: list[Played]) -> None:
-        waiting = filter(is_unmeasured, reversed(games))
-        jobs = [(version_of(x), partial(keep_measures, self._history, x)) for x in waiting]
-        self._measurer.want(jobs)
 
     def _state(self, played: Played, message: Message) -> dict[str, Any]:
         (variant, aim), line = self._question(played), played.line
@@ -345,7 +308,7 @@ class Table:
             holes = [x for x in self._history.games(first) if x.round and x.round["first"] == first]
             state["round"] = scorecard(holes or [played])
         if message.get("panel") != "record":
-            self._measure([each for each in holes if each.is_over])
+            self._measurer.want(measuring(self._history, [x for x in holes if x.is_over]))
         return state | (self._review if played.is_over else self._advice)(played, message)
 
     def _advice(self, played: Played, message: Message) -> dict[str, Any]:

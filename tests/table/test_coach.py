@@ -8,7 +8,7 @@ import golfsim
 from golfsim import DRAW, Variant
 from golfsim.common.statistics.intervals import Estimate
 from golfsim.game.scoring import STROKES
-from golfsim.players.odds.odds import Odds
+from golfsim.players.odds.result import Odds
 from golfsim.table.coach import Worker
 from tests.table.pages import ENDGAME, Page
 

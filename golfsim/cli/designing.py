@@ -14,14 +14,7 @@ from golfsim.cli.options import (
     request_options,
     workers_option,
 )
-from golfsim.cli.tables import (
-    DATA_FORMATS,
-    FORMATS,
-    print_answers,
-    print_display,
-    print_frame,
-    print_note,
-)
+from golfsim.cli.tables import FORMATS, print_answers, print_display, print_note, print_result
 from golfsim.common.errors import InputError
 from golfsim.common.text import listed, paragraph, parse_count
 from golfsim.game.definitions import definition_of, load_game
@@ -134,10 +127,7 @@ def balance_command(levels: tuple[str, ...], output_format: str, **asked: Any) -
     from golfsim.studies.balancing.balance import balance
 
     found = balance(levels, **asked, progress=True, notify=print_note)
-    if output_format in DATA_FORMATS:
-        print_frame(found.table, output_format)
-    else:
-        print_display(found.display(), output_format)
+    print_result(found.table, found.display, output_format)
     if asked["out"]:
         files = ["report.html", "balance.csv", "two figures", "levels/"]
         files += ["seeds/"] if found.seeds else []
@@ -173,10 +163,7 @@ def grade_command(numbers: str | None, output_format: str, **flags: Any) -> None
             raise InputError("Give the deals' numbers or a count with --deals, not both.")
         flags["deals"] = picked(numbers)
     table = grade(**flags, progress=True, notify=print_note)
-    if output_format in DATA_FORMATS:
-        print_frame(table, output_format)
-    else:
-        print_display(grades_display(table), output_format)
+    print_result(table, lambda: grades_display(table), output_format)
     if flags["count"] is not None and len(table) < parse_count(flags["count"]):
         raise click.exceptions.Exit(2)
 
@@ -194,15 +181,7 @@ _DEALS_AT_ONCE = 10_000
     help="text: plain, as black-hole-solver reads it. json: Solvitaire's. screen: as a person "
     "sees it. list: a deal a line, for --deals-file.  [default: text; list for several deals]",
 )
-def deal_command(
-    board: str | None,
-    deal: str | None,
-    deals: str | None,
-    start: str | None,
-    style: str | None,
-    game: str | None,
-    **source: Any,
-) -> None:
+def deal_command(style: str | None, game: str | None, **source: Any) -> None:
     """Print numbered deals, or write a board in another format.
 
     BOARD is a deal's number, several such as 3,7,9 or 10-20, a file, or - for standard input.
@@ -217,6 +196,7 @@ def deal_command(
     """
     from golfsim.game.boards.formats import format_board
 
+    board, deal, deals, start = map(source.pop, ("board", "deal", "deals", "start"))
     typed = None
     if board is not None or deal is not None or not (deals or start or source["deals_file"]):
         if start is not None:

@@ -14,14 +14,7 @@ from golfsim.cli.options import (
     scoring_option,
     workers_option,
 )
-from golfsim.cli.tables import (
-    DATA_FORMATS,
-    FORMATS,
-    PAGE_FORMATS,
-    print_display,
-    print_frame,
-    print_note,
-)
+from golfsim.cli.tables import FORMATS, PAGE_FORMATS, print_display, print_note, print_result
 from golfsim.common.files import picture_format, save, user_path
 from golfsim.common.text import paragraph, parse_count, shell_words
 from golfsim.game.scoring import as_objective
@@ -64,11 +57,8 @@ def players_command(
     if game is not None:
         raise click.UsageError("--game is the game to check a player on: add --check PLAYER.")
     players = list_players(names) if names else list_players()
-    if output_format in DATA_FORMATS:
-        print_frame(players, output_format)
-        return
-    if output_format in PAGE_FORMATS:
-        print_display(Display("", players.to_dict("records")), output_format)
+    if output_format != "table":
+        print_result(players, lambda: Display("", players.to_dict("records")), output_format)
         return
     for row in players.itertuples():
         parameters = f"({row.parameters})" if row.parameters and "(" not in row.player else ""
@@ -112,10 +102,7 @@ def tune_command(plot: str | None, output_format: str, **asked: Any) -> None:
     if output_format == "json":
         click.echo(answer)
     else:
-        if output_format == "csv":
-            print_frame(tuning.worth, output_format)
-        else:
-            print_display(tuning.table(), output_format)
+        print_result(tuning.worth, tuning.table, output_format)
         click.echo(f"\nTo play it: --player {shell_words(tuning.spec)}", err=output_format == "csv")
     if out:
         save(out / "result.json", f"{answer}\n".encode())

@@ -16,16 +16,10 @@ from golfsim.cli.options import (
     run_plugins_option,
     workers_option,
 )
-from golfsim.cli.tables import (
-    DATA_FORMATS,
-    FORMATS,
-    print_answers,
-    print_display,
-    print_frame,
-    print_note,
-)
+from golfsim.cli.tables import FORMATS, print_answers, print_display, print_note, print_result
 from golfsim.common.errors import InputError
 from golfsim.common.notices import showing_progress
+from golfsim.common.tables import csv_text
 from golfsim.common.text import shell_words
 from golfsim.game.cards import UNKNOWN
 from golfsim.game.deals.numbers import total
@@ -98,17 +92,13 @@ def history_command(out: str | None, is_list: bool, output_format: str) -> None:
     """
     from golfsim.table.standing import history, history_display, standing
 
-    if is_list:
-        table = history(out, progress=True, notify=print_note)
-        display = history_display(table)
-    else:
+    if not is_list:
         found = standing(out, progress=True, notify=print_note)
-        table, display = found.table, found.display()
-    if output_format in DATA_FORMATS:
-        print_frame(table, output_format)
-    else:
-        print_display(display, output_format)
-    if is_list and output_format == "table" and len(table):
+        print_result(found.table, found.display, output_format)
+        return
+    table = history(out, progress=True, notify=print_note)
+    print_result(table, lambda: history_display(table), output_format)
+    if output_format == "table" and len(table):
         ended = table[(table["finished"] | table["abandoned"]) & (table["moves"] != "")]
         for file in ended["file"].tail(1):  # On one line, to be copied.
             command = shell_words("golfsim", "replay", file, "--fair")
@@ -116,14 +106,12 @@ def history_command(out: str | None, is_list: bool, output_format: str) -> None:
 
 
 MOST_DEALS = 10_000
-_NESTED = ("moves", "board", "player")  # Of JSON's keys: a row of CSV has no room for them.
+_NESTED = ["moves", "board", "player"]  # Of JSON's keys: a row of CSV has no room for them.
 
 
-def _gigabytes(
-    context: click.Context, parameter: click.Parameter, text: str | None
-) -> float | None:
+def _gigabytes(text: str) -> float:
     try:
-        return None if text is None else float(text.upper().removesuffix("GB").removesuffix("G"))
+        return float(text.upper().removesuffix("GB").removesuffix("G"))
     except ValueError:
         raise click.BadParameter(f"write gigabytes, like 4 or 0.5GB, not {text!r}.") from None
 
@@ -134,7 +122,7 @@ def _gigabytes(
 @objective_option
 @click.option(
     "--max-memory",
-    callback=_gigabytes,
+    type=_gigabytes,
     metavar="GB",
     help="Past this many gigabytes, use a temporary file too, or refuse.  [default: 3.5]",
 )
@@ -160,7 +148,8 @@ def odds_command(output_format: str, **flags: Any) -> None:
     first = next(iter(positions.values()))
     asked = list(product(positions, variants_of(first.game, flags.pop("rules"), flags.pop("draw"))))
 
-    from golfsim.players.odds.odds import Odds, advice, by_deal, headline, odds
+    from golfsim.players.odds.odds import odds
+    from golfsim.players.odds.result import Odds, advice, by_deal, headline
 
     if not first.is_known and any(card.rank != UNKNOWN for card in first.stock[first.stock_seen :]):
         print_note("The stock's known cards were taken as unseen, like the rest: these are the "
@@ -182,7 +171,7 @@ def odds_command(output_format: str, **flags: Any) -> None:
     elif output_format == "csv":
         import pandas as pd
 
-        print_frame(pd.DataFrame(found).drop(columns=[*_NESTED], errors="ignore"), "csv")
+        click.echo(csv_text(pd.DataFrame(found).drop(columns=_NESTED, errors="ignore")), nl=False)
     elif deck and len(positions) > 1:
         print_display(by_deal(answers, deck), output_format)
     elif len(answers) == 1:

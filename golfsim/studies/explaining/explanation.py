@@ -59,11 +59,8 @@ class Explanation(Pictured):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table, by its name here and in the command's JSON."""
-        names = (
-            "summary", "choices", "first_differences", "examples",
-            "habits", "still_winnable", "thrown_away",
-        )  # fmt: skip
-        return {name: getattr(self, name) for name in names}
+        fields = {name: each for name, each in vars(self).items() if isinstance(each, pd.DataFrame)}
+        return fields | {"still_winnable": self.still_winnable}
 
     def to_dict(self) -> dict[str, Any]:
         """All of it, as `golfsim explain --format json` prints it."""

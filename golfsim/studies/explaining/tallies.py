@@ -76,14 +76,14 @@ class Tally:
         """The counts of each number that a game has, and some examples of choices."""
         players, variant, aim, block = self._players, self._variant, self._aim, batch.block()
         games = [player.recorded_moves(variant, block) for player in players]
-        own, theirs = (aim.worth(scores_of(variant.game, games[x], aim.scoring)) for x in (0, -1))
+        own, theirs = (aim.worth(strokes_of(variant.game, games[x], aim.scoring)) for x in (0, -1))
         choices = _differences(players[0], variant, aim, block, games[0], games[-1])
         firsts = choices[choices["first"]]
         numbers: dict[Hashable, Numbers] = {"gap": theirs - own, "first": firsts["number"].values}
         for player, recorded in zip(players, games, strict=True):
             numbers.update(_habits(player.name, block, recorded))
             for each in (WIN, STROKES, aim):
-                numbers[player, each] = each.value(scores_of(variant.game, recorded, each.scoring))
+                numbers[player, each] = each.value(strokes_of(variant.game, recorded, each.scoring))
         cells = choices["kind"] * len(batch) + choices["row"]
         for name in _OF_A_KIND:
             totals = np.bincount(cells, choices[name], len(KINDS) * len(batch)).astype(np.int64)
@@ -166,12 +166,8 @@ def _first_few(choices: pd.DataFrame) -> pd.DataFrame:
     return choices.groupby([choices["kind"].values, choices["gain"].values > 0]).head(_EXAMPLES)
 
 
-def strokes_of(game: Game, recorded: Moves) -> Numbers:
-    return game.most_strokes - np.count_nonzero(_clearing(game, recorded) > DRAW, axis=1)
-
-
-def scores_of(game: Game, recorded: Moves, scoring: str) -> Numbers:
-    strokes = strokes_of(game, recorded)
+def strokes_of(game: Game, recorded: Moves, scoring: str = "strokes") -> Numbers:
+    strokes = game.most_strokes - np.count_nonzero(_clearing(game, recorded) > DRAW, axis=1)
     if scoring == "strokes" or game.pairs:
         return strokes
     return strokes - game.stock + np.count_nonzero(recorded == DRAW, axis=1)
@@ -243,7 +239,7 @@ def _differences(
         opening = theirs.copy()
         opening[rows] = np.where(numbers <= at[:, None], theirs[rows], NO_MOVE)
         taught = player.recorded_moves(variant, block, opening)
-        before, after = (scores_of(block.game, each[rows], aim.scoring) for each in (own, taught))
+        before, after = (strokes_of(block.game, each[rows], aim.scoring) for each in (own, taught))
         differing = Block.from_ranks(block.ranks[rows], game=block.game)
         kinds = _kinds(variant, differing, at, own[rows], theirs[rows])
         gains = aim.worth(after) - aim.worth(before)

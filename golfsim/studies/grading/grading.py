@@ -27,7 +27,6 @@ from golfsim.game.rules import Variant, items_of
 from golfsim.players.built_in.perfect import unsolved_notice, verdicts_of, winnable
 from golfsim.players.loading import ready_player
 from golfsim.players.player import Player
-from golfsim.results.naming import Cells, Row
 from golfsim.runner.request import Asked, Deals, Request, Selection, map_deals, takes_request
 
 GRADES = ("easy", "medium", "hard", "unwinnable")
@@ -185,14 +184,12 @@ def grades_display(table: pd.DataFrame) -> Display:
             "deals that it loses are graded by the cards that it leaves."
         )
     note = f"{basis} Deals from deck {first['deck']}, seed {first['seed']}."
-    return Display(title, list(map(_cells, records)), [note])
-
-
-def _cells(row: Row) -> Cells:
-    chance = NO_ESTIMATE if row["grade"] == "unwinnable" else estimate_in(row, "win_chance")
-    return {
-        "deal": str(row["deal"]),
-        "grade": row["grade"],
-        "win chance": value_text(chance, percent=True),
-        "95% interval": interval_text(chance, percent=True),
-    }
+    rows = []
+    for row in records:
+        chance = estimate_in(row, "win_chance") if row["winnable"] else NO_ESTIMATE
+        rows.append(
+            {"deal": str(row["deal"]), "grade": row["grade"]}
+            | {"win chance": value_text(chance, percent=True)}
+            | {"95% interval": interval_text(chance, percent=True)}
+        )
+    return Display(title, rows, [note])

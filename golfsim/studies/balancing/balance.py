@@ -68,6 +68,13 @@ class _Job:
             for each in self.trials:
                 folder.keep(each.key, each.kept | each.found)
 
+    @property
+    def purpose(self) -> list[object]:
+        """What its seeds are chosen for, beside the level itself."""
+        aimed = aimed_at(self.trials)
+        rules, deck = (aimed.variant.rules, aimed.variant.draw), aimed.deals.deck
+        return [self.target, aimed.player.identity, rules, deck.identity, deck.seed]
+
     def _reaches_target(self, size: int) -> bool:
         """A few deals are enough to tell, for most sizes."""
         aimed = aimed_at(self.trials)
@@ -128,6 +135,7 @@ def balance(
             if level.game.name in jobs:
                 raise InputError(f"Another level is named {level.game.name!r}. Rename one.")
             request = request_of(game=level.game, rules=rules)
+            level = level._replace(rules=request.variant.rules) if rules else level
             trials = [Trials(x, request.variant, request.deals, more, scoring) for x in players]
             stocks = _stocks(request.variant, sizes, players)
             jobs[level.game.name] = _Job(level, trials, stocks, level.target_in(targets))
@@ -157,8 +165,11 @@ def balance(
     table = pd.DataFrame([row for job in jobs.values() for row in job.rows])
     found = {name: job.seeds for name, job in jobs.items() if wanted}
     result = Balance(table, problems, games, found, {x: jobs[x].search for x in jobs}, scoring)
+    for game, stock in ((each.game, each.aimed["stock"]) for each in result.verdicts):
+        if cut := [str(card) for at, card in game.fixed if at >= game.stock_start + stock]:
+            notify(f"With a stock of {stock}, {game} loses its fixed {listed(cut)} from the end.")
     if folder:
-        folder.write(result)
+        folder.write(result, {name: job.purpose for name, job in jobs.items()})
     return result
 
 

@@ -49,7 +49,8 @@ class Folder:
         names += [seeds for *_, seeds in self.levels if has_seeds]
         self._refuse(names, {os.path.realpath(x) for x in read if isinstance(x, str | PathLike)})
 
-    def write(self, found: Balance) -> None:
+    def write(self, found: Balance, purposes: dict[str, list[object]]) -> None:
+        """`purposes` tell, for each level, what seeds would be chosen for now."""
         files = {name: self._held(name) or b"" for name in (CURVE, STOCKS)}
         files[TABLE] = csv_text(found.table).encode()
         if _drawn(found, files) != self.record.get("drawn"):  # Drawing is slow.
@@ -59,16 +60,23 @@ class Folder:
         stocks, stale = dict(found.nearest[["level", "stock"]].to_numpy()), []
         for level, name, seeds in self.levels:
             files[name] = level.text_with(stocks[level.game.name], Path(name).stem).encode()
+            key, purpose = f"purpose of {seeds}", purposes[level.game.name]
             if found.seeds:
                 lines = ",\n".join(map(json.dumps, found.seeds[level.game.name]))
                 files[seeds] = f"[\n{lines}\n]\n".encode()
-            elif self._is_ours(seeds) and self._held(name) != files[name]:
-                stale.append(seeds)
+                self.record[key] = short_hash(purpose, _digest(files[seeds]))
+            elif self._is_ours(seeds):
+                now = short_hash(purpose, _digest(self._held(seeds)))
+                if self.record.get(key, now) != now or self._held(name) != files[name]:
+                    stale.append(seeds)
         self._refuse(files, set())
         for name in stale:
             (self.path / name).unlink()
         if stale:
-            self.notify(f"Removed {listed(stale)}: a changed level needs new seeds. Give --seeds.")
+            self.notify(
+                f"Removed {listed(stale)}: they were chosen for another level, target, player, "
+                "rule or deck. For new ones, give --seeds."
+            )
         others = (name for name in self.record if name.startswith("levels/") and name not in files)
         if earlier := list(filter(self._is_ours, others)):
             self.notify(f"{self.path} still has {listed(earlier)}, from an earlier set of levels.")

@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeAlias
@@ -39,6 +40,7 @@ class Level(NamedTuple):
 
     game: Game
     source: Path | None
+    rules: str | None = None  # An end rule that was asked for, in place of its own.
 
     @classmethod
     def of(cls, spec: GameSpec) -> Self:
@@ -59,8 +61,10 @@ class Level(NamedTuple):
         for name in map(_bare, (self.game.name, self.file_name.stem)):
             if name in targets:
                 return targets[name]
+        near = get_close_matches(self.game.name, targets, n=1)
+        hint = f" The nearest name is {quoted(near[0])}." if near else ""
         raise InputError(
-            f"The targets have none for {self.game}. Add a line like: {self.game}, 40%"
+            f"The targets have none for {self.game}.{hint} Add a line like: {self.game}, 40%"
         )
 
     def text_with(self, stock: int, stem: str) -> str:
@@ -76,6 +80,8 @@ class Level(NamedTuple):
         if stock != self.game.stock:
             cards = keys.get(key := spelt.get("stock", "stock"))
             changes[key] = (cards + ["??"] * stock)[:stock] if isinstance(cards, list) else stock
+        if self.rules not in (None, self.game.rules):
+            changes[spelt.get("rules", "rules")] = self.rules
         name = self.game.name
         is_built_in = name in GAMES or game_spec(self.game) == name
         if is_built_in and game_spec(self.game.with_stock(stock)) != name:  # No other may have it.

@@ -155,6 +155,8 @@ def _misses(game: Game, aimed: Row, tried: list[Row]) -> dict[str, str]:
         others = "This player keeps to one size of stock. Search them all with --player person."
     if all(row["win_rate"] < target for row in tried):
         remedy = "Add `decks = 2` for a longer stock." if game.decks == 1 else "Ease the layout."
+        if game.rules is None and aimed["rules"] == "strict":
+            remedy = f'It names no end rule: try `rules = "wrap"`. Or {remedy.lower()}'
         is_used_up = tried[-1]["stock"] == longest_stock(game)
         return {"too hard": f"The pack is used up. {remedy}" if is_used_up else others}
     if all(row["win_rate"] > target for row in tried):

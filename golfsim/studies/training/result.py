@@ -116,7 +116,8 @@ class Training(Pictured):
             notes.append("It ended worse than it began, so the best weights on the way were kept.")
         title = f"The {which} {self._answer(aim)}{' of deals' * aim.is_chance}."
         if stronger:
-            title += f" It is still weaker than {listed(stronger)}: give it a larger --budget."
+            remedy = "a larger --budget" + " and a new --out" * bool(self.path)
+            title += f" It is still weaker than {listed(stronger)}: give it {remedy}."
         return Display(title, rows, notes)
 
     def _answer(self, aim: Objective) -> str:

@@ -390,6 +390,42 @@ def test_seeds_do_not_outlast_their_level(played, drawn, monkeypatch):
     assert not Path("out/seeds/mine.json").exists()
 
 
+@pytest.mark.parametrize(
+    "change",
+    [{"target": 0.2}, {"draw": "stuck"}, {"player": "first"}, {"deck": "pysol"}, {"seed": 1}],
+)
+def test_seeds_do_not_outlast_what_they_were_chosen_for(change, played, drawn, monkeypatch):
+    monkeypatch.setattr(Trials, "seeds", lambda *given: [{"deal": 1}])
+    asked = {"stock": "own", "player": "tallest", "deals": 9, "out": "out"}
+    golfsim.balance(TWINS, seeds=1, **asked)
+    golfsim.balance(TWINS, **asked | {"deals": 20, "extra": 2})
+    with pytest.warns(golfsim.InputNotice, match="Removed seeds/mine.json"):
+        golfsim.balance(TWINS, **asked | change)
+    assert not Path("out/seeds/mine.json").exists()
+
+
+@pytest.mark.parametrize("own", ['Rules = "no-wrap"  # Ours', ""])
+@pytest.mark.parametrize("rules", ["wrap", "strict"])
+def test_a_written_level_has_the_end_rule_that_was_played(own, rules, played, drawn):
+    Path("a.toml").write_text(f"peaks = 2\nheight = 4\n{own}")
+    golfsim.balance(["a.toml", "tripeaks"], rules=rules, stock="own", deals=9, out="out")
+    assert [golfsim.load_game(file).rules for file in Path("out/levels").iterdir()] == [rules] * 2
+    assert own[-6:] in Path("out/levels/a.toml").read_text()
+
+
+def test_a_fixed_card_that_a_shorter_stock_loses_is_named(played):
+    level = TWINS | {"stock": ["KD", "4H", "??", "5S"]}
+    with pytest.warns(golfsim.InputNotice, match="stock of 1, mine loses its fixed 4H and 5S"):
+        golfsim.balance(level, stock=1, deals=9)
+
+
+def test_a_hard_level_with_no_end_rule_is_told_of_wrap(played):
+    plain = {"peaks": 2, "height": 4, "face_down": True}
+    for level, is_told in ((plain, True), (plain | {"rules": "strict"}, False)):
+        advice = golfsim.balance(level, target="99%", deals=2000).display().notes[0]
+        assert "decks = 2" in advice and ('rules = "wrap"' in advice) == is_told
+
+
 def test_odd_names_get_files_of_their_own_and_stay_text(played, drawn):
     names = ["../a", "__/A", "<script>$x</script>", "World 1: Gate"]
     golfsim.balance([TWINS | {"name": x} for x in names], stock=9, deals=9, points=(1, 1), out="o")
@@ -426,6 +462,7 @@ def test_one_bad_file_is_named_and_costs_no_other_level(cli, levels, played):
         ({"target": "140%"}, "like 40%"),
         ({"player": "winnable"}, "plays no moves"),
         ({"target": {"other": 0.4}}, "targets have none"),
+        ({"target": {"other": 0.4, "mime": 0.4}}, "nearest name is 'mime'"),
         ({"stock": 60}, "decks = 2"),
         ({"points": "100,200,1,000"}, "FIRST,STEP,STOCK"),
         ({"points": "100,1,000"}, "FIRST,STEP,STOCK"),

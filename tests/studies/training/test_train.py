@@ -170,6 +170,7 @@ def test_the_gradient_is_that_of_the_td_errors(variant, aim, monkeypatch):
 def test_too_short_a_training_says_so():
     title = golfsim.train("tripeaks", budget=128).display().title
     assert title.endswith("weaker than tallest and caddie: give it a larger --budget.")
+    assert golfsim.train("tripeaks", budget=128, out="a").display().title.endswith("a new --out.")
 
 
 @pytest.mark.slow

@@ -5,8 +5,7 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
@@ -361,18 +360,12 @@ class History:
         if seat != self.seat() or not (self.folder / ".seat").exists():
             save(self.folder / ".seat", json.dumps(seat._asdict()).encode())
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        lock = FileLock(self.folder / ".lock", timeout=10)
+    def locked(self) -> AbstractContextManager[object]:
         try:
-            lock.acquire()
+            return FileLock(self.folder / ".lock", timeout=10).acquire()
         except Timeout:
             raise InputError(f"Another table is holding {self.folder}. Try again.") from None
         except OSError as error:
             raise InputError(
                 f"Cannot keep games in {self.folder}: {error.strerror}. Check it, or give --out."
             ) from None
-        try:
-            yield
-        finally:
-            lock.release()

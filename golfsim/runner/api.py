@@ -17,7 +17,7 @@ from golfsim.results.analysis.catalog import Games, Names
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.store.reloading import stored_player
 from golfsim.results.store.rows import is_listed
-from golfsim.results.store.series import is_ceiling, scoring_name
+from golfsim.results.store.series import scoring_name
 from golfsim.results.store.store import Store
 from golfsim.runner.experiment import load_experiment
 from golfsim.runner.request import Asked, Deals, WhichDeals, takes_request
@@ -133,7 +133,7 @@ def confirm(
         compare, across="player", objective=objective, scoring=scoring, confidence=confidence
     )
     first = judge(results, baseline, player=player, rules=rules, draw=draw)
-    rivals = first.table[[not is_ceiling(each) for each in first.series]].query("role == 'paired'")
+    rivals = first.table[[not each.is_ceiling for each in first.series]].query("role == 'paired'")
     if rivals.empty:
         raise InputError(
             "There is no fair player to confirm, ceilings apart. Run one beside the baseline."

@@ -24,15 +24,7 @@ from golfsim.players.spec import PlayerSpec
 from golfsim.results.store.manifest import EXPERIMENT, MANIFEST, format_experiment, read_manifest
 from golfsim.results.store.migrations import current_experiment
 from golfsim.results.store.reloading import identity_in, load_kept
-from golfsim.results.store.series import (
-    Series,
-    ends,
-    game_mark,
-    is_measured,
-    scoring_name,
-    short_hash,
-    why_unscored,
-)
+from golfsim.results.store.series import Series, ends, game_mark, scoring_name, short_hash
 from golfsim.results.store.store import Store
 from golfsim.runner.request import (
     DECK_KEYS,
@@ -281,8 +273,8 @@ def load_experiment(
         settings |= {"start": picked.ordinals.start, "deals": len(picked)}
     assignments = _assignments(settings, deck, usual_rules)
     for each in assignments if "precision" in settings else []:
-        if not is_measured(each.series, measure):
-            raise why_unscored(each.series)
+        if not each.series.is_measured(measure):
+            raise each.series.why_unscored()
     as_given = {key: settings[key] for key in _AS_GIVEN & settings.keys()}
     return Experiment(deck, assignments, baseline=_baseline(settings, assignments), **as_given)
 

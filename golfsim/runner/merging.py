@@ -15,7 +15,7 @@ from golfsim.results.store.folder import FolderStore, folder_paths, writing
 from golfsim.results.store.manifest import LISTED_DEALS, MANIFEST
 from golfsim.results.store.reloading import check_reproduces, stored_deck, stored_player
 from golfsim.results.store.rows import is_listed
-from golfsim.results.store.series import Series, count_rows
+from golfsim.results.store.series import Series
 from golfsim.results.store.store import PlayerChanged, Store, check_alike, check_poolable
 from golfsim.runner.experiment import Assignment
 from golfsim.runner.runner import Runner
@@ -102,9 +102,7 @@ def _lost(
 
 def _check_mergeable(sources: list[FolderStore]) -> None:
     """Refuse runs of different deals or players, and runs that disagree about the same games."""
-    for source in sources[1:]:
-        check_poolable(source, sources[0], [])
-    unlike = {frozenset(source.series): source for source in sources}
+    unlike = {(each.game, each.cards, frozenset(each.series)): each for each in sources}
     for first, second in combinations(unlike.values(), 2):
         check_poolable(second, first, first.series)
     seen: dict[tuple[Series, range], tuple[FolderStore, Chunk]] = {}
@@ -156,5 +154,5 @@ def _copy_counts(store: Store, sources: list[FolderStore], series: Series) -> No
         if chunk.deals not in own:
             store.add(series, chunk)
     for deals in difference(store.with_rows(series), store.completed(series)):
-        counts = count_rows(series, (columns for _, columns in store.rows(series, [deals])))
+        counts = series.count_rows((columns for _, columns in store.rows(series, [deals])))
         store.add(series, Chunk(deals, counts))

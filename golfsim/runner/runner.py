@@ -11,7 +11,7 @@ from pathlib import Path
 
 from golfsim.common.errors import InputError
 from golfsim.common.notices import log_warning, showing_progress, showing_status
-from golfsim.common.text import paragraph, short_count
+from golfsim.common.text import listed, paragraph, short_count
 from golfsim.game.deals.decks import Deck
 from golfsim.game.deals.lists import deck_text
 from golfsim.game.deals.numbers import difference, intersection, total
@@ -24,20 +24,10 @@ from golfsim.results.store.manifest import LISTED_DEALS, MANIFEST
 from golfsim.results.store.series import Series
 from golfsim.results.store.store import Entry, Store, check_poolable
 from golfsim.runner.experiment import Assignment, Experiment
-from golfsim.runner.tasks import (
-    DealRefused,
-    Job,
-    Needs,
-    PlayerFailed,
-    Threads,
-    Workers,
-    chunk_size,
-    plan,
-)
+from golfsim.runner.tasks import DealRefused, Job, Needs, PlayerFailed, Threads, Workers, plan
 
 BYTES_A_GAME, BYTES_A_FILE = 1, 4096
 _WORTH_KEEPING_SECONDS = 60
-_MOST_NAMED = 6
 _PATHS = {
     "vector": "compiled to play many games at once",
     "scalar": "compiled to play one game at a time",
@@ -113,7 +103,7 @@ class Runner:
     def check_room(self, needs: Needs) -> None:
         """Refuse work whose rows might not fit."""
         wanted = sum(
-            total(ranges) * (BYTES_A_GAME + BYTES_A_FILE / chunk_size(job, self.deck))
+            total(ranges) * (BYTES_A_GAME + BYTES_A_FILE / job.chunk_size(self.deck))
             for job, ranges in needs.items()
             if job.keeps_rows
         )
@@ -214,9 +204,7 @@ def _path_notices(assignments: Iterable[Assignment]) -> list[str]:
         paths[engine.path, engine.reason][assignment.series.player] = None
     notices = []
     for (path, reason), names in paths.items():
-        first, *others = names
-        who = ", ".join(names) if len(names) <= _MOST_NAMED else f"{first} and {len(others)} more"
-        notices.append(f"{who}: {path} path, {_PATHS[path]}.")
+        notices.append(f"{listed(names)}: {path} path, {_PATHS[path]}.")
         if reason:
             notices.append(f"Why not faster: {reason}.")
     return notices

@@ -31,7 +31,7 @@ from golfsim.players.player import Player
 from golfsim.results.analysis.paired import PairedCounts
 from golfsim.results.store.chunks import Checksum, Chunk
 from golfsim.results.store.rows import RowsWriter
-from golfsim.results.store.series import Series, cell_count, cells_of, power_of_two
+from golfsim.results.store.series import Series, power_of_two
 from golfsim.runner.request import Selection
 
 LARGEST_CHUNK = 2**22
@@ -54,6 +54,11 @@ class Job:
     def memory(self) -> int:
         return self.player.memory_in(self.series.variant)
 
+    def chunk_size(self, deck: Deck) -> int:
+        """Chunks start after multiples of this, so every folder cuts a player's deals alike."""
+        speed = min(self.speed, _PLAIN_SHUFFLES) if deck.name == MICROSOFT_DECK else self.speed
+        return min(power_of_two(speed * _CHUNK_SECONDS), LARGEST_CHUNK)
+
 
 @dataclass(frozen=True)
 class Task:
@@ -69,17 +74,11 @@ Needs = dict[Job, list[range]]
 """The deals that each job must play, as sorted ranges. No chunk spans two of them."""
 
 
-def chunk_size(job: Job, deck: Deck) -> int:
-    """Chunks start after multiples of this, so that every folder cuts a player's deals alike."""
-    speed = min(job.speed, _PLAIN_SHUFFLES) if deck.name == MICROSOFT_DECK else job.speed
-    return min(power_of_two(speed * _CHUNK_SECONDS), LARGEST_CHUNK)
-
-
 def plan(deck: Deck, needs: Needs) -> Iterator[Task]:
     """Tasks in deal order, made as they are wanted."""
     by_size: dict[int, Needs] = defaultdict(dict)
     for job, ranges in needs.items():
-        by_size[chunk_size(job, deck)][job] = ranges
+        by_size[job.chunk_size(deck)][job] = ranges
     streams = [_tasks(deck, group, size) for size, group in by_size.items()]
     return heapq.merge(*streams, key=lambda task: task.deals.start)
 
@@ -150,11 +149,11 @@ def _count(
 
 
 class Tally:
-    """A running count of the results of a series. `count_rows` is the slow twin."""
+    """A running count of the results of a series. `Series.count_rows` is the slow twin."""
 
     def __init__(self, series: Series) -> None:
         self._series = series
-        self._counts = np.zeros((cell_count(series), _WAYS), np.int64)
+        self._counts = np.zeros((series.cell_count, _WAYS), np.int64)
 
     def add(self, results: Any) -> bool:
         """Count `Outcomes` or `Wins`, whose columns are of one length, unless any is impossible."""
@@ -260,7 +259,7 @@ def trial(
     blocks = (batch.block() for _, batch in Selection(deck, deals).batches(_LARGEST_BLOCK))
     games = (partial(engine.play, block) for block in blocks for engine in engines)
     for pair, played in zip(cycle(pairs), pool.in_order(call, games)):
-        own = cells_of(pair.a, played._asdict())
+        own = pair.a.cells_of(played._asdict())
         if pair is pairs[0]:
             first = own
         pair.add(own, first)

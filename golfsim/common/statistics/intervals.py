@@ -13,7 +13,7 @@ confidence interval for the mean of a bounded random variable", arXiv 1905.06208
 """
 
 from collections.abc import Callable
-from math import copysign, expm1, floor, inf, log, nan, sqrt
+from math import copysign, floor, inf, log, nan, sqrt
 from numbers import Real
 from statistics import NormalDist
 from typing import NamedTuple
@@ -60,11 +60,6 @@ def critical_value(confidence: float) -> float:
     if not isinstance(confidence, Real) or not 0 < confidence < 1:
         raise InputError(f"The confidence must be between 0 and 1, like 0.95, not {confidence!r}.")
     return -NormalDist().inv_cdf((1 - confidence) / 2)
-
-
-def missed_share(size: float, confidence: float) -> float:
-    """The greatest share that an outcome can plausibly have if a sample never showed it."""
-    return -expm1(log((1 - confidence) / 2) / size)
 
 
 def rate_interval(wins: int, games: int, confidence: float = 0.95) -> Estimate:

@@ -3,19 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from math import comb
+from math import comb, expm1, log
 from numbers import Integral
 
 import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.common.errors import InputError
-from golfsim.common.statistics.intervals import (
-    Estimate,
-    critical_value,
-    highest_chances,
-    missed_share,
-)
+from golfsim.common.statistics.intervals import Estimate, critical_value, highest_chances
 
 MAX_HOLES = 1000
 NEGLIGIBLE = 1e-150  # Smaller chances count as 0, which keeps their products out of denormals.
@@ -112,7 +107,9 @@ class Totals:
         """The totals if the sample missed a share at either end, at 0, or that evens a match."""
         if confidence not in self._shifted:
             scores, chances = self.hole.scores, self.hole.chances
-            most, mean = missed_share(self.hole.deals, confidence), float(chances @ scores)
+            # The greatest share that an outcome can plausibly have if a sample never showed it.
+            most = -expm1(log((1 - confidence) / 2) / self.hole.deals)
+            mean = float(chances @ scores)
             evening = np.clip(-(1 - most) * mean / most, scores[0], scores[-1])
             missed = [(most, score) for score in {scores[0], 0, evening, scores[-1]}]
             self._shifted[confidence] = [  # A fraction is shared between the scores beside it.

@@ -33,7 +33,7 @@ from golfsim.results.analysis.paired import PairedCounts, UnpairedError
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
 from golfsim.results.analysis.summary import UNITS, mean_cells, summary_row
 from golfsim.results.naming import Cells, Naming, Row, with_parameters
-from golfsim.results.store.series import LABELS, Series, is_ceiling, is_measured, why_unscored
+from golfsim.results.store.series import LABELS, Series
 
 if TYPE_CHECKING:
     from golfsim.players.player import Player
@@ -137,7 +137,7 @@ def compare(
 
     held = {setting(each): each for each in results.select(**{across: [name]}).series}
     settings, shown = set(map(setting, selection.series)), {*selection.series, *held.values()}
-    shown.update(each for each in results.series if across == "player" and is_ceiling(each))
+    shown.update(each for each in results.series if across == "player" and each.is_ceiling)
     ordered = [each for each in results.ordered() if each in shown and setting(each) in settings]
     bases = {each: held[setting(each)] for each in ordered if setting(each) in held}
     left_out = (each for each in ordered if each not in bases)
@@ -162,7 +162,7 @@ def compare(
             f"the same deals, as in `golfsim run --player first,tallest`.{apart}"
         )
     if not any(f"{first}_p" in row for row in rows):
-        raise why_unscored(pairs[0].a if is_measured(pairs[0].b, first) else pairs[0].b)
+        raise (pairs[0].a if pairs[0].b.is_measured(first) else pairs[0].b).why_unscored()
     for measure in tested:
         _judge(rows, measure, confidence)
     remarks += _unequal(results, pairs)
@@ -199,7 +199,7 @@ def _baseline_name(
         return only_name(results.select(**{across: [baseline]}).series, across, "baseline")
     if across == "player":
         among = (selection if len(selection.players) > 1 else results).series
-        return min(among, key=lambda s: (not is_measured(s, objective), is_ceiling(s))).player
+        return min(among, key=lambda s: (not s.is_measured(objective), s.is_ceiling)).player
     held = [getattr(series, across) for series in selection.series]
     default = getattr(Variant(game=selection.series[0].game), across)
     return str(default if default in held or len(set(held)) == 1 else held[0])
@@ -210,7 +210,7 @@ def _pair(results: Results, series: Series, base: Series) -> PairedCounts | None
     try:
         return results.paired(series, base)
     except UnpairedError:
-        others_can_pair = any(not is_ceiling(each) and each != base for each in results.series)
+        others_can_pair = any(not each.is_ceiling and each != base for each in results.series)
         if series.kind.has_odds or (series.clairvoyant and others_can_pair):
             return None
         raise
@@ -224,9 +224,9 @@ def _paired_columns(pair: PairedCounts, tested: Iterable[Objective], confidence:
         **pair.win_ratio(confidence).columns("win_ratio"),
         **dict(zip(_COUNTS, (pair.both, pair.only_a, pair.only_b), strict=True)),
     }
-    for each in (each for each in tested if is_measured(pair.a, each)):
+    for each in (each for each in tested if pair.a.is_measured(each)):
         columns |= pair.mean(each, confidence).columns(each.mean_column)
-        if is_measured(pair.b, each):
+        if pair.b.is_measured(each):
             gaps, counts = pair.gaps(each)
             columns |= pair.difference(each, confidence).columns(f"{each}_difference")
             p_value = mcnemar(counts[-1], counts[0]) if each.is_chance else mean_test(gaps, counts)
@@ -268,7 +268,7 @@ def _ranked(rows: Sequence[dict[str, Any]], by: Sequence[Objective]) -> list[dic
 
     def place(row: dict[str, Any]) -> tuple[float, ...]:
         series, gaps = row["series"], (-x.sign * row.get(f"{x}_difference", 0) for x in by)
-        apart = not is_measured(series, by[0]), row["role"] == "ceiling" and series.kind.has_odds
+        apart = not series.is_measured(by[0]), row["role"] == "ceiling" and series.kind.has_odds
         return variants.index(series.variant), series.clairvoyant, *apart, *gaps
 
     return sorted(rows, key=place)

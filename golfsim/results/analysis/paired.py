@@ -25,15 +25,7 @@ from golfsim.game.deals.numbers import difference, intersection, total
 from golfsim.game.scoring import STROKES, WIN, Kind, Objective
 from golfsim.results.analysis.catalog import Holders
 from golfsim.results.store.migrations import current_pair
-from golfsim.results.store.series import (
-    Histogram,
-    Series,
-    by_value,
-    cell_count,
-    cells_of,
-    histogram,
-    values_of,
-)
+from golfsim.results.store.series import Histogram, Series, by_value
 from golfsim.results.store.store import Store, same_cards
 from golfsim.version import __version__
 
@@ -65,7 +57,7 @@ class PairedCounts:
 
     @classmethod
     def empty(cls, a: Series, b: Series, ranges: list[range]) -> Self:
-        return cls(a, b, ranges, np.zeros((cell_count(a), cell_count(b)), np.int64))
+        return cls(a, b, ranges, np.zeros((a.cell_count, b.cell_count), np.int64))
 
     def add(self, a: Cells, b: Cells) -> None:
         """Count the games of both sides on some of the deals."""
@@ -82,12 +74,12 @@ class PairedCounts:
     @property
     def both(self) -> int:
         """The deals that both won."""
-        return int(values_of(self.a, WIN) @ self.table @ values_of(self.b, WIN))
+        return int(self.a.values_of(WIN) @ self.table @ self.b.values_of(WIN))
 
     @property
     def only_a(self) -> int:
         """The deals that a won and b lost."""
-        return int(values_of(self.a, WIN) @ self.table.sum(axis=1)) - self.both
+        return int(self.a.values_of(WIN) @ self.table.sum(axis=1)) - self.both
 
     @property
     def only_b(self) -> int:
@@ -103,11 +95,11 @@ class PairedCounts:
 
     def score_counts(self, scoring: str = "strokes") -> NDArray[np.int64]:
         """How many of these deals a ended with each score, lowest first."""
-        return histogram(self.a, STROKES.scored(scoring), self.table.sum(axis=1))[1]
+        return self.a.histogram(STROKES.scored(scoring), self.table.sum(axis=1))[1]
 
     def mean(self, objective: Objective, confidence: float = 0.95) -> Estimate:
         """A's win rate or mean score on these deals."""
-        return mean_interval(*histogram(self.a, objective, self.table.sum(axis=1)), confidence)
+        return mean_interval(*self.a.histogram(objective, self.table.sum(axis=1)), confidence)
 
     def mean_strokes(self, confidence: float = 0.95) -> Estimate:
         """A's mean strokes on these deals."""
@@ -135,7 +127,7 @@ class PairedCounts:
 
     def gaps(self, objective: Objective) -> Histogram:
         """The same for any objective."""
-        own, other = (values_of(each, objective) for each in (self.a, self.b))
+        own, other = (each.values_of(objective) for each in (self.a, self.b))
         return by_value(np.subtract.outer(own, other), self.table)
 
 
@@ -145,7 +137,7 @@ def paired_with_one(
     """Several series against one, whose rows are read only once. All must have these deals."""
 
     def cells(stored: Store, series: Series) -> Iterator[Cells]:
-        return (cells_of(series, games) for _, games in stored.rows(series, deals))
+        return (series.cells_of(games) for _, games in stored.rows(series, deals))
 
     streams = [cells(*source) for source in (*rivals, baseline)]
     pairs = [PairedCounts.empty(series, baseline[1], deals) for _, series in rivals]
@@ -246,7 +238,7 @@ def _pair(row: dict[str, Any], store: Store) -> PairedCounts:
     sides = ({name.removesuffix(side): row[name] for name in row} for side in ("_a", "_b"))
     a, b = (Series.from_record(side, store.game) for side in sides)
     ends = zip(row["first_deals"], row["last_deals"], strict=True)
-    table = np.array(row["counts"], np.int64).reshape(cell_count(a), cell_count(b))
+    table = np.array(row["counts"], np.int64).reshape(a.cell_count, b.cell_count)
     pair = PairedCounts(a, b, [range(first, last + 1) for first, last in ends], table)
     if (row["deck"], row["seed"]) != (store.deck, store.seed):
         raise ValueError("they are of another deck or seed")

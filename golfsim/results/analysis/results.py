@@ -28,17 +28,7 @@ from golfsim.results.analysis.summary import notices, summary_display, summary_r
 from golfsim.results.naming import with_parameters
 from golfsim.results.store.folder import folder_paths, open_folder
 from golfsim.results.store.rows import Columns, is_listed
-from golfsim.results.store.series import (
-    LABELS,
-    Histogram,
-    Series,
-    histogram,
-    is_measured,
-    names_games,
-    scoring_name,
-    values_of,
-    why_unscored,
-)
+from golfsim.results.store.series import LABELS, Histogram, Series, names_games, scoring_name
 from golfsim.results.store.store import Store
 
 if TYPE_CHECKING:
@@ -169,7 +159,7 @@ class Results(Shown):
         """Those of `ordered` that have games with scores. There must be one."""
         scored = [each for each in self.ordered() if each.kind.has_scores and self.deals(each)]
         if not scored:
-            raise why_unscored(self.series[0])
+            raise self.series[0].why_unscored()
         return scored
 
     def win_rate(
@@ -197,7 +187,7 @@ class Results(Shown):
         """The mean score of one series, with its interval."""
         series = self.find(player, rules, draw, game)
         if not series.kind.has_scores:
-            raise why_unscored(series)
+            raise series.why_unscored()
         return self.mean(series, STROKES.scored(scoring), confidence)
 
     def median(
@@ -216,7 +206,7 @@ class Results(Shown):
 
     def mean(self, series: Series, objective: Objective, confidence: float = 0.95) -> Estimate:
         """The win rate or mean score: from exact odds where a series has them, or its games."""
-        if not self.deals(series) or not is_measured(series, objective):
+        if not self.deals(series) or not series.is_measured(objective):
             return NO_ESTIMATE
         odds = self._odds(series) if series.kind.has_odds else {}
         if objective.expected_column not in odds:
@@ -227,7 +217,7 @@ class Results(Shown):
             odds,
             confidence,
             name=objective.expected_column,
-            most=int(values_of(series, objective).max()),
+            most=int(series.values_of(objective).max()),
             played=None if objective.is_chance else objective.value(odds["strokes"]),
             random_deals=not is_listed(self.source(series).deck),
         )
@@ -235,8 +225,8 @@ class Results(Shown):
     def histogram(self, series: Series, objective: Objective) -> Histogram:
         """Each value that an objective can have, lowest first, and how many games had it."""
         if not series.kind.is_played or not (counts := self.source(series).tally(series)).any():
-            raise why_unscored(series)
-        return histogram(series, objective, counts)
+            raise series.why_unscored()
+        return series.histogram(objective, counts)
 
     @cached_property
     def distribution(self) -> "pd.DataFrame":

@@ -24,7 +24,7 @@ from golfsim.common.statistics.intervals import (
 from golfsim.common.text import count_text, counted, listed
 from golfsim.game.scoring import STROKES, TIER_COLUMNS, TIERS, WIN, Objective
 from golfsim.results.naming import Cells, Naming, Row
-from golfsim.results.store.series import Series, is_ceiling, values_of
+from golfsim.results.store.series import Series
 
 if TYPE_CHECKING:
     from golfsim.results.analysis.results import Results
@@ -62,7 +62,7 @@ def summary_row(results: "Results", series: Series, confidence: float) -> dict[s
     row = {
         **series.columns(),
         "deals": deals,
-        "wins": None if tally is None else int(tally @ values_of(series, WIN)),
+        "wins": None if tally is None else int(tally @ series.values_of(WIN)),
         **means(WIN),
         **means(STROKES),
         **tiers,
@@ -80,7 +80,7 @@ def summary_row(results: "Results", series: Series, confidence: float) -> dict[s
 def summary_display(results: "Results", confidence: float, details: bool) -> Display:
     """Without the `notices`, which a command prints apart."""
     rows, naming = summary_rows(results, confidence), Naming(results.series)
-    ceilings = {each.player for each in results.series if is_ceiling(each)}
+    ceilings = {each.player for each in results.series if each.is_ceiling}
     has_scores = any(each.kind.has_scores for each in results.series)
     units = f"{UNITS[results.scoring]} " * has_scores
     notes = [*naming.notes(results.scoring), units + provenance(results)]

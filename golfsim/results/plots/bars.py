@@ -24,7 +24,7 @@ from golfsim.results.analysis.results import Results, ResultsOrFolders, as_resul
 from golfsim.results.analysis.summary import amount_text
 from golfsim.results.naming import Naming, Row
 from golfsim.results.plots.series import RULE_WORDS, game_label, player_label, rule_look, shade
-from golfsim.results.store.series import Series, is_ceiling, is_measured, names_games, why_unscored
+from golfsim.results.store.series import Series, names_games
 
 Bands = Mapping[str, tuple[float, float]]
 
@@ -134,14 +134,14 @@ class _Bars:
         self._order = as_objective(order).scored(measure.scoring) if order else measure
         self.means = self._means(measure)
         if not self.means:
-            raise why_unscored(results.series[0])
+            raise results.series[0].why_unscored()
         ranked = self._means(self._order)
 
         def rank(player: Series) -> tuple[bool, bool, float]:
             """A player's lead is over the others under the same rules."""
             own = {s.variant: ranked[s].value for s in ranked if s.player == player.player}
             leads = [own[s.variant] - ranked[s].value for s in ranked if s.variant in own]
-            return player.clairvoyant, is_ceiling(player), self._order.sign * fmean(leads or [0])
+            return player.clairvoyant, player.is_ceiling, self._order.sign * fmean(leads or [0])
 
         self.players = sorted({each.player: each for each in self.means}.values(), key=rank)
         ends = {each.rules for each in self.means if each.game == GOLF}
@@ -150,7 +150,7 @@ class _Bars:
 
     def _means(self, measure: Objective) -> dict[Series, Estimate]:
         played = filter(self._results.deals, self._results.ordered())
-        return {s: self._results.mean(s, measure) for s in played if is_measured(s, measure)}
+        return {s: self._results.mean(s, measure) for s in played if s.is_measured(measure)}
 
     def draw(self, ax: Axes, series: Sequence[Series]) -> None:
         names, is_chance = [each.player for each in self.players], self._measure.is_chance
@@ -159,7 +159,7 @@ class _Bars:
         height = 0.72 / len(ends)
         for each in series:
             y = names.index(each.player) + height * ((len(ends) - 1) / 2 - ends.index(each.rules))
-            mean, colour = self.means[each], shade(each.rules, -0.6 * is_ceiling(each))
+            mean, colour = self.means[each], shade(each.rules, -0.6 * each.is_ceiling)
             ax.barh(y, mean.value, height, color=colour)
             _mark_bar(ax, mean, rough_text(mean, percent=is_chance), y, right - left)
         golf = {each.rules for each in series if each.game == GOLF}

@@ -25,7 +25,6 @@ from golfsim.results.naming import sweeps_in
 from golfsim.results.plots import scores
 from golfsim.results.plots.bars import differences_size, means_figure, plot_differences
 from golfsim.results.plots.curves import plot_convergence, plot_sweep, swept
-from golfsim.results.store.series import is_ceiling
 
 _MOST_TOGETHER = 5
 
@@ -93,7 +92,7 @@ def _scores(plot: Panel, results: Results, **options: Any) -> Figure:
         own = results.only(each for each in scored if each.game == game)
         variants = {each.variant for each in own.series}
         together = len(variants) == 1 and len(own.players) <= _MOST_TOGETHER
-        players = dict.fromkeys(each.player for each in sorted(own.series, key=is_ceiling))
+        players = dict.fromkeys(s.player for s in sorted(own.series, key=lambda s: s.is_ceiling))
         for group in [own.players] if together else [[name] for name in players]:
             panels.append(partial(plot, own, group, **options))
             lines = max(lines, len(own.select(group).series))

@@ -26,7 +26,7 @@ from golfsim.results.store import manifest
 from golfsim.results.store.chunks import Checksum, Chunk, best_cover, covered, span_text
 from golfsim.results.store.manifest import DISTRIBUTION, MANIFEST, RECORDS
 from golfsim.results.store.rows import decode_rows, holds
-from golfsim.results.store.series import Series, count_rows, ends
+from golfsim.results.store.series import Series, ends
 from golfsim.results.store.store import Entry, Store, check_poolable
 
 _ROWS_FILE = re.compile(r"(?P<key>[0-9a-f]{16})-(?P<first>\d{19})-(?P<count>[1-9]\d*)\.parquet")
@@ -169,7 +169,7 @@ class FolderStore(Store):
             data = path.read_bytes()
             if not holds(data, self.deck, self.seed, series, deals):
                 return None
-            counts = count_rows(series, decode_rows(data))
+            counts = series.count_rows(decode_rows(data))
         return Chunk(deals, counts, Checksum.of(data)._replace(modified_ns=status.st_mtime_ns))
 
 

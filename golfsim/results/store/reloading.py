@@ -35,7 +35,7 @@ from golfsim.results.store.folder import DamagedRows
 from golfsim.results.store.manifest import LISTED_DEALS
 from golfsim.results.store.migrations import may_have_other_identity
 from golfsim.results.store.rows import Columns, is_listed
-from golfsim.results.store.series import Series, count_rows, power_of_two, short_hash
+from golfsim.results.store.series import Series, power_of_two, short_hash
 from golfsim.results.store.store import Entry, PlayerChanged, Store
 
 
@@ -218,7 +218,7 @@ def check_reproduces(store: Store, series: Series, player: Player, deck: Deck) -
             log_warning(f"{notice} means playing {span_text(chunk.deals)} again.")
         played = _played(player, series.variant, deck, chunk.deals)
         if stored is None:
-            is_same = count_rows(series, played) == chunk.counts
+            is_same = series.count_rows(played) == chunk.counts
         else:
             parts = list(played)
             is_same = all(

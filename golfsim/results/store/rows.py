@@ -3,7 +3,6 @@
 import io
 import json
 from collections.abc import Iterator, Mapping
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -65,23 +64,19 @@ class RowsWriter:
         return self._sink.getvalue()
 
     def _flush(self) -> None:
-        parts = self._waiting
-        whole = {}
-        for name, first in parts[0].items() if parts else ():
-            # A user who squares 8-bit strokes would get wrong numbers and no warning.
-            kind = np.int16 if first.dtype == np.int8 else None
-            whole[name] = np.concatenate([part[name] for part in parts], dtype=kind)
-        for start in range(0, self._waiting_rows, ROW_GROUP):
-            self._write({name: values[start : start + ROW_GROUP] for name, values in whole.items()})
+        parts, count = self._waiting, self._waiting_rows
+        if not count:
+            return
         self._waiting, self._waiting_rows = [], 0
-
-    def _write(self, values: Columns) -> None:
-        count = row_count(values)
         first, self._next_deal = self._next_deal, self._next_deal + count
         arrays = {"deal": _as_arrow(np.arange(first, self._next_deal, dtype=np.int64))}
+        zeros = _as_arrow(np.zeros(count, np.int32))
         for name, label in self._labels.items():
-            arrays[name] = pa.DictionaryArray.from_arrays(_zeros()[:count], label, safe=False)
-        arrays |= {name: _as_arrow(each) for name, each in values.items()}
+            arrays[name] = pa.DictionaryArray.from_arrays(zeros, label, safe=False)
+        for name, values in parts[0].items():
+            # A user who squares 8-bit strokes would get wrong numbers and no warning.
+            kind = np.int16 if values.dtype == np.int8 else None
+            arrays[name] = _as_arrow(np.concatenate([part[name] for part in parts], dtype=kind))
         fields = [pa.field(name, array.type, nullable=False) for name, array in arrays.items()]
         schema = pa.schema(fields, self._metadata)
         # Differences take a third of the time of a dictionary, and compress no further.
@@ -96,7 +91,7 @@ class RowsWriter:
             write_page_checksum=True,
             write_batch_size=ROW_GROUP,
         )
-        self._writer.write_batch(pa.RecordBatch.from_arrays(list(arrays.values()), schema=schema))
+        self._writer.write_batch(pa.record_batch(list(arrays.values()), schema=schema), ROW_GROUP)
 
 
 def _as_arrow(values: NDArray[Any]) -> pa.Array:
@@ -111,11 +106,6 @@ def _one_text(text: str) -> pa.Array:
     data = text.encode()
     ends = np.array([0, len(data)], np.int32)
     return pa.StringArray.from_buffers(1, pa.py_buffer(ends), pa.py_buffer(data))
-
-
-@cache
-def _zeros() -> pa.Array:
-    return _as_arrow(np.zeros(ROW_GROUP, np.int32))
 
 
 def decode_rows(data: bytes, with_deals: bool = False) -> Iterator[Columns]:

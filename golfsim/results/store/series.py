@@ -48,6 +48,11 @@ class Series:
     def has_tiers(self) -> bool:
         return self.kind.has_scores and has_tiers(self.game)
 
+    @property
+    def is_ceiling(self) -> bool:
+        """Whether it shows the best that can be done, rather than how someone might play."""
+        return self.clairvoyant or self.kind.has_odds
+
     def __str__(self) -> str:
         return f"{self.player!r} ({self.variant})"
 
@@ -65,35 +70,60 @@ class Series:
         variant, kind = Variant(record["rules"], record["draw"], game), Kind(record["table"])
         return cls(variant, record["player"], record["identity"], record["clairvoyant"], kind)
 
+    def is_measured(self, objective: Objective) -> bool:
+        """Whether its results say how well it meets an objective."""
+        return self.kind.has_scores or objective is WIN
 
-def outcomes_of(game: Game) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The strokes and the stock left at each traditional score, lowest first."""
-    scores = np.arange(-game.stock, game.most_strokes + 1)
-    return np.maximum(scores, 0), np.maximum(-scores, 0)
+    def why_unscored(self) -> InputError:
+        """The error for a series that has no scores to give."""
+        if self.kind is Kind.ODDS:
+            return InputError(
+                f"{self} has a chance of winning for each deal, but no scores. For those, run "
+                "`fair-optimum(objective=strokes)`, or choose another player."
+            )
+        if self.kind is Kind.WINS:
+            return InputError(
+                f"{self} says only whether each deal can be won, and has no scores. "
+                "For those, run `perfect`, or choose another player."
+            )
+        return InputError(
+            f"The run is unfinished, and {self} has no games yet. "
+            "Run the same command again to finish it."
+        )
 
+    def values_of(self, objective: Objective) -> NDArray[np.int64]:
+        """An objective's value for each of its counts."""
+        if not self.is_measured(objective):
+            raise self.why_unscored()
+        if not self.kind.has_scores:
+            return np.array([1, 0])
+        scores = possible_scores("traditional", self.game)
+        return objective.value(np.maximum(scores, 0) if objective.scoring == "strokes" else scores)
 
-def summed(series: Series, counts: Iterable[Iterable[int]]) -> NDArray[np.int64]:
-    return np.array(list(counts), np.int64).reshape(-1, cell_count(series)).sum(axis=0)
+    def histogram(self, objective: Objective, counts: NDArray[np.int64]) -> Histogram:
+        """Its counts, by an objective's values."""
+        return by_value(self.values_of(objective), counts)
 
+    @property
+    def cell_count(self) -> int:
+        return len(self.values_of(WIN))
 
-def cell_count(series: Series) -> int:
-    return len(values_of(series, WIN))
+    def cells_of(self, columns: Mapping[str, NDArray[Any]]) -> NDArray[np.int16]:
+        """For each of some games, the index of its count."""
+        if not self.kind.has_scores:
+            return (~columns["won"]).astype(np.int16)
+        scores = np.subtract(columns["strokes"], columns["stock_left"], dtype=np.int16)
+        return scores + self.game.stock
 
+    def count_rows(self, parts: Iterable[Mapping[str, NDArray[Any]]]) -> tuple[int, ...]:
+        """The counts of the chunk that has these rows."""
+        if not self.kind.is_played:
+            return ()
+        counts = (np.bincount(self.cells_of(part), minlength=self.cell_count) for part in parts)
+        return tuple(self.summed(counts).tolist())
 
-def cells_of(series: Series, columns: Mapping[str, NDArray[Any]]) -> NDArray[np.int16]:
-    """For each of some games, the index of its count."""
-    if not series.kind.has_scores:
-        return (~columns["won"]).astype(np.int16)
-    scores = np.subtract(columns["strokes"], columns["stock_left"], dtype=np.int16)
-    return scores + series.game.stock
-
-
-def count_rows(series: Series, parts: Iterable[Mapping[str, NDArray[Any]]]) -> tuple[int, ...]:
-    """The counts of the chunk that has these rows."""
-    if not series.kind.is_played:
-        return ()
-    counts = (np.bincount(cells_of(series, part), minlength=cell_count(series)) for part in parts)
-    return tuple(summed(series, counts).tolist())
+    def summed(self, counts: Iterable[Iterable[int]]) -> NDArray[np.int64]:
+        return np.array(list(counts), np.int64).reshape(-1, self.cell_count).sum(axis=0)
 
 
 def names_games(series: Iterable[Series]) -> bool:
@@ -111,54 +141,11 @@ def possible_scores(scoring: str, game: Game) -> NDArray[np.int64]:
     return np.arange(lowest, game.most_strokes + 1)
 
 
-def is_measured(series: Series, objective: Objective) -> bool:
-    """Whether the results of a series say how well it meets an objective."""
-    return series.kind.has_scores or objective is WIN
-
-
-def why_unscored(series: Series) -> InputError:
-    """The error for a series that has no scores to give."""
-    if series.kind is Kind.ODDS:
-        return InputError(
-            f"{series} has a chance of winning for each deal, but no scores. For those, run "
-            "`fair-optimum(objective=strokes)`, or choose another player."
-        )
-    if series.kind is Kind.WINS:
-        return InputError(
-            f"{series} says only whether each deal can be won, and has no scores. "
-            "For those, run `perfect`, or choose another player."
-        )
-    return InputError(
-        f"The run is unfinished, and {series} has no games yet. "
-        "Run the same command again to finish it."
-    )
-
-
-def values_of(series: Series, objective: Objective) -> NDArray[np.int64]:
-    """An objective's value for each of the counts of a series."""
-    if not is_measured(series, objective):
-        raise why_unscored(series)
-    if not series.kind.has_scores:
-        return np.array([1, 0])
-    strokes, stock_left = outcomes_of(series.game)
-    return np.asarray(objective.value(strokes - stock_left * (objective.scoring != "strokes")))
-
-
 def by_value(values: NDArray[np.int64], counts: NDArray[np.int64]) -> Histogram:
     """Each whole number from the least of some values to the greatest, and its total count."""
     totals = np.zeros(np.ptp(values) + 1, np.int64)
     np.add.at(totals, values - values.min(), counts)
     return np.arange(values.min(), values.max() + 1), totals
-
-
-def histogram(series: Series, objective: Objective, counts: NDArray[np.int64]) -> Histogram:
-    """The counts of a series, by an objective's values."""
-    return by_value(values_of(series, objective), counts)
-
-
-def is_ceiling(series: Series) -> bool:
-    """Whether a series shows the best that can be done, rather than how someone might play."""
-    return series.clairvoyant or series.kind.has_odds
 
 
 def short_hash(*parts: object) -> str:

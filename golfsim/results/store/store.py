@@ -17,14 +17,7 @@ from golfsim.players.spec import PlayerSpec
 from golfsim.results.store.chunks import Checksum, Chunk, best_cover, covered
 from golfsim.results.store.migrations import may_have_other_play
 from golfsim.results.store.rows import Columns, RowsWriter, decode_rows, is_listed, row_count
-from golfsim.results.store.series import (
-    Series,
-    count_rows,
-    game_mark,
-    outcomes_of,
-    short_hash,
-    summed,
-)
+from golfsim.results.store.series import Series, game_mark, short_hash
 from golfsim.version import __version__
 
 if TYPE_CHECKING:  # These bring numba with them, which reading results does not need.
@@ -137,12 +130,12 @@ class Store:
 
     def tally(self, series: Series) -> NDArray[np.int64]:
         """The games at each traditional score, lowest first; or if unscored, those won and lost."""
-        return summed(series, (chunk.counts for chunk in self.cover(series)))
+        return series.summed(chunk.counts for chunk in self.cover(series))
 
     def outcomes(self, series: Series) -> list[tuple[int, int, int]]:
         """The strokes, stock left and count of each outcome that a series with scores has had."""
-        every = np.transpose([*outcomes_of(series.game), self.tally(series)]).tolist()
-        return sorted((strokes, left, count) for strokes, left, count in every if count)
+        counts = enumerate(self.tally(series).tolist(), start=-series.game.stock)
+        return sorted((max(score, 0), max(-score, 0), count) for score, count in counts if count)
 
     def rows(self, series: Series, deals: Sequence[range]) -> Iterator[tuple[range, Columns]]:
         """The stored columns of some deals, in deal order, a row group or less at a time."""
@@ -168,7 +161,7 @@ class Store:
         for columns in parts:
             writer.add(columns)
         data = writer.finish()
-        return Chunk(deals, count_rows(series, parts), Checksum.of(data)), data
+        return Chunk(deals, series.count_rows(parts), Checksum.of(data)), data
 
     def wins(self, series: Series) -> Iterator[tuple[range, NDArray[np.bool_]]]:
         """Whether each game that has a row was won, in parts as `rows` gives them."""

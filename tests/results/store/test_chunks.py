@@ -14,9 +14,9 @@ from golfsim.game.rules import Variant
 from golfsim.results.store.chunks import Checksum, Chunk, best_cover
 from golfsim.results.store.manifest import format_record, parse_record
 from golfsim.results.store.rows import ROW_GROUP, RowsWriter, decode_rows, holds
-from golfsim.results.store.series import Series, count_rows
+from golfsim.results.store.series import Series
 from golfsim.results.store.store import Store
-from golfsim.runner.tasks import Job, Tally, chunk_size, plan
+from golfsim.runner.tasks import Job, Tally, plan
 
 spans = st.builds(lambda a, n: range(a, a + n), st.integers(1, 60), st.integers(1, 25))
 span_lists = st.lists(spans, max_size=7)
@@ -51,7 +51,7 @@ def test_counting_matches_a_counter(game, data):
     outcomes = Outcomes(*np.array(pairs, np.int8).reshape(-1, 2).T.copy())
     tally = Tally(series)
     assert tally.add(outcomes)
-    assert tally.counts() == count_rows(series, [outcomes._asdict()])
+    assert tally.counts() == series.count_rows([outcomes._asdict()])
     store = Store("golfsim", 0, game=game)
     store.add(series, Chunk(range(1, len(pairs) + 2), tally.counts()))
     assert {(strokes, left): n for strokes, left, n in store.outcomes(series)} == Counter(pairs)
@@ -73,7 +73,7 @@ def test_a_plan_plays_each_deal_once_in_aligned_chunks_in_deal_order(wanted):
     tasks = list(plan(Deck(), needs))
     assert [task.deals.start for task in tasks] == sorted(task.deals.start for task in tasks)
     for job, parts in needs.items():
-        own, size = [task.deals for task in tasks if job in task.jobs], chunk_size(job, Deck())
+        own, size = [task.deals for task in tasks if job in task.jobs], job.chunk_size(Deck())
         assert numbers(own) == numbers(parts)
         assert all((deals[0] - 1) // size == (deals[-1] - 1) // size for deals in own)
 

@@ -4,7 +4,6 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,7 +11,7 @@ import click
 from golfsim.cli.tables import print_note
 from golfsim.common.errors import InputError
 from golfsim.common.files import decode
-from golfsim.common.text import parse_count, split_list
+from golfsim.common.text import split_list
 from golfsim.game.rules import END_RULES
 from golfsim.game.scoring import OBJECTIVES, SCORINGS, WIN
 
@@ -89,9 +88,6 @@ def _confidence(context: click.Context, parameter: click.Parameter, text: str) -
     return level
 
 
-folders_argument = click.argument(
-    "folders", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="DIR..."
-)
 confidence_option = click.option(
     "--confidence",
     default="95%",
@@ -113,44 +109,6 @@ scoring_option = click.option(
     default=SCORINGS[0],
     show_default=True,
     help="strokes: the cards left; traditional: a win also takes off the stock left.",
-)
-
-
-def series_options(command: Command) -> Command:
-    """Which of the results to use: --player, --rules, --draw and --game."""
-    command = request_options("rules", "draw", rules="all", draw="all")(command)
-    for name in ("game", "player"):
-        # Names may have commas in them, so only the results can tell how to split them.
-        text = f"{name.title()}s in the results, with commas or repeats.  [default: all]"
-        command = click.option(f"--{name}", multiple=True, metavar="NAME", help=text)(command)
-    return command
-
-
-def details_option(text: str) -> Callable[..., Any]:
-    return click.option("--details", is_flag=True, help=f"Also show {text}.")
-
-
-def count_option(name: str, text: str, **settings: Any) -> Callable[..., Any]:
-    """An option for a count as people type it."""
-
-    def parsed(context: click.Context, parameter: click.Parameter, value: Any) -> int | None:
-        return None if value is None else parse_count(value, f"value of {name}")
-
-    return click.option(name, type=str, callback=parsed, metavar="N", help=text, **settings)
-
-
-holes_option = count_option("--holes", "The holes in a round.", default="9", show_default=True)
-target_option = click.option(
-    "--target",
-    type=int,
-    metavar="TOTAL",
-    help="The total to get under.  [default: 10 a hole; traditional, 5 a hole]",
-)
-baseline_option = click.option(
-    "--baseline",
-    metavar="NAME",
-    help="The player, end rule or draw rule to compare with.  [default: the first player; "
-    "with one player, strict or the game's own rule]",
 )
 
 

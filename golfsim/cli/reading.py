@@ -1,39 +1,67 @@
 """The commands that read stored results: `report`, `compare`, `plot` and `rounds`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from golfsim.cli.options import (
-    baseline_option,
     confidence_option,
-    count_option,
-    details_option,
-    folders_argument,
     format_option,
-    holes_option,
     is_given,
     list_option,
     objective_option,
     request_options,
     run_plugins_option,
     scoring_option,
-    series_options,
-    target_option,
     workers_option,
 )
-from golfsim.cli.tables import (
-    DATA_FORMATS,
-    FORMATS,
-    print_display,
-    print_frame,
-    print_if_unfinished,
-    print_notices,
-    print_summary,
-)
+from golfsim.cli.tables import DATA_FORMATS, FORMATS, print_notices, print_result, print_summary
 from golfsim.common.errors import InputError, unknown_name
+from golfsim.common.text import parse_count
 from golfsim.game.scoring import sole_measure
+
+
+def series_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Which of the results to use: --player, --rules, --draw and --game."""
+    command = request_options("rules", "draw", rules="all", draw="all")(command)
+    for name in ("game", "player"):
+        # Names may have commas in them, so only the results can tell how to split them.
+        text = f"{name.title()}s in the results, with commas or repeats.  [default: all]"
+        command = click.option(f"--{name}", multiple=True, metavar="NAME", help=text)(command)
+    return command
+
+
+def details_option(text: str) -> Callable[..., Any]:
+    return click.option("--details", is_flag=True, help=f"Also show {text}.")
+
+
+def count_option(name: str, text: str, **settings: Any) -> Callable[..., Any]:
+    """An option for a count as people type it."""
+
+    def parsed(context: click.Context, parameter: click.Parameter, value: Any) -> int | None:
+        return None if value is None else parse_count(value, f"value of {name}")
+
+    return click.option(name, type=str, callback=parsed, metavar="N", help=text, **settings)
+
+
+holes_option = count_option("--holes", "The holes in a round.", default="9", show_default=True)
+target_option = click.option(
+    "--target",
+    type=int,
+    metavar="TOTAL",
+    help="The total to get under.  [default: 10 a hole; traditional, 5 a hole]",
+)
+baseline_option = click.option(
+    "--baseline",
+    metavar="NAME",
+    help="The player, end rule or draw rule to compare with.  [default: the first player; "
+    "with one player, strict or the game's own rule]",
+)
+folders_argument = click.argument(
+    "folders", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="DIR..."
+)
 
 
 @click.command("report")
@@ -123,7 +151,7 @@ def compare_command(
     from golfsim.results.analysis.results import load
 
     results = load(*folders).select(game=game)
-    print_if_unfinished(results)
+    print_notices(results.notices())
     if confirm:
         from golfsim.runner.api import confirm as confirm_winner
 
@@ -132,12 +160,10 @@ def compare_command(
         comparison = compare(results, across=across, **choice)
     if save:
         print_notices(f"Saved the paired counts in {path}." for path in results.save_pairs())
+    more = [] if details or output_format == "latex" else ["--details adds ratios and tests."]
+    print_result(comparison.table, lambda: comparison.display(details).noting(more), output_format)
     if output_format in DATA_FORMATS:
-        print_frame(comparison.table, output_format)
         print_notices(comparison.remarks)
-    else:
-        more = [] if details or output_format == "latex" else ["--details adds ratios and tests."]
-        print_display(comparison.display(details).noting(more), output_format)
 
 
 # The options that each kind of plot takes.
@@ -220,7 +246,7 @@ def plot_command(
 
     results = load(*folders)
     choice = {name: options[name] for name in ("player", "rules", "draw", "game")}
-    print_if_unfinished(results.select(**choice))
+    print_notices(results.select(**choice).notices())
     options["claimed"] = None if no_claims else claimed_bands()
     if not is_given("objective"):  # Each kind of plot has its own.
         del options["objective"]
@@ -313,7 +339,7 @@ def rounds_command(
     if folders:
         results = load(*folders).select(game=game)
         selection = results.select(player, rules, draw)
-        print_if_unfinished(selection)
+        print_notices(selection.notices())
     else:
         from golfsim.runner.api import play_round
 
@@ -333,10 +359,7 @@ def rounds_command(
         table, display = rounds.distribution()
     else:
         table, display = rounds.summary(**{name: options[name] for name in _ROUNDS_ANSWERS[answer]})
-    if output_format in DATA_FORMATS:
-        print_frame(table, output_format)
-    else:
-        print_display(display, output_format)
+    print_result(table, lambda: display, output_format)
 
 
 def _answer_of_rounds(options: dict[str, Any], has_results: bool) -> str:

@@ -25,9 +25,9 @@ from golfsim.cli.tables import (
     PAGE_FORMATS,
     print_display,
     print_frame,
-    print_if_unfinished,
     print_lines,
     print_note,
+    print_notices,
     print_summary,
 )
 
@@ -192,4 +192,4 @@ def claims_command(
             click.echo("\n")
             print_display(evidence_display(finding), output_format)
     if results:
-        print_if_unfinished(results)
+        print_notices(results.notices())

@@ -54,13 +54,7 @@ def print_summary(
         asked += f" --scoring {results.scoring}" * (results.scoring != "strokes")
         more = [f"`golfsim report{asked} --details` adds medians{tiers}."] if has_more else []
         print_display(summary_display(results, confidence, details).noting(more), output_format)
-    print_if_unfinished(results)
-
-
-def print_if_unfinished(results: "Results") -> None:
-    from golfsim.results.analysis.summary import notices
-
-    print_notices(notices(results))
+    print_notices(results.notices())
 
 
 def print_note(notice: str) -> None:

@@ -32,10 +32,22 @@ def interval_text(estimate: Estimate, *, percent: bool = False, signed: bool = F
     return "" if isnan(estimate.value) else " to ".join(_numbers(estimate, percent, signed)[1:])
 
 
+def estimate_parts(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> list[str]:
+    """The value, and the interval without its unit.
+
+    >>> estimate_parts(Estimate(0.18063, 0.1782, 0.1830), percent=True)
+    ['18.1%', '17.8 to 18.3']
+    """
+    scale = 100 if percent else 1
+    digits = decimals(scale * estimate.half_width)
+    value, low, high = (f"{scale * each:{'+' * signed}z.{digits}f}" for each in estimate)
+    return ["", ""] if isnan(estimate.value) else [value + "%" * percent, f"{low} to {high}"]
+
+
 def estimate_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
     """The value, with its interval in brackets."""
-    value = value_text(estimate, percent=percent, signed=signed)
-    return value and f"{value} ({interval_text(estimate, percent=percent, signed=signed)})"
+    value, interval = estimate_parts(estimate, percent=percent, signed=signed)
+    return value and f"{value} ({interval})"
 
 
 def brief_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
@@ -46,12 +58,12 @@ def brief_text(estimate: Estimate, *, percent: bool = False, signed: bool = Fals
     """
     if isnan(estimate.value):
         return ""
+    scale = 100 if percent else 1
     if not isfinite(estimate.half_width):
-        return f"at least {_numbers(estimate, percent, signed)[1]}{'%' * percent}"
+        return f"at least {scale * estimate.low:{'+' * signed}z.2f}{'%' * percent}"
     is_share = percent and not signed and 0 <= estimate.low <= estimate.high <= 1
     if is_share and (estimate.high < 1e-5 or estimate.low > 1 - 1e-5):
         return "<0.001%" if estimate.high < 1e-5 else ">99.999%"
-    scale = 100 if percent else 1
     value, reach = scale * estimate.value, scale * estimate.reach
     digits = decimals(max(reach, min(abs(value) / 10, 0.02), _FINEST))
     margin = ceil(round(reach * 10**digits, 6)) / 10**digits

@@ -26,9 +26,63 @@ from golfsim.common.numbers import brief_text
 from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import count_text, counted, paragraph, printable, short_count, shortened
 
-_SPELT_OUT = re.compile(r"\[U\+[0-9A-F]{4,6}\]")
+# From Okabe and Ito's colour-blind safe palette.
+RULE_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")
+MARKERS = "osD^vPX<>*hp"
+INK, MUTED, FAINT, SHADE, CLAIMED = "#222222", "#666666", "#DDDDDD", "#F3F3F3", "#F7E98E"
+SMALL = 8.5
+PANEL = (7.0, 4.2)
+PERCENT = FuncFormatter(lambda share, _: f"{round(100 * share, 9):g}%")
+MAX_PANELS = 24
+MAX_ROWS = 100
+CHOOSE = "Choose fewer with --player, --rules or --draw."
 
+_LONGEST_NAME = 44
+_TITLE, _SUBTITLE = 11.5, 9
+_HEADLINE = "headline"
+_SPELT_OUT = re.compile(r"\[U\+[0-9A-F]{4,6}\]")
 _told: WeakSet[Artist] = WeakSet()
+_DOTS_PER_INCH = 150
+# Without dates, the same results give the same bytes.
+_METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+T = TypeVar("T")
+Point = tuple[float, float]
+
+
+def new_figure(width: float = 1, height: float = 1, *, is_shown: bool = False) -> Figure:
+    """Only a figure that pyplot knows of is shown, and pyplot keeps it until it is closed."""
+    layout = ConstrainedLayoutEngine(w_pad=0.12, h_pad=0.1)
+    if not is_shown:
+        return Figure((width, height), layout=layout)
+    import matplotlib.pyplot as plt
+
+    return plt.figure(figsize=(width, height), layout=layout)
+
+
+def first_panels(panels: Sequence[T]) -> list[T]:
+    if len(panels) > MAX_PANELS:
+        log_warning(f"Drawing the first {MAX_PANELS} of {len(panels)} panels. {CHOOSE}")
+    return list(panels[:MAX_PANELS])
+
+
+def check_rows(count: int) -> None:
+    if count > MAX_ROWS:
+        raise InputError(f"That plot has {count:,} rows; the limit is {MAX_ROWS}. {CHOOSE}")
+
+
+def axes_or_new(ax: Axes | None, size: tuple[float, float] = PANEL) -> Axes:
+    if ax is not None:
+        return ax
+    import matplotlib.pyplot as plt
+
+    return plt.subplots(figsize=size, layout="constrained")[1]
+
+
+def plain(name: str) -> str:
+    """A user's text: short, never read as mathematics, and with a number for what no font has."""
+    drawable = (each if _font_with(each) else f"[U+{ord(each):04X}]" for each in printable(name))
+    return shortened("".join(drawable), _LONGEST_NAME).replace("$", r"\$")
 
 
 def choose_fonts(part: Artist) -> None:
@@ -68,62 +122,6 @@ def _installed() -> list[str]:
     return sorted(font_manager.findSystemFonts(), key=lambda path: ("Regular" not in path, path))
 
 
-# From Okabe and Ito's colour-blind safe palette.
-RULE_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")
-MARKERS = "osD^vPX<>*hp"
-INK, MUTED, FAINT, SHADE, CLAIMED = "#222222", "#666666", "#DDDDDD", "#F3F3F3", "#F7E98E"
-SMALL = 8.5
-PANEL = (7.0, 4.2)
-PERCENT = FuncFormatter(lambda share, _: f"{round(100 * share, 9):g}%")
-MAX_PANELS = 24
-MAX_ROWS = 100
-CHOOSE = "Choose fewer with --player, --rules or --draw."
-
-_LONGEST_NAME = 44
-_TITLE, _SUBTITLE = 11.5, 9
-_HEADLINE = "headline"
-_DOTS_PER_INCH = 150
-# Without dates, the same results give the same bytes.
-_METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
-
-T = TypeVar("T")
-
-
-def new_figure(width: float = 1, height: float = 1, *, is_shown: bool = False) -> Figure:
-    """Only a figure that pyplot knows of is shown, and pyplot keeps it until it is closed."""
-    layout = ConstrainedLayoutEngine(w_pad=0.12, h_pad=0.1)
-    if not is_shown:
-        return Figure((width, height), layout=layout)
-    import matplotlib.pyplot as plt
-
-    return plt.figure(figsize=(width, height), layout=layout)
-
-
-def first_panels(panels: Sequence[T]) -> list[T]:
-    if len(panels) > MAX_PANELS:
-        log_warning(f"Drawing the first {MAX_PANELS} of {len(panels)} panels. {CHOOSE}")
-    return list(panels[:MAX_PANELS])
-
-
-def check_rows(count: int) -> None:
-    if count > MAX_ROWS:
-        raise InputError(f"That plot has {count:,} rows; the limit is {MAX_ROWS}. {CHOOSE}")
-
-
-def axes_or_new(ax: Axes | None, size: tuple[float, float] = PANEL) -> Axes:
-    if ax is not None:
-        return ax
-    import matplotlib.pyplot as plt
-
-    return plt.subplots(figsize=size, layout="constrained")[1]
-
-
-def plain(name: str) -> str:
-    """A user's text: short, never read as mathematics, and with a number for what no font has."""
-    drawable = (each if _font_with(each) else f"[U+{ord(each):04X}]" for each in printable(name))
-    return shortened("".join(drawable), _LONGEST_NAME).replace("$", r"\$")
-
-
 def deals_label(counts: Iterable[int]) -> str:
     """The sample size of some series, or the span of their sizes."""
     sizes = sorted(set(counts))
@@ -156,40 +154,22 @@ def learning_curve(
         percent_axis(ax)
 
 
+def _label(ax: Axes, text: str, at: Point, offset: Point, **look: Any) -> None:
+    """Text that is some points away from a place."""
+    ax.annotate(text, at, offset, textcoords="offset points", **{"color": MUTED} | look)
+
+
 def label_bar(ax: Axes, text: str, x: float, y: float, is_left: bool = False) -> None:
     """A bar's figure, just beyond its end."""
-    ax.annotate(
-        text,
-        (x, y),
-        (-4 if is_left else 4, 0),
-        textcoords="offset points",
-        ha="right" if is_left else "left",
-        va="center",
-        fontsize=9,
-        color=INK,
-        path_effects=[withStroke(linewidth=2.5, foreground="white")],
-    )
+    side, gap = ("right", -4) if is_left else ("left", 4)
+    halo = [withStroke(linewidth=2.5, foreground="white")]
+    _label(ax, text, (x, y), (gap, 0), ha=side, va="center", size=9, color=INK, path_effects=halo)
 
 
-def interval_line(ax: Axes, low: float, high: float, y: float, span: float) -> None:
-    """A bar's interval, unless on an axis of this span it would be a speck like a minus sign."""
-    if high - low > span / 40:
-        ax.plot([low, high], [y, y], color=INK, linewidth=1, marker="|", markersize=4)
-
-
-def label_above(ax: Axes, text: str, x: float, **look: Any) -> None:
+def label_above(ax: Axes, text: str, x: float, side: str = "center") -> None:
     """A note on a place along the x axis, just above the plot."""
-    ax.annotate(
-        text,
-        (x, 1),
-        (0, 2),
-        xycoords=ax.get_xaxis_transform(),
-        textcoords="offset points",
-        ha="center",
-        va="bottom",
-        fontsize=SMALL,
-        color=MUTED,
-    ).set(**look)
+    look = {"ha": side, "va": "bottom", "size": SMALL, "style": "italic"}
+    _label(ax, text, (x, 1), (0, 2), xycoords=ax.get_xaxis_transform(), **look)
 
 
 def finish(
@@ -203,16 +183,8 @@ def finish(
     """Title and tidy the axes. `headroom` is the points that labels above them take."""
     inches = _room_for_title(ax)
     lines = _wrapped(subtitle, inches, _SUBTITLE)
-    ax.annotate(
-        "\n".join(lines),
-        (0, 1),
-        (0, 5 + headroom),
-        xycoords="axes fraction",
-        textcoords="offset points",
-        va="bottom",
-        fontsize=_SUBTITLE,
-        color=MUTED,
-    )
+    look = {"xycoords": "axes fraction", "va": "bottom", "size": _SUBTITLE}
+    _label(ax, "\n".join(lines), (0, 1), (0, 5 + headroom), **look)
     title = "\n".join(_wrapped(title, inches, _TITLE * 1.12))
     pad = 9 + headroom + 11 * len(lines)
     ax.set_title(title, loc="left", y=1, pad=pad, fontsize=_TITLE, fontweight="bold", color=INK)

@@ -1,4 +1,4 @@
-"""How tables and plots name some series: by what tells them apart."""
+"""How tables and plots name some series, by what tells them apart, and word their means."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -8,9 +8,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from golfsim.common.errors import InputError
+from golfsim.common.numbers import confidence_text, estimate_in, estimate_parts, rough_text
+from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import SCREEN_WIDTH, listed
 from golfsim.game.rules import END_RULES, PAIRS
-from golfsim.game.scoring import WIN, Kind
+from golfsim.game.scoring import WIN, Kind, Objective
 from golfsim.players.spec import PlayerSpec
 from golfsim.results.store.series import Series, names_games
 
@@ -114,6 +116,10 @@ Row = Mapping[str, Any]
 Cells = dict[str, str]
 
 RULES_BY_FAME = list(dict.fromkeys(["strict", "wrap", "no-wrap", *END_RULES, PAIRS]))
+UNITS = {
+    "strokes": "Strokes are the cards left.",
+    "traditional": "Scores are traditional: the cards left, or on a win minus the stock left.",
+}
 _LEAST_NAME = 8
 _OPTIMA = {
     Kind.ODDS: "is the ceiling for fair players: the best chance with the stock hidden.",
@@ -191,3 +197,14 @@ def _width(rows: Sequence[Cells]) -> int:
 
 def sighted(name: str, is_clairvoyant: bool) -> str:
     return f"{name} (clairvoyant)" if is_clairvoyant else name
+
+
+def amount_text(mean: Estimate, objective: Objective) -> str:
+    """For a sentence or a title: "18.0%", or "6.41 strokes"."""
+    return objective.amount.format(rough_text(mean, percent=objective.is_chance))
+
+
+def mean_cells(row: Row, objective: Objective) -> Cells:
+    mean = estimate_in(row, objective.mean_column)
+    value, interval = estimate_parts(mean, percent=objective.is_chance)
+    return {objective.noun: value, f"{confidence_text(row['confidence'])} interval": interval}

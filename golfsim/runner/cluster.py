@@ -158,9 +158,7 @@ class Cluster:
         self._check_pythons()
         self._probed = {series: Probed.of(series, player) for series, player in plugins.items()}
         self._try_workers()
-        self._count_threads()
-        if not self._threads:
-            log_warning("The Dask scheduler has no workers yet. Waiting for one to join.")
+        self._threads, self._recount_at = 0, 0.0
 
     def play(self, tasks: Iterator[Task], memory: int) -> Generator[list[Recorded], None, None]:
         with closing(drive(self._submit, tasks, self._window)) as finished:
@@ -173,8 +171,10 @@ class Cluster:
             return self._executor.submit(*call)
 
     def _window(self) -> int:
-        if time.monotonic() > self._counted_at + _RECOUNT_SECONDS:
-            self._count_threads()
+        if time.monotonic() >= self._recount_at:
+            with self._connected():
+                self._threads = sum(self._client.nthreads().values())
+            self._recount_at = time.monotonic() + _RECOUNT_SECONDS
         return _TASKS_A_THREAD * max(self._threads, 1)
 
     def _result(self, future: Future[Any], worker: str) -> list[Recorded]:
@@ -207,6 +207,8 @@ class Cluster:
         executor = partial(self._client.get_executor, pure=False, allow_other_workers=True)
         with self._connected():
             futures = {at: executor(workers=[at]).submit(*call) for at in self._client.nthreads()}
+        if not futures:
+            log_warning("The Dask scheduler has no workers yet. Waiting for one to join.")
         for address, future in futures.items():
             self._result(future, f"The Dask worker at {address}")
 
@@ -219,11 +221,6 @@ class Cluster:
                 f"A player cannot be sent to the cluster: {error}. Keep things like open files "
                 "and locks out of the globals that it uses."
             ) from None
-
-    def _count_threads(self) -> None:
-        with self._connected():
-            self._threads = sum(self._client.nthreads().values())
-        self._counted_at = time.monotonic()
 
     @contextmanager
     def _connected(self) -> Iterator[None]:

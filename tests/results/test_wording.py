@@ -2,14 +2,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golfsim import Estimate
-from golfsim.common.numbers import brief_text, rough_text, value_text
+from golfsim.common.numbers import brief_text, estimate_parts, rough_text
 from golfsim.common.text import printable
 
 
 @given(st.floats(-100, 100), st.floats(1e-6, 0.9))
 def test_no_digit_is_finer_than_the_interval_and_no_margin_is_understated(value, reach):
     estimate = Estimate(value, value - reach, value + reach)
-    assert 10.0 ** -len(value_text(estimate).partition(".")[2]) >= reach / 20.01
+    assert 10.0 ** -len(estimate_parts(estimate)[0].partition(".")[2]) >= reach / 20.01
     assert float(brief_text(estimate).partition("±")[2]) >= reach * (1 - 1e-5)
 
 

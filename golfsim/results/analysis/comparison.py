@@ -13,8 +13,8 @@ from golfsim.common.numbers import (
     brief_text,
     confidence_text,
     estimate_in,
+    estimate_parts,
     estimate_text,
-    value_text,
 )
 from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate, critical_value, mean_interval
 from golfsim.common.statistics.significance import (
@@ -31,8 +31,8 @@ from golfsim.game.scoring import STROKES, WIN, Kind, Objective, measures
 from golfsim.results.analysis.catalog import Games, Names, only_name
 from golfsim.results.analysis.paired import PairedCounts, UnpairedError
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
-from golfsim.results.analysis.summary import UNITS, mean_cells, summary_row
-from golfsim.results.naming import Cells, Naming, Row, with_parameters
+from golfsim.results.analysis.summary import summary_row
+from golfsim.results.naming import UNITS, Cells, Naming, Row, mean_cells, with_parameters
 from golfsim.results.store.series import LABELS, Series
 
 if TYPE_CHECKING:
@@ -300,7 +300,7 @@ def _headline(
     """The clearest difference, of a fair player if any, and whether the other measure disagrees."""
 
     def change(row: Row, measure: Objective) -> str:
-        size = value_text(_gap(row, measure), percent=measure.is_chance).strip("-%")
+        size = estimate_parts(_gap(row, measure), percent=measure.is_chance)[0].strip("-%")
         return measure.changes[_VERDICTS.index(row[f"{measure}_verdict"])].format(size)
 
     paired = [row for row in rows if pd.notna(row[f"{first}_p"])]

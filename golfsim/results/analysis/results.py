@@ -1,5 +1,6 @@
 """Results as tables: what `run` returns and `load` opens. pandas is slow to import, so it waits."""
 
+from collections import Counter
 from collections.abc import Iterable
 from copy import copy
 from functools import cached_property
@@ -18,13 +19,14 @@ from golfsim.common.statistics.intervals import (
     mean_interval,
     median_interval,
 )
+from golfsim.common.text import counted
 from golfsim.game.deals.numbers import difference, intersection, total
 from golfsim.game.games import Game
 from golfsim.game.rules import END_RULES, PAIRS, Draws, Rules
 from golfsim.game.scoring import STROKES, WIN, Objective, as_objective, measures
 from golfsim.results.analysis.catalog import Games, Names, Selector, chosen, holders_of, the_one
 from golfsim.results.analysis.paired import PairedCounts, Pairing
-from golfsim.results.analysis.summary import notices, summary_display, summary_rows
+from golfsim.results.analysis.summary import summary_display, summary_row
 from golfsim.results.naming import with_parameters
 from golfsim.results.store.folder import folder_paths, open_folder
 from golfsim.results.store.rows import Columns, is_listed
@@ -120,6 +122,19 @@ class Results(Shown):
         stored = self.source(series)
         return total(difference(stored.entries[series].requested, stored.completed(series)))
 
+    def notices(self) -> list[str]:
+        """What a reader must be told: which runs are unfinished."""
+        missing = Counter[Path | None]()
+        for series in self.series:
+            missing[self.source(series).folder] += self.missing_deals(series)
+        return [
+            f"The run{f' in {folder}' if folder else ''} is unfinished: it lacks "
+            f"{counted(count, 'game')}. The figures cover the deals played so far. "
+            "Run the same command again to finish it."
+            for folder, count in missing.items()
+            if count
+        ]
+
     def next_deal(self) -> int:
         """The deal number after all those that these runs asked for: where fresh deals start."""
         entries = (store.entries[each] for each, held in self._holders.items() for store in held)
@@ -138,8 +153,8 @@ class Results(Shown):
         import pandas as pd
 
         shown = self.judged(objective, scoring)
-        table = pd.DataFrame(summary_rows(shown, confidence)).astype({"wins": "Int64"})
-        return with_parameters(table, shown.ordered())
+        table = pd.DataFrame(summary_row(shown, each, confidence) for each in shown.ordered())
+        return with_parameters(table.astype({"wins": "Int64"}), shown.ordered())
 
     def ordered(self) -> list[Series]:
         """The series in the order of tables: by game, draw rule and end rule; ceilings last.
@@ -321,7 +336,9 @@ class Results(Shown):
     def display(
         self, details: bool = False, *, objective: str | None = None, scoring: str | None = None
     ) -> Display:
-        return summary_display(self.judged(objective, scoring), 0.95, details).noting(notices(self))
+        return summary_display(self.judged(objective, scoring), 0.95, details).noting(
+            self.notices()
+        )
 
 
 def load(*folders: PathName | Iterable[PathName]) -> Results:

@@ -1,43 +1,21 @@
 """The summary of some results, with a row for each series: as a table, and in words."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from math import isnan, nan
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from golfsim.common.display import Display
-from golfsim.common.numbers import (
-    brief_text,
-    confidence_text,
-    estimate_in,
-    interval_text,
-    rough_text,
-    value_text,
-)
-from golfsim.common.statistics.intervals import (
-    NO_ESTIMATE,
-    Estimate,
-    median_interval,
-    rate_interval,
-)
-from golfsim.common.text import count_text, counted, listed
+from golfsim.common.numbers import brief_text, estimate_in, rough_text
+from golfsim.common.statistics.intervals import NO_ESTIMATE, median_interval, rate_interval
+from golfsim.common.text import count_text, listed
 from golfsim.game.scoring import STROKES, TIER_COLUMNS, TIERS, WIN, Objective
-from golfsim.results.naming import Cells, Naming, Row
+from golfsim.results.naming import UNITS, Cells, Naming, Row, amount_text, mean_cells
 from golfsim.results.store.series import Series
 
 if TYPE_CHECKING:
     from golfsim.results.analysis.results import Results
 
 _MOST_IN_A_SENTENCE = 4
-UNITS = {
-    "strokes": "Strokes are the cards left.",
-    "traditional": "Scores are traditional: the cards left, or on a win minus the stock left.",
-}
-
-
-def summary_rows(results: "Results", confidence: float) -> list[dict[str, Any]]:
-    return [summary_row(results, each, confidence) for each in results.ordered()]
 
 
 def summary_row(results: "Results", series: Series, confidence: float) -> dict[str, Any]:
@@ -78,8 +56,9 @@ def summary_row(results: "Results", series: Series, confidence: float) -> dict[s
 
 
 def summary_display(results: "Results", confidence: float, details: bool) -> Display:
-    """Without the `notices`, which a command prints apart."""
-    rows, naming = summary_rows(results, confidence), Naming(results.series)
+    """Without `Results.notices`, which a command prints apart."""
+    rows = [summary_row(results, each, confidence) for each in results.ordered()]
+    naming = Naming(results.series)
     ceilings = {each.player for each in results.series if each.is_ceiling}
     has_scores = any(each.kind.has_scores for each in results.series)
     units = f"{UNITS[results.scoring]} " * has_scores
@@ -128,11 +107,6 @@ def _headline(
     return f"{names[0]} {objective.verb} {listed(means)}."
 
 
-def amount_text(mean: Estimate, objective: Objective) -> str:
-    """For a sentence or a title: "18.0%", or "6.41 strokes"."""
-    return objective.amount.format(rough_text(mean, percent=objective.is_chance))
-
-
 def _table(
     rows: Sequence[Row], naming: Naming, details: bool, first: Objective, beside: Objective
 ) -> list[Cells]:
@@ -159,14 +133,6 @@ def _table(
     return naming.table(rows, cells)
 
 
-def mean_cells(row: Row, objective: Objective) -> Cells:
-    mean, percent = estimate_in(row, objective.mean_column), objective.is_chance
-    return {
-        objective.noun: value_text(mean, percent=percent),
-        f"{confidence_text(row['confidence'])} interval": interval_text(mean, percent=percent),
-    }
-
-
 def _tier_cells(row: Row) -> Cells:
     if isnan(row["par"]):
         return dict.fromkeys(TIERS, "")
@@ -175,20 +141,6 @@ def _tier_cells(row: Row) -> Cells:
         tier: rough_text(rate_interval(round(row[column] * deals), deals, row["confidence"]))
         for tier, column in TIER_COLUMNS.items()
     }
-
-
-def notices(results: "Results") -> list[str]:
-    """What a reader of some results must be told, such as that a run is unfinished."""
-    missing = Counter[Path | None]()
-    for series in results.series:
-        missing[results.source(series).folder] += results.missing_deals(series)
-    return [
-        f"The run{f' in {folder}' if folder else ''} is unfinished: it lacks "
-        f"{counted(count, 'game')}. The figures cover the deals played so far. "
-        "Run the same command again to finish it."
-        for folder, count in missing.items()
-        if count
-    ]
 
 
 def provenance(results: "Results") -> str:

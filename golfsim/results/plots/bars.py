@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from golfsim.common import style
 from golfsim.common.errors import InputError, unknown_name
-from golfsim.common.numbers import confidence_text, estimate_in, rough_text, value_text
+from golfsim.common.numbers import confidence_text, estimate_in, estimate_parts, rough_text
 from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.statistics.significance import UNRESOLVED
 from golfsim.common.text import listed
@@ -21,9 +21,8 @@ from golfsim.game.scoring import STROKES, WIN, Kind, Objective, as_objective
 from golfsim.results.analysis.catalog import Games, Names, chosen, only_game
 from golfsim.results.analysis.comparison import Comparison, clearest, compare
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
-from golfsim.results.analysis.summary import amount_text
-from golfsim.results.naming import Naming, Row
-from golfsim.results.plots.series import RULE_WORDS, game_label, player_label, rule_look, shade
+from golfsim.results.naming import Naming, Row, amount_text, sighted
+from golfsim.results.plots.series import RULE_WORDS, game_label, rule_look, shade
 from golfsim.results.store.series import Series, names_games
 
 Bands = Mapping[str, tuple[float, float]]
@@ -166,8 +165,7 @@ class _Bars:
         for low, high in dict.fromkeys(self.bands[name] for name in self.bands if name in golf):
             ax.axvspan(low, high, color=style.CLAIMED, linewidth=0, zorder=0.6)
             if len(ends) == 1:
-                text = f"claimed: {_span(low, high)}"
-                style.label_above(ax, text, low, ha="left", fontstyle="italic")
+                style.label_above(ax, f"claimed: {_span(low, high)}", low, "left")
         captions = {s: _SEES if s.clairvoyant else _CAPTIONS.get(s.kind, "") for s in self.players}
         ax.set_yticks(range(len(names)), [self._name(s) + captions[s] for s in self.players])
         ax.set(xlim=(left, right), ylim=(-0.6, len(names) - 0.4), xlabel=self._measure.label)
@@ -228,7 +226,8 @@ def _limits(spans: Sequence[Sequence[float]], room: float) -> tuple[float, float
 
 def _mark_bar(ax: Axes, found: Estimate, text: str, y: float, span: float) -> None:
     """A bar's interval, and its label beyond that, on the side to which it points."""
-    style.interval_line(ax, found.low, found.high, y, span)
+    if found.high - found.low > span / 40:  # Any less would be a speck, like a minus sign.
+        ax.plot(found[1:], [y, y], color=style.INK, linewidth=1, marker="|", markersize=4)
     is_left = found.value < 0
     style.label_bar(ax, text.replace("-", "−"), found.low if is_left else found.high, y, is_left)
 
@@ -278,7 +277,7 @@ def plot_differences(
     settings = list(dict.fromkeys(map(_setting, rows)))
     one_setting = len(settings) == 1 and comparison.across == "player"
     labels = [
-        player_label(naming.label(row["player"]), row["clairvoyant"])
+        sighted(style.plain(naming.label(row["player"])), row["clairvoyant"])
         + ("" if one_setting else f": {_setting(row)}")
         for row in rows
     ]
@@ -330,7 +329,7 @@ def _ranked(every: Sequence[Row], comparison: Comparison, by: Objective) -> list
 def _size(found: Estimate) -> str:
     """Without its sign, and to two figures at most."""
     margin = max(found.half_width, abs(found.value) / 5)
-    return value_text(Estimate(abs(found.value), -margin, margin))
+    return estimate_parts(Estimate(abs(found.value), -margin, margin))[0]
 
 
 def _setting(row: Row) -> str:

@@ -22,8 +22,7 @@ from golfsim.game.scoring import WIN, Objective, as_objective
 from golfsim.results.analysis.catalog import Games, Names, Selector, each_of, the_one
 from golfsim.results.analysis.features import MEASURES, Feature, win_rate_by
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
-from golfsim.results.analysis.summary import amount_text
-from golfsim.results.naming import Naming, Sweep, sweeps_in
+from golfsim.results.naming import Naming, Sweep, amount_text, sweeps_in
 from golfsim.results.plots.series import game_label, series_look, shade, shade_look, split_labels
 from golfsim.results.store.series import Series
 

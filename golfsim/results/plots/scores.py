@@ -180,7 +180,7 @@ def plot_round_totals(
         figure = f"{brief_text(chance, percent=True)} under {target}"
         lines.draw(totals.series, x, y, figure, markevery=[int(y.argmax())], ms=6, lw=1.5)
     ax.axvline(target, color=style.INK, linewidth=0.9, linestyle="--")
-    style.label_above(ax, f"target {target}", target, fontstyle="italic")
+    style.label_above(ax, f"target {target}", target)
     ax.set_xlim(ax.get_xlim())
     ax.axvspan(_FAR_LEFT, target, color=style.SHADE, linewidth=0, zorder=0)
     ax.set(ylim=(0, None), ylabel="Share of rounds")
@@ -220,6 +220,6 @@ def _score_axis(ax: Axes, scoring: str, game: Game) -> None:
             ax.axvspan(left, right, color=style.SHADE, linewidth=0, zorder=0)
         # The name of a narrow tier leans out over the margin.
         x, side = (right, "right") if right - left < 3 else ((left + right) / 2, "center")
-        style.label_above(ax, tier, x, ha=side, fontstyle="italic")
+        style.label_above(ax, tier, x, side)
     ax.set(xlim=(scores[0] - 1, scores[-1] + 0.5), xlabel=_SCORE_LABELS[scoring_name(scoring)])
     ax.xaxis.set_major_locator(MaxNLocator(11, integer=True, steps=[1, 2, 5, 10]))

@@ -67,10 +67,6 @@ def game_label(series: Series) -> str:
     return f"{plain(series.game.name)}, " if names_games([series]) else ""
 
 
-def player_label(player: str, clairvoyant: bool) -> str:
-    return sighted(plain(player), clairvoyant)
-
-
 def split_labels(
     series: Sequence[Series], deals: Sequence[int], naming: Naming | None = None
 ) -> tuple[list[str], list[str]]:
@@ -78,7 +74,7 @@ def split_labels(
     naming = naming or Naming(series)
     facts = [
         (
-            player_label(naming.label(each.player), each.clairvoyant),
+            sighted(plain(naming.label(each.player)), each.clairvoyant),
             f"{game_label(each)}{each.rules} rules",
             f"draw {each.draw}",
             counted(count, "deal"),

@@ -26,16 +26,7 @@ from golfsim.players.odds.methods import (
     sampled_deals,
     searched_values,
 )
-from golfsim.players.odds.result import (  # noqa: F401
-    Choice,
-    Odds,
-    advice,
-    by_deal,
-    caveat_lines,
-    headline,
-    label_of,
-    weak_caveat,
-)
+from golfsim.players.odds.result import Choice, Odds
 from golfsim.players.player import Player
 from golfsim.solver.golf_odds.payoffs import Progress, golf_values, serves
 from golfsim.solver.memory import memory_limit

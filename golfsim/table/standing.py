@@ -19,7 +19,7 @@ from golfsim.common.display import Display, Shown
 from golfsim.common.errors import InputError
 from golfsim.common.files import PathName
 from golfsim.common.notices import Notify, showing_progress, warn
-from golfsim.common.numbers import brief_text, estimate_in, estimate_text, interval_text, value_text
+from golfsim.common.numbers import brief_text, estimate_in
 from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate, mean_interval, rate_interval
 from golfsim.common.text import counted
 from golfsim.engines.python_engine import NO_MOVE
@@ -359,9 +359,11 @@ def _standing_display(standing: Standing) -> Display:
 
 
 def _cells(player: str, won: str, rate: Estimate, mean: Estimate = NO_ESTIMATE) -> dict[str, str]:
-    text = estimate_text if mean.half_width > 1 else brief_text  # A wide one is lopsided.
-    cells = {"player": player, "won": won, "win rate": value_text(rate, percent=True)}
-    return cells | {"95% interval": interval_text(rate, percent=True), "mean strokes": text(mean)}
+    value, span = ("", "") if isnan(rate.value) else _rate(rate)
+    is_wide = mean.half_width > 1  # And then far from symmetric.
+    strokes = "{:.1f} ({:.0f} to {:.0f})".format(*mean) if is_wide else brief_text(mean)
+    cells = {"player": player, "won": won, "win rate": value, "95% interval": span}
+    return cells | {"mean strokes": strokes}
 
 
 def _headline(first: Any) -> str:
@@ -369,12 +371,16 @@ def _headline(first: Any) -> str:
         f"You won {first['wins']:,.0f} of {counted(int(first['games']), 'game')} of "
         f"{first['game']} ({first['rules']} rules), {first['group']}."
     )
-    figures = {
-        "your win rate is about": estimate_text(estimate_in(first, "without_luck"), percent=True),
-        "your handicap is": estimate_text(estimate_in(first, "handicap")),
-    }
-    said = [f"{words} {figure}" for words, figure in figures.items() if figure]
+    sharper, said = estimate_in(first, "without_luck"), []
+    if not isnan(sharper.value):
+        said.append("your win rate is about {} ({})".format(*_rate(sharper)))
+    if not isnan(first["handicap"]):
+        said.append(_handicap(first))
     return f"{title} With the luck taken out, {', and '.join(said)}." if said else title
+
+
+def _handicap(row: Any) -> str:
+    return "your handicap is {:z.0f} ({:z.0f} to {:z.0f})".format(*estimate_in(row, "handicap"))
 
 
 def _remarks(row: Any) -> list[str]:
@@ -383,9 +389,8 @@ def _remarks(row: Any) -> list[str]:
         f"{row['unfinished']:,} unfinished": row["unfinished"],
     }
     said = []
-    if figure := estimate_text(estimate_in(row, "handicap")):
-        par = row["handicap_above"]
-        said.append(f"your handicap is {figure}: strokes in nine holes above {par}")
+    if not isnan(row["handicap"]):
+        said.append(f"{_handicap(row)}: strokes in nine holes above {row['handicap_above']}")
     if lost := " and ".join(fact for fact, count in facts.items() if count):
         said.append(f"the games not won include {lost}")
     if pd.notna(row["claimed_low"]):
@@ -408,6 +413,12 @@ def _meanings(table: pd.DataFrame) -> list[str]:
         *[luck] * bool(table["without_luck"].notna().any()),
         f"The rivals are programs that played your very deals, and saw no hidden card: {rivals}.",
     ]
+
+
+def _rate(rate: Estimate) -> tuple[str, str]:
+    """Its value and its interval."""
+    digits = int(rate.half_width <= 0.03)
+    return f"{rate.value:.{digits}%}", f"{100 * rate.low:.{digits}f} to {rate.high:.{digits}%}"
 
 
 def history_display(games: pd.DataFrame) -> Display:

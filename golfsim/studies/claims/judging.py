@@ -146,7 +146,7 @@ class Evidence:
         for series in self._ladder(readings):
             if pair := self._paired(self._series(series.player, "wrap", series.draw), series):
                 ratio = pair.win_ratio(self.confidence)
-                yield self._measured(pair, "win ratio", ratio, above(ratio, 1))
+                yield self._measured(series, "win ratio", ratio, above(ratio, 1), pair.deals)
 
     def round_target(self, holes: int, scoring: str, under: int) -> Iterator[Measurement]:
         """The chance of making the target. It holds for a player who makes it more often than
@@ -155,7 +155,7 @@ class Evidence:
         for series in self._scored():
             totals = round_totals(self.results, series, holes=holes, scoring=scoring)
             chance = totals.chance_under(under, self.confidence)
-            yield self._measured(series, "chance", chance, above(chance, 0.5))
+            yield self._measured(series, "chance", chance, above(chance, 0.5), totals.deals)
 
     def median(self, strokes: Band) -> Iterator[Measurement]:
         """It holds for a player if the interval of the median game lies within that range."""
@@ -170,8 +170,8 @@ class Evidence:
         """
         for subject, pair in self._tip_pairs():
             gain = Estimate(*(ratio - 1 for ratio in pair.win_ratio(self.confidence)))
-            row = self._measured(pair, "wins gained", gain, effect(gain, negligible))
-            yield replace(row, subject=subject)
+            verdict = effect(gain, negligible)
+            yield self._measured(pair.a, "wins gained", gain, verdict, pair.deals, subject)
 
     def tips_in_strokes(self, negligible: float) -> Iterator[Measurement]:
         """Each tip is added to a baseline, and both play the same deals. It is negligible if its
@@ -179,8 +179,8 @@ class Evidence:
         """
         for subject, pair in self._tip_pairs():
             saved = pair.swapped().strokes_difference(self.confidence)
-            row = self._measured(pair, "strokes saved", saved, effect(saved, negligible))
-            yield replace(row, subject=subject)
+            verdict = effect(saved, negligible)
+            yield self._measured(pair.a, "strokes saved", saved, verdict, pair.deals, subject)
 
     def best_tip(self, tip: str, rules: Sequence[str]) -> Iterator[Measurement]:
         """It holds if, added to a baseline, this tip wins more than the best of the other tips does
@@ -196,7 +196,7 @@ class Evidence:
                 # Beating the rivals at hand says nothing of those that were not run.
                 verdict = both(above(ratio, 1), "holds" if all(rivals) else "not resolved")
                 subject = f"{pair.a.player} over {pair.b.player.partition('+')[0]}"
-                yield replace(self._measured(pair, "win ratio", ratio, verdict), subject=subject)
+                yield self._measured(pair.a, "win ratio", ratio, verdict, pair.deals, subject)
 
     def published(self, rates: Mapping[str, Band], precision: float) -> Iterator[Measurement]:
         """It holds if our interval meets the published one and is no wider than ±0.25 points, and
@@ -210,13 +210,18 @@ class Evidence:
                 yield self._measured(series, "win rate", rate, agrees(rate, band, precision))
 
     def _measured(
-        self, of: Series | PairedCounts, measure: str, estimate: Estimate, verdict: Verdict
+        self,
+        case: Series,
+        measure: str,
+        estimate: Estimate,
+        verdict: Verdict,
+        deals: int = 0,
+        subject: str = "",
     ) -> Measurement:
-        """Of a series on all its deals, or of the first of a pair on those that they share."""
-        case, deals = (of, self.results.deals(of)) if isinstance(of, Series) else (of.a, of.deals)
+        """By default it is of the case's player, on all of its deals."""
+        deals, subject = deals or self.results.deals(case), subject or case.player
         verdict = verdict if deals >= MIN_DEALS else "not resolved"
-        is_shipped = case in self.shipped
-        return Measurement(case, case.player, measure, estimate, deals, verdict, is_shipped)
+        return Measurement(case, subject, measure, estimate, deals, verdict, case in self.shipped)
 
     def _win_rate(self, series: Series) -> Estimate:
         return self.results.win_rate(series, confidence=self.confidence)

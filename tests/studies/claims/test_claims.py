@@ -171,6 +171,7 @@ def test_tips_are_measured_in_the_direction_of_following_them(results):
         }
     assert findings["king-ace"].conclusion == "Holds in no case tested."
     assert findings["wrapping"].conclusion == "Holds for every player and rule tested."
+    assert "wrap" not in set(findings["wrapping"].table["rules"])  # A row names what wrap beats.
     assert "nothing that bears on it" in findings["perfect-play"].conclusion
 
 

@@ -49,9 +49,9 @@ def count_option(name: str, text: str, **settings: Any) -> Callable[..., Any]:
 holes_option = count_option("--holes", "The holes in a round.", default="9", show_default=True)
 target_option = click.option(
     "--target",
-    type=int,
+    callback=lambda ctx, option, text: text if text == "par" else click.INT(text, option, ctx),
     metavar="TOTAL",
-    help="The total to get under.  [default: 10 a hole; traditional, 5 a hole]",
+    help="The total to get under, or par.  [default: 10 a hole; traditional, 5 a hole]",
 )
 baseline_option = click.option(
     "--baseline",
@@ -160,7 +160,7 @@ def compare_command(
         comparison = compare(results, across=across, **choice)
     if save:
         print_notices(f"Saved the paired counts in {path}." for path in results.save_pairs())
-    more = [] if details or output_format == "latex" else ["--details adds ratios and tests."]
+    more = [] if details or output_format != "table" else ["--details adds ratios and tests."]
     print_result(comparison.table, lambda: comparison.display(details).noting(more), output_format)
     if output_format in DATA_FORMATS:
         print_notices(comparison.remarks)

@@ -48,7 +48,7 @@ def print_summary(
     else:
         scored = any(each.kind.has_scores for each in results.series)
         tiers = " and score tiers" if any(each.has_tiers for each in results.series) else ""
-        has_more = scored and not details and output_format != "latex"
+        has_more = scored and not details and output_format == "table"
         # A folder does not remember how it was shown.
         asked = f" --objective {results.objective}" * (results.objective != "win")
         asked += f" --scoring {results.scoring}" * (results.scoring != "strokes")

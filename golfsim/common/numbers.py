@@ -40,7 +40,7 @@ def estimate_parts(estimate: Estimate, *, percent: bool = False, signed: bool = 
     """
     scale = 100 if percent else 1
     digits = decimals(scale * estimate.half_width)
-    value, low, high = (f"{scale * each:{'+' * signed}z.{digits}f}" for each in estimate)
+    value, low, high = (_fixed(scale * each, digits, signed) for each in estimate)
     return ["", ""] if isnan(estimate.value) else [value + "%" * percent, f"{low} to {high}"]
 
 
@@ -60,19 +60,36 @@ def brief_text(estimate: Estimate, *, percent: bool = False, signed: bool = Fals
         return ""
     scale = 100 if percent else 1
     if not isfinite(estimate.half_width):
-        return f"at least {scale * estimate.low:{'+' * signed}z.2f}{'%' * percent}"
+        return f"at least {_fixed(scale * estimate.low, 2, signed)}{'%' * percent}"
     is_share = percent and not signed and 0 <= estimate.low <= estimate.high <= 1
     if is_share and (estimate.high < 1e-5 or estimate.low > 1 - 1e-5):
         return "<0.001%" if estimate.high < 1e-5 else ">99.999%"
     value, reach = scale * estimate.value, scale * estimate.reach
     digits = decimals(max(reach, min(abs(value) / 10, 0.02), _FINEST))
     margin = ceil(round(reach * 10**digits, 6)) / 10**digits
-    return f"{value:{'+' * signed}z.{digits}f}{'%' * percent} ±{margin:.{digits}f}"
+    return f"{_fixed(value, digits, signed)}{'%' * percent} ±{margin:.{digits}f}"
 
 
 def gap_text(gap: Estimate, *, percent: bool, signed: bool = True) -> str:
     """A difference, without its unit: that of two rates is in points."""
     return brief_text(gap, percent=percent, signed=signed).replace("%", "")
+
+
+def share_text(share: Estimate) -> str:
+    """As `brief_text`, or as a range where a margin would reach past none or all.
+
+    >>> share_text(Estimate(0.5, 0.47, 0.53)), share_text(Estimate(1, 0.39, 1))
+    ('50% ±3', '39 to 100%')
+    """
+    brief = brief_text(share, percent=True)
+    if "±" in brief and share.reach > min(share.value, 1 - share.value):
+        return f"{estimate_parts(share, percent=True)[1]}%"
+    return brief
+
+
+def median_text(median: Estimate) -> str:
+    """Its interval, which in a large sample is mostly one score."""
+    return " to ".join(dict.fromkeys(f"{end:g}" for end in median[1:] if not isnan(end)))
 
 
 def rough_text(rate: Estimate, *, percent: bool = True) -> str:
@@ -100,7 +117,12 @@ def confidence_text(confidence: float) -> str:
 def _numbers(estimate: Estimate, percent: bool, signed: bool) -> list[str]:
     scale = 100 if percent else 1
     digits = decimals(scale * estimate.half_width)
-    return [f"{scale * number:{'+' * signed}z.{digits}f}" for number in estimate]
+    return [_fixed(scale * number, digits, signed) for number in estimate]
+
+
+def _fixed(number: float, digits: int, signed: bool) -> str:
+    """A loss that rounds to nothing has no sign."""
+    return f"{number:{'+' if signed and number >= 0 else ''}z.{digits}f}"
 
 
 def decimals(half_width: float) -> int:

@@ -156,7 +156,7 @@ def learning_curve(
 
 def _label(ax: Axes, text: str, at: Point, offset: Point, **look: Any) -> None:
     """Text that is some points away from a place."""
-    ax.annotate(text, at, offset, textcoords="offset points", **{"color": MUTED} | look)
+    ax.annotate(text, at, offset, textcoords="offset points", **look)
 
 
 def label_bar(ax: Axes, text: str, x: float, y: float, is_left: bool = False) -> None:
@@ -168,7 +168,7 @@ def label_bar(ax: Axes, text: str, x: float, y: float, is_left: bool = False) ->
 
 def label_above(ax: Axes, text: str, x: float, side: str = "center") -> None:
     """A note on a place along the x axis, just above the plot."""
-    look = {"ha": side, "va": "bottom", "size": SMALL, "style": "italic"}
+    look = {"ha": side, "va": "bottom", "size": SMALL, "color": MUTED, "style": "italic"}
     _label(ax, text, (x, 1), (0, 2), xycoords=ax.get_xaxis_transform(), **look)
 
 
@@ -183,7 +183,7 @@ def finish(
     """Title and tidy the axes. `headroom` is the points that labels above them take."""
     inches = _room_for_title(ax)
     lines = _wrapped(subtitle, inches, _SUBTITLE)
-    look = {"xycoords": "axes fraction", "va": "bottom", "size": _SUBTITLE}
+    look = {"xycoords": "axes fraction", "va": "bottom", "size": _SUBTITLE, "color": MUTED}
     _label(ax, "\n".join(lines), (0, 1), (0, 5 + headroom), **look)
     title = "\n".join(_wrapped(title, inches, _TITLE * 1.12))
     pad = 9 + headroom + 11 * len(lines)

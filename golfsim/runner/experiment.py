@@ -25,7 +25,7 @@ from golfsim.results.store.manifest import EXPERIMENT, MANIFEST, format_experime
 from golfsim.results.store.migrations import current_experiment
 from golfsim.results.store.reloading import identity_in, load_kept
 from golfsim.results.store.series import Series, ends, game_mark, scoring_name, short_hash
-from golfsim.results.store.store import Store
+from golfsim.results.store.store import Goal, Store
 from golfsim.runner.request import (
     DECK_KEYS,
     MAX_DEALS,
@@ -97,7 +97,7 @@ def _precision(value: Any, measure: Objective) -> float:
     except ValueError:
         precision = math.nan
     if not FINEST_PRECISION <= precision < most:
-        wanted = f"half an interval's width, like {example}, from {FINEST_PRECISION:f} to {most}"
+        wanted = f"an interval's reach, like {example}, from {FINEST_PRECISION:f} to {most}"
         raise wrong_type(value, wanted)
     return precision
 
@@ -148,7 +148,8 @@ def _beside(file: Path, path: Path) -> Path:
 RESULTS = Path("results")
 MAX_FILE_BYTES = 2_000_000
 _DEFAULT_DEALS, _DEFAULT_SECONDS = 10**6, 30
-_AS_GIVEN = {"precision", "out", "workers", "scheduler", "objective", "scoring"}
+_NOT_THE_WORK = {"workers", "scheduler", "objective", "scoring"}  # On a folder, as flags.
+_AS_GIVEN = {"precision", "out", *_NOT_THE_WORK}
 
 
 @dataclass(frozen=True)
@@ -193,6 +194,7 @@ class Experiment:
     scheduler: Any = None
     objective: Objective = WIN
     scoring: str = STROKES.scoring
+    resumes: bool = False  # It is a folder's own, so it also goes on to any precision left unmet.
 
     @property
     def measure(self) -> Objective:
@@ -203,6 +205,21 @@ class Experiment:
         """This experiment, with each player known as a store already knows it."""
         players = {each.player.name: each.player for each in self.assignments}
         return self._knowing({name: identity_in(store, each) for name, each in players.items()})
+
+    def towards(self, goal: Goal, store: Store) -> Self:
+        """The run to a precision that a store's goal describes, with this one's players."""
+        known = {store.key(each.series): each for each in self.assignments}
+        if not all(key in known for key, *_ in goal.caps):
+            raise InputError(
+                f"{store} was run to a precision with players that its {EXPERIMENT} lacks. "
+                "Run the command that began it."
+            )
+        capped = [
+            replace(known[key], deals=range(first, last + 1), rows=rows)
+            for key, first, last, rows in goal.caps
+        ]
+        asked = replace(self, assignments=capped, precision=goal.precision, baseline=goal.baseline)
+        return replace(asked, objective=as_objective(goal.objective), scoring=goal.scoring)
 
     def default_folders(self) -> list[Path]:
         """The folders that this experiment has had before, and last a new one.
@@ -276,6 +293,7 @@ def load_experiment(
         if not each.series.is_measured(measure):
             raise each.series.why_unscored()
     as_given = {key: settings[key] for key in _AS_GIVEN & settings.keys()}
+    as_given["resumes"] = bool(path and path.is_dir()) and flags.keys() <= _NOT_THE_WORK
     return Experiment(deck, assignments, baseline=_baseline(settings, assignments), **as_given)
 
 

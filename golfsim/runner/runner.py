@@ -22,7 +22,7 @@ from golfsim.results.store import reloading
 from golfsim.results.store.folder import FolderStore, FolderWriter, writing
 from golfsim.results.store.manifest import LISTED_DEALS, MANIFEST
 from golfsim.results.store.series import Series
-from golfsim.results.store.store import Entry, Store, check_poolable
+from golfsim.results.store.store import Entry, Goal, Store, check_poolable
 from golfsim.runner.experiment import Assignment, Experiment
 from golfsim.runner.tasks import DealRefused, Job, Needs, PlayerFailed, Threads, Workers, plan
 
@@ -167,17 +167,19 @@ def run_experiment(experiment: Experiment, progress: bool = False) -> Results:
         runner = Runner(store, deck, workers, progress)
         for notice in notices:
             runner.say(notice)
-        earlier, started = set(store.series), time.monotonic()
+        earlier, goal, started = set(store.series), store.goal, time.monotonic()
         try:
             if experiment.precision is None:
                 runner.fulfil(assignments)
+                if goal and experiment.resumes:
+                    _run_to_precision(runner, experiment.towards(goal, store), goal.precision)
             else:
                 _run_to_precision(runner, experiment, experiment.precision)
         except PlayerFailed as failure:
             # The mended player will have a new identity, which its old results would shut out.
             if isinstance(store, FolderWriter):
                 is_brief = time.monotonic() - started < _WORTH_KEEPING_SECONDS
-                new = [each for each in store.series if each not in earlier]
+                new, store.goal = [each for each in store.series if each not in earlier], goal
                 store.withdraw(each for each in new if is_brief or each.player == failure.args[1])
             raise
         except DealRefused as refusal:
@@ -225,18 +227,21 @@ def _run_to_precision(runner: Runner, experiment: Experiment, precision: float) 
 
     They are judged only at fixed checkpoints, so where play stops cannot depend on timing.
     """
-    assignments, measure = experiment.assignments, experiment.measure
+    assignments, measure, store = experiment.assignments, experiment.measure, runner.store
+    caps = [(store.key(x.series), x.deals[0], x.deals[-1], x.rows) for x in assignments]
+    aim = experiment.objective.name, experiment.scoring
+    store.goal = Goal(precision, experiment.baseline, *aim, caps)
     paired: dict[Series, PairedCounts] = {}
     reached: list[Assignment] = []
     is_slow = False
     for checkpoint in checkpoints():
-        stage = [_up_to(checkpoint, assignment, runner.store) for assignment in assignments]
+        stage = [_up_to(checkpoint, assignment, store) for assignment in assignments]
         if stage == reached:
             continue
         reached, started = stage, time.monotonic()
         replace(runner, progress=runner.progress and is_slow).fulfil(stage)
         is_slow |= time.monotonic() - started > _QUIET_SECONDS
-        widths = _widths(runner.store, experiment, paired)
+        widths = _widths(store, experiment, paired)
         too_wide = {series for series, width in widths.items() if not width <= precision}
         growing = {
             whole.series for whole, part in zip(assignments, stage, strict=True) if whole != part
@@ -251,6 +256,8 @@ def _run_to_precision(runner: Runner, experiment: Experiment, precision: float) 
                     f"The deals ran out with {series} at {_margin(widths[series], measure)}, "
                     f"short of {_margin(precision, measure)}. Allow more deals."
                 )
+            store.goal = None
+            store.request([], {})  # The manifest is written again, without it.
             return
         if played >= _ENOUGH_TO_FORECAST or is_slow:
             excess = max(widths[series] for series in too_wide & growing) / precision
@@ -261,8 +268,8 @@ def _run_to_precision(runner: Runner, experiment: Experiment, precision: float) 
                 runner.say(f"{status}; it should take about {short_count(forecast)}.")
 
 
-def _margin(half_width: float, measure: Objective) -> str:
-    return f"+/- {measure.scale * half_width:.3g} {measure.unit}"
+def _margin(reach: float, measure: Objective) -> str:
+    return f"+/- {measure.scale * reach:.3g} {measure.unit}"
 
 
 def _up_to(checkpoint: int, assignment: Assignment, store: Store) -> Assignment:
@@ -277,11 +284,11 @@ def _up_to(checkpoint: int, assignment: Assignment, store: Store) -> Assignment:
 def _widths(
     store: Store, experiment: Experiment, paired: dict[Series, PairedCounts]
 ) -> dict[Series, float]:
-    """Those of the intervals that reports will print. `paired` keeps rows from being read twice."""
+    """How far the intervals of reports will reach. `paired` keeps rows from being read twice."""
     every, measure = [each.series for each in experiment.assignments], experiment.measure
     if experiment.baseline is None:
         results = Results(store)
-        return {each: results.mean(each, measure).half_width for each in every}
+        return {each: results.mean(each, measure).reach for each in every}
     bases = {each.variant: each for each in every if each.player == experiment.baseline}
     for series in (each for each in every if each not in bases.values()):
         base = bases[series.variant]
@@ -289,4 +296,4 @@ def _widths(
         shared = shared_games(store, series, store, base)
         [new] = paired_with_one([(store, series)], (store, base), difference(shared, before.ranges))
         paired[series] = replace(new, ranges=shared, table=new.table + before.table)
-    return {series: pair.difference(measure).half_width for series, pair in paired.items()}
+    return {series: pair.difference(measure).reach for series, pair in paired.items()}

@@ -65,7 +65,7 @@ def test_details_hold_the_rest(cli, folder):
 def test_a_long_name_takes_a_line_of_its_own(capsys):
     print_summary(results_of({"a rather long name " * 5: [0, 9], "b": [3, 9]}))
     lines = capsys.readouterr().out.splitlines()
-    assert max(map(len, lines)) <= 80 and sum("win rate" in line for line in lines) == 1
+    assert max(map(len, lines)) <= 80 and sum("95% interval" in line for line in lines) == 1
     assert any(re.match(r" +50% +1 to 99", line) for line in lines)
 
 
@@ -257,3 +257,21 @@ def test_a_plot_for_a_paper_has_its_facts_and_no_headline(cli, kind):
         largest.append(max(map(float, sizes)))
         assert "100 deals" in picture
     assert largest[0] > largest[1]
+
+
+def test_par_is_a_target_that_a_tie_makes(cli, master_copy):
+    asked = ("rounds", master_copy, "--format", "csv", "--scoring", "traditional", "--target")
+    assert cli(*asked, "par").stdout == cli(*asked, 46).stdout
+    assert "traditional" in cli("rounds", master_copy, "--target", "par", exit_code=2).stderr
+    assert "not a valid integer" in cli(*asked, "birdie", exit_code=2).stderr
+
+
+def test_a_chance_that_few_deals_leave_open_is_a_range():
+    _, display = Rounds(results_of({"a": [1, 2] * 15}), 9, "strokes").summary(None, 1, None, False)
+    assert re.fullmatch(r"\d+ to 100%", display.rows[0]["under 90"])
+
+
+@pytest.mark.parametrize("command", ["report", "compare"])
+def test_only_a_terminal_is_told_of_details(cli, master_copy, command):
+    assert "--details" in cli(command, master_copy).stdout
+    assert "--details" not in cli(command, master_copy, "--format", "markdown").stdout

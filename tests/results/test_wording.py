@@ -26,3 +26,9 @@ def test_control_characters_are_spelt_out():
 def test_a_loss_that_is_surely_a_gain_keeps_its_sign():
     assert brief_text(Estimate(-0.0007, -0.0011, -0.0003), percent=True) == "-0.07% ±0.04"
     assert brief_text(Estimate(0, 0, 1e-6), percent=True) == "<0.001%"
+
+
+def test_a_loss_that_rounds_to_nothing_is_not_shown_as_a_gain():
+    loss = Estimate(-0.002, -0.03, 0.024)
+    assert estimate_parts(loss, percent=True, signed=True) == ["0%", "-3 to +2"]
+    assert brief_text(loss, percent=True, signed=True) == "0% ±3"

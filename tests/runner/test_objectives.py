@@ -111,11 +111,11 @@ def test_precision_for_strokes_stops_at_the_first_narrow_mean(baseline):
     def is_narrow(deals):
         samples = [(own - other, -35)] if baseline else [(own, 0), (other, 0)]
         found = (mean_interval(x[:deals], [1] * deals, bounds=(low, 35)) for x, low in samples)
-        return max(each.half_width for each in found) <= 0.15
+        return max(each.reach for each in found) <= 0.15
 
     results = golfsim.run(objective="strokes", precision=0.15, baseline=baseline, **asked)
     assert results.summary().deals.tolist() == [next(filter(is_narrow, checkpoints()))] * 2
-    assert results.summary().deals[0] > 1000 and "scored lowest" in str(results)
+    assert results.summary().deals[0] > 1000 and "lowest mean strokes" in str(results)
 
 
 def test_the_leader_that_is_confirmed_is_the_objectives():

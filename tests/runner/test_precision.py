@@ -2,12 +2,14 @@ import random
 import time
 from functools import cache
 from itertools import takewhile
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from golfsim.common.errors import InputError
 from golfsim.common.statistics.intervals import mean_interval, rate_interval
+from golfsim.results.analysis.results import load
 from golfsim.results.store.folder import FolderWriter
 from golfsim.runner.api import run
 from golfsim.runner.runner import checkpoints
@@ -16,7 +18,7 @@ from tests.helpers import Stub, assert_same, table
 
 
 def first_narrow_checkpoint(interval, precision):
-    return next(deals for deals in checkpoints() if interval(deals).half_width <= precision)
+    return next(deals for deals in checkpoints() if interval(deals).reach <= precision)
 
 
 def test_a_run_stops_at_the_first_checkpoint_where_every_rate_is_narrow():
@@ -80,7 +82,7 @@ def coverage(chances, interval, truth, precision, trials):
         counts = rng.multinomial(np.diff([0, *stops]), [*chances, 1 - sum(chances)]).cumsum(axis=0)
         rows = zip(counts[:, :-1].tolist(), stops, strict=True)
         intervals = (interval(*row, deals) for row, deals in rows)
-        covered += next(each for each in intervals if each.half_width <= precision).covers(truth)
+        covered += next(each for each in intervals if each.reach <= precision).covers(truth)
     return covered / trials
 
 
@@ -133,3 +135,50 @@ def test_a_folder_can_be_taken_to_a_finer_precision():
     finer = run("a", precision="1%")
     assert finer.win_rate() == run(precision="1%", rules="wrap").win_rate()
     assert run("a", precision="0.1%", deals=7000).summary().deals.tolist() == [7000]
+
+
+def test_no_interval_reaches_further_than_the_precision(cli):
+    asked = ("--rules", "dead-ends", "--player", "random", "--precision", "0.2%")
+    said = cli("run", *asked, "--out", "a")
+    reach = load("a").win_rate().reach
+    assert reach <= 0.002 and f"+/- {100 * reach:.3g} points" in said.stderr
+
+
+def stop_early(monkeypatch, **asked):
+    """Ctrl-C between two checkpoints, when every deal that was asked for so far is stored."""
+
+    def two_then_stop():
+        yield from (1000, 1250)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("golfsim.runner.runner.checkpoints", two_then_stop)
+        run(**asked)
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        {"precision": 0.01, "rows": False},
+        {"precision": 0.001, "deals": 3000, "start": 11},
+        {"precision": 0.1, "objective": "strokes", "scoring": "traditional", "baseline": "first"},
+    ],
+)
+def test_running_a_folder_goes_on_to_its_precision(monkeypatch, cli, goal):
+    asked = {"rules": "wrap", "players": "first,tallest", **goal}
+    for out in "ab":
+        run(deals=500, rules="strict", out=out)  # This is no part of the goal.
+    whole = run(out="a", **asked).summary()
+    stop_early(monkeypatch, out="b", **asked)
+    assert "has not reached its precision" in " ".join(cli("report", "b").stderr.split())
+    assert "unfinished" not in cli("run", "b").stderr
+    assert load("b").summary().deals.tolist() == whole.deals.tolist()
+    assert whole.deals.max() > 1250
+    assert Path("a/manifest.json").read_text() == Path("b/manifest.json").read_text()
+
+
+def test_other_work_on_a_folder_leaves_its_precision_for_later(monkeypatch):
+    stop_early(monkeypatch, precision=0.01, rules="wrap", out="a")
+    assert run("a", players="first").summary().deals.tolist() == [1250, 1250]
+    resumed = run("a")
+    assert resumed.win_rate("tallest").reach <= 0.01 < resumed.win_rate("first").reach

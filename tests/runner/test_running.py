@@ -176,7 +176,7 @@ def test_a_sweep_of_tuples_runs_again_and_its_notices_fit_a_terminal(cli):
     run(deals=50, rules="wrap", players={"player": "mine.py:mine", "sweep": sweep}, out="a")
     assert "mine(weight=(-6, -5))" in set(table("a").player)
     said = cli("run", "a", "--deals", 60).stderr
-    assert "and 7 more" in said
+    assert "and 3 more" in said
     assert max(map(len, said.splitlines())) < 80
     assert len(table("a")) == 8 * 60
 

@@ -43,6 +43,9 @@ class Estimate(NamedTuple):
     def covers(self, value: float) -> bool:
         return self.low <= value <= self.high
 
+    def overlaps(self, other: "Estimate") -> bool:
+        return self.low <= other.high and other.low <= self.high
+
     def columns(self, name: str) -> dict[str, float]:
         """The three numbers as tables name them: `name`, `name_low` and `name_high`."""
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}

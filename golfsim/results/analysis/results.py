@@ -123,15 +123,24 @@ class Results(Shown):
         return total(difference(stored.entries[series].requested, stored.completed(series)))
 
     def notices(self) -> list[str]:
-        """What a reader must be told: which runs are unfinished."""
-        missing = Counter[Path | None]()
+        """What a reader must be told: which runs are unfinished, and which games do not count."""
+        missing, unused = Counter[Store](), Counter[Store]()
         for series in self.series:
-            missing[self.source(series).folder] += self.missing_deals(series)
+            source, *others = self._holders[series]
+            missing[source] += self.missing_deals(series)
+            for other in others:
+                beyond = difference(other.completed(series), source.completed(series))
+                unused[other] += total(beyond)
         return [
-            f"The run{f' in {folder}' if folder else ''} is unfinished: it lacks "
-            f"{counted(count, 'game')}. The figures cover the deals played so far. "
-            "Run the same command again to finish it."
-            for folder, count in missing.items()
+            f"The run{f' in {store}' if store.folder else ''} is unfinished: it "
+            + (f"lacks {counted(count, 'game')}. " if count else "has not reached its precision. ")
+            + "The figures cover the deals played so far. Run the same command again to finish it."
+            for store, count in missing.items()
+            if count or store.goal
+        ] + [
+            f"Left out: {counted(count, 'game')} in {store}, of players that another folder also "
+            "holds. Folders are never added up: to count all, join them with `golfsim merge`."
+            for store, count in unused.items()
             if count
         ]
 
@@ -336,9 +345,8 @@ class Results(Shown):
     def display(
         self, details: bool = False, *, objective: str | None = None, scoring: str | None = None
     ) -> Display:
-        return summary_display(self.judged(objective, scoring), 0.95, details).noting(
-            self.notices()
-        )
+        shown = self.judged(objective, scoring)
+        return summary_display(shown, 0.95, details).noting(self.notices())
 
 
 def load(*folders: PathName | Iterable[PathName]) -> Results:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from math import isfinite
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from golfsim.common.numbers import (
     estimate_in,
     estimate_text,
     rough_text,
+    share_text,
 )
 from golfsim.common.statistics.intervals import Estimate, mean_interval
 from golfsim.common.statistics.totals import Hole, Totals, checked_holes
@@ -34,6 +35,8 @@ from golfsim.results.store.series import Series, scoring_name
 TARGET_PER_HOLE = {"strokes": 10, "traditional": 5}
 """The usual targets in standard Golf: 90 strokes for nine holes, or a traditional 45."""
 MAX_ROUNDS = 10**12
+
+Target = int | Literal["par"] | None
 
 
 class RoundTotals:
@@ -119,8 +122,13 @@ def round_totals(
     return RoundTotals(results, results.find(player, rules, draw, game), holes, scoring)
 
 
-def usual_target(holes: int, scoring: str) -> int:
-    return checked_holes(holes) * TARGET_PER_HOLE[scoring_name(scoring)]
+def target_of(given: Target, holes: int, scoring: str) -> int:
+    """The total to get under. To make par is to get under one more than it."""
+    if given is not None and given != "par":
+        return given
+    if given and scoring_name(scoring) != "traditional":
+        raise InputError("Par for a round is a traditional score. Add --scoring traditional.")
+    return checked_holes(holes) * TARGET_PER_HOLE[scoring_name(scoring)] + (given == "par")
 
 
 def round_summary(
@@ -132,22 +140,22 @@ def round_summary(
     game: Games = None,
     holes: int = 9,
     scoring: str = "strokes",
-    target: int | None = None,
+    target: Target = None,
     best_of: int = 100,
     total: int | None = None,
     confidence: float = 0.95,
 ) -> pd.DataFrame:
     """For each series: the typical total, the chance under a target and the best of some rounds.
 
-    The default target is 10 strokes a hole, or a traditional 5. Give a `total` of your own to
-    get its percentile.
+    The default target is 10 strokes a hole, or a traditional 5; "par" also counts a traditional
+    total of exactly that. Give a `total` of your own to get its percentile.
 
     >>> import golfsim
     >>> results = golfsim.run(deals=1000, rules="wrap", players="tallest")
     >>> round_summary(results, holes=18)[["player", "target"]].values.tolist()
     [['tallest', 180]]
     """
-    target = usual_target(holes, scoring) if target is None else target
+    target = target_of(target, holes, scoring)
     results, rows = as_results(results), []
     for series in results.select(player, rules, draw, game).scored():
         totals = RoundTotals(results, series, holes, scoring)
@@ -261,7 +269,7 @@ class Rounds:
         self.holes, self.scoring = checked_holes(holes), scoring_name(scoring)
         self._margins = f"± is a {confidence_text(confidence)} interval."
 
-    def summary(self, target: int | None, best_of: int, total: int | None, details: bool) -> Answer:
+    def summary(self, target: Target, best_of: int, total: int | None, details: bool) -> Answer:
         """The `details` are the spread of totals, and the best of some rounds beside a `total`."""
         summarise = partial(round_summary, self.results, holes=self.holes, scoring=self.scoring)
         table = summarise(target=target, best_of=best_of, total=total, confidence=self.confidence)
@@ -288,7 +296,7 @@ class Rounds:
         share = _share(best, "chance_under_target" if total is None else "percentile")
         notes = [f"A total of exactly {limit} is not under it.", self._margins]
         if target is None and self.scoring == "traditional":
-            notes[0] += f" Par is {limit} or under: for that, give --target {limit + 1}."
+            notes[0] += f" Par is {limit} or under: for that, give --target par."
         if target is None and not all(map(has_tiers, self.results.played_games)):
             notes.append("The target is standard Golf's: set yours with --target.")
         return table, self._display(f"{title} in {share} of rounds.", rows, cells, *notes)
@@ -401,7 +409,7 @@ def _is_contest(rows: Sequence[Row]) -> bool:
 
 
 def _chance(row: Row, name: str) -> str:
-    return brief_text(estimate_in(row, name), percent=True)
+    return share_text(estimate_in(row, name))
 
 
 def _share(row: Row, name: str) -> str:

@@ -5,7 +5,7 @@ from math import isnan, nan
 from typing import TYPE_CHECKING, Any
 
 from golfsim.common.display import Display
-from golfsim.common.numbers import brief_text, estimate_in, rough_text
+from golfsim.common.numbers import brief_text, estimate_in, median_text, rough_text
 from golfsim.common.statistics.intervals import NO_ESTIMATE, median_interval, rate_interval
 from golfsim.common.text import count_text, listed
 from golfsim.game.scoring import STROKES, TIER_COLUMNS, TIERS, WIN, Objective
@@ -85,23 +85,22 @@ def _headline(
     if not settings:
         return "No games have been played yet."
     leaders = [max(rivals, key=worth) for rivals in settings.values()]
-    names, means, is_level = [], [], False
+    names, means, credited = [], [], []  # A name is empty if the lead may be luck.
     for best, (setting, rivals) in zip(leaders, settings.items(), strict=True):
-        level = sum(worth(row) == worth(best) for row in rivals)
-        is_level |= level > 1
-        names.append(f"{level} players" if level > 1 else naming.label(best["player"]))
-        means.append(f"{amount_text(estimate_in(best, column), objective)} {setting}")
+        mean = estimate_in(best, column)
+        is_clear = sum(mean.overlaps(estimate_in(row, column)) for row in rivals) == 1
+        names.append(naming.label(best["player"]) if is_clear else "")
+        means.append(f"{amount_text(mean, objective)} {setting}")
+        credited.append(means[-1] + (f" by {names[-1]}" if is_clear else " (no clear leader)"))
     above = {row["clairvoyant"] for row in played if row["player"] in ceilings}
     among = " of the fair players" if above == {True} else " apart from exact play"
     among *= len(fair) < len(played)
     most, nouns = "highest" if objective.sign > 0 else "lowest", objective.noun.rstrip("s") + "s"
     if len(leaders) > _MOST_IN_A_SENTENCE:
         ranked = sorted(range(len(leaders)), key=lambda at: leaders[at][column])
-        low, high = (f"{means[at]} by {names[at]}" for at in (ranked[0], ranked[-1]))
-        return f"The best {nouns}{among} run from {low} to {high}."
-    if len(set(names)) > 1 or is_level:
-        each = (f"{name} with {mean}" for name, mean in zip(names, means, strict=True))
-        return f"The {most} {nouns if names[1:] else objective.noun}{among}: {listed(each)}."
+        return f"The best {nouns}{among} run from {credited[ranked[0]]} to {credited[ranked[-1]]}."
+    if len(set(names)) > 1 or not names[0]:
+        return f"The {most} {nouns if names[1:] else objective.noun}{among}: {listed(credited)}."
     if len(fair) > len(leaders):
         return f"{names[0]} {objective.best}{among}: {listed(means)}."
     return f"{names[0]} {objective.verb} {listed(means)}."
@@ -126,7 +125,7 @@ def _table(
             **({beside.noun: other} if scored else {}),
             **({"wins": wins} if details or not scored else {}),
             "deals": deals,
-            **({"median": f"{row[median]:g}".replace("nan", "")} if details and scored else {}),
+            **({"median": median_text(estimate_in(row, median))} if details and scored else {}),
             **(_tier_cells(row) if details and tiered else {}),
         }
 

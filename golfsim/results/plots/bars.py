@@ -194,7 +194,7 @@ class _Bars:
             who = f"These {'fair ' * (len(fair) < len(means))}players {measure.verb.rstrip('s')}"
         if means[low].value == means[high].value:
             return f"{who} {most}"
-        is_clear = means[low].high < means[high].low
+        is_clear = not means[low].overlaps(means[high])
         why = f"depending on {listed(varying)}" if is_clear else "and the intervals overlap"
         return f"{who} {least} to {most}, {why}"
 
@@ -327,8 +327,8 @@ def _ranked(every: Sequence[Row], comparison: Comparison, by: Objective) -> list
 
 
 def _size(found: Estimate) -> str:
-    """Without its sign, and to two figures at most."""
-    margin = max(found.half_width, abs(found.value) / 5)
+    """Without its sign, and to three figures at most."""
+    margin = max(found.half_width, abs(found.value) / 50)
     return estimate_parts(Estimate(abs(found.value), -margin, margin))[0]
 
 

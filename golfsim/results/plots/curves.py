@@ -72,6 +72,7 @@ def plot_sweep(
     best, name = [*means][-1], style.plain(sweep.name)
     settings = style.plain(sweep.settings(best, sweep.varying))
     title = f"{name} {by.best} with {settings}: {amount_text(means[best], by)}"
+    title += " (no clear leader)" * (sum(map(means[best].overlaps, means.values())) > 1)
     deals = style.deals_label(map(results.deals, series))
     setting = f"{game_label(series[0])}{variant.rules} rules, draw {variant.draw}"
     facts = f"{name}, {setting}, {deals} each"

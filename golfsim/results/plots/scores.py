@@ -1,6 +1,6 @@
 """Plots of scores: of one game, and of a round."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,16 @@ from matplotlib.ticker import MaxNLocator
 
 from golfsim.common import style
 from golfsim.common.notices import log_warning
-from golfsim.common.numbers import brief_text, rough_text
+from golfsim.common.numbers import brief_text, median_text, rough_text, share_text
+from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import counted, listed
 from golfsim.game.games import Game
 from golfsim.game.rules import Draws, Rules
 from golfsim.game.scoring import STROKES, TIERS, WIN, has_tiers
 from golfsim.results.analysis.catalog import Games, Names, only_game
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
-from golfsim.results.analysis.rounds import RoundTotals, usual_target
-from golfsim.results.naming import Naming
+from golfsim.results.analysis.rounds import RoundTotals, Target, target_of
+from golfsim.results.naming import Naming, amount_text
 from golfsim.results.plots.series import series_look, split_labels
 from golfsim.results.store.series import Series, possible_scores, scoring_name
 
@@ -68,19 +69,21 @@ class _Lines:
         style.legend_below(self.ax, self._legend)
         return style.finish(self.ax, title, self.facts, headroom=_HEADROOM)
 
-    def typical(self, scoring: str) -> str:
-        """The lowest and highest median, each with what tells its line from the other."""
-        medians = {each: self.results.median(each, scoring=scoring).value for each in self.series}
-        best, worst = (pick(medians, key=medians.__getitem__) for pick in (min, max))
-        alone = len({each.player for each in medians}) == 1
-        who = style.plain(self.naming.label(best.player)) if alone else "A game"
-        start = f"{who} typically scores {medians[best]:g}"
-        if scoring_name(scoring) == "strokes":
-            start = f"{who} typically leaves {medians[best]:g} card{'s' * (medians[best] != 1)}"
-        if best == worst:
-            return start
-        _, labels = split_labels([best, worst], [0, 0], self.naming)
-        return f"{start} with {labels[0]}, {medians[worst]:g} with {labels[1]}"
+    def extremes(self, figures: dict[Series, Estimate], text: Callable[[Estimate], str]) -> str:
+        """The lowest and highest of some figures, each with what tells its line from the other."""
+        low, high = (pick(figures, key=figures.__getitem__) for pick in (min, max))
+        least, most = text(figures[low]), text(figures[high])
+        if least == most:
+            return least
+        _, labels = split_labels([low, high], [0, 0], self.naming)
+        return f"{least} with {labels[0]}, and {most} with {labels[1]}"
+
+    def averages(self, scoring: str) -> str:
+        """Not the medians, which can be a whole stroke apart where the players hardly are."""
+        by, players = STROKES.scored(scoring), [each.player for each in self.series]
+        who = style.plain(self.naming.label(players[0])) if len(set(players)) == 1 else "A game"
+        means = {each: self.results.mean(each, by) for each in self.series}
+        return f"{who} averages {self.extremes(means, lambda mean: amount_text(mean, by))}"
 
 
 def plot_distribution(
@@ -118,7 +121,7 @@ def plot_distribution(
     else:  # The wins would press the other scores flat.
         root_scale(lines.ax, 1.1 * highest_win)
     _score_axis(lines.ax, scoring, lines.game)
-    return lines.finish(lines.typical(scoring))
+    return lines.finish(lines.averages(scoring))
 
 
 def plot_cumulative(
@@ -140,14 +143,14 @@ def plot_cumulative(
     lines = _Lines(results, player, rules, draw, ax)
     for series in lines.series:
         scores, counts = results.histogram(series, STROKES.scored(scoring))
-        ends = dict.fromkeys(f"{end:g}" for end in results.median(series, scoring=scoring)[1:])
+        median = median_text(results.median(series, scoring=scoring))
         shares = np.cumsum(counts) / counts.sum()
-        lines.draw(series, scores, shares, f"median {' to '.join(ends)}", clip_on=False)
+        lines.draw(series, scores, shares, f"median {median}", clip_on=False)
     style.percent_axis(lines.ax)
     lines.ax.axhline(0.5, color=style.MUTED, linewidth=0.7, linestyle=":")
     lines.ax.set(ylim=(0, 1.03), ylabel="Share with this score or better")
     _score_axis(lines.ax, scoring, lines.game)
-    return lines.finish(lines.typical(scoring))
+    return lines.finish(lines.averages(scoring))
 
 
 def plot_round_totals(
@@ -159,7 +162,7 @@ def plot_round_totals(
     game: Games = None,
     holes: int = 9,
     scoring: str = "strokes",
-    target: int | None = None,
+    target: Target = None,
     ax: Axes | None = None,
 ) -> Axes:
     """The chance of each total over a round, and of beating a target.
@@ -168,16 +171,16 @@ def plot_round_totals(
     >>> ax = plot_round_totals(golfsim.run(deals=1000, players="tallest"), holes=18)
     """
     results = as_results(results).select(game=game)
-    target = usual_target(holes, scoring) if target is None else target
+    target = target_of(target, holes, scoring)
     lines = _Lines(results, player, rules, draw, ax)
     ax, rounds = lines.ax, [RoundTotals(results, each, holes, scoring) for each in lines.series]
     least = min(target, *(each.quantile(_SHOWN_TAIL) for each in rounds))
     greatest = max(target, *(each.quantile(1 - _SHOWN_TAIL) for each in rounds))
-    chances = [each.chance_under(target) for each in rounds]
-    for totals, chance in zip(rounds, chances, strict=True):
+    chances = {each.series: each.chance_under(target) for each in rounds}
+    for totals in rounds:
         shown = totals.distribution[totals.distribution["total"].between(least, greatest)]
         x, y = shown["total"].to_numpy(), shown["probability"].to_numpy()
-        figure = f"{brief_text(chance, percent=True)} under {target}"
+        figure = f"{share_text(chances[totals.series])} under {target}"
         lines.draw(totals.series, x, y, figure, markevery=[int(y.argmax())], ms=6, lw=1.5)
     ax.axvline(target, color=style.INK, linewidth=0.9, linestyle="--")
     style.label_above(ax, f"target {target}", target)
@@ -187,8 +190,8 @@ def plot_round_totals(
     ax.set_xlabel(f"Total over {counted(holes, 'hole')} ({scoring_name(scoring)} scoring)")
     style.percent_axis(ax)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    span = " to ".join(dict.fromkeys(map(rough_text, (min(chances), max(chances)))))
-    return lines.finish(f"{span} of {holes}-hole rounds come in under {target}")
+    span = lines.extremes(chances, rough_text)
+    return lines.finish(f"The chance of under {target} in {counted(holes, 'hole')} is {span}")
 
 
 def scores_size(lines: int) -> tuple[float, float]:

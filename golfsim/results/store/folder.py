@@ -59,6 +59,7 @@ class FolderStore(Store):
         """Open a folder. Unless thorough, trust files of the size and time on record."""
         asked = manifest.read_manifest(folder)
         store = cls(asked.deck, asked.seed, folder.absolute(), asked.entries, game=asked.game)
+        store.goal = asked.goal
         try:
             store._find_chunks(is_thorough)
         except OSError as error:

@@ -21,7 +21,7 @@ from golfsim.results.store.chunks import Checksum, Chunk, joined
 from golfsim.results.store.migrations import stored_game
 from golfsim.results.store.rows import FORMAT, METADATA_KEY, is_listed, provenance
 from golfsim.results.store.series import LABELS, Series, ends
-from golfsim.results.store.store import Entry, Store
+from golfsim.results.store.store import Entry, Goal, Store
 
 EXPERIMENT = "experiment.toml"
 LISTED_DEALS = "deals.txt"
@@ -50,6 +50,7 @@ def format_manifest(store: Store) -> bytes:
         for series, entry in store.entries.items()
     ]
     about = provenance(store.deck, store.seed, store.game)
+    about |= {"goal": store.goal._asdict()} if store.goal else {}
     text = json.dumps(about | {"series": listed}, indent=2)
     return re.sub(r"\[\s+(\d+),\s+(\d+)\s+\]", r"[\1, \2]", text).encode() + b"\n"
 
@@ -64,6 +65,7 @@ def read_manifest(folder: Path) -> Store:
             store = Store(str(manifest["deck"]), int(manifest["seed"]), folder, game=game)
             listed = ({"release": manifest["golfsim"]} | each for each in manifest["series"])
             store.request([_entry(each, game) for each in listed], {})
+            store.goal = _goal(**manifest["goal"]) if "goal" in manifest else None
             return store
     except (FileNotFoundError, NotADirectoryError):
         found = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
@@ -93,6 +95,11 @@ def _entry(stored: dict[str, Any], game: Game) -> Entry:
     path, spec, sources = (stored[key] for key in ("path", "recipe", "sources"))
     probe = tuple(stored.get("probe", "").split())
     return Entry(series, requested, rows, path, spec, sources, probe, str(stored["release"]))
+
+
+def _goal(precision: float, caps: list[list[Any]], **names: Any) -> Goal:
+    spans = [(str(key), int(first), int(last), bool(rows)) for key, first, last, rows in caps]
+    return Goal(float(precision), names["baseline"], names["objective"], names["scoring"], spans)
 
 
 def _span(pair: list[int]) -> range:

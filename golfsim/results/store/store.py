@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,6 +52,16 @@ class Entry:
         return self.is_plugin or may_have_other_play(self.release, self.series.game)
 
 
+class Goal(NamedTuple):
+    """What a run to a precision was asked for. A store keeps it until the run gets there."""
+
+    precision: float
+    baseline: str | None
+    objective: str
+    scoring: str
+    caps: list[tuple[str, int, int, bool]]  # A series' key, first and last deal, and `rows`.
+
+
 @dataclass(eq=False, repr=False)
 class Store:
     """Results in memory, with their rows compressed as they would be on disk.
@@ -66,6 +76,7 @@ class Store:
     entries: dict[Series, Entry] = field(default_factory=dict)
     chunks: dict[Series, list[Chunk]] = field(default_factory=lambda: defaultdict(list))
     game: Game = GOLF
+    goal: Goal | None = None
     # What this process played with, which need not be loaded again.
     live_deck: "Deck | None" = None
     live_players: dict[str, "Player"] = field(default_factory=dict)

@@ -194,14 +194,22 @@ def test_confirming_replays_only_the_leader_on_deals_never_used():
 @pytest.mark.parametrize(
     ("scores", "objective", "title"),
     [
-        ({"a": [3, 4], "b": [5, 6]}, "win", "The highest win rate: 2 players with 0%"),
-        ({"a": [0, 4], "b": [0, 6], "c": [1, 1]}, "win", "The highest win rate: 2 players with 50"),
-        ({"a": [3, 5], "b": [4, 4]}, "strokes", "The lowest mean strokes: 2 players with 4"),
-        ({"a": [3, 4], "b": [5, 6], "c": [6, 5]}, "strokes", "a scored lowest"),
+        ({"a": [3, 4], "b": [5, 6]}, "win", "win rate: 0% under strict (no clear leader)"),
+        (
+            {"a": [0, 4], "b": [0, 6], "c": [1, 1]},
+            "win",
+            "50% under strict (no clear leader)",
+        ),
+        (
+            {"a": [3, 5], "b": [4, 4]},
+            "strokes",
+            "4.0 strokes under strict (no clear leader)",
+        ),
+        ({"a": [3, 4] * 99, "b": [5, 6] * 99, "c": [6, 5] * 99}, "strokes", "a scored lowest"),
     ],
 )
 def test_a_report_names_no_leader_of_players_that_are_level(scores, objective, title):
-    assert results_of(scores).display(objective=objective).title.startswith(title)
+    assert title in results_of(scores).display(objective=objective).title
 
 
 def test_the_optimum_for_strokes_says_what_its_figures_are_not():

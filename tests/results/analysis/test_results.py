@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -107,3 +109,21 @@ def test_the_fair_optimum_is_corrected_only_on_random_deals():
 
 def test_names_stay_text_in_a_notebook():
     assert "&lt;b&gt;x" in results_of({"<b>x": SCORES})._repr_html_()
+
+
+def test_games_that_another_folder_adds_are_said_to_be_left_out():
+    first = Sample({"a": SCORES}, folder=Path("one"))
+    [notice] = Results(first, Sample({"a": SCORES[:900]}, start=1801, folder=Path("two"))).notices()
+    assert "700 games in two" in notice and "`golfsim merge`" in notice
+    assert not Results(first, Sample({"a": SCORES[:900]}, folder=Path("two"))).notices()
+
+
+@pytest.mark.parametrize(("wins", "title"), [(510, "(no clear leader)."), (600, "b won most")])
+def test_a_headline_names_only_a_clear_leader(wins, title):
+    results = results_of({"a": [0, 9] * 500, "b": [0] * wins + [9] * (1000 - wins)})
+    assert title in results.display().title
+
+
+def test_a_median_on_a_knife_edge_is_a_range():
+    results = results_of({"a": [2] * 5004 + [3] * 4996, "b": [4] * 10_000})
+    assert [row["median"] for row in results.display(details=True).rows] == ["2 to 3", "4"]

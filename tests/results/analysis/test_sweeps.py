@@ -58,7 +58,7 @@ def test_tuples_and_names_that_clash_keep_every_format_whole(capsys):
 
 
 def test_people_see_only_what_differs():
-    display = results_of(GRID).display()
+    display = results_of({each: np.tile(GRID[each], 100) for each in GRID}).display()
     assert display.title.startswith("dig(bonus=3, scale=1.0) won most often")
     assert [display.rows[3][name] for name in ("player", "bonus", "scale")] == ["dig", "2", "1.0"]
     assert "Every dig has depth=7." in display.notes
@@ -67,7 +67,7 @@ def test_people_see_only_what_differs():
 def test_many_parameters_still_make_one_table():
     names = [f"weight_{n}" for n in range(12)]
     text = repr(results_of({member(**dict.fromkeys(names, n / 7)): winning(n) for n in (1, 2)}))
-    assert max(map(len, text.splitlines())) <= 80 and text.count("win rate") == 1
+    assert max(map(len, text.splitlines())) <= 80 and text.count("95% interval") == 1
 
 
 def test_a_member_is_chosen_as_it_is_shown_and_a_sweep_by_its_name():
@@ -86,7 +86,7 @@ def test_a_sweep_is_never_taken_for_one_baseline_or_opponent():
 
 def test_a_combination_keeps_each_parameter_on_its_own_term():
     names = {f"careless(miss={n})+tallest": f"careless@1(miss={n})+tallest@1" for n in (0.1, 0.2)}
-    sweep = {Series(Variant(), *each): winning(n) for n, each in enumerate(names.items())}
+    sweep = {Series(Variant(), *each): winning(50 * n) for n, each in enumerate(names.items())}
     assert results_of(sweep).display().title.startswith("careless(miss=0.2)+tallest won")
 
 

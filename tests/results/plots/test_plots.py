@@ -270,3 +270,21 @@ def test_japanese_names_get_a_font_or_one_notice(
 def test_level_bars_are_not_called_a_range(ax):
     plot_win_rates(results_of({"a": [3, 4], "b": [5, 6]}), ax=ax)
     assert "These players win 0% of games |" in words(ax)
+
+
+def test_titles_give_means_and_chances_each_with_its_line():
+    results = results_of({"a": [2] * 5004 + [3] * 4996, "b": [2] * 4000 + [3] * 6000})
+    [scores] = figure(results, "distribution").axes
+    [rounds] = figure(results, "rounds", holes=1, target=3).axes
+    assert "averages 2.50 strokes with a, and 2.60 strokes with b" in words(scores)
+    assert "under 3 in 1 hole is 40.0% with b, and 50.0% with a" in words(rounds)
+
+
+def test_a_sharp_difference_keeps_three_figures(ax):
+    plot_differences(results_of({"a": [0, 0, 9] * 30_000, "b": [0, 9, 9] * 30_000}), ax=ax)
+    assert "−33.3" in words(ax)
+
+
+def test_a_sweep_says_if_its_best_may_be_luck():
+    results = results_of({member(depth=1): [0, 0, 9], member(depth=2): [0, 9, 9]})
+    assert "(no clear leader)" in words(figure(results, "sweep").axes[0])

@@ -11,7 +11,7 @@ from golfsim.common.notices import log_warning
 from golfsim.common.statistics.intervals import Estimate
 from golfsim.common.text import parse_count
 from golfsim.game.games import GAMES, GOLF
-from golfsim.game.rules import DRAW_RULES, END_RULES, PAIRS, items_of
+from golfsim.game.rules import DRAW_RULES, END_RULES, PAIRS, Variant, items_of
 from golfsim.players.loading import load_player
 from golfsim.results.analysis.paired import PairedCounts, UnpairedError
 from golfsim.results.analysis.results import Results, ResultsOrFolders, as_results
@@ -97,8 +97,9 @@ def _quick_run(deals: int | str, with_tips: bool, workers: int | None, progress:
         for name in _LADDER
     ]
     trials = dict.fromkeys(name for trial in tip_trials() for name in trial.players if with_tips)
+    fast = load_player("tallest").speed_in(Variant())
     for player in (load_player(name) for name in trials if name not in _LADDER):
-        share = 1 if player.speed >= load_player("tallest").speed else _SLOW_SHARE
+        share = 1 if player.speed_in(Variant()) >= fast else _SLOW_SHARE
         players.append({"player": player, "rules": _TIP_RULES, "deals": -(-count // share)})
     return run(players=players, workers=workers, progress=progress)
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from golfsim.common.display import Display
 from golfsim.common.errors import InputError, standard_name
 from golfsim.common.notices import Notify, showing_progress, showing_status, warn
-from golfsim.common.numbers import estimate_in, interval_text, value_text
+from golfsim.common.numbers import estimate_in, estimate_parts
 from golfsim.common.statistics.intervals import NO_ESTIMATE, Estimate, rate_interval
 from golfsim.common.text import Count, counted, listed, parse_count
 from golfsim.common.threads import check_interrupt
@@ -187,9 +187,7 @@ def grades_display(table: pd.DataFrame) -> Display:
     rows = []
     for row in records:
         chance = estimate_in(row, "win_chance") if row["winnable"] else NO_ESTIMATE
-        rows.append(
-            {"deal": str(row["deal"]), "grade": row["grade"]}
-            | {"win chance": value_text(chance, percent=True)}
-            | {"95% interval": interval_text(chance, percent=True)}
-        )
+        value, span = estimate_parts(chance, percent=True)
+        names = {"deal": str(row["deal"]), "grade": row["grade"]}
+        rows.append(names | {"win chance": value, "95% interval": span})
     return Display(title, rows, [note])

@@ -219,10 +219,6 @@ class FairPlayer(Player):
         return recorder(self.pin(), variant)
 
     @property
-    def speed(self) -> float:
-        return 1e4
-
-    @property
     def uses_luck(self) -> bool:
         return self._mentions("random", "sample")
 

@@ -43,10 +43,6 @@ class Heuristic(FairPlayer):
         parts, needs = self.parts + tie_breaker.parts, [*self.needs, *tie_breaker.needs]
         return Heuristic(parts=parts, label=label, needs=needs)
 
-    @property
-    def speed(self) -> float:
-        return self.speed_in(Variant())
-
     def speed_in(self, variant: Variant) -> float:
         if not isinstance(LANES.prepare(self.pin(), variant), str):
             return VECTOR_SPEED

@@ -35,6 +35,7 @@ class Player(ABC):
 
     clairvoyant = False
     kind = Kind.GAMES
+    speed = 1e4  # For a player that is about as fast in every game.
 
     @property
     @abstractmethod
@@ -55,17 +56,12 @@ class Player(ABC):
         return {}
 
     @property
-    @abstractmethod
-    def speed(self) -> float:
-        """Roughly the games a second on one core: an order of magnitude, to size work by."""
-
-    @property
     def uses_luck(self) -> bool:
         """Whether it may play one deal in several ways."""
         return False
 
     def speed_in(self, variant: Variant) -> float:
-        """`speed`, for players that are much slower in some games than in others."""
+        """Roughly the games a second on one core: an order of magnitude, to size work by."""
         return self.speed
 
     def memory_in(self, variant: Variant) -> int:

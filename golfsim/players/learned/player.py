@@ -85,15 +85,11 @@ class Learned(FairPlayer):
             text, files = f"{file}:{text}", {file: self.trained.text}
         return text + format_parameters(values), files
 
-    @property
-    def speed(self) -> float:
-        return self.games_a_second(**self.parts[0].parameters)
-
     def speed_in(self, variant: Variant) -> float:
         if self._plays_perfectly(variant.game):
             return perfect.speed_in(variant)
-        is_slow = is_large(variant.game) or variant.game.pairs
-        return self.speed / _SLOWDOWN if is_slow else self.speed
+        speed = self.games_a_second(**self.parts[0].parameters)
+        return speed / _SLOWDOWN if is_large(variant.game) or variant.game.pairs else speed
 
     def plays(self, variant: Variant) -> bool:
         """Whether it has weights for a variant, or needs none."""

@@ -3,7 +3,7 @@
 from html import escape
 
 from golfsim.common.display import Display, Picture, filled
-from golfsim.common.text import counted
+from golfsim.common.text import counted, listed
 from golfsim.game.cards import RANK_LETTERS, SUIT_SYMBOLS, Card
 from golfsim.game.drawing import draw_as_it_lies, draw_places, other_piles, slot_rows
 from golfsim.game.entering import blank_board
@@ -60,8 +60,11 @@ def describe_game(game: Game) -> str:
     """A game's rules in a paragraph."""
     layout, spare = game.layout, len(game.pack) - game.dealt
     pile = "waste" if game.pairs else "foundation"
-    is_empty = game.pairs and game.foundation == "none"
-    start = "empty" if is_empty else f"with {_FOUNDATIONS[game.foundation]}"
+    fixed, is_empty = dict(game.fixed), game.pairs and game.foundation == "none"
+    first = _FOUNDATIONS[game.foundation]
+    first = str(fixed.get(layout.cards, first)) if game.foundation == "dealt" else first
+    stock = enumerate(range(game.stock_start, game.dealt), start=1)
+    draws = [f"card {number} is {fixed[at]}" for number, at in stock if at in fixed]
     sentences = {
         f"Clear {counted(layout.cards, 'card')}, in {tableau_words(layout)}.": True,
         "Clear the waste and the stock too.": game.clears_all,
@@ -73,8 +76,10 @@ def describe_game(game: Game) -> str:
         f"Every deal has {counted(len(game.fixed), 'fixed card')}.": game.fixed,
         f"The pack is {pack_words(game).replace(',', ' and')}.": game.decks > 1 or game.jokers,
         "A joker plays on anything and takes anything.": game.jokers,
-        f"The {pile} starts {start}.": True,
+        f"The {pile} starts empty.": is_empty,
+        f"The {pile} starts with {first}.": not is_empty,
         f"The stock has {counted(game.stock, 'card')}.": game.stock,
+        f"In draw order, {listed(draws, most=10)}.": draws,
         f"Its top is face up, and you have {passes_words(game)} through it.": (
             game.pairs and game.stock
         ),

@@ -32,10 +32,12 @@ def draw_layout(figure: Figure, game: Game) -> Figure:
                 FancyBboxPatch((-0.5, top), 1, tall, _ROUND, fc=face, ec=style.INK, **look)
             )
             card = fixed.get(layout.starts[place] + level, "")
-            label = f"{place + 1 if level == len(spots) - 1 else ''}  {card}"
+            label = f"{place + 1 if level == len(spots) - 1 else ''} {card and f'[{card}]'}"
             look |= {"va": "top", "rotation": -spot.angle, "rotation_mode": "anchor", "size": size}
             ax.text(-0.42, top + 0.06, label, color="white" if is_down else style.INK, **look)
     ax.set(xlim=(-0.05, laid.width + 0.05), ylim=(laid.height + 0.05, -0.05), aspect="equal")
     ax.axis("off")
     key = " Blue cards lie face down, and white ones are free."
+    if any(at < layout.cards for at in fixed):
+        key += " A fixed card is in brackets."
     return style.headed(figure, style.plain(game.name), describe_game(game) + key)

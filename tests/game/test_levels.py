@@ -6,12 +6,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from numba.core import event
 
 import golfsim
 from golfsim import InputError, Variant
 from golfsim.game.deals.decks import Deck
 from golfsim.game.definitions import definition_of
+from golfsim.game.description import describe_game
+from golfsim.game.layout_plot import draw_layout
 
 
 def level(*slots, **keys):
@@ -126,3 +129,14 @@ def test_a_person_wins_more_with_each_step_of_skill(game):
     *rates, random, tallest = (results.win_rate(each) for each in results.players)
     assert all(weaker.high < stronger.low for weaker, stronger in pairwise(rates))
     assert rates[0].high < random.low and rates[-1] == tallest
+
+
+def test_fixed_cards_are_named_in_words_and_marked_in_the_picture():
+    slots = *PEAK[:2], at(100, 75, 1, card="2")
+    game = level(*slots, foundation="9C", stock=["8D", "??", "4"])
+    words = describe_game(game)
+    assert "The foundation starts with 9C." in words
+    assert "In draw order, card 1 is 8D and card 3 is 4." in words
+    figure = draw_layout(Figure(layout="constrained"), game)
+    labels = [text.get_text().strip() for text in figure.axes[0].texts]
+    assert labels[:3] == ["1", "2", "3 [2]"]

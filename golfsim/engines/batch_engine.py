@@ -19,6 +19,7 @@ from golfsim.compiler.records import jitable
 from golfsim.engines.python_engine import NO_MOVE, Moves, PythonEngine
 from golfsim.engines.run_search import (
     CARDS_LEFT,
+    Plan,
     end_of,
     longest_row,
     new_plan,
@@ -29,7 +30,7 @@ from golfsim.engines.run_search import (
 from golfsim.engines.view import View, dealt_world
 from golfsim.engines.viewing import opening_view
 from golfsim.game.cards import ACE, JOKER
-from golfsim.game.deals.block import Block, Outcomes
+from golfsim.game.deals.block import Block, Deals, Outcomes
 from golfsim.game.games import Game
 from golfsim.game.rules import DRAW
 
@@ -144,18 +145,13 @@ class Positions:
 BATCH = 2**13
 """About how many positions are scored at a time."""
 
+States = NDArray[np.int64]
 _ASKING, _OVER, _IN_PYTHON = -1, -2, -3  # A game's state, unless it is the row of its chosen run.
 
 
 @kernel
 def _advance(
-    start: View,
-    deals: NDArray[np.int8],
-    record: Moves,
-    states: NDArray[np.int64],
-    plan: NDArray[np.int64],
-    out: NDArray[np.int8],
-    width: int,
+    start: View, deals: Deals, record: Moves, states: States, plan: Plan, out: Table, width: int
 ) -> tuple[Table, NDArray[np.int64]]:
     """Play each game on to its next choice. Gives the ends of its runs, with their game and row."""
     ends = [(start, 0, 0) for _ in range(0)]

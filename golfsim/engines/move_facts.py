@@ -8,17 +8,19 @@ from numpy.typing import NDArray
 
 from golfsim.compiler.bits import count_bits
 from golfsim.compiler.jit import kernel
+from golfsim.engines.python_engine import Moves
 from golfsim.engines.view import View, dealt_world
 from golfsim.engines.viewing import opening_view
-from golfsim.game.deals.block import Block
+from golfsim.game.deals.block import Block, Deals
 from golfsim.game.rules import DRAW, Variant
 
+Facts = NDArray[np.int16]
 FACTS = ("number", "move", "rank", "height", "choices", "cards_left", "stock_left")
 """The rows that `write_facts` fills. A draw has the rank of the card turned, and height 0."""
 
 
 def write_facts(
-    variant: Variant, block: Block, recorded: NDArray[np.int8], out: NDArray[np.int16], at: int
+    variant: Variant, block: Block, recorded: Moves, out: Facts, at: int
 ) -> NDArray[np.int64]:
     """Fill a column of `out` for each move, from column `at`. Returns each game's length."""
     if out.shape[1] - at < recorded.size:
@@ -27,13 +29,7 @@ def write_facts(
 
 
 @kernel
-def _write(
-    start: View,
-    deals: NDArray[np.int8],
-    recorded: NDArray[np.int8],
-    out: NDArray[np.int16],
-    at: int,
-) -> NDArray[np.int64]:
+def _write(start: View, deals: Deals, recorded: Moves, out: Facts, at: int) -> NDArray[np.int64]:
     lengths = np.zeros(len(deals), np.int64)
     for game in range(len(deals)):
         world, number = dealt_world(start, deals[game], 0), 0

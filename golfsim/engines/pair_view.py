@@ -32,7 +32,7 @@ from golfsim.engines.view import NOT_LIFTED, View, random_word
 from golfsim.game.cards import ACE, KING, NO_CARD, UNKNOWN
 from golfsim.game.games import PAIR_SUM
 from golfsim.game.rule_tables import RuleTables
-from golfsim.solver.pairs.lines import solve_pairs
+from golfsim.solver.pairs import solve_pairs
 
 _PARTNER_SHIFT = 16
 

@@ -43,6 +43,7 @@ MOST_SCORED, MOST_LISTED, GUIDED = 1000, 20_000, 100
 """Runs of one length in a large game: all that a player scores, all that `run_ends` lists, and how
 many a player follows once there are more than it scores."""
 
+Plan = NDArray[np.int64]
 _PLANNED, _UNSEEN, _MOVES = range(3)  # A plan: a count, whose it is, and a stack of moves.
 _FIRST_ROWS = 128
 _HASH_FACTOR = 0x4F1BBCDD  # Times 32 bits, it does not overflow in numba.
@@ -99,7 +100,7 @@ def longest_row(runs: Runs, count: int) -> int:
 
 
 @jitable
-def next_planned(plan: NDArray[np.int64], view: View) -> int:
+def next_planned(plan: Plan, view: View) -> int:
     """The next move of a plan, or `NO_MOVE`. A plan is good until a card is turned up."""
     if plan[_PLANNED] == 0 or plan[_UNSEEN] != view.packed_unseen:
         plan[_PLANNED] = 0
@@ -109,7 +110,7 @@ def next_planned(plan: NDArray[np.int64], view: View) -> int:
 
 
 @jitable
-def start_plan(plan: NDArray[np.int64], view: View, runs: Runs, row: int) -> int:
+def start_plan(plan: Plan, view: View, runs: Runs, row: int) -> int:
     """Plan a run and then a draw, unless the run ends the game. Gives the first move."""
     plan[_UNSEEN], plan[_MOVES] = view.packed_unseen, DRAW
     plan[_PLANNED] = runs[row, CARDS_LEFT] > 0 and end_of(view, runs, row).has_draw
@@ -120,7 +121,7 @@ def start_plan(plan: NDArray[np.int64], view: View, runs: Runs, row: int) -> int
 
 
 @jitable
-def solved_plan(plan: NDArray[np.int64], view: View, is_exact: bool) -> int:
+def solved_plan(plan: Plan, view: View, is_exact: bool) -> int:
     """Plan the solver's line from an open view (see `View._solved`), and give its first move."""
     moves = np.empty(len(plan) - _MOVES - 1, np.int8)
     view._solved(is_exact, moves)
@@ -131,7 +132,7 @@ def solved_plan(plan: NDArray[np.int64], view: View, is_exact: bool) -> int:
     return next_planned(plan, view)
 
 
-def new_plan(game: Game) -> NDArray[np.int64]:
+def new_plan(game: Game) -> Plan:
     return np.zeros(_MOVES + game.most_moves + 1, np.int64)
 
 

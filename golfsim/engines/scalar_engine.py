@@ -18,11 +18,10 @@ from golfsim.compiler.records import borrowed
 from golfsim.engines.python_engine import NO_MOVE, Moves, PythonEngine
 from golfsim.engines.view import View, dealt_world
 from golfsim.engines.viewing import opening_view
-from golfsim.game.deals.block import Block, Outcomes
+from golfsim.game.deals.block import Block, Deals, Outcomes
 from golfsim.game.rules import Variant
 
 Arguments = tuple[Any, ...]
-Deals = NDArray[np.int8]
 _CALL_SECONDS = 0.05
 _UNRECORDED = np.empty((0, 0), np.int8)
 

@@ -156,12 +156,12 @@ def _check_places(count: int) -> None:
 
 
 class Tableau(NamedTuple):
-    """For each card: its place, the cards directly on it, its depth and its height."""
+    """For each card: its place, the cards directly on it, its depth, and all that are over it."""
 
     places: tuple[int, ...]
     covers: tuple[tuple[int, ...], ...]
     depths: tuple[int, ...]  # The layers of cards over it as dealt: 0 if it is exposed.
-    heights: tuple[int, ...]  # 1, plus the cards beneath it, directly or not.
+    over: tuple[frozenset[int], ...]  # Directly or not.
 
 
 @cache
@@ -171,17 +171,16 @@ def tableau_of(layout: Layout) -> Tableau:
     >>> tableau_of(Layout.columns(2, 3)).depths
     (2, 1, 0, 2, 1, 0)
     """
-    places, heights = [], []
+    places = tuple(place for place, size in enumerate(layout.sizes) for _ in range(size))
     covers: list[tuple[int, ...]] = []
-    for place, (start, size) in enumerate(zip(layout.starts, layout.sizes, strict=True)):
-        places += [place] * size
-        heights += [level + 1 + len(layout.beneath[place]) for level in range(size)]
+    for start, size, covering in zip(layout.starts, layout.sizes, layout.covered_by, strict=True):
         covers += [(card,) for card in range(start + 1, start + size)]
-        covers.append(tuple(layout.starts[above] for above in layout.covered_by[place]))
-    depths = [0] * layout.cards
+        covers.append(tuple(layout.starts[above] for above in covering))
+    depths, over = [0] * layout.cards, [frozenset[int]()] * layout.cards
     for card in TopologicalSorter(dict(enumerate(covers))).static_order():
         depths[card] = max((depths[above] + 1 for above in covers[card]), default=0)
-    return Tableau(tuple(places), tuple(covers), tuple(depths), tuple(heights))
+        over[card] = frozenset(covers[card]).union(*(over[above] for above in covers[card]))
+    return Tableau(places, tuple(covers), tuple(depths), tuple(over))
 
 
 def _share_area(one: Spot, other: Spot, width: float, height: float) -> bool:

@@ -84,10 +84,7 @@ def _card_bits(game: Game) -> list[tuple[int, ...]]:
     if not game.pairs:
         return [(), (), ()]
     tableau, cards = tableau_of(game.layout), range(game.layout.cards)
-    on = [set(above) for above in tableau.covers]
-    over: dict[int, set[int]] = {}
-    for card in sorted(cards, key=tableau.depths.__getitem__):
-        over[card] = on[card].union(*(over[upper] for upper in on[card]))
+    on, over = [set(above) for above in tableau.covers], tableau.over
     pairs_under = [game.pairs.cover_pairs and not game.layout.hides(at) for at in tableau.places]
     apart = [over[card] - on[card] if pairs_under[card] else over[card] for card in cards]
     under = [{lower for lower in cards if card in on[lower]} for card in cards]

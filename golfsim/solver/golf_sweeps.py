@@ -35,6 +35,7 @@ from golfsim.compiler.vector import (
     store,
 )
 from golfsim.game.cards import ACE, KING, RANKS
+from golfsim.game.deals.block import Deals
 from golfsim.game.games import Game
 from golfsim.game.layout import Layout
 from golfsim.game.rules import Variant, neighbour
@@ -43,6 +44,7 @@ from golfsim.solver.matching import (
     Matching,
     get,
     mark_scarce,
+    neighbours,
     new_matching,
     put,
     unmatched,
@@ -63,6 +65,8 @@ _ABSENT = 0xFFFF  # Beyond any index in a layer.
 
 _DEALS_A_CALL = 256
 
+Scores = NDArray[np.int64]
+
 
 def serves(variant: Variant) -> bool:
     """Golf's columns and stock, face up or down, where a card goes only on its neighbours."""
@@ -72,34 +76,25 @@ def serves(variant: Variant) -> bool:
     return game == shaped and not wild_ranks(variant.accepts)
 
 
-def golf_scores(
-    deals: NDArray[np.int8],
-    variant: Variant,
-    wins_only: bool = False,
-    widths: tuple[int, ...] | None = None,
-) -> NDArray[np.int64]:
-    """Each row of ranks' best traditional score; with `wins_only`, 1 for a loss, else less.
-
-    `widths` are those of the narrow sweeps. They change only the time taken.
-    """
-    if widths is None:
-        widths = _best_widths(variant, wins_only)
-    accepts, scores = np.array(variant.accepts, np.int64), np.empty(len(deals), np.int64)
-    layers = _new_layers(accepts, np.uint32 if variant.must_play else np.uint8)
-    matching = new_matching(accepts)
-    sweep: Any = _sweep_stuck if variant.must_play else _sweep_any
-    room = np.zeros(RANKS + 1, np.int64) if variant.must_play else _beam_memory(widths)
+def golf_scores(deals: Deals, variant: Variant, wins_only: bool = False) -> Scores:
+    """Each row of ranks' best traditional score; with `wins_only`, 1 for a loss, else less."""
+    layers, scores = _new_layers(variant), np.empty(len(deals), np.int64)
+    matching, widths = new_matching(layers.accepts), np.array(_best_widths(variant, wins_only))
     for first in range(0, len(deals), _DEALS_A_CALL):
         check_interrupt()
         some = slice(first, first + _DEALS_A_CALL)
-        sweep(layers, matching, deals[some], accepts, wins_only, scores[some], room)
+        if variant.must_play:
+            _sweep_stuck(layers, matching, deals[some], wins_only, scores[some])
+        else:
+            _sweep_any(layers, matching, deals[some], wins_only, scores[some], widths)
     return scores
 
 
 def _best_widths(variant: Variant, wins_only: bool) -> tuple[int, ...]:
-    """A second try for a win pays only under `wrap`, where nearly every deal has one."""
+    """Those of the narrow sweeps. They change only the time taken."""
     if not wins_only:
         return (176,)
+    # A second try for a win pays only under `wrap`, where nearly every deal has one.
     return (40, 320) if variant.accepts[KING] >> ACE & 1 else (80,)
 
 
@@ -109,14 +104,17 @@ def _best_widths(variant: Variant, wins_only: bool) -> tuple[int, ...]:
 class Layers(NamedTuple):
     """A sweep's memory. Between sweeps nothing has arrived, and every node is absent."""
 
-    columns: NDArray[np.int64]  # The deal's column ranks, in deal order.
+    accepts: NDArray[np.int64]  # As in `Variant`.
     exposed: NDArray[np.uint8]  # For each column, a table: its exposed rank, by height.
     in_stock: NDArray[np.uint8]  # For each rank, a table: its usable cards, by the cards drawn.
+    next_fit: NDArray[np.uint8]  # The same, of the time of the next usable card that it plays on.
+    fits: NDArray[np.int64]  # For each rank, the set of those cards.
     under: NDArray[np.int64]  # For each rank, the two that it plays on, or 0.
     keys: NDArray[np.uint16]  # A row for this layer's nodes, and one for the next's.
     nodes: NDArray[np.uint16]  # By key, a node's index in the next layer.
     arrivals: NDArray[Any]  # A row for each column: when playing it led to each node.
     plays: NDArray[Any]  # A row for each column: when it can be played from each node.
+    beam_scores: NDArray[np.int16]  # Of each of those.
     listed_keys: NDArray[np.uint16]  # Where one column's plays lead,
     listed_times: NDArray[Any]  # and when.
     # The rest describe the current group, with a vector for each column or rank.
@@ -126,20 +124,23 @@ class Layers(NamedTuple):
     playable: NDArray[Any]  # When each rank could be played.
 
 
-def _new_layers(accepts: NDArray[np.int64], time_type: Any) -> Layers:
-    under = [0, 0]
+def _new_layers(variant: Variant) -> Layers:
+    under, time_type = [0, 0], np.uint32 if variant.must_play else np.uint8
     for rank in range(1, RANKS + 1):
         beside = neighbour(rank, -1), neighbour(rank, 1)
-        under += [top if accepts[top] >> rank & 1 else 0 for top in beside]
+        under += [top if variant.fits(rank, top) else 0 for top in beside]
     return Layers(
-        np.zeros(COLUMN_CARDS, np.int64),
+        np.array(variant.accepts, np.int64),
         np.zeros(COLUMNS * TABLE_SIZE, np.uint8),
         np.zeros((RANKS + 1) * TABLE_SIZE, np.uint8),
+        np.zeros((RANKS + 1) * TABLE_SIZE, np.uint8),
+        np.zeros(RANKS + 1, np.int64),
         np.array(under, np.int64),
         vectors(2 * _ROW // GROUP, np.uint16),
         np.full(_KEYS, _ABSENT, np.uint16),
         vectors(COLUMNS * _ROW // GROUP, time_type),
         vectors(COLUMNS * _ROW // GROUP, time_type),
+        vectors(COLUMNS * _ROW // GROUP, np.int16),
         vectors(_ROW // GROUP, np.uint16),
         vectors(_ROW // GROUP, time_type),
         vectors(COLUMNS),
@@ -150,15 +151,18 @@ def _new_layers(accepts: NDArray[np.int64], time_type: Any) -> Layers:
 
 
 @inlined
-def _begin(layers: Layers, deal: NDArray[np.int8], opening_time: int, usable: int) -> None:
+def _begin(layers: Layers, deal: Deals, opening_time: int, usable: int) -> None:
     """Make the first layer, the opening position alone. Only `usable` cards may be drawn."""
     for rank in range(1, RANKS + 1):
-        count = 0
+        count = time = fitting = 0
         for drawn in range(STOCK_SIZE - 1, -1, -1):
-            count += (deal[COLUMN_CARDS + 1 + drawn] == rank) & (drawn < usable)
-            layers.in_stock[rank * TABLE_SIZE + drawn] = count
+            top, at = deal[COLUMN_CARDS + 1 + drawn], rank * TABLE_SIZE + drawn
+            fits = layers.accepts[top] >> rank & (drawn < usable)
+            layers.in_stock[at] = count = count + ((top == rank) & (drawn < usable))
+            layers.next_fit[at] = time = STOCK_SIZE - drawn if fits else time
+            fitting |= fits << drawn + 1
+        layers.fits[rank] = fitting
     for card in range(COLUMN_CARDS):
-        layers.columns[card] = deal[card]
         layers.exposed[card // COLUMN_HEIGHT * TABLE_SIZE + card % COLUMN_HEIGHT + 1] = deal[card]
     layers.keys[COLUMN_CARDS % 2 * _ROW] = _KEYS - 1
     layers.on_top[deal[COLUMN_CARDS] * GROUP] = opening_time
@@ -167,7 +171,7 @@ def _begin(layers: Layers, deal: NDArray[np.int8], opening_time: int, usable: in
 @inlined
 def _rank_at(layers: Layers, column: int, height: int) -> int:
     """The rank that is exposed when a column has `height` cards."""
-    return layers.columns[column * COLUMN_HEIGHT + height - 1]
+    return layers.exposed[column * TABLE_SIZE + height] + 0
 
 
 @inlined
@@ -312,42 +316,28 @@ _PER_STOCK_CARD, _PER_NEIGHBOUR, _PER_UNMATCHED, _PER_RUN_NEEDED = 11, 4, 10, 5
 _BASE, _BEAM_SCORE_BITS = 700, 10  # It is positive, and fits in these bits.
 
 
-def _beam_memory(widths: tuple[int, ...]) -> tuple[NDArray[Any], ...]:
-    """Sweeps of these `widths` come before the full one. They change only the time taken."""
-    next_fit = np.zeros((RANKS + 1) * TABLE_SIZE, np.uint8)
-    return np.array(widths, np.int64), next_fit, np.empty(COLUMNS * _ROW, np.int16)
-
-
 @kernel
 def _sweep_any(
-    layers: Layers,
-    matching: Matching,
-    deals: NDArray[np.int8],
-    accepts: NDArray[np.int64],
-    wins_only: bool,
-    scores: NDArray[np.int64],
-    room: tuple[NDArray[np.int64], NDArray[np.uint8], NDArray[np.int16]],
+    layers: Layers, matching: Matching, deals: Deals, wins_only: bool, scores: Scores, widths: Any
 ) -> None:
     """Write the best traditional score of each row of ranks; with `wins_only`, 1 or any win's."""
-    widths, next_fit, beam_score = room
     for index in range(len(deals)):
         deal, best = deals[index], 1 if wins_only else COLUMN_CARDS
         for turn in range(len(widths) + 1):
             width = widths[turn] if turn < len(widths) else 2 * _ROW
             strokes, usable = max(best - 1, 0), max(STOCK_SIZE + min(best - 1, 0), 0)
-            _tabulate_draws(next_fit, deal, accepts, usable)
             _begin(layers, deal, _OPENING, usable)
             count, narrowed = 1, False
             for left in range(COLUMN_CARDS, 0, -1):
                 crowded = 2 * count > width
                 for first in range(0, count, GROUP):
                     _open_group(layers, left, first, max)
-                    short = _find_playable(layers, matching, next_fit, strokes)
+                    short = _find_playable(layers, matching, strokes)
                     _close_group(layers, first, False)
                     if crowded:
-                        _score_plays(beam_score, layers, matching, first, short)
+                        _score_plays(layers, matching, first, short)
                 if crowded:
-                    _narrow(layers, beam_score, count, width)
+                    _narrow(layers, count, width)
                     narrowed = True
                 count = _advance(layers, left, count)
                 if not count:
@@ -361,21 +351,7 @@ def _sweep_any(
 
 
 @inlined
-def _tabulate_draws(
-    next_fit: NDArray[np.uint8], deal: NDArray[np.int8], accepts: NDArray[np.int64], usable: int
-) -> None:
-    """For each rank, a table: after d draws, the time of the next usable card that it plays on."""
-    for rank in range(1, RANKS + 1):
-        time = 0
-        for drawn in range(STOCK_SIZE - 1, -1, -1):
-            fits = accepts[deal[COLUMN_CARDS + 1 + drawn]] >> rank & (drawn < usable)
-            next_fit[rank * TABLE_SIZE + drawn] = time = STOCK_SIZE - drawn if fits else time
-
-
-@inlined
-def _find_playable(
-    layers: Layers, matching: Matching, next_fit: NDArray[np.uint8], strokes: int
-) -> Any:
+def _find_playable(layers: Layers, matching: Matching, strokes: int) -> Any:
     """Find the plays that might lead to at most `strokes`.
 
     Returns each node's shortfall after the fewest draws that reach it.
@@ -387,7 +363,7 @@ def _find_playable(
     short = _find_shortfall(layers, matching, drawn)
     next_draw = select(short <= strokes, max(earliest, _EMPTY) - _EMPTY, 0)  # Its time, if any.
     for rank in range(1, RANKS + 1):
-        time = lookup(load(next_fit, rank * TABLE_SIZE, TABLE_SIZE), drawn)
+        time = lookup(load(layers.next_fit, rank * TABLE_SIZE, TABLE_SIZE), drawn)
         time = max(min(time, next_draw), _without_drawing(layers, rank, max))
         relief = min(get(matching.scarce, rank), 1)
         put(layers.playable, rank, select(short <= relief + strokes, time, 0))
@@ -395,35 +371,29 @@ def _find_playable(
 
 
 @inlined
-def _score_plays(
-    beam_score: NDArray[np.int16], layers: Layers, matching: Matching, first: int, short: Any
-) -> None:
+def _score_plays(layers: Layers, matching: Matching, first: int, short: Any) -> None:
     """Score the plays of the current group, whose nodes each have a shortfall of `short`."""
-    by_heights = neighbours = splat(np.uint8(0), GROUP)
+    by_heights = splat(np.uint8(0), GROUP)
     for column in range(COLUMNS):
         by_heights += lookup(load(_BY_HEIGHT, 0, TABLE_SIZE), get(layers.heights, column))
-    for rank in range(ACE, KING):
-        neighbours += min(get(matching.demand, rank), get(matching.demand, rank + 1))
-    round_the_corner = min(get(matching.demand, KING), get(matching.demand, ACE))
-    neighbours += round_the_corner & get(matching.allowed, 0)
-    node = _BASE + convert(neighbours, np.int16) * _PER_NEIGHBOUR - convert(by_heights, np.int16)
-    node -= convert(short, np.int16) * _PER_UNMATCHED
+    node = _BASE + convert(neighbours(matching), np.int16) * _PER_NEIGHBOUR
+    node -= convert(by_heights, np.int16) + convert(short, np.int16) * _PER_UNMATCHED
     node -= convert(unmatched(matching, matching.demand, 1), np.int16) * _PER_RUN_NEEDED
     for column in range(COLUMNS):
         times = convert(load(layers.plays, column * _ROW + first, GROUP), np.int16)
         scores = select(times != 0, node + times * _PER_STOCK_CARD, 0)
-        store(beam_score, column * _ROW + first, scores)
+        store(layers.beam_scores, column * _ROW + first, scores)
 
 
 @inlined
-def _narrow(layers: Layers, beam_score: NDArray[np.int16], count: int, width: int) -> None:
+def _narrow(layers: Layers, count: int, width: int) -> None:
     """Keep only the plays with the highest beam scores: `width` of them, or a few more."""
     cutoff = 0
     for bit in range(_BEAM_SCORE_BITS - 1, -1, -1):
         higher, passing = cutoff | 1 << bit, 0
         for first in range(0, count, GROUP):
             for column in range(COLUMNS):
-                scores = load(beam_score, column * _ROW + first, GROUP)
+                scores = load(layers.beam_scores, column * _ROW + first, GROUP)
                 passing += count_bits(mask_bits(scores >= higher))
         cutoff = higher if passing >= width else cutoff
         if width <= passing < width + width // 4:
@@ -431,7 +401,7 @@ def _narrow(layers: Layers, beam_score: NDArray[np.int16], count: int, width: in
     for first in range(0, count, GROUP):
         for column in range(COLUMNS):
             at = column * _ROW + first
-            kept = load(beam_score, at, GROUP) >= cutoff
+            kept = load(layers.beam_scores, at, GROUP) >= cutoff
             store(layers.plays, at, select(kept, load(layers.plays, at, GROUP), 0))
 
 
@@ -444,27 +414,16 @@ _TIMES_WITH_DIGIT = (0x1AAAA, 0x1CCCC, 0x1F0F0, 0x1FF00)
 
 @kernel
 def _sweep_stuck(
-    layers: Layers,
-    matching: Matching,
-    deals: NDArray[np.int8],
-    accepts: NDArray[np.int64],
-    wins_only: bool,
-    scores: NDArray[np.int64],
-    fits: NDArray[np.int64],
+    layers: Layers, matching: Matching, deals: Deals, wins_only: bool, scores: Scores
 ) -> None:
     """Write the best traditional score of each row of ranks; with `wins_only`, 1 for any loss."""
     for index in range(len(deals)):
-        deal = deals[index]
-        for rank in range(1, RANKS + 1):
-            fits[rank] = 0
-            for card in range(1, STOCK_SIZE + 1):
-                fits[rank] |= (accepts[deal[COLUMN_CARDS + card]] >> rank & 1) << card
-        _begin(layers, deal, 1, STOCK_SIZE)
+        _begin(layers, deals[index], 1, STOCK_SIZE)
         count = 1
         for left in range(COLUMN_CARDS, 0, -1):
             for first in range(0, count, GROUP):
                 _open_group(layers, left, first, or_)
-                _find_stuck_playable(layers, accepts, fits)
+                _find_stuck_playable(layers)
                 if wins_only:
                     _drop_losses(layers, matching)
                 _close_group(layers, first, True)
@@ -477,11 +436,8 @@ def _sweep_stuck(
 
 
 @inlined
-def _find_stuck_playable(
-    layers: Layers, accepts: NDArray[np.int64], fits: NDArray[np.int64]
-) -> None:
-    """`fits[rank]` is the set of stock cards on which a rank plays."""
-    exposed = splat(np.uint16(0), GROUP)
+def _find_stuck_playable(layers: Layers) -> None:
+    accepts, fits, exposed = layers.accepts, layers.fits, splat(np.uint16(0), GROUP)
     openings = stuck = splat(np.uint32(0), GROUP)
     for column in range(COLUMNS):
         exposed |= 1 << convert(get(layers.shown, 2 * column), np.uint16)

@@ -126,6 +126,15 @@ def mark_scarce(matching: Matching, laps: int) -> None:
 
 
 @inlined
+def neighbours(matching: Matching) -> Any:
+    """For beam scores: how many pairs of cards of the `demand` are one rank apart."""
+    pairs = min(get(matching.demand, KING), get(matching.demand, ACE)) & get(matching.allowed, 0)
+    for rank in range(ACE, KING):
+        pairs += min(get(matching.demand, rank), get(matching.demand, rank + 1))
+    return pairs
+
+
+@inlined
 def laps_for(accepts: NDArray[np.int64]) -> int:
     """Two where Kings take both Queens and Aces, which closes the ring. Otherwise one."""
     return 1 + (accepts[KING] >> ACE & accepts[KING] >> QUEEN & 1)

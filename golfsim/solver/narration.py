@@ -72,13 +72,12 @@ def describe_line(position: Position, moves: Sequence[int], variant: Variant) ->
         return _pair_line(position, moves, variant)
     is_empty = position.foundation.rank == NO_CARD
     runs: list[tuple[str, list[str]]] = [("Start" if is_empty else f"On {position.foundation}", [])]
-    for move in moves:
-        card = position.card_of(move)
+    for at, move in zip(line_of(position, moves, variant), moves, strict=False):
+        card = at.card_of(move)
         if move == DRAW:
             runs.append((f"Draw {card}", []))
         else:
             runs[-1][1].append(f"{card}({move + 1})")
-        position = position.after(move, variant)
     return "\n".join(
         paragraph(f"{start:9}play {' '.join(plays)}", hanging=14) if plays else start
         for start, plays in runs[is_empty and not runs[0][1] :]

@@ -12,10 +12,10 @@ from golfsim.game.layout import tableau_of
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Draws, Rules, Variant, variant_of
 from golfsim.game.scoring import Outcome
-from golfsim.solver.general.nodes import deal_of, opening_deals
-from golfsim.solver.general.rounds import best_score, best_scores, solved_line
+from golfsim.solver.general.rounds import best_scores, solved_line
+from golfsim.solver.general.tables import deal_of, opening_deals
 from golfsim.solver.golf_sweeps import golf_scores, serves
-from golfsim.solver.pairs.lines import pair_line, pair_scores
+from golfsim.solver.pairs import pair_line, pair_scores
 
 
 class Solution(NamedTuple):
@@ -71,10 +71,10 @@ def is_winnable(position: Position, variant: Variant) -> bool:
     True
     """
     _check(position)
-    variant = Variant(variant.rules, variant.draw, position.game)
+    variant = variant.in_game(position.game)
     if position.game.pairs:
         return pair_line(position, variant, wins_only=True)[0] == 0
-    return best_score(deal_of(position), variant, wins_only=True) <= 0
+    return bool(best_scores(deal_of(position)[None], variant, wins_only=True)[0] <= 0)
 
 
 def perfect_scores(block: Block, variant: Variant, wins_only: bool = False) -> NDArray[np.int64]:

@@ -20,8 +20,8 @@ from golfsim.game.layout import Layout
 from golfsim.game.rules import Variant
 from golfsim.players.back_ends import _one_by_one
 from golfsim.solver import golf_sweeps
-from golfsim.solver.general.nodes import opening_deals
 from golfsim.solver.general.rounds import best_scores
+from golfsim.solver.general.tables import opening_deals
 from golfsim.solver.golf_odds import payoffs
 from tests.strategies import games, hidden_games, positions, variants
 

@@ -21,9 +21,9 @@ from golfsim.game.position import Position
 from golfsim.game.rules import DRAW_RULES, END_RULES, VARIANTS, Variant
 from golfsim.players.built_in.perfect import perfect, winnable
 from golfsim.solver import memory
-from golfsim.solver.general.nodes import deal_of, opening_deals, solver_rules
 from golfsim.solver.general.rounds import best_scores
 from golfsim.solver.general.search import best_line
+from golfsim.solver.general.tables import deal_of, opening_deals, solver_rules
 from golfsim.solver.solve import is_winnable, perfect_scores, solve
 from tests.helpers import DATA
 from tests.solver.test_perfect import ending, solved, unpruned

@@ -118,11 +118,14 @@ def test_sweep_search_and_unpruned_search_agree(ranks, variant):
 @pytest.mark.parametrize(
     "width", [4, *(pytest.param(x, marks=pytest.mark.slow) for x in (1, 64, 10**6))]
 )
-def test_the_beam_never_changes_an_answer(rules, width):
+def test_the_beam_never_changes_an_answer(rules, width, monkeypatch):
     variant = Variant(rules)
     expected = sample_scores(variant)[:100]
-    assert golf_scores(SAMPLE.ranks[:100], variant, widths=(width,)).tolist() == expected.tolist()
-    won = golf_scores(SAMPLE.ranks[:100], variant, wins_only=True, widths=(1, width)) <= 0
+    monkeypatch.setattr(
+        "golfsim.solver.golf_sweeps._best_widths", lambda _, wins: (1, width) if wins else (width,)
+    )
+    assert golf_scores(SAMPLE.ranks[:100], variant).tolist() == expected.tolist()
+    won = golf_scores(SAMPLE.ranks[:100], variant, wins_only=True) <= 0
     assert won.tolist() == (expected <= 0).tolist()
 
 

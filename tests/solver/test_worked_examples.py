@@ -10,8 +10,8 @@ from golfsim.game.definitions import load_game
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
 from golfsim.players.odds.odds import odds
-from golfsim.solver.general.nodes import deal_of, solver_rules
 from golfsim.solver.general.search import best_line
+from golfsim.solver.general.tables import deal_of, solver_rules
 from golfsim.solver.golf_odds.states import number_multisets, number_rows, number_state
 from golfsim.solver.solve import solve
 

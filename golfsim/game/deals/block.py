@@ -14,6 +14,9 @@ from golfsim.game.deals.shuffle import player_keys
 from golfsim.game.games import GOLF, Game
 from golfsim.game.position import Position
 
+Deals = NDArray[np.int8]
+"""Ranks in deal order: of one deal, or a row for each of many."""
+
 
 class Outcomes(NamedTuple):
     """The result of each game of a block."""
@@ -46,12 +49,7 @@ class Block:
 
     @classmethod
     def from_ranks(
-        cls,
-        ranks: NDArray[np.int8],
-        seed: int = 0,
-        first: int = 1,
-        game: Game = GOLF,
-        width: int = LANES,
+        cls, ranks: Deals, seed: int = 0, first: int = 1, game: Game = GOLF, width: int = LANES
     ) -> Self:
         """A block of the deals given as rows of ranks, the whole pack in each."""
         padded = np.pad(ranks, ((0, -len(ranks) % width), (0, 0)), mode="edge")
@@ -63,7 +61,7 @@ class Block:
         return int(self.lanes.shape[2])
 
     @cached_property
-    def ranks(self) -> NDArray[np.int8]:
+    def ranks(self) -> Deals:
         """A row for each deal: the ranks of the whole pack, in deal order."""
         return self.lanes.transpose(0, 2, 1).reshape(-1, len(self.game.pack))[: self.count].copy()
 

@@ -39,7 +39,7 @@ from golfsim.game.deals.plain_shuffles import (
     dealing_order,
     unshuffled,
 )
-from golfsim.game.games import GOLF, Game
+from golfsim.game.games import Game
 
 _DECK = len(PACK)
 _LOW_WORD = 0xFFFFFFFF
@@ -229,12 +229,7 @@ def _fill_keys(seed: int, first: int, keys: NDArray[np.uint32]) -> None:
 
 
 def shuffled_lanes(
-    seed: int,
-    first: int,
-    groups: int,
-    as_ranks: bool = False,
-    game: Game = GOLF,
-    lanes: int = LANES,
+    seed: int, first: int, groups: int, as_ranks: bool, game: Game, lanes: int = LANES
 ) -> NDArray[np.int8]:
     """Indexes into the pack, or ranks, for `groups * lanes` deals, laid out as `Block.lanes` is."""
     size, ace_at = len(game.pack), game.layout.cards if game.foundation == "ace" else -1

@@ -6,25 +6,25 @@ which gives up if a layer grows too wide. Deals that are still open go on to the
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.common.threads import check_interrupt
+from golfsim.game.deals.block import Deals
 from golfsim.game.rules import Variant
-from golfsim.solver.general.nodes import (
+from golfsim.solver.general.search import best_line
+from golfsim.solver.general.sweep import (
     MOST_CARDS,
     NODE_BYTES,
     Nodes,
-    SolverRules,
-    backwards,
     new_nodes,
-    solver_rules,
+    new_scratch,
+    sweep,
 )
-from golfsim.solver.general.search import best_line
-from golfsim.solver.general.sweep import Scratch, new_scratch, sweep
-from golfsim.solver.matching import new_matching
+from golfsim.solver.general.tables import SolverRules, backwards, solver_rules
 from golfsim.solver.memory import TooHard, affordable
 
 _FIRST_WIDTH, _GROWTH = 22, 4
@@ -32,16 +32,20 @@ _ROOM_A_WIDTH = 32  # A full sweep that gives up here costs about as much as the
 _WIDTH_A_BATCH = 2**16  # Hard deals go on a few at a time, so that one too hard is met soon.
 _LONGEST_TRAIL = 2**17
 
+Direction = tuple[SolverRules, Deals]
+"""The deals as they are played: forwards, or from the last card."""
+Indexes = NDArray[np.intp]
+
 
 class Trail(NamedTuple):
     """The sets of cards that a sweep went through, or none if there were too many."""
 
     rules: SolverRules
-    deal: NDArray[np.int8]
+    deal: Deals
     sets: NDArray[np.int64]
 
 
-def solved_line(deal: NDArray[np.int8], variant: Variant) -> list[list[int]]:
+def solved_line(deal: Deals, variant: Variant) -> list[list[int]]:
     """The card and time of each play of a best line.
 
     A search is far shorter if it knows the score to reach, and keeps to the sweep that reached it.
@@ -49,26 +53,17 @@ def solved_line(deal: NDArray[np.int8], variant: Variant) -> list[list[int]]:
     cards, forwards, trails = variant.game.layout.cards, solver_rules(variant), list[Trail]()
     if cards > MOST_CARDS:
         return best_line(forwards, deal, cards + 1, enough=cards + 1 - len(deal))[1]
-    score = best_score(deal, variant, trails=trails)
+    score = int(best_scores(deal[None], variant, trails=trails)[0])
     rules, swept, sets = trails[-1]
     found, line = best_line(rules, swept, score + 1, score, sets)
     assert found == score, "the search missed the sweep's line"
     return line if rules is forwards else [play for play in line[::-1] if play[0] < cards]
 
 
-def best_score(
-    deal: NDArray[np.int8],
-    variant: Variant,
-    wins_only: bool = False,
-    trails: list[Trail] | None = None,
-) -> int:
-    return int(best_scores(deal[None], variant, lambda _: "This position", wins_only, trails)[0])
-
-
 def best_scores(
-    deals: NDArray[np.int8],
+    deals: Deals,
     variant: Variant,
-    name: Callable[[int], str],
+    name: Callable[[int], str] = lambda _: "This position",
     wins_only: bool = False,
     trails: list[Trail] | None = None,
 ) -> NDArray[np.int64]:
@@ -104,7 +99,7 @@ class _BestScores:
     name: Callable[[int], str]
     trails: list[Trail] | None
 
-    def search(self, rules: SolverRules, deals: NDArray[np.int8], enough: int) -> None:
+    def search(self, rules: SolverRules, deals: Deals, enough: int) -> None:
         for index, deal in enumerate(deals):
             try:
                 self.best[index], _ = best_line(rules, deal, int(self.best[index]), enough)
@@ -112,23 +107,18 @@ class _BestScores:
                 raise TooHard(error.args[0], self.name(index)) from None
 
     def settle(
-        self,
-        directions: list[tuple[SolverRules, NDArray[np.int8]]],
-        indexes: NDArray[np.intp],
-        enough: int,
-        width: int = _FIRST_WIDTH,
+        self, directions: list[Direction], indexes: Indexes, enough: int, width: int = _FIRST_WIDTH
     ) -> None:
         if not len(indexes):
             return
         wanted = width * _ROOM_A_WIDTH * NODE_BYTES
         room = (allowed := affordable(wanted)) // NODE_BYTES
-        memory = new_nodes(room), new_scratch()
-        for kept in (width, room):
-            for rules, deals in directions:
-                if len(indexes):
-                    is_exact = self._sweep_each(rules, memory, deals, indexes, kept)
-                    indexes = indexes[~is_exact & (self.best[indexes] > enough)]
-        del memory  # The next round needs its own.
+        nodes = new_nodes(room)
+        for kept, direction in product((width, room), directions):
+            if len(indexes):
+                is_exact = self._sweep_each(direction, nodes, indexes, kept)
+                indexes = indexes[~is_exact & (self.best[indexes] > enough)]
+        del nodes  # The next round needs its own.
         if len(indexes) and allowed < wanted:
             raise TooHard(allowed, self.name(indexes[0]))
         batch = max(_WIDTH_A_BATCH // width, 1)
@@ -136,22 +126,16 @@ class _BestScores:
             self.settle(directions, indexes[first : first + batch], enough, width * _GROWTH)
 
     def _sweep_each(
-        self,
-        rules: SolverRules,
-        memory: tuple[Nodes, Scratch],
-        deals: NDArray[np.int8],
-        indexes: NDArray[np.intp],
-        width: int,
+        self, direction: Direction, nodes: Nodes, indexes: Indexes, width: int
     ) -> NDArray[np.bool_]:
         """Lower some deals' scores by one sweep each, and say which sweeps dropped nothing."""
+        rules, deals = direction
         deals, best, is_exact = deals[indexes], self.best[indexes], np.ones(len(indexes), np.bool_)
         trail = np.empty(1 if self.trails is None else _LONGEST_TRAIL, np.int64)
-        trail[0], matching, progress = 1, new_matching(rules.accepts), (0, 0, 0)
+        trail[0], scratch, progress = 1, new_scratch(rules), (0, 0, 0)
         while progress[0] < len(deals):
             check_interrupt()
-            progress = sweep(
-                rules, *memory, matching, deals, best, is_exact, trail, width, progress
-            )
+            progress = sweep(nodes, scratch, deals, best, is_exact, trail, width, progress)
         if self.trails is not None and best[0] < self.best[0]:
             sets = trail[1 : trail[0] if trail[0] <= len(trail) else 1]
             self.trails.append(Trail(rules, deals[0], sets.copy()))

@@ -1,6 +1,6 @@
 """Depth-first search of one deal of any game. docs/solver.md proves its prunings.
 
-Deals and times are as in `nodes.py`. A step is "draw some cards, then play one", and is written as
+Deals and times are as in `tables.py`. A step is "draw some cards, then play one", and is written as
 its card and time. For columns 4 5 and 7 6, a foundation of 6 and a stock of 9 3, the best line is
 (1, 3), (3, 3), (2, 3), (0, 1): play 5 6 7, draw twice, and play the 4 on the 3.
 
@@ -17,7 +17,8 @@ from golfsim.common.threads import check_interrupt
 from golfsim.compiler.bits import members
 from golfsim.compiler.jit import inlined, kernel
 from golfsim.compiler.vector import lane, splat
-from golfsim.solver.general.nodes import ALL_RANKS, SPREAD, SolverRules
+from golfsim.game.deals.block import Deals
+from golfsim.solver.general.tables import ALL_RANKS, SPREAD, SolverRules
 from golfsim.solver.matching import GROUP, Matching, laps_for, new_matching, put, unmatched
 from golfsim.solver.memory import TooHard, affordable
 
@@ -27,11 +28,13 @@ _FIRST_ENTRIES = 2**13
 # An entry is a key of two words, then a byte for each rank: the earliest time that it was tried.
 _ENTRY_WORDS, _KEY_BYTES = 4, 16
 
+Progress = tuple[int, int, int]  # The best score, the steps waiting and the entries stored.
+
 
 class Search(NamedTuple):
     """A search that can be left and taken up again."""
 
-    deal: NDArray[np.int8]
+    deal: Deals
     above: NDArray[np.int64]  # For each card, the set that lies on it.
     next_fit: NDArray[np.int64]  # By time, then rank: the time of the next draw that it plays on.
     stack: NDArray[np.int64]  # Steps to try: the set before, its index in the line, card and time.
@@ -42,7 +45,7 @@ class Search(NamedTuple):
 
 
 def best_line(
-    rules: SolverRules, deal: NDArray[np.int8], to_beat: int, enough: int, trail: ArrayLike = ()
+    rules: SolverRules, deal: Deals, to_beat: int, enough: int, trail: ArrayLike = ()
 ) -> tuple[int, list[list[int]]]:
     """The best traditional score, and a card and time for each of its plays.
 
@@ -58,11 +61,11 @@ def best_line(
             if (allowed := affordable(3 * table.nbytes, in_use=table.nbytes)) < 3 * table.nbytes:
                 raise TooHard(allowed)
             table = _rehash(table, np.zeros((2 * len(table), _ENTRY_WORDS), np.int64))
-        best, waiting, stored = _search(rules, search, table, enough, best, waiting, stored)
+        best, waiting, stored = _search(rules, search, table, enough, (best, waiting, stored))
     return best, [[card, time] for card, time in search.best_line[1:].tolist() if time]
 
 
-def _new_search(rules: SolverRules, deal: NDArray[np.int8], trail: NDArray[np.int64]) -> Search:
+def _new_search(rules: SolverRules, deal: Deals, trail: NDArray[np.int64]) -> Search:
     cards = len(rules.depths)
     opening, above = len(deal) - cards, np.zeros((cards, 2), np.int64)
     upper, lower = rules.covers.T
@@ -129,9 +132,7 @@ def _scan_cards(
 
 
 @inlined
-def _has_duplicate(
-    rules: SolverRules, deal: NDArray[np.int8], exposed: NDArray[np.int64], card: int
-) -> bool:
+def _has_duplicate(rules: SolverRules, deal: Deals, exposed: NDArray[np.int64], card: int) -> bool:
     """Whether a card covers nothing, and another of its rank is at least as good a play."""
     if not rules.depths[card]:
         for other in exposed:
@@ -157,15 +158,10 @@ def _fewest_left(
 
 @kernel
 def _search(
-    rules: SolverRules,
-    search: Search,
-    table: NDArray[np.int64],
-    enough: int,
-    best: int,
-    waiting: int,
-    stored: int,
-) -> tuple[int, int, int]:
-    """Take steps for a moment. Returns the best score, the steps waiting and the entries stored."""
+    rules: SolverRules, search: Search, table: NDArray[np.int64], enough: int, progress: Progress
+) -> Progress:
+    """Take steps for a moment."""
+    best, waiting, stored = progress
     deal, stack, tried = search.deal, search.stack, table.view(np.uint8)
     counts, talon = np.zeros(ALL_RANKS, np.int64), np.zeros(ALL_RANKS, np.int64)
     exposed, times = np.zeros(len(deal), np.int64), np.zeros(ALL_RANKS, np.int64)

@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from io import BufferedIOBase
 from pathlib import Path
@@ -44,6 +44,7 @@ from golfsim.solver.golf_odds.states import (
     sweep,
 )
 from golfsim.solver.golf_odds.values import (
+    FIRST,
     NEXT,
     QUEUE_ENTRY_BYTES,
     Queues,
@@ -51,7 +52,6 @@ from golfsim.solver.golf_odds.values import (
     new_queues,
     new_workspace,
     queue_lengths,
-    restart,
 )
 from golfsim.solver.memory import SETTING
 
@@ -64,6 +64,14 @@ MovePayoffs = dict[int, float]
 """The mean payoff after each move. A move that is left out has none."""
 
 _LEAST_SPILL_BLOCKS = 30
+
+
+class Budget(NamedTuple):
+    """What the sweeps may use, and whom they tell how far they are."""
+
+    memory: float
+    workers: int
+    progress: Progress
 
 
 def serves(variant: Variant) -> bool:
@@ -91,8 +99,8 @@ def golf_values(
         return objective.sign * bounded + objective.sign * least
 
     try:
-        room = min(memory, available_memory())
-        found = _move_payoffs(positions, variant, payoffs, progress, room, workers)
+        budget = Budget(min(memory, available_memory()), workers, progress)
+        found = _move_payoffs(positions, variant, payoffs, budget)
     except MemoryError:
         raise InputError(
             "These odds need more memory than the system would give. Free some, or lower "
@@ -105,35 +113,28 @@ def golf_values(
 
 
 def _move_payoffs(
-    line: Sequence[Position],
-    variant: Variant,
-    payoffs: NDArray[np.uint8],
-    progress: Progress,
-    memory: float,
-    workers: int,
+    line: Sequence[Position], variant: Variant, payoffs: NDArray[np.uint8], budget: Budget
 ) -> list[MovePayoffs]:
     """Those of each position in a line of play. Solving the first solves all that follow from it.
 
     `payoffs[n]` is the worth of ending with n cards in the columns.
     """
     rows, stocks = number_rows(line[0], variant, payoffs), number_multisets(line[0], variant)
-    marks = _mark(rows, stocks, progress, memory, workers)
+    marks = _mark(rows, stocks, budget)
 
     order = _lightest_last(line[0], rows, marks)
     marks = _reordered_marks(line[0], marks, order)
-    line = [_reordered_position(position, order) for position in line]
+    line = [replace(each, columns=tuple(each.columns[at] for at in order)) for each in line]
     rows = number_rows(line[0], variant, payoffs)
     states = [number_state(rows, stocks, line[0], position) for position in line]
-    found = _evaluate(rows, stocks, marks, states, progress, memory, workers)
-    progress(1.0)
+    found = _evaluate(rows, stocks, marks, states, budget)
+    budget.progress(1.0)
     moves = {DRAW: DRAW, **dict(enumerate(order))}
     return [{moves[move]: payoff for move, payoff in found[state].items()} for state in states]
 
 
-def _mark(
-    rows: Rows, stocks: StockMultisets, progress: Progress, memory: float, workers: int
-) -> Marks:
-    rows_a_step = max(_MARKS_A_STEP // stocks.width, 1)
+def _mark(rows: Rows, stocks: StockMultisets, budget: Budget) -> Marks:
+    (memory, workers, progress), rows_a_step = budget, max(_MARKS_A_STEP // stocks.width, 1)
     threads = plan_threads(rows, workers, rows_a_step)
     if marks_memory(rows, stocks, threads) > memory:
         threads = plan_threads(rows, 1, rows_a_step)
@@ -141,12 +142,10 @@ def _mark(
     marks, sets = new_marks(rows, stocks), new_sets(rows, stocks, threads)
 
     def marking(mark: Callable[..., None], done: float) -> None:
-        sweep(
-            rows,
-            threads,
-            lambda _, span: mark(rows, stocks, sets, marks, span.start, span.stop, span.step),
-            lambda share: progress(done + _MARKING_SHARE * share),
-        )
+        def step(_: int, span: range) -> None:
+            mark(rows, stocks, sets, marks, span.start, span.stop, span.step)
+
+        sweep(rows, threads, step, lambda share: progress(done + _MARKING_SHARE * share))
 
     marking(mark_reachable, 0)
     marking(mark_hopeful, _MARKING_SHARE)
@@ -169,10 +168,6 @@ def _lightest_last(position: Position, rows: Rows, marks: Marks) -> list[int]:
     return sorted(range(COLUMNS), key=last.__eq__)
 
 
-def _reordered_position(position: Position, order: Sequence[int]) -> Position:
-    return replace(position, columns=tuple(position.columns[column] for column in order))
-
-
 def _reordered_marks(position: Position, marks: Marks, order: Sequence[int]) -> Marks:
     """Those that the values need. The octets stay where they are."""
     shape = [len(column) + 1 for column in position.columns]
@@ -189,14 +184,9 @@ def _reordered_marks(position: Position, marks: Marks, order: Sequence[int]) -> 
 
 
 def _evaluate(
-    rows: Rows,
-    stocks: StockMultisets,
-    marks: Marks,
-    states: Sequence[State],
-    progress: Progress,
-    memory: float,
-    workers: int,
+    rows: Rows, stocks: StockMultisets, marks: Marks, states: Sequence[State], budget: Budget
 ) -> dict[State, MovePayoffs]:
+    memory, workers, progress = budget
     rows_a_step = max(_VALUES_A_STEP * len(marks.live) // (int(marks.live.sum()) + 1), 1)
     room, spill = (memory - marks.octets.nbytes) / QUEUE_ENTRY_BYTES, None
     for sharing in (workers, 1):  # One thread needs a little less.
@@ -205,8 +195,9 @@ def _evaluate(
         if lengths.sum() <= room:
             break
     else:
-        spill = _plan_spill(rows, stocks, marks, int(lengths.argmax()))
-        lengths[0, spill.column], threads = spill.length, threads._replace(span=spill.span)
+        spill = _plan_spill(rows, marks, int(lengths.argmax()))
+        lengths[0, spill.column] = 2 * (spill.sizes.max() + stocks.octets)
+        threads = threads._replace(span=spill.span)
     _check_memory(marks.octets.nbytes + lengths.sum() * QUEUE_ENTRY_BYTES, memory)
     own = [(queues, new_workspace(stocks)) for queues in new_queues(rows, lengths)]
     found: dict[State, MovePayoffs] = {state: {} for state in states}
@@ -215,23 +206,21 @@ def _evaluate(
     def step(thread: int, span: range) -> None:
         queues, work = own[thread]
         first = span.start
-        if spill:
+        if spill and file:
             _exchange_spill_blocks(spill, file, queues, first)
         for row in filter(span.__contains__, asked):
-            find_values(rows, stocks, marks, queues, work, first, row, span.step)
+            find_values(rows, stocks, marks, queues, work, (first, row, span.step))
             here = [state for state in found if state.row == row]
             for state in here:
                 found[state] = _waiting_plays(rows, marks, queues, state)
             first = row + span.step
-            find_values(rows, stocks, marks, queues, work, row, first, span.step)
+            find_values(rows, stocks, marks, queues, work, (row, first, span.step))
             for state in here:
                 total = work.options[int(work.slots[state.ordinal]) + state.lane]
                 found[state][DRAW] = float(total) / state.orders
-        find_values(rows, stocks, marks, queues, work, first, span.stop, span.step)
+        find_values(rows, stocks, marks, queues, work, (first, span.stop, span.step))
 
-    with ExitStack() as stack:
-        if spill:
-            file = stack.enter_context(_temporary_file(spill.file_bytes))
+    with _temporary_file(spill.slots * spill.slot_bytes) if spill else nullcontext() as file:
         done = 2 * _MARKING_SHARE
         sweep(rows, threads, step, lambda share: progress(done + (1 - done) * share))
     return found
@@ -244,9 +233,7 @@ def _waiting_plays(rows: Rows, marks: Marks, queues: Queues, state: State) -> Mo
         if rows.exposed[column, state.row]:
             head = queues.heads[column, NEXT]
             size = marks.sizes[column, state.row - rows.strides[column]]
-            for entry in head + np.flatnonzero(
-                queues.ordinals[head : head + size] == state.ordinal
-            ):
+            for entry in head + np.flatnonzero(queues.ordinals[head:][:size] == state.ordinal):
                 found[column] = float(queues.values[entry * OCTET + state.lane]) / state.orders
     return found
 
@@ -273,22 +260,14 @@ class Spill(NamedTuple):
     span: int  # In rows. It divides the column's stride.
     slots: int
     sizes: NDArray[np.int64]  # [span]: the entries that it adds.
-    length: int  # The entries that the queue still needs in memory.
-
-    @property
-    def slot_bytes(self) -> int:
-        return int(self.sizes.max()) * QUEUE_ENTRY_BYTES
-
-    @property
-    def file_bytes(self) -> int:
-        return self.slots * self.slot_bytes
+    slot_bytes: int
 
 
-def _plan_spill(rows: Rows, stocks: StockMultisets, marks: Marks, column: int) -> Spill:
+def _plan_spill(rows: Rows, marks: Marks, column: int) -> Spill:
     stride = int(rows.strides[column])
     span = max(int(each) for each in rows.strides if each <= max(stride // _LEAST_SPILL_BLOCKS, 1))
     sizes = marks.sizes[column].reshape(-1, span).sum(axis=1, dtype=np.int64)
-    return Spill(column, span, stride // span, sizes, 2 * (int(sizes.max()) + stocks.octets))
+    return Spill(column, span, stride // span, sizes, int(sizes.max()) * QUEUE_ENTRY_BYTES)
 
 
 @contextmanager
@@ -321,7 +300,8 @@ def _exchange_spill_blocks(spill: Spill, file: BufferedIOBase, queues: Queues, f
         file.seek((index - 1) % spill.slots * spill.slot_bytes)
         file.writelines(_entries(queues, tail - spill.sizes[index - 1], tail))
     size = spill.sizes[index - spill.slots] if index >= spill.slots else 0
-    head = restart(queues, column, size)
+    head = queues.heads[column, FIRST]
+    queues.heads[column, NEXT], queues.tails[column, NEXT] = head, head + size
     file.seek(index % spill.slots * spill.slot_bytes)
     for part in _entries(queues, head, head + size):
         file.readinto(part)

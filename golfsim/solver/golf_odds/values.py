@@ -41,7 +41,7 @@ _CHUNK_LANES = CHUNK * OCTET
 _AHEAD = 96  # The entries of a queue that are fetched before they are needed.
 
 QUEUE_ENTRY_BYTES = 4 * OCTET + 2
-_START, _STOP, NEXT = range(3)
+FIRST, _STOP, NEXT = range(3)
 
 
 class Queues(NamedTuple):
@@ -66,7 +66,7 @@ class Workspace(NamedTuple):
     by_top: NDArray[np.uint32]  # [rank]: the option on it.
     by_kind: NDArray[np.uint32]  # [kind]: the option once it is drawn.
     parts: NDArray[np.uint32]  # [rank, 2]: the two options of which its own is the better.
-    ends: NDArray[np.int64]  # [column]: where the row's entries end in its queue.
+    waiting: NDArray[np.int64]  # [column]: the row's entries that are still in its queue.
     slots: NDArray[np.uint16]  # [ordinal]
     ordinals: NDArray[np.uint16]  # [slot's number]
     flags: NDArray[np.uint8]  # [slot's number]
@@ -93,7 +93,7 @@ def new_workspace(stocks: StockMultisets) -> Workspace:
         by_top=aligned_array(RANKS + 1, np.uint32),
         by_kind=aligned_array(RANKS, np.uint32),
         parts=aligned_array(2 * (RANKS + 1), np.uint32).reshape(-1, 2),
-        ends=aligned_array(COLUMNS, np.int64),
+        waiting=aligned_array(COLUMNS, np.int64),
         slots=aligned_array(stocks.width + 1, np.uint16),
         ordinals=aligned_array(slots, np.uint16),
         flags=aligned_array(slots, np.uint8),
@@ -104,22 +104,15 @@ def new_workspace(stocks: StockMultisets) -> Workspace:
 
 @kernel
 def find_values(
-    rows: Rows,
-    stocks: StockMultisets,
-    marks: Marks,
-    queues: Queues,
-    work: Workspace,
-    first_row: int,
-    stop_row: int,
-    step: int,
+    rows: Rows, stocks: StockMultisets, marks: Marks, queues: Queues, work: Workspace, span: Any
 ) -> None:
-    """Sweep a range of one thread's rows."""
-    kinds = len(stocks.ranks) - SINGLES
+    """Sweep some of one thread's rows. `span` is their start, stop and step."""
+    (first_row, stop_row, step), kinds = span, len(stocks.ranks) - SINGLES
     for row in range(first_row, stop_row, step):
         if not marks.live[row]:
             continue
         slots = _assign_slots(stocks, marks, work, row, step)
-        choices = _assign_options(rows, stocks, marks, queues, work, row, slots)
+        choices = _assign_options(rows, stocks, marks, work, row, slots)
         first, level = FIRST_SLOT, 0
         for chunk in range(0, slots, CHUNK):
             end = min(chunk + CHUNK, slots)
@@ -183,13 +176,7 @@ def _first_bits(bits: int, count: int) -> int:
 
 @inlined
 def _assign_options(
-    rows: Rows,
-    stocks: StockMultisets,
-    marks: Marks,
-    queues: Queues,
-    work: Workspace,
-    row: int,
-    slots: int,
+    rows: Rows, stocks: StockMultisets, marks: Marks, work: Workspace, row: int, slots: int
 ) -> Choices:
     """A play that is worth nothing needs no option, unless it forbids a draw."""
     size = (slots + -slots % CHUNK) * OCTET + PAIR
@@ -198,7 +185,7 @@ def _assign_options(
     for column in range(COLUMNS):
         rank = rows.exposed[column, np.uint64(row)]
         entries = marks.sizes[column, np.uint64(row - rows.strides[column])] if rank else 0
-        work.ends[column] = queues.heads[column, NEXT] + entries
+        work.waiting[column] = entries
         playing |= (entries > 0) << column
         sharing |= (ranks >> rank & 1) << column
         ranks |= (entries > 0 or rows.must_play) << rank
@@ -259,7 +246,7 @@ def _take_plays(
         option = work.by_rank[rows.exposed[column, np.uint64(row)]]
         head = queues.heads[column, NEXT]
         are_due = mask_bits(load(queues.ordinals, head, CHUNK) <= last_ordinal)
-        end = head + count_bits(_first_bits(are_due, work.ends[column] - head))
+        end = head + count_bits(_first_bits(are_due, work.waiting[column]))
         if choices.sharing >> column & 1:
             for entry in range(head, end):
                 place = option + work.slots[queues.ordinals[np.uint64(entry)]]
@@ -269,7 +256,7 @@ def _take_plays(
             for entry in range(head, end):
                 place = option + work.slots[queues.ordinals[np.uint64(entry)]]
                 store(options, place, _queued_value(queues, entry))
-        queues.heads[column, NEXT] = end
+        queues.heads[column, NEXT], work.waiting[column] = end, work.waiting[column] - (end - head)
         _fetch_ordinals(queues, end)
     for top in members(choices.takes_two):
         low, high, option = work.parts[top, 0], work.parts[top, 1], work.by_top[top]
@@ -385,15 +372,8 @@ def new_queues(rows: Rows, lengths: NDArray[np.int64]) -> list[Queues]:
     ]
 
 
-def restart(queues: Queues, column: int, waiting: int) -> int:
-    """Put a ring's head at its start, which is returned, with some entries to be read there."""
-    start = queues.heads[column, _START]
-    queues.heads[column, NEXT], queues.tails[column, NEXT] = start, start + waiting
-    return int(start)
-
-
 @inlined
 def _wrap_round(ends: NDArray[np.int64], stocks: StockMultisets, column: int) -> None:
     """Move a head or tail to the start of its ring, if the next row might not fit where it is."""
     if ends[column, NEXT] + stocks.octets > ends[column, _STOP]:
-        ends[column, NEXT] = ends[column, _START]
+        ends[column, NEXT] = ends[column, FIRST]

@@ -1,4 +1,4 @@
-"""Depth-first search of one deal of pairs. docs/solver.md proves its prunings.
+"""Perfect play in games of pairs, by depth-first search. docs/solver.md proves its prunings.
 
 The talon is the waste and the stock as one row, whose order never changes. A set of cards is a word
 with a bit for each: the layout's in deal order, then the talon's. The waste is the talon's cards
@@ -9,8 +9,10 @@ below the `cursor`. A step is "draw some cards, then take a pair", and Kings go 
 
 The King goes. The one step is to draw twice and take cards 1 and 5, which leaves the set 0b011001
 and the cursor at 5. The 5 needs the 8, but that is now under the 2: with no refill, it is a stroke.
+That line, [0b100010], is the moves: take the King, draw, draw, lift the 4, and take it with the 9.
 
-Three hash tables prune the search. An entry is a set of cards in bits 0 to 51, and above it:
+Three hash tables prune the search, which starts again with larger ones whenever they fill. An entry
+is a set of cards in bits 0 to 51, and above it:
 
     _POOLED    the fewest strokes if every card of the talon were always free, which is a bound
     _VISITED   the earliest time at which that set was searched: the pass, then the cursor
@@ -19,31 +21,36 @@ Three hash tables prune the search. An entry is a set of cards in bits 0 to 51, 
 Scores come back as floats, because that is what `recurse` gives.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.common.threads import check_interrupt
 from golfsim.compiler.bits import count_bits, members
-from golfsim.compiler.calls import recurse
+from golfsim.compiler.calls import in_python, recurse
 from golfsim.compiler.jit import inlined, kernel
 from golfsim.compiler.numba_internals import leading_zeros, trailing_zeros
 from golfsim.game.cards import ACE, KING
 from golfsim.game.games import PAIR_SUM
-from golfsim.game.rule_tables import RuleTables
-from golfsim.solver.general.nodes import SPREAD
+from golfsim.game.position import Position
+from golfsim.game.rule_tables import RuleTables, tables_of
+from golfsim.game.rules import DRAW, Variant
+from golfsim.solver.general.tables import SPREAD, deal_of
+from golfsim.solver.memory import TooHard, affordable
 
-HASH_TABLES = 3
-_POOLED, _VISITED, _NOGOODS = range(HASH_TABLES)
+_HASH_TABLES = 3
+_POOLED, _VISITED, _NOGOODS = range(_HASH_TABLES)
 _CARDS, _CURSOR_BITS = 52, 6
 _SET_MASK, _CURSOR_MASK = (1 << _CARDS) - 1, (1 << _CURSOR_BITS) - 1
 _MOST_REFILLS = _MOST_STROKES = 31  # Five bits are left in an entry.
 
 _LONGEST_LINE = _CARDS // 2 + 1
 _PAIR, _CURSOR, _REFILLS = range(3)  # Of a step: its two cards, and the talon after it.
-STEPS_SHAPE = _LONGEST_LINE, 6 * 4 * 4, 3  # Six ranks have partners, each four with four.
+_STEPS_SHAPE = _LONGEST_LINE, 6 * 4 * 4, 3  # Six ranks have partners, each four with four.
 
-NOTES = np.dtype(
+_NOTES = np.dtype(
     [
         ("of_rank", np.int64, 16),  # For each rank, its cards.
         ("partners", np.int64, _CARDS),  # For each card, those that it could ever pair with.
@@ -57,21 +64,163 @@ NOTES = np.dtype(
     ]
 )
 
+Ranks = NDArray[np.int8]
+"""The layout's cards, with 0 for one that has gone; then the waste, and then the stock."""
+Line = NDArray[np.int8]  # Room for moves, each a place or `DRAW`.
+
+Start = tuple[int, int, int]
+"""The size of the waste, the refills left, and the place that is lifted or else -1."""
+
+_FIRST_ENTRIES, _GROWTH, _WORTH_ASKING = 2**11, 8, 2**20
+_DEALS_A_CALL = 64
+
 
 class Search(NamedTuple):
     """Each call passes all this on, so the small parts are one record, which goes by address."""
 
     tables: RuleTables
-    notes: Any  # A record of `NOTES`.
+    notes: Any  # A record of `_NOTES`.
     steps: NDArray[np.int64]  # For each point of the line, the steps to try from it.
     hashed: NDArray[np.int64]  # By table, then entry. An empty one is 0.
 
 
+def pair_scores(
+    deals: NDArray[np.int8], variant: Variant, name: Callable[[int], str], wins_only: bool = False
+) -> NDArray[np.int64]:
+    """The fewest strokes of each opening deal; with `wins_only`, 1 for a loss."""
+    opening = Position.from_deal(variant.game.pack, variant.game)
+    start, to_beat = _start_of(opening), 1 if wins_only else opening.cards_left + 1
+    rows, scores = np.ascontiguousarray(deals[:, : variant.game.dealt]), np.full(len(deals), -1)
+    for first in range(0, len(rows), _DEALS_A_CALL):
+        check_interrupt()
+        some = slice(first, first + _DEALS_A_CALL)
+        try:
+            _solve_each(tables_of(variant), rows[some], start, to_beat, scores[some])
+        except TooHard as error:
+            raise TooHard(error.args[0], name(int(scores.argmin()))) from None
+    return scores
+
+
+def pair_line(
+    position: Position, variant: Variant, wins_only: bool = False
+) -> tuple[int, list[int]]:
+    """The fewest strokes of a position, and moves that take them, to the end of the game."""
+    row, moves = deal_of(position), np.empty(position.game.most_moves, np.int8)
+    start, to_beat = _start_of(position), 1 if wins_only else position.cards_left + 1
+    strokes, _ = solve_pairs(tables_of(variant), row, start, to_beat, moves, True)
+    return strokes, moves[moves >= DRAW].tolist()
+
+
+def _start_of(position: Position) -> Start:
+    waste = position.pile(len(position.columns))
+    return len(waste), position.refills, -1 if position.lifted is None else position.lifted
+
+
 @kernel
-def explore(search: Search, sets: Any, cursor: int, refills: int, ply: int) -> float:
+def _solve_each(
+    tables: RuleTables, rows: Ranks, start: Start, to_beat: int, out: NDArray[np.int64]
+) -> None:
+    for index in range(len(rows)):
+        out[index], _ = solve_pairs(tables, rows[index], start, to_beat, np.empty(0, np.int8), True)
+
+
+@in_python
+def _require_memory(size: int) -> int:
+    check_interrupt()
+    if (allowed := affordable(size)) < size:
+        raise TooHard(allowed)
+    return size
+
+
+@kernel
+def solve_pairs(
+    tables: RuleTables, ranks: Ranks, start: Start, to_beat: int, moves: Line, is_exact: bool
+) -> tuple[int, int]:
+    """The fewest strokes, up to `to_beat`, and the work done. Any `moves` get the line.
+
+    Unless it `is_exact`, it gives the best that it finds in a moment.
+    """
+    memory, steps, work = np.zeros(1, _NOTES), np.empty(_STEPS_SHAPE, np.int64), 0
+    notes = memory[0]
+    cards, free = _note_deal(notes, tables, ranks)
+    notes.best = to_beat
+    entries = _FIRST_ENTRIES if start[1] or not is_exact else _FIRST_ENTRIES * _GROWTH
+    while True:
+        search = Search(tables, notes, steps, np.zeros((_HASH_TABLES, entries), np.int64))
+        notes.stored = 0
+        _search(search, cards, free, start)
+        work += notes.stored
+        if not (_is_full(search) and is_exact):
+            break
+        entries *= _GROWTH
+        if entries >= _WORTH_ASKING:
+            _require_memory(8 * _HASH_TABLES * entries)
+    if len(moves):
+        _write_moves(search, cards, free, start, moves)
+    return memory[0].best, work  # Not `notes`: only a use of the array keeps its memory alive.
+
+
+@inlined
+def _note_deal(notes: Any, tables: RuleTables, ranks: Ranks) -> tuple[int, int]:
+    """Fill in the notes that never change. Gives all the cards, and the layout's free ones."""
+    cards = free = 0
+    for card in range(len(ranks)):
+        notes.of_rank[ranks[card]] |= 1 << card
+        cards |= (ranks[card] > 0) << card
+    for card in members(cards):
+        never = tables.never_with[card] if card < tables.cards else 0
+        notes.partners[card] = notes.of_rank[PAIR_SUM - ranks[card]] & cards & ~never
+        free |= (card < tables.cards and tables.on_card[card] & cards == 0) << card
+    notes.kings, notes.talon = notes.of_rank[KING], cards & -(1 << tables.cards)
+    return cards, free
+
+
+@inlined
+def _tops(search: Search, cards: int, cursor: int) -> tuple[int, int]:
+    """The top of the waste and that of the stock, each as a set."""
+    talon = cards & search.notes.talon
+    stock = talon & -(1 << cursor)
+    return _highest(talon & ~stock), stock & -stock
+
+
+@inlined
+def _card_at(search: Search, cards: int, cursor: int, place: int) -> int:
+    tables = search.tables
+    if place >= tables.places:
+        return trailing_zeros(_tops(search, cards, cursor)[place - tables.places])
+    end = tables.starts[place + 1] if place + 1 < tables.places else tables.cards
+    return _above_highest(cards & (1 << end) - 1) - 1
+
+
+@inlined
+def _partners_now(search: Search, cards: int, in_reach: int, card: int) -> int:
+    if search.tables.cover_pairs and card < search.tables.cards:
+        in_reach |= _uncovered(search.tables, cards, card)
+    return in_reach & search.notes.partners[card]
+
+
+@inlined
+def _search(search: Search, cards: int, free: int, start: Start) -> None:
+    (waste, refills, lifted), notes = start, search.notes
+    cursor, kings, talon = search.tables.cards + waste, notes.kings, notes.talon
+    held, options = 0, 1 << 62  # With no card lifted, there is one way to begin: with no card.
+    if lifted >= 0:
+        card, tops = _card_at(search, cards, cursor, lifted), _tops(search, cards, cursor)
+        held, options = 1 << card, _partners_now(search, cards, free | tops[0] | tops[1], card)
+    for other in members(options):
+        notes.line[0] = pair = (held | 1 << other) & cards
+        left, freed = _take(search, cards & ~(pair & talon), free, pair & ~talon | free & kings)
+        has_taken = left != cards and search.tables.is_unlimited
+        pooled, best = _pool(search, left), notes.best
+        notes.enough = int(_pooled_strokes(search, pooled, freed, best))
+        _explore(search, (left, pooled, freed), cursor, max(refills, has_taken), int(pair != 0))
+
+
+@kernel
+def _explore(search: Search, sets: Any, cursor: int, refills: int, ply: int) -> float:
     """Lower the best score, by the lines from a position that is `ply` steps from the start.
 
-    `sets` are the cards left, the same as a `pool`, and the layout's free cards. In the last pass
+    `sets` are the cards left, the same as a `_pool`, and the layout's free cards. In the last pass
     it gives the deepest card of the waste that it looked at. Otherwise it gives 0.
     """
     (cards, pooled, free), tables, notes = sets, search.tables, search.notes
@@ -88,13 +237,13 @@ def explore(search: Search, sets: Any, cursor: int, refills: int, ply: int) -> f
         return float(deepest)
     # The bound looks at the whole waste, so it would leave no nogood to learn.
     best = notes.best
-    if not (uses_nogoods and cursor) and pooled_strokes(search, pooled, free, best) >= best:
+    if not (uses_nogoods and cursor) and _pooled_strokes(search, pooled, free, best) >= best:
         return 0.0
 
     talon, deepest, steps = notes.talon, max(cursor - 1, 0), search.steps[ply]
     for step in range(_list_steps(search, cards, free, cursor, refills, steps)):
         notes.line[ply] = pair = steps[step, _PAIR]
-        left, freed = take(search, cards & ~(pair & talon), free, pair & ~talon)
+        left, freed = _take(search, cards & ~(pair & talon), free, pair & ~talon)
         pooled_left = pooled & (left | talon)
         for card in members(pair & talon):
             pooled_left = _drop_partner(search, pooled_left, trailing_zeros(pair ^ 1 << card))
@@ -114,7 +263,7 @@ def explore(search: Search, sets: Any, cursor: int, refills: int, ply: int) -> f
 
 @inlined
 def _is_done(search: Search) -> bool:
-    return search.notes.best <= search.notes.enough or is_full(search)
+    return search.notes.best <= search.notes.enough or _is_full(search)
 
 
 @inlined
@@ -132,19 +281,19 @@ def _note_score(search: Search, cards: int, ply: int) -> None:
 
 
 @inlined
-def above_highest(cards: int) -> int:
+def _above_highest(cards: int) -> int:
     """One more than the highest of some cards, or 0 if there are none."""
     return 64 - leading_zeros(cards)
 
 
 @inlined
-def highest(cards: int) -> int:
+def _highest(cards: int) -> int:
     """The highest of some cards, as a set."""
-    return 1 << above_highest(cards) >> 1
+    return 1 << _above_highest(cards) >> 1
 
 
 @inlined
-def uncovered(tables: RuleTables, cards: int, card: int) -> int:
+def _uncovered(tables: RuleTables, cards: int, card: int) -> int:
     """The layout's cards that only this one covers."""
     found = 0
     for lower in members(tables.under_card[card]):
@@ -153,11 +302,11 @@ def uncovered(tables: RuleTables, cards: int, card: int) -> int:
 
 
 @inlined
-def take(search: Search, cards: int, free: int, going: int) -> tuple[int, int]:
+def _take(search: Search, cards: int, free: int, going: int) -> tuple[int, int]:
     """Take some of the layout, and any Kings that this frees. Gives the cards left, and free."""
     while going:
         card = trailing_zeros(going)
-        freed = uncovered(search.tables, cards, card) & cards
+        freed = _uncovered(search.tables, cards, card) & cards
         cards, free = cards & ~(1 << card), free | freed
         going = (going | freed & search.notes.kings) & cards
     return cards, free & cards
@@ -171,9 +320,9 @@ def _drop_talon_kings(
     talon, kings = search.notes.talon, search.notes.kings
     while True:
         waste = cards & talon & (1 << cursor) - 1
-        reached = talon if refills else talon & ~waste | highest(waste)
+        reached = talon if refills else talon & ~waste | _highest(waste)
         if not cards & reached & kings:
-            return cards, above_highest(waste), refills
+            return cards, _above_highest(waste), refills
         cards &= ~(reached & kings)
         refills = 1 if search.tables.is_unlimited else refills
 
@@ -183,7 +332,7 @@ def _layout_partners(search: Search, cards: int, free: int, card: int) -> int:
     """A free card's partners in the layout. Of two free cards, only the higher has the other."""
     others = free & (1 << card) - 1
     if search.tables.cover_pairs:
-        others |= uncovered(search.tables, cards, card)
+        others |= _uncovered(search.tables, cards, card)
     return others & search.notes.partners[card]
 
 
@@ -205,7 +354,7 @@ def _list_steps(
     for part, refills_left in ((this_pass, refills), (talon & ~this_pass, refills - 1)):
         for card in members(part if refills_left >= 0 else 0):
             partners, later = search.notes.partners[card], talon & -(2 << card)
-            at_card = above_highest(talon & (1 << card) - 1)  # The cursor, with it on the stock.
+            at_card = _above_highest(talon & (1 << card) - 1)  # The cursor, with it on the stock.
             if must_play and count and (at_card > drawn_to or refills_left < refills):
                 return count  # A step is open, so no draw is.
             drawn_to = max(drawn_to, at_card) if refills_left == refills else at_card
@@ -229,7 +378,7 @@ def _list_layout_steps(
     """Add the pairs within the layout, which need no draw."""
     waiting = free
     while waiting:
-        card = above_highest(waiting) - 1
+        card = _above_highest(waiting) - 1
         waiting ^= 1 << card
         for other in members(_layout_partners(search, cards, free, card)):
             count = _add_step(out, count, 1 << card | 1 << other, cursor, refills)
@@ -246,20 +395,20 @@ def _add_step(out: NDArray[np.int64], count: int, pair: int, cursor: int, refill
 
 
 @inlined
-def pool(search: Search, cards: int) -> int:
+def _pool(search: Search, cards: int) -> int:
     """Some cards as a pool. There the talon's cards of a rank are alike, so the first are kept."""
     talon = search.notes.talon
     pooled = cards & ~talon
     for rank in range(ACE, KING):
         alike = search.notes.of_rank[rank] & talon
         for _ in members(alike & ~cards):
-            alike ^= highest(alike)
+            alike ^= _highest(alike)
         pooled |= alike
     return pooled
 
 
 @kernel
-def pooled_strokes(search: Search, pooled: int, free: int, to_beat: int) -> float:
+def _pooled_strokes(search: Search, pooled: int, free: int, to_beat: int) -> float:
     """The fewest strokes, up to `to_beat`, if every card of the talon were always free."""
     if not pooled:
         return 0.0
@@ -267,19 +416,19 @@ def pooled_strokes(search: Search, pooled: int, free: int, to_beat: int) -> floa
     if search.hashed[_POOLED, entry]:
         return float(search.hashed[_POOLED, entry] >> _CARDS)
     least, best = _pooled_range(search, pooled)
-    if least >= to_beat or is_full(search):
+    if least >= to_beat or _is_full(search):
         return float(to_beat)
     _store(search, _POOLED, entry, pooled, 0)  # Hold the entry while the calls below take others.
     best, waiting = min(best, to_beat), free
     while waiting and best > least:
-        card = above_highest(waiting) - 1
+        card = _above_highest(waiting) - 1
         waiting ^= 1 << card
         for other in members(_layout_partners(search, pooled, free, card)):
-            left, freed = take(search, pooled, free, 1 << card | 1 << other)
+            left, freed = _take(search, pooled, free, 1 << card | 1 << other)
             best = min(best, int(recurse((search, left, freed, to_beat))))
         rest = _drop_partner(search, pooled, card)
         if best > least and rest != pooled:
-            left, freed = take(search, rest, free, 1 << card)
+            left, freed = _take(search, rest, free, 1 << card)
             best = min(best, int(recurse((search, left, freed, to_beat))))
     search.hashed[_POOLED, entry] |= best << _CARDS
     return float(best)
@@ -288,7 +437,7 @@ def pooled_strokes(search: Search, pooled: int, free: int, to_beat: int) -> floa
 @inlined
 def _drop_partner(search: Search, pooled: int, card: int) -> int:
     """Take from a pool the last of a card's partners in the talon, if it has any."""
-    return pooled & ~highest(pooled & search.notes.partners[card] & search.notes.talon)
+    return pooled & ~_highest(pooled & search.notes.partners[card] & search.notes.talon)
 
 
 @inlined
@@ -309,7 +458,7 @@ def _pooled_range(search: Search, pooled: int) -> tuple[int, int]:
 
 
 @inlined
-def is_full(search: Search) -> bool:
+def _is_full(search: Search) -> bool:
     return search.notes.stored >= search.hashed.shape[1] * 3 // 4
 
 
@@ -365,7 +514,7 @@ def _find_nogood(search: Search, cards: int, cursor: int) -> int:
     """The deepest card of a nogood that shows this position to fail, or 0 if none does."""
     waste = cards & search.notes.talon & (1 << cursor) - 1
     while waste:
-        deepest = above_highest(waste) - 1
+        deepest = _above_highest(waste) - 1
         kept, strokes = _cut_waste(search, cards, deepest)
         old = search.hashed[_NOGOODS, _find_entry(search, _NOGOODS, kept, _SET_MASK)]
         old_cursor, old_strokes = old >> _CARDS & _CURSOR_MASK, old >> _CARDS + _CURSOR_BITS
@@ -373,3 +522,40 @@ def _find_nogood(search: Search, cards: int, cursor: int) -> int:
             return deepest
         waste ^= 1 << deepest
     return 0
+
+
+# The moves of a line.
+
+
+@kernel
+def _write_moves(search: Search, cards: int, free: int, start: Start, moves: Line) -> None:
+    """Take each King, else the line's next pair, else draw. After the line, take what comes."""
+    (waste, refills, lifted), tables, notes = start, search.tables, search.notes
+    cursor, talon, step, count = tables.cards + waste, notes.talon, 0, 0
+    held = 1 << _card_at(search, cards, cursor, lifted) if lifted >= 0 else 0
+    moves.fill(DRAW - 1)
+    while cards & (-1 if tables.clears_all else ~talon):
+        on_waste, on_stock = _tops(search, cards, cursor)
+        in_reach, wanted, going = free | on_waste | on_stock, notes.best_line[step], (0, 0)
+        for card in members(held or in_reach & (wanted or -1)):
+            partner = _partners_now(search, cards, in_reach, card) & (wanted or -1)
+            if partner:
+                going = 1 << card, _highest(partner)
+        if in_reach & notes.kings and not held:
+            going = 0, _highest(in_reach & notes.kings)
+        for each in going:
+            if each & ~held:
+                card = trailing_zeros(each)
+                top = tables.places + (each == on_stock)
+                moves[count], count = top if each & talon else tables.card_places[card], count + 1
+            if each & ~talon:
+                free |= _uncovered(tables, cards, trailing_zeros(each))
+            cards, free = cards & ~each, free & ~each
+        if going[1]:
+            step, held = step + (going[0] != 0), 0
+            refills = 1 if tables.is_unlimited else refills
+        elif on_stock or (on_waste and refills):
+            moves[count], count = DRAW, count + 1
+            cursor, refills = _above_highest(on_stock), refills - (on_stock == 0)
+        else:
+            return

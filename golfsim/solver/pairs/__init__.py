@@ -1,1 +1,0 @@
-"""Perfect play in games of pairs, such as Pyramid."""

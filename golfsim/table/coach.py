@@ -212,7 +212,8 @@ class Coach:
             advice = f"{lost}, so play for the fewest cards left. {advice}"
         basis = _basis(odds) if is_final else "This is a first look: the coach is still thinking."
         text = f"{advice} {basis} {_caveat([odds])}".strip()
-        return {"figures": figures, "noun": noun, "final": is_final, "text": text}
+        found = {"figures": figures, "partners": odds.partners, "noun": noun}
+        return found | {"final": is_final, "text": text}
 
     def review(self, played: Played, asked: Question) -> dict[str, Any]:
         """It names no better move. Skill and luck wait for final figures, from a strong player."""
@@ -224,10 +225,10 @@ class Coach:
         is_final, is_exact = sure == len(positions), all(each.exact for each in odds)
         aim, caveat = overall.aim, _caveat(odds)
         waiting = f"Not final: the coach has settled {sure} of {len(positions)} positions."
-        found = {"final": is_final, "notes": [] if is_final else [waiting]}
+        notes = [] if is_final else [waiting]
         if len(odds) < len(positions):
-            return found
-        made = ((positions[turn[0]], [line.moves[x] for x in turn]) for turn in turns)
+            return {"final": is_final, "notes": notes}
+        made = [(positions[turn[0]], [line.moves[x] for x in turn]) for turn in turns]
         weighed = enumerate((self.regret(at, moves, asked) for at, moves in made), start=1)
         regrets = {n: x for n, x in weighed if x.points >= 0.05}  # Less would be shown as nothing.
         ranked = sorted(regrets, key=lambda number: -regrets[number].size)
@@ -237,26 +238,42 @@ class Coach:
         assert split
 
         def change(size: float, kind: Objective = aim) -> str:
-            return _amount(size, kind, is_exact, "+") if is_final else "…"
+            amount = ("" if is_exact else "about ") + _amount(size, kind, is_exact, "+")
+            return amount if is_final else "…"
 
-        _, skill, luck, result = split.rounded(1 + aim.is_chance + is_exact)
+        def mistake(number: int) -> dict[str, Any]:
+            at, moves = made[number - 1]
+            text = f"Move {number} ({describe_action(at, *moves)}) gave up {regrets[number]}"
+            return {"step": number, "text": text}
+
+        places = 1 + aim.is_chance + is_exact
+        _, skill, luck, result = split.rounded(places)
+        # Where estimates end, the best play's lead over their player would pass for luck.
+        pairs = zip(steps, odds[1:], strict=True)
+        jumps = [step.luck or 0 for step, then in pairs if then.moves and then.exact != step.exact]
+        jump = round(sum(jumps), places)
         account = {
             f"{label_of(aim)} at the start": _figure(split.start, odds[0]),
             "Skill: what your moves gave up": change(skill),
-            "Luck: what the cards brought": change(luck),
+            "Luck: what the cards brought": change(luck - jump),
+            **({"Neither: estimates gave way to exact figures": change(jump)} if jump else {}),
             "Result" if played.is_finished else "Where you stopped": _figure(result, odds[-1]),
         }
         if later := sum(each.size for each in regrets.values() if each.aim is not aim):
             account["Given up once no move could win"] = change(later, STROKES)
         ends = (steps[turn[-1]] for turn in turns)
         basis = "a weak player's" if caveat else "exact" if is_exact else "estimated"
-        return found | {
+        if is_final and not (is_exact or caveat):
+            notes.append(_estimates_note(odds))
+        return {
+            "final": is_final,
+            "notes": notes,
             "title": f"{label_of(aim)}, move by move ({basis if is_final else 'a first look'})",
             "isChance": aim.is_chance,
             "values": [split.start, *((x.value or 0) + (x.luck or 0) for x in ends)],
             "account": [] if caveat else list(account.items()),
             "caveat": caveat and f"Skill and luck cannot be told apart here. {caveat}",
-            "worst": [{"step": x, "text": f"Move {x} gave up {regrets[x]}"} for x in worst],
+            "worst": list(map(mistake, worst)),
         }
 
 
@@ -296,6 +313,17 @@ def _basis(odds: Odds) -> str:
     ceiling = f" The best play wins at most {odds.at_most:.0%}." if odds.at_most else ""
     return (
         f"That is how often {odds.played_by} won {tries} {100 * low:.1f} to {high:.1%}).{ceiling}"
+    )
+
+
+def _estimates_note(line: Sequence[Odds]) -> str:
+    first = next(each for each in line if not each.exact)
+    note = f"Estimates (~) are of {first.played_by}'s play, so any better play passes for luck."
+    if not (serves(first.variant) and first.position.is_known):
+        return note
+    return (
+        f"{note} For exact figures, run `golfsim replay FILE --fair --objective {first.aim}`. "
+        "`golfsim history --list` names the file."
     )
 
 

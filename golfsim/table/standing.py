@@ -25,7 +25,7 @@ from golfsim.common.text import counted
 from golfsim.engines.python_engine import NO_MOVE
 from golfsim.game.deals.decks import Deck
 from golfsim.game.position import line_of
-from golfsim.game.rules import Variant
+from golfsim.game.rules import PAIRS, Variant
 from golfsim.game.scoring import STROKES, WIN, Objective, Outcome, has_tiers
 from golfsim.players.loading import load_player
 from golfsim.results.analysis.results import load
@@ -337,7 +337,7 @@ def _standing_display(standing: Standing) -> Display:
         return Display("You have finished no games yet. Start with `golfsim play`.", [])
     records, rows, notes = standing.table.to_dict("records"), [], []
     for row in records:
-        heading = {"game": f"{row['game']}, {row['group']}", "rules": row["rules"]}
+        heading = {"game": f"{row['game']}, {row['group']}", "rules": _end_rule(row)}
         heading |= {"draw": row["draw"], "sight": ""}
         won = "measuring…" if pd.isna(row["wins"]) else f"{row['wins']:,.0f} of {row['games']:,}"
         figures = estimate_in(row, "win_rate"), estimate_in(row, "mean_strokes")
@@ -366,11 +366,17 @@ def _cells(player: str, won: str, rate: Estimate, mean: Estimate = NO_ESTIMATE) 
     return cells | {"mean strokes": strokes}
 
 
+def _end_rule(row: Any) -> str:
+    return "" if row["rules"] == PAIRS else row["rules"]
+
+
+def _game(row: Any) -> str:
+    return f"{row['game']} ({row['rules']} rules)" if _end_rule(row) else row["game"]
+
+
 def _headline(first: Any) -> str:
-    title = (
-        f"You won {first['wins']:,.0f} of {counted(int(first['games']), 'game')} of "
-        f"{first['game']} ({first['rules']} rules), {first['group']}."
-    )
+    games = f"{counted(int(first['games']), 'game')} of {_game(first)}"
+    title = f"You won {first['wins']:,.0f} of {games}, {first['group']}."
     sharper, said = estimate_in(first, "without_luck"), []
     if not isnan(sharper.value):
         said.append("your win rate is about {} ({})".format(*_rate(sharper)))
@@ -384,19 +390,21 @@ def _handicap(row: Any) -> str:
 
 
 def _remarks(row: Any) -> list[str]:
-    facts = {
-        f"{row['helped']:,} with help (of which you cleared {row['helped_wins']:,})": row["helped"],
-        f"{row['unfinished']:,} unfinished": row["unfinished"],
-    }
     said = []
     if not isnan(row["handicap"]):
-        said.append(f"{_handicap(row)}: strokes in nine holes above {row['handicap_above']}")
-    if lost := " and ".join(fact for fact, count in facts.items() if count):
-        said.append(f"the games not won include {lost}")
+        said.append(f"{_handicap(row)}: strokes in nine holes above {row['handicap_above']}.")
+    if helped := row["helped"]:
+        said.append(
+            f"you had help in {counted(helped, 'game')}, and went on to win {row['helped_wins']:,}."
+            " Each counts as lost, by the cards left when the help began."
+        )
+    if waiting := row["unfinished"]:
+        said.append(f"you left {counted(waiting, 'game')} unfinished. Each counts as lost for now.")
     if pd.notna(row["claimed_low"]):
         band = f"{100 * row['claimed_low']:g} to {100 * row['claimed_high']:g}%"
-        said.append(f"guides claim that people win {band}")
-    return [f"In {row['game']} under {row['rules']} rules, {'; '.join(said)}."] if said else []
+        said.append(f"guides claim that people win {band}.")
+    later = (each[0].upper() + each[1:] for each in said[1:])
+    return [" ".join([f"In {_game(row)},", said[0], *later])] if said else []
 
 
 def _meanings(table: pd.DataFrame) -> list[str]:
@@ -428,13 +436,17 @@ def history_display(games: pd.DataFrame) -> Display:
         {
             "number": str(row["number"]),
             "day": row["started"][:10],
-            "of": f"{row['game']}, {row['rules']}",
+            "of": ", ".join(filter(None, [row["game"], _end_rule(row)])),
             "result": _result(row),
-            "group": row["group"],
+            "group": _group(row),
         }
         for row in games.tail(_LATEST_GAMES).to_dict("records")
     ]
     return Display(f"You have played {counted(len(games), 'game')}. The latest are:", rows)
+
+
+def _group(row: Any) -> str:
+    return f"helped: counts as {row['own_strokes']}" if row["group"] == HELPED else row["group"]
 
 
 def _result(row: Any) -> str:

@@ -393,9 +393,34 @@ def test_the_coach_in_jupyterlab_and_a_kernel_that_is_busy_or_gone(page, tmp_pat
             expect(page.locator(".silent")).to_be_hidden()
             button(page, "Give up").click()
             button(page, "Give up this game").click()
-            expect(page.locator(".review")).to_contain_text("Move 1 gave up 50.0 points")
+            expect(page.locator(".review")).to_contain_text(") gave up 50.0 points")
             run(1)
             expect(page.locator(".silent")).to_contain_text("run this cell again")
         finally:
             lab.terminate()
     assert column("moves") == ["2 draw"]
+
+
+@pytest.mark.slow
+def test_a_lifted_card_leaves_only_its_own_pairs_figure_and_new_says_what_leaving_costs(page):
+    def with_a_hint(route):
+        """The 4 on the waste pairs with the 9, which does better with the other 4."""
+        figures = [{"move": move, "text": text} for move, text in [(23, "1"), (26, "1"), (28, "9")]]
+        hint = {"figures": figures, "partners": {23: 26, 26: 23, 28: 26}, "noun": "strokes"}
+        route.fulfill(json=route.fetch().json() | {"hint": hint})
+
+    with served("735084683", "--game", "relaxed-pyramid") as address:
+        page.route("**/table?*", with_a_hint)
+        page.goto(address)
+        expect(page.locator(".chance")).to_have_text(["1", "1", "9"])
+        page.get_by_label("4 of spades, the waste").click()
+        expect(page.locator(".chance")).to_have_text(["9", "9"])
+        expect(page.get_by_label("9 of diamonds").locator(".chance")).to_have_text("9")
+        page.keyboard.press("u")
+        expect(page.locator(".chance")).to_have_text(["1", "1", "9"])
+        page.unroute_all(behavior="wait")
+        deal(page, game="golf")
+        expect(page.locator(".stakes")).to_have_text("Counts for your record")
+        button(page, "New game").click()
+        expect(page.locator("dialog")).to_contain_text("counts it as lost, with 35 cards left")
+    assert not page.faults

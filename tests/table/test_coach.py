@@ -32,6 +32,8 @@ def think(no_coach, monkeypatch):
             elif think.is_lost:
                 values = dict.fromkeys(moves, 0.0)
             best, about = values[moves[0]], (objective.name, variant.rules, variant.draw, seen)
+            if len(seen.stock) <= think.exact_stock:
+                return Odds(best + 0.2, {x: value + 0.2 for x, value in values.items()}, *about)
             found = Odds(best, values, *about, samples=samples or 2500)
             return replace(
                 found,
@@ -49,7 +51,7 @@ def think(no_coach, monkeypatch):
             work()
         return page.do("look")
 
-    think.is_lost, think.most_stock = False, 99
+    think.is_lost, think.most_stock, think.exact_stock = False, 99, -1
     monkeypatch.setattr("golfsim.table.coach.odds_along", odds_along)
     monkeypatch.setattr(Worker, "want", lambda self, jobs: wanted.update({self: jobs}))
     return think
@@ -85,7 +87,17 @@ def test_a_review_keeps_back_skill_and_luck_until_they_are_final(think):
     page.do("give up")
     rough, final = think(page, 0)["review"], think(page, 1)["review"]
     assert "Not final" in rough["notes"][0] and rough["account"][1][1] == "…"
-    assert final["final"] and final["account"][1][1] == "-8 points"
+    assert final["final"] and final["account"][1][1] == "about -8 points"
+
+
+def test_a_review_does_not_book_the_end_of_estimates_as_luck(think):
+    page, think.exact_stock = Page(18, deck="pysol"), 15
+    page.do("move", moves=[DRAW])
+    page.do("give up")
+    review = think(page, 1)["review"]
+    figures = ["~50%", "about -8 points", "about +0 points", "about +28 points", "70%"]
+    assert [figure for _, figure in review["account"]] == figures
+    assert "someone's play" in review["notes"][0] and "replay FILE --fair" in review["notes"][0]
 
 
 def test_the_aim_is_kept_and_a_round_is_for_strokes(think):
@@ -196,7 +208,7 @@ def test_when_no_move_can_win_the_hint_the_tutor_and_the_review_go_by_strokes():
     page.do("give up")
     review = page.until(lambda state: state["review"]["final"])["review"]
     assert [figure for _, figure in review["account"][:2]] == ["2.00", "+2.95 strokes"]
-    assert review["worst"] == [{"step": 1, "text": "Move 1 gave up 2.95 strokes"}]
+    assert review["worst"] == [{"step": 1, "text": "Move 1 (draw) gave up 2.95 strokes"}]
     page.table.close()
 
 

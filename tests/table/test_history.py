@@ -61,6 +61,13 @@ def test_a_history_of_format_2_opens_whole(no_coach):
     assert first[["games", "helped", "mean_strokes"]].tolist() == [2, 1, 35]  # Help came, but when?
 
 
+def test_the_list_and_the_record_say_how_a_helped_game_counts(frozen, no_coach, cli):
+    listed, record = (cli("history", "--out", frozen, *x).stdout for x in (["--list"], []))
+    assert "relaxed-pyramid  lost by 4   helped: counts as 28" in listed
+    assert "In relaxed-pyramid, you had help in 1 game, and went on to win 0." in record
+    assert "pairs" not in listed + record
+
+
 def test_half_a_pair_in_format_1_is_put_down(frozen, no_coach):
     keys = json.loads((frozen / "game-000003.json").read_text())
     keys |= {"events": keys["events"][:3], "measured": None}

@@ -70,10 +70,16 @@ export function createBoard({ onMove, onSay, onMend }) {
   const badge = (chance) => chance && html("span", { class: chance.best ? "chance best" : "chance" }, chance.text);
   const chanceOf = (move) => hint?.figures.find((each) => each.move === move);
 
+  // A card's figure is that of its best pair. Once one is lifted, only its own pair has a figure.
+  function chanceOn({ slot: [place] }) {
+    const first = lifted?.slot[0] ?? place;
+    return [first, hint?.partners[first]].includes(place) && chanceOf(first);
+  }
+
   function showCard(card) {
     const shown = Object.assign(cardFor(card), { card });
     const playable = optionsWith(card).length > 0;
-    const chance = playable && card.free && chanceOf(card.slot[0]);
+    const chance = playable && card.free && chanceOn(card);
     const asked = mending ? same(mending, card.slot) : card.asked;
     place(shown, card);
     const states = { back: !card.face, covered: card.covered && !playable, playable, lifted: isLifted(card), asked, quick: card.onStock && !playable };

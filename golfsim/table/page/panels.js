@@ -6,7 +6,7 @@ const HEADINGS = ["game", "rules", "draw", "sight"];
 // A title, rows and notes, as golfsim prints them in a terminal.
 export function figures({ title, rows, notes }) {
   const columns = Object.keys(rows[0] ?? {}).filter((name) => !HEADINGS.includes(name));
-  const heading = (row) => row?.game && `${row.game}, ${row.rules} rules, draw ${row.draw}`;
+  const heading = (row) => row?.game && [row.game, row.rules && `${row.rules} rules`, `draw ${row.draw}`].filter(Boolean).join(", ");
   const lines = rows.flatMap((row, index) => [
     heading(row) !== heading(rows[index - 1]) && heading(row) && html("tr", { class: "group" }, html("th", { colspan: columns.length }, heading(row))),
     html("tr", {}, columns.map((name) => html("td", {}, row[name]))),
@@ -151,7 +151,7 @@ const optionsOf = (name, values, chosen) => values.map((value) => html("option",
 
 const choice = (label, name, values, chosen) => html("label", {}, label, html("select", { name }, optionsOf(name, values, chosen)));
 
-export function menu({ menu: { games, rules, draw, want, deck }, chosen, scene, over, roundGoesOn }, { onChoose, onStart, onClose }) {
+export function menu({ menu: { games, rules, draw, want, deck }, chosen, scene, over, roundGoesOn, isAtStake }, { onChoose, onStart, onClose }) {
   const gameNamed = (name) => games.find((each) => each.name === name);
   const refusal = html("p", { class: "messages refusal", role: "alert", hidden: "" });
   const submit = html("button", { class: "main" });
@@ -168,7 +168,7 @@ export function menu({ menu: { games, rules, draw, want, deck }, chosen, scene, 
     choice("Deck", "deck", deck, chosen?.deck),
     choice("Holes", "holes", [9, 18]),
     choice("Against", "opponent", ["tallest"]),
-    scene && (!over || roundGoesOn) && html("p", { class: "note" }, "What you are playing now will wait under Unfinished."),
+    scene && (!over || roundGoesOn) && html("p", { class: "note" }, "What you are playing now will wait under Unfinished." + (isAtStake ? ` Until you finish it, your record counts it as lost, with ${scene.cardsLeft} cards left.` : "")),
     refusal,
     html("div", { class: "buttons" }, submit, button("Cancel", onClose)),
   );

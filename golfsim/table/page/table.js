@@ -219,7 +219,7 @@ export function mount(parent, ask, keyboard, silence) {
     const action = {
       D: () => board.draw(),
       H: () => hintButton.click(),
-      U: () => undoButton.click(),
+      U: () => board.putDown() || undoButton.click(),
       N: () => (state.over ? act({ do: "next" }) : openMenu()),
       ARROWLEFT: () => board.step(-1),
       ARROWRIGHT: () => board.step(1),

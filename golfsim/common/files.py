@@ -21,6 +21,7 @@ from golfsim.common.errors import InputError
 PathName = str | PathLike[str]
 
 PARTIAL_PREFIX = ".partial"
+NEW_PLACE = "Give --out a new place."
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _RENAME_WAITS = (0.01, 0.03, 0.1, 0.3, 1, 3) if sys.platform == "win32" else ()
 
@@ -151,9 +152,6 @@ def save(path: Path, data: bytes) -> None:
         raise InputError(
             f"Cannot write {path}: {error.strerror}. Nothing was changed; check it and its folder."
         ) from None
-
-
-NEW_PLACE = "Give --out a new place."
 
 
 @contextmanager

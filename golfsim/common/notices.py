@@ -10,6 +10,7 @@ from datetime import timedelta
 from golfsim.common.text import paragraph
 
 log = logging.getLogger("golfsim")
+_FIRST_LINE_SECONDS, _LINE_SECONDS = 2, 15
 
 
 Notify = Callable[[str], object]
@@ -27,9 +28,6 @@ def warn(notice: str) -> None:
 
 def log_warning(text: str) -> None:
     log.warning(paragraph(text))
-
-
-_FIRST_LINE_SECONDS, _LINE_SECONDS = 2, 15
 
 
 def showing_status(text: str, is_shown: bool) -> AbstractContextManager[object]:

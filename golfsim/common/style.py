@@ -72,11 +72,7 @@ def check_rows(count: int) -> None:
 
 
 def axes_or_new(ax: Axes | None, size: tuple[float, float] = PANEL) -> Axes:
-    if ax is not None:
-        return ax
-    import matplotlib.pyplot as plt
-
-    return plt.subplots(figsize=size, layout="constrained")[1]
+    return new_figure(*size, is_shown=True).add_subplot() if ax is None else ax
 
 
 def plain(name: str) -> str:

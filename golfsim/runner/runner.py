@@ -28,6 +28,9 @@ from golfsim.runner.tasks import DealRefused, Job, Needs, PlayerFailed, Threads,
 
 BYTES_A_GAME, BYTES_A_FILE = 1, 4096
 _WORTH_KEEPING_SECONDS = 60
+_STEPS = (100, 125, 160, 200, 250, 320, 400, 500, 640, 800)
+_QUIET_SECONDS = 0.5
+_ENOUGH_TO_FORECAST = 100_000
 _PATHS = {
     "vector": "compiled to play many games at once",
     "scalar": "compiled to play one game at a time",
@@ -210,11 +213,6 @@ def _path_notices(assignments: Iterable[Assignment]) -> list[str]:
         if reason:
             notices.append(f"Why not faster: {reason}.")
     return notices
-
-
-_STEPS = (100, 125, 160, 200, 250, 320, 400, 500, 640, 800)
-_QUIET_SECONDS = 0.5
-_ENOUGH_TO_FORECAST = 100_000
 
 
 def checkpoints() -> Iterator[int]:

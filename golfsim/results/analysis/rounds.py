@@ -35,7 +35,9 @@ from golfsim.results.store.series import Series, scoring_name
 TARGET_PER_HOLE = {"strokes": 10, "traditional": 5}
 """The usual targets in standard Golf: 90 strokes for nine holes, or a traditional 45."""
 MAX_ROUNDS = 10**12
+_LEAST_SHOWN = 0.000005  # A smaller chance would print as 0.
 
+Answer = tuple[pd.DataFrame, Display]
 Target = int | Literal["par"] | None
 
 
@@ -253,10 +255,6 @@ def _odds(margin: Hole, holes: int, confidence: float) -> MatchOdds:
     events = (totals.values < 0, totals.values == 0, totals.values > 0)
     win, halve, lose = (totals.chance(event, confidence) for event in events)
     return MatchOdds(win, halve, lose, margin.deals)
-
-
-Answer = tuple[pd.DataFrame, Display]
-_LEAST_SHOWN = 0.000005  # A smaller chance would print as 0.
 
 
 class Rounds:

@@ -27,8 +27,9 @@ from golfsim.results.store.series import Series, names_games
 
 Bands = Mapping[str, tuple[float, float]]
 
+MEASURES = {"wins": WIN, "relative": WIN, "strokes": STROKES}
 _MOST_COLUMNS = 4
-_ROOM_FOR_LABELS = 0.25
+_ROOM_FOR_LABELS, _ROOM_FOR_CHANGES = 0.25, 0.3
 _SEES = "\n(sees hidden cards)"
 _CAPTIONS = {Kind.ODDS: "\n(best fair play)", Kind.PLAYED_ODDS: "\n(best fair play for strokes)"}
 
@@ -230,10 +231,6 @@ def _mark_bar(ax: Axes, found: Estimate, text: str, y: float, span: float) -> No
         ax.plot(found[1:], [y, y], color=style.INK, linewidth=1, marker="|", markersize=4)
     is_left = found.value < 0
     style.label_bar(ax, text.replace("-", "−"), found.low if is_left else found.high, y, is_left)
-
-
-MEASURES = {"wins": WIN, "relative": WIN, "strokes": STROKES}
-_ROOM_FOR_CHANGES = 0.3
 
 
 def plot_differences(

@@ -31,6 +31,10 @@ Means = dict[str, Estimate]  # By member, from the worst to the best.
 _MOST_MARKED = 30  # More points than this get a band, and no markers.
 _MOST_LINES = 8
 _MOST_TICKS = 12
+FEWEST_DEALS = 30  # A rarer value's interval would fill the plot.
+MAX_LINES = 12
+POINTS = 200  # On a plot of convergence.
+_SETTLED = 10  # That plot starts once this many wins and losses are to be expected.
 
 
 def plot_sweep(
@@ -191,10 +195,6 @@ def _name_ticks(axis: Any, values: Sequence[Any]) -> None:
     axis.set_ticks(places, labels, **({"rotation": 30, "ha": "right"} if slanted else {}))
 
 
-FEWEST_DEALS = 30  # A rarer value's interval would fill the plot.
-MAX_LINES = 12
-
-
 def plot_win_rate_by(
     results: ResultsOrFolders,
     feature: Feature,
@@ -253,9 +253,6 @@ def plot_win_rate_by(
     return style.finish(ax, title, "; ".join(filter(None, remarks)))
 
 
-POINTS = 200
-
-
 def running_win_rate(results: Results, series: Series) -> pd.DataFrame:
     """The win rate and its 95% interval after numbers of deals that grow by a constant factor."""
     stored = results.source_of_games(series)
@@ -274,9 +271,6 @@ def running_win_rate(results: Results, series: Series) -> pd.DataFrame:
         {"deals": size, "wins": won, **rate_interval(won, size).columns("win_rate")}
         for size, won in zip(sizes.tolist(), wins.tolist(), strict=True)
     )
-
-
-_SETTLED = 10  # The plot starts once this many wins and losses are to be expected.
 
 
 def plot_convergence(

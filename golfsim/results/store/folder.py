@@ -31,6 +31,8 @@ from golfsim.results.store.store import Entry, Store, check_poolable
 
 _ROWS_FILE = re.compile(r"(?P<key>[0-9a-f]{16})-(?P<first>\d{19})-(?P<count>[1-9]\d*)\.parquet")
 _MOST_NAMED = 10
+_LOCK = ".lock"
+_HARMLESS = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"}
 _STRAYS = (
     "Each is no part of the results. golfsim ignores it, but pandas, Polars or DuckDB may fail on "
     "it or count its games twice. Move it out of that folder."
@@ -188,10 +190,6 @@ def folder_paths(given: Iterable[PathName | Iterable[PathName]]) -> list[Path]:
     if not paths:
         raise InputError("Give at least one folder of results.")
     return paths
-
-
-_LOCK = ".lock"
-_HARMLESS = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"}
 
 
 class FolderWriter(FolderStore):

@@ -14,24 +14,6 @@ def estimate_in(row: Mapping[str, Any], name: str) -> Estimate:
     return Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"])
 
 
-def value_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
-    """The value alone.
-
-    >>> value_text(Estimate(0.18063, 0.1782, 0.1830), percent=True)
-    '18.1%'
-    """
-    return "" if isnan(estimate.value) else _numbers(estimate, percent, signed)[0] + "%" * percent
-
-
-def interval_text(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> str:
-    """The interval alone, without its unit.
-
-    >>> interval_text(Estimate(0.18063, 0.1782, 0.1830), percent=True)
-    '17.8 to 18.3'
-    """
-    return "" if isnan(estimate.value) else " to ".join(_numbers(estimate, percent, signed)[1:])
-
-
 def estimate_parts(estimate: Estimate, *, percent: bool = False, signed: bool = False) -> list[str]:
     """The value, and the interval without its unit.
 
@@ -112,12 +94,6 @@ def rough_text(rate: Estimate, *, percent: bool = True) -> str:
 
 def confidence_text(confidence: float) -> str:
     return f"{100 * confidence:.10g}%"
-
-
-def _numbers(estimate: Estimate, percent: bool, signed: bool) -> list[str]:
-    scale = 100 if percent else 1
-    digits = decimals(scale * estimate.half_width)
-    return [_fixed(scale * number, digits, signed) for number in estimate]
 
 
 def _fixed(number: float, digits: int, signed: bool) -> str:

@@ -30,9 +30,9 @@ from .players.evaluator import evaluator as evaluator
 from .players.heuristic import heuristic as heuristic
 from .players.loading import list_players as list_players
 from .players.loading import load_player as load_player
-from .players.odds.odds import Odds as Odds
 from .players.odds.odds import odds as odds
 from .players.odds.odds import odds_along as odds_along
+from .players.odds.result import Odds as Odds
 from .players.planner import planner as planner
 from .players.player import Player as Player
 from .results.analysis.comparison import Comparison as Comparison

@@ -60,7 +60,6 @@ def uncompiled(monkeypatch):
 
     for kind in (Heuristic, Evaluator, Planner):
         monkeypatch.setattr(kind, "back_ends", tuple(map(for_built_ins, kind.back_ends)))
-    monkeypatch.setattr("golfsim.players.back_ends.check_numba", lambda: None)
     # A probe goes on until its time is up.
     monkeypatch.setattr("golfsim.results.store.reloading._PROBE", (2, 1))
 

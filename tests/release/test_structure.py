@@ -25,7 +25,6 @@ BY_NAME = {
     "cli.main": "the commands",
     "compiler.cache": "numba's",
     "compiler.dependencies": "a plug-in's",
-    "compiler.numba_internals": "numba's",
     "players.loading": "the built-in players",
     "players.plugins.function": "the built-in players",
     "players.plugins.importing": "a plug-in",

@@ -1,4 +1,4 @@
-"""What releases stored for learned players and for strokes. Never regenerate these samples.
+"""Trained players, strokes and an unmet precision, as releases stored them. Never regenerate these.
 
 Each folder's name ends in the release that wrote it, and a trained player's holds its weights.
 """
@@ -39,6 +39,12 @@ def test_the_optimum_for_strokes_opens_with_its_odds_and_its_games():
     assert len(stored) == 3
     assert results.odds.expected_strokes.tolist() == stored.expected_strokes.tolist()
     assert results.games(player=best).strokes.tolist() == stored.strokes.tolist()
+
+
+def test_a_run_that_was_short_of_its_precision_goes_on_to_it():
+    folder = copy_of("unfinished-3")
+    assert golfsim.load(folder).win_rate().reach > 0.02
+    assert golfsim.run(folder).win_rate() == golfsim.run(precision=0.02, rules="wrap").win_rate()
 
 
 @pytest.mark.slow

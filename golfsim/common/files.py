@@ -21,7 +21,7 @@ from golfsim.common.errors import InputError
 PathName = str | PathLike[str]
 
 PARTIAL_PREFIX = ".partial"
-NEW_PLACE = "Give --out a new place."
+NEW_PLACE = "give --out a new place"
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _RENAME_WAITS = (0.01, 0.03, 0.1, 0.3, 1, 3) if sys.platform == "win32" else ()
 
@@ -162,7 +162,7 @@ def resuming(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:
-        raise InputError(f"{path} is damaged. Restore it. To start afresh: {NEW_PLACE}") from error
+        raise InputError(f"{path} is damaged. Restore it, or {NEW_PLACE}.") from error
 
 
 def check_same(path: Path, work: str, asked: Mapping[str, Any], kept: Mapping[str, Any]) -> None:
@@ -170,5 +170,5 @@ def check_same(path: Path, work: str, asked: Mapping[str, Any], kept: Mapping[st
     if changed := [key for key in asked if kept.get(key) != json.loads(json.dumps(asked[key]))]:
         raise InputError(
             f"{path.parent} holds a {work} with a different {' and '.join(changed)}. Resume it "
-            f"with the command that began it. For another {work}: {NEW_PLACE}"
+            f"with the command that began it. For another {work}, {NEW_PLACE}."
         )

@@ -237,7 +237,7 @@ def journaled(folder: Path, asked: Mapping[str, Any], play: Measure) -> Measure:
             check_same(path, "search", asked, record["asked"])
             kept = [Generation(*each) for each in record["generations"]]
     elif folder.is_file() or any(folder.glob("[!.]*")):
-        raise InputError(f"{folder} holds something other than a search. {NEW_PLACE}")
+        raise InputError(f"{folder} holds something other than a search: {NEW_PLACE}.")
 
     def measure(number: int, candidates: Sequence[Values], deals: range) -> Generation:
         if number >= len(kept):
@@ -252,7 +252,7 @@ def journaled(folder: Path, asked: Mapping[str, Any], play: Measure) -> Measure:
                 raise ValueError("the counts do not add up to the deals")
         # An edit can escape a player's identity, so its first games are played again.
         if number == 0 and play(number, stored, deals).counts != counts:
-            raise InputError(f"The player no longer plays the games in {folder}. {NEW_PLACE}")
+            raise InputError(f"The player no longer plays the games in {folder}: {NEW_PLACE}.")
         return Generation(stored, counts)
 
     return measure

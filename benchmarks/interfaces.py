@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
+from timeit import timeit
 from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
@@ -212,9 +213,8 @@ def command(arguments: list[str]) -> None:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    taken = time.process_time() - start
+    """Without collecting garbage: one pass over numba's objects would outweigh many a row."""
+    taken = timeit(work, timer=time.process_time, number=1)
     plt.close("all")
     return taken
 

@@ -29,9 +29,8 @@ def seconds(package: Path, levels: Path, flags: list[str], is_cold: bool) -> tup
     with tempfile.TemporaryDirectory() as scratch:
         command = ["-m", "golfsim", "balance", levels, "--workers", 1]
         cache = {"GOLFSIM_CACHE_DIR": str(Path(scratch, "cache"))} if is_cold else {}
-        if not is_cold:  # To compile. Only the search meets kernels that one size would not.
-            sizes = flags if package == ROOT else ["--stock", "16"]
-            python(package, [*command, *sizes, "--deals", 2000 if package == ROOT else 100])
+        if not is_cold:  # To compile.
+            python(package, [*command, *flags, "--deals", 2000])
         command += [*flags, "--out", Path(scratch, "out")]
         return python(package, command, **cache)[0], python(package, command, **cache)[0]
 

@@ -85,12 +85,15 @@ class Search(NamedTuple):
 
 
 def pair_scores(
-    deals: NDArray[np.int8], variant: Variant, name: Callable[[int], str], wins_only: bool = False
+    like: Position,
+    rows: Ranks,
+    variant: Variant,
+    name: Callable[[int], str] = lambda _: "This position",
+    wins_only: bool = False,
 ) -> NDArray[np.int64]:
-    """The fewest strokes of each opening deal; with `wins_only`, 1 for a loss."""
-    opening = Position.from_deal(variant.game.pack, variant.game)
-    start, to_beat = _start_of(opening), 1 if wins_only else opening.cards_left + 1
-    rows, scores = np.ascontiguousarray(deals[:, : variant.game.dealt]), np.full(len(deals), -1)
+    """The fewest strokes of a position with each row's ranks; with `wins_only`, 1 for a loss."""
+    start, to_beat = _start_of(like), 1 if wins_only else like.cards_left + 1
+    rows, scores = np.ascontiguousarray(rows), np.full(len(rows), -1)
     for first in range(0, len(rows), _DEALS_A_CALL):
         check_interrupt()
         some = slice(first, first + _DEALS_A_CALL)
@@ -101,12 +104,10 @@ def pair_scores(
     return scores
 
 
-def pair_line(
-    position: Position, variant: Variant, wins_only: bool = False
-) -> tuple[int, list[int]]:
+def pair_line(position: Position, variant: Variant) -> tuple[int, list[int]]:
     """The fewest strokes of a position, and moves that take them, to the end of the game."""
     row, moves = deal_of(position), np.empty(position.game.most_moves, np.int8)
-    start, to_beat = _start_of(position), 1 if wins_only else position.cards_left + 1
+    start, to_beat = _start_of(position), position.cards_left + 1
     strokes, _ = solve_pairs(tables_of(variant), row, start, to_beat, moves, True)
     return strokes, moves[moves >= DRAW].tolist()
 

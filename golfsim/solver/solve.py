@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.common.errors import InputError
-from golfsim.game.deals.block import Block
+from golfsim.game.deals.block import Block, Deals
 from golfsim.game.definitions import GameSpec, load_game
 from golfsim.game.layout import tableau_of
 from golfsim.game.position import Position
@@ -71,10 +71,17 @@ def is_winnable(position: Position, variant: Variant) -> bool:
     True
     """
     _check(position)
+    return bool(scores_like(position, deal_of(position)[None], variant, wins_only=True)[0] <= 0)
+
+
+def scores_like(
+    position: Position, deals: Deals, variant: Variant, wins_only: bool = False
+) -> NDArray[np.int64]:
+    """As `perfect_scores`, for a position with other ranks in its row of `deal_of`."""
     variant = variant.in_game(position.game)
     if position.game.pairs:
-        return pair_line(position, variant, wins_only=True)[0] == 0
-    return bool(best_scores(deal_of(position)[None], variant, wins_only=True)[0] <= 0)
+        return pair_scores(position, deals, variant, wins_only=wins_only)
+    return best_scores(deals, variant, wins_only=wins_only)
 
 
 def perfect_scores(block: Block, variant: Variant, wins_only: bool = False) -> NDArray[np.int64]:
@@ -86,9 +93,11 @@ def perfect_scores(block: Block, variant: Variant, wins_only: bool = False) -> N
     """
     if serves(variant):
         return golf_scores(block.ranks, variant, wins_only)
-    solve_all = pair_scores if variant.game.pairs else best_scores
-    deals = block.ranks if variant.game.pairs else opening_deals(block.ranks, variant.game)
-    return solve_all(deals, variant, lambda at: f"Deal {block.number(at)}", wins_only)
+    game, name = variant.game, lambda at: f"Deal {block.number(at)}"
+    if game.pairs:
+        opening = Position.from_deal(game.pack, game)
+        return pair_scores(opening, block.ranks[:, : game.dealt], variant, name, wins_only)
+    return best_scores(opening_deals(block.ranks, game), variant, name, wins_only)
 
 
 def _check(position: Position) -> None:

@@ -10,7 +10,7 @@ from benchmarks.pairs_by_hand import hashed_search
 from golfsim.game.deals.decks import Deck
 from golfsim.game.position import line_of
 from golfsim.solver import memory
-from golfsim.solver.pairs import pair_line
+from golfsim.solver.solve import is_winnable
 from tests.helpers import DATA
 from tests.strategies import pair_games, pair_positions
 
@@ -52,7 +52,7 @@ def test_the_solver_agrees_with_a_search_of_every_move(start):
     end = line_of(position, solution.moves, variant)[-1]
     assert solution.strokes == end.cards_left == best(position)
     assert not end.legal_moves(variant)
-    assert (pair_line(position, variant, wins_only=True)[0] == 0) == (best(position) == 0)
+    assert is_winnable(position, variant) == (best(position) == 0)
 
 
 def test_a_plain_hashed_search_wins_the_same_deals():

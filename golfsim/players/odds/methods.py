@@ -23,7 +23,7 @@ from golfsim.engines.python_engine import NO_MOVE
 from golfsim.engines.run_search import fewest_strokes
 from golfsim.engines.view import View
 from golfsim.engines.viewing import whole_moves
-from golfsim.game.cards import ACE, JOKER, UNKNOWN, Card
+from golfsim.game.cards import ACE, JOKER, UNKNOWN
 from golfsim.game.position import Position
 from golfsim.game.rules import DRAW, Variant
 from golfsim.game.scoring import WIN, Objective
@@ -35,8 +35,9 @@ from golfsim.players.learned.network import payoff_of
 from golfsim.players.learned.player import Learned
 from golfsim.players.learned.search import Memo, exact_value, new_memo
 from golfsim.players.player import Player
+from golfsim.solver.general.tables import deal_of
 from golfsim.solver.memory import TooHard, memory_cap
-from golfsim.solver.solve import is_winnable, solve
+from golfsim.solver.solve import scores_like
 
 # Exactly, where that is affordable.
 
@@ -239,31 +240,23 @@ def perfect_play(
     solver = winnable if scale.objective is WIN else perfect
     affordable = int(_SOLVING_SECONDS * solver.speed_in(variant))
     deals = deals[: min(max(affordable, _FEWEST_SOLVED), _MOST_SOLVED)]
+    game, rows = position.game, np.tile(deal_of(position), (len(deals), 1))
+    hidden = len(position.stock) - position.stock_seen
+    rows[:, : game.layout.cards] = deals[:, : game.layout.cards]
+    rows[:, rows.shape[1] - hidden :] = deals[:, game.stock_start :][:, :hidden]
 
-    def strokes(deal: Deals) -> int:
-        dealt, fewest = filled_in(position, deal), 0
-        with memory_cap(_SOLVING_BYTES), suppress(TooHard):  # What is unproved counts as the best.
-            if not is_winnable(dealt, variant):  # This is far quicker than finding the best line.
-                fewest = 1
-                if solver is perfect:
-                    fewest = solve(dealt, variant).strokes
-        return fewest
+    def solved(some: Deals, wins_only: bool) -> list[int]:
+        with memory_cap(_SOLVING_BYTES), suppress(TooHard):
+            return scores_like(position, some, variant, wins_only).clip(0).tolist()
+        if len(some) == 1:
+            return [0 if wins_only else 1]  # What is unproved counts as the best.
+        return [each for row in some for each in solved(row[None], wins_only)]
 
-    work = [pool.submit(strokes, deal) for deal in deals]
-    found = np.array([each.result() for each in work], np.int8)
-    return scale.mean(scale.results(found)), len(deals)
+    def strokes(some: Deals) -> NDArray[np.int8]:
+        found = np.array(solved(some, wins_only=True), np.int8)  # Far quicker than the best score.
+        if solver is perfect and found.any():
+            found[found > 0] = solved(some[found > 0], wins_only=False)
+        return found
 
-
-def filled_in(position: Position, deal: Deals) -> Position:
-    """A position with its hidden cards as a sampled deal has them."""
-    game, cards = position.game, [Card(rank) for rank in deal.tolist()]
-    places = zip(game.layout.starts, position.columns, strict=True)
-    stock = position.stock[: position.stock_seen] + tuple(cards[game.stock_start :])
-    return replace(
-        position,
-        columns=tuple(tuple(cards[start : start + len(pile)]) for start, pile in places),
-        stock=stock[: len(position.stock)],
-        stock_order_known=True,
-        set_aside=(),
-        discards=(),
-    )
+    found = pool.map(strokes, np.array_split(rows, min(len(rows), _FEWEST_SOLVED)))
+    return scale.mean(scale.results(np.concatenate(list(found)))), len(deals)

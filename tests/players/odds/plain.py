@@ -1,11 +1,13 @@
 """Twins of the kernels behind `odds` and `replay`, for small boards. They compile nothing."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 
 from golfsim import DRAW, view_of
+from golfsim.game.cards import Card
 from golfsim.game.deals.block import Outcomes
 from golfsim.game.position import line_of
 from golfsim.players.built_in.basic import tallest
@@ -38,6 +40,28 @@ def solve(position, variant):
     return Solution(*best(position), variant.rules, variant.draw)
 
 
+def filled_in(position, deal):
+    """A position with its hidden cards as a sampled deal has them."""
+    game, cards = position.game, [Card(rank) for rank in deal.tolist()]
+    places = zip(game.layout.starts, position.columns, strict=True)
+    stock = position.stock[: position.stock_seen] + tuple(cards[game.stock_start :])
+    return replace(
+        position,
+        columns=tuple(tuple(cards[start : start + len(pile)]) for start, pile in places),
+        stock=stock[: len(position.stock)],
+        stock_order_known=True,
+        set_aside=(),
+        discards=(),
+    )
+
+
+def perfect_play(position, variant, deals, scale, pool):
+    deals = deals[: methods._MOST_SOLVED]
+    strokes = cache(lambda dealt: solve(dealt, variant).strokes)
+    found = [strokes(filled_in(position, deal)) for deal in deals]
+    return scale.mean(scale.results(np.array(found))), len(deals)
+
+
 class Finisher:
     """`tallest`, from one position."""
 
@@ -56,7 +80,7 @@ class Finisher:
 
         def play(deals, record):
             opening = tuple(int(move) for move in record[0] if move >= DRAW)
-            dealt = (methods.filled_in(self.position, deal) for deal in deals)
+            dealt = (filled_in(self.position, deal) for deal in deals)
             return Outcomes(*np.array([outcome(each, opening) for each in dealt], np.int8).T)
 
         return play
@@ -91,8 +115,7 @@ def plainly(monkeypatch):
         "players.odds.odds.searched_values": searched,
         "players.odds.odds.golf_values": swept,
         "players.odds.odds.played_out": played,
-        "players.odds.methods.solve": solve,
-        "players.odds.methods.is_winnable": lambda *asked: not solve(*asked).strokes,
+        "players.odds.odds.perfect_play": perfect_play,
         "studies.replays.replay.solve": solve,
         "studies.replays.steps.solve": solve,
     }.items():

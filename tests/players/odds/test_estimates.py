@@ -8,18 +8,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy.stats import binom
 
 import golfsim
 from golfsim import Position, Variant, odds, view_of
+from golfsim.common.threads import Pool
 from golfsim.game.definitions import load_game
 from golfsim.game.position import line_of
-from golfsim.game.scoring import WIN
+from golfsim.game.scoring import STROKES, WIN
 from golfsim.players.built_in.basic import tallest
 from golfsim.players.built_in.expert import expert
-from golfsim.players.odds.methods import Line, Scale, filled_in, floors, sampled_deals
+from golfsim.players.odds.methods import Line, Scale, floors, perfect_play, sampled_deals
 from golfsim.solver.memory import TooHard
 from golfsim.studies.training.learner import Learner
 from tests.engines.odd_games import HIDDEN_COLUMNS
@@ -58,7 +59,7 @@ def test_a_sampled_deal_moves_only_the_hidden_cards(case):
     position, variant = case
     view = view_of(position, variant)
     for deal in sampled_deals(view, 2):
-        dealt = filled_in(position.as_seen(), deal)
+        dealt = plain.filled_in(position.as_seen(), deal)
         assert view_of(dealt, variant)._replace(packed_unseen=view.packed_unseen) == view
         ranks = [Counter(card.rank for card in each.unseen) for each in (dealt, position)]
         assert ranks[0] <= ranks[1]
@@ -111,12 +112,46 @@ def test_a_weak_players_figures_say_so_and_how_to_train(plainly, cli):
     assert {each["played_by"] for each in (found, *found["moves"])} == {"tallest"}
 
 
-def test_the_ceiling_can_be_skipped_and_allows_for_deals_too_hard(plainly, monkeypatch):
-    def too_hard(position, variant):
-        raise TooHard(1)
+@pytest.mark.slow
+@settings(max_examples=150)
+@given(
+    st.one_of(played_into(games()), pair_positions(pair_games(hidden=True))),
+    st.sampled_from([WIN, STROKES]),
+)
+def test_the_ceiling_is_that_of_each_sampled_deal_solved_alone(case, aim):
+    position, variant = case
+    assume(position.cards_left)
+    deals, scale = sampled_deals(view_of(position, variant), 45), Scale(aim, position.cards_left)
+    seen = position.as_seen()
+    with Pool(1) as pool:
+        found, count = perfect_play(seen, variant, deals, scale, pool)
+    alone = [golfsim.solve(plain.filled_in(seen, each), variant).strokes for each in deals[:count]]
+    assert found == scale.mean(scale.results(np.array(alone)))
 
-    monkeypatch.setattr("golfsim.players.odds.methods.is_winnable", too_hard)
-    assert odds(UNLEARNED, samples=20).at_most == 1
+
+@pytest.mark.parametrize(
+    ("aim", "is_proved_lost", "hard", "easy"),
+    [(WIN, False, 1, 0), (WIN, True, 0, 0), (STROKES, False, 0, 3), (STROKES, True, 1, 3)],
+)
+def test_a_deal_too_hard_counts_as_the_best_it_might_be(
+    monkeypatch, aim, is_proved_lost, hard, easy
+):
+    def scores(position, rows, variant, wins_only):
+        if 13 in rows[:, -1] and not (wins_only and is_proved_lost):
+            raise TooHard(1)
+        return np.full(len(rows), 1 if wins_only else 3)
+
+    monkeypatch.setattr("golfsim.players.odds.methods.scores_like", scores)
+    seen, variant = UNLEARNED.as_seen(), Variant(game=UNLEARNED.game)
+    deals = sampled_deals(view_of(seen, variant), 200)
+    with Pool(1) as pool:
+        found, count = perfect_play(seen, variant, deals, Scale(aim, 4), pool)
+    is_hard = deals[:count, -1] == 13
+    assert 0 < is_hard.mean() < 1
+    assert found.value == pytest.approx(np.where(is_hard, hard, easy).mean())
+
+
+def test_the_ceiling_can_be_skipped(plainly):
     quick = odds(UNLEARNED, samples=20, ceiling=False)
     assert (quick.at_most, quick.solved) == (None, 0) and "at most" not in str(quick)
 

@@ -175,6 +175,8 @@ class Coach:
                 early = sum(len(each.stock) == len(line[0].stock) for each in line)
                 found = solve(line[:early], samples=SAMPLES)
             for seen, answer in zip(line, found, strict=False):
+                if look == 0 and aim is not STROKES and not answer.value:  # Or the page must wait.
+                    self._look(look, asked._replace(aim=STROKES), is_requested, [seen])
                 self._looks[1 if samples is None else 0][seen, asked] = answer
             line = line[len(found) :]
 

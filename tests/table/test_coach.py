@@ -112,6 +112,13 @@ def test_the_aim_is_kept_and_a_round_is_for_strokes(think):
     assert page.do("take up", number=1)["aim"] == "win"
 
 
+def test_one_look_at_a_lost_game_gives_its_advice_by_strokes(think):
+    think.is_lost, page = True, Page(18, deck="pysol")
+    page.do("hint")
+    hint = think(page, 0)["hint"]
+    assert hint["noun"] == "strokes" and hint["text"].startswith("No move won in any sampled game")
+
+
 def test_a_move_in_a_lost_game_is_not_passed_until_its_strokes_are_known(think):
     think.is_lost, page = True, Page(18, deck="pysol")
     page.do("tutor", limit=5)

@@ -15,7 +15,7 @@ from commands import FIRST_USES, edit_seconds, first_use_seconds
 from measure import ROOT, print_table, python
 
 TIMED = """
-import sys, time, golfsim, evaluators
+import sys, time, numpy, golfsim, evaluators
 Deck = sys.modules[golfsim.deal.__module__].Deck  # Wherever that commit keeps it.
 {set_up}
 work()
@@ -32,7 +32,11 @@ play = {player}.engine(golfsim.Variant({rules!r}, game=game)).play
 block = Deck("pysol", game=game).block(7001, {deals})
 work = lambda: int(play(block)[0].sum())
 """
-ODDS = "work = lambda: [golfsim.odds(golfsim.deal(n), 'wrap', workers=1).value for n in (1, 2)]"
+ODDS = """
+boards = [golfsim.deal(n, game={!r}) for n in range(1, {})]
+work = lambda: [golfsim.odds(each, {!r}, workers=1).value for each in boards]
+"""
+BATCH = "golfsim.batch_evaluator(lambda ends: numpy.asarray(ends).sum(1) / 999 - ends.cards_left)"
 SOLVING = """
 boards = [golfsim.deal(n, game={game!r}, seed=2027) for n in range(1, 301)]
 work = lambda: sum(golfsim.solve(each).outcome.traditional for each in boards)
@@ -55,10 +59,15 @@ def playing(player: str, game: str, rules: str, deals: int) -> str:
     return PLAYING.format(player=named, game=game, rules=rules, deals=deals)
 
 
+def calling(call: str) -> str:
+    return f"work = lambda: golfsim.{call}"
+
+
 PROGRAMS = {
     "evaluator: `caddie`": (playing("caddie", "golf", "wrap", 30_000), 3),
     "evaluator: `caddie`, TriPeaks": (playing("caddie", "tripeaks", "wrap", 20_000), 3),
     "evaluator: nine terms": (playing("evaluators.WEIGHED", "golf", "wrap", 30_000), 3),
+    "evaluator: a batch": (playing(BATCH, "golf", "wrap", 5000), 3),
     "planner: `expert`": (playing("expert", "golf", "wrap", 10_000), 3),
     "wide: All in a Row": (playing("winnable", "all-in-a-row", "wrap", 3000), 1),
     "wide: Black Hole": (playing("winnable", "black-hole", "wrap", 6000), 1),
@@ -68,7 +77,14 @@ PROGRAMS = {
     "pairs: a user's": (playing(OWN, "pyramid", "pairs", 100_000), 2),
     "`solve` in a loop: Golf": (SOLVING.format(game="golf"), 1),
     "`solve` in a loop: Black Hole": (SOLVING.format(game="black-hole"), 1),
-    "odds under wrap": (ODDS, 1),
+    "odds under strict": (ODDS.format("golf", 9, "strict"), 1),
+    "odds under wrap": (ODDS.format("golf", 3, "wrap"), 1),
+    "odds estimated, in TriPeaks": (ODDS.format("tripeaks", 5, "wrap"), 1),
+    "`moves`": (calling("moves('tallest', 200_000).shape[0]"), 3),
+    "`deal_features`": (calling("deal_features(200_000).kings.sum()"), 3),
+    "`grade`": (calling("grade(1000, workers=1).winnable.sum()"), 1),
+    "`explain`": (calling("explain('tallest', 'expert', deals=10_000, workers=1).gap"), 1),
+    "`train`": (calling("train('tripeaks', budget='20k', workers=1).win_rate.value"), 1),
     "main job: `tallest`, with dealing": (DEALING, 5),
     "main job: `run` with rows": (ROWS, 3),
 }

@@ -136,7 +136,9 @@ def valued_stops(network: Network, view: View) -> tuple[Runs, Values]:
         for row in range(count):
             end = end_of(view, runs, row)
             value = _worth(network, end, unseen) if is_stop(view, runs, row, end) else NO_STOP
-            values[row] = (values[row] if guess else 0.0) + value / guesses
+            if guesses > 1:  # Whole deals are spared the division.
+                value = (values[row] if guess else 0.0) + value / guesses
+            values[row] = value
     return runs, values
 
 

@@ -113,6 +113,7 @@ def _nearby(position: Position, variant: Variant, draws: int) -> Iterator[Positi
 
 Deals = NDArray[np.int8]
 """Rows for `dealt_world`: the layout, then the stock's hidden cards, then the other unseen ones."""
+Marks = NDArray[np.bool_]
 
 _SHARE_SECONDS = 0.25  # Of games, for a thread at a time.
 _SURE = 0.999  # Of a move's being worse: a game has dozens of moves, and each has rivals.
@@ -234,9 +235,12 @@ def floors(
 
 
 def perfect_play(
-    position: Position, variant: Variant, deals: Deals, scale: Scale, pool: Pool
+    position: Position, variant: Variant, deals: Deals, won: Marks, scale: Scale, pool: Pool
 ) -> tuple[Estimate, int]:
-    """Its mean on the first few deals, and how many those were: fewer where solving is slow."""
+    """Its mean on the first few deals, and how many those were: fewer where solving is slow.
+
+    The deals that some player has `won` need no solving.
+    """
     solver = winnable if scale.objective is WIN else perfect
     affordable = int(_SOLVING_SECONDS * solver.speed_in(variant))
     deals = deals[: min(max(affordable, _FEWEST_SOLVED), _MOST_SOLVED)]
@@ -258,5 +262,8 @@ def perfect_play(
             found[found > 0] = solved(some[found > 0], wins_only=False)
         return found
 
-    found = pool.map(strokes, np.array_split(rows, min(len(rows), _FEWEST_SOLVED)))
-    return scale.mean(scale.results(np.concatenate(list(found)))), len(deals)
+    found, in_doubt = np.zeros(len(rows), np.int8), ~won[: len(rows)]
+    if in_doubt.any():
+        shares = np.array_split(rows[in_doubt], min(in_doubt.sum(), _FEWEST_SOLVED))
+        found[in_doubt] = np.concatenate(list(pool.map(strokes, shares)))
+    return scale.mean(scale.results(found)), len(deals)

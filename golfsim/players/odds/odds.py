@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from golfsim.common.errors import InputError
 from golfsim.common.text import Count, parse_count
 from golfsim.common.threads import Pool
@@ -196,11 +198,13 @@ def _estimated(
     pool: Pool,
 ) -> Odds:
     deals, scale = sampled_deals(view, count), Scale(blank.aim, view.cards_left)
-    found, is_learned = floors(played_out(view, players, deals, pool, progress), scale)
+    strokes = played_out(view, players, deals, pool, progress)
+    found, is_learned = floors(strokes, scale)
     whole, blank = _by_first_play(blank, view, {m: x.estimate.value for m, x in found.items()})
     by_move = {move: found[whole[move]] for move in whole}
     if ceiling:
-        perfect, solved = perfect_play(blank.position, blank.variant, deals, scale, pool)
+        won = np.min([*strokes.values()], axis=0) == 0
+        perfect, solved = perfect_play(blank.position, blank.variant, deals, won, scale, pool)
         blank = replace(blank, perfect=perfect, solved=solved)
     return replace(
         _ranked(blank, {move: floor.estimate.value for move, floor in by_move.items()}),

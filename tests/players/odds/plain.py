@@ -55,7 +55,7 @@ def filled_in(position, deal):
     )
 
 
-def perfect_play(position, variant, deals, scale, pool):
+def perfect_play(position, variant, deals, won, scale, pool):
     deals = deals[: methods._MOST_SOLVED]
     strokes = cache(lambda dealt: solve(dealt, variant).strokes)
     found = [strokes(filled_in(position, deal)) for deal in deals]

@@ -124,16 +124,31 @@ def test_the_ceiling_is_that_of_each_sampled_deal_solved_alone(case, aim):
     deals, scale = sampled_deals(view_of(position, variant), 45), Scale(aim, position.cards_left)
     seen = position.as_seen()
     with Pool(1) as pool:
-        found, count = perfect_play(seen, variant, deals, scale, pool)
+        found, count = perfect_play(seen, variant, deals, np.zeros(45, bool), scale, pool)
     alone = [golfsim.solve(plain.filled_in(seen, each), variant).strokes for each in deals[:count]]
     assert found == scale.mean(scale.results(np.array(alone)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("aim", [WIN, STROKES])
+@pytest.mark.parametrize("game", ["golf", "tripeaks", "thieves", "relaxed-pyramid"])
+@pytest.mark.parametrize("moves", [0, 9])
+def test_the_ceiling_is_the_same_if_the_deals_that_were_won_are_solved_too(game, aim, moves):
+    start = golfsim.deal(4, game=game)
+    variant = Variant(game=start.game)
+    seen = line_of(start, golfsim.solve(start).moves[:moves], variant)[-1].as_seen()
+    deals, scale = sampled_deals(view_of(seen, variant), 60), Scale(aim, seen.cards_left)
+    with Pool(1) as pool:
+        all_solved = perfect_play(seen, variant, deals, np.zeros(60, bool), scale, pool)
+    found = odds(seen, objective=aim, samples=60)
+    assert (found.perfect, found.solved) == all_solved
 
 
 @pytest.mark.parametrize(
     ("aim", "is_proved_lost", "hard", "easy"),
     [(WIN, False, 1, 0), (WIN, True, 0, 0), (STROKES, False, 0, 3), (STROKES, True, 1, 3)],
 )
-def test_a_deal_too_hard_counts_as_the_best_it_might_be(
+def test_a_deal_too_hard_counts_as_the_best_it_might_be_and_one_that_was_won_as_won(
     monkeypatch, aim, is_proved_lost, hard, easy
 ):
     def scores(position, rows, variant, wins_only):
@@ -144,11 +159,12 @@ def test_a_deal_too_hard_counts_as_the_best_it_might_be(
     monkeypatch.setattr("golfsim.players.odds.methods.scores_like", scores)
     seen, variant = UNLEARNED.as_seen(), Variant(game=UNLEARNED.game)
     deals = sampled_deals(view_of(seen, variant), 200)
+    is_hard, won = deals[:, -1] == 13, np.arange(200) % 3 == 0
     with Pool(1) as pool:
-        found, count = perfect_play(seen, variant, deals, Scale(aim, 4), pool)
-    is_hard = deals[:count, -1] == 13
-    assert 0 < is_hard.mean() < 1
-    assert found.value == pytest.approx(np.where(is_hard, hard, easy).mean())
+        found, count = perfect_play(seen, variant, deals, won, Scale(aim, 4), pool)
+    expected = np.where(won, aim.value(0), np.where(is_hard, hard, easy))
+    assert 0 < is_hard[:count].mean() < 1
+    assert found.value == pytest.approx(expected[:count].mean())
 
 
 def test_the_ceiling_can_be_skipped(plainly):

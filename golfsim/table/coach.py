@@ -123,6 +123,14 @@ class Coach:
         odds = self._odds(position, asked)
         return asked._replace(aim=STROKES) if odds and not odds.value else asked
 
+    def _why_strokes(self, position: Position, asked: Question) -> list[str]:
+        """A sentence if the coach goes by strokes here, though that is not the aim."""
+        chance = self._odds(position, asked)
+        if not chance or self._that_matters(position, asked) == asked:
+            return []
+        lost = "No move can win now" if chance.exact else "No move won in any sampled game"
+        return [f"{lost}, so play for the fewest cards left."]
+
     def advice(self, position: Position, asked: Question) -> Odds | None:
         return self._odds(position, self._that_matters(position, asked))
 
@@ -191,7 +199,7 @@ class Coach:
             aim,
             all(odds.exact for odds, _ in known),
             all(self.is_sure(at, asked) for at, _ in chosen),
-            _caveat([odds for odds, _ in known]),
+            " ".join([*self._why_strokes(position, asked), _caveat([x for x, _ in known])]),
         )
 
     def hint(self, position: Position, asked: Question) -> dict[str, Any] | None:
@@ -209,13 +217,10 @@ class Coach:
         action = describe_action(position, best, odds.partners.get(best))
         noun, unit = ("chance", "") if odds.aim.is_chance else ("strokes", " strokes")
         advice = f"Best{'' if is_final else ' so far'}: {action}, {figures[0]['text']}{unit}."
-        if odds.aim is not asked.aim and (chance := self._odds(position, asked)):
-            lost = "No move can win now" if chance.exact else "No move won in any sampled game"
-            advice = f"{lost}, so play for the fewest cards left. {advice}"
         basis = _basis(odds) if is_final else "This is a first look: the coach is still thinking."
-        text = f"{advice} {basis} {_caveat([odds])}".strip()
+        text = " ".join([*self._why_strokes(position, asked), advice, basis, _caveat([odds])])
         found = {"figures": figures, "partners": odds.partners, "noun": noun}
-        return found | {"final": is_final, "text": text}
+        return found | {"final": is_final, "text": text.strip()}
 
     def review(self, played: Played, asked: Question) -> dict[str, Any]:
         """It names no better move. Skill and luck wait for final figures, from a strong player."""
@@ -262,7 +267,7 @@ class Coach:
             "Result" if played.is_finished else "Where you stopped": _figure(result, odds[-1]),
         }
         if later := sum(each.size for each in regrets.values() if each.aim is not aim):
-            account["Given up once no move could win"] = change(later, STROKES)
+            account["Added by your moves once none could win"] = change(later, STROKES)
         ends = (steps[turn[-1]] for turn in turns)
         basis = "a weak player's" if caveat else "exact" if is_exact else "estimated"
         if is_final and not (is_exact or caveat):

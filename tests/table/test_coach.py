@@ -124,7 +124,10 @@ def test_a_move_in_a_lost_game_is_not_passed_until_its_strokes_are_known(think):
     page.do("tutor", limit=5)
     think(page, 1)
     assert not page.do("move", moves=[DRAW])["warning"] and page.state["checking"] == 1
-    assert think(page, 1)["late"]["text"] == "Move 1 (draw) gave up about 0.8 strokes."
+    assert think(page, 1)["late"]["text"] == (
+        "Move 1 (draw) gave up about 0.8 strokes. "
+        "No move won in any sampled game, so play for the fewest cards left."
+    )
     assert "late" not in page.do("tutor", limit=10)
 
 
@@ -210,7 +213,8 @@ def test_when_no_move_can_win_the_hint_the_tutor_and_the_review_go_by_strokes():
         (4, "2.00", True), (0, "2.17", False), (1, "4.42", False), (DRAW, "4.95", False)
     ]  # fmt: skip
     page.do("tutor", limit=5)
-    assert "2.95 strokes" in page.do("move", moves=[DRAW])["warning"]
+    warning = page.do("move", moves=[DRAW])["warning"]
+    assert "2.95 strokes" in warning and "No move can win now" in warning
     page.do("move", moves=[DRAW], anyway=True)
     page.do("give up")
     review = page.until(lambda state: state["review"]["final"])["review"]

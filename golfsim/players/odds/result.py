@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from golfsim.common.display import Display, Picture, Shown
 from golfsim.common.statistics.intervals import Estimate
+from golfsim.common.text import counted
 from golfsim.game.boards.formats import board_json
 from golfsim.game.deals.decks import Deck
 from golfsim.game.position import Position, move_name
@@ -191,7 +192,7 @@ def _basis(odds: Odds) -> list[str]:
     bound = "The best fair play does at least as well."
     method = (
         f"An estimate under {odds.variant}: after each move, {players} finished the game on the "
-        f"same {odds.samples:,} deals of the unseen cards."
+        f"same {counted(odds.samples, 'deal')} of the unseen cards."
     )
     if odds.at_least is not None and odds.at_most is not None:
         least, most = _figure(odds, odds.at_least), _figure(odds, odds.at_most)

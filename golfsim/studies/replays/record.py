@@ -172,7 +172,7 @@ def _verdict(replay: Replay) -> list[str]:
     ending = describe_outcome(replay.outcome, replay.variant.game)
     if not replay.finished:
         moves, cards = counted(len(replay.steps), "move"), counted(replay.outcome.strokes, "card")
-        ending = f"is not finished: after {moves}, it has {cards} to clear"
+        ending = f"stops early: after {moves}, it has {cards} to clear"
     lines = [f"{who} {ending}."]
     if replay.fair:
         lines += [_skill(replay), *caveat_lines(replay.caveat, "--weights")]

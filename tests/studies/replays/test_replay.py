@@ -114,7 +114,7 @@ def test_an_unfinished_game_ends_at_its_chance(plainly):
     board = Position.from_ranks([[9, 5], [], [], [], [], [], []], 13, [4, 8])
     game = replay(board, moves="d", fair=True)
     assert (game.finished, game.fair) == (False, (0.5, 0, 0.5, 1))
-    assert repr(game).startswith("Your game is not finished: after 1 move, it has 2 cards to clear")
+    assert repr(game).startswith("Your game stops early: after 1 move, it has 2 cards to clear")
 
 
 def test_by_strokes_skill_is_what_the_moves_added(plainly):

@@ -349,14 +349,15 @@ def test_a_name_stays_text(page):
         assert page.locator("img").count() == 0
 
 
-@pytest.mark.slow
-def test_the_coach_in_jupyterlab_and_a_kernel_that_is_busy_or_gone(page, tmp_path, monkeypatch):
+@pytest.fixture
+def run(page, tmp_path, monkeypatch):
+    """Opens JupyterLab. Runs cell 0 to be busy, 1 to end the kernel, or 2 for the table."""
     import nbformat
 
     Path("board.txt").write_text(ENDGAME)
     table = 'import golfsim\ngolfsim.play(golfsim.read_board("board.txt", notify=len), out="games")'
     busy = 'import os, time\nwhile not os.path.exists("go"): time.sleep(0.1)'
-    cells = list(map(nbformat.v4.new_code_cell, [busy, "os._exit(0)", table]))
+    cells = list(map(nbformat.v4.new_code_cell, [busy, "import os; os._exit(0)", table]))
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), "table.ipynb")
     for name in ("JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR"):
@@ -376,29 +377,65 @@ def test_the_coach_in_jupyterlab_and_a_kernel_that_is_busy_or_gone(page, tmp_pat
                 page.locator(".jp-Cell .cm-content").nth(cell).click()
                 page.keyboard.press("Control+Enter")
 
-            run(2)
-            button(page, "Hint").click()
-            expect(page.locator(".chance.best")).to_have_text("50%")
-            page.get_by_label("Tutor:").select_option("5")
-            page.get_by_label("3 of diamonds").click()
-            button(page, "Play it anyway").click()
-            expect(page.locator(".golfsim .left")).to_have_text("2 to clear")
-            page.keyboard.press("d")
-            expect(page.locator(".said")).to_contain_text("Drew the 6")
-            run(0)
-            expect(page.locator(".silent")).to_contain_text("Waiting for the kernel")
-            for _ in range(3):
-                page.locator(".stock").dispatch_event("click")
-            Path("go").touch()
-            expect(page.locator(".silent")).to_be_hidden()
-            button(page, "Give up").click()
-            button(page, "Give up this game").click()
-            expect(page.locator(".review")).to_contain_text(") gave up 50.0 points")
-            run(1)
-            expect(page.locator(".silent")).to_contain_text("run this cell again")
+            yield run
         finally:
             lab.terminate()
+
+
+@pytest.mark.slow
+def test_the_coach_in_jupyterlab_and_a_kernel_that_is_busy_or_gone(page, run):
+    run(2)
+    button(page, "Hint").click()
+    expect(page.locator(".chance.best")).to_have_text("50%")
+    page.get_by_label("Tutor:").select_option("5")
+    page.get_by_label("3 of diamonds").click()
+    button(page, "Play it anyway").click()
+    expect(page.locator(".golfsim .left")).to_have_text("2 to clear")
+    page.keyboard.press("d")
+    expect(page.locator(".said")).to_contain_text("Drew the 6")
+    run(0)
+    expect(page.locator(".silent")).to_contain_text("Waiting for the kernel")
+    for _ in range(3):
+        page.locator(".stock").dispatch_event("click")
+    Path("go").touch()
+    expect(page.locator(".silent")).to_be_hidden()
+    button(page, "Give up").click()
+    button(page, "Give up this game").click()
+    expect(page.locator(".review")).to_contain_text(") gave up 50.0 points")
+    run(1)
+    expect(page.locator(".silent")).to_contain_text("run this cell again")
     assert column("moves") == ["2 draw"]
+
+
+def hide(page, is_hidden):
+    """A hidden table asks nothing of its own accord."""
+    change = "value => Object.defineProperty(document, 'hidden', {value, configurable: true})"
+    page.evaluate(change, is_hidden)
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+
+@pytest.mark.slow
+def test_a_kernel_that_ends_between_two_requests(page, run):
+    hide(page, True)
+    run(2)
+    page.get_by_label("3 of diamonds").click()
+    expect(page.locator(".golfsim .left")).to_have_text("2 to clear")
+    run(1)
+    page.locator(".jp-Dialog .jp-mod-accept").click()
+    hide(page, False)
+    expect(page.locator(".silent")).to_contain_text("restarted or stopped, so run this cell again")
+    assert column("moves") == ["2"]
+
+
+@pytest.mark.slow
+def test_an_answer_that_is_cut_short_says_that_the_table_has_closed(page):
+    with served("3") as address:
+        page.route("**/table?*", lambda route: route.fulfill(body='{"messages": ['))
+        page.goto(address)
+        expect(page.locator(".silent")).to_contain_text("The table has closed")
+        page.unroute_all(behavior="wait")
+        expect(page.locator(".left")).to_have_text("35 to clear")
+        expect(page.locator(".silent")).to_be_hidden()
 
 
 @pytest.mark.slow

@@ -4,10 +4,10 @@ import { mount } from "./table.js";
 const GONE = "The table has closed. Run `golfsim play` again: every move is saved.";
 
 async function ask(request) {
-  const sending = fetch(`table${location.search}`, { method: "POST", body: JSON.stringify(request) });
-  const response = await sending.catch(() => Promise.reject(new Error(GONE)));
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
+  const gone = () => Promise.reject(new Error(GONE));
+  const response = await fetch(`table${location.search}`, { method: "POST", body: JSON.stringify(request) }).catch(gone);
+  if (!response.ok) throw new Error(await response.text().catch(gone));
+  return response.json().catch(gone);
 }
 
 mount(document.body, ask, document, "Waiting for `golfsim play`, which is busy. Clicks do nothing until it answers.");

@@ -1,5 +1,6 @@
 // The table as an anywidget. A notebook has no addresses for modules, so each gets one here.
 const SILENCE = "Waiting for the kernel: clicks do nothing while a cell runs. If it was restarted, run this cell again. Every move is saved.";
+const GONE = "The kernel was restarted or stopped, so run this cell again. Every move is saved.";
 
 function addressOf(name, sources) {
   const linked = sources[name].replace(/from "\.\/(\w+\.js)"/g, (_, other) => `from "${addressOf(other, sources)}"`);
@@ -17,8 +18,8 @@ async function render({ model, el }) {
     new Promise((resolve) => {
       const id = Math.random();
       waiting.set(id, resolve);
-      model.send({ id, request });
-    });
+      model.send({ id, request }); // Throws once Jupyter knows that the kernel has gone.
+    }).catch(() => Promise.reject(new Error(GONE)));
   el.dataset.lmSuppressShortcuts = "true"; // Or D, for a draw, would delete the cell.
   return mount(el, ask, el, SILENCE);
 }

@@ -58,7 +58,7 @@ from golfsim.cli.tables import (
 @click.option(
     "--baseline",
     metavar="PLAYER",
-    help="Apply --precision to each paired difference from this player.",
+    help="Apply --precision to each paired difference from this player, and print those.",
 )
 @click.option(
     "--out",
@@ -109,6 +109,14 @@ def run_command(
                 click.echo(f"The work so far is in {out}.\nThe same command resumes it.", err=True)
             raise
     print_summary(results, output_format)
+    if loaded.baseline and output_format not in DATA_FORMATS:
+        from golfsim.results.analysis.comparison import compare
+
+        asked = {(each.variant, each.series.player) for each in loaded.assignments}
+        own = results.only(x for x in results.series if (x.variant, x.player) in asked)
+        gaps = compare(own, loaded.baseline, objective=own.objective, scoring=own.scoring)
+        click.echo()
+        print_display(gaps.display(), output_format)
     click.echo(f"Results are in {normpath(out)}", err=True)
 
 

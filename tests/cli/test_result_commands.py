@@ -237,6 +237,17 @@ def test_every_command_that_ranks_takes_an_objective(cli):
         assert "goes with" in cli("plot", "a", *unused, exit_code=2).stderr
 
 
+def test_a_run_against_a_baseline_prints_the_differences_of_its_own_players(cli):
+    where = ("--rules", "wrap", "--out", "a")
+    cli("run", *where, "--player", "shortest", "--deals", 100, "--no-rows")
+    asked = ("--player", "tallest,first", "--baseline", "first")
+    summary, gaps = cli("run", *where, *asked, "--precision", "2%").stdout.split("medians")
+    compared = cli("compare", "a", *asked).stdout.partition("--details")[0]
+    assert "shortest" in summary and "win gain" in compared and gaps.endswith(compared)
+    as_data = cli("run", *where, *asked, "--precision", "2%", "--format", "csv").stdout
+    assert as_data == cli("report", "a", "--format", "csv").stdout
+
+
 def test_a_latex_table_keeps_a_name_as_text(cli):
     cli("run", "--deals", 100, "--rules", "wrap", "--player", "50%_a=tallest", "--out", "odd")
     table = cli("report", "odd", "--format", "latex").stdout.splitlines()

@@ -15,8 +15,8 @@ Sets of slots are masks with bit s for slot s. In packed counts, bits 4r to 4r +
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import count, pairwise
-from typing import NamedTuple
+from itertools import count, pairwise, product
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +24,9 @@ from numpy.typing import NDArray
 from golfsim.compiler.bits import count_bits, members
 from golfsim.compiler.jit import inlined
 from golfsim.compiler.nibbles import entry, holding, nibble
+from golfsim.compiler.records import jitable
 from golfsim.engines.view import View
-from golfsim.game.cards import ACE, JOKER, KING, RANKS, SUITS, UNKNOWN
+from golfsim.game.cards import ACE, JOKER, KING, NO_CARD, RANKS, SUITS, UNKNOWN
 from golfsim.game.games import PAIR_SUM
 from golfsim.game.layout import MAX_COLUMN_HEIGHT, Layout
 from golfsim.game.rules import Variant
@@ -48,6 +49,9 @@ _OF_A_RANK = len(SUITS) + 1
 _STAGE, _FOUNDATION, _COUNTS = range(3)  # The first terms. Then come the places, and the links.
 _PLACES = _COUNTS + JOKER
 
+Terms = NDArray[np.int32]
+Ranks = NDArray[np.uint8]  # Room for each slot's. An unsigned index needs no test of its sign.
+
 
 class Features(NamedTuple):
     """A variant's kinds of feature, numbered. The whole numbers say where each group starts."""
@@ -65,8 +69,10 @@ class Features(NamedTuple):
     terms: int
     wraps: bool
     in_pairs: bool
-    links: NDArray[np.int32]  # Rows of two slots, and whether they are siblings.
+    links: NDArray[np.uint8]  # Rows of two slots, and whether they are siblings.
     above: NDArray[np.int64]  # For each slot, a bit for each that lies directly on it.
+    card_rows: NDArray[np.int32]  # Indexed as `cards` is, but by each rank.
+    pair_rows: NDArray[np.int32]  # By whether they are siblings, their facts, and their two ranks.
 
 
 @cache
@@ -87,7 +93,7 @@ def features_of(variant: Variant) -> Features:
     foundations = stages + stages_of(variant)
     talon, in_pairs = foundations + 2 * layout.face_down, bool(game.pairs)
     talon_terms = RANKS + layout.places + _WASTE_TOLD + 1
-    return Features(
+    features = Features(
         cards,
         pairs,
         sibling_pairs,
@@ -101,9 +107,28 @@ def features_of(variant: Variant) -> Features:
         terms=_PLACES + layout.places + len(links) + len(siblings) + talon_terms * in_pairs,
         wraps=variant.fits(ACE, on=KING),
         in_pairs=in_pairs,
-        links=np.array(links + sorted(siblings), np.int32).reshape(-1, 3),
+        links=np.array(links + sorted(siblings), np.uint8).reshape(-1, 3),
         above=np.array([sum(1 << slot for slot in set(each)) for each in layout.covered_by]),
+        card_rows=np.empty((*cards.shape[:2], UNKNOWN + 1), np.int32),
+        pair_rows=np.empty((2, 4, UNKNOWN + 1, UNKNOWN + 1), np.int32),
     )
+    _fill_rows(features)
+    return features
+
+
+def _fill_rows(features: Features) -> None:
+    for rank in range(UNKNOWN + 1):
+        kinds = features.cards[..., max(rank - KING, 0)]
+        features.card_rows[..., rank] = _row(features, kinds, rank)
+    features.pair_rows[:] = column_row(features, 0, 0)
+    groups = np.add.outer([features.pairs, features.siblings], range(4))
+    for rank, other in product(range(ACE, KING + 1), repeat=2):
+        step = _standing(features, other) - _standing(features, rank)
+        if features.wraps:
+            step = (step + REACH) % RANKS - REACH
+        if abs(step) <= _PAIR_REACH:
+            kinds = groups + 4 * (step + _PAIR_REACH)
+            features.pair_rows[..., rank, other] = _row(features, kinds, rank)
 
 
 def stages_of(variant: Variant) -> int:
@@ -128,35 +153,20 @@ def _triangle(side: int) -> int:
     return side * (side + 1) // 2
 
 
-@inlined
+@jitable
 def _standing(features: Features, rank: int) -> int:
     if features.in_pairs and rank < KING:
         return min(2 * rank - 1, 2 * (PAIR_SUM - rank))
     return rank if rank <= KING else _MIDDLE
 
 
-@inlined
-def _row(features: Features, kind: int, rank: int) -> int:
+@jitable
+def _row(features: Features, kind: Any, rank: int) -> Any:
     """Where a feature's weights start, for the units of the first rank and then of the others."""
     return (kind * SPAN + KING - _standing(features, rank)) * CHANNELS
 
 
-@inlined
-def _card_row(features: Features, first: int, second: int, rank: int) -> int:
-    return _row(features, features.cards[first, second, max(rank - KING, 0)], rank)
-
-
-@inlined
-def _pair_row(features: Features, group: int, rank: int, other: int, facts: int) -> int:
-    step = _standing(features, other) - _standing(features, rank)
-    if features.wraps:
-        step = (step + REACH) % RANKS - REACH
-    if abs(step) > _PAIR_REACH or min(rank, other) < ACE or max(rank, other) > KING:
-        return column_row(features, 0, 0)
-    return _row(features, group + 4 * (step + _PAIR_REACH) + facts, rank)
-
-
-@inlined
+@jitable
 def column_row(features: Features, column: int, height: int) -> int:
     """After the weights come the sums of each face-up column's features. Height 0 is all zeros."""
     return features.kinds * SPAN * CHANNELS + (column * HEIGHTS + height) * UNITS
@@ -178,11 +188,11 @@ def column_parts(features: Features, view: View, parts: NDArray[np.int32]) -> in
             whole = column_row(features, column, height)
             for level in range(1, height + 1):
                 rank = cards >> 4 * level & 15
-                parts[count, 0], parts[count, 1] = whole, _card_row(features, height, level, rank)
+                parts[count, 0], parts[count, 1] = whole, features.card_rows[height, level, rank]
                 count += 1
                 for lower in range(1, level):
                     facts = 2 * (lower == level - 1) + (level == height)
-                    row = _pair_row(features, features.pairs, rank, cards >> 4 * lower & 15, facts)
+                    row = features.pair_rows[0, facts, rank, cards >> 4 * lower & 15]
                     parts[count, 0], parts[count, 1] = whole, row
                     count += row != column_row(features, 0, 0)
     return count
@@ -195,7 +205,7 @@ def stage_of(features: Features, view: View) -> int:
 
 
 @inlined
-def write_terms(features: Features, view: View, unseen: int, terms: NDArray[np.int32]) -> None:
+def write_terms(features: Features, view: View, unseen: int, terms: Terms, ranks: Ranks) -> None:
     """The rows that add up to the first layer's input. Each term's place is always the same."""
     tables, nothing = view.packed_tables, column_row(features, 0, 0)
     terms[_STAGE] = _row(features, features.stages + stage_of(features, view), JOKER)
@@ -212,46 +222,43 @@ def write_terms(features: Features, view: View, unseen: int, terms: NDArray[np.i
         kind = group + (in_play * (in_play + 1) >> 1) + hidden
         terms[_COUNTS + rank - ACE] = _row(features, kind, rank)
     if tables.overlaps:
-        _write_slots(features, view._tableau(), terms)
+        _write_slots(features, view._tableau(), terms, ranks)
         return
     for column in range(view._tableau().places):
         size = nibble(view.packed_sizes, column)
         if tables.face_down:
-            row = _card_row(features, size, size, nibble(view.packed_exposed, column))
+            row = features.card_rows[size, size, nibble(view.packed_exposed, column)]
             terms[_PLACES + column] = row if size else nothing
         else:
             terms[_PLACES + column] = column_row(features, column, size)
 
 
 @inlined
-def _write_slots(features: Features, view: View, terms: NDArray[np.int32]) -> None:
+def _write_slots(features: Features, view: View, terms: Terms, ranks: Ranks) -> None:
     """A covered card is known by how many lie on it, and a free one by how many it would free."""
     held, free, under_one = holding(view.packed_sizes, 1, 1), 0, 0
     for slot in members(held):
         on_it = count_bits(features.above[slot] & held)
         free, under_one = free | (on_it == 0) << slot, under_one | (on_it == 1) << slot
     for slot in range(view.places):
-        terms[_PLACES + slot] = column_row(features, 0, 0)
-    for slot in members(held):
-        if free >> slot & 1:
-            state = min(count_bits(view.packed_tables.below[slot] & under_one), _MOST_TOLD)
-            rank = nibble(view.packed_exposed, slot)
-        else:
-            state = _MOST_TOLD + 2 - (under_one >> slot & 1)
-            rank = nibble(view.packed_cards, slot)
-        terms[_PLACES + slot] = _card_row(features, slot, state, rank)
-    for link in range(len(features.links)):
-        one, other = features.links[link, 0], features.links[link, 1]
-        is_sibling, row = features.links[link, 2], column_row(features, 0, 0)
-        if held >> one & held >> other & 1:
-            facts = (free >> one & 1) + 2 * ((free if is_sibling else under_one) >> other & 1)
-            group = features.siblings if is_sibling else features.pairs
-            row = _pair_row(features, group, view.card(one, 0), view.card(other, 0), facts)
-        terms[_PLACES + view.places + link] = row
+        terms[_PLACES + slot], ranks[slot] = column_row(features, 0, 0), NO_CARD
+    for slot in members(free):
+        ranks[slot] = nibble(view.packed_exposed, slot)
+        state = min(count_bits(view.packed_tables.below[slot] & under_one), _MOST_TOLD)
+        terms[_PLACES + slot] = features.card_rows[slot, state, ranks[slot]]
+    for slot in members(held & ~free):
+        ranks[slot] = nibble(view.packed_cards, slot)
+        state = _MOST_TOLD + 2 - (under_one >> slot & 1)
+        terms[_PLACES + slot] = features.card_rows[slot, state, ranks[slot]]
+    links, pair_rows = features.links, features.pair_rows
+    for link in range(len(links)):
+        one, other, is_sibling = links[link, 0], links[link, 1], links[link, 2]
+        facts = (free >> one & 1) + 2 * ((free if is_sibling else under_one) >> other & 1)
+        terms[_PLACES + view.places + link] = pair_rows[is_sibling, facts, ranks[one], ranks[other]]
 
 
 @inlined
-def _write_talon(features: Features, view: View, unseen: int, terms: NDArray[np.int32]) -> None:
+def _write_talon(features: Features, view: View, unseen: int, terms: Terms) -> None:
     """What is known of the waste and the stock, and how many partners each slot can still reach."""
     tables, nothing, known = view.packed_tables, column_row(features, 0, 0), 0
     waste, tops = tables.places, features.talon + 3 * _OF_A_RANK

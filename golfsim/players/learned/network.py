@@ -206,7 +206,8 @@ class Network(NamedTuple):
     takes_down: int
     deal: NDArray[np.int64]  # How many deals it has been set for, and the cards of the last.
     rows: NDArray[np.int32]  # The terms that `sums` is made of, and how they last changed.
-    parts: NDArray[np.int32]  # Room for `column_parts`.
+    parts: NDArray[np.int32]  # Room for `column_parts`,
+    ranks: NDArray[np.uint8]  # and for `write_terms`.
     sums: NDArray[np.int16]  # The first layer's input, and
     layers: NDArray[np.float32]  # the pooled and hidden layers, for the latest position.
 
@@ -237,6 +238,7 @@ def network_of(weights: Weights, variant: Variant, objective: Objective = WIN) -
         deal=np.zeros(1 + game.layout.places, np.int64),
         rows=np.full((4, features.terms), nothing, np.int32),
         parts=np.zeros((columns * HEIGHTS**3, 2), np.int32),
+        ranks=np.zeros(game.layout.places, np.uint8),
         sums=aligned_array(UNITS, np.int16),
         layers=aligned_array(CHANNELS + HIDDEN, np.float32),
     )
@@ -277,7 +279,7 @@ def _set_deal(network: Network, view: View) -> None:
 def _changes(network: Network, view: View, unseen: int) -> int:
     """List the terms that differ from the latest position's, and count them."""
     rows, changes = network.rows, 0
-    write_terms(network.features, view, unseen, rows[_NEW_TERMS])
+    write_terms(network.features, view, unseen, rows[_NEW_TERMS], network.ranks)
     for term in range(network.features.terms):
         old, new = rows[TERMS, term], rows[_NEW_TERMS, term]
         rows[TERMS, term], rows[REMOVED, changes], rows[ADDED, changes] = new, old, new

@@ -34,7 +34,7 @@ FOR_STROKES = {  # The games, and the first step.
     "wrap": (1_000_000, 1e-3),
     "tripeaks": (800_000, FINE_STEP),
     "escalator": (300_000, 1e-3),
-    "thieves": (150_000, 1e-3),
+    "thieves": (1_500_000, 1e-3),
     "double-golf": (50_000, 1e-3),
     "pyramid": (80_000, 1e-3),
     "relaxed-pyramid": (80_000, 1e-3),

@@ -81,10 +81,11 @@ class Played:
     hints: int = 0
     hinted_at: int | None = None  # How many events there were at the latest hint.
     undos: int = 0
-    before_undo: list[int] | None = None  # The moves at the first undo. No later card was luck.
+    before_undo: list[int] | None = None  # The moves at the first undo.
     tutored: bool = False
     unchecked: list[int] = field(default_factory=list)  # Moves made before the tutor was sure.
     left_at_help: int | None = None  # The cards left at the first hint, undo or tutored move.
+    moves_at_help: int | None = None  # And how many moves had been made. No later card was luck.
     is_abandoned: bool = False
     round: dict[str, Any] | None = None
     measured: dict[str, Any] | None = None  # Its luck, and its rivals' strokes.
@@ -188,7 +189,7 @@ class Played:
         measured = self.measured or {"luck": 0, "rivals": {}}
         counts = [self.number, self.hints, self.undos, self.version, self.hinted_at or 0]
         counts += [hole["first"], hole["hole"], hole["holes"], *measured["rivals"].values()]
-        counts += [self.left_at_help or 0]
+        counts += [self.left_at_help or 0, self.moves_at_help or 0]
         figures = [measured["luck"], measured.get("strokes_luck", 0), measured.get("par", 0)]
         is_entered, has_deal = self.kind == "beside", self.deal is not None
         return all([

@@ -146,4 +146,5 @@ def handicap(scores: ArrayLike, pars: ArrayLike, cards: int, doubt: float = 0) -
     above = np.subtract(scores, pars)
     bounds = above.mean() - cards / 3, above.mean() + cards / 3  # Of a game not seen yet.
     value, low, high = mean_interval(above, np.ones(len(above)), bounds=bounds)
-    return Estimate(*(HOLES_A_ROUND * each for each in (value, low - doubt, high + doubt)))
+    most = cards + doubt - (pars if isinstance(pars, int | float) else 0)  # If no card is cleared.
+    return Estimate(*(HOLES_A_ROUND * min(x, most) for x in (value, low - doubt, high + doubt)))

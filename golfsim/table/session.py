@@ -173,7 +173,8 @@ class Session:
         changed = replace(played, version=played.version + 1, measured=None, **changes)
         _ = changed.line  # An illegal move raises here.
         if changed.is_helped and not (kept := self.played).is_helped:
-            changed = replace(changed, left_at_help=kept.summary.strokes)
+            left, made = kept.summary.strokes, len(kept.line.moves)
+            changed = replace(changed, left_at_help=left, moves_at_help=made)
         self.history.write(changed)
         self.number = changed.number
         self.choose()

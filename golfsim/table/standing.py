@@ -161,7 +161,8 @@ def _measured(played: Played) -> Played:
         ranks = np.array([[card.rank for card in (*start.cards, *start.set_aside)]], np.int8)
         return float(luck_of(variant, ranks, np.array([[*moves, NO_MOVE]], np.int8), aim)[0])
 
-    own = played.line.moves if played.before_undo is None else played.before_undo
+    made = played.line.moves if played.before_undo is None else played.before_undo
+    own = made[: played.moves_at_help]
     lines = {name: load_player(name).moves(start, variant, key) for name in rivals_in(variant)}
     rivals = {name: line_of(start, moves, variant)[-1].cards_left for name, moves in lines.items()}
     found: dict[str, Any] = {"luck": luck(own, WIN), "strokes_luck": luck(own, STROKES)}

@@ -61,6 +61,14 @@ def test_a_history_of_format_2_opens_whole(no_coach):
     assert first[["games", "helped", "mean_strokes"]].tolist() == [2, 1, 35]  # Help came, but when?
 
 
+def test_a_game_of_format_2_keeps_when_its_help_came(no_coach):
+    folder = shutil.copytree(DATA / "played-2-helped", Path("games"))
+    [game] = played.History(folder).games()
+    assert (game.moves_at_help, len(game.line.moves), len(game.before_undo)) == (5, 6, 7)
+    row = golfsim.history(folder).iloc[0]
+    assert row[["strokes", "own_strokes", "luck"]].tolist() == pytest.approx([30, 31, 0.1264373])
+
+
 def test_the_list_and_the_record_say_how_a_helped_game_counts(frozen, no_coach, cli):
     listed, record = (cli("history", "--out", frozen, *x).stdout for x in (["--list"], []))
     assert "relaxed-pyramid  lost by 4   helped: counts as 28" in listed
@@ -89,6 +97,7 @@ DAMAGE = [
     {"left_at_help": -1},
     {"left_at_help": 36},
     {"left_at_help": "3"},
+    {"moves_at_help": -1},
     {"measured": True},
     {"measured": {}},
     {"started": 2027},
@@ -294,13 +303,32 @@ def test_a_win_with_help_is_no_win_and_practice_counts_apart(no_coach, monkeypat
     ]
 
 
-def test_no_card_after_an_undo_is_luck(no_coach, monkeypatch):
+@pytest.mark.parametrize(
+    ("actions", "own"),
+    [
+        ("move move move", 3),
+        ("move move undo move move undo move", 2),
+        ("move move hint move move", 2),
+        ("hint move move", 0),
+        ("move hint move move undo move", 1),
+        ("move move undo undo hint move", 2),
+        ("move tutor move move", 1),
+    ],
+)
+def test_no_card_after_help_is_luck(actions, own, no_coach, monkeypatch):
     monkeypatch.setattr("golfsim.table.standing.luck_of", lambda *asked: [asked[2].size - 1])
     page = Page()
-    for action in ("move", "move", "undo", "move", "move", "undo", "move", "give up"):
-        page.do(action, moves=[DRAW])
+    for action in (*actions.split(), "give up"):
+        page.do(action, moves=[DRAW], limit=5, anyway=True)
     golfsim.standing("games")
-    assert golfsim.history("games")["luck"].tolist() == [2]
+    assert golfsim.history("games")["luck"].tolist() == [own]
+
+
+def test_a_handicap_is_no_more_than_that_of_leaving_every_card():
+    lucky = luck.handicap([35, 38], 5, 35)
+    assert lucky.low < lucky.value == lucky.high == 9 * (35 - 5)
+    assert luck.handicap([35, 34], 5, 35, doubt=0.5).high == 274.5
+    assert luck.handicap([35, 34], [1, 2], 35)[::2] == (297, 315)
 
 
 def test_measuring_a_game_never_undoes_a_move_made_meanwhile(no_coach):

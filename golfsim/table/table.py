@@ -36,6 +36,7 @@ Message = Mapping[str, Any]
 WANTS = ("any", "practice", "winnable", *GRADES[:-1], "number")
 _SEARCHED = 2000  # Deals, for a winnable one.
 _MOST_LISTED = 200  # Unfinished games.
+_OR_NEW = " To play on without it, start a new game."
 
 
 def play(
@@ -94,8 +95,10 @@ class Table:
             session.resume_or_start(new)
             if aim:
                 session.choose(objective=aim.name)
-        if last != session.number and last in (x.number for x in unfinished(history.games(last))):
-            self._told.append("The game that you last played waits under Unfinished.")
+        for left in unfinished(history.games(last)):
+            if left.number == last != session.number:
+                cost = " Until you finish it, your record counts it as lost." * _is_at_stake(left)
+                self._told.append(f"The game that you last played waits under Unfinished.{cost}")
         self._actions: dict[str, Callable[[Message], Any]] = {
             "move": self._move,
             "enter": self._enter,
@@ -133,7 +136,7 @@ class Table:
                 answer |= self._panels(asked)
                 answer |= self._state(self._session.played, asked)
             except InputError as error:
-                self._told.append(f"{error} Start a new game.")
+                self._told.append(f"{error}{_OR_NEW * ('menu' in answer)}")
             for worker in self._workers:
                 self._told += worker.take_troubles()
             told, self._told = dict.fromkeys(self._told), []
@@ -144,6 +147,8 @@ class Table:
         action = standard_name("request", str(message.get("do")), ["look", *self._actions])
         if action == "look":
             return {}
+        if action not in ("new", "take up") and self._session.version() is None:
+            return {"dropped": True}  # To lock a folder that has been moved would make it anew.
         with self._history.locked():
             if message.get("version") != self._session.version():
                 return {"dropped": True}
@@ -296,7 +301,7 @@ class Table:
             "scene": scene_of(line.now, variant, last),
             "said": narration_of(played, aim),
             "aim": aim.name,
-            "isAtStake": played.kind == "dealt" and not (played.is_helped or played.is_over),
+            "isAtStake": _is_at_stake(played),
             "over": played.is_over,
             "canUndo": can_undo(played),
             "beside": _entering(played) if played.kind == "beside" else None,
@@ -387,6 +392,10 @@ def _number(message: Message, key: str, allowed: range | tuple[int, ...]) -> int
 
 def _whole_move(asked: object, position: Position, variant: Variant) -> list[int] | None:
     return next((each for each in whole_moves(position, variant) if each == asked), None)
+
+
+def _is_at_stake(played: Played) -> bool:
+    return played.kind == "dealt" and not (played.is_helped or played.is_over)
 
 
 def _is_setting_up(played: Played) -> bool:

@@ -422,9 +422,29 @@ def test_a_kernel_that_ends_between_two_requests(page, run):
     expect(page.locator(".golfsim .left")).to_have_text("2 to clear")
     run(1)
     page.locator(".jp-Dialog .jp-mod-accept").click()
+    page.set_viewport_size({"width": 1366, "height": 650})
     hide(page, False)
     expect(page.locator(".silent")).to_contain_text("restarted or stopped, so run this cell again")
+    expect(page.locator(".silent")).to_be_in_viewport()
     assert column("moves") == ["2"]
+
+
+@pytest.mark.slow
+def test_no_dialog_covers_the_news_that_the_games_or_the_server_have_gone(page):
+    with served("3") as address:
+        page.goto(address)
+        expect(page.locator(".left")).to_have_text("35 to clear")
+        Path("games").rename("elsewhere")
+        Path("games").touch()
+        button(page, "My record").click()
+        expect(page.locator(".notices .messages")).to_contain_text("Cannot read")
+        expect(page.locator("dialog")).to_be_hidden()
+        Path("games").unlink()
+        Path("elsewhere").rename("games")
+        button(page, "My record").click()
+        expect(page.get_by_label("Your record")).to_contain_text("no games yet")
+    expect(page.locator(".silent")).to_contain_text("The table has closed")
+    expect(page.locator("dialog")).to_be_hidden()
 
 
 @pytest.mark.slow

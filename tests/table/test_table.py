@@ -154,6 +154,28 @@ def test_a_game_whose_file_is_lost_is_told_and_another_can_be_started():
     assert Path("games/game-000001.json").read_text() == "{"
 
 
+@pytest.mark.parametrize("action", ["move", "undo", "hint", "give up", "tutor", "next"])
+def test_a_folder_that_was_moved_can_be_put_back(action):
+    page = Page(1)
+    scene = page.move()["scene"]
+    Path("games").rename("elsewhere")
+    for _ in range(2):  # The second click is made on the table that says so.
+        [told] = page.ask(action, moves=[DRAW], limit=5)["messages"]
+        assert "Put it back. To play on without it" in told and "refusal" not in page.state
+    assert not Path("games").exists()
+    Path("games").touch()
+    assert page.ask("look")["messages"][0].endswith("Check it.")
+    Path("games").unlink()
+    Path("elsewhere").rename("games")
+    assert page.do("look")["scene"] == scene
+
+
+def test_a_game_that_counts_is_not_left_without_a_word():
+    Page().move()
+    assert Page(18).greeting[0].endswith("your record counts it as lost.")
+    assert Page(19).greeting == ["The game that you last played waits under Unfinished."]
+
+
 @pytest.mark.parametrize(
     "request_",
     [

@@ -10,4 +10,4 @@ async function ask(request) {
   return response.json().catch(gone);
 }
 
-mount(document.body, ask, document, "Waiting for `golfsim play`, which is busy. Clicks do nothing until it answers.");
+mount(document.body, ask, document, "Waiting for `golfsim play`, which is busy. Further clicks do nothing until it answers.");

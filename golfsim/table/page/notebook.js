@@ -1,5 +1,5 @@
 // The table as an anywidget. A notebook has no addresses for modules, so each gets one here.
-const SILENCE = "Waiting for the kernel: clicks do nothing while a cell runs. If it was restarted, run this cell again. Every move is saved.";
+const SILENCE = "Waiting for the kernel, which is busy while a cell runs. Further clicks do nothing until it answers. If it was restarted or stopped, run this cell again. Every move is saved.";
 const GONE = "The kernel was restarted or stopped, so run this cell again. Every move is saved.";
 
 function addressOf(name, sources) {

@@ -56,7 +56,7 @@ export function mount(parent, ask, keyboard, silence) {
 
   // An action belongs to the table as it is on screen now. Python drops it if that has passed.
   function act(request, version = state.version) {
-    return silent.hidden ? send({ ...request, version }) : Promise.resolve({ dropped: true });
+    return silent.hidden ? send({ ...request, version }) : Promise.resolve({ error: new Error(silent.textContent) });
   }
 
   // Requests go one at a time, so that answers come in order.
@@ -69,7 +69,8 @@ export function mount(parent, ask, keyboard, silence) {
       clearTimeout(timer);
       if (!isClosed) timer = setTimeout(() => document.hidden || send(), answer.busy ? BUSY_MS : IDLE_MS);
       setSilent(answer.error?.message);
-      if (!answer.error) take(answer, request);
+      if (answer.error) dialog.close(); // It would cover the notice.
+      else take(answer, request);
       return answer;
     });
     return queue;
@@ -89,6 +90,7 @@ export function mount(parent, ask, keyboard, silence) {
       retry = {};
       if (panel.isAboutTheGame) dialog.close();
     }
+    if (panel.asks?.panel && !answer.menu) dialog.close(); // The games cannot be read.
     if (answer.said !== state.said || isAction) said.textContent = answer.said ?? "";
     state = answer;
     show();

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.common.statistics.intervals import Estimate, mean_interval
+from golfsim.common.statistics.intervals import Estimate, critical_value, mean_interval, shortfall
 from golfsim.common.threads import Pool
 from golfsim.compiler.nibbles import Words
 from golfsim.engines.python_engine import NO_MOVE
@@ -116,7 +116,7 @@ Deals = NDArray[np.int8]
 Marks = NDArray[np.bool_]
 
 _SHARE_SECONDS = 0.25  # Of games, for a thread at a time.
-_SURE = 0.999  # Of a move's being worse: a game has dozens of moves, and each has rivals.
+_SURE = critical_value(0.999)  # That a move is worse: a game has dozens, and each has rivals.
 _SOLVING_SECONDS, _FEWEST_SOLVED, _MOST_SOLVED = 0.2, 20, 1000
 _SOLVING_BYTES = 2**23  # A solver fills this in about a tenth of a second, and then gives up.
 
@@ -147,8 +147,8 @@ class Scale(NamedTuple):
 
     def is_surely_worse(self, results: NDArray[np.int64], best: NDArray[np.int64]) -> bool:
         leads = self.objective.sign * (best - results)
-        counts = np.bincount(leads + self.most, minlength=2 * self.most + 1)
-        return mean_interval(range(-self.most, self.most + 1), counts, _SURE).low > 0
+        counts = np.bincount(self.most - leads, minlength=2 * self.most + 1).astype(float)
+        return shortfall(np.arange(-self.most, self.most + 1.0), counts) > _SURE
 
 
 class Floor(NamedTuple):
@@ -242,8 +242,8 @@ def perfect_play(
     The deals that some player has `won` need no solving.
     """
     solver = winnable if scale.objective is WIN else perfect
-    affordable = int(_SOLVING_SECONDS * solver.speed_in(variant))
-    deals = deals[: min(max(affordable, _FEWEST_SOLVED), _MOST_SOLVED)]
+    affordable = max(int(_SOLVING_SECONDS * solver.speed_in(variant)), _FEWEST_SOLVED)
+    deals = deals[: min(affordable, _MOST_SOLVED)]
     game, rows = position.game, np.tile(deal_of(position), (len(deals), 1))
     hidden = len(position.stock) - position.stock_seen
     rows[:, : game.layout.cards] = deals[:, : game.layout.cards]
@@ -264,6 +264,6 @@ def perfect_play(
 
     found, in_doubt = np.zeros(len(rows), np.int8), ~won[: len(rows)]
     if in_doubt.any():
-        shares = np.array_split(rows[in_doubt], min(in_doubt.sum(), _FEWEST_SOLVED))
+        shares = np.array_split(rows[in_doubt], ceil(_FEWEST_SOLVED * in_doubt.sum() / affordable))
         found[in_doubt] = np.concatenate(list(pool.map(strokes, shares)))
     return scale.mean(scale.results(found)), len(deals)

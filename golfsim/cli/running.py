@@ -58,7 +58,7 @@ from golfsim.cli.tables import (
 @click.option(
     "--baseline",
     metavar="PLAYER",
-    help="Apply --precision to each paired difference from this player, and print those.",
+    help="Apply --precision to each paired difference from this player.",
 )
 @click.option(
     "--out",
@@ -95,6 +95,7 @@ def run_command(
     given = {name: value for name, value in flags.items() if is_given(name)}
     loaded = load_experiment(experiment, given, print_note, run_plugins=run_plugins)
     folders = [loaded.out] if loaded.out else loaded.default_folders()
+    final = loaded.final()
     for out in folders:
         if out == folders[-1] != folders[0]:
             click.echo("A player has changed since the last run, so this is a new one.", err=True)
@@ -108,15 +109,17 @@ def run_command(
             if (out / MANIFEST).exists():
                 click.echo(f"The work so far is in {out}.\nThe same command resumes it.", err=True)
             raise
-    print_summary(results, output_format)
-    if loaded.baseline and output_format not in DATA_FORMATS:
+    shown = given.get("objective", final.objective), given.get("scoring", final.scoring)
+    print_summary(results.judged(*shown), output_format)
+    if final.baseline and output_format not in DATA_FORMATS:
         from golfsim.results.analysis.comparison import compare
 
-        asked = {(each.variant, each.series.player) for each in loaded.assignments}
+        asked = {(each.variant, each.series.player) for each in final.assignments}
         own = results.only(x for x in results.series if (x.variant, x.player) in asked)
-        gaps = compare(own, loaded.baseline, objective=own.objective, scoring=own.scoring)
+        gaps = compare(own, final.baseline, objective=final.objective.name, scoring=final.scoring)
         click.echo()
-        print_display(gaps.display(), output_format)
+        more = ["`golfsim compare` gives these as data, or with --details."]
+        print_display(gaps.display().noting(more * (output_format == "table")), output_format)
     click.echo(f"Results are in {normpath(out)}", err=True)
 
 

@@ -221,6 +221,13 @@ class Experiment:
         asked = replace(self, assignments=capped, precision=goal.precision, baseline=goal.baseline)
         return replace(asked, objective=as_objective(goal.objective), scoring=goal.scoring)
 
+    def final(self) -> Self:
+        """What it will end with: itself, or the run to a precision that it resumes."""
+        if self.resumes and self.out and (self.out / MANIFEST).exists():
+            store = read_manifest(self.out)
+            return self.continuing(store).towards(store.goal, store) if store.goal else self
+        return self
+
     def default_folders(self) -> list[Path]:
         """The folders that this experiment has had before, and last a new one.
 

@@ -244,9 +244,11 @@ def _run_to_precision(runner: Runner, experiment: Experiment, precision: float) 
         growing = {
             whole.series for whole, part in zip(assignments, stage, strict=True) if whole != part
         }
-        played, widest = max(len(assignment.deals) for assignment in stage), max(widths.values())
+        played, widest = max(len(each.deals) for each in stage), max(widths, key=widths.__getitem__)
+        sample = paired[widest].deals if paired else total(store.completed(widest))
         of = f" of a difference from {experiment.baseline}" if experiment.baseline else ""
-        status = f"At {played:,} deals the widest interval{of} is {_margin(widest, measure)}"
+        reach = _margin(widths[widest], measure)
+        status = f"At {sample:,} deals the widest interval{of} is {reach}"
         if not too_wide & growing:
             runner.say(f"{status}.")
             for series in filter(too_wide.__contains__, widths):

@@ -243,7 +243,7 @@ def test_a_run_against_a_baseline_prints_the_differences_of_its_own_players(cli)
     asked = ("--player", "tallest,first", "--baseline", "first")
     summary, gaps = cli("run", *where, *asked, "--precision", "2%").stdout.split("medians")
     compared = cli("compare", "a", *asked).stdout.partition("--details")[0]
-    assert "shortest" in summary and "win gain" in compared and gaps.endswith(compared)
+    assert "shortest" in summary and "win gain" in compared and compared in gaps
     as_data = cli("run", *where, *asked, "--precision", "2%", "--format", "csv").stdout
     assert as_data == cli("report", "a", "--format", "csv").stdout
 

@@ -171,10 +171,32 @@ def test_running_a_folder_goes_on_to_its_precision(monkeypatch, cli, goal):
     whole = run(out="a", **asked).summary()
     stop_early(monkeypatch, out="b", **asked)
     assert "has not reached its precision" in " ".join(cli("report", "b").stderr.split())
-    assert "unfinished" not in cli("run", "b").stderr
+    resumed = cli("run", "b")
+    assert "unfinished" not in resumed.stderr
+    assert ("lower than first" in resumed.stdout) == ("baseline" in goal)
+    assert ("scored lowest" in resumed.stdout) == ("objective" in goal)
     assert load("b").summary().deals.tolist() == whole.deals.tolist()
     assert whole.deals.max() > 1250
     assert Path("a/manifest.json").read_text() == Path("b/manifest.json").read_text()
+
+
+def test_a_resumed_run_is_shown_as_its_flags_say(monkeypatch, cli):
+    stop_early(monkeypatch, out="b", rules="wrap", precision=0.01)
+    assert "tallest averages" in cli("run", "b", "--objective", "strokes").stdout
+
+
+@pytest.mark.parametrize(
+    ("flags", "deals"),
+    [
+        ("--player shortest,tallest --baseline tallest --precision 10%", "1,000"),
+        ("--player shortest,tallest --precision 10%", "1,000"),
+        ("--player first,tallest --baseline first --precision 0.01% --deals 2k", "9,000"),
+        ("--player first,tallest --precision 0.01% --deals 2k", "9,000"),
+    ],
+)
+def test_the_widest_interval_is_told_with_the_deals_that_it_rests_on(cli, flags, deals):
+    run(deals=9000, rules="wrap", players="first,tallest", out="a")
+    assert f"At {deals} deals" in cli("run", "--out", "a", "--rules", "wrap", *flags.split()).stderr
 
 
 def test_other_work_on_a_folder_leaves_its_precision_for_later(monkeypatch):

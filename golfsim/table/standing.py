@@ -400,7 +400,7 @@ def _remarks(row: Any) -> list[str]:
             " Each counts as lost, by the cards left when the help began."
         )
     if waiting := row["unfinished"]:
-        said.append(f"you left {counted(waiting, 'game')} unfinished. Each counts as lost for now.")
+        said.append(f"you left {counted(waiting, 'game')} unfinished, and so lost for now.")
     if pd.notna(row["claimed_low"]):
         band = f"{100 * row['claimed_low']:g} to {100 * row['claimed_high']:g}%"
         said.append(f"guides claim that people win {band}.")

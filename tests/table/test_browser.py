@@ -426,12 +426,14 @@ def test_a_kernel_that_ends_between_two_requests(page, run):
     hide(page, False)
     expect(page.locator(".silent")).to_contain_text("restarted or stopped, so run this cell again")
     expect(page.locator(".silent")).to_be_in_viewport()
+    page.locator(".jp-Cell").last.evaluate("cell => cell.classList.add('jp-mod-outputsScrolled')")
+    expect(page.locator(".silent")).to_be_in_viewport()
     assert column("moves") == ["2"]
 
 
 @pytest.mark.slow
 def test_no_dialog_covers_the_news_that_the_games_or_the_server_have_gone(page):
-    with served("3") as address:
+    with served("3", "--rules", "wrap") as address:
         page.goto(address)
         expect(page.locator(".left")).to_have_text("35 to clear")
         Path("games").rename("elsewhere")
@@ -440,6 +442,10 @@ def test_no_dialog_covers_the_news_that_the_games_or_the_server_have_gone(page):
         expect(page.locator(".notices .messages")).to_contain_text("Cannot read")
         expect(page.locator("dialog")).to_be_hidden()
         Path("games").unlink()
+        expect(page.locator(".notices .messages")).to_contain_text("Put it back")
+        button(page, "New game").click()
+        expect(page.locator("[name=rules]")).to_have_value("wrap")
+        button(page, "Cancel").click()
         Path("elsewhere").rename("games")
         button(page, "My record").click()
         expect(page.get_by_label("Your record")).to_contain_text("no games yet")

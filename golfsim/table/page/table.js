@@ -92,7 +92,7 @@ export function mount(parent, ask, keyboard, silence) {
     }
     if (panel.asks?.panel && !answer.menu) dialog.close(); // The games cannot be read.
     if (answer.said !== state.said || isAction) said.textContent = answer.said ?? "";
-    state = answer;
+    state = { chosen: state.chosen, ...answer }; // The menu keeps them, though the game is lost.
     show();
     if (state.warning) warn(state.warning, request.moves);
   }

@@ -36,7 +36,6 @@ Message = Mapping[str, Any]
 WANTS = ("any", "practice", "winnable", *GRADES[:-1], "number")
 _SEARCHED = 2000  # Deals, for a winnable one.
 _MOST_LISTED = 200  # Unfinished games.
-_OR_NEW = " To play on without it, start a new game."
 
 
 def play(
@@ -95,10 +94,10 @@ class Table:
             session.resume_or_start(new)
             if aim:
                 session.choose(objective=aim.name)
-        for left in unfinished(history.games(last)):
-            if left.number == last != session.number:
-                cost = " Until you finish it, your record counts it as lost." * _is_at_stake(left)
-                self._told.append(f"The game that you last played waits under Unfinished.{cost}")
+        if last != session.number and last in (x.number for x in unfinished(history.games(last))):
+            self._told.append("The game that you last played waits under Unfinished.")
+            if _is_at_stake(history.read(last)):
+                self._told[-1] += " Until you finish it, your record counts it as lost."
         self._actions: dict[str, Callable[[Message], Any]] = {
             "move": self._move,
             "enter": self._enter,
@@ -136,7 +135,9 @@ class Table:
                 answer |= self._panels(asked)
                 answer |= self._state(self._session.played, asked)
             except InputError as error:
-                self._told.append(f"{error}{_OR_NEW * ('menu' in answer)}")
+                can_deal = "menu" in answer  # Only the game was unreadable, not its folder.
+                advice = " To play on without it, start a new game." if can_deal else ""
+                self._told.append(f"{error}{advice}")
             for worker in self._workers:
                 self._told += worker.take_troubles()
             told, self._told = dict.fromkeys(self._told), []
